@@ -1,0 +1,198 @@
+-- Layover's own records. docs/architecture.md explains how they work together.
+
+create schema if not exists stage;
+create schema if not exists original;
+
+-- Any SQL client that signs in as this user finds the staged tables by their bare names.
+do $$
+begin
+  execute format('alter role current_user in database %I set search_path = stage, public', current_database());
+end $$;
+
+create table layover.staged_table (
+  id integer generated always as identity primary key,
+  name text not null unique,
+  -- The source's own names, types, key and foreign keys.
+  shape jsonb not null,
+  rows_read bigint not null check (rows_read >= 0),
+  -- The batch that an unfinished restore had.
+  open_batch integer,
+  -- The destination table that this table's results belong to.
+  destination_identity text
+);
+
+create table layover.run (
+  id integer generated always as identity primary key,
+  command text not null,
+  state text not null default 'running' check (state in ('running', 'done', 'stopped', 'refused')),
+  started_at timestamptz not null default now(),
+  finished_at timestamptz,
+  message text,
+  -- What the run did to how many rows, but for what its journal entries say.
+  tally jsonb not null default '{}'
+);
+
+-- One entry for each chunk. It is committed here before the chunk is committed in the destination.
+create table layover.journal (
+  id bigint generated always as identity primary key,
+  run_id integer not null references layover.run,
+  table_id integer not null references layover.staged_table,
+  action text not null check (action in ('create', 'link', 'update', 'undo')),
+  -- open: the destination may or may not have committed. committed: it has.
+  -- recorded: the results are in the staged table. archived: a reset took them out again.
+  state text not null check (state in ('open', 'committed', 'recorded', 'archived')),
+  written_at timestamptz not null default now(),
+  destination text not null,
+  destination_table text not null,
+  receipt text not null,
+  reference_code text,
+  mapping text not null,
+  fields text[] not null,
+  tally jsonb not null,
+  -- The rest are lists with one item for each row; a list of nothing but nulls is null.
+  row_ids bigint[] not null,
+  verbs text[] not null check (cardinality(verbs) = cardinality(row_ids)),
+  result_ids text[],
+  -- A line of COPY text: the value of each field, then what each was computed from.
+  sent text[],
+  -- The record as Layover left it, without what others have changed in it since it was created.
+  held text[],
+  -- The whole record before and after an update.
+  before text[],
+  after text[],
+  codes text[],
+  subjects text[],
+  details text[]
+);
+
+create index on layover.journal (state) where state in ('open', 'committed');
+create index on layover.journal (run_id, table_id);
+
+-- Compressing these would cost the restore more time than writing them does.
+alter table layover.journal
+  alter row_ids set storage external,
+  alter verbs set storage external,
+  alter result_ids set storage external,
+  alter sent set storage external,
+  alter held set storage external;
+
+-- Rows deleted from a staged table, as they were.
+create table layover.deleted_row (
+  table_id integer not null references layover.staged_table,
+  row_id bigint not null,
+  data json not null,
+  primary key (table_id, row_id)
+);
+
+-- Rows as they were when someone typed their result_id.
+create table layover.hand_link (
+  table_id integer not null references layover.staged_table,
+  row_id bigint not null,
+  data json not null,
+  primary key (table_id, row_id)
+);
+
+-- What a reset cleared.
+create table layover.archived_result (
+  run_id integer not null references layover.run,
+  table_name text not null,
+  row_id bigint not null,
+  batch_number integer,
+  result_id text,
+  result_referencecode text,
+  result_action text,
+  status_referencecode text,
+  status_subject text
+);
+
+create function layover.state_of(
+  code text, row_exclusion text, row_merged_into bigint, row_gone timestamptz, result_id text, result_action text)
+returns text language sql immutable parallel safe as $$
+  select case
+    when code = 'IN_DOUBT' then 'in doubt'
+    when row_exclusion <> '' then 'excluded'
+    when row_merged_into is not null then 'merged'
+    when code = 'CONFLICT' then 'conflict'
+    when code in ('PARENT_NOT_RESTORED', 'PARENT_MISSING') then 'blocked'
+    when code not in ('', 'SKIPPED') then 'failed'
+    when row_gone is not null then 'gone'
+    when result_id <> '' and result_action in ('created', 'unlinked') then 'created'
+    when result_id <> '' then 'matched'
+    when code = 'SKIPPED' then 'skipped'
+    else 'pending'
+  end
+$$;
+
+-- select layover.state(contacts), count(*) from contacts group by 1
+create function layover.state(staged anyelement) returns text language sql immutable parallel safe as $$
+  select layover.state_of($1.status_referencecode, $1.row_exclusion, $1.row_merged_into, $1.row_gone, $1.result_id, $1.result_action)
+$$;
+
+-- An error message without what is particular to one row: a quoted value at its end, and numbers.
+create function layover.cause(subject text) returns text language sql immutable parallel safe as $$
+  select regexp_replace(regexp_replace($1, ': ".*$', ''), '(?<![\w(,])\d+(\.\d+)?(?!\w)', 'N', 'g')
+$$;
+
+create function layover.log(description text, at timestamptz, line text) returns text
+language sql stable parallel safe as $$
+  select coalesce($1 || E'\n', '') || to_char($2 at time zone 'UTC', 'YYYY-MM-DD HH24:MI:SS"Z "') || $3
+$$;
+
+-- Layover's own sessions set layover.writing; everything else is somebody's hand.
+create function layover.by_hand() returns boolean language sql stable as $$
+  select current_setting('layover.writing', true) is distinct from 'on'
+$$;
+
+create function layover.refuse_edit() returns trigger language plpgsql as $$
+begin
+  raise exception 'original.% shows the rows as they were backed up, and cannot be changed', tg_table_name
+    using hint = format('Change stage.%s instead.', tg_table_name);
+end $$;
+
+create function layover.refuse_truncate() returns trigger language plpgsql as $$
+begin
+  raise exception 'TRUNCATE would lose the results in stage.%', tg_table_name
+    using hint = 'Set row_exclusion, or DELETE the rows: their results are then remembered.';
+end $$;
+
+create function layover.remember_deleted() returns trigger language plpgsql security definer set search_path = '' as $$
+begin
+  insert into layover.deleted_row
+  select tg_argv[0]::integer, d.row_id, to_json(d.*) from deleted d
+  on conflict (table_id, row_id) do update set data = excluded.data;
+  return null;
+end $$;
+
+-- A result_id that someone typed or cleared is no longer the result that Layover recorded.
+create function layover.remember_link() returns trigger language plpgsql security definer set search_path = '' as $$
+begin
+  if new.result_id <> '' then
+    insert into layover.hand_link values (tg_argv[0]::integer, new.row_id, to_json(new))
+    on conflict (table_id, row_id) do update set data = excluded.data;
+  end if;
+  if tg_op = 'INSERT' and num_nonnulls(new.result_entry, new.result_action) = 0 then
+    return null;
+  end if;
+  -- A deleted row that is put back as it was keeps its result.
+  if tg_op = 'INSERT' and exists (
+      select from layover.deleted_row
+      where table_id = tg_argv[0]::integer and row_id = new.row_id and data ->> 'result_id' = new.result_id) then
+    return null;
+  end if;
+  execute format(
+    'update %s set result_action = null, result_entry = null, result_raw_content = null, result_referencecode = $2,
+       status_referencecode = null, status_subject = null, status_description = layover.log(status_description, now(), $3)
+     where row_id = $1', tg_relid::regclass)
+  using new.row_id,
+    case when tg_op = 'UPDATE' and new.result_referencecode is distinct from old.result_referencecode
+         then new.result_referencecode else nullif(new.result_id, '') end,
+    case when new.result_id <> '' then 'linked by hand to ' || new.result_id else 'result cleared by hand' end
+      || coalesce(' (was ' || nullif(old.result_id, '') || ')', '');
+  return null;
+end $$;
+
+-- One value of a composite result_id; null if it was typed by hand and is no JSON array.
+create function layover.key_part(result_id text, part integer) returns text language sql immutable parallel safe as $$
+  select case when $1 ~ '^\s*\[\s*((-?(0|[1-9]\d*)(\.\d+)?|"([^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")\s*(,\s*(?!])|(?=])))*]\s*$'
+              then $1::json ->> $2 end
+$$;

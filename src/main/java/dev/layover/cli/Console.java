@@ -1,0 +1,48 @@
+package dev.layover.cli;
+
+import dev.layover.connector.Connectors;
+import dev.layover.run.Progress;
+import dev.layover.run.StopSignal;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.util.function.Consumer;
+
+/** What a command has of the outside: its streams, its connectors, and the signal to stop. */
+public final class Console {
+  final PrintWriter out;
+  final PrintWriter err;
+  final InputStream in;
+  final Connectors connectors;
+  final StopSignal stop;
+  final Progress progress;
+  final boolean isTerminal;
+  private volatile boolean writing;
+
+  /** {@code width} is that of the terminal that {@code err} goes to, or 0 if it goes to none. */
+  public Console(
+      InputStream in, Writer out, Writer err, int width, Connectors connectors, StopSignal stop) {
+    this.in = in;
+    this.out = new PrintWriter(out);
+    this.err = new PrintWriter(err, true);
+    this.connectors = connectors;
+    this.stop = stop;
+    Consumer<String> print =
+        text -> {
+          this.out.flush();
+          this.err.print(text);
+          this.err.flush();
+        };
+    isTerminal = width > 0;
+    progress = isTerminal ? new BarProgress(print, width) : new LineProgress(print);
+  }
+
+  /** Whether a command has begun work that Ctrl-C should let end in good order. */
+  boolean isWriting() {
+    return writing;
+  }
+
+  void startWriting() {
+    writing = true;
+  }
+}

@@ -1,0 +1,110 @@
+package dev.layover.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.jdbc.sqlite.SqliteSample;
+import dev.layover.project.Project;
+import dev.layover.run.RefusedException;
+import dev.layover.staging.embedded.EmbeddedServer;
+import dev.layover.text.Resources;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "demo", description = "Run a whole sample migration, with nothing to set up.")
+final class DemoCommand extends Subcommand {
+  @Parameters(
+      paramLabel = "DIR",
+      arity = "0..1",
+      description =
+          "Where to make it. Default: layover-demo. A folder that is in use is left alone, and a numbered one is made beside it.")
+  Path directory = Path.of("layover-demo");
+
+  private Path folder = directory;
+
+  @Override
+  public Integer call() {
+    Path shown = layover.directory.resolve(directory).normalize();
+    for (int number = 2; isInUse(layover.path(shown)); number++) {
+      shown = layover.directory.resolve(directory + "-" + number).normalize();
+    }
+    folder = layover.path(shown);
+    SqliteSample.create(folder.resolve("old.db"), Resources.read("demo/source.sql"));
+    SqliteSample.create(folder.resolve("new.db"), Resources.read("demo/destination.sql"));
+    say(
+        "A law firm moves from old.db, which is a little dirty, to new.db, which is strict and makes its own keys.");
+    console().out.println("$ cd " + Shell.word(shown.toString()));
+    try {
+      restore();
+    } finally {
+      Path work = folder.resolve(Project.WORK_FOLDER);
+      if (Files.isDirectory(work)) {
+        new EmbeddedServer(work).stop();
+      }
+    }
+    say(
+        "That is the whole job. The project is yours to play with; staging starts again when it is needed.");
+    console().out.println("  layover -C " + Shell.word(shown.toString()) + " status");
+    console()
+        .out
+        .println(
+            "  layover -C "
+                + Shell.word(shown.toString())
+                + " sql \"select * from matters limit 5\"");
+    return Exit.DONE;
+  }
+
+  private void restore() {
+    step(Exit.DONE, "init", "--source", "sqlite:old.db", "--destination", "sqlite:new.db");
+    say("Back the source up into staging, a PostgreSQL database in this folder.");
+    step(Exit.DONE, "backup");
+    say("Restore it. Some rows will not pass, and they hold up their children.");
+    step(Exit.ROWS_IN_TROUBLE, "restore");
+    step(Exit.DONE, "errors");
+    say("Fix the causes with SQL, and try only those rows again.");
+    step(
+        Exit.DONE,
+        "sql",
+        "update contacts set email = 'unknown' || contact_id || '@client.example' where email is null");
+    step(
+        Exit.DONE,
+        "sql",
+        "update matters set status = lower(trim(status)) where status not in ('open', 'closed')");
+    step(
+        Exit.DONE,
+        "sql",
+        "update tasks set row_exclusion = 'its matter was deleted' where status_referencecode = 'PARENT_MISSING'");
+    step(Exit.DONE, "retry");
+    say("Every row has its result: the old key beside the new.");
+    step(
+        Exit.DONE,
+        "sql",
+        "select matter_id, title, result_id, batch_number from matters order by matter_id limit 5");
+  }
+
+  private static boolean isInUse(Path path) {
+    String[] entries = path.toFile().list();
+    return Files.exists(path) && (entries == null || entries.length > 0);
+  }
+
+  private void say(String text) {
+    console().out.println("\n# " + text);
+  }
+
+  private void step(int expected, String... arguments) {
+    console()
+        .out
+        .println("\n$ layover " + Arrays.stream(arguments).map(Shell::word).collect(joining(" ")));
+    int status = Layover.run(console(), folder, arguments);
+    if (status != expected) {
+      throw new RefusedException(
+          "The demo cannot go on: layover "
+              + arguments[0]
+              + " ended with status "
+              + status
+              + ", for the reason above.");
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package dev.layover.cli;
+
+import static dev.layover.text.Words.count;
+
+import dev.layover.project.ProjectFile;
+import dev.layover.setup.Draft;
+import dev.layover.setup.Init;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "init",
+    description = "Write a project from the tables of a source and a destination.")
+final class InitCommand extends Subcommand {
+  @Parameters(
+      paramLabel = "DIR",
+      arity = "0..1",
+      description = "The new project's folder. Default: this one.")
+  Path directory = Path.of("");
+
+  @Option(
+      names = "--source",
+      required = true,
+      paramLabel = "URL",
+      description =
+          "postgresql://USER@HOST/DATABASE or sqlite:PATH. To keep a password off the command line, write it as '$${NAME}' and set NAME in the environment.")
+  String source = "";
+
+  @Option(
+      names = "--destination",
+      paramLabel = "URL",
+      description = "The same. Without it, the project can only back up.")
+  @Nullable String destination;
+
+  @Override
+  public Integer call() {
+    Path folder = layover.folder().resolve(directory).normalize();
+    Draft draft = new Init(console().connectors, layover.folder(), folder).run(source, destination);
+    Path shown = layover.directory.resolve(directory).normalize();
+    report(
+        object(
+            "project",
+            folder.toString(),
+            "tables",
+            draft.tables(),
+            "unpaired",
+            draft.unpaired(),
+            "notes",
+            draft.notes()),
+        out -> {
+          int paired = draft.tables().size() - draft.unpaired().size();
+          out.println(
+              "Wrote "
+                  + shown.resolve(ProjectFile.NAME)
+                  + ": "
+                  + count(draft.tables().size(), "table")
+                  + (destination == null
+                      ? " to back up."
+                      : ", " + paired + " paired with the destination."));
+          draft.notes().forEach(note -> out.println("- " + TextTable.printable(note)));
+          out.println(
+              "Next: layover "
+                  + (shown.toString().isEmpty() ? "" : "-C " + Shell.word(shown.toString()) + " ")
+                  + "backup");
+        });
+    return Exit.DONE;
+  }
+}

@@ -1,0 +1,188 @@
+package dev.layover.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.postgres.ServerErrors;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.project.Project;
+import dev.layover.project.ProjectFile;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
+import dev.layover.text.Words;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The command line: its commands, and what each kind of failure looks like. */
+@Command(
+    name = "layover",
+    description = "Moves data between business systems by way of a SQL database that you own.",
+    synopsisSubcommandLabel = "COMMAND",
+    footer = {
+      "",
+      "New here? Try: layover demo",
+      "Exit status: 0 done; 1 done, but some rows need attention; 2 wrong call or",
+      "project, and nothing written; 3 stopped early, and can be resumed."
+    },
+    subcommands = {
+      DemoCommand.class,
+      InitCommand.class,
+      BackupCommand.class,
+      SqlCommand.class,
+      DbCommand.class,
+      RestoreCommand.class,
+      RetryCommand.class,
+      StatusCommand.class,
+      ErrorsCommand.class,
+      RunsCommand.class
+    })
+public final class Layover {
+  private static final Logger LOG = LoggerFactory.getLogger(Layover.class);
+
+  @Option(
+      names = "-C",
+      paramLabel = "DIR",
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "The project's folder. Default: this one.")
+  Path directory = Path.of("");
+
+  @Option(
+      names = "--json",
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Print the result as JSON.")
+  boolean json;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
+
+  final Console console;
+  private @Nullable Path log;
+
+  private final Path workingFolder;
+
+  private Layover(Console console, Path workingFolder) {
+    this.console = console;
+    this.workingFolder = workingFolder;
+  }
+
+  /** Runs one command, as if typed in the given folder, and returns its exit status. */
+  public static int run(Console console, Path workingFolder, String... arguments) {
+    Log.silence();
+    Layover layover = new Layover(console, workingFolder);
+    // A query may start with @ or with a -- comment.
+    CommandLine line =
+        new CommandLine(layover)
+            .setExpandAtFiles(false)
+            .setOut(console.out)
+            .setErr(console.err)
+            .setCaseInsensitiveEnumValuesAllowed(true);
+    line.getCommandSpec()
+        .version(
+            "layover "
+                + requireNonNullElse(
+                    Layover.class.getPackage().getImplementationVersion(), "(unpackaged)"));
+    line.setParameterExceptionHandler((wrong, given) -> layover.explain(wrong));
+    line.setExecutionExceptionHandler(
+        (failure, command, parsed) -> layover.explain(failure, command));
+    try {
+      return line.execute(
+          Arrays.stream(arguments)
+              .map(
+                  word ->
+                      word.startsWith("--") && word.matches("(?s)--(\\s|[^=]*\n).*")
+                          ? " " + word
+                          : word)
+              .toArray(String[]::new));
+    } catch (OutOfMemoryError e) {
+      return layover.fail(
+          e,
+          Exit.STOPPED,
+          "Out of memory.\nLower chunk_rows or --threads, or give Java more, as in LAYOVER_JAVA_OPTS=-Xmx2g. Then run the command again.");
+    } finally {
+      console.out.flush();
+    }
+  }
+
+  Path folder() {
+    return path(directory);
+  }
+
+  /** A path from the command line, in full. */
+  Path path(Path given) {
+    return workingFolder.resolve(given).toAbsolutePath().normalize();
+  }
+
+  Project project() {
+    Project project = ProjectFile.read(folder());
+    log = Log.into(project.workFolder());
+    return project;
+  }
+
+  private int explain(CommandLine.ParameterException wrong) {
+    CommandLine command = wrong.getCommandLine();
+    String advice = "";
+    if (wrong instanceof CommandLine.UnmatchedArgumentException unmatched
+        && !unmatched.getUnmatched().isEmpty()
+        && !unmatched.getUnmatched().get(0).contains(":")) {
+      String word = unmatched.getUnmatched().get(0);
+      Set<String> valid =
+          word.startsWith("-")
+              ? command.getCommandSpec().optionsMap().keySet()
+              : command.getSubcommands().keySet();
+      advice = valid.isEmpty() ? "" : " " + Words.suggest(word, valid);
+    }
+    String message =
+        String.valueOf(wrong.getMessage())
+            .replaceFirst(
+                "Unmatched arguments? (at|from) index \\d+",
+                command.getSubcommands().isEmpty() ? "Too many arguments" : "Unknown command");
+    return fail(
+        wrong,
+        Exit.REFUSED,
+        message + "." + advice + "\nSee: " + command.getCommandSpec().qualifiedName() + " --help");
+  }
+
+  private int explain(Exception failure, CommandLine command) {
+    if (failure instanceof RefusedException) {
+      boolean writes =
+          command.getCommand() instanceof WritingCommand
+              || command.getCommand() instanceof InitCommand;
+      return fail(
+          failure, Exit.REFUSED, failure.getMessage() + (writes ? "\nNothing was written." : ""));
+    }
+    String resume = "\nRun the same command again to resume.";
+    if (failure instanceof StoppedException) {
+      return fail(failure, Exit.STOPPED, failure.getMessage() + resume);
+    }
+    String details = log == null ? "" : "\nThe details are in " + log;
+    if (failure instanceof SqlFailure database) {
+      return fail(
+          failure,
+          Exit.STOPPED,
+          "A database failed: " + ServerErrors.inFull(database.reason()) + details + resume);
+    }
+    return fail(
+        failure,
+        Exit.STOPPED,
+        "Layover met something it did not expect: " + failure + details + resume);
+  }
+
+  private int fail(Throwable failure, int status, String message) {
+    LOG.error("Exit status {}", status, failure);
+    console.progress.note("error: " + Words.withoutPasswords(message).replace("\n", "\n       "));
+    return status;
+  }
+}

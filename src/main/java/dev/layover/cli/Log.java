@@ -1,0 +1,68 @@
+package dev.layover.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.layover.run.RefusedException;
+import dev.layover.text.Words;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.logging.Handler;
+import java.util.logging.LogManager;
+import java.util.logging.LogRecord;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
+
+/**
+ * Sends everything that is logged, stack traces included, to the project's log and never to the
+ * screen.
+ */
+final class Log {
+  private Log() {}
+
+  static void silence() {
+    LogManager.getLogManager().reset();
+  }
+
+  /** Returns the file. */
+  static Path into(Path workFolder) {
+    Path file = workFolder.resolve("layover.log");
+    try {
+      Handler handler =
+          new StreamHandler(
+              new FileOutputStream(file.toFile(), true),
+              new SimpleFormatter() {
+                @Override
+                public String format(LogRecord record) {
+                  StringWriter trace = new StringWriter();
+                  if (record.getThrown() != null) {
+                    record.getThrown().printStackTrace(new PrintWriter(trace));
+                  }
+                  return Words.withoutPasswords(
+                      record.getInstant()
+                          + " "
+                          + record.getLevel()
+                          + " "
+                          + formatMessage(record)
+                          + "\n"
+                          + trace);
+                }
+              }) {
+            @Override
+            public synchronized void publish(LogRecord record) {
+              super.publish(record);
+              flush();
+            }
+          };
+      handler.setEncoding(UTF_8.name());
+      silence();
+      java.util.logging.Logger.getLogger("").addHandler(handler);
+      return file;
+    } catch (IOException e) {
+      throw new RefusedException(
+          "Cannot write to " + file + ". Check that the project's folder is yours.", e);
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package dev.layover.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.layover.connector.Connectors;
+import dev.layover.connector.jdbc.postgres.PostgresConnector;
+import dev.layover.connector.jdbc.sqlite.SqliteConnector;
+import dev.layover.run.StopSignal;
+import java.io.BufferedWriter;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** The program's entry point. */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    run(standardConnectors(), arguments);
+  }
+
+  /** Runs one command as a process of its own, and exits. */
+  public static void run(Connectors connectors, String[] arguments) {
+    Console console =
+        new Console(
+            System.in,
+            stream(FileDescriptor.out),
+            stream(FileDescriptor.err),
+            Integer.getInteger("layover.width", 0),
+            connectors,
+            new StopSignal());
+    CompletableFuture<Integer> status = new CompletableFuture<>();
+    // Java tells of Ctrl-C and SIGTERM only by starting to shut down; the hook holds that up.
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  if (!status.isDone()) {
+                    console.stop.raise();
+                    if (!console.isWriting()) {
+                      Runtime.getRuntime().halt(Exit.STOPPED);
+                    }
+                    console.progress.note("Stopping once the chunks in flight are written...");
+                    Runtime.getRuntime().halt(status.join());
+                  }
+                }));
+    try {
+      status.complete(Layover.run(console, Path.of(""), arguments));
+    } finally {
+      status.complete(Exit.STOPPED);
+    }
+    System.exit(status.join());
+  }
+
+  public static Connectors standardConnectors() {
+    return new Connectors(List.of(new PostgresConnector(), new SqliteConnector()));
+  }
+
+  private static Writer stream(FileDescriptor descriptor) {
+    return new BufferedWriter(new OutputStreamWriter(new FileOutputStream(descriptor), UTF_8));
+  }
+}

@@ -1,0 +1,16 @@
+package dev.layover.cli;
+
+import dev.layover.project.Project;
+import dev.layover.restore.Migration;
+import dev.layover.restore.Restore;
+import dev.layover.staging.Staging;
+import picocli.CommandLine.Command;
+
+@Command(name = "restore", description = "Create the rows of each table's lowest batch.")
+final class RestoreCommand extends SendingCommand {
+  @Override
+  int write(Project project, Staging staging, Migration migration) {
+    Restore restore = Restore.ofBatch(migration, tables, batch);
+    return send(project, staging, restore.tables(), run -> restore.run(run, threads));
+  }
+}

@@ -1,0 +1,159 @@
+package dev.layover.cli;
+
+import static dev.layover.text.Words.count;
+
+import dev.layover.postgres.ServerErrors;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.postgres.SqlScript;
+import dev.layover.project.Project;
+import dev.layover.project.TextFiles;
+import dev.layover.run.RefusedException;
+import dev.layover.staging.Staging;
+import dev.layover.text.Json;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "sql", description = "Run SQL against staging, in one transaction.")
+final class SqlCommand extends Subcommand {
+  private static final int FETCH_ROWS = 100;
+
+  @Parameters(
+      paramLabel = "QUERY",
+      arity = "0..1",
+      description = "One or more statements. Default: standard input.")
+  @Nullable String query;
+
+  @Option(
+      names = {"-f", "--file"},
+      paramLabel = "FILE",
+      description = "Read the statements from a file.")
+  @Nullable Path file;
+
+  private long changed;
+
+  @Override
+  public Integer call() throws IOException {
+    Project project = layover.project();
+    List<SqlScript.Part> statements = SqlScript.split(script());
+    if (statements.isEmpty()) {
+      throw new RefusedException(
+          "There is no statement to run. Give one, as in: layover sql \"select * from TABLE limit 10\"");
+    }
+    // A script with its own BEGIN and COMMIT, or with what no transaction may hold, runs as psql
+    // would run it.
+    boolean atomic =
+        statements.stream()
+            .noneMatch(
+                part ->
+                    part.controlsTransaction()
+                        || part.text()
+                            .matches(
+                                "(?is)(vacuum|alter\\s+system|(create|drop)\\s+database|(re|(create|drop)\\s+(unique\\s+)?)index\\s+(\\w+\\s+)?concurrently)\\b.*"));
+    try (Staging staging = Staging.open(project, console().progress);
+        Sql sql = staging.connectAsUser()) {
+      sql.setAutoCommit(!atomic);
+      for (int i = 0; i < statements.size(); i++) {
+        run(sql, statements.get(i), i == statements.size() - 1, atomic);
+      }
+      if (atomic) {
+        run(
+            sql,
+            new SqlScript.Part("commit", statements.get(statements.size() - 1).line()),
+            false,
+            true);
+      } else if (sql.exists("select where txid_current_if_assigned() is not null")) {
+        throw new RefusedException(
+            "The script ends inside a transaction, which was rolled back. End it with COMMIT.");
+      }
+    }
+    return Exit.DONE;
+  }
+
+  private String script() throws IOException {
+    if (query != null && file != null) {
+      throw new RefusedException("Give either a query or -f FILE.");
+    }
+    if (file != null) {
+      return TextFiles.read(
+          Files.exists(layover.path(file)) ? layover.path(file) : layover.folder().resolve(file));
+    }
+    if (query == null && console().isTerminal) {
+      console()
+          .progress
+          .note(
+              "Type SQL and end with Ctrl-D. For a prompt of your own: psql \"$(layover db url)\"");
+    }
+    return query != null ? query : TextFiles.decode(console().in.readAllBytes(), "Standard input");
+  }
+
+  private void run(Sql sql, SqlScript.Part part, boolean isLast, boolean atomic) {
+    try {
+      sql.with(
+          connection -> {
+            try (Statement statement = connection.createStatement()) {
+              statement.setEscapeProcessing(false);
+              statement.setFetchSize(FETCH_ROWS);
+              boolean hasRows = statement.execute(part.text());
+              for (SQLWarning notice = statement.getWarnings();
+                  notice != null;
+                  notice = notice.getNextWarning()) {
+                console().progress.note(TextTable.printable(String.valueOf(notice.getMessage())));
+              }
+              show(statement, part, hasRows, isLast);
+              return hasRows;
+            }
+          });
+    } catch (SqlFailure e) {
+      if (e.is("08", "57P")) {
+        throw e;
+      }
+      String place = (file != null ? file + ":" : "line ") + part.lineOf(e.reason());
+      String known = e.is("42P01") ? "\nSee the staged tables with: layover status" : "";
+      throw new RefusedException(
+          place
+              + ": "
+              + ServerErrors.inFull(e.reason())
+              + known
+              + (atomic ? "\nNothing was changed." : "\nWhat was committed before it stays."),
+          e);
+    }
+  }
+
+  /** As JSON, only the last statement shows. */
+  private void show(Statement statement, SqlScript.Part part, boolean hasRows, boolean isLast)
+      throws SQLException {
+    PrintWriter out = console().out;
+    if (hasRows && (isLast || !layover.json)) {
+      RowPrinter.print(statement.getResultSet(), layover.json, out);
+    } else if (hasRows) {
+      // Rows that are not fetched are not computed either, nor is anything they would do.
+      ResultSet rows = statement.getResultSet();
+      while (rows.next()) {
+        console().stop.check();
+      }
+    } else {
+      long rows = Math.max(0, statement.getLargeUpdateCount());
+      changed += rows;
+      if (layover.json && isLast) {
+        out.println(Json.pretty(object("changed", changed)));
+      } else if (!layover.json && !part.controlsTransaction()) {
+        out.println(
+            rows > 0 || part.text().matches("(?is)(insert|update|delete|merge|with)\\b.*")
+                ? count(rows, "row") + " changed"
+                : "Done");
+      }
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.layover.cli;
+
+import static dev.layover.text.Words.count;
+
+import dev.layover.project.Project;
+import dev.layover.review.Status;
+import dev.layover.staging.Staging;
+import dev.layover.staging.WriteLock;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+
+@Command(name = "status", description = "Count the staged rows by state.")
+final class StatusCommand extends TablesCommand {
+  @Override
+  int run(Project project, Staging staging) {
+    Set<String> names = new LinkedHashSet<>(selected(project));
+    if (tables.isEmpty()) {
+      names.addAll(staging.sql().texts("select name from layover.staged_table order by id"));
+    }
+    Status status = Status.of(staging.sql(), List.copyOf(names));
+    Optional<String> running =
+        staging
+            .sql()
+            .text(
+                "select 'Run ' || id || ' (' || command || ') is under way.' from layover.run where state = 'running' and "
+                    + WriteLock.HELD);
+    long unsettled =
+        staging
+            .sql()
+            .number(
+                "select sum(cardinality(row_ids)) from layover.journal where state in ('open', 'committed')");
+    Map<String, @Nullable Object> json = StatusView.json(project, status);
+    json.putAll(object("running", running.isPresent(), "unsettled", unsettled));
+    report(
+        json,
+        out -> {
+          if (status.tables().isEmpty()) {
+            out.println(running.orElse("Nothing is staged yet. Next: layover backup"));
+          } else if (running.isPresent()) {
+            StatusView.printCounts(status, out);
+            out.println(running.get());
+          } else {
+            StatusView.print(project, status, out);
+            if (unsettled > 0) {
+              out.println(
+                  "A run was cut off: "
+                      + count(unsettled, "row")
+                      + " counted above may have been written since. The next command that writes settles them.");
+            }
+          }
+        });
+    return Exit.DONE;
+  }
+}

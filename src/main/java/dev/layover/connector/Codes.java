@@ -1,0 +1,16 @@
+package dev.layover.connector;
+
+/** Layover's own values of {@code status_referencecode}. All others are a destination's. */
+public final class Codes {
+  public static final String PARENT_NOT_RESTORED = "PARENT_NOT_RESTORED";
+  public static final String PARENT_MISSING = "PARENT_MISSING";
+  public static final String PARENT_AMBIGUOUS = "PARENT_AMBIGUOUS";
+  public static final String IN_DOUBT = "IN_DOUBT";
+  public static final String VALUE_WOULD_CHANGE = "VALUE_WOULD_CHANGE";
+  public static final String NOT_STORED = "NOT_STORED";
+  public static final String RECORD_MISSING = "RECORD_MISSING";
+  public static final String CONFLICT = "CONFLICT";
+  public static final String SQL_FIELD = "SQL_FIELD";
+
+  private Codes() {}
+}

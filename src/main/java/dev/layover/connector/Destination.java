@@ -1,0 +1,26 @@
+package dev.layover.connector;
+
+import java.util.Optional;
+
+/** A system to restore into. Safe for any thread. */
+public interface Destination extends AutoCloseable {
+  Catalog catalog();
+
+  /** Tells this table from its namesake elsewhere and, where possible, from one made again here. */
+  String identity(Table table);
+
+  /** How many sessions can usefully write at once. */
+  int mostThreads();
+
+  /** Why these columns cannot be written, as the end of a sentence, if there is a reason. */
+  Optional<String> obstacle(Target target);
+
+  /** Whether records that need each other's keys can be created together. */
+  boolean takesKnots(Target target);
+
+  /** Throws an {@link UnavailableException} if the system cannot be reached. */
+  Session open();
+
+  @Override
+  void close();
+}

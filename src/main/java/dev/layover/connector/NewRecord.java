@@ -1,0 +1,91 @@
+package dev.layover.connector;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A record to create. */
+public final class NewRecord {
+  private final Target target;
+  private final @Nullable String[] values;
+  private final int knot;
+  private final List<Link> links = new ArrayList<>(0);
+  private List<String> drawn = List.of();
+
+  /** A field that takes its value from a column of another record of the same knot. */
+  private record Link(int field, NewRecord other, String column) {}
+
+  /**
+   * Takes one value for each of the target's fields.
+   *
+   * @param knot 0, or a number shared by neighbouring records that need each other's keys: all of
+   *     them are created, or none
+   */
+  public NewRecord(Target target, @Nullable String[] values, int knot) {
+    this.target = target;
+    this.values = values;
+    this.knot = knot;
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  public int knot() {
+    return knot;
+  }
+
+  public void link(int field, NewRecord other, String column) {
+    links.add(new Link(field, other, column));
+  }
+
+  /** The values of the target's generated columns, if they were drawn ahead; else empty. */
+  public List<String> drawn() {
+    return drawn;
+  }
+
+  public void setDrawn(List<String> keys) {
+    drawn = keys;
+  }
+
+  /** The fields' values. Those of links are there once the knot's keys are drawn. */
+  public @Nullable String[] values() {
+    for (Link link : links) {
+      values[link.field()] = link.other().valueOf(link.column(), new HashSet<>());
+    }
+    return values;
+  }
+
+  /** The fields' values, then the drawn keys. */
+  public @Nullable String[] valuesAndKeys() {
+    String[] all = Arrays.copyOf(values(), values.length + drawn.size());
+    for (int i = 0; i < drawn.size(); i++) {
+      all[values.length + i] = drawn.get(i);
+    }
+    return all;
+  }
+
+  /** The names that go with {@link #valuesAndKeys}. */
+  public List<String> columns() {
+    List<String> names = new ArrayList<>(target.fieldNames());
+    names.addAll(target.generated().subList(0, drawn.size()));
+    return names;
+  }
+
+  private @Nullable String valueOf(String column, Set<Link> followed) {
+    int generated = target.generated().indexOf(column);
+    if (generated >= 0) {
+      return generated < drawn.size() ? drawn.get(generated) : null;
+    }
+    int field = target.fieldNames().indexOf(column);
+    for (Link link : links) {
+      if (link.field() == field && followed.add(link)) {
+        return link.other().valueOf(link.column(), followed);
+      }
+    }
+    return field < 0 ? null : values[field];
+  }
+}

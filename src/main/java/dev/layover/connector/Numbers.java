@@ -1,0 +1,36 @@
+package dev.layover.connector;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Numbers as text, and what binary floating point makes of them. */
+public final class Numbers {
+  private static final Pattern NUMBER =
+      Pattern.compile("\\s*[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d{1,6})?\\s*");
+
+  private Numbers() {}
+
+  /** The number that a text spells; null if it spells none. */
+  public static @Nullable BigDecimal parse(String text) {
+    return text.length() < 200_000 && NUMBER.matcher(text).matches()
+        ? new BigDecimal(text.strip())
+        : null;
+  }
+
+  /** Whether the floating-point value reads back as this number, to all the digits that it has. */
+  public static boolean survives(BigDecimal number, double stored) {
+    if (!Double.isFinite(stored)) {
+      return false;
+    }
+    BigDecimal digits = number.stripTrailingZeros();
+    return new BigDecimal(stored).round(new MathContext(digits.precision())).compareTo(digits) == 0;
+  }
+
+  /** The fewest digits that read back as this value. Java 17's own spelling sometimes has more. */
+  public static String shortest(double value) {
+    return NumberOutput.toString(value, true);
+  }
+}

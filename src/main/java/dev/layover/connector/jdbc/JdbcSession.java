@@ -1,0 +1,222 @@
+package dev.layover.connector.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Change;
+import dev.layover.connector.Codes;
+import dev.layover.connector.Halving;
+import dev.layover.connector.Held;
+import dev.layover.connector.NewRecord;
+import dev.layover.connector.Outcome;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Session;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.connector.UnavailableException;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.run.StoppedException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** What SQL destinations share: one transaction for a chunk, within which a bad row fails alone. */
+public abstract class JdbcSession implements Session {
+  protected final Sql sql;
+  private boolean open;
+
+  protected JdbcSession(Sql sql) {
+    this.sql = sql;
+  }
+
+  /** The statement that starts a transaction. */
+  protected abstract String beginStatement();
+
+  /**
+   * What a failure means: a {@link RejectedException}, an {@link UnavailableException}, or a {@link
+   * StoppedException} if no row is at fault and trying again will not help.
+   */
+  protected abstract RuntimeException classify(SQLException failure);
+
+  /**
+   * Creates all the records or throws, and returns each one's key; null where nothing was stored.
+   */
+  protected abstract List<@Nullable String> insert(List<NewRecord> records);
+
+  /** The same for changes. */
+  protected abstract List<@Nullable String> change(Target target, List<Change> changes);
+
+  /** The records that have these result ids; null for each that is not there. */
+  protected abstract List<@Nullable Held> select(Table table, List<String> resultIds, boolean lock);
+
+  @Override
+  public List<Outcome> create(List<NewRecord> records) {
+    reserve(records);
+    return isolate(
+        records,
+        NewRecord::knot,
+        piece -> {
+          List<@Nullable String> keys = insert(piece);
+          List<Outcome> stored = new ArrayList<>();
+          // Only a knot has records of several tables.
+          for (int from = 0, to = 0; from < piece.size(); from = to) {
+            Table table = piece.get(from).target().table();
+            while (to < piece.size()
+                && piece.get(to).target().table().fullName().equals(table.fullName())) {
+              to++;
+            }
+            stored.addAll(readBack(table, keys.subList(from, to), from));
+          }
+          return stored;
+        },
+        rejection -> rejection);
+  }
+
+  @Override
+  public List<Outcome> update(Target target, List<Change> changes) {
+    return isolate(
+        changes,
+        change -> 0,
+        piece -> readBack(target.table(), change(target, piece), 0),
+        rejection -> rejection);
+  }
+
+  @Override
+  public List<@Nullable Held> read(Table table, List<Held> known, boolean lock) {
+    // A hand-typed id that is not of the key's type is an error to SQL, and to us no record.
+    return this.<Held, @Nullable Held>isolate(
+        known,
+        held -> 0,
+        piece -> select(table, piece.stream().map(Held::resultId).toList(), lock),
+        rejection -> {
+          if (!rejection.code().startsWith("22")) {
+            throw new StoppedException(
+                "Cannot read "
+                    + table.fullName()
+                    + " in the destination: "
+                    + rejection.subject()
+                    + ".");
+          }
+          return null;
+        });
+  }
+
+  @Override
+  public void commit() {
+    if (open) {
+      attempt(() -> sql.execute("commit"));
+      open = false;
+    }
+  }
+
+  @Override
+  public void rollback() {
+    try {
+      if (open) {
+        open = false;
+        sql.execute("rollback");
+      }
+    } catch (SqlFailure e) {
+      // A trigger may have ended the transaction already, which is all that was wanted.
+      if (classify(e.reason()) instanceof UnavailableException outage) {
+        throw outage;
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    sql.close();
+  }
+
+  /** Does work in the transaction, which it starts if need be, and classifies its failure. */
+  protected final <T> T attempt(Supplier<T> work) {
+    try {
+      if (!open) {
+        sql.execute(beginStatement());
+        open = true;
+      }
+      return work.get();
+    } catch (SqlFailure e) {
+      throw classify(e.reason());
+    }
+  }
+
+  /**
+   * Runs work on the items, and on smaller pieces as long as it is rejected. Gives one result each.
+   */
+  protected final <T, R extends @Nullable Object> List<R> isolate(
+      List<T> items,
+      ToIntFunction<T> knot,
+      Function<List<T>, List<R>> work,
+      Function<Rejection, R> failed) {
+    List<R> results = new ArrayList<>(items.size());
+    AtomicReference<Rejection> fatal = new AtomicReference<>();
+    new Halving<T>(
+            knot,
+            piece -> {
+              if (fatal.get() != null) {
+                return;
+              }
+              attempt(() -> sql.execute("savepoint piece"));
+              try {
+                List<R> done = attempt(() -> work.apply(piece));
+                attempt(() -> sql.execute("release savepoint piece"));
+                results.addAll(done);
+              } catch (RejectedException e) {
+                if (undoPiece()) {
+                  throw e;
+                }
+                fatal.set(e.rejection());
+              }
+            },
+            (piece, rejection) -> piece.forEach(item -> results.add(failed.apply(rejection))))
+        .run(items);
+    if (fatal.get() != null) {
+      throw new RejectedException(fatal.get());
+    }
+    return results;
+  }
+
+  /** Returns false if the whole transaction is gone, as when a trigger rolls it back. */
+  private boolean undoPiece() {
+    try {
+      sql.execute("rollback to savepoint piece");
+      sql.execute("release savepoint piece");
+      return true;
+    } catch (SqlFailure e) {
+      if (classify(e.reason()) instanceof UnavailableException outage) {
+        throw outage;
+      }
+      return false;
+    }
+  }
+
+  /**
+   * What the destination holds once its triggers have run. A record that it did not keep is
+   * rejected.
+   */
+  private List<Outcome> readBack(Table table, List<@Nullable String> keys, int offset) {
+    int lost = keys.indexOf(null);
+    List<@Nullable Held> stored =
+        lost >= 0
+            ? List.of()
+            : select(table, keys.stream().map(key -> requireNonNull(key)).toList(), false);
+    lost = lost >= 0 ? lost : stored.indexOf(null);
+    if (lost >= 0) {
+      throw new RejectedException(
+          new Rejection(
+              Codes.NOT_STORED,
+              table.fullName() + " took the row without an error and did not keep it",
+              "Look for a trigger, rule or policy that drops, diverts or hides it."),
+          offset + lost);
+    }
+    return stored.stream().<Outcome>map(held -> requireNonNull(held)).toList();
+  }
+}

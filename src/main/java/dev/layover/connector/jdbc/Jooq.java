@@ -1,0 +1,36 @@
+package dev.layover.connector.jdbc;
+
+import dev.layover.connector.Table;
+import java.util.List;
+import org.jooq.DSLContext;
+import org.jooq.SQLDialect;
+import org.jooq.impl.DSL;
+
+/** jOOQ, for rendering statements, without its greeting in the log. */
+public final class Jooq {
+  private Jooq() {}
+
+  public static DSLContext using(SQLDialect dialect) {
+    System.setProperty("org.jooq.no-logo", "true");
+    System.setProperty("org.jooq.no-tips", "true");
+    return DSL.using(dialect);
+  }
+
+  public static org.jooq.Table<?> table(Table table) {
+    return DSL.table(DSL.quotedName(table.name()));
+  }
+
+  public static List<org.jooq.Field<Object>> fields(List<String> names) {
+    return names.stream().map(name -> DSL.field(DSL.quotedName(name))).toList();
+  }
+
+  /** One {@code ?} for each name. */
+  public static List<org.jooq.Field<Object>> markers(List<String> names) {
+    return names.stream().map(name -> DSL.field("?")).toList();
+  }
+
+  /** {@code a = ? and b = ?} */
+  public static org.jooq.Condition equalMarkers(List<String> names) {
+    return DSL.and(fields(names).stream().map(field -> field.eq(DSL.field("?"))).toList());
+  }
+}

@@ -1,0 +1,44 @@
+package dev.layover.connector.jdbc.postgres;
+
+import dev.layover.connector.Connector;
+import dev.layover.connector.Destination;
+import dev.layover.connector.Endpoint;
+import dev.layover.connector.Source;
+import dev.layover.postgres.PostgresLogin;
+import dev.layover.postgres.Sql;
+import dev.layover.text.ServerUrl;
+import java.nio.file.Path;
+
+/** PostgreSQL as a source and as a destination. */
+public final class PostgresConnector implements Connector {
+  @Override
+  public String urlForm() {
+    return "postgresql://USER@HOST:PORT/DATABASE";
+  }
+
+  @Override
+  public boolean accepts(Endpoint endpoint) {
+    return PostgresLogin.accepts(endpoint.url());
+  }
+
+  @Override
+  public Endpoint portable(Endpoint endpoint, Path projectFolder) {
+    ServerUrl url = login(endpoint).url();
+    return new Endpoint(
+        endpoint.name(), url.withoutLogin(), url.user(), url.password(), projectFolder);
+  }
+
+  @Override
+  public Source source(Endpoint endpoint) {
+    return new PostgresSource(new Sql(login(endpoint).connect()));
+  }
+
+  @Override
+  public Destination destination(Endpoint endpoint) {
+    return new PostgresDestination(login(endpoint));
+  }
+
+  private static PostgresLogin login(Endpoint endpoint) {
+    return new PostgresLogin(endpoint.name(), endpoint.url(), endpoint.user(), endpoint.password());
+  }
+}

@@ -1,0 +1,235 @@
+package dev.layover.connector.jdbc.postgres;
+
+import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quoted;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.NewRecord;
+import dev.layover.connector.ResultIds;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.postgres.CopyWriter;
+import dev.layover.postgres.Sql;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The three ways to insert into PostgreSQL, none of which pairs keys to rows by their order in a
+ * result: COPY with keys known ahead; a statement for each row, sent together; one statement for
+ * the rows of a knot, since foreign keys are checked when a statement ends.
+ */
+final class PostgresInserts {
+  /** Sequences are not transactional: two threads that read and then set one could set it back. */
+  private static final Object SEQUENCES = new Object();
+
+  private final Sql sql;
+  private final Function<Table, PostgresTable> tables;
+
+  PostgresInserts(Sql sql, Function<Table, PostgresTable> tables) {
+    this.sql = sql;
+    this.tables = tables;
+  }
+
+  /** Gives keys to the records that need theirs ahead, and returns how many did. */
+  int drawKeys(List<NewRecord> records) {
+    int drawn = 0;
+    for (List<NewRecord> ofTable : byTable(records)) {
+      Target target = ofTable.get(0).target();
+      PostgresTable table = tables.apply(target.table());
+      boolean wanted =
+          !target.generated().isEmpty() && (ofTable.get(0).knot() != 0 || table.takesCopy(target));
+      List<NewRecord> needy =
+          wanted ? ofTable.stream().filter(record -> record.drawn().isEmpty()).toList() : List.of();
+      if (!needy.isEmpty()) {
+        String next =
+            target.generated().stream()
+                .map(column -> requireNonNull(table.generator(column)).expression())
+                .collect(joining(", "));
+        List<List<String>> keys =
+            sql.list(
+                "select " + next + " from generate_series(1, " + needy.size() + ")",
+                row -> texts(row, 1, target.generated().size()));
+        for (int i = 0; i < needy.size(); i++) {
+          needy.get(i).setDrawn(keys.get(i));
+        }
+        drawn += needy.size();
+      }
+    }
+    return drawn;
+  }
+
+  List<@Nullable String> insert(List<NewRecord> records) {
+    Target target = records.get(0).target();
+    PostgresTable table = tables.apply(target.table());
+    List<@Nullable String> keys;
+    if (records.get(0).knot() != 0) {
+      keys = together(records);
+    } else if (table.takesCopy(target)) {
+      keys = copy(table, records);
+    } else {
+      keys =
+          pipeline(sql, table, records.stream().map(record -> statement(List.of(record))).toList());
+    }
+    for (List<NewRecord> ofTable : byTable(records)) {
+      advanceSequences(
+          ofTable.get(0).target(), field -> ofTable.stream().map(record -> record.values()[field]));
+    }
+    return keys;
+  }
+
+  /** Moves each sequence past the values that were written in its stead, and never back. */
+  void advanceSequences(Target target, IntFunction<Stream<@Nullable String>> valuesOfField) {
+    PostgresTable table = tables.apply(target.table());
+    for (int i = 0; i < target.fields().size(); i++) {
+      Column column = target.fields().get(i).column();
+      PostgresTable.Generator generator = table.generator(column.name());
+      if (generator != null && generator.sequence() != null && column.type().kind().isNumber()) {
+        String advance =
+            """
+            select setval(seqrelid, far::bigint)
+            from pg_sequence, %s s, lateral (
+              select case when seqincrement > 0 then max(v) else min(v) end as far
+              from unnest(?::numeric[]) v where v between seqmin and seqmax) f
+            where seqrelid = ?::regclass and (far - s.last_value) * sign(seqincrement) >= s.is_called::int""";
+        synchronized (SEQUENCES) {
+          sql.execute(
+              advance.formatted(generator.sequence()),
+              valuesOfField.apply(i).toList(),
+              generator.sequence());
+        }
+      }
+    }
+  }
+
+  /** A constant that is assigned, not cast: a cast would cut a long text in silence. */
+  static String value(Column column, @Nullable String value) {
+    return literal(value) + PostgresTypes.moneyAsNumber(column.type());
+  }
+
+  /**
+   * Sends statements that each write one record without waiting between them; returns their keys.
+   */
+  static List<@Nullable String> pipeline(Sql sql, PostgresTable table, List<String> statements) {
+    String returning = " returning " + quoted(table.locator().keySet()) + ";\n";
+    return sql.with(
+        connection -> {
+          try (Statement batch = connection.createStatement()) {
+            batch.setEscapeProcessing(false);
+            batch.execute(String.join(returning, statements) + returning);
+            List<@Nullable String> keys = new ArrayList<>();
+            for (int i = 0; i < statements.size(); i++, batch.getMoreResults()) {
+              ResultSet key = batch.getResultSet();
+              keys.add(key.next() ? resultId(key, 1, table.locator().size()) : null);
+            }
+            return keys;
+          }
+        });
+  }
+
+  static String resultId(ResultSet row, int first, int size) throws SQLException {
+    return ResultIds.join(texts(row, first, size));
+  }
+
+  private static List<String> texts(ResultSet row, int first, int size) throws SQLException {
+    List<String> texts = new ArrayList<>(size);
+    for (int i = 0; i < size; i++) {
+      texts.add(row.getString(first + i));
+    }
+    return texts;
+  }
+
+  private List<@Nullable String> copy(PostgresTable table, List<NewRecord> records) {
+    List<String> columns = records.get(0).columns();
+    int[] key = keyPositions(records.get(0));
+    return sql.with(
+        connection -> {
+          try (CopyWriter writer =
+              new CopyWriter(
+                  connection, "copy " + table.name() + " (" + quoted(columns) + ") from stdin")) {
+            List<@Nullable String> keys = new ArrayList<>(records.size());
+            for (NewRecord record : records) {
+              @Nullable String[] values = record.valuesAndKeys();
+              writer.writeRow(values);
+              keys.add(keyAmong(values, key));
+            }
+            writer.finish();
+            return keys;
+          }
+        });
+  }
+
+  /** {@code with r0 as (insert into a ...), r1 as (insert into b ...) select} */
+  private List<@Nullable String> together(List<NewRecord> records) {
+    List<List<NewRecord>> parts = byTable(records);
+    sql.execute(
+        IntStream.range(0, parts.size())
+            .mapToObj(i -> "r" + i + " as (" + statement(parts.get(i)) + ")")
+            .collect(joining(",\n", "with ", " select")));
+    List<@Nullable String> keys = new ArrayList<>();
+    records.forEach(record -> keys.add(keyAmong(record.valuesAndKeys(), keyPositions(record))));
+    return keys;
+  }
+
+  private static int[] keyPositions(NewRecord record) {
+    return record.target().table().key().stream().mapToInt(record.columns()::indexOf).toArray();
+  }
+
+  private static String keyAmong(@Nullable String[] values, int[] positions) {
+    List<String> parts = new ArrayList<>(positions.length);
+    for (int position : positions) {
+      parts.add(requireNonNullElse(values[position], ""));
+    }
+    return ResultIds.join(parts);
+  }
+
+  private String statement(List<NewRecord> records) {
+    Target target = records.get(0).target();
+    List<String> columns = records.get(0).columns();
+    String start = "insert into " + PostgresCatalog.name(target.table());
+    if (columns.isEmpty()) {
+      return start + " default values";
+    }
+    StringJoiner rows = new StringJoiner(", ");
+    for (NewRecord record : records) {
+      @Nullable String[] values = record.valuesAndKeys();
+      StringJoiner row = new StringJoiner(", ", "(", ")");
+      for (int i = 0; i < values.length; i++) {
+        row.add(
+            i < target.fields().size()
+                ? value(target.fields().get(i).column(), values[i])
+                : literal(values[i]));
+      }
+      rows.add(row.toString());
+    }
+    return start + " (" + quoted(columns) + ") overriding system value values " + rows;
+  }
+
+  private static List<List<NewRecord>> byTable(List<NewRecord> records) {
+    IdentityHashMap<Target, List<NewRecord>> grouped = new IdentityHashMap<>();
+    List<List<NewRecord>> inOrder = new ArrayList<>();
+    for (NewRecord record : records) {
+      grouped
+          .computeIfAbsent(
+              record.target(),
+              target -> {
+                inOrder.add(new ArrayList<>());
+                return inOrder.get(inOrder.size() - 1);
+              })
+          .add(record);
+    }
+    return inOrder;
+  }
+}

@@ -1,0 +1,231 @@
+package dev.layover.connector.jdbc.postgres;
+
+import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.quoted;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Change;
+import dev.layover.connector.Column;
+import dev.layover.connector.Held;
+import dev.layover.connector.NewRecord;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.ResultIds;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.connector.UnavailableException;
+import dev.layover.connector.jdbc.JdbcSession;
+import dev.layover.postgres.Quoting;
+import dev.layover.postgres.ServerErrors;
+import dev.layover.postgres.Sql;
+import dev.layover.run.StoppedException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.util.ServerErrorMessage;
+
+/** A transaction at a time in a PostgreSQL destination. */
+final class PostgresSession extends JdbcSession {
+  /**
+   * A crash may hand an unflushed transaction id out again. It also resets the server's statistics,
+   * so the time of that reset says whether an id can still be trusted.
+   */
+  private static final String EPOCH =
+      "(select coalesce(extract(epoch from stats_reset)::text, '') from pg_stat_bgwriter)";
+
+  private static final Pattern COPY_PLACE =
+      Pattern.compile("COPY [^\\n]*?, line (\\d{1,9})(?:, column ([^:\\n]+))?");
+
+  private final PostgresDestination destination;
+  private final PostgresInserts inserts;
+
+  PostgresSession(Sql sql, PostgresDestination destination) {
+    super(sql);
+    this.destination = destination;
+    inserts = new PostgresInserts(sql, this::describe);
+  }
+
+  @Override
+  protected String beginStatement() {
+    return "begin isolation level read committed";
+  }
+
+  @Override
+  public void reserve(List<NewRecord> records) {
+    try {
+      attempt(() -> inserts.drawKeys(records));
+    } catch (RejectedException e) {
+      throw new StoppedException(
+          "The destination cannot make new keys: " + e.getMessage() + ".", e);
+    }
+  }
+
+  @Override
+  protected List<@Nullable String> insert(List<NewRecord> records) {
+    return inserts.insert(records);
+  }
+
+  @Override
+  protected List<@Nullable String> change(Target target, List<Change> changes) {
+    PostgresTable table = describe(target.table());
+    List<String> statements = new ArrayList<>();
+    for (Change change : changes) {
+      StringJoiner settings = new StringJoiner(", ");
+      change
+          .values()
+          .forEach(
+              (field, value) -> {
+                Column column = target.fields().get(field).column();
+                settings.add(quote(column.name()) + " = " + PostgresInserts.value(column, value));
+              });
+      statements.add(
+          "update " + table.ownRows() + " set " + settings + whereIs(table, change.record()));
+    }
+    List<@Nullable String> keys = PostgresInserts.pipeline(sql, table, statements);
+    inserts.advanceSequences(
+        target, field -> changes.stream().map(change -> change.values().get(field)));
+    return keys;
+  }
+
+  @Override
+  public List<@Nullable Held> read(Table table, List<Held> known, boolean lock) {
+    List<@Nullable Held> found = super.read(table, known, lock);
+    // A place on disk may since have gone to another row; with no key, only the contents can tell.
+    for (int i = 0; table.key().isEmpty() && i < found.size(); i++) {
+      Held now = found.get(i);
+      if (now != null && !now.json().equals(known.get(i).json())) {
+        found.set(i, null);
+      }
+    }
+    return found;
+  }
+
+  @Override
+  protected List<@Nullable Held> select(Table described, List<String> resultIds, boolean lock) {
+    PostgresTable table = describe(described);
+    List<String> columns = List.copyOf(table.locator().keySet());
+    int size = columns.size();
+    String[][] parts = new String[size][resultIds.size()];
+    for (int row = 0; row < resultIds.size(); row++) {
+      List<String> key = ResultIds.split(resultIds.get(row), size);
+      for (int part = 0; part < key.size(); part++) {
+        parts[part][row] = key.get(part);
+      }
+    }
+    // select k.n, t.* from unnest(?) with ordinality k(k0, n), lateral (select id, to_json(t.*)
+    // from ... t where id = k.k0::int8) t
+    String query =
+        "select k.n, t.* from unnest("
+            + String.join(", ", Collections.nCopies(size, "?::text[]"))
+            + ") with ordinality k("
+            + IntStream.range(0, size).mapToObj(i -> "k" + i).collect(joining(", "))
+            + ", n), lateral (select to_json(t.*), "
+            + quoted("t", columns)
+            + " from "
+            + table.ownRows()
+            + " t where "
+            + IntStream.range(0, size)
+                .mapToObj(
+                    i ->
+                        "t."
+                            + quote(columns.get(i))
+                            + " = k.k"
+                            + i
+                            + "::"
+                            + table.locator().get(columns.get(i)))
+                .collect(joining(" and "))
+            + " limit 1"
+            + (lock ? " for update" : "")
+            + ") t";
+    List<@Nullable Held> found = new ArrayList<>(Collections.nCopies(resultIds.size(), null));
+    // A json column keeps its line breaks, which outside its strings are mere space.
+    sql.list(
+        query,
+        row ->
+            Optional.ofNullable(
+                found.set(
+                    row.getInt(1) - 1,
+                    new Held(
+                        PostgresInserts.resultId(row, 3, size),
+                        row.getString(2).replace('\n', ' ')))),
+        (Object[]) parts);
+    return found;
+  }
+
+  @Override
+  public String receipt() {
+    return attempt(() -> sql.text("select txid_current() || ' ' || " + EPOCH).orElseThrow());
+  }
+
+  @Override
+  public Fate fateOf(String receipt) {
+    long transaction = Long.parseLong(receipt.substring(0, receipt.indexOf(' ')));
+    boolean trusted =
+        attempt(() -> receipt.equals(transaction + " " + sql.text("select " + EPOCH).orElse("")));
+    if (!trusted) {
+      return Fate.UNKNOWN;
+    }
+    return switch (attempt(
+        () -> sql.text("select txid_status(?)", transaction).orElse("forgotten"))) {
+      case "committed" -> Fate.COMMITTED;
+      case "aborted" -> Fate.ROLLED_BACK;
+      case "in progress" ->
+          throw new UnavailableException(
+              "its transaction "
+                  + transaction
+                  + ", from a connection that was cut, is still open. The server will end it, or pg_terminate_backend can.");
+      default -> Fate.UNKNOWN;
+    };
+  }
+
+  @Override
+  protected RuntimeException classify(SQLException failure) {
+    String state = String.valueOf(failure.getSQLState());
+    String message = ServerErrors.message(failure);
+    if (ServerErrors.isPassing(failure)) {
+      return new UnavailableException(ServerErrors.sentence(failure), failure);
+    }
+    boolean byPolicy =
+        state.equals("42501")
+            && ServerErrors.parts(failure)
+                .map(ServerErrorMessage::getRoutine)
+                .orElse("")
+                .equals("ExecWithCheckOptions");
+    String context = ServerErrors.parts(failure).map(ServerErrorMessage::getWhere).orElse("");
+    if (state.matches("(42|0A|3F)...") && !byPolicy && !context.contains("RAISE")) {
+      return new StoppedException(
+          "The destination refuses every write of this kind: " + ServerErrors.inFull(failure),
+          failure);
+    }
+    // The place only guides the search for the bad row, so a server that speaks no English is
+    // merely slower.
+    Matcher place = COPY_PLACE.matcher(context);
+    boolean placed = place.find();
+    String column = placed && place.group(2) != null ? place.group(2) + ": " : "";
+    String detail = ServerErrors.parts(failure).map(ServerErrorMessage::getDetail).orElse("");
+    return new RejectedException(
+        new Rejection(state, column + message, detail),
+        placed ? Integer.parseInt(place.group(1)) - 1 : -1);
+  }
+
+  private static String whereIs(PostgresTable table, Held record) {
+    List<String> columns = List.copyOf(table.locator().keySet());
+    List<String> key = ResultIds.split(record.resultId(), columns.size());
+    return " where ("
+        + quoted(columns)
+        + ") = ("
+        + key.stream().map(Quoting::literal).collect(joining(", "))
+        + ")";
+  }
+
+  private PostgresTable describe(Table table) {
+    return destination.describe(table, sql);
+  }
+}

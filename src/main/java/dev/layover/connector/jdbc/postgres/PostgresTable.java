@@ -1,0 +1,159 @@
+package dev.layover.connector.jdbc.postgres;
+
+import static dev.layover.postgres.Quoting.literal;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.postgres.Sql;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What decides how a PostgreSQL table is written: its sequences, triggers, rules and policies. */
+final class PostgresTable {
+  private static final String TRAITS =
+      """
+      select has_table_privilege(c.oid, 'insert') and has_table_privilege(c.oid, 'select')
+               and has_schema_privilege(c.relnamespace, 'usage') as allowed,
+             c.relhasrules or row_security_active(c.oid) as no_copy,
+             exists (select from pg_trigger where tgtype & 7 = 7 and tgenabled in ('O', 'A')
+                     and (tgrelid = c.oid or pg_partition_root(tgrelid) = c.oid)) as before_insert
+      from pg_class c where c.oid = ?::oid""";
+
+  private static final String GENERATORS =
+      """
+      select attname, expression, sequence::text,
+             sequence is null or has_sequence_privilege(sequence, 'usage, update') as drawable,
+             has_sequence_privilege(sequence, 'update') and has_sequence_privilege(sequence, 'select') as settable
+      from (select a.attname, pg_get_expr(d.adbin, d.adrelid) as expression,
+                   case when a.attidentity <> '' then pg_get_serial_sequence(a.attrelid::regclass::text, a.attname)::regclass
+                        else (select refobjid::regclass from pg_depend join pg_sequence on seqrelid = refobjid
+                              where classid = 'pg_attrdef'::regclass and objid = d.oid limit 1) end as sequence
+            from pg_attribute a left join pg_attrdef d on d.adrelid = a.attrelid and d.adnum = a.attnum
+            where a.attrelid = ?::oid and a.attname = any (?::name[])) g""";
+
+  /**
+   * The expression that makes a column's next value, and the sequence behind it if there is one.
+   */
+  record Generator(
+      String expression, @Nullable String sequence, boolean drawable, boolean settable) {}
+
+  private record Traits(boolean allowed, boolean noCopy, boolean beforeInsert) {}
+
+  private final Table table;
+  private final String ownRows;
+  private final Traits traits;
+  private final Map<String, Generator> generators = new HashMap<>();
+  private final Map<String, String> locator = new LinkedHashMap<>();
+
+  PostgresTable(Sql sql, PostgresCatalog catalog, Table table) {
+    this.table = table;
+    ownRows = catalog.ownRows(table);
+    traits =
+        sql.list(
+                TRAITS,
+                row ->
+                    new Traits(
+                        row.getBoolean("allowed"),
+                        row.getBoolean("no_copy"),
+                        row.getBoolean("before_insert")),
+                catalog.oid(table))
+            .get(0);
+    List<String> generated =
+        table.columns().stream()
+            .filter(column -> traits.allowed() && column.filled() == Column.Filled.BY_GENERATOR)
+            .map(Column::name)
+            .toList();
+    sql.list(
+            GENERATORS,
+            row -> {
+              String sequence = row.getString("sequence");
+              String expression =
+                  requireNonNullElse(
+                      row.getString("expression"), "nextval(" + literal(sequence) + ")");
+              return Map.entry(
+                  row.getString("attname"),
+                  new Generator(
+                      expression,
+                      sequence,
+                      row.getBoolean("drawable"),
+                      row.getBoolean("settable")));
+            },
+            catalog.oid(table),
+            generated)
+        .forEach(entry -> generators.put(entry.getKey(), entry.getValue()));
+    table.key().forEach(column -> locator.put(column, table.column(column).type().base()));
+    if (locator.isEmpty()) {
+      if (catalog.isPartitioned(table)) {
+        locator.put("tableoid", "oid");
+      }
+      locator.put("ctid", "tid");
+    }
+  }
+
+  String name() {
+    return PostgresCatalog.name(table);
+  }
+
+  String ownRows() {
+    return ownRows;
+  }
+
+  /**
+   * The columns that find a record, with their types: its key, or failing that its place on disk.
+   */
+  Map<String, String> locator() {
+    return locator;
+  }
+
+  @Nullable Generator generator(String column) {
+    return generators.get(column);
+  }
+
+  /** Whether a record's key can be known before it is inserted. */
+  boolean canDrawKeys(Target target) {
+    List<String> sent = target.fieldNames();
+    return !table.key().isEmpty()
+        && table.key().stream()
+            .allMatch(column -> sent.contains(column) || target.generated().contains(column))
+        && target.generated().stream()
+            .map(generators::get)
+            .allMatch(generator -> generator != null && generator.drawable());
+  }
+
+  /**
+   * COPY tells nothing of the rows that it took, so it serves only where each row is sure to keep
+   * the key that it is sent with. It also reads money by the server's locale.
+   */
+  boolean takesCopy(Target target) {
+    return canDrawKeys(target)
+        && !traits.noCopy()
+        && !traits.beforeInsert()
+        && target.fields().stream()
+            .noneMatch(field -> PostgresTypes.isMoney(field.column().type()));
+  }
+
+  Optional<String> obstacle(Target target) {
+    if (!traits.allowed()) {
+      return Optional.of(
+          "this user may not both insert into it and read it. Grant INSERT and SELECT on it, and USAGE on its schema");
+    }
+    for (String column : target.fieldNames()) {
+      Generator generator = generators.get(column);
+      if (generator != null && generator.sequence() != null && !generator.settable()) {
+        return Optional.of(
+            "this user may not move sequence "
+                + generator.sequence()
+                + " past the values that \""
+                + column
+                + "\" keeps. Grant SELECT and UPDATE on the sequence");
+      }
+    }
+    return traits.beforeInsert() ? Optional.empty() : target.unfilled();
+  }
+}

@@ -1,0 +1,108 @@
+package dev.layover.connector.jdbc.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.ColumnType;
+import dev.layover.postgres.Sql;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Sees through domains and arrays to what a PostgreSQL column can hold, and how to stage it. */
+final class PostgresTypes {
+  /** Types that staging has too, and whose text means the same in every database. */
+  private static final Pattern PORTABLE =
+      Pattern.compile(
+          "bool|bytea|int[248]|float[48]|numeric|text|bpchar|date|time(stamp)?(tz)?|interval|uuid|jsonb?|inet|cidr|macaddr8?|varbit|point|line|lseg|box|path|polygon|circle|tsvector|(int[48]|num|ts|tstz|date)range");
+
+  private static final int VARIABLE_HEADER = 4;
+
+  private record Type(
+      String name, String cast, boolean builtIn, long base, int modifier, long element) {}
+
+  private final Map<Long, Type> types = new HashMap<>();
+  private final int moneyScale;
+
+  PostgresTypes(Sql sql) {
+    sql.list(
+            """
+        select oid, typname, format_type(oid, -1), typnamespace = 'pg_catalog'::regnamespace, typbasetype,
+               typtypmod, case when typcategory = 'A' and typname like '\\_%' then typelem else 0 end
+        from pg_type""",
+            row ->
+                Map.entry(
+                    row.getLong(1),
+                    new Type(
+                        row.getString(2),
+                        row.getString(3),
+                        row.getBoolean(4),
+                        row.getLong(5),
+                        row.getInt(6),
+                        row.getLong(7))))
+        .forEach(entry -> types.put(entry.getKey(), entry.getValue()));
+    moneyScale = (int) sql.number("select scale(0::money::numeric)");
+  }
+
+  static boolean isMoney(ColumnType type) {
+    return type.base().equals("money") || type.base().equals("money[]");
+  }
+
+  /** The cast that frees money from {@code lc_monetary}; empty for every other type. */
+  static String moneyAsNumber(ColumnType type) {
+    return isMoney(type) ? type.base().replace("money", "::numeric") : "";
+  }
+
+  ColumnType describe(long oid, int modifier, String declared) {
+    Type type = requireNonNull(types.get(oid));
+    if (type.base() != 0) {
+      return describe(type.base(), type.modifier(), declared);
+    }
+    if (type.element() != 0) {
+      ColumnType element = describe(type.element(), modifier, declared);
+      // An array of anything exotic is staged whole as text, since not all part elements by commas.
+      boolean exotic =
+          element.staged().startsWith("_")
+              || (element.staged().equals("text")
+                  && !element.base().matches("text|character varying"));
+      return new ColumnType(
+          declared,
+          element.base() + "[]",
+          exotic ? "text" : "_" + element.staged(),
+          exotic ? ColumnType.UNLIMITED : element.length(),
+          element.scale());
+    }
+    String name = type.builtIn() ? type.name() : "";
+    String staged =
+        switch (name) {
+          case "money" -> "numeric";
+          case "oid" -> "int8";
+          case "bit" -> "varbit";
+          default -> PORTABLE.matcher(name).matches() ? name : "text";
+        };
+    return new ColumnType(
+        declared, type.cast(), staged, length(name, modifier), scale(name, modifier));
+  }
+
+  private static int length(String name, int modifier) {
+    return switch (name) {
+      case "varchar", "bpchar" -> modifier < 0 ? ColumnType.UNLIMITED : modifier - VARIABLE_HEADER;
+      case "name" -> 63;
+      case "char" -> 1;
+      default -> ColumnType.UNLIMITED;
+    };
+  }
+
+  private int scale(String name, int modifier) {
+    return switch (name) {
+      case "money" -> moneyScale;
+      // The low eleven bits are the scale, which may be negative.
+      case "numeric" ->
+          modifier < 0
+              ? ColumnType.UNLIMITED
+              : (((modifier - VARIABLE_HEADER) & 0x7ff) ^ 1024) - 1024;
+      case "time", "timetz", "timestamp", "timestamptz", "interval" ->
+          Math.min(6, modifier & 0xffff);
+      default -> ColumnType.UNLIMITED;
+    };
+  }
+}

@@ -1,0 +1,76 @@
+package dev.layover.connector.jdbc.sqlite;
+
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Destination;
+import dev.layover.connector.Session;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.connector.UnavailableException;
+import dev.layover.postgres.Sql;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Set;
+
+/** SQLite as a destination, with its foreign keys enforced. */
+final class SqliteDestination implements Destination {
+  private final SqliteFile file;
+  private final Catalog catalog;
+  private final Set<String> withConflictClause;
+
+  SqliteDestination(SqliteFile file) {
+    this.file = file;
+    try (Sql sql = file.connect(false)) {
+      catalog = SqliteCatalog.read(sql);
+      withConflictClause =
+          Set.copyOf(
+              sql.texts(
+                  "select name from sqlite_schema where type = 'table' and sql like '%on%conflict%'"));
+    }
+  }
+
+  @Override
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  /**
+   * A file has no lasting identity, and may be moved with its project; its records must vouch for
+   * it.
+   */
+  @Override
+  public String identity(Table table) {
+    return "sqlite " + file.asConfigured() + "/" + table.name();
+  }
+
+  @Override
+  public int mostThreads() {
+    return 1;
+  }
+
+  @Override
+  public Optional<String> obstacle(Target target) {
+    return Files.isWritable(file.path())
+        ? target.unfilled()
+        : Optional.of("you may not write to " + file.path() + ". Change its permissions");
+  }
+
+  @Override
+  public boolean takesKnots(Target target) {
+    return target.generated().isEmpty() || SqliteCatalog.hasRowidKey(target.table());
+  }
+
+  @Override
+  public Session open() {
+    try {
+      return new SqliteSession(file.open(false), withConflictClause);
+    } catch (SQLException e) {
+      throw new UnavailableException(SqliteFile.message(e) + ".", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    // Only sessions keep the file open.
+  }
+}

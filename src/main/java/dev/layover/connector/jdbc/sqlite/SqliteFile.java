@@ -1,0 +1,85 @@
+package dev.layover.connector.jdbc.sqlite;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.layover.connector.jdbc.Jooq;
+import dev.layover.postgres.Sql;
+import dev.layover.run.RefusedException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.Set;
+import org.jooq.DSLContext;
+import org.jooq.SQLDialect;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteOpenMode;
+
+/**
+ * Opens a SQLite database, and never creates one: a mistyped path must not look like an empty
+ * source.
+ */
+record SqliteFile(String name, Path path, String asConfigured) {
+  static final DSLContext DSL_CONTEXT = Jooq.using(SQLDialect.SQLITE);
+  private static final byte[] HEADER = "SQLite format 3\0".getBytes(UTF_8);
+
+  static boolean isDatabase(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      return Arrays.equals(in.readNBytes(HEADER.length), HEADER);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Whether the file, the disk or another program is at fault, not the statement. */
+  static boolean isPassing(SQLException e) {
+    // BUSY, LOCKED, NOMEM, IOERR, FULL, CANTOPEN
+    return Set.of(5, 6, 7, 10, 13, 14).contains(e.getErrorCode() & 0xff);
+  }
+
+  /** SQLite's own words, without the driver's {@code [CODE] description (...)} round them. */
+  static String message(SQLException e) {
+    return String.valueOf(e.getMessage())
+        .replaceFirst("(?s)^\\[SQLITE_\\w+][^(]*(?:\\([^()]*\\)[^(]+)?\\((.*)\\)$", "$1");
+  }
+
+  /** Connects, or refuses with what to put right. */
+  Sql connect(boolean readOnly) {
+    String start = "Cannot open \"" + name + "\": ";
+    if (!Files.isRegularFile(path)) {
+      throw new RefusedException(start + "there is no file " + path + ".\nCheck the path.");
+    }
+    try {
+      return open(readOnly);
+    } catch (SQLException e) {
+      throw new RefusedException(
+          start
+              + path
+              + ": "
+              + message(e)
+              + ".\nCheck that it is a SQLite database, that you may use it, and that no program has it locked.",
+          e);
+    }
+  }
+
+  Sql open(boolean readOnly) throws SQLException {
+    SQLiteConfig config = new SQLiteConfig();
+    config.setReadOnly(readOnly);
+    config.resetOpenMode(SQLiteOpenMode.CREATE);
+    config.setBusyTimeout(5_000);
+    config.enforceForeignKeys(true);
+    config.setGetGeneratedKeys(false);
+    Connection connection = config.createConnection("jdbc:sqlite:" + path.toUri().toASCIIString());
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("select count(*) from sqlite_schema");
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+    return new Sql(connection);
+  }
+}

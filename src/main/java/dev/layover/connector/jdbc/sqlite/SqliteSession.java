@@ -1,0 +1,285 @@
+package dev.layover.connector.jdbc.sqlite;
+
+import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.quoted;
+
+import dev.layover.connector.Change;
+import dev.layover.connector.Held;
+import dev.layover.connector.NewRecord;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.connector.UnavailableException;
+import dev.layover.connector.jdbc.JdbcSession;
+import dev.layover.connector.jdbc.Jooq;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.run.StoppedException;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteException;
+
+/**
+ * A transaction at a time in a SQLite file. Rows go one by one, which costs little with no network
+ * between.
+ */
+final class SqliteSession extends JdbcSession {
+  private final Set<String> withConflictClause;
+  private final Map<List<Object>, PreparedStatement> statements = new HashMap<>();
+
+  SqliteSession(Sql sql, Set<String> withConflictClause) {
+    super(sql);
+    this.withConflictClause = withConflictClause;
+  }
+
+  @Override
+  protected String beginStatement() {
+    return "begin immediate";
+  }
+
+  /**
+   * Only a knot needs its keys ahead. They are safe to take, as the transaction is the only writer.
+   */
+  @Override
+  public void reserve(List<NewRecord> records) {
+    Map<String, Long> last = new HashMap<>();
+    for (NewRecord record : records) {
+      if (record.knot() != 0
+          && !record.target().generated().isEmpty()
+          && record.drawn().isEmpty()) {
+        Table table = record.target().table();
+        last.computeIfAbsent(table.name(), name -> attempt(() -> highestKey(table)));
+        record.setDrawn(List.of(last.merge(table.name(), 1L, Long::sum).toString()));
+      }
+    }
+  }
+
+  @Override
+  protected List<@Nullable String> insert(List<NewRecord> records) {
+    if (records.get(0).knot() != 0) {
+      // The keys are still checked, at the commit, which also ends this setting.
+      sql.execute("pragma defer_foreign_keys = on");
+    }
+    return each(
+        records,
+        record -> {
+          Target target = record.target();
+          List<String> columns = record.columns();
+          List<@Nullable Object> values = new ArrayList<>();
+          @Nullable String[] texts = record.values();
+          for (int i = 0; i < texts.length; i++) {
+            values.add(bindable(target, i, texts[i]));
+          }
+          values.addAll(record.drawn());
+          return write(
+              target.table(),
+              "insert",
+              columns,
+              values,
+              () -> {
+                var insert = SqliteFile.DSL_CONTEXT.insertInto(Jooq.table(target.table()));
+                return columns.isEmpty()
+                    ? insert.defaultValues()
+                    : insert.columns(Jooq.fields(columns)).values(Jooq.markers(columns));
+              });
+        });
+  }
+
+  @Override
+  protected List<@Nullable String> change(Target target, List<Change> changes) {
+    Table table = target.table();
+    return each(
+        changes,
+        change -> {
+          List<String> columns = new ArrayList<>();
+          List<@Nullable Object> values = new ArrayList<>();
+          change
+              .values()
+              .forEach(
+                  (field, value) -> {
+                    columns.add(target.fields().get(field).column().name());
+                    values.add(bindable(target, field, value));
+                  });
+          return set(table, change.record(), columns, values);
+        });
+  }
+
+  @Override
+  protected List<@Nullable Held> select(Table table, List<String> resultIds, boolean lock) {
+    List<String> locator = SqliteCatalog.locator(table);
+    List<String> names = table.columnNames();
+    List<@Nullable Held> found = new ArrayList<>();
+    for (String resultId : resultIds) {
+      List<Object> key = SqliteValues.key(table, resultId);
+      found.add(
+          key.isEmpty()
+              ? null
+              : first(
+                  List.of("select", table.name()),
+                  () ->
+                      SqliteFile.DSL_CONTEXT
+                          .select(Jooq.fields(locator))
+                          .select(Jooq.fields(names))
+                          .from(Jooq.table(table))
+                          .where(Jooq.equalMarkers(locator))
+                          .getSQL(),
+                  key,
+                  row ->
+                      new Held(
+                          SqliteValues.resultId(row, locator.size()),
+                          SqliteValues.json(row, locator.size() + 1, names))));
+    }
+    return found;
+  }
+
+  @Override
+  public String receipt() {
+    return "";
+  }
+
+  @Override
+  public Fate fateOf(String receipt) {
+    return Fate.UNKNOWN;
+  }
+
+  @Override
+  protected RuntimeException classify(SQLException failure) {
+    String message = SqliteFile.message(failure);
+    if (SqliteFile.isPassing(failure)) {
+      return new UnavailableException(message + ".", failure);
+    }
+    // TOOBIG, CONSTRAINT, MISMATCH; and ERROR, where a check or trigger called a function on bad
+    // data.
+    boolean ofRow =
+        Set.of(18, 19, 20).contains(failure.getErrorCode() & 0xff)
+            || message.matches("malformed JSON|integer overflow");
+    if (ofRow && failure instanceof SQLiteException known) {
+      return new RejectedException(new Rejection(known.getResultCode().name(), message));
+    }
+    return new StoppedException(
+        "The destination refuses every write of this kind: " + message + ".", failure);
+  }
+
+  /** SQLite lets a null into most primary keys, but such a record could never be found again. */
+  private static @Nullable Object bindable(Target target, int index, @Nullable String value) {
+    Target.Field field = target.fields().get(index);
+    if (value == null
+        && target.table().key().contains(field.column().name())
+        && !SqliteCatalog.hasRowidKey(target.table())) {
+      throw new RejectedException(
+          new Rejection(
+              "SQLITE_CONSTRAINT_NOTNULL", field.column().name() + ": a key cannot be null"));
+    }
+    return SqliteValues.bindable(field, value);
+  }
+
+  private @Nullable String set(
+      Table table, Held record, List<String> columns, List<@Nullable Object> values) {
+    values.addAll(SqliteValues.key(table, record.resultId()));
+    return write(
+        table,
+        "update",
+        columns,
+        values,
+        () -> {
+          Map<org.jooq.Field<Object>, org.jooq.Field<Object>> settings = new LinkedHashMap<>();
+          Jooq.fields(columns).forEach(field -> settings.put(field, DSL.field("?")));
+          return SqliteFile.DSL_CONTEXT
+              .update(Jooq.table(table))
+              .set(settings)
+              .where(Jooq.equalMarkers(SqliteCatalog.locator(table)));
+        });
+  }
+
+  private long highestKey(Table table) {
+    long highest =
+        sql.number("select max(" + quote(table.key().get(0)) + ") from " + quote(table.name()));
+    boolean counted =
+        sql.number("select count(*) from sqlite_schema where name = 'sqlite_sequence'") > 0;
+    return Math.max(
+        highest,
+        counted
+            ? sql.number("select max(seq) from sqlite_sequence where name = ?", table.name())
+            : 0);
+  }
+
+  private <T> List<@Nullable String> each(List<T> items, Function<T, @Nullable String> write) {
+    List<@Nullable String> keys = new ArrayList<>();
+    for (T item : items) {
+      try {
+        keys.add(attempt(() -> Optional.ofNullable(write.apply(item))).orElse(null));
+      } catch (RejectedException e) {
+        throw new RejectedException(e.rejection(), keys.size());
+      }
+    }
+    return keys;
+  }
+
+  /** Runs a statement that writes one record, and returns its key. */
+  private @Nullable String write(
+      Table table,
+      String verb,
+      List<String> columns,
+      List<@Nullable Object> values,
+      Supplier<org.jooq.Query> query) {
+    List<String> locator = SqliteCatalog.locator(table);
+    return first(
+        List.of(verb, table.name(), columns),
+        () -> {
+          String text = query.get().getSQL();
+          // A table's own ON CONFLICT REPLACE would delete whatever record stood in the way.
+          boolean override = withConflictClause.contains(table.name()) && !verb.equals("delete");
+          return (override ? verb + " or abort" + text.substring(verb.length()) : text)
+              + " returning "
+              + quoted(locator);
+        },
+        values,
+        row -> SqliteValues.resultId(row, locator.size()));
+  }
+
+  private <T> @Nullable T first(
+      List<Object> cacheKey,
+      Supplier<String> text,
+      List<? extends @Nullable Object> values,
+      Sql.RowReader<T> reader) {
+    try {
+      // The driver discards a statement that fails, so one goes back into the cache only after it
+      // has run.
+      PreparedStatement cached = statements.remove(cacheKey);
+      PreparedStatement statement =
+          cached != null ? cached : sql.with(connection -> connection.prepareStatement(text.get()));
+      T result;
+      try {
+        for (int i = 0; i < values.size(); i++) {
+          statement.setObject(i + 1, values.get(i));
+        }
+        try (ResultSet row = statement.executeQuery()) {
+          result = row.next() ? reader.read(row) : null;
+          // Stepping to the end is what makes SQLite check the foreign keys.
+          row.next();
+        }
+      } catch (SQLException e) {
+        try (statement) {
+          throw e;
+        }
+      }
+      statements.put(cacheKey, statement);
+      return result;
+    } catch (SQLException e) {
+      throw new SqlFailure(e);
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package dev.layover.connector.jdbc.sqlite;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Numbers;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.ResultIds;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.text.Json;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Turns staged values into what SQLite should store, and stored records into JSON. */
+final class SqliteValues {
+  private static final Pattern NOT_FINITE = Pattern.compile("(?i)-?infinity|nan");
+  private static final Pattern WHOLE_HOURS =
+      Pattern.compile("(?<=:\\d\\d(\\.\\d{1,9})?[+-]\\d\\d)$");
+
+  private SqliteValues() {}
+
+  /**
+   * The object to bind. Throws a {@link RejectedException} if SQLite would store something else.
+   */
+  static @Nullable Object bindable(Target.Field field, @Nullable String value) {
+    if (value == null) {
+      return null;
+    }
+    Kind kind = field.kind();
+    if (kind == Kind.KEY) {
+      return keyPart(Affinity.of(field.column().type().declared()), value);
+    }
+    Affinity affinity = Affinity.of(field.column().type().declared());
+    if ((kind.isNumber() || kind.hasDate() || kind == Kind.INTERVAL)
+        && NOT_FINITE.matcher(value).matches()) {
+      throw rejection(field, "SQLite has no such number or date", value);
+    }
+    if (kind == Kind.BYTES) {
+      byte[] bytes = HexFormat.of().parseHex(value, 2, value.length());
+      String text = affinity == Affinity.TEXT ? new String(bytes, UTF_8) : null;
+      return text != null && Arrays.equals(text.getBytes(UTF_8), bytes) ? text : bytes;
+    }
+    if (kind == Kind.BOOLEAN) {
+      return value.equals("t") ? 1 : 0;
+    }
+    if (kind == Kind.TIMESTAMPTZ) {
+      // SQLite's date functions read +00:00 and not +00.
+      return WHOLE_HOURS.matcher(value).replaceFirst(":00");
+    }
+    boolean staysText =
+        affinity == Affinity.TEXT || (affinity == Affinity.BLOB && !kind.isNumber());
+    BigDecimal number = staysText ? null : Numbers.parse(value);
+    if (number == null) {
+      return value;
+    }
+    boolean whole =
+        affinity == Affinity.BLOB
+            ? kind != Kind.FLOAT && number.scale() <= 0
+            : number.stripTrailingZeros().scale() <= 0;
+    if (whole
+        && affinity != Affinity.REAL
+        && number.precision() - number.scale() < 20
+        && number.toBigInteger().bitLength() < Long.SIZE) {
+      return number.longValue();
+    }
+    double real = Double.parseDouble(value);
+    if (kind == Kind.FLOAT || Numbers.survives(number, real)) {
+      return real;
+    }
+    if (affinity == Affinity.BLOB) {
+      return value;
+    }
+    throw rejection(field, "SQLite would round this number to floating point", value);
+  }
+
+  /** The values to bind to find a record; empty if a hand-typed id has the wrong number of them. */
+  static List<Object> key(Table table, String resultId) {
+    List<String> columns = SqliteCatalog.locator(table);
+    List<String> parts = ResultIds.split(resultId, columns.size());
+    List<Object> values = new ArrayList<>();
+    for (int i = 0; i < parts.size(); i++) {
+      String part = parts.get(i);
+      Affinity affinity =
+          table.key().isEmpty()
+              ? Affinity.INTEGER
+              : Affinity.of(table.column(columns.get(i)).type().declared());
+      values.add(keyPart(affinity, part));
+    }
+    return values;
+  }
+
+  private static Object keyPart(Affinity affinity, String part) {
+    if (affinity != Affinity.TEXT && part.matches("\\\\x(\\p{XDigit}{2})*+")) {
+      return HexFormat.of().parseHex(part, 2, part.length());
+    }
+    return affinity == Affinity.BLOB && part.matches("0|-?[1-9]\\d{0,17}")
+        ? (Object) Long.valueOf(part)
+        : part;
+  }
+
+  /** The key in the first columns of the current row. */
+  static String resultId(ResultSet row, int size) throws SQLException {
+    List<String> parts = new ArrayList<>();
+    for (int i = 1; i <= size; i++) {
+      parts.add(text(row.getObject(i)));
+    }
+    return ResultIds.join(parts);
+  }
+
+  /** The named columns, which start at {@code first}, as a JSON object. */
+  static String json(ResultSet row, int first, List<String> names) throws SQLException {
+    ObjectNode record = Json.object();
+    for (int i = 0; i < names.size(); i++) {
+      Object value = row.getObject(first + i);
+      if (value == null) {
+        record.putNull(names.get(i));
+      } else if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
+        record.put(names.get(i), new BigDecimal(text(number)));
+      } else {
+        record.put(names.get(i), text(value));
+      }
+    }
+    return Json.write(record);
+  }
+
+  private static String text(@Nullable Object value) {
+    if (value instanceof byte[] bytes) {
+      return "\\x" + HexFormat.of().formatHex(bytes);
+    }
+    return value instanceof Double real ? Numbers.shortest(real) : String.valueOf(value);
+  }
+
+  private static RejectedException rejection(Target.Field field, String why, String value) {
+    return new RejectedException(Rejection.ofValue(field.column(), why, value));
+  }
+}

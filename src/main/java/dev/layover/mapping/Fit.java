@@ -1,0 +1,197 @@
+package dev.layover.mapping;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Numbers;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Spells a staged value for a destination column, or rejects it where the destination would take it
+ * and keep something else. What a destination refuses by itself is left to it, and to its own code.
+ */
+public final class Fit {
+  private static final Pattern MOMENT =
+      Pattern.compile(
+          "(?i)\\s*\\d{4,}-\\d\\d?-\\d\\d?(?:[ T](?<time>\\d\\d?:\\d\\d(?::[0-5]\\d(?:\\.\\d+)?)?)\\s*(?<zone>Z|UTC|[+-]\\d\\d(?::?\\d\\d){0,2})?)?(?: BC)?\\s*|-?infinity");
+  private static final Pattern TIME =
+      Pattern.compile(
+          "(?i)\\s*\\d\\d?:\\d\\d(?::[0-5]\\d(?:\\.\\d+)?)?\\s*(?:[ap]m)?\\s*(?<zone>Z|[+-]\\d\\d(?::?\\d\\d){0,2})?\\s*");
+  private static final Pattern FRACTION = Pattern.compile(":\\d\\d\\.(\\d*[1-9])");
+  private static final Pattern ELEMENT =
+      Pattern.compile("\"((?:[^\"\\\\]++|\\\\.)*+)\"|([^{},\"]+)", Pattern.DOTALL);
+
+  private final Kind from;
+  private final Kind to;
+  private final Column column;
+  private final ColumnType type;
+  private final boolean sameType;
+  private final @Nullable Fit elements;
+
+  /** The staged type is given by its name in {@code pg_type}. */
+  public Fit(String stagedType, Column column) {
+    this.column = column;
+    type = column.type();
+    from = Kind.ofStaged(stagedType);
+    to = type.kind();
+    sameType = stagedType.equals(type.staged());
+    elements =
+        type.staged().startsWith("_")
+            ? new Fit(
+                stagedType.replaceFirst("^_", ""),
+                column.withType(
+                    new ColumnType(
+                        type.declared(),
+                        type.base(),
+                        type.staged().substring(1),
+                        type.length(),
+                        type.scale())))
+            : null;
+  }
+
+  /** Throws a {@link RejectedException} if the value would not arrive as it is. */
+  public String apply(String value) {
+    if (elements != null) {
+      Matcher element =
+          ELEMENT.matcher(value).region(Math.max(0, value.indexOf('{')), value.length());
+      while (element.find()) {
+        if (!"NULL".equalsIgnoreCase(element.group(2))) {
+          elements.apply(
+              element.group(1) != null
+                  ? element.group(1).replaceAll("\\\\(.)", "$1")
+                  : element.group(2));
+        }
+      }
+      return value;
+    }
+    return switch (to) {
+      case TEXT -> text(value);
+      case INTEGER, DECIMAL, FLOAT ->
+          number(from == Kind.BOOLEAN ? (value.equals("t") ? "1" : "0") : value);
+      case DATE, TIMESTAMP, TIMESTAMPTZ -> moment(value);
+      case TIME -> time(value);
+      case INTERVAL -> fraction(value);
+      case BYTES ->
+          from == Kind.BYTES ? value : "\\x" + HexFormat.of().formatHex(value.getBytes(UTF_8));
+      case JSON -> from == Kind.BOOLEAN || from == Kind.BYTES ? text(value) : value;
+      default -> value;
+    };
+  }
+
+  private String text(String staged) {
+    String value =
+        from == Kind.BOOLEAN
+            ? Boolean.toString(staged.equals("t"))
+            : from == Kind.BYTES ? decode(staged) : staged;
+    boolean inBytes = type.base().equals("name") || type.base().equals("\"char\"");
+    if (value.length() > type.length() || inBytes) {
+      boolean tooLong =
+          (inBytes ? value.getBytes(UTF_8).length : value.codePointCount(0, value.length()))
+              > type.length();
+      // SQL cuts spaces off the end without a word. To a padded column they mean nothing.
+      if (tooLong && (inBytes || (value.endsWith(" ") && !type.staged().equals("bpchar")))) {
+        throw reject("is too long for " + type.declared(), value);
+      }
+    }
+    return value;
+  }
+
+  private String decode(String hex) {
+    byte[] bytes = HexFormat.of().parseHex(hex, 2, hex.length());
+    String text = new String(bytes, UTF_8);
+    if (!Arrays.equals(text.getBytes(UTF_8), bytes)) {
+      throw reject("holds bytes that are not UTF-8 text", hex);
+    }
+    if (text.indexOf('\0') >= 0) {
+      throw reject("holds byte 0, which " + type.declared() + " cannot", hex);
+    }
+    return text;
+  }
+
+  private String number(String value) {
+    boolean safe = to == Kind.FLOAT ? sameType : from == Kind.INTEGER && type.scale() >= 0;
+    int point = safe ? -1 : value.indexOf('.');
+    if (safe
+        || (from == Kind.DECIMAL
+            && to == Kind.DECIMAL
+            && (point < 0 ? 0 : value.length() - point - 1) <= type.scale())) {
+      return value;
+    }
+    BigDecimal number = Numbers.parse(value);
+    if (number == null) {
+      return value;
+    }
+    boolean fits =
+        to == Kind.FLOAT
+            ? Numbers.survives(
+                number,
+                type.staged().equals("float4")
+                    ? Float.parseFloat(value)
+                    : Double.parseDouble(value))
+            : number.signum() == 0
+                || number.stripTrailingZeros().scale() <= (to == Kind.INTEGER ? 0 : type.scale());
+    if (!fits) {
+      throw reject("would be rounded to fit " + type.declared(), value);
+    }
+    // An integer column takes 2 and refuses 2.00.
+    return to == Kind.INTEGER && number.precision() - number.scale() < 40
+        ? number.toBigInteger().toString()
+        : value;
+  }
+
+  private String moment(String value) {
+    if (from.hasDate() && to != Kind.DATE) {
+      return type.scale() >= 6 ? value : fraction(value);
+    }
+    if (from == Kind.DATE) {
+      return value;
+    }
+    Matcher parts = MOMENT.matcher(value);
+    if (!parts.matches()) {
+      throw reject("is not a date written as 2024-12-31 or 2024-12-31 23:59:59", value);
+    }
+    if (to == Kind.DATE && hasDigitAboveZero(parts.group("time"))) {
+      throw reject("has a time of day, which " + type.declared() + " would drop", value);
+    }
+    if (to != Kind.TIMESTAMPTZ && hasDigitAboveZero(parts.group("zone"))) {
+      throw reject("has a time zone, which " + type.declared() + " would drop", value);
+    }
+    return fraction(value);
+  }
+
+  private String time(String value) {
+    Matcher parts = TIME.matcher(value);
+    if (!parts.matches()) {
+      throw reject("is not a time of day written as 23:59:59", value);
+    }
+    if (type.staged().equals("time") && hasDigitAboveZero(parts.group("zone"))) {
+      throw reject("has a time zone, which " + type.declared() + " would drop", value);
+    }
+    return fraction(value);
+  }
+
+  private String fraction(String value) {
+    Matcher fraction = FRACTION.matcher(value);
+    if (fraction.find() && fraction.group(1).length() > type.scale()) {
+      throw reject("has more digits of a second than " + type.declared() + " keeps", value);
+    }
+    return value;
+  }
+
+  private static boolean hasDigitAboveZero(@Nullable String text) {
+    return text != null && text.chars().anyMatch(c -> c >= '1' && c <= '9');
+  }
+
+  private RejectedException reject(String why, String value) {
+    return new RejectedException(Rejection.ofValue(column, "the value " + why, value));
+  }
+}

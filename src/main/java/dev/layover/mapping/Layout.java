@@ -1,0 +1,247 @@
+package dev.layover.mapping;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.Table;
+import dev.layover.project.Place;
+import dev.layover.project.TableSpec;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Names;
+import dev.layover.text.Words;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Where the columns of one staged table go, before its references are known. */
+public final class Layout {
+  final TableSpec spec;
+  final StagedTable staged;
+  final Table table;
+  final List<String> key;
+  final List<String> generated;
+
+  /** Destination column to the staged column that it is sent. */
+  final Map<String, String> sent = new LinkedHashMap<>();
+
+  /** Destination column to the field that gives its SQL. */
+  final Map<String, TableSpec.Field> computed = new LinkedHashMap<>();
+
+  /** Staged column to a namesake that the destination fills itself. */
+  final Map<String, String> replaced = new LinkedHashMap<>();
+
+  final List<String> omitted;
+
+  public Layout(TableSpec spec, StagedTable staged, Table table) {
+    this.spec = spec;
+    this.staged = staged;
+    this.table = table;
+    omitted = staged.resolve(spec.omit(), message -> spec.refuse("omit", message));
+    for (TableSpec.Field field : spec.fields()) {
+      String name = destinationColumn(field.name(), "writes", field.place());
+      if (sent.containsKey(name) || computed.containsKey(name)) {
+        throw field
+            .place()
+            .refuse("table \"" + spec.name() + "\" writes \"" + name + "\" twice. Keep one.");
+      }
+      if (table.column(name).filled() == Column.Filled.COMPUTED) {
+        throw field
+            .place()
+            .refuse(
+                "table \""
+                    + spec.name()
+                    + "\" writes \""
+                    + name
+                    + "\", but "
+                    + table.fullName()
+                    + " computes that column itself. Remove the field.");
+      }
+      if (field.column() == null) {
+        computed.put(name, field);
+      } else {
+        List<String> present =
+            Stream.concat(staged.columns().keySet().stream(), Stream.of("row_id", "row_source"))
+                .toList();
+        sent.put(
+            name,
+            staged
+                .shape()
+                .resolve(
+                    List.of(field.column()),
+                    present,
+                    message ->
+                        field
+                            .place()
+                            .refuse(
+                                "table \""
+                                    + spec.name()
+                                    + "\" "
+                                    + message
+                                    + "\nFor a constant or an expression, write "
+                                    + field.name()
+                                    + ": {sql: ...}"))
+                .get(0));
+      }
+    }
+    // A key that is also sent to a column of its own, as in "legacy_id: id", still has its
+    // namesake.
+    List<String> declaredKey = staged.key(spec);
+    List<String> rest =
+        staged.columns().keySet().stream()
+            .filter(
+                name ->
+                    !omitted.contains(name)
+                        && (!sent.containsValue(name) || declaredKey.contains(name)))
+            .toList();
+    List<Column> free =
+        table.columns().stream()
+            .filter(
+                column -> !sent.containsKey(column.name()) && !computed.containsKey(column.name()))
+            .toList();
+    Map<String, Column> namesakes = Pairing.namesakes(staged.shape(), rest, free);
+    generated = generatedColumns(namesakes);
+    for (String name : rest) {
+      Column namesake = namesakes.get(name);
+      if (namesake != null
+          && (generated.contains(namesake.name()) || namesake.filled() == Column.Filled.COMPUTED)) {
+        replaced.put(name, namesake.name());
+      } else if (namesake != null) {
+        sent.put(namesake.name(), name);
+      }
+    }
+    key =
+        declaredKey.isEmpty()
+            ? rest.stream()
+                .filter(name -> generated.contains(replaced.getOrDefault(name, "")))
+                .toList()
+            : declaredKey;
+    if (spec.ids() == TableSpec.Ids.KEEP) {
+      keepKey();
+    }
+  }
+
+  String destinationColumn(String name, String verb, Place place) {
+    return Names.find(name, table.columnNames())
+        .orElseThrow(
+            () ->
+                place.refuse(
+                    "table \""
+                        + spec.name()
+                        + "\" "
+                        + verb
+                        + " \""
+                        + name
+                        + "\", but "
+                        + table.fullName()
+                        + " has no such column. "
+                        + Words.suggest(name, table.columnNames())));
+  }
+
+  /** The staged columns that have nowhere to go, given those that SQL fields read. */
+  public List<String> lost(Collection<String> read) {
+    Predicate<String> replacedByKey =
+        name ->
+            key.contains(name)
+                && (replaced.containsKey(name) || (key.size() == 1 && !generated.isEmpty()));
+    Predicate<String> computedThere =
+        name -> replaced.containsKey(name) && !generated.contains(replaced.get(name));
+    return staged.columns().keySet().stream()
+        .filter(
+            name -> !omitted.contains(name) && !sent.containsValue(name) && !read.contains(name))
+        .filter(replacedByKey.or(computedThere).negate())
+        .toList();
+  }
+
+  /** The destination's columns that get a staged column as it is, each with that column. */
+  public Map<String, String> sent() {
+    return sent;
+  }
+
+  /** The destination's key columns that it makes itself. */
+  public List<String> generated() {
+    return generated;
+  }
+
+  public Inference.Known known() {
+    Map<String, String> columns = new LinkedHashMap<>(replaced);
+    sent.forEach(
+        (to, from) ->
+            columns.merge(
+                from,
+                to,
+                (first, second) ->
+                    table.key().contains(second)
+                            || table.foreignKeys().stream()
+                                .anyMatch(each -> each.columns().contains(second))
+                        ? second
+                        : first));
+    return new Inference.Known(
+        spec.name(), staged.shape(), key, spec.destination(), table, columns);
+  }
+
+  private List<String> generatedColumns(Map<String, Column> namesakes) {
+    List<String> open =
+        table.key().stream()
+            .filter(name -> !sent.containsKey(name) && !computed.containsKey(name))
+            .toList();
+    // A key that the project calls a reference is the other table's to give.
+    List<String> referring =
+        spec.references().stream()
+            .filter(
+                reference ->
+                    !reference.table().equals(TableSpec.NONE) && reference.columns().size() == 1)
+            .flatMap(
+                reference ->
+                    staged.shape().resolve(reference.columns().get(0), namesakes.keySet()).stream())
+            .map(name -> requireNonNull(namesakes.get(name)).name())
+            .toList();
+    List<String> possible =
+        Pairing.generated(table).stream()
+            .filter(open::contains)
+            .filter(name -> !referring.contains(name))
+            .toList();
+    if (spec.ids() == TableSpec.Ids.KEEP) {
+      return possible.stream()
+          .filter(name -> table.column(name).filled() == Column.Filled.COMPUTED)
+          .toList();
+    }
+    if (spec.ids() == TableSpec.Ids.GENERATE
+        && open.size() < table.key().size()
+        && open.isEmpty()) {
+      throw spec.refuse(
+          "ids",
+          "says \"ids: generate\", and also gives its key under \"fields\". Remove one of the two.");
+    }
+    // The catalogue cannot show that a trigger makes the key, so the project's word is taken for
+    // it.
+    return spec.ids() == TableSpec.Ids.GENERATE && possible.isEmpty() && table.key().size() == 1
+        ? open
+        : possible;
+  }
+
+  /** A kept key goes to the destination's, even under another name. */
+  private void keepKey() {
+    List<String> open =
+        table.key().stream()
+            .filter(
+                name ->
+                    !sent.containsKey(name)
+                        && !computed.containsKey(name)
+                        && !generated.contains(name))
+            .toList();
+    if (open.size() == 1 && key.size() == 1 && table.key().size() == 1) {
+      sent.put(open.get(0), key.get(0));
+    } else if (!open.isEmpty()) {
+      throw spec.refuse(
+          "ids",
+          "keeps its ids, but nothing goes to "
+              + Words.list(open)
+              + " of "
+              + table.fullName()
+              + ". Name the staged column under \"fields:\".");
+    }
+  }
+}

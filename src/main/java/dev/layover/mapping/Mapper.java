@@ -1,0 +1,246 @@
+package dev.layover.mapping;
+
+import static dev.layover.postgres.Quoting.quote;
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Column;
+import dev.layover.connector.Destination;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.postgres.Sql;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.run.RefusedException;
+import dev.layover.staging.Shape;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Works out tables' mappings from the project, staging and the destinations' catalogues, or
+ * refuses.
+ */
+public final class Mapper {
+  private final Project project;
+  private final Sql sql;
+  private final Function<String, Destination> destinations;
+  private final Map<String, StagedTable> staged;
+  private final Map<String, Layout> layouts = new HashMap<>();
+  private final Inference inference;
+
+  public Mapper(Project project, Sql sql, Function<String, Destination> destinations) {
+    this.project = project;
+    this.sql = sql;
+    this.destinations = destinations;
+    staged = StagedTable.all(sql);
+    List<Inference.Known> known = new ArrayList<>();
+    for (TableSpec spec : project.tables()) {
+      StagedTable table = staged.get(spec.name());
+      if (table != null && spec.destination() != null) {
+        Layout layout = new Layout(spec, table, destinationTable(spec));
+        layouts.put(spec.name(), layout);
+        known.add(layout.known());
+      } else if (table != null) {
+        known.add(
+            new Inference.Known(spec.name(), table.shape(), table.key(spec), null, null, Map.of()));
+      } else {
+        // Not staged yet, but a foreign key that points at it must not pass unnoticed.
+        known.add(
+            new Inference.Known(
+                spec.name(),
+                new Shape("", "", List.of(), List.of(), List.of()),
+                List.of(),
+                spec.destination(),
+                spec.destination() == null ? null : destinationTable(spec),
+                Map.of()));
+      }
+    }
+    inference = new Inference(known);
+  }
+
+  /** The table must have a destination. */
+  public Mapping map(TableSpec spec) {
+    Layout layout = layouts.get(spec.name());
+    if (layout == null) {
+      throw new RefusedException(
+          "Table \"" + spec.name() + "\" is not in staging yet. Run: layover backup");
+    }
+    List<Mapping.Field> fields = fields(layout);
+    requireNothingLost(layout, fields);
+    List<Reference> references =
+        new References(project, staged, layouts, layout, fields)
+            .resolve(inference.of(layout.known()));
+    Set<Integer> translated = new HashSet<>();
+    references.forEach(
+        reference -> reference.slots().forEach(slot -> translated.add(slot.field())));
+    List<Target.Field> targetFields =
+        IntStream.range(0, fields.size())
+            .mapToObj(
+                i ->
+                    new Target.Field(
+                        fields.get(i).destination(),
+                        translated.contains(i) ? Kind.KEY : Kind.ofStaged(fields.get(i).type())))
+            .toList();
+    Target target = new Target(layout.table, targetFields, layout.generated);
+    String destination = requireNonNull(spec.destination());
+    destinations
+        .apply(destination)
+        .obstacle(target)
+        .ifPresent(
+            obstacle -> {
+              throw spec.refuse(
+                  "to", "cannot be written to " + layout.table.fullName() + ": " + obstacle + ".");
+            });
+    List<String> parent = parent(layout, references);
+    int parentReference =
+        IntStream.range(0, references.size())
+            .filter(
+                i ->
+                    Set.copyOf(columnsOf(references.get(i))).equals(Set.copyOf(parent))
+                        && !parent.isEmpty())
+            .findFirst()
+            .orElse(-1);
+    String referenceCode =
+        spec.referenceCode() == null
+            ? null
+            : layout.destinationColumn(
+                spec.referenceCode(),
+                "takes its reference code from",
+                spec.places().getOrDefault("reference_code", spec.place()));
+    return new Mapping(
+        spec,
+        layout.staged,
+        destination,
+        target,
+        fields,
+        references,
+        layout.key,
+        parent,
+        parentReference,
+        order(layout),
+        referenceCode);
+  }
+
+  private Table destinationTable(TableSpec spec) {
+    Catalog catalog = destinations.apply(requireNonNull(spec.destination())).catalog();
+    Table table =
+        catalog
+            .find(spec.to())
+            .orElseThrow(
+                () ->
+                    spec.refuse(
+                        "to",
+                        "goes to \""
+                            + spec.to()
+                            + "\", but \""
+                            + spec.destination()
+                            + "\" has no such table. "
+                            + Words.suggest(spec.to(), catalog.names())
+                            + "\nSet its \"to:\", or \"restore: false\" to only back it up."));
+    if (table.view()) {
+      throw spec.refuse(
+          "to",
+          "goes to "
+              + table.fullName()
+              + ", which is a view. Name a table with \"to:\", or say \"restore: false\".");
+    }
+    return table;
+  }
+
+  private List<Mapping.Field> fields(Layout layout) {
+    List<Mapping.Field> fields = new ArrayList<>();
+    for (Column column : layout.table.columns()) {
+      String from = layout.sent.get(column.name());
+      TableSpec.Field computed = layout.computed.get(column.name());
+      if (from != null) {
+        fields.add(
+            new Mapping.Field(
+                column,
+                quote(from),
+                from,
+                List.of(from),
+                false,
+                layout
+                    .staged
+                    .columns()
+                    .getOrDefault(from, from.equals("row_id") ? "int8" : "text")));
+      } else if (computed != null) {
+        fields.add(SqlFields.describe(sql, layout.staged, column, computed));
+      }
+    }
+    return fields;
+  }
+
+  private static void requireNothingLost(Layout layout, List<Mapping.Field> fields) {
+    List<String> lost =
+        layout.lost(fields.stream().flatMap(field -> field.inputs().stream()).toList());
+    if (!lost.isEmpty()) {
+      String first = lost.get(0);
+      throw layout.spec.refuse(
+          "omit",
+          "has nowhere to send "
+              + Words.list(lost)
+              + ": "
+              + layout.table.fullName()
+              + " has no column of that name to fill.\nSend it somewhere under \"fields:\" (destination_column: "
+              + first
+              + "), or leave it behind with \"omit: ["
+              + String.join(", ", lost)
+              + "]\".");
+    }
+  }
+
+  private static List<String> parent(Layout layout, List<Reference> references) {
+    List<String> named = layout.spec.parent();
+    if (named != null) {
+      return layout.staged.resolve(named, message -> layout.spec.refuse("parent", message));
+    }
+    return references.stream()
+        .filter(reference -> !reference.nullable())
+        .map(Mapper::columnsOf)
+        .filter(columns -> !columns.isEmpty())
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  private static List<String> columnsOf(Reference reference) {
+    return reference.inputs().stream().flatMap(input -> Stream.ofNullable(input.column())).toList();
+  }
+
+  private static List<Mapping.Order> order(Layout layout) {
+    return layout.spec.order().stream()
+        .map(
+            item -> {
+              String name = item.replaceFirst("(?i)\\s+(asc|desc)$", "");
+              String column =
+                  layout
+                      .staged
+                      .resolve(List.of(name), message -> layout.spec.refuse("order", message))
+                      .get(0);
+              if (layout
+                  .staged
+                  .type(column)
+                  .matches("json|point|line|lseg|box|path|polygon|circle")) {
+                throw layout.spec.refuse(
+                    "order",
+                    "cannot be ordered by \""
+                        + column
+                        + "\", a "
+                        + layout.staged.type(column)
+                        + ". Name another column.");
+              }
+              return new Mapping.Order(column, item.matches("(?i).*\\s+desc"));
+            })
+        .toList();
+  }
+}

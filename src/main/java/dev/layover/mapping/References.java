@@ -1,0 +1,251 @@
+package dev.layover.mapping;
+
+import static dev.layover.postgres.Quoting.quote;
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Column;
+import dev.layover.project.Place;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.run.RefusedException;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Names;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Works out one table's references, so that no source key can reach the destination untranslated by
+ * oversight.
+ */
+final class References {
+  private final Project project;
+  private final Map<String, StagedTable> staged;
+  private final Map<String, Layout> layouts;
+  private final Layout layout;
+  private final List<Mapping.Field> fields;
+  private final List<Reference> references = new ArrayList<>();
+  private final Set<String> holdingKeys = new HashSet<>();
+
+  References(
+      Project project,
+      Map<String, StagedTable> staged,
+      Map<String, Layout> layouts,
+      Layout layout,
+      List<Mapping.Field> fields) {
+    this.project = project;
+    this.staged = staged;
+    this.layouts = layouts;
+    this.layout = layout;
+    this.fields = fields;
+  }
+
+  List<Reference> resolve(List<Inference.Found> inferred) {
+    Set<String> declared = new HashSet<>();
+    for (TableSpec.Reference reference : layout.spec.references()) {
+      List<String> columns =
+          layout.staged.resolve(reference.columns(), message -> refuse(reference.place(), message));
+      declared.addAll(columns);
+      if (!reference.table().equals(TableSpec.NONE)) {
+        addColumns(columns, reference.table(), reference.referred(), reference.place());
+      }
+    }
+    Place place = layout.spec.places().getOrDefault("references", layout.spec.place());
+    for (Inference.Found found : inferred) {
+      if (declared.containsAll(found.columns())
+          || !layout.staged.columns().keySet().containsAll(found.columns())) {
+        continue;
+      }
+      String label = String.join(", ", found.columns());
+      if (found.table() != null) {
+        addColumns(found.columns(), found.table(), found.referred(), place);
+      } else if (found.columns().stream().anyMatch(layout.sent::containsValue)) {
+        throw refuse(
+            place,
+            "sends "
+                + label
+                + ", which holds keys of "
+                + found.sourceTable()
+                + ", and no one staged table stands for that.\nBack that table up too, or say under \"references:\" which table it is (\""
+                + label
+                + "\": TABLE) or that the values go as they are (\""
+                + label
+                + "\": none).");
+      }
+    }
+    for (int i = 0; i < fields.size(); i++) {
+      TableSpec.Field field = layout.computed.get(fields.get(i).name());
+      if (field != null) {
+        addComputed(i, field);
+      }
+    }
+    return references;
+  }
+
+  private void addColumns(List<String> columns, String table, List<String> referred, Place place) {
+    holdingKeys.addAll(columns);
+    Map<Integer, Integer> parts = new LinkedHashMap<>();
+    for (int i = 0; i < fields.size(); i++) {
+      String column = fields.get(i).column();
+      if (column != null && columns.contains(column)) {
+        parts.put(i, columns.indexOf(column));
+      }
+    }
+    if (!parts.isEmpty()) {
+      List<Reference.Input> inputs =
+          columns.stream()
+              .map(column -> new Reference.Input(quote(column), column, layout.staged.type(column)))
+              .toList();
+      add(String.join(", ", columns), inputs, parts, table, referred, place);
+    }
+  }
+
+  private void addComputed(int index, TableSpec.Field spec) {
+    Mapping.Field field = fields.get(index);
+    String table = spec.references();
+    if (table == null) {
+      boolean constrained =
+          layout.table.foreignKeys().stream().anyMatch(key -> key.columns().contains(field.name()));
+      for (String input : field.inputs()) {
+        if (holdingKeys.contains(input)
+            && (constrained || Names.loose(input).equals(Names.loose(field.name())))) {
+          throw refuse(
+              spec.place(),
+              "computes \""
+                  + field.name()
+                  + "\" from "
+                  + input
+                  + ", which holds source keys. Say what the SQL gives:\na source key to translate ({sql: ..., references: TABLE}), or the destination's own value ({sql: ..., references: none}).");
+        }
+      }
+    } else if (!table.equals(TableSpec.NONE)) {
+      add(
+          field.name(),
+          List.of(new Reference.Input(field.expression(), null, field.type())),
+          Map.of(index, 0),
+          table,
+          List.of(),
+          spec.place());
+    }
+  }
+
+  /** {@code parts} gives for each field that is filled the position of its input. */
+  private void add(
+      String label,
+      List<Reference.Input> inputs,
+      Map<Integer, Integer> parts,
+      String name,
+      List<String> named,
+      Place place) {
+    StagedTable table = staged.get(name);
+    if (table == null) {
+      throw refuse(
+          place,
+          "refers to \"" + name + "\", which is not in staging yet. Run: layover backup " + name);
+    }
+    Layout other = layouts.get(name);
+    List<String> key = other != null ? other.key : table.key(project.table(name).orElseThrow());
+    List<String> referred =
+        named.isEmpty()
+            ? key
+            : table.resolve(named, message -> place.refuse("table \"" + name + "\" " + message));
+    if (referred.size() != inputs.size()) {
+      throw refuse(
+          place,
+          referred.isEmpty()
+              ? "refers to \"" + name + "\", which has no key. Give that table a \"key:\"."
+              : "refers with "
+                  + label
+                  + " to ("
+                  + String.join(", ", referred)
+                  + ") of \""
+                  + name
+                  + "\". Name as many columns on each side, as in \"a, b\": {table: "
+                  + name
+                  + ", columns: [x, y]}");
+    }
+    boolean toKey = Set.copyOf(referred).equals(Set.copyOf(key));
+    List<Reference.Slot> slots = new ArrayList<>();
+    parts.forEach(
+        (field, part) -> {
+          Column column = fields.get(field).destination();
+          boolean nullable = column.nullable() && !layout.table.key().contains(column.name());
+          if (other == null
+              || (other.table.key().isEmpty() && !other.sent.containsValue(referred.get(part)))) {
+            if (other != null) {
+              throw refuse(
+                  place,
+                  "refers to \""
+                      + name
+                      + "\", but "
+                      + other.table.fullName()
+                      + " has no key to refer to. Give it a primary key.");
+            }
+            slots.add(
+                new Reference.Slot(
+                    field, nullable, referred.get(part), part, referred.size(), false));
+            return;
+          }
+          String theirs =
+              referredColumn(
+                      column.name(),
+                      other,
+                      referred.get(part),
+                      toKey && parts.values().stream().distinct().count() == 1)
+                  .orElseThrow(
+                      () ->
+                          refuse(
+                              place,
+                              "refers to "
+                                  + referred.get(part)
+                                  + " of \""
+                                  + name
+                                  + "\", which goes to no column of "
+                                  + other.table.fullName()
+                                  + ". Send it there, or add a foreign key to the destination."));
+          boolean kept =
+              other.sent.containsKey(theirs)
+                  && other.table.foreignKeys().stream()
+                      .noneMatch(each -> each.columns().contains(theirs));
+          slots.add(
+              new Reference.Slot(
+                  field,
+                  nullable,
+                  theirs,
+                  other.table.key().indexOf(theirs),
+                  other.table.key().size(),
+                  kept));
+        });
+    Reference.Home home =
+        other == null
+            ? null
+            : new Reference.Home(requireNonNull(other.spec.destination()), other.table);
+    references.add(new Reference(label, inputs, table, referred, home, slots));
+  }
+
+  /**
+   * What the destination's foreign key points at; else its key; else wherever the staged column
+   * went.
+   */
+  private Optional<String> referredColumn(
+      String column, Layout other, String stagedColumn, boolean toWholeKey) {
+    return layout.table.foreignKeys().stream()
+        .filter(key -> key.table().equals(other.table.fullName()) && key.columns().contains(column))
+        .map(key -> key.referred().get(key.columns().indexOf(column)))
+        .findFirst()
+        .or(
+            () ->
+                toWholeKey && other.table.key().size() == 1
+                    ? Optional.of(other.table.key().get(0))
+                    : Optional.empty())
+        .or(() -> Optional.ofNullable(other.known().columns().get(stagedColumn)));
+  }
+
+  private RefusedException refuse(Place place, String message) {
+    return place.refuse("table \"" + layout.spec.name() + "\" " + message);
+  }
+}

@@ -1,0 +1,69 @@
+package dev.layover.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+/** Feeds a {@code COPY ... FROM STDIN} in large packets. Closing before the end cancels it. */
+public final class CopyWriter implements AutoCloseable {
+  private final CopyIn copy;
+  private final byte[] buffer = new byte[64 * 1024];
+  private int used;
+
+  public CopyWriter(Connection connection, String statement) throws SQLException {
+    copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(statement);
+  }
+
+  /** Adds bytes that are in COPY's text format already. */
+  public void write(byte[] bytes) {
+    if (bytes.length > buffer.length - used) {
+      flush();
+    }
+    if (bytes.length > buffer.length) {
+      send(bytes, bytes.length);
+    } else {
+      System.arraycopy(bytes, 0, buffer, used, bytes.length);
+      used += bytes.length;
+    }
+  }
+
+  public void writeRow(@Nullable String[] values) {
+    write(CopyText.encode(values).getBytes(UTF_8));
+    if (used == buffer.length) {
+      flush();
+    }
+    buffer[used++] = '\n';
+  }
+
+  /** Ends the statement and returns the number of rows that the server took. */
+  public long finish() throws SQLException {
+    flush();
+    return copy.endCopy();
+  }
+
+  private void flush() {
+    if (used > 0) {
+      send(buffer, used);
+      used = 0;
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    if (copy.isActive()) {
+      copy.cancelCopy();
+    }
+  }
+
+  private void send(byte[] bytes, int length) {
+    try {
+      copy.writeToCopy(bytes, 0, length);
+    } catch (SQLException e) {
+      throw new SqlFailure(e);
+    }
+  }
+}

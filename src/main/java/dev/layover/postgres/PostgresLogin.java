@@ -1,0 +1,99 @@
+package dev.layover.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.layover.run.RefusedException;
+import dev.layover.text.ServerUrl;
+import java.net.URLEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Optional;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/** How to reach one PostgreSQL database, be it a source, a destination or staging. */
+public final class PostgresLogin {
+  /** Makes every value read and print one way, whatever the server's or this machine's habits. */
+  private static final String SETTINGS =
+      """
+      set timezone = 'UTC'; set datestyle = 'ISO, YMD'; set intervalstyle = 'postgres';
+      set extra_float_digits = 3; set bytea_output = 'hex'; set standard_conforming_strings = on;
+      set statement_timeout = 0; set idle_in_transaction_session_timeout = 0;
+      select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'
+      """;
+
+  private final String name;
+  private final ServerUrl url;
+  private final Properties properties = new Properties();
+
+  /** The name is the connection's, for messages. A user or password given here beats the URL's. */
+  public PostgresLogin(
+      String name, String address, @Nullable String user, @Nullable String password) {
+    this.name = name;
+    this.url = ServerUrl.parse(address).withLogin(user, password);
+    properties.setProperty("ApplicationName", "layover");
+    properties.setProperty("connectTimeout", "10");
+    properties.setProperty("loginTimeout", "20");
+    properties.setProperty("tcpKeepAlive", "true");
+    // Unnamed statements return every value as text, and are planned for the table as it is now.
+    properties.setProperty("prepareThreshold", "0");
+    properties.putAll(url.options());
+    Optional.ofNullable(url.user()).ifPresent(value -> properties.setProperty("user", value));
+    Optional.ofNullable(url.password())
+        .or(() -> Optional.ofNullable(System.getenv("PGPASSWORD")))
+        .ifPresent(value -> properties.setProperty("password", value));
+  }
+
+  public static boolean accepts(String address) {
+    return address.matches("(?is)(jdbc:)?postgres(ql)?://.*");
+  }
+
+  public ServerUrl url() {
+    return url;
+  }
+
+  /** Connects, or refuses with what to put right. */
+  public Connection connect() {
+    try {
+      return open();
+    } catch (SQLException e) {
+      throw new RefusedException(explain(e), e);
+    }
+  }
+
+  public Connection open() throws SQLException {
+    String jdbc =
+        "jdbc:postgresql://" + url.hosts() + "/" + URLEncoder.encode(url.database(), UTF_8);
+    Connection connection = new org.postgresql.Driver().connect(jdbc, properties);
+    if (connection == null) {
+      throw new SQLException("that is no host and port", "08001");
+    }
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(SETTINGS);
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+    return connection;
+  }
+
+  private String explain(SQLException e) {
+    String start = "Cannot connect to \"" + name + "\" (" + url + "): ";
+    String state = String.valueOf(e.getSQLState());
+    if (e.getCause() instanceof java.net.UnknownHostException) {
+      return start + "there is no such host.\nCheck the host name in the URL.";
+    }
+    if (e.getCause() instanceof java.net.ConnectException) {
+      return start
+          + "nothing answers there.\nCheck the host and port, and that the server is running.";
+    }
+    String next =
+        state.startsWith("28") || state.equals("08004")
+            ? "Check the user and the password (a project keeps its passwords in .env)."
+            : state.equals("3D000")
+                ? "Check the database name in the URL."
+                : "Check the URL, and that the server is running.";
+    return start + ServerErrors.sentence(e) + "\n" + next;
+  }
+}

@@ -1,0 +1,12 @@
+package dev.layover.project;
+
+import org.jspecify.annotations.Nullable;
+
+/** An entry of {@code connections:}, its secrets not yet filled in. */
+public record ConnectionSpec(
+    String name, Place place, String url, @Nullable String user, @Nullable String password) {
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,92 @@
+package dev.layover.project;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Endpoint;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Names;
+import dev.layover.text.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code layover.yml} says.
+ *
+ * @param staging the connection that is staging; null for the embedded one
+ */
+public record Project(
+    Path folder,
+    Map<String, ConnectionSpec> connections,
+    @Nullable String staging,
+    List<TableSpec> tables,
+    int chunkRows,
+    long chunkBytes) {
+  public static final String WORK_FOLDER = ".layover";
+
+  /**
+   * The folder for embedded staging, logs and scratch files, made if need be. Only its owner may
+   * look in.
+   */
+  public Path workFolder() {
+    Path work = folder.resolve(WORK_FOLDER);
+    try {
+      return Files.isDirectory(work)
+          ? work
+          : Files.createDirectories(
+              work,
+              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    } catch (IOException e) {
+      throw new RefusedException(
+          "Cannot create " + work + ". Check that you may write to " + folder + ".", e);
+    }
+  }
+
+  /** A connection with its secrets filled in. Only now must they exist. */
+  public Endpoint endpoint(String name) {
+    ConnectionSpec spec = requireNonNull(connections.get(name));
+    Secrets secrets = new Secrets(folder);
+    Function<@Nullable String, @Nullable String> fill =
+        text -> text == null ? null : secrets.fill(text, spec.place()::refuse);
+    return new Endpoint(
+        name,
+        secrets.fill(spec.url(), spec.place()::refuse),
+        fill.apply(spec.user()),
+        fill.apply(spec.password()),
+        folder);
+  }
+
+  public Optional<TableSpec> table(String name) {
+    return Names.find(name, tables, TableSpec::name);
+  }
+
+  /** The tables that a command line names, in the project's order; all of them if it names none. */
+  public List<TableSpec> select(List<String> names) {
+    Set<String> chosen = new HashSet<>();
+    for (String name : names) {
+      List<String> valid = tables.stream().map(TableSpec::name).toList();
+      chosen.add(
+          table(name)
+              .orElseThrow(
+                  () ->
+                      new RefusedException(
+                          ProjectFile.NAME
+                              + " has no table \""
+                              + name
+                              + "\". "
+                              + Words.suggest(name, valid)))
+              .name());
+    }
+    return tables.stream()
+        .filter(table -> names.isEmpty() || chosen.contains(table.name()))
+        .toList();
+  }
+}

@@ -1,0 +1,76 @@
+package dev.layover.project;
+
+import dev.layover.run.RefusedException;
+import dev.layover.text.Names;
+import dev.layover.text.Words;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads {@code layover.yml}, refusing whatever it does not understand. */
+public final class ProjectFile {
+  public static final String NAME = "layover.yml";
+
+  static final List<String> KEYS =
+      List.of(
+          "connections", "source", "destination", "staging", "chunk_rows", "chunk_bytes", "tables");
+  static final List<String> CONNECTION_KEYS = List.of("url", "user", "password");
+
+  private ProjectFile() {}
+
+  public static Project read(Path folder) {
+    Path file = folder.resolve(NAME);
+    if (!Files.exists(file)) {
+      throw new RefusedException(
+          "There is no "
+              + NAME
+              + " in "
+              + folder
+              + ".\nName the project with -C DIR, start one with: layover init DIR --source URL --destination URL\nor see one at work with: layover demo");
+    }
+    Node root = Yaml.read(TextFiles.read(file)).only(KEYS);
+    Map<String, ConnectionSpec> connections = new LinkedHashMap<>();
+    for (Node node : root.get("connections").entries()) {
+      connections.put(node.name(), connection(node));
+    }
+    TableReader reader = new TableReader(root, connections.keySet());
+    List<TableSpec> tables = root.entriesOf("tables").stream().map(reader::read).toList();
+    return new Project(
+        folder,
+        connections,
+        root.find("staging").map(node -> connectionName(node, connections.keySet())).orElse(null),
+        tables,
+        root.find("chunk_rows").map(node -> (int) node.positive(1_000_000)).orElse(2_000),
+        root.find("chunk_bytes").map(node -> node.positive(256 << 20)).orElse(2L << 20));
+  }
+
+  static String connectionName(Node node, Set<String> connections) {
+    return Names.find(node.text(), connections)
+        .orElseThrow(
+            () ->
+                node.place()
+                    .refuse(
+                        "\""
+                            + node.name()
+                            + "\" must name an entry of \"connections\", and there is no \""
+                            + Words.withoutPasswords(node.text())
+                            + "\". "
+                            + Words.suggest(node.text(), connections)));
+  }
+
+  private static ConnectionSpec connection(Node node) {
+    if (!node.isMap()) {
+      return new ConnectionSpec(node.name(), node.place(), node.text(), null, null);
+    }
+    node.only(CONNECTION_KEYS);
+    return new ConnectionSpec(
+        node.name(),
+        node.place(),
+        node.get("url").text(),
+        node.textOf("user"),
+        node.find("password").map(Node::textOrEmpty).orElse(null));
+  }
+}

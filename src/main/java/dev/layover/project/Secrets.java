@@ -1,0 +1,78 @@
+package dev.layover.project;
+
+import dev.layover.run.RefusedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The values behind {@code ${NAME}}: the environment's, or else those of the project's {@code
+ * .env}.
+ */
+public final class Secrets {
+  public static final String FILE = ".env";
+  private static final Pattern USE = Pattern.compile("\\$\\{(\\w+)}");
+  private static final Pattern LINE =
+      Pattern.compile("\\s*(?:export\\s+)?(\\w+)\\s*=\\s*(.*?)\\s*");
+  private static final Pattern QUOTED = Pattern.compile("(['\"])(.*)\\1(?:\\s+#[^'\"]*)?");
+
+  private final Path file;
+
+  public Secrets(Path folder) {
+    file = folder.resolve(FILE);
+  }
+
+  public static boolean isUsedIn(String text) {
+    return USE.matcher(text).find();
+  }
+
+  /** The line of {@code .env} that gives this value back exactly. */
+  public static String line(String name, String value) {
+    return name + "='" + value.replace("'", "'\\''") + "'\n";
+  }
+
+  /** The text with every {@code ${NAME}} filled in. */
+  public String fill(String text, Function<String, RefusedException> refusal) {
+    return USE.matcher(text)
+        .replaceAll(
+            use -> {
+              String name = use.group(1);
+              String value = System.getenv(name) != null ? System.getenv(name) : read().get(name);
+              if (value == null) {
+                throw refusal.apply(
+                    "${"
+                        + name
+                        + "} has no value. Add the line "
+                        + name
+                        + "=... to "
+                        + FILE
+                        + ", or set it in the environment.");
+              }
+              return Matcher.quoteReplacement(value);
+            });
+  }
+
+  private Map<String, String> read() {
+    Map<String, String> values = new HashMap<>();
+    List<String> lines = Files.exists(file) ? TextFiles.read(file).lines().toList() : List.of();
+    for (int i = 0; i < lines.size(); i++) {
+      Matcher line = LINE.matcher(lines.get(i));
+      if (line.matches()) {
+        Matcher quoted = QUOTED.matcher(line.group(2));
+        values.put(
+            line.group(1),
+            quoted.matches()
+                ? quoted.group(2).replace("'\\''", "'")
+                : line.group(2).replaceAll("\\s+#.*", ""));
+      } else if (!lines.get(i).matches("\\s*(#.*)?")) {
+        throw new RefusedException(FILE + ":" + (i + 1) + ": write this line as NAME=value.");
+      }
+    }
+    return values;
+  }
+}

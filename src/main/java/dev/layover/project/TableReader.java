@@ -1,0 +1,125 @@
+package dev.layover.project;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.text.Names;
+import dev.layover.text.Words;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads the entries of {@code tables:}. */
+final class TableReader {
+  static final List<String> KEYS =
+      List.of(
+          "source",
+          "from",
+          "destination",
+          "to",
+          "restore",
+          "key",
+          "ids",
+          "references",
+          "parent",
+          "order",
+          "fields",
+          "omit",
+          "reference_code");
+  static final List<String> FROM_KEYS = List.of("query");
+  static final List<String> REFERENCE_KEYS = List.of("table", "columns");
+  static final List<String> FIELD_KEYS = List.of("sql", "references");
+
+  private final Set<String> connections;
+  private final List<String> tables;
+  private final Optional<String> source;
+  private final Optional<String> destination;
+
+  TableReader(Node root, Set<String> connections) {
+    this.connections = connections;
+    tables = root.entriesOf("tables").stream().map(Node::name).toList();
+    source = connection(root, "source");
+    destination = connection(root, "destination");
+  }
+
+  TableSpec read(Node node) {
+    node.only(KEYS);
+    String name = node.name();
+    String staged = StagedNames.table(name);
+    if (!staged.equals(name)) {
+      throw node.place()
+          .refuse(
+              "a staged table's name is lower snake case and no SQL keyword. Call this one \""
+                  + staged
+                  + "\", with \"from: "
+                  + name
+                  + "\" under it.");
+    }
+    Optional<Node> from = node.find("from");
+    boolean restored = node.find("restore").map(Node::flag).orElse(true);
+    Map<String, Place> places = new HashMap<>();
+    node.entries().forEach(entry -> places.put(entry.name(), entry.place()));
+    return new TableSpec(
+        name,
+        node.place(),
+        connection(node, "source").or(() -> source).orElse(null),
+        from.filter(value -> !value.isMap()).map(Node::text).orElse(name),
+        from.filter(Node::isMap)
+            .map(value -> value.only(FROM_KEYS).get("query").text())
+            .orElse(null),
+        restored ? connection(node, "destination").or(() -> destination).orElse(null) : null,
+        requireNonNullElse(node.textOf("to"), name),
+        node.namesOf("key"),
+        node.find("ids").map(ids -> ids.choice(TableSpec.Ids.class)).orElse(null),
+        node.entriesOf("references").stream().map(this::reference).toList(),
+        node.find("parent")
+            .map(Node::names)
+            .map(parent -> parent.equals(List.of(TableSpec.NONE)) ? List.<String>of() : parent)
+            .orElse(null),
+        node.namesOf("order"),
+        node.entriesOf("fields").stream().map(this::field).toList(),
+        node.namesOf("omit"),
+        node.textOf("reference_code"),
+        places);
+  }
+
+  private Optional<String> connection(Node node, String key) {
+    return node.find(key).map(name -> ProjectFile.connectionName(name, connections));
+  }
+
+  private TableSpec.Reference reference(Node node) {
+    Node table = node.isMap() ? node.only(REFERENCE_KEYS).get("table") : node;
+    return new TableSpec.Reference(
+        node.place(), Node.split(node.name()), tableName(table), node.namesOf("columns"));
+  }
+
+  private TableSpec.Field field(Node node) {
+    if (!node.isMap()) {
+      return new TableSpec.Field(node.place(), node.name(), node.text(), null, null);
+    }
+    node.only(FIELD_KEYS);
+    return new TableSpec.Field(
+        node.place(),
+        node.name(),
+        null,
+        node.get("sql").text(),
+        node.find("references").map(this::tableName).orElse(null));
+  }
+
+  private String tableName(Node node) {
+    String name = node.text();
+    if (name.equalsIgnoreCase(TableSpec.NONE)) {
+      return TableSpec.NONE;
+    }
+    return Names.find(name, tables)
+        .orElseThrow(
+            () ->
+                node.place()
+                    .refuse(
+                        "\"tables\" has no \""
+                            + name
+                            + "\" to refer to. "
+                            + Words.suggest(name, tables)));
+  }
+}

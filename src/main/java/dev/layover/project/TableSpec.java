@@ -1,0 +1,89 @@
+package dev.layover.project;
+
+import dev.layover.run.RefusedException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry of {@code tables:}. Column names are as the user typed them.
+ *
+ * @param from the source's table; ignored where there is a {@code query}
+ * @param destination null for a table that is only backed up
+ * @param key empty to take the source's
+ * @param ids null to generate where the destination can
+ * @param parent null for the first mandatory reference; empty for none
+ */
+public record TableSpec(
+    String name,
+    Place place,
+    @Nullable String source,
+    String from,
+    @Nullable String query,
+    @Nullable String destination,
+    String to,
+    List<String> key,
+    @Nullable Ids ids,
+    List<Reference> references,
+    @Nullable List<String> parent,
+    List<String> order,
+    List<Field> fields,
+    List<String> omit,
+    @Nullable String referenceCode,
+    Map<String, Place> places) {
+
+  /** The word that switches off a default, as in {@code parent: none}. */
+  public static final String NONE = "none";
+
+  /** Who makes the destination's keys. */
+  public enum Ids {
+    GENERATE,
+    KEEP
+  }
+
+  /**
+   * Columns that hold keys of another table.
+   *
+   * @param table or {@link #NONE}: the values go as they are, whatever foreign keys say
+   * @param referred the other table's columns; empty for its key
+   */
+  public record Reference(Place place, List<String> columns, String table, List<String> referred) {}
+
+  /**
+   * A destination column and its value: a staged column, or else SQL.
+   *
+   * @param references the table whose key the SQL gives, or {@link #NONE}
+   */
+  public record Field(
+      Place place,
+      String name,
+      @Nullable String column,
+      @Nullable String sql,
+      @Nullable String references) {}
+
+  /** A table of which the project says nothing but its name. */
+  public static TableSpec bare(String name, String destination) {
+    return new TableSpec(
+        name,
+        new Place(0),
+        null,
+        name,
+        null,
+        destination,
+        name,
+        List.of(),
+        null,
+        List.of(),
+        null,
+        List.of(),
+        List.of(),
+        List.of(),
+        null,
+        Map.of());
+  }
+
+  /** A refusal that points at one of this table's keys, or at the table if it lacks that key. */
+  public RefusedException refuse(String yamlKey, String message) {
+    return places.getOrDefault(yamlKey, place).refuse("table \"" + name + "\" " + message);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.layover.project;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
+import dev.layover.run.RefusedException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+
+/** Reads YAML into nodes that keep their lines. Scalars stay as typed: {@code 007} is not 7. */
+final class Yaml {
+  private static final int MOST_CHARACTERS = 32 << 20;
+
+  private Yaml() {}
+
+  static Node read(String text) {
+    LoaderOptions options = new LoaderOptions();
+    options.setCodePointLimit(MOST_CHARACTERS);
+    try (YAMLParser parser =
+        YAMLFactory.builder().loaderOptions(options).build().createParser(text)) {
+      parser.nextToken();
+      Node root = node(parser, ProjectFile.NAME, new Place(1));
+      if (parser.nextToken() != null && !node(parser, "", here(parser)).isEmpty()) {
+        throw here(parser)
+            .refuse(
+                "a second YAML document follows the first. Remove the \"---\" line between them.");
+      }
+      return root;
+    } catch (IOException e) {
+      // The parser's own message quotes the line, which may hold a password.
+      if (e.getCause() instanceof MarkedYAMLException marked) {
+        throw new Place(marked.getProblemMark().getLine() + 1)
+            .refuse(
+                "this is not valid YAML: "
+                    + marked.getProblem()
+                    + ".\nIndent with spaces, and put quotes round a value that holds any of : { } [ ] # , *");
+      }
+      throw new RefusedException(
+          ProjectFile.NAME
+              + " is not valid YAML: "
+              + String.valueOf(e.getMessage()).lines().findFirst().orElse("")
+              + ".\nSave it as plain UTF-8 text.");
+    }
+  }
+
+  private static Node node(YAMLParser parser, String name, Place place) throws IOException {
+    JsonToken token = parser.currentToken();
+    if (parser.isCurrentAlias()) {
+      throw place.refuse(
+          "\""
+              + name
+              + "\" is a YAML alias (*name), which is not supported. Write the value out, in quotes if it starts with *.");
+    }
+    if (token == JsonToken.START_OBJECT) {
+      Map<String, Node> entries = new LinkedHashMap<>();
+      while (parser.nextToken() == JsonToken.FIELD_NAME) {
+        String key = parser.currentName();
+        Place keyPlace = here(parser);
+        parser.nextToken();
+        Node earlier = entries.put(key, node(parser, key, keyPlace));
+        if (earlier != null) {
+          throw keyPlace.refuse(
+              "\""
+                  + key
+                  + "\" is given twice; the first is on line "
+                  + earlier.place().line()
+                  + ". Keep one.");
+        }
+      }
+      return new Node(name, place, null, null, entries);
+    }
+    if (token == JsonToken.START_ARRAY) {
+      List<Node> items = new ArrayList<>();
+      while (parser.nextToken() != JsonToken.END_ARRAY) {
+        items.add(node(parser, name, here(parser)));
+      }
+      return new Node(name, place, null, items, null);
+    }
+    boolean empty = token == null || token == JsonToken.VALUE_NULL || parser.getText().isEmpty();
+    return new Node(name, place, empty ? null : parser.getText(), null, null);
+  }
+
+  private static Place here(JsonParser parser) {
+    return new Place(parser.currentTokenLocation().getLineNr());
+  }
+}

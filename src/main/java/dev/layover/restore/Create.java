@@ -1,0 +1,179 @@
+package dev.layover.restore;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Held;
+import dev.layover.connector.NewRecord;
+import dev.layover.connector.Outcome;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Session;
+import dev.layover.mapping.Mapping;
+import dev.layover.mapping.Reference;
+import dev.layover.restore.order.Tier;
+import dev.layover.restore.plan.LateReferences;
+import dev.layover.restore.plan.PlannedRow;
+import dev.layover.restore.plan.Translation;
+import dev.layover.staging.Entry;
+import dev.layover.staging.Result;
+import dev.layover.staging.Verb;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Creates the records of a chunk. */
+final class Create implements Operation {
+  private final Migration migration;
+  private final Tier tier;
+
+  private record Ready(PlannedRow row, Translation translation, NewRecord record) {}
+
+  Create(Migration migration, Tier tier) {
+    this.migration = migration;
+    this.tier = tier;
+  }
+
+  @Override
+  public Entry.Action action() {
+    return Entry.Action.CREATE;
+  }
+
+  @Override
+  public Attempt prepare(List<PlannedRow> rows) {
+    LateReferences.resolve(migration.staging, migration.writeBack::flush, tier, rows);
+    Map<List<Long>, PlannedRow> knotted = new HashMap<>();
+    rows.stream()
+        .filter(row -> row.knot() != 0)
+        .forEach(row -> knotted.put(List.of((long) row.mapping().staged().id(), row.rowId()), row));
+    Map<PlannedRow, Result> results = new HashMap<>();
+    Map<PlannedRow, Ready> ready = new LinkedHashMap<>();
+    Set<Integer> brokenKnots = new HashSet<>();
+    for (PlannedRow row : rows) {
+      try {
+        ready.put(row, translate(row, knotted));
+      } catch (RejectedException e) {
+        results.put(row, Result.failed(row.rowId(), e.rejection()));
+        brokenKnots.add(row.knot());
+      }
+    }
+    knotted.values().stream()
+        .filter(ready::containsKey)
+        .forEach(row -> tie(row, knotted, ready, brokenKnots.contains(row.knot()), results));
+    List<Ready> sent =
+        ready.values().stream().filter(each -> !results.containsKey(each.row())).toList();
+    List<NewRecord> records = sent.stream().map(Ready::record).toList();
+    return new Attempt() {
+      @Override
+      public void start(Session session) {
+        session.reserve(records);
+      }
+
+      @Override
+      public List<Result> write(Session session) {
+        List<Outcome> outcomes = session.create(records);
+        for (int i = 0; i < outcomes.size(); i++) {
+          results.put(sent.get(i).row(), result(sent.get(i), outcomes.get(i)));
+        }
+        return rows.stream().map(row -> requireNonNull(results.get(row))).toList();
+      }
+    };
+  }
+
+  private Ready translate(PlannedRow row, Map<List<Long>, PlannedRow> knotted) {
+    Rejection fault = row.fault();
+    if (fault != null) {
+      throw new RejectedException(fault);
+    }
+    Translation translation =
+        new Translation(
+            row,
+            reference -> {
+              if (isDeferred(row, reference)) {
+                return Translation.Waiting.DEFER;
+              }
+              return partner(row, reference, knotted) != null
+                  ? Translation.Waiting.LINK
+                  : Translation.Waiting.BLOCK;
+            });
+    Mapping mapping = row.mapping();
+    String[] values = new String[mapping.fields().size()];
+    // A row's own fault comes before its parent's, so that both can be put right in one round.
+    for (boolean references : new boolean[] {false, true}) {
+      for (int field = 0; field < values.length; field++) {
+        if (mapping.isReference(field) == references) {
+          values[field] = translation.outgoing(row, field);
+        }
+      }
+    }
+    return new Ready(row, translation, new NewRecord(mapping.target(), values, row.knot()));
+  }
+
+  private boolean isDeferred(PlannedRow row, int reference) {
+    return row.defers(reference)
+        || tier.later().contains(row.mapping().references().get(reference).table().name());
+  }
+
+  /** The row of the same knot that a reference waits for, if there is one. */
+  private @Nullable PlannedRow partner(
+      PlannedRow row, int reference, Map<List<Long>, PlannedRow> knotted) {
+    if (row.knot() == 0 || !row.waitsFor(reference) || isDeferred(row, reference)) {
+      return null;
+    }
+    PlannedRow other =
+        knotted.get(
+            List.of(
+                (long) row.mapping().references().get(reference).table().id(),
+                row.target(reference)));
+    return other != null && other.knot() == row.knot() ? other : null;
+  }
+
+  /** Links a row to the others of its knot, or blocks it if one of them cannot be sent. */
+  private void tie(
+      PlannedRow row,
+      Map<List<Long>, PlannedRow> knotted,
+      Map<PlannedRow, Ready> ready,
+      boolean broken,
+      Map<PlannedRow, Result> results) {
+    for (int i = 0; i < row.mapping().references().size(); i++) {
+      PlannedRow other = partner(row, i, knotted);
+      if (other != null && broken) {
+        results.put(row, Result.failed(row.rowId(), Translation.notRestored(row, i)));
+      } else if (other != null) {
+        for (Reference.Slot slot : row.mapping().references().get(i).slots()) {
+          requireNonNull(ready.get(row))
+              .record()
+              .link(slot.field(), requireNonNull(ready.get(other)).record(), slot.column());
+        }
+      }
+    }
+  }
+
+  private Result result(Ready ready, Outcome outcome) {
+    PlannedRow row = ready.row();
+    if (!(outcome instanceof Held held)) {
+      return Result.failed(row.rowId(), (Rejection) outcome);
+    }
+    int fields = row.mapping().fields().size();
+    Baseline baseline = new Baseline(fields);
+    for (int field = 0; field < fields; field++) {
+      baseline.take(row, ready.translation(), field);
+    }
+    for (int i = 0; i < row.mapping().references().size(); i++) {
+      if (row.waitsFor(i) && isDeferred(row, i)) {
+        return new Result(
+            row.rowId(),
+            Verb.UNLINKED,
+            held,
+            baseline.encode(),
+            null,
+            null,
+            Translation.notRestored(row, i));
+      }
+    }
+    return new Result(row.rowId(), Verb.CREATED, held, baseline.encode(), null, null, null);
+  }
+}

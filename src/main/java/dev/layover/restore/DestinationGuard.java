@@ -1,0 +1,117 @@
+package dev.layover.restore;
+
+import dev.layover.connector.Destination;
+import dev.layover.connector.Held;
+import dev.layover.connector.Table;
+import dev.layover.mapping.Mapping;
+import dev.layover.project.TableSpec;
+import dev.layover.run.RefusedException;
+import dev.layover.staging.StagedTable;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the results that one destination gave from being used with another. */
+final class DestinationGuard {
+  static final String WAYS_ON =
+      """
+      To start afresh in this destination: layover reset --yes
+      If it is the same data, moved or restored from a dump: layover reset --keep-results""";
+
+  private static final int SAMPLE = 12;
+
+  /** Fewer records than this may all have been deleted by hand. */
+  private static final int TELLING_SAMPLE = 3;
+
+  private final Migration migration;
+
+  DestinationGuard(Migration migration) {
+    this.migration = migration;
+  }
+
+  static void requireSame(StagedTable staged, Destination destination, Table table) {
+    String known = staged.destinationIdentity();
+    if (known != null && !known.equals(destination.identity(table))) {
+      throw new RefusedException(
+          "The results in stage."
+              + staged.name()
+              + " belong to another destination, or to a "
+              + table.fullName()
+              + " that has since been dropped and made again.\n"
+              + WAYS_ON);
+    }
+  }
+
+  /** Looks at every table with results, as any of them may give a reference its value. */
+  void check() {
+    Map<String, StagedTable> staged = StagedTable.all(migration.sql());
+    int sampled = 0;
+    boolean recognised = false;
+    for (TableSpec spec : migration.project.tables()) {
+      StagedTable table = staged.get(spec.name());
+      String name = spec.destination();
+      if (table == null
+          || name == null
+          || table.destinationIdentity() == null
+          || !migration.sql().exists("select from " + table.stage() + " where result_id <> ''")) {
+        continue;
+      }
+      Destination destination = migration.destinations.get(name);
+      Table there = destination.catalog().find(spec.to()).orElseThrow();
+      requireSame(table, destination, there);
+      List<Held> sample = recognised ? List.of() : sample(table);
+      if (!sample.isEmpty()) {
+        List<@Nullable Held> found =
+            migration.ask(name, session -> session.read(there, sample, false));
+        sampled += sample.size();
+        recognised =
+            IntStream.range(0, sample.size())
+                .anyMatch(
+                    i ->
+                        Optional.ofNullable(found.get(i))
+                            .filter(
+                                now -> Records.resembles(there, sample.get(i).json(), now.json()))
+                            .isPresent());
+      }
+    }
+    if (sampled >= TELLING_SAMPLE && !recognised) {
+      throw new RefusedException(
+          "The destination holds none of the "
+              + sampled
+              + " restored records that were looked for: it has been emptied or made again.\n"
+              + WAYS_ON);
+    }
+  }
+
+  /** Notes whose results these tables are about to get. */
+  void bind(List<Mapping> mappings) {
+    for (Mapping mapping : mappings) {
+      String identity =
+          migration.destinations.get(mapping.destination()).identity(mapping.target().table());
+      migration
+          .sql()
+          .execute(
+              "update layover.staged_table set destination_identity = ? where id = ? and destination_identity is distinct from ?",
+              identity,
+              mapping.staged().id(),
+              identity);
+    }
+  }
+
+  /** The first and the last rows that Layover restored. */
+  private List<Held> sample(StagedTable table) {
+    String some =
+        "(select result_id, result_raw_content::text from "
+            + table.stage()
+            + " where result_entry is not null and result_id <> '' and length(result_raw_content::text) < 500000 order by row_id %s limit "
+            + SAMPLE / 2
+            + ")";
+    return migration
+        .sql()
+        .list(
+            some.formatted("asc") + " union " + some.formatted("desc"),
+            row -> new Held(row.getString(1), row.getString(2)));
+  }
+}

@@ -1,0 +1,107 @@
+package dev.layover.restore;
+
+import dev.layover.connector.Connectors;
+import dev.layover.connector.Destination;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Session;
+import dev.layover.connector.Table;
+import dev.layover.connector.UnavailableException;
+import dev.layover.project.Project;
+import dev.layover.run.RefusedException;
+import dev.layover.staging.Entry;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * The project's destinations, each opened when first needed, and their idle sessions. Safe for any
+ * thread.
+ */
+final class Destinations implements AutoCloseable {
+  private final Project project;
+  private final Connectors connectors;
+  private final Map<String, Destination> open = new HashMap<>();
+  private final Map<String, Deque<Session>> idle = new HashMap<>();
+
+  Destinations(Project project, Connectors connectors) {
+    this.project = project;
+    this.connectors = connectors;
+  }
+
+  synchronized Destination get(String name) {
+    if (!project.connections().containsKey(name)) {
+      throw new RefusedException(
+          "An earlier run wrote to the connection \""
+              + name
+              + "\", which layover.yml no longer has. Give the connection that name again.");
+    }
+    return open.computeIfAbsent(name, key -> connectors.destination(project.endpoint(key)));
+  }
+
+  /**
+   * Does work on a session, and rolls back what it did not commit. A session that met trouble is
+   * not used again.
+   */
+  <T> T with(String name, Function<Session, T> work) {
+    Session session = takeIdle(name).orElseGet(() -> get(name).open());
+    boolean sound = false;
+    try {
+      T result = work.apply(session);
+      session.rollback();
+      sound = true;
+      return result;
+    } catch (RejectedException e) {
+      session.rollback();
+      sound = true;
+      throw e;
+    } catch (UnavailableException e) {
+      // Whatever cut this one has probably cut the others.
+      closeIdle();
+      throw e;
+    } finally {
+      if (sound) {
+        putIdle(name, session);
+      } else {
+        session.close();
+      }
+    }
+  }
+
+  /** The table that a journal entry was written to. */
+  Table tableOf(Entry.Heading heading) {
+    return get(heading.destination())
+        .catalog()
+        .find(heading.destinationTable())
+        .orElseThrow(
+            () ->
+                new RefusedException(
+                    "An earlier run wrote to "
+                        + heading.destinationTable()
+                        + ", which \""
+                        + heading.destination()
+                        + "\" does not have.\n"
+                        + DestinationGuard.WAYS_ON));
+  }
+
+  @Override
+  public synchronized void close() {
+    closeIdle();
+    open.values().forEach(Destination::close);
+  }
+
+  private synchronized Optional<Session> takeIdle(String name) {
+    return Optional.ofNullable(idle.get(name)).map(Deque::poll);
+  }
+
+  private synchronized void putIdle(String name, Session session) {
+    idle.computeIfAbsent(name, key -> new ArrayDeque<>()).push(session);
+  }
+
+  private synchronized void closeIdle() {
+    idle.values().forEach(sessions -> sessions.forEach(Session::close));
+    idle.clear();
+  }
+}

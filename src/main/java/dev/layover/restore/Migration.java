@@ -1,0 +1,75 @@
+package dev.layover.restore;
+
+import dev.layover.connector.Connectors;
+import dev.layover.connector.Session;
+import dev.layover.postgres.Sql;
+import dev.layover.project.Project;
+import dev.layover.run.Progress;
+import dev.layover.run.StopSignal;
+import dev.layover.staging.Journal;
+import dev.layover.staging.Staging;
+import dev.layover.staging.WriteBack;
+import dev.layover.staging.WriteLock;
+import java.util.function.Function;
+
+/**
+ * A project that one command has to itself. Opening it takes the write lock and settles the
+ * journal, so that the command starts from staging that tells the truth.
+ */
+public final class Migration implements AutoCloseable {
+  final Project project;
+  final Staging staging;
+  final Progress progress;
+  final StopSignal stop;
+  final Destinations destinations;
+  final Journal journal;
+  final WriteBack writeBack;
+  final Patience patience;
+  private final WriteLock lock;
+
+  private Migration(
+      Project project, Connectors connectors, Staging staging, Progress progress, StopSignal stop) {
+    this.project = project;
+    this.staging = staging;
+    this.progress = progress;
+    this.stop = stop;
+    destinations = new Destinations(project, connectors);
+    journal = new Journal(staging);
+    writeBack = new WriteBack(staging, progress, stop);
+    patience = new Patience(progress, stop);
+    lock = new WriteLock(staging);
+  }
+
+  public static Migration open(
+      Project project, Connectors connectors, Staging staging, Progress progress, StopSignal stop) {
+    Migration migration = withoutSettling(project, connectors, staging, progress, stop);
+    try {
+      new Recovery(migration).settleAll();
+      return migration;
+    } catch (RuntimeException e) {
+      migration.close();
+      throw e;
+    }
+  }
+
+  /** For a reset, whose destination may be no more. */
+  public static Migration withoutSettling(
+      Project project, Connectors connectors, Staging staging, Progress progress, StopSignal stop) {
+    return new Migration(project, connectors, staging, progress, stop);
+  }
+
+  Sql sql() {
+    return staging.sql();
+  }
+
+  /** Reads from a destination, through any short outage. */
+  <T> T ask(String destination, Function<Session, T> question) {
+    return patience.attempt(destination, failures -> destinations.with(destination, question));
+  }
+
+  @Override
+  public void close() {
+    destinations.close();
+    lock.close();
+  }
+}

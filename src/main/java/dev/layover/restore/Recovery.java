@@ -1,0 +1,115 @@
+package dev.layover.restore;
+
+import static dev.layover.text.Words.count;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.connector.Held;
+import dev.layover.connector.Session;
+import dev.layover.staging.Entry;
+import dev.layover.staging.Result;
+import dev.layover.staging.StagedTable;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds out what became of journal entries whose commit nobody saw. */
+final class Recovery {
+  private enum Verdict {
+    COMMITTED,
+    ROLLED_BACK,
+    IN_DOUBT
+  }
+
+  private final Migration migration;
+
+  Recovery(Migration migration) {
+    this.migration = migration;
+  }
+
+  void settleAll() {
+    List<Long> open = migration.journal.open();
+    if (!open.isEmpty()) {
+      migration.progress.note(
+          "Settling " + count(open.size(), "chunk") + " that an earlier run left unconfirmed.");
+      Collection<StagedTable> tables = StagedTable.all(migration.sql()).values();
+      for (long id : open) {
+        Entry entry = migration.journal.read(id);
+        Entry.Heading heading = entry.heading();
+        StagedTable staged =
+            tables.stream()
+                .filter(table -> table.id() == heading.tableId())
+                .findFirst()
+                .orElseThrow();
+        DestinationGuard.requireSame(
+            staged,
+            migration.destinations.get(heading.destination()),
+            migration.destinations.tableOf(heading));
+        settle(id, entry);
+      }
+    }
+    migration.writeBack.flush();
+  }
+
+  /**
+   * Settles the entries of one transaction. Returns false if it was rolled back, and its rows are
+   * still to be sent.
+   */
+  boolean settle(List<Long> ids) {
+    boolean done = false;
+    for (long id : ids) {
+      done |= settle(id, migration.journal.read(id));
+    }
+    return done;
+  }
+
+  private boolean settle(long id, Entry entry) {
+    Verdict verdict =
+        migration.ask(
+            entry.heading().destination(),
+            session ->
+                switch (session.fateOf(entry.receipt())) {
+                  case COMMITTED -> Verdict.COMMITTED;
+                  case ROLLED_BACK -> Verdict.ROLLED_BACK;
+                  case UNKNOWN -> judge(session, entry);
+                });
+    switch (verdict) {
+      case COMMITTED -> migration.journal.confirm(List.of(id));
+      case ROLLED_BACK -> migration.journal.discard(List.of(id));
+      case IN_DOUBT ->
+          migration.journal.doubt(
+              id,
+              "the run stopped as it committed, and the destination now holds other values under the key that this row was given");
+    }
+    return verdict != Verdict.ROLLED_BACK;
+  }
+
+  /**
+   * A transaction is all or nothing, so one record can speak for the rest. A key alone cannot: that
+   * of a record that was rolled back may have gone to somebody else's.
+   */
+  private Verdict judge(Session session, Entry entry) {
+    List<Result> writes = entry.results().stream().filter(Result::isWrite).toList();
+    List<Held> written = writes.stream().map(result -> requireNonNull(result.held())).toList();
+    List<@Nullable Held> found =
+        session.read(migration.destinations.tableOf(entry.heading()), written, false);
+    boolean created = false;
+    for (int i = 0; i < writes.size(); i++) {
+      Held now = found.get(i);
+      String before = writes.get(i).before();
+      String after = requireNonNullElse(writes.get(i).after(), written.get(i).json());
+      created |= before == null;
+      if (now != null) {
+        List<String> changedSince = Records.differences(after, now.json());
+        if (before == null
+            ? changedSince.isEmpty()
+            : !changedSince.containsAll(Records.differences(before, after))) {
+          return Verdict.COMMITTED;
+        }
+      }
+    }
+    // An update that is taken for lost does no harm: tried again, it finds the record changed and
+    // is a conflict.
+    return created && !found.contains(null) ? Verdict.IN_DOUBT : Verdict.ROLLED_BACK;
+  }
+}

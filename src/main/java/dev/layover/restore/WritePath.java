@@ -1,0 +1,107 @@
+package dev.layover.restore;
+
+import dev.layover.connector.Halving;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.UnavailableException;
+import dev.layover.restore.plan.Plan;
+import dev.layover.restore.plan.PlannedRow;
+import dev.layover.staging.Entry;
+import dev.layover.staging.Result;
+import dev.layover.staging.Run;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/**
+ * Writes a chunk exactly once: write it in an open transaction, commit its journal entry to
+ * staging, commit the destination, confirm the entry. Stopped at any point, the destination has
+ * either nothing or what an entry describes. Safe for any thread.
+ */
+final class WritePath {
+  private final Migration migration;
+  private final Run run;
+  private final Operation operation;
+
+  /** A chunk that is tried again goes alone, so that two cannot deadlock each other twice. */
+  private final ReadWriteLock company = new ReentrantReadWriteLock();
+
+  WritePath(Migration migration, Run run, Operation operation) {
+    this.migration = migration;
+    this.run = run;
+    this.operation = operation;
+  }
+
+  /**
+   * Sessions let a bad row fail alone; what is halved here is a transaction that failed as a whole,
+   * as on a deferred constraint.
+   */
+  void write(List<PlannedRow> rows, Scheduler.Turn turn) {
+    String destination = rows.get(0).mapping().destination();
+    new Halving<PlannedRow>(
+            PlannedRow::knot,
+            piece ->
+                migration.patience.attempt(
+                    destination, failures -> attempt(destination, piece, turn, failures > 0)),
+            (piece, why) ->
+                migration.journal.add(
+                    run,
+                    entries(
+                        piece,
+                        piece.stream().map(row -> Result.failed(row.rowId(), why)).toList(),
+                        "")))
+        .run(rows);
+  }
+
+  private boolean attempt(
+      String destination, List<PlannedRow> rows, Scheduler.Turn turn, boolean alone) {
+    Operation.Attempt attempt = operation.prepare(rows);
+    turn.await();
+    List<Long> open = new ArrayList<>();
+    Lock lock = alone ? company.writeLock() : company.readLock();
+    lock.lock();
+    try {
+      migration.destinations.with(
+          destination,
+          session -> {
+            attempt.start(session);
+            turn.pass();
+            List<Result> results = attempt.write(session);
+            if (results.stream().noneMatch(Result::isWrite)) {
+              return migration.journal.add(run, entries(rows, results, ""));
+            }
+            open.addAll(migration.journal.add(run, entries(rows, results, session.receipt())));
+            session.commit();
+            return open;
+          });
+    } catch (RejectedException e) {
+      migration.journal.discard(open);
+      throw e;
+    } catch (UnavailableException e) {
+      // A commit whose answer was lost may still have happened.
+      if (!new Recovery(migration).settle(open)) {
+        throw e;
+      }
+      return true;
+    } finally {
+      lock.unlock();
+    }
+    migration.journal.confirm(open);
+    return true;
+  }
+
+  private List<Entry> entries(List<PlannedRow> rows, List<Result> results, String receipt) {
+    Map<Plan, List<Result>> byTable = new LinkedHashMap<>();
+    for (int i = 0; i < rows.size(); i++) {
+      byTable.computeIfAbsent(rows.get(i).plan(), plan -> new ArrayList<>()).add(results.get(i));
+    }
+    return byTable.entrySet().stream()
+        .map(
+            each ->
+                new Entry(each.getKey().heading(), operation.action(), receipt, each.getValue()))
+        .toList();
+  }
+}

@@ -1,0 +1,74 @@
+package dev.layover.restore.plan;
+
+import dev.layover.postgres.CopyText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts a plan's lines, as they come, into units: chunks packed from whole parents. */
+final class Packer {
+  private final Plan plan;
+  private final Spool spool;
+  private final int mostRows;
+  private final long mostBytes;
+  private final Consumer<Unit> receiver;
+
+  private final List<List<Spool.Slice>> chunks = new ArrayList<>();
+  private Unit.Wave wave = new Unit.Wave(0, 0, 0, 0);
+  private @Nullable String parent;
+  private long start;
+  private int rows;
+
+  Packer(Plan plan, Spool spool, int mostRows, long mostBytes, Consumer<Unit> receiver) {
+    this.plan = plan;
+    this.spool = spool;
+    this.mostRows = mostRows;
+    this.mostBytes = mostBytes;
+    this.receiver = receiver;
+    start = spool.size();
+  }
+
+  void add(byte[] line) {
+    @Nullable String[] place = CopyText.decode(line, Plan.ORDER_COLUMNS);
+    Unit.Wave next =
+        new Unit.Wave(
+            Integer.parseInt(place[1]),
+            Integer.parseInt(place[2]),
+            Integer.parseInt(place[3]),
+            Integer.parseInt(place[4]));
+    boolean full = rows >= mostRows || spool.size() - start + line.length > mostBytes;
+    if (!next.equals(wave)) {
+      finish();
+    } else if (wave.pack() == 0 && (parent == null || !parent.equals(place[5]))) {
+      if (full || !chunks.isEmpty() || rows + Long.parseLong(place[6]) > mostRows) {
+        finish();
+      }
+    } else if (wave.pack() == 0 && full) {
+      endChunk();
+    }
+    wave = next;
+    parent = place[5];
+    spool.append(line);
+    rows++;
+  }
+
+  /** Passes on the unit that is being packed. */
+  void finish() {
+    endChunk();
+    if (!chunks.isEmpty()) {
+      spool.flush();
+      receiver.accept(new Unit(wave, List.copyOf(chunks)));
+      chunks.clear();
+    }
+  }
+
+  private void endChunk() {
+    if (rows > 0) {
+      chunks.add(
+          List.of(new Spool.Slice(plan, start, Math.toIntExact(spool.size() - start), rows)));
+    }
+    start = spool.size();
+    rows = 0;
+  }
+}

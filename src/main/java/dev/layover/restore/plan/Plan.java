@@ -1,0 +1,321 @@
+package dev.layover.restore.plan;
+
+import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.quoted;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.mapping.Fit;
+import dev.layover.mapping.Mapping;
+import dev.layover.mapping.Reference;
+import dev.layover.postgres.Sql;
+import dev.layover.staging.Entry;
+import dev.layover.staging.StagedTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The query that gives a table's selected rows in the order of a restore, with their references
+ * looked up, and the layout of its lines.
+ */
+public final class Plan {
+  /**
+   * What a line starts with: the row's id, its wave (four values), its parent and that parent's
+   * rows.
+   */
+  static final int ORDER_COLUMNS = 7;
+
+  /** Then its knot, its deferred references, and why its fields cannot be computed. */
+  static final int FIRST_FIELD = ORDER_COLUMNS + 3;
+
+  /** What only some passes need. */
+  public enum Extra {
+    /** Places from {@code layover_waves}. */
+    WAVES,
+    /** Errors from {@code layover_faulty}. */
+    FAULTS,
+    /** The result and baseline of a restored row. */
+    BASELINE
+  }
+
+  private final Mapping mapping;
+  private final Selection selection;
+  private final Entry.Heading heading;
+  private final List<Fit> fits;
+  private final List<ReferenceKeys> keys;
+  private final int[] inputAt;
+  private final int[] referenceAt;
+  private final int baselineAt;
+
+  public Plan(Sql sql, Mapping mapping, Selection selection) {
+    this.mapping = mapping;
+    this.selection = selection;
+    heading = mapping.heading();
+    fits =
+        mapping.fields().stream().map(field -> new Fit(field.type(), field.destination())).toList();
+    keys =
+        mapping.references().stream().map(reference -> new ReferenceKeys(sql, reference)).toList();
+    int next = FIRST_FIELD + mapping.fields().size();
+    inputAt = new int[mapping.fields().size()];
+    for (int i = 0; i < inputAt.length; i++) {
+      inputAt[i] =
+          mapping.isReference(i) && !isComputed(i) ? FIRST_FIELD + i : isComputed(i) ? next++ : -1;
+    }
+    referenceAt = new int[keys.size()];
+    for (int i = 0; i < referenceAt.length; i++) {
+      referenceAt[i] = next;
+      next += 1 + mapping.references().get(i).slots().size();
+    }
+    baselineAt = next;
+  }
+
+  public Mapping mapping() {
+    return mapping;
+  }
+
+  public Selection selection() {
+    return selection;
+  }
+
+  public Entry.Heading heading() {
+    return heading;
+  }
+
+  public boolean hasSqlFields() {
+    return IntStream.range(0, inputAt.length).anyMatch(this::isComputed);
+  }
+
+  Fit fit(int field) {
+    return fits.get(field);
+  }
+
+  int inputAt(int field) {
+    return inputAt[field];
+  }
+
+  int referenceAt(int reference) {
+    return referenceAt[reference];
+  }
+
+  int baselineAt() {
+    return baselineAt;
+  }
+
+  int width() {
+    return baselineAt + 4;
+  }
+
+  /** The lines, in order. Batches go lowest first, unless rows wait for each other across them. */
+  String ordered(Set<Extra> extras) {
+    boolean waves = extras.contains(Extra.WAVES);
+    List<String> wave =
+        List.of(
+            waves ? "0" : "s.batch_number",
+            "s.batch_group",
+            waves ? "coalesce(w.level, 0)" : "0",
+            waves ? "coalesce(w.pack, 0)" : "0");
+    List<String> order = new ArrayList<>(wave.stream().filter(part -> !part.equals("0")).toList());
+    String parent = parent();
+    String siblings = "0";
+    if (!mapping.parent().isEmpty()) {
+      siblings =
+          "case when "
+              + parent
+              + " is null then 0 else count(*) over (partition by "
+              + String.join(", ", order)
+              + ", "
+              + parent
+              + ") end";
+      order.add(ORDER_COLUMNS + " desc, " + (ORDER_COLUMNS - 1));
+    }
+    List<Mapping.Order> sorting = sorting();
+    IntStream.range(0, sorting.size())
+        .forEach(i -> order.add("s.o" + i + (sorting.get(i).descending() ? " desc" : "")));
+    return select(String.join(", ", wave) + ", " + parent + ", " + siblings, extras)
+        + " order by "
+        + String.join(", ", order)
+        + ", s.row_id";
+  }
+
+  /** {@code row_id, batch_group, t0, t1...}: the row that each reference waits for, if it does. */
+  String waiting(Set<Extra> extras) {
+    String targets =
+        IntStream.range(0, keys.size())
+            .mapToObj(
+                i ->
+                    ", case when k"
+                        + i
+                        + ".v0 is null and k"
+                        + i
+                        + ".target > 0 then k"
+                        + i
+                        + ".target end as t"
+                        + i)
+            .collect(joining());
+    return "select s.row_id, s.batch_group" + targets + from(extras);
+  }
+
+  private String select(String place, Set<Extra> extras) {
+    StringJoiner columns = new StringJoiner(", ", "select ", "");
+    columns
+        .add("s.row_id")
+        .add(place)
+        .add(extras.contains(Extra.WAVES) ? "w.knot, w.deferred" : "null, null")
+        .add(extras.contains(Extra.FAULTS) ? "x.message" : "null");
+    IntStream.range(0, inputAt.length).forEach(i -> columns.add("s.f" + i));
+    IntStream.range(0, inputAt.length)
+        .filter(this::isComputed)
+        .forEach(i -> columns.add("s.i" + i));
+    for (int i = 0; i < keys.size(); i++) {
+      columns.add(keys.get(i).target("k" + i, inputs(i)));
+      for (int slot = 0; slot < mapping.references().get(i).slots().size(); slot++) {
+        columns.add("k" + i + ".v" + slot);
+      }
+    }
+    columns.add(
+        extras.contains(Extra.BASELINE)
+            ? "s.result_id, b.mapping, b.sent, b.held"
+            : "null, null, null, null");
+    return columns + from(extras);
+  }
+
+  private String from(Set<Extra> extras) {
+    StagedTable table = mapping.staged();
+    StringJoiner from =
+        new StringJoiner("\n", " from ", "")
+            .add("(" + selected(extras.contains(Extra.FAULTS)) + ") s");
+    if (keys.stream().anyMatch(ReferenceKeys::needsHistory)) {
+      from.add("left join " + table.original() + " o on o.row_id = s.row_id");
+    }
+    for (int i = 0; i < keys.size(); i++) {
+      from.add(keys.get(i).join("k" + i, inputs(i), "s.row_source", unchanged(i)));
+    }
+    if (extras.contains(Extra.WAVES)) {
+      from.add(
+          "left join pg_temp.layover_waves w on w.table_id = "
+              + table.id()
+              + " and w.row_id = s.row_id");
+    }
+    if (extras.contains(Extra.FAULTS)) {
+      from.add(
+          "left join pg_temp.layover_faulty x on x.table_id = "
+              + table.id()
+              + " and x.row_id = s.row_id");
+    }
+    if (extras.contains(Extra.BASELINE)) {
+      from.add(
+          "left join (select j.id, j.mapping, u.* from layover.journal j, unnest(j.row_ids, j.sent, j.held) u(row_id, sent, held) where j.id in (select result_entry from "
+              + table.stage()
+              + " where "
+              + selection.condition()
+              + ")) b on b.id = s.result_entry and b.row_id = s.row_id");
+    }
+    return from.toString();
+  }
+
+  /** The user's SQL is evaluated here, where the staged table is all that is in scope. */
+  private String selected(boolean faults) {
+    StagedTable table = mapping.staged();
+    UnaryOperator<String> guarded =
+        expression ->
+            faults
+                ? "case when not exists (select from pg_temp.layover_faulty x where x.table_id = "
+                    + table.id()
+                    + " and x.row_id = "
+                    + quote(table.name())
+                    + ".row_id) then "
+                    + expression
+                    + " end"
+                : expression;
+    StringJoiner columns =
+        new StringJoiner(
+            ", ", "select ", " from " + table.stage() + " where " + selection.condition());
+    columns.add("row_id, batch_number, batch_group, row_source, result_id, result_entry");
+    for (int i = 0; i < inputAt.length; i++) {
+      Mapping.Field field = mapping.fields().get(i);
+      columns.add(
+          (isComputed(i) ? guarded.apply(field.expression()) : field.expression()) + " as f" + i);
+      if (isComputed(i)) {
+        columns.add(
+            "md5(row("
+                + literal(field.expression())
+                + "::text"
+                + field.inputs().stream().map(name -> ", " + quote(name)).collect(joining())
+                + ")::text) as i"
+                + i);
+      }
+    }
+    for (int i = 0; i < keys.size(); i++) {
+      List<Reference.Input> inputs = mapping.references().get(i).inputs();
+      for (int part = 0; part < inputs.size(); part++) {
+        Reference.Input input = inputs.get(part);
+        columns.add(
+            (input.column() == null ? guarded.apply(input.expression()) : input.expression())
+                + " as r"
+                + i
+                + "_"
+                + part);
+      }
+    }
+    if (!mapping.parent().isEmpty() && mapping.parentReference() < 0) {
+      String parent = quoted(mapping.parent());
+      columns.add(
+          "case when num_nonnulls("
+              + parent
+              + ") > 0 then row("
+              + parent
+              + ")::text collate \"C\" end as parent");
+    }
+    List<Mapping.Order> sorting = sorting();
+    IntStream.range(0, sorting.size())
+        .forEach(i -> columns.add(quote(sorting.get(i).column()) + " as o" + i));
+    return columns.toString();
+  }
+
+  private String parent() {
+    if (mapping.parent().isEmpty()) {
+      // Rows that were given an order of their own have to go one after another, as one parent's
+      // do.
+      return mapping.order().isEmpty() ? "null" : "0";
+    }
+    return mapping.parentReference() < 0 ? "s.parent" : "k" + mapping.parentReference() + ".family";
+  }
+
+  private List<Mapping.Order> sorting() {
+    return Stream.concat(
+            mapping.order().stream(),
+            mapping.key().stream().map(column -> new Mapping.Order(column, false)))
+        .toList();
+  }
+
+  private List<String> inputs(int reference) {
+    return IntStream.range(0, mapping.references().get(reference).inputs().size())
+        .mapToObj(part -> "s.r" + reference + "_" + part)
+        .toList();
+  }
+
+  private String unchanged(int reference) {
+    List<String> columns =
+        mapping.references().get(reference).inputs().stream()
+            .map(input -> requireNonNullElse(input.column(), ""))
+            .toList();
+    if (!mapping.staged().shape().names().containsAll(columns)) {
+      return "false";
+    }
+    return "(row("
+        + String.join(", ", inputs(reference))
+        + ")::text = row("
+        + quoted("o", columns)
+        + ")::text)";
+  }
+
+  private boolean isComputed(int field) {
+    return mapping.fields().get(field).column() == null;
+  }
+}

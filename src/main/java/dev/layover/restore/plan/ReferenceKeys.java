@@ -1,0 +1,301 @@
+package dev.layover.restore.plan;
+
+import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.quoted;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Kind;
+import dev.layover.mapping.Reference;
+import dev.layover.postgres.Sql;
+import dev.layover.staging.Shape;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Template;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+
+/**
+ * The SQL that turns one reference's source keys into the other rows and their destination values.
+ *
+ * <p>A value that is as it was backed up means the row that had that key then, so renumbering a
+ * table does not part it from its children. An edited value means the row that has that key now.
+ * Each falls back on the other, and both on deleted rows.
+ */
+final class ReferenceKeys {
+  /** In place of a row's id: why there is no row to refer to. */
+  static final long MISSING = -1;
+
+  static final long AMBIGUOUS = -2;
+  static final long EXCLUDED = -3;
+  static final long PARTLY_NULL = -4;
+
+  private static final String COLUMNS =
+      "row_id, row_source, row_exclusion, row_merged_into, result_id, result_raw_content";
+
+  private final Reference reference;
+  private final StagedTable table;
+  private final boolean merged;
+  private final boolean shared;
+  private final boolean rekeyed;
+  private final boolean bySource;
+
+  ReferenceKeys(Sql sql, Reference reference) {
+    this.reference = reference;
+    table = reference.table();
+    String facts =
+        "select coalesce(bool_or(row_merged_into is not null), false), coalesce(bool_or(result_id <> '' and result_action is distinct from 'created'), false), "
+            + "coalesce(bool_and("
+            + StagedTable.untouched("s")
+            + "), true), coalesce(min(row_source) <> max(row_source), false) from "
+            + table.stage()
+            + " s";
+    boolean[] found =
+        sql.list(
+                facts,
+                row ->
+                    new boolean[] {
+                      row.getBoolean(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4)
+                    })
+            .get(0);
+    merged =
+        found[0]
+            || sql.exists(
+                "select from " + table.deleted() + " d where row_merged_into is not null");
+    shared = found[1];
+    bySource = found[3];
+    rekeyed =
+        !found[2]
+            && table.shape().names().containsAll(reference.referred())
+            && sql.exists(
+                "select from "
+                    + table.stage()
+                    + " s join "
+                    + table.original()
+                    + " o using (row_id) where not "
+                    + StagedTable.untouched("s")
+                    + " and row("
+                    + quoted("s", reference.referred())
+                    + ")::text <> row("
+                    + quoted("o", reference.referred())
+                    + ")::text");
+  }
+
+  /** Whether {@link #join} needs to know if the referring value is as it was backed up. */
+  boolean needsHistory() {
+    return rekeyed;
+  }
+
+  /** Whether some slot takes a value from outside the other record's key. */
+  static boolean needsRecord(Reference reference) {
+    return reference.slots().stream().anyMatch(slot -> slot.keyPart() < 0);
+  }
+
+  /**
+   * The value that a slot takes from a row with these {@code result_id} and record; null if it has
+   * no result.
+   */
+  static String value(Reference.Slot slot, String resultId, String record) {
+    if (slot.keyPart() < 0) {
+      return "case when "
+          + resultId
+          + " <> '' then "
+          + record
+          + " ->> "
+          + literal(slot.column())
+          + " end";
+    }
+    return slot.keySize() == 1
+        ? "nullif(" + resultId + ", '')"
+        : "layover.key_part(" + resultId + ", " + slot.keyPart() + ")";
+  }
+
+  /** What a reference points at: null for nothing, a row's id, or one of the constants above. */
+  String target(String alias, List<String> inputs) {
+    String nulls = "num_nulls(" + String.join(", ", inputs) + ")";
+    return "case "
+        + nulls
+        + " when 0 then coalesce("
+        + alias
+        + ".target, "
+        + MISSING
+        + ") when "
+        + inputs.size()
+        + " then null else "
+        + PARTLY_NULL
+        + " end";
+  }
+
+  /**
+   * A left join that adds {@code target}, {@code family} (the same for rows with one record) and
+   * {@code v0}, {@code v1}...
+   */
+  String join(String alias, List<String> inputs, String source, String unchanged) {
+    List<String> keys =
+        new ArrayList<>(IntStream.range(0, inputs.size()).mapToObj(i -> "k" + i).toList());
+    List<String> sought =
+        new ArrayList<>(
+            IntStream.range(0, inputs.size()).mapToObj(i -> comparable(i, inputs.get(i))).toList());
+    if (bySource) {
+      keys.add("row_source");
+      sought.add(source);
+    }
+    if (rekeyed) {
+      keys.add("unchanged");
+      sought.add(unchanged);
+    }
+    String values =
+        IntStream.range(0, reference.slots().size()).mapToObj(i -> "v" + i).collect(joining(", "));
+    String byKey =
+        Template.fill(
+            """
+        select distinct on ({keys}) {keys}, {values},
+               case when min(target) over alike = max(target) over alike then target else {ambiguous} end as target
+        from ({candidates}) c window alike as (partition by {keys}, rank) order by {keys}, rank""",
+            Map.of(
+                "keys",
+                String.join(", ", keys),
+                "values",
+                values,
+                "ambiguous",
+                AMBIGUOUS,
+                "candidates",
+                candidates()));
+    String family =
+        shared
+            ? "case when v0 is null then target else min(target) filter (where target > 0) over (partition by "
+                + values
+                + ") end"
+            : "target";
+    return "left join (select *, case when target > 0 then "
+        + family
+        + " end as family from ("
+        + byKey
+        + ") k) "
+        + alias
+        + " on "
+        + IntStream.range(0, keys.size())
+            .mapToObj(i -> alias + "." + keys.get(i) + " = " + sought.get(i))
+            .collect(joining(" and "));
+  }
+
+  private String candidates() {
+    String all =
+        "(select "
+            + COLUMNS
+            + ", "
+            + keyColumns("s")
+            + ", false as deleted from "
+            + table.stage()
+            + " s union all select "
+            + COLUMNS
+            + ", "
+            + keyColumns("d")
+            + ", true from "
+            + table.deleted()
+            + " d)";
+    // r is the row that has the key, and t the one that stands for it.
+    String t = merged ? "t" : "r";
+    String from =
+        all
+            + " r"
+            + (merged
+                ? " left join "
+                    + Merges.survivors(table)
+                    + " m using (row_id) join "
+                    + all
+                    + " t on t.row_id = coalesce(m.survivor, r.row_id)"
+                : "");
+    String record = t + ".result_raw_content";
+    if (needsRecord(reference)) {
+      from +=
+          " left join pg_temp.layover_linked l on l.table_id = "
+              + table.id()
+              + " and l.row_id = "
+              + t
+              + ".row_id";
+      record = "coalesce(l.record, " + record + ")";
+    }
+    String excluded =
+        "(coalesce("
+            + t
+            + ".result_id, '') = '' and ("
+            + t
+            + ".deleted or coalesce("
+            + t
+            + ".row_exclusion, '') <> ''))";
+    StringJoiner selected = new StringJoiner(", ");
+    selected.add(
+        "r.row_source, case when "
+            + excluded
+            + " then "
+            + EXCLUDED
+            + " else "
+            + t
+            + ".row_id end as target");
+    for (int i = 0; i < reference.slots().size(); i++) {
+      selected.add(value(reference.slots().get(i), t + ".result_id", record) + " as v" + i);
+    }
+    String rank = "4 * r.deleted::int + " + excluded + "::int";
+    String current =
+        IntStream.range(0, reference.referred().size())
+            .mapToObj(i -> "r.k" + i)
+            .collect(joining(", "));
+    if (!rekeyed) {
+      return "select " + current + ", " + selected + ", " + rank + " as rank from " + from;
+    }
+    String both = " cross join (values (true), (false)) u(unchanged)";
+    return "select "
+        + current
+        + ", "
+        + selected
+        + ", unchanged, "
+        + rank
+        + " + 2 * unchanged::int as rank from "
+        + from
+        + both
+        + " union all select "
+        + keyColumns("o")
+        + ", "
+        + selected
+        + ", unchanged, "
+        + rank
+        + " + 2 * (not unchanged)::int from "
+        + from
+        + " join "
+        + table.original()
+        + " o on o.row_id = r.row_id"
+        + both;
+  }
+
+  private String keyColumns(String alias) {
+    return IntStream.range(0, reference.referred().size())
+        .mapToObj(
+            i -> comparable(i, alias + "." + quote(reference.referred().get(i))) + " as k" + i)
+        .collect(joining(", "));
+  }
+
+  /** Either side of one part, in a form in which the two compare as the source compared them. */
+  private String comparable(int part, String expression) {
+    String column = reference.referred().get(part);
+    Optional<Shape.Part> original = table.shape().column(column);
+    List<String> types =
+        new ArrayList<>(List.of(reference.inputs().get(part).type(), table.type(column)));
+    original.filter(found -> rekeyed).ifPresent(found -> types.add(found.type()));
+    List<Kind> kinds = types.stream().map(Kind::ofStaged).distinct().toList();
+    boolean alike =
+        kinds.stream().allMatch(Kind::isNumber)
+            || (kinds.size() == 1
+                && !Set.of(Kind.TEXT, Kind.JSON, Kind.OTHER).contains(kinds.get(0)));
+    if (alike) {
+      return expression;
+    }
+    boolean caseBlind =
+        kinds.contains(Kind.UUID) || original.filter(Shape.Part::caseBlind).isPresent();
+    return (caseBlind ? "lower(" : "(") + expression + "::text) collate \"C\"";
+  }
+}

@@ -1,0 +1,109 @@
+package dev.layover.restore.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.layover.run.StoppedException;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A scratch file that holds a plan's lines, so that memory holds only the chunks in flight and a
+ * large parent keeps no thread waiting for the rows behind it. One thread writes; any may read.
+ */
+public final class Spool implements AutoCloseable {
+  /** The channel copies through native memory of this size, which it then keeps for the thread. */
+  private static final int BLOCK = 256 * 1024;
+
+  private final FileChannel file;
+  private final OutputStream out;
+  private long size;
+
+  /** Some lines of one plan. */
+  public record Slice(Plan plan, long start, int bytes, int rows) {}
+
+  /** The file has no name from the start, so it cannot be left behind. */
+  public Spool(Path folder) {
+    try {
+      file =
+          FileChannel.open(
+              Files.createTempFile(folder, "plan", ""),
+              StandardOpenOption.READ,
+              StandardOpenOption.WRITE,
+              StandardOpenOption.DELETE_ON_CLOSE);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    out = new BufferedOutputStream(Channels.newOutputStream(file), BLOCK);
+  }
+
+  long size() {
+    return size;
+  }
+
+  void append(byte[] line) {
+    try {
+      for (int from = 0; from < line.length; from += BLOCK) {
+        out.write(line, from, Math.min(BLOCK, line.length - from));
+      }
+      size += line.length;
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Makes what was appended readable. */
+  void flush() {
+    try {
+      out.flush();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  public List<PlannedRow> read(Slice slice) {
+    byte[] bytes = new byte[slice.bytes()];
+    try {
+      for (int at = 0; at < bytes.length; ) {
+        at +=
+            file.read(
+                ByteBuffer.wrap(bytes, at, Math.min(BLOCK, bytes.length - at)), slice.start() + at);
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    List<PlannedRow> rows = new ArrayList<>(slice.rows());
+    for (int from = 0, to = 0; to < bytes.length; to++) {
+      if (bytes[to] == '\n') {
+        rows.add(new PlannedRow(slice.plan(), new String(bytes, from, to - from, UTF_8)));
+        from = to + 1;
+      }
+    }
+    return rows;
+  }
+
+  @Override
+  public void close() {
+    try {
+      file.close();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private static StoppedException failure(IOException e) {
+    return new StoppedException(
+        "Cannot use a scratch file in the project's .layover folder: "
+            + e.getMessage()
+            + "\nCheck that its disk has room.",
+        e);
+  }
+}

@@ -1,0 +1,20 @@
+package dev.layover.restore.plan;
+
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * What one thread takes: a chunk of whole parents, or the chunks of one parent too large for one. A
+ * chunk has slices of several tables only where knots tie them.
+ */
+public record Unit(Wave wave, List<List<Spool.Slice>> chunks) {
+
+  /** Units of one wave may be in flight together; a wave ends before the next starts. */
+  public record Wave(int batch, int group, int level, int pack) {
+    static final Comparator<Wave> ORDER =
+        Comparator.comparingInt(Wave::batch)
+            .thenComparingInt(Wave::group)
+            .thenComparingInt(Wave::level)
+            .thenComparingInt(Wave::pack);
+  }
+}

@@ -1,0 +1,47 @@
+package dev.layover.review;
+
+import dev.layover.postgres.Sql;
+import dev.layover.staging.Run;
+import dev.layover.staging.WriteLock;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A past or present run.
+ *
+ * @param rows how many rows it did each thing to
+ */
+public record RunRecord(
+    int id,
+    String command,
+    String state,
+    String startedAt,
+    @Nullable BigDecimal seconds,
+    Map<String, Long> rows,
+    @Nullable String message) {
+
+  private static final String RUNS =
+      """
+      select id, command, message,
+             case when state = 'running' and not %s then 'stopped' else state end as state,
+             to_char(started_at, 'YYYY-MM-DD"T"HH24:MI:SS"Z"') as started,
+             round(extract(epoch from finished_at - started_at), 1) as seconds
+      from layover.run order by id"""
+          .formatted(WriteLock.HELD);
+
+  public static List<RunRecord> all(Sql sql) {
+    return sql.list(
+        RUNS,
+        row ->
+            new RunRecord(
+                row.getInt("id"),
+                row.getString("command"),
+                row.getString("state"),
+                row.getString("started"),
+                row.getBigDecimal("seconds"),
+                new Run(row.getInt("id")).tally(sql),
+                row.getString("message")));
+  }
+}

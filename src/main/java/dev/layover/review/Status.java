@@ -1,0 +1,126 @@
+package dev.layover.review;
+
+import static dev.layover.text.Words.count;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.postgres.Sql;
+import dev.layover.staging.Census;
+import dev.layover.staging.StagedTable;
+import dev.layover.staging.State;
+import dev.layover.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** Where the rows of some tables stand, and what to do next. */
+public record Status(List<Census> tables) {
+
+  /** Rows that have never been tried, and whether a plain restore would take them. */
+  public record Waiting(String table, int batch, long rows, boolean isNext) {}
+
+  /** Counts the named tables that are staged, all at one moment. */
+  public static Status of(Sql sql, List<String> names) {
+    return sql.inTransaction(
+        () -> {
+          sql.execute("set transaction isolation level repeatable read");
+          Map<String, StagedTable> staged = StagedTable.all(sql);
+          return new Status(
+              names.stream()
+                  .filter(staged::containsKey)
+                  .map(name -> Census.of(sql, requireNonNull(staged.get(name))))
+                  .toList());
+        });
+  }
+
+  public long rows(State state) {
+    return tables.stream().mapToLong(table -> table.rows(state)).sum();
+  }
+
+  public long rows() {
+    return tables.stream().mapToLong(table -> table.rows(count -> true)).sum();
+  }
+
+  public boolean hasTrouble() {
+    return tables.stream().anyMatch(table -> table.troubled() > 0);
+  }
+
+  public List<Waiting> waiting() {
+    List<Waiting> waiting = new ArrayList<>();
+    for (Census census : tables) {
+      Map<Integer, Long> byBatch = new TreeMap<>();
+      census.counts().stream()
+          .filter(count -> count.sendable() && count.state() == State.PENDING)
+          .forEach(count -> byBatch.merge(count.batch(), count.rows(), Long::sum));
+      int next = requireNonNullElse(census.table().openBatch(), census.lowestBatch().orElse(-1));
+      byBatch.forEach(
+          (batch, rows) ->
+              waiting.add(new Waiting(census.table().name(), batch, rows, batch == next)));
+    }
+    return waiting;
+  }
+
+  /** What to do next, a line each. {@code restored} says which tables have a destination. */
+  public List<String> advice(Predicate<String> restored) {
+    List<String> lines = new ArrayList<>();
+    long failed =
+        tables.stream()
+            .mapToLong(
+                table ->
+                    table.rows(
+                        count ->
+                            count.batch() < StagedTable.PARKED
+                                && (count.state() == State.FAILED
+                                    || count.state() == State.BLOCKED)))
+            .sum();
+    if (failed > 0) {
+      lines.add(
+          count(failed, "row")
+              + " failed or blocked. See why with: layover errors. Fix them with SQL, then: layover retry");
+    }
+    if (rows(State.IN_DOUBT) > 0) {
+      lines.add(
+          count(rows(State.IN_DOUBT), "row")
+              + " in doubt. Look for each in the destination: if it is there, set its result_id; if not, set its status_referencecode to null and restore.");
+    }
+    List<Waiting> waiting = waiting().stream().filter(each -> restored.test(each.table())).toList();
+    long next = waiting.stream().filter(Waiting::isNext).mapToLong(Waiting::rows).sum();
+    if (next > 0) {
+      lines.add(count(next, "row") + " to restore. Next: layover restore");
+    }
+    Map<Integer, List<Waiting>> later = new TreeMap<>();
+    waiting.stream()
+        .filter(each -> !each.isNext())
+        .forEach(each -> later.computeIfAbsent(each.batch(), batch -> new ArrayList<>()).add(each));
+    later.entrySet().stream()
+        .limit(5)
+        .forEach(
+            batch ->
+                lines.add(
+                    "Waiting in "
+                        + (batch.getKey() >= StagedTable.PARKED ? "parked " : "")
+                        + "batch "
+                        + batch.getKey()
+                        + ": "
+                        + Words.list(
+                            batch.getValue().stream()
+                                .map(each -> count(each.rows(), "row") + " of " + each.table())
+                                .toList())
+                        + ". Take them with: layover restore --batch "
+                        + batch.getKey()));
+    if (later.size() > 5) {
+      lines.add(
+          "More rows wait in "
+              + (later.size() - 5)
+              + " later batches; layover status --json lists them all.");
+    }
+    if (lines.isEmpty()
+        && tables.stream().noneMatch(table -> restored.test(table.table().name()))) {
+      lines.add(
+          "Next: look at the rows with layover sql. To restore them, name a destination in layover.yml.");
+    }
+    return lines.isEmpty() ? List.of("Nothing is left to restore.") : lines;
+  }
+}

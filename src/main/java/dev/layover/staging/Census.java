@@ -1,0 +1,87 @@
+package dev.layover.staging;
+
+import dev.layover.postgres.Sql;
+import dev.layover.text.Template;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.Predicate;
+
+/** A table's rows, counted by state and batch at one moment. */
+public record Census(StagedTable table, List<Count> counts) {
+
+  /**
+   * Rows that are alike.
+   *
+   * @param sendable whether a restore of their batch would try to create them
+   * @param countsTowardLowest false for rows that Layover will never create
+   */
+  public record Count(
+      State state, int batch, boolean sendable, boolean countsTowardLowest, long rows) {}
+
+  /** The condition that a restore would try to create a row. */
+  public static final String SENDABLE =
+      "coalesce(result_id, '') = '' and row_gone is null and "
+          + State.among(State.PENDING, State.FAILED, State.BLOCKED, State.SKIPPED);
+
+  public static Census of(Sql sql, StagedTable table) {
+    // Grouping by the few values that decide a state first spares computing it for every row.
+    String query =
+        """
+        select {state}, batch_number, {sendable},
+               coalesce(row_exclusion, '') = '' and row_merged_into is null
+                 and case when result_id <> '' then result_action is not null else row_gone is null end,
+               n
+        from (select batch_number, status_referencecode, result_action, count(*) as n, min(row_gone) as row_gone,
+                     min(row_merged_into) as row_merged_into, min(row_exclusion) as row_exclusion,
+                     case when result_id <> '' then 'some' end as result_id
+              from {stage}
+              group by 1, 2, 3, 8, row_gone is null, row_merged_into is null, row_exclusion <> '') alike
+        union all
+        select 'excluded', 0, false, false, count(*) from layover.deleted_row d
+        where table_id = {id} and not exists (select from {stage} s where s.row_id = d.row_id)""";
+    return new Census(
+        table,
+        sql.list(
+            Template.fill(
+                query,
+                Map.of(
+                    "state",
+                    State.OF_ROW,
+                    "stage",
+                    table.stage(),
+                    "sendable",
+                    SENDABLE,
+                    "id",
+                    table.id())),
+            row ->
+                new Count(
+                    State.of(row.getString(1)),
+                    row.getInt(2),
+                    row.getBoolean(3),
+                    row.getBoolean(4),
+                    row.getLong(5))));
+  }
+
+  public long rows(Predicate<Count> which) {
+    return counts.stream().filter(which).mapToLong(Count::rows).sum();
+  }
+
+  public long rows(State state) {
+    return rows(count -> count.state() == state);
+  }
+
+  /** The batch that a restore takes unless told otherwise. */
+  public OptionalInt lowestBatch() {
+    return counts.stream()
+        .filter(Count::countsTowardLowest)
+        .mapToInt(Count::batch)
+        .filter(batch -> batch < StagedTable.PARKED)
+        .min();
+  }
+
+  /** Rows that someone has to act on. Parking a row is such an act. */
+  public long troubled() {
+    return rows(count -> count.state().isTrouble() && count.batch() < StagedTable.PARKED);
+  }
+}

@@ -1,0 +1,35 @@
+package dev.layover.staging;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one transaction in a destination did to rows of one table.
+ *
+ * @param receipt what the destination knows the transaction by
+ */
+public record Entry(Heading heading, Action action, String receipt, List<Result> results) {
+
+  /** What the rows were sent for. */
+  public enum Action {
+    CREATE,
+    UPDATE
+  }
+
+  /**
+   * What all the entries of one table in one run share.
+   *
+   * @param mapping a fingerprint of how the fields are computed
+   */
+  public record Heading(
+      int tableId,
+      String destination,
+      String destinationTable,
+      @Nullable String referenceCode,
+      String mapping,
+      List<String> fields) {}
+
+  public boolean hasWrites() {
+    return results.stream().anyMatch(Result::isWrite);
+  }
+}

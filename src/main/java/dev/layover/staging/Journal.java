@@ -1,0 +1,206 @@
+package dev.layover.staging;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Held;
+import dev.layover.postgres.Sql;
+import dev.layover.run.StoppedException;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The durable record of every chunk. An entry is added while the destination's transaction is still
+ * open, so that whatever the destination commits, staging knows of. Safe for any thread.
+ */
+public final class Journal {
+  /**
+   * The share lock makes a new holder of the write lock wait for this entry, or else keeps it out.
+   */
+  private static final String ADD =
+      """
+      insert into layover.journal (run_id, table_id, action, state, destination, destination_table, receipt,
+        reference_code, mapping, fields, tally, row_ids, verbs, result_ids, sent, held, before, after, codes, subjects, details)
+      select id, ?, ?, ?, ?, ?, ?, ?, ?, ?::text[], ?::jsonb, ?::bigint[], ?::text[], ?::text[],
+        string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''),
+        ?::text[], ?::text[], ?::text[]
+      from layover.run where id = ? and state = 'running' for share
+      returning id""";
+
+  private final Staging staging;
+
+  public Journal(Staging staging) {
+    this.staging = staging;
+  }
+
+  /** Adds the entries of one transaction, all or none, and returns their ids. */
+  public List<Long> add(Run run, List<Entry> entries) {
+    return staging.borrow(
+        sql ->
+            sql.inTransaction(() -> entries.stream().map(entry -> add(sql, run, entry)).toList()));
+  }
+
+  /**
+   * Notes that the destination committed. This need not be durable: the destination can be asked
+   * again.
+   */
+  public void confirm(List<Long> ids) {
+    staging.borrow(
+        sql ->
+            sql.execute(
+                "set local synchronous_commit = off; update layover.journal set state = 'committed' where state = 'open' and id in ("
+                    + list(ids)
+                    + ")"));
+  }
+
+  /** Forgets entries that the destination rolled back. */
+  public void discard(List<Long> ids) {
+    staging.borrow(
+        sql ->
+            sql.execute(
+                "delete from layover.journal where state = 'open' and id in (" + list(ids) + ")"));
+  }
+
+  /** Turns an entry's creations into rows in doubt. */
+  public void doubt(long id, String subject) {
+    staging.borrow(
+        sql ->
+            sql.execute(
+                """
+        update layover.journal j set state = 'committed', sent = null, held = null, (verbs, codes, subjects, tally) = (
+          select array_agg(case when written then 'in doubt' else verb end order by n),
+                 array_agg(case when written then 'IN_DOUBT' else code end order by n),
+                 array_agg(case when written then ? || ': "' || result_id || '"' else subject end order by n),
+                 j.tally - 'created' - 'unlinked' || jsonb_build_object('in doubt', count(*) filter (where written))
+          from unnest(verbs, result_ids, codes, subjects) with ordinality u(verb, result_id, code, subject, n),
+               lateral (select verb in ('created', 'unlinked') as written) w)
+        where id = ? and state = 'open'""",
+                subject,
+                id));
+  }
+
+  /** The entries whose fate in the destination is not known. */
+  public List<Long> open() {
+    return staging
+        .sql()
+        .list(
+            "select id from layover.journal where state = 'open' order by id",
+            row -> row.getLong(1));
+  }
+
+  /** An entry, without its rows' baselines and statuses. */
+  public Entry read(long id) {
+    return staging.borrow(
+        sql -> {
+          List<Result> results =
+              sql.list(
+                  "select u.* from layover.journal j, unnest(row_ids, verbs, result_ids, held, before, after) u where id = ?",
+                  row -> {
+                    String resultId = row.getString(3);
+                    Held held =
+                        resultId == null
+                            ? null
+                            : new Held(resultId, requireNonNullElse(row.getString(4), ""));
+                    return new Result(
+                        row.getLong(1),
+                        Verb.of(row.getString(2)),
+                        held,
+                        null,
+                        row.getString(5),
+                        row.getString(6),
+                        null);
+                  },
+                  id);
+          return sql.list(
+                  "select table_id, destination, destination_table, reference_code, mapping, fields, action, receipt from layover.journal where id = ?",
+                  row ->
+                      new Entry(
+                          new Entry.Heading(
+                              row.getInt(1),
+                              row.getString(2),
+                              row.getString(3),
+                              row.getString(4),
+                              row.getString(5),
+                              Sql.strings(row, "fields")),
+                          Entry.Action.valueOf(row.getString("action").toUpperCase(Locale.ROOT)),
+                          row.getString("receipt"),
+                          results),
+                  id)
+              .get(0);
+        });
+  }
+
+  static String list(List<Long> ids) {
+    return ids.isEmpty() ? "null" : ids.stream().map(String::valueOf).collect(joining(", "));
+  }
+
+  private static long add(Sql sql, Run run, Entry entry) {
+    Entry.Heading heading = entry.heading();
+    List<Result> rows = entry.results();
+    Map<Verb, Integer> counts = new EnumMap<>(Verb.class);
+    rows.forEach(row -> counts.merge(row.verb(), 1, Integer::sum));
+    String tally =
+        counts.entrySet().stream()
+            .map(each -> "\"" + each.getKey().word() + "\": " + each.getValue())
+            .collect(joining(", ", "{", "}"));
+    List<Long> id =
+        sql.list(
+            ADD,
+            row -> row.getLong(1),
+            heading.tableId(),
+            entry.action().name().toLowerCase(Locale.ROOT),
+            entry.hasWrites() ? "open" : "committed",
+            heading.destination(),
+            heading.destinationTable(),
+            entry.receipt(),
+            heading.referenceCode(),
+            heading.mapping(),
+            heading.fields(),
+            tally,
+            rows.stream().mapToLong(Result::rowId).toArray(),
+            column(rows, row -> row.verb().word()),
+            column(rows, row -> row.held() == null ? null : row.held().resultId()),
+            lines(rows, Result::sent),
+            lines(rows, row -> row.held() == null ? null : row.held().json()),
+            lines(rows, Result::before),
+            lines(rows, Result::after),
+            column(rows, row -> row.status() == null ? null : row.status().code()),
+            column(rows, row -> row.status() == null ? null : row.status().subject()),
+            column(rows, row -> row.status() == null ? null : row.status().detail()),
+            run.id());
+    if (id.isEmpty()) {
+      throw new StoppedException(
+          "This run lost its lock on the project, and another command has taken over.");
+    }
+    return id.get(0);
+  }
+
+  private static @Nullable String @Nullable [] column(
+      List<Result> rows, Function<Result, @Nullable String> value) {
+    String[] values = new String[rows.size()];
+    boolean any = false;
+    for (int i = 0; i < values.length; i++) {
+      values[i] = value.apply(rows.get(i));
+      any |= values[i] != null;
+    }
+    return any ? values : null;
+  }
+
+  /**
+   * Long values go as one text, a line each: the driver would copy an array of them three times.
+   */
+  private static @Nullable String lines(
+      List<Result> rows, Function<Result, @Nullable String> value) {
+    @Nullable String[] values = column(rows, value);
+    if (values == null) {
+      return null;
+    }
+    Arrays.setAll(values, i -> requireNonNullElse(values[i], ""));
+    return values.length == 1 ? values[0] : String.join("\n", values);
+  }
+}

@@ -1,0 +1,148 @@
+package dev.layover.staging;
+
+import static java.util.Objects.requireNonNull;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import dev.layover.connector.Endpoint;
+import dev.layover.postgres.PostgresLogin;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.project.Project;
+import dev.layover.run.Progress;
+import dev.layover.staging.embedded.EmbeddedServer;
+import dev.layover.text.ServerUrl;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/** The staging database of one project, started and brought up to date. Safe for any thread. */
+public final class Staging implements AutoCloseable {
+  private static final String OWN_SESSION =
+      "set layover.writing = on; set search_path = stage, public; set jit = off; set work_mem = '128MB'; set temp_buffers = '128MB'";
+  private static final int POOL_SIZE = 8;
+
+  private final PostgresLogin login;
+  private final Sql sql;
+  private @Nullable HikariDataSource pool;
+
+  private Staging(PostgresLogin login) {
+    this.login = login;
+    sql = own(new Sql(login.connect()));
+  }
+
+  public static Staging open(Project project, Progress progress) {
+    Staging staging = new Staging(login(project, progress));
+    try {
+      Migrations.apply(staging.sql, staging.dataSource());
+      return staging;
+    } catch (RuntimeException e) {
+      staging.close();
+      throw e;
+    }
+  }
+
+  /** The command's own connection, for its main thread. */
+  public Sql sql() {
+    return sql;
+  }
+
+  /**
+   * A new connection of Layover's own, which takes its temporary tables and locks with it when
+   * closed.
+   */
+  public Sql connect() {
+    return own(connectAsUser());
+  }
+
+  /** A new connection whose edits count as made by hand. */
+  public Sql connectAsUser() {
+    try {
+      Sql user = new Sql(login.open());
+      user.execute("set search_path = stage, public");
+      return user;
+    } catch (SQLException e) {
+      throw new SqlFailure(e);
+    }
+  }
+
+  /** Does a short piece of work, from any thread, on a connection of the pool. */
+  public <T> T borrow(Function<Sql, T> work) {
+    try (Sql borrowed = new Sql(pool().getConnection())) {
+      return work.apply(borrowed);
+    } catch (SQLException e) {
+      throw new SqlFailure(e);
+    }
+  }
+
+  /** What psql accepts, password included. */
+  public String url() {
+    ServerUrl url = login.url();
+    Map<String, String> options = new LinkedHashMap<>(url.options());
+    // psql refuses an option that only the JDBC driver knows.
+    options.keySet().retainAll(Set.of("sslmode", "sslcert", "sslkey", "sslrootcert", "options"));
+    options.remove("sslmode", "disable");
+    return new ServerUrl(
+            "postgresql", url.user(), url.password(), url.hosts(), url.database(), options)
+        .inFull();
+  }
+
+  @Override
+  public synchronized void close() {
+    sql.close();
+    if (pool != null) {
+      pool.close();
+    }
+  }
+
+  private static PostgresLogin login(Project project, Progress progress) {
+    if (project.staging() == null) {
+      return new EmbeddedServer(project.workFolder()).start(progress);
+    }
+    Endpoint endpoint = project.endpoint(project.staging());
+    if (!PostgresLogin.accepts(endpoint.url())) {
+      throw requireNonNull(project.connections().get(endpoint.name()))
+          .place()
+          .refuse(
+              "staging must be PostgreSQL. Give \""
+                  + endpoint.name()
+                  + "\" a postgresql:// URL, or remove \"staging:\" to use the embedded server.");
+    }
+    return new PostgresLogin(endpoint.name(), endpoint.url(), endpoint.user(), endpoint.password());
+  }
+
+  private static Sql own(Sql connection) {
+    connection.execute(OWN_SESSION);
+    return connection;
+  }
+
+  private synchronized HikariDataSource pool() {
+    if (pool == null) {
+      HikariConfig config = new HikariConfig();
+      config.setPoolName("staging");
+      config.setDataSource(dataSource());
+      config.setConnectionInitSql(OWN_SESSION);
+      config.setMaximumPoolSize(POOL_SIZE);
+      config.setMinimumIdle(0);
+      config.setConnectionTimeout(15_000);
+      config.setInitializationFailTimeout(-1);
+      pool = new HikariDataSource(config);
+    }
+    return pool;
+  }
+
+  @SuppressWarnings("serial")
+  private PGSimpleDataSource dataSource() {
+    return new PGSimpleDataSource() {
+      @Override
+      public Connection getConnection() throws SQLException {
+        return login.open();
+      }
+    };
+  }
+}

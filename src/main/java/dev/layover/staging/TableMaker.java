@@ -1,0 +1,130 @@
+package dev.layover.staging;
+
+import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.quoted;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Extract;
+import dev.layover.postgres.CopyWriter;
+import dev.layover.postgres.Sql;
+import dev.layover.project.StagedNames;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Json;
+import dev.layover.text.Template;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Makes a staged table and its original, in the caller's transaction. */
+public final class TableMaker {
+  /** Layover's columns, as they follow the data in {@code create table}. */
+  static final String OWN_COLUMNS =
+      """
+      row_id bigint not null, batch_number integer not null default 0, batch_group integer not null default 0,
+      result_id text, result_referencecode text, result_raw_content json,
+      status_referencecode text, status_subject text, status_description text,
+      row_exclusion text, row_gone timestamptz, row_merged_into bigint,
+      row_source text, row_stamp xid, result_action text, result_entry bigint, batch_first integer, batch_last integer""";
+
+  private static final String GUARDS =
+      """
+      alter table {stage} add primary key (row_id), alter row_stamp drop default,
+        alter row_id add generated always as identity (start with {next});
+      create trigger layover_truncate before truncate on {stage} execute function layover.refuse_truncate();
+      create trigger layover_delete after delete on {stage} referencing old table as deleted
+        for each statement when (layover.by_hand()) execute function layover.remember_deleted({id});
+      create trigger layover_link after update of result_id on {stage} for each row
+        when (layover.by_hand() and coalesce(old.result_id, '') <> coalesce(new.result_id, ''))
+        execute function layover.remember_link({id});
+      create trigger layover_insert after insert on {stage} for each row
+        when (layover.by_hand() and new.result_id <> '') execute function layover.remember_link({id});
+      create trigger layover_edit before insert or update or delete or truncate on {original}
+        for each statement when (layover.by_hand()) execute function layover.refuse_edit();
+      create view layover.keeps_results_{id} as select {own} from {stage};
+      comment on view layover.keeps_results_{id} is 'Keeps a DROP from taking the results with it.';
+      set local default_statistics_target = 10;
+      analyze {stage}""";
+
+  private TableMaker() {}
+
+  /** Creates both tables and fills them with these rows, which it counts. */
+  public static long create(Sql sql, String name, Shape shape, Extract.Rows rows) {
+    String stage = "stage." + quote(name);
+    String original = "original." + quote(name);
+    if (sql.exists(
+        "select where to_regclass(?) is not null or to_regclass(?) is not null", stage, original)) {
+      throw new RefusedException(
+          "Staging already has a table or view \""
+              + name
+              + "\" that no backup made. Rename or drop it, or give the table another name in layover.yml.");
+    }
+    String data = definitions(shape.columns());
+    sql.execute("create table " + stage + " (" + data + OWN_COLUMNS + ")");
+    sql.execute(
+        "alter table "
+            + stage
+            + " alter row_source set default "
+            + literal(shape.source())
+            + ", alter row_stamp set default "
+            + literal(sql.text("select pg_current_xact_id()::xid").orElseThrow()));
+    long read = load(sql, stage, shape.names(), rows);
+    String copied =
+        quoted(
+            Stream.concat(shape.names().stream(), Stream.of("row_id", "row_source", "row_gone"))
+                .toList());
+    sql.execute("create table " + original + " as select " + copied + " from " + stage);
+    long id =
+        sql.number(
+            "insert into layover.staged_table (name, shape, rows_read) values (?, ?::jsonb, ?) returning id",
+            name,
+            Json.write(shape),
+            read);
+    sql.execute(
+        Template.fill(
+            GUARDS,
+            Map.of(
+                "stage",
+                stage,
+                "original",
+                original,
+                "id",
+                id,
+                "next",
+                read + 1,
+                "own",
+                quoted(StagedNames.OWN_COLUMNS))));
+    return read;
+  }
+
+  /** {@code "a" int8, "b" text, } with no length or precision: staging takes dirty data. */
+  public static String definitions(List<Shape.Part> columns) {
+    return columns.stream()
+        .map(column -> quote(column.name()) + " " + column.type() + ", ")
+        .collect(joining());
+  }
+
+  /**
+   * Copies rows into a table made in this transaction, numbers them in {@code row_id}, and counts
+   * them.
+   */
+  public static long load(Sql sql, String table, List<String> columns, Extract.Rows rows) {
+    String names = quoted(Stream.concat(Stream.of("row_id"), columns.stream()).toList());
+    String separator = columns.isEmpty() ? "" : "\t";
+    return sql.with(
+        connection -> {
+          try (CopyWriter writer =
+              new CopyWriter(
+                  connection, "copy " + table + " (" + names + ") from stdin (freeze)")) {
+            long[] number = {0};
+            rows.read(
+                line -> {
+                  writer.write((++number[0] + separator).getBytes(UTF_8));
+                  writer.write(line);
+                });
+            return writer.finish();
+          }
+        });
+  }
+}

@@ -1,0 +1,59 @@
+package dev.layover.staging;
+
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.run.RefusedException;
+
+/** The right to write: one command of a project has it at a time, and loses it when it dies. */
+public final class WriteLock implements AutoCloseable {
+  /** "Lay" and "over" in ASCII. */
+  private static final int FIRST = 0x4c6179;
+
+  private static final int SECOND = 0x6f766572;
+
+  /** The condition that some command has the lock. */
+  public static final String HELD =
+      "exists (select from pg_locks where locktype = 'advisory' and granted and classid = "
+          + FIRST
+          + " and objid = "
+          + SECOND
+          + " and database = (select oid from pg_database where datname = current_database()))";
+
+  private final Sql holder;
+
+  /** Waits a few seconds, since the server may not yet have noticed that a holder was killed. */
+  public WriteLock(Staging staging) {
+    holder = staging.connect();
+    try {
+      holder.execute(
+          "set idle_session_timeout = 0; set tcp_keepalives_idle = 20; set tcp_keepalives_interval = 5; set lock_timeout = '3s'");
+      holder.execute("select pg_advisory_lock(" + FIRST + ", " + SECOND + ")");
+      // From here on a run that has lost the lock can add nothing to the journal.
+      staging
+          .sql()
+          .execute(
+              "update layover.run set state = 'stopped', message = 'Killed, or cut off from staging.' where state = 'running'");
+    } catch (SqlFailure e) {
+      holder.close();
+      if (!e.is("55P03")) {
+        throw e;
+      }
+      String other =
+          staging
+              .sql()
+              .text(
+                  "select ' (run ' || id || ', ' || command || ')' from layover.run where state = 'running'")
+              .orElse("");
+      throw new RefusedException(
+          "Another Layover command is writing to this project"
+              + other
+              + ".\nWait for it to finish; layover status shows how far it is.",
+          e);
+    }
+  }
+
+  @Override
+  public void close() {
+    holder.close();
+  }
+}

@@ -1,0 +1,101 @@
+package dev.layover.staging.embedded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.layover.run.RefusedException;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.io.file.PathUtils;
+import org.tukaani.xz.XZInputStream;
+
+/** PostgreSQL's programs, which ship inside Layover and are unpacked once for each user. */
+final class Binaries {
+  private static final String FOLDER = "postgresql-18.1";
+
+  private final Path home;
+
+  private Binaries(Path home) {
+    this.home = home;
+  }
+
+  /** Unpacks into the user's cache, or into the project for a user who has no home to write in. */
+  static Binaries find(Path workFolder) throws IOException {
+    String configured = System.getenv("XDG_CACHE_HOME");
+    Path cache =
+        (configured == null || configured.isEmpty()
+                ? Path.of(System.getProperty("user.home"), ".cache")
+                : Path.of(configured))
+            .resolve("layover");
+    boolean usable = cache.isAbsolute() && (cache.toFile().mkdirs() || Files.isWritable(cache));
+    Path home = (usable ? cache : workFolder).resolve(FOLDER);
+    if (!Files.exists(home)) {
+      unpack(home);
+    }
+    return new Binaries(home);
+  }
+
+  /** Runs one of the programs to its end. Returns what it printed if it failed. */
+  Optional<String> run(Path folder, String program, String... arguments) throws IOException {
+    List<String> command = new ArrayList<>();
+    // PostgreSQL refuses to run as root. In a user namespace of its own it is nobody, and still
+    // owns root's files.
+    if (new com.sun.security.auth.module.UnixSystem().getUid() == 0) {
+      command.addAll(List.of("unshare", "-U"));
+    }
+    command.add(home.resolve("bin").resolve(program).toString());
+    command.addAll(List.of(arguments));
+    ProcessBuilder builder =
+        new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
+    // The server outlives the command, and must not keep its secrets or heed its PG settings.
+    builder.environment().keySet().retainAll(Set.of("PATH", "HOME", "TMPDIR"));
+    builder.environment().put("LC_ALL", "C");
+    Process process = builder.start();
+    process.getOutputStream().close();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
+    return process.onExit().join().exitValue() == 0 ? Optional.empty() : Optional.of(output);
+  }
+
+  private static void unpack(Path home) throws IOException {
+    String system = System.getProperty("os.name").startsWith("Mac") ? "darwin" : "linux";
+    String processor = System.getProperty("os.arch").equals("aarch64") ? "arm_64" : "x86_64";
+    InputStream packed =
+        Binaries.class.getResourceAsStream("/postgres-" + system + "-" + processor + ".txz");
+    if (packed == null) {
+      throw new RefusedException(
+          "This build of Layover has no embedded PostgreSQL for this machine.\nName a PostgreSQL server of your own with \"staging:\" in layover.yml.");
+    }
+    Path draft = Files.createTempDirectory(home.getParent(), ".unpacking");
+    try (TarArchiveInputStream archive =
+        new TarArchiveInputStream(new XZInputStream(new BufferedInputStream(packed)))) {
+      for (TarArchiveEntry entry = archive.getNextEntry();
+          entry != null;
+          entry = archive.getNextEntry()) {
+        Path file = entry.resolveIn(draft);
+        Files.createDirectories(entry.isDirectory() ? file : file.getParent());
+        if (entry.isSymbolicLink()) {
+          Files.createSymbolicLink(file, Path.of(entry.getLinkName()));
+        } else if (entry.isFile()) {
+          Files.copy(archive, file);
+          file.toFile().setExecutable((entry.getMode() & 0100) != 0);
+        }
+      }
+      // The move fails if another command got there first, which is as good.
+      if (!draft.toFile().renameTo(home.toFile()) && !Files.exists(home)) {
+        throw new IOException("cannot create " + home);
+      }
+    } finally {
+      if (Files.exists(draft)) {
+        PathUtils.deleteDirectory(draft);
+      }
+    }
+  }
+}

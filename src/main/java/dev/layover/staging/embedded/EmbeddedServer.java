@@ -1,0 +1,265 @@
+package dev.layover.staging.embedded;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.layover.postgres.PostgresLogin;
+import dev.layover.project.TextFiles;
+import dev.layover.run.Progress;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StopSignal;
+import dev.layover.text.Resources;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.Optional;
+import org.apache.commons.io.file.PathUtils;
+
+/**
+ * The PostgreSQL server in a project's folder. It outlives the command that starts it, listens on
+ * loopback only, and asks for a random password.
+ */
+public final class EmbeddedServer {
+  private static final String USER = "layover";
+  private static final int START_ATTEMPTS = 20;
+
+  private final Path work;
+  private final Path data;
+  private final Path passwordFile;
+  private final Path portFile;
+  private final Path log;
+
+  private interface Step<T> {
+    T run() throws IOException;
+  }
+
+  public EmbeddedServer(Path workFolder) {
+    work = workFolder.toAbsolutePath();
+    data = work.resolve("staging");
+    passwordFile = work.resolve("staging.password");
+    portFile = work.resolve("staging.port");
+    log = work.resolve("staging.log");
+  }
+
+  /** Makes and starts the server if need be, and says so. */
+  public PostgresLogin start(Progress progress) {
+    return locked(
+        () -> {
+          boolean isNew = !Files.exists(data);
+          if (isNew) {
+            create();
+          }
+          Optional<Postmaster> running = own();
+          int port;
+          if (running.isPresent() && running.get().ready()) {
+            port = running.get().port();
+          } else {
+            running.ifPresent(this::shutDown);
+            port = launch();
+            progress.note(
+                (isNew ? "Created and started" : "Started")
+                    + " staging (PostgreSQL) on 127.0.0.1:"
+                    + port
+                    + ". It stays up until: layover db stop");
+          }
+          return new PostgresLogin(
+              "staging",
+              "postgresql://127.0.0.1:" + port + "/postgres?sslmode=disable",
+              USER,
+              Files.readString(passwordFile).strip());
+        });
+  }
+
+  /** Returns whether there was a server to stop. */
+  public boolean stop() {
+    return locked(
+        () -> {
+          Optional<Postmaster> running = Postmaster.of(data);
+          if (running.isEmpty() || (!running.get().serves(data) && running.get().isAtHome())) {
+            return false;
+          }
+          shutDown(running.get());
+          return true;
+        });
+  }
+
+  public boolean isRunning() {
+    return locked(() -> own().isPresent());
+  }
+
+  /**
+   * This folder's server. One that the folder was moved from under is stopped; that of the original
+   * of a copy is left be.
+   */
+  private Optional<Postmaster> own() throws IOException {
+    Optional<Postmaster> found = Postmaster.of(data);
+    if (found.isEmpty() || found.get().serves(data)) {
+      return found;
+    }
+    if (!found.get().isAtHome()) {
+      shutDown(found.get());
+    }
+    return Optional.empty();
+  }
+
+  private void create() throws IOException {
+    byte[] secret = new byte[24];
+    new SecureRandom().nextBytes(secret);
+    TextFiles.writePrivate(passwordFile, HexFormat.of().formatHex(secret) + "\n");
+    Path draft = work.resolve("staging.new");
+    if (Files.exists(draft)) {
+      PathUtils.deleteDirectory(draft);
+    }
+    // Relative paths keep the project's own, whatever is in it, out of the shell that initdb
+    // starts.
+    Optional<String> failure =
+        Binaries.find(work)
+            .run(
+                work,
+                "initdb",
+                "-D",
+                "staging.new",
+                "-U",
+                USER,
+                "--pwfile=staging.password",
+                "--auth=scram-sha-256",
+                "--encoding=UTF8",
+                "--locale=C",
+                "--locale-provider=builtin",
+                "--builtin-locale=C.UTF-8");
+    if (failure.isPresent()) {
+      throw cannotStart(failure.get());
+    }
+    Files.writeString(
+        draft.resolve("postgresql.conf"),
+        Resources.read("staging/postgresql.conf"),
+        StandardOpenOption.APPEND);
+    Files.move(draft, data, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private int launch() throws IOException {
+    Binaries binaries = Binaries.find(work);
+    // A copy or an unpacked archive may have lost the permissions that PostgreSQL insists on.
+    Files.setPosixFilePermissions(data, PosixFilePermissions.fromString("rwx------"));
+    for (int attempt = 1; ; attempt++) {
+      Files.deleteIfExists(data.resolve(Postmaster.FILE));
+      long logged = Files.exists(log) ? Files.size(log) : 0;
+      int port = choosePort();
+      Optional<String> failure =
+          binaries.run(
+              work,
+              "pg_ctl",
+              "start",
+              "-D",
+              "staging",
+              "-l",
+              "staging.log",
+              "-w",
+              "-t",
+              "3600",
+              "-o",
+              "-p " + port + " -h 127.0.0.1 -k ''");
+      if (failure.isEmpty()) {
+        TextFiles.writePrivate(portFile, port + "\n");
+        return port;
+      }
+      String said = Files.exists(log) ? readFrom(logged) : "";
+      // The backends of a killed server take a moment to notice, and a port can be taken at any
+      // time.
+      if (attempt == START_ATTEMPTS
+          || !(said.contains("still in use") || said.contains("could not bind"))) {
+        throw cannotStart(said.isEmpty() ? failure.get() : said);
+      }
+      new StopSignal().pause(Duration.ofMillis(500));
+    }
+  }
+
+  private String readFrom(long position) throws IOException {
+    try (InputStream in = Files.newInputStream(log)) {
+      in.skipNBytes(position);
+      return new String(in.readNBytes(2_000), UTF_8).strip();
+    }
+  }
+
+  /**
+   * The port of last time if it is free, so that a saved connection in a SQL client keeps working.
+   */
+  private int choosePort() throws IOException {
+    String last = Files.exists(portFile) ? Files.readString(portFile).strip() : "";
+    InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
+    try (ServerSocket probe =
+        new ServerSocket(last.matches("\\d{4,5}") ? Integer.parseInt(last) : 0, 1, loopback)) {
+      return probe.getLocalPort();
+    } catch (IOException taken) {
+      try (ServerSocket probe = new ServerSocket(0, 1, loopback)) {
+        return probe.getLocalPort();
+      }
+    }
+  }
+
+  private void shutDown(Postmaster server) {
+    try {
+      Binaries binaries = Binaries.find(work);
+      Optional<String> failure =
+          binaries.run(work, "pg_ctl", "kill", "INT", Long.toString(server.process().pid()));
+      // A process that nobody has reaped yet is alive to Java, but has no command line.
+      while (server
+          .process()
+          .info()
+          .commandLine()
+          .filter(line -> line.contains("postgres"))
+          .isPresent()) {
+        if (failure.isPresent()) {
+          throw new RefusedException(
+              "Cannot stop staging: " + failure.get() + "\nRun this as the user who started it.");
+        }
+        new StopSignal().pause(Duration.ofMillis(20));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private <T> T locked(Step<T> step) {
+    // A file lock parts processes and not threads.
+    synchronized (EmbeddedServer.class) {
+      try (FileChannel channel =
+          FileChannel.open(
+              work.resolve("staging.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        channel.lock();
+        return step.run();
+      } catch (IOException e) {
+        throw new RefusedException(
+            "Cannot use the staging database in "
+                + work
+                + ": "
+                + e
+                + "\nCheck that the folder is yours and that the disk has room.",
+            e);
+      }
+    }
+  }
+
+  private RefusedException cannotStart(String output) {
+    String next =
+        output.contains("unshare")
+            ? "As root, staging needs user namespaces (unshare -U). Run Layover as an ordinary user"
+            : "Put that right";
+    return new RefusedException(
+        "Staging did not start:\n"
+            + output
+            + "\n"
+            + next
+            + ", or name a PostgreSQL server of your own with \"staging:\" in layover.yml.");
+  }
+}
