@@ -203,6 +203,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
+          <forkCount>2</forkCount>
+          <forkedProcessExitTimeoutInSeconds>180</forkedProcessExitTimeoutInSeconds>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <excludedEnvironmentVariables>PGPASSWORD</excludedEnvironmentVariables>
         </configuration>

@@ -48,12 +48,14 @@ create table layover.journal (
   reference_code text,
   mapping text not null,
   fields text[] not null,
+  columns text[] not null,
   tally jsonb not null,
   -- The rest are lists with one item for each row; a list of nothing but nulls is null.
   row_ids bigint[] not null,
   verbs text[] not null check (cardinality(verbs) = cardinality(row_ids)),
   result_ids text[],
   -- A line of COPY text: the value of each field, then what each was computed from.
+  -- Null where the row was sent as it was backed up: its original then says the same.
   sent text[],
   -- The record as Layover left it, without what others have changed in it since it was created.
   held text[],
@@ -195,4 +197,9 @@ end $$;
 create function layover.key_part(result_id text, part integer) returns text language sql immutable parallel safe as $$
   select case when $1 ~ '^\s*\[\s*((-?(0|[1-9]\d*)(\.\d+)?|"([^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")\s*(,\s*(?!])|(?=])))*]\s*$'
               then $1::json ->> $2 end
+$$;
+
+-- Like ->>, which reads no field at all of a record that has an escaped byte 0 in any.
+create function layover.field(record json, name text) returns text language sql immutable parallel safe as $$
+  select replace($1::text, '\u0000', '\ufffd')::json ->> $2
 $$;

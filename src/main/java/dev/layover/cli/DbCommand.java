@@ -51,7 +51,7 @@ final class DbCommand extends Subcommand {
   }
 
   private boolean stop(EmbeddedServer server) {
-    try (Sql sql = new Sql(server.start(console().progress).connect())) {
+    try (Sql sql = new Sql(server.start(console().progress::note).connect())) {
       if (sql.exists("select where " + WriteLock.HELD)) {
         throw new RefusedException(
             "A Layover command is writing to this project. Wait for it, or stop it with Ctrl-C, and then stop staging.");

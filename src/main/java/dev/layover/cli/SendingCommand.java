@@ -4,9 +4,11 @@ import dev.layover.project.Project;
 import dev.layover.review.Status;
 import dev.layover.staging.Run;
 import dev.layover.staging.Staging;
+import dev.layover.staging.Verb;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -64,6 +66,9 @@ abstract class SendingCommand extends WritingCommand {
                   + ". All rows now:");
           StatusView.print(project, status, out);
         });
-    return status.hasTrouble() ? Exit.ROWS_IN_TROUBLE : Exit.DONE;
+    return status.hasTrouble()
+            || Stream.of(Verb.FAILED, Verb.BLOCKED).map(Verb::word).anyMatch(tally::containsKey)
+        ? Exit.ROWS_IN_TROUBLE
+        : Exit.DONE;
   }
 }

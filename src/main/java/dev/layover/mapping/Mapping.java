@@ -1,5 +1,7 @@
 package dev.layover.mapping;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.layover.connector.Column;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Target;
@@ -85,6 +87,7 @@ public record Mapping(
         target.table().fullName(),
         referenceCode,
         Digest.of(how).substring(0, 16),
-        target.fieldNames());
+        target.fieldNames(),
+        fields.stream().map(field -> requireNonNullElse(field.column(), "")).toList());
   }
 }

@@ -1,5 +1,6 @@
 package dev.layover.postgres;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import org.jspecify.annotations.Nullable;
@@ -11,38 +12,13 @@ public final class CopyText {
 
   private CopyText() {}
 
-  /** Appends one value, without a separator. */
-  public static void append(StringBuilder line, @Nullable String value) {
-    if (value == null) {
-      line.append("\\N");
-      return;
-    }
-    int from = 0;
-    for (int i = 0; i < value.length(); i++) {
-      char c = value.charAt(i);
-      int escape = c == '\\' ? 0 : c < ' ' ? ESCAPED.indexOf(c) : -1;
-      if (escape >= 0) {
-        line.append(value, from, i).append('\\').append(ESCAPES.charAt(escape));
-        from = i + 1;
-      }
-    }
-    if (from == 0) {
-      line.append(value);
-    } else {
-      line.append(value, from, value.length());
-    }
-  }
-
   /** The row without its line end. */
   public static String encode(@Nullable String[] values) {
-    StringBuilder line = new StringBuilder(128);
+    String[] escaped = new String[values.length];
     for (int i = 0; i < values.length; i++) {
-      if (i > 0) {
-        line.append('\t');
-      }
-      append(line, values[i]);
+      escaped[i] = escape(values[i]);
     }
-    return line.toString();
+    return String.join("\t", escaped);
   }
 
   /** The first {@code count} values of a row that has no line end. */
@@ -82,5 +58,22 @@ public final class CopyText {
       value.append(c == '\\' ? ESCAPED.charAt(ESCAPES.indexOf(line.charAt(++i))) : c);
     }
     return value.toString();
+  }
+
+  private static String escape(@Nullable String value) {
+    if (value == null) {
+      return "\\N";
+    }
+    // One look at the bytes is much quicker than four searches, and nearly every value passes it.
+    for (byte b : value.getBytes(ISO_8859_1)) {
+      if (b == '\\' || (b >= '\t' && b <= '\r')) {
+        return value
+            .replace("\\", "\\\\")
+            .replace("\t", "\\t")
+            .replace("\n", "\\n")
+            .replace("\r", "\\r");
+      }
+    }
+    return value;
   }
 }

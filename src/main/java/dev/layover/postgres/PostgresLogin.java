@@ -38,6 +38,8 @@ public final class PostgresLogin {
     properties.setProperty("tcpKeepAlive", "true");
     // Unnamed statements return every value as text, and are planned for the table as it is now.
     properties.setProperty("prepareThreshold", "0");
+    // Spares the server reading each text twice, once as varchar.
+    properties.setProperty("stringtype", "unspecified");
     properties.putAll(url.options());
     Optional.ofNullable(url.user()).ifPresent(value -> properties.setProperty("user", value));
     Optional.ofNullable(url.password())

@@ -25,10 +25,18 @@ final class Baseline {
   private final @Nullable String[] line;
   private final BitSet known = new BitSet();
 
-  /** A baseline that knows none of the fields. */
-  Baseline(int size) {
+  private Baseline(int size) {
     this.size = size;
     line = new String[2 * size];
+  }
+
+  /** The row as it is now. */
+  static Baseline now(PlannedRow row, Translation translation) {
+    Baseline baseline = new Baseline(row.mapping().fields().size());
+    for (int field = 0; field < baseline.size; field++) {
+      baseline.take(row, translation, field);
+    }
+    return baseline;
   }
 
   /** Reads a row's baseline, which may have been written under a mapping with other fields. */

@@ -17,12 +17,14 @@ import dev.layover.restore.plan.Translation;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Result;
 import dev.layover.staging.Verb;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Creates the records of a chunk. */
@@ -30,7 +32,7 @@ final class Create implements Operation {
   private final Migration migration;
   private final Tier tier;
 
-  private record Ready(PlannedRow row, Translation translation, NewRecord record) {}
+  private record Ready(int position, PlannedRow row, Translation translation, NewRecord record) {}
 
   Create(Migration migration, Tier tier) {
     this.migration = migration;
@@ -49,23 +51,26 @@ final class Create implements Operation {
     rows.stream()
         .filter(row -> row.knot() != 0)
         .forEach(row -> knotted.put(List.of((long) row.mapping().staged().id(), row.rowId()), row));
-    Map<PlannedRow, Result> results = new HashMap<>();
-    Map<PlannedRow, Ready> ready = new LinkedHashMap<>();
+    Result[] results = new Result[rows.size()];
+    List<Ready> ready = new ArrayList<>(rows.size());
     Set<Integer> brokenKnots = new HashSet<>();
-    for (PlannedRow row : rows) {
+    for (int i = 0; i < results.length; i++) {
+      PlannedRow row = rows.get(i);
       try {
-        ready.put(row, translate(row, knotted));
+        ready.add(translate(i, row, knotted));
       } catch (RejectedException e) {
-        results.put(row, Result.failed(row.rowId(), e.rejection()));
+        results[i] = Result.failed(row.rowId(), e.rejection());
         brokenKnots.add(row.knot());
       }
     }
-    knotted.values().stream()
-        .filter(ready::containsKey)
-        .forEach(row -> tie(row, knotted, ready, brokenKnots.contains(row.knot()), results));
-    List<Ready> sent =
-        ready.values().stream().filter(each -> !results.containsKey(each.row())).toList();
-    List<NewRecord> records = sent.stream().map(Ready::record).toList();
+    if (!knotted.isEmpty()) {
+      Map<PlannedRow, NewRecord> records =
+          ready.stream().collect(Collectors.toMap(Ready::row, Ready::record));
+      ready.forEach(
+          each -> tie(each, knotted, records, brokenKnots.contains(each.row().knot()), results));
+      ready.removeIf(each -> results[each.position()] != null);
+    }
+    List<NewRecord> records = ready.stream().map(Ready::record).toList();
     return new Attempt() {
       @Override
       public void start(Session session) {
@@ -76,14 +81,14 @@ final class Create implements Operation {
       public List<Result> write(Session session) {
         List<Outcome> outcomes = session.create(records);
         for (int i = 0; i < outcomes.size(); i++) {
-          results.put(sent.get(i).row(), result(sent.get(i), outcomes.get(i)));
+          results[ready.get(i).position()] = result(ready.get(i), outcomes.get(i));
         }
-        return rows.stream().map(row -> requireNonNull(results.get(row))).toList();
+        return Arrays.asList(results);
       }
     };
   }
 
-  private Ready translate(PlannedRow row, Map<List<Long>, PlannedRow> knotted) {
+  private Ready translate(int position, PlannedRow row, Map<List<Long>, PlannedRow> knotted) {
     Rejection fault = row.fault();
     if (fault != null) {
       throw new RejectedException(fault);
@@ -109,7 +114,8 @@ final class Create implements Operation {
         }
       }
     }
-    return new Ready(row, translation, new NewRecord(mapping.target(), values, row.knot()));
+    return new Ready(
+        position, row, translation, new NewRecord(mapping.target(), values, row.knot()));
   }
 
   private boolean isDeferred(PlannedRow row, int reference) {
@@ -133,20 +139,19 @@ final class Create implements Operation {
 
   /** Links a row to the others of its knot, or blocks it if one of them cannot be sent. */
   private void tie(
-      PlannedRow row,
+      Ready ready,
       Map<List<Long>, PlannedRow> knotted,
-      Map<PlannedRow, Ready> ready,
+      Map<PlannedRow, NewRecord> records,
       boolean broken,
-      Map<PlannedRow, Result> results) {
+      Result[] results) {
+    PlannedRow row = ready.row();
     for (int i = 0; i < row.mapping().references().size(); i++) {
       PlannedRow other = partner(row, i, knotted);
       if (other != null && broken) {
-        results.put(row, Result.failed(row.rowId(), Translation.notRestored(row, i)));
+        results[ready.position()] = Result.failed(row.rowId(), Translation.notRestored(row, i));
       } else if (other != null) {
         for (Reference.Slot slot : row.mapping().references().get(i).slots()) {
-          requireNonNull(ready.get(row))
-              .record()
-              .link(slot.field(), requireNonNull(ready.get(other)).record(), slot.column());
+          ready.record().link(slot.field(), requireNonNull(records.get(other)), slot.column());
         }
       }
     }
@@ -157,23 +162,19 @@ final class Create implements Operation {
     if (!(outcome instanceof Held held)) {
       return Result.failed(row.rowId(), (Rejection) outcome);
     }
-    int fields = row.mapping().fields().size();
-    Baseline baseline = new Baseline(fields);
-    for (int field = 0; field < fields; field++) {
-      baseline.take(row, ready.translation(), field);
-    }
     for (int i = 0; i < row.mapping().references().size(); i++) {
       if (row.waitsFor(i) && isDeferred(row, i)) {
         return new Result(
             row.rowId(),
             Verb.UNLINKED,
             held,
-            baseline.encode(),
+            Baseline.now(row, ready.translation()).encode(),
             null,
             null,
             Translation.notRestored(row, i));
       }
     }
-    return new Result(row.rowId(), Verb.CREATED, held, baseline.encode(), null, null, null);
+    String sent = row.isAsBackedUp() ? null : Baseline.now(row, ready.translation()).encode();
+    return new Result(row.rowId(), Verb.CREATED, held, sent, null, null, null);
   }
 }

@@ -9,6 +9,7 @@ import dev.layover.restore.plan.Planner;
 import dev.layover.restore.plan.Spool;
 import dev.layover.restore.plan.Unit;
 import dev.layover.run.Progress;
+import dev.layover.run.StoppedException;
 import dev.layover.staging.Run;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +23,7 @@ import org.slf4j.LoggerFactory;
 /** Takes the selected rows of a tier through the planner, the scheduler and the write path. */
 final class Pass {
   private static final Logger LOG = LoggerFactory.getLogger(Pass.class);
-  private static final Duration BETWEEN_SWEEPS = Duration.ofMillis(300);
+  private static final Duration BETWEEN_SWEEPS = Duration.ofSeconds(2);
 
   private final Migration migration;
   private final Planner planner;
@@ -87,7 +88,7 @@ final class Pass {
       while (!scheduler.awaitDone(BETWEEN_SWEEPS)) {
         migration.writeBack.flush();
       }
-    } catch (RuntimeException e) {
+    } catch (StoppedException e) {
       try {
         migration.writeBack.flush();
       } catch (RuntimeException again) {

@@ -58,18 +58,15 @@ public final class Restore {
     Restore restore = new Restore(migration, tables);
     for (Mapping mapping : restore.mappings) {
       StagedTable table = mapping.staged();
-      Census census = Census.of(restore.sql, table);
       int taken =
           Stream.of(batch, table.openBatch())
               .filter(Objects::nonNull)
               .findFirst()
-              .orElseGet(() -> census.lowestBatch().orElse(0));
+              .orElseGet(() -> Census.lowestBatch(restore.sql, table));
       restore.batches.put(mapping.name(), taken);
       restore.selections.put(
           mapping.name(),
-          new Selection(
-              "batch_number = " + taken + " and " + Census.SENDABLE,
-              census.rows(count -> count.sendable() && count.batch() == taken)));
+          Selection.of(restore.sql, table, "batch_number = " + taken + " and " + Census.SENDABLE));
     }
     return restore.checked();
   }
@@ -87,7 +84,7 @@ public final class Restore {
           batch == null ? "batch_number < " + StagedTable.PARKED : "batch_number = " + batch;
       restore.selections.put(
           mapping.name(),
-          Selection.counted(
+          Selection.of(
               restore.sql,
               table,
               batches
@@ -129,7 +126,7 @@ public final class Restore {
           "select from layover.journal where table_id = ? and tally -> 'unlinked' is not null",
           table.id())) {
         Selection unlinked =
-            Selection.counted(
+            Selection.of(
                 sql,
                 table,
                 "result_action = 'unlinked' and "

@@ -24,19 +24,32 @@ public record Census(StagedTable table, List<Count> counts) {
       "coalesce(result_id, '') = '' and row_gone is null and "
           + State.among(State.PENDING, State.FAILED, State.BLOCKED, State.SKIPPED);
 
+  private static final String COUNTS_TOWARD_LOWEST =
+      "coalesce(row_exclusion, '') = '' and row_merged_into is null and case when result_id <> '' then result_action is not null else row_gone is null end";
+
+  /** The batch that a restore takes unless told otherwise. */
+  public static int lowestBatch(Sql sql, StagedTable table) {
+    return (int)
+        sql.number(
+            "select min(batch_number) from "
+                + table.stage()
+                + " where batch_number < "
+                + StagedTable.PARKED
+                + " and "
+                + COUNTS_TOWARD_LOWEST);
+  }
+
   public static Census of(Sql sql, StagedTable table) {
-    // Grouping by the few values that decide a state first spares computing it for every row.
+    // Grouping by the little that decides a state first spares computing it for every row.
     String query =
         """
-        select {state}, batch_number, {sendable},
-               coalesce(row_exclusion, '') = '' and row_merged_into is null
-                 and case when result_id <> '' then result_action is not null else row_gone is null end,
-               n
-        from (select batch_number, status_referencecode, result_action, count(*) as n, min(row_gone) as row_gone,
-                     min(row_merged_into) as row_merged_into, min(row_exclusion) as row_exclusion,
-                     case when result_id <> '' then 'some' end as result_id
-              from {stage}
-              group by 1, 2, 3, 8, row_gone is null, row_merged_into is null, row_exclusion <> '') alike
+        select {state}, batch_number, {sendable}, {counts}, n
+        from (select batch_number, status_referencecode, result_action, count(*) as n,
+                     case when result_id <> '' then 'some' end as result_id,
+                     case when row_exclusion <> '' then 'some' end as row_exclusion,
+                     case when row_merged_into is not null then 1 end as row_merged_into,
+                     case when row_gone is not null then 'epoch'::timestamptz end as row_gone
+              from {stage} group by 1, 2, 3, 5, 6, 7, 8) alike
         union all
         select 'excluded', 0, false, false, count(*) from layover.deleted_row d
         where table_id = {id} and not exists (select from {stage} s where s.row_id = d.row_id)""";
@@ -52,6 +65,8 @@ public record Census(StagedTable table, List<Count> counts) {
                     table.stage(),
                     "sendable",
                     SENDABLE,
+                    "counts",
+                    COUNTS_TOWARD_LOWEST,
                     "id",
                     table.id())),
             row ->
@@ -71,7 +86,6 @@ public record Census(StagedTable table, List<Count> counts) {
     return rows(count -> count.state() == state);
   }
 
-  /** The batch that a restore takes unless told otherwise. */
   public OptionalInt lowestBatch() {
     return counts.stream()
         .filter(Count::countsTowardLowest)

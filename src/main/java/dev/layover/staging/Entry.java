@@ -20,6 +20,7 @@ public record Entry(Heading heading, Action action, String receipt, List<Result>
    * What all the entries of one table in one run share.
    *
    * @param mapping a fingerprint of how the fields are computed
+   * @param columns the staged column of each field; empty for SQL
    */
   public record Heading(
       int tableId,
@@ -27,7 +28,8 @@ public record Entry(Heading heading, Action action, String receipt, List<Result>
       String destinationTable,
       @Nullable String referenceCode,
       String mapping,
-      List<String> fields) {}
+      List<String> fields,
+      List<String> columns) {}
 
   public boolean hasWrites() {
     return results.stream().anyMatch(Result::isWrite);

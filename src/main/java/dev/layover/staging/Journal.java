@@ -25,8 +25,8 @@ public final class Journal {
   private static final String ADD =
       """
       insert into layover.journal (run_id, table_id, action, state, destination, destination_table, receipt,
-        reference_code, mapping, fields, tally, row_ids, verbs, result_ids, sent, held, before, after, codes, subjects, details)
-      select id, ?, ?, ?, ?, ?, ?, ?, ?, ?::text[], ?::jsonb, ?::bigint[], ?::text[], ?::text[],
+        reference_code, mapping, fields, columns, tally, row_ids, verbs, result_ids, sent, held, before, after, codes, subjects, details)
+      select id, ?, ?, ?, ?, ?, ?, ?, ?, ?::text[], ?::text[], ?::jsonb, ?::bigint[], string_to_array(?, E'\\n'), ?::text[],
         string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''),
         ?::text[], ?::text[], ?::text[]
       from layover.run where id = ? and state = 'running' for share
@@ -53,9 +53,9 @@ public final class Journal {
     staging.borrow(
         sql ->
             sql.execute(
-                "set local synchronous_commit = off; update layover.journal set state = 'committed' where state = 'open' and id in ("
+                "update layover.journal set state = 'committed' where state = 'open' and id in ("
                     + list(ids)
-                    + ")"));
+                    + ") and set_config('synchronous_commit', 'off', true) = 'off'"));
   }
 
   /** Forgets entries that the destination rolled back. */
@@ -117,7 +117,7 @@ public final class Journal {
                   },
                   id);
           return sql.list(
-                  "select table_id, destination, destination_table, reference_code, mapping, fields, action, receipt from layover.journal where id = ?",
+                  "select table_id, destination, destination_table, reference_code, mapping, fields, columns, action, receipt from layover.journal where id = ?",
                   row ->
                       new Entry(
                           new Entry.Heading(
@@ -126,7 +126,8 @@ public final class Journal {
                               row.getString(3),
                               row.getString(4),
                               row.getString(5),
-                              Sql.strings(row, "fields")),
+                              Sql.strings(row, "fields"),
+                              Sql.strings(row, "columns")),
                           Entry.Action.valueOf(row.getString("action").toUpperCase(Locale.ROOT)),
                           row.getString("receipt"),
                           results),
@@ -161,9 +162,10 @@ public final class Journal {
             heading.referenceCode(),
             heading.mapping(),
             heading.fields(),
+            heading.columns(),
             tally,
             rows.stream().mapToLong(Result::rowId).toArray(),
-            column(rows, row -> row.verb().word()),
+            lines(rows, row -> row.verb().word()),
             column(rows, row -> row.held() == null ? null : row.held().resultId()),
             lines(rows, Result::sent),
             lines(rows, row -> row.held() == null ? null : row.held().json()),

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param held the record as Layover left it, without others' changes; null where the row's result
  *     stays as it was
- * @param sent the row's new baseline: see {@code Baseline}
+ * @param sent the row's new baseline; null where its original serves as that
  * @param before the record before this write changed it; null if it changed none
  * @param after the whole record afterwards, where that is not {@code held}
  */

@@ -102,7 +102,7 @@ public final class Staging implements AutoCloseable {
 
   private static PostgresLogin login(Project project, Progress progress) {
     if (project.staging() == null) {
-      return new EmbeddedServer(project.workFolder()).start(progress);
+      return new EmbeddedServer(project.workFolder()).start(progress::note);
     }
     Endpoint endpoint = project.endpoint(project.staging());
     if (!PostgresLogin.accepts(endpoint.url())) {

@@ -28,9 +28,10 @@ public final class TableMaker {
       row_exclusion text, row_gone timestamptz, row_merged_into bigint,
       row_source text, row_stamp xid, result_action text, result_entry bigint, batch_first integer, batch_last integer""";
 
+  /** The index is left half empty because a restore gives every row a second version. */
   private static final String GUARDS =
       """
-      alter table {stage} add primary key (row_id), alter row_stamp drop default,
+      alter table {stage} add primary key (row_id) with (fillfactor = 45), alter row_stamp drop default,
         alter row_id add generated always as identity (start with {next});
       create trigger layover_truncate before truncate on {stage} execute function layover.refuse_truncate();
       create trigger layover_delete after delete on {stage} referencing old table as deleted

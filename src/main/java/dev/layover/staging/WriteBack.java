@@ -7,10 +7,10 @@ import dev.layover.postgres.SqlFailure;
 import dev.layover.run.Progress;
 import dev.layover.run.StopSignal;
 import dev.layover.text.Template;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Copies the journal's committed results into the staged tables. The journal is what makes a result
@@ -18,59 +18,60 @@ import org.slf4j.LoggerFactory;
  * result that someone typed in the meantime stays.
  */
 public final class WriteBack {
-  private static final Logger LOG = LoggerFactory.getLogger(WriteBack.class);
-  private static final int MOST_ENTRIES = 100;
+  private static final int BACKLOG = 10;
+  private static final int MOST_ENTRIES = 200;
 
   private static final String RESULTS =
       """
-      (select j.id as entry, j.action, j.reference_code, j.opening, u.* from
-         (select *, layover.log(null, written_at, 'run ' || run_id || ': ') as opening from layover.journal where id in ({ids}) offset 0) j,
-         unnest(row_ids, verbs, result_ids, coalesce(after, held), codes, subjects, details) u(row_id, verb, result_id, record, code, subject, detail)) e""";
+      (select id as entry, action, reference_code, opening, unnest(row_ids) as row_id, unnest(verbs) as verb,
+              unnest(result_ids) as result_id, unnest(coalesce(after, held)) as record,
+              unnest(codes) as code, unnest(subjects) as subject, unnest(details) as detail
+       from (select *, layover.log(null, written_at, 'run ' || run_id || ': ') as opening from layover.journal where id in ({ids}) offset 0) j
+       order by row_id) e""";
 
   /** Whether the row still has the result that the write took it to have. */
   private static final String OURS =
-      "(case e.action when 'create' then coalesce(s.result_id, '') = '' else s.result_entry is not null end)";
+      "case e.action when 'create' then coalesce(s.result_id, '') = '' else s.result_entry is not null end";
 
-  /** PostgreSQL can store an escaped byte 0 in JSON, but then cannot read any field of it. */
-  private static final String RECORD =
-      "(case when strpos(e.record, '\\u0000') = 0 then e.record else regexp_replace(e.record, '(?<!\\\\)((\\\\\\\\)*)\\\\u0000', '\\1\\\\ufffd', 'g') end)::json";
+  private static final String LOG_LINE =
+      """
+      coalesce(s.status_description || E'\\n', '') || e.opening || case e.verb when 'unlinked' then 'created' else e.verb end
+        || coalesce(' ' || e.result_id, '') || coalesce(': ' || e.code || ' ' || e.subject || coalesce('. ' || nullif(e.detail, ''), ''), '')""";
 
   /** Setting a reference that was put off is part of creating the row, and moves it no further. */
   private static final String BATCH =
       """
-      case when not %s or s.batch_number >= 1000 then s.batch_number
+      case when s.batch_number >= 1000 then s.batch_number
            when e.verb in ('created', 'unlinked') then least(s.batch_number + 10, 999)
            when e.verb in ('failed', 'blocked', 'in doubt') and s.result_action is distinct from 'unlinked' then least(s.batch_number + 1, 999)
-           else s.batch_number end"""
-          .formatted(OURS);
+           else s.batch_number end""";
 
   private static final String UPDATE =
       """
       update {stage} s set
         batch_number = {batch}, batch_last = {batch},
         batch_first = case when s.batch_number = s.batch_last then s.batch_first else s.batch_number end,
-        result_id = case when {written} then e.result_id else s.result_id end,
-        result_referencecode = case when not {written} then s.result_referencecode when e.reference_code is null then e.result_id
-                                    else coalesce({record} ->> e.reference_code, e.result_id) end,
-        result_raw_content = case when {written} then {record} else s.result_raw_content end,
-        result_entry = case when {written} then e.entry else s.result_entry end,
-        result_action = case when not {written} then s.result_action when e.verb = 'linked' then 'created' else e.verb end,
-        status_referencecode = case when {ours} then e.code else s.status_referencecode end,
-        status_subject = case when {ours} then e.subject else s.status_subject end,
-        status_description = concat(s.status_description || E'\\n', e.opening, replace(e.verb, 'unlinked', 'created'), ' ' || e.result_id,
-          ': ' || e.code || ' ' || e.subject, '. ' || nullif(e.detail, ''),
-          case when not {ours} then ' (the result_id that was typed meanwhile is kept)' end),
-        {restamp}
-      from {results} where s.row_id = e.row_id""";
+        result_id = case when e.record is null then s.result_id else e.result_id end,
+        result_referencecode = case when e.record is null then s.result_referencecode when e.reference_code is null then e.result_id
+                                    else coalesce(layover.field(e.record::json, e.reference_code), e.result_id) end,
+        result_raw_content = coalesce(e.record::json, s.result_raw_content),
+        result_entry = case when e.record is null then s.result_entry else e.entry end,
+        result_action = case when e.record is null then s.result_action when e.verb = 'linked' then 'created' else e.verb end,
+        status_referencecode = e.code, status_subject = e.subject, status_description = {log}, {restamp}
+      from {results} where s.row_id = e.row_id and {ours}""";
 
-  private static final String UPDATE_DELETED =
+  /** For the rows that were given another result, or deleted, while they were being written. */
+  private static final String UPDATE_OTHERS =
       """
+      update {stage} s set status_description = {log} || ' (the result_id that was typed meanwhile is kept)'
+      from {results} where s.row_id = e.row_id and s.xmin <> pg_current_xact_id()::xid;
+
       update layover.deleted_row d set data = (
         select to_json(r.*) from json_populate_record(json_populate_record(null::{stage}, d.data), json_build_object(
-          'result_id', e.result_id, 'result_raw_content', {record}, 'result_action', e.verb, 'result_entry', e.entry)) r)
+          'result_id', e.result_id, 'result_raw_content', e.record::json, 'result_action', e.verb, 'result_entry', e.entry)) r)
       from {results} where d.table_id = {id} and d.row_id = e.row_id and e.record is not null and e.action = 'create'""";
 
-  private record Sweep(int tableId, String table, List<Long> ids, long rows) {}
+  private record Waiting(long id, int tableId, String table) {}
 
   private final Staging staging;
   private final Progress progress;
@@ -87,73 +88,94 @@ public final class WriteBack {
    * thread.
    */
   public synchronized void flush() {
-    long last =
+    List<Waiting> waiting =
         staging.borrow(
-            sql -> sql.number("select max(id) from layover.journal where state = 'committed'"));
-    boolean told = false;
-    while (last > 0) {
+            sql ->
+                sql.list(
+                    "select j.id, t.id, t.name from layover.journal j join layover.staged_table t on t.id = j.table_id where state = 'committed' order by j.id",
+                    row -> new Waiting(row.getLong(1), row.getInt(2), row.getString(3))));
+    // No row is in two entries that wait, so a backlog can be shared between two connections.
+    int half = waiting.size() < BACKLOG ? 0 : waiting.size() / 2;
+    CompletableFuture<Void> other =
+        half == 0
+            ? CompletableFuture.completedFuture(null)
+            : CompletableFuture.runAsync(
+                () -> record(waiting.subList(0, half)),
+                work -> new Thread(work, "write-back").start());
+    try {
+      record(waiting.subList(half, waiting.size()));
+    } finally {
+      other.exceptionally(failure -> null).join();
+    }
+    if (other.isCompletedExceptionally()) {
+      record(waiting.subList(0, half));
+    }
+  }
+
+  private void record(List<Waiting> entries) {
+    for (int from = 0, to = 0; from < entries.size(); from = to) {
+      while (to < entries.size()
+          && to - from < MOST_ENTRIES
+          && entries.get(to).tableId() == entries.get(from).tableId()) {
+        to++;
+      }
+      sweepPatiently(entries.subList(from, to));
+    }
+  }
+
+  private void sweepPatiently(List<Waiting> entries) {
+    for (int tries = 0; ; tries++) {
       try {
-        if (!staging.borrow(sql -> sql.inTransaction(() -> sweep(sql, last)))) {
-          return;
-        }
+        staging.borrow(sql -> sql.inTransaction(() -> sweep(sql, entries)));
+        return;
       } catch (SqlFailure e) {
         if (!e.is("55P03", "40P01")) {
           throw e;
         }
-        LOG.info("Write-back met a lock", e);
         stop.check();
-        if (!told) {
+        if (tries == 2) {
           progress.note(
-              "Waiting to write results back: another session has a transaction open on those staged rows. Commit it or roll it back.");
-          told = true;
+              "Waiting to write results back: another session has a transaction open on stage."
+                  + entries.get(0).table()
+                  + ". Commit it or roll it back.");
         }
       }
     }
   }
 
-  /** Does some entries of one table, and returns whether there may be more. */
-  private static boolean sweep(Sql sql, long last) {
-    List<Sweep> waiting =
-        sql.list(
-            """
-        select t.id, t.name, array_agg(j.id::text) as ids, sum(cardinality(j.row_ids))
-        from (select id, table_id, row_ids from layover.journal where state = 'committed' and id <= ? order by id limit ? for update) j
-        join layover.staged_table t on t.id = j.table_id group by 1, 2 order by min(j.id)""",
-            row ->
-                new Sweep(
-                    row.getInt(1),
-                    row.getString(2),
-                    Sql.strings(row, "ids").stream().map(Long::valueOf).toList(),
-                    row.getLong(4)),
-            last,
-            MOST_ENTRIES);
-    // Giving way within the deadlock timeout means that a DBA's statement is never the one to fail.
+  /** Does entries of one table, and returns how many rows they have. */
+  private static long sweep(Sql sql, List<Waiting> entries) {
+    // Giving way within the deadlock timeout means that a DBA's statement is not the one to fail.
     sql.execute("set local lock_timeout = '400ms'; set local synchronous_commit = off");
-    for (Sweep sweep : waiting) {
-      String ids = Journal.list(sweep.ids());
-      Map<String, Object> parts =
-          Map.of(
-              "stage",
-              "stage." + quote(sweep.table()),
-              "id",
-              sweep.tableId(),
-              "ours",
-              OURS,
-              "batch",
-              BATCH,
-              "written",
-              "(e.record is not null and " + OURS + ")",
-              "record",
-              RECORD,
-              "restamp",
-              StagedTable.restamp("s"),
-              "results",
-              Template.fill(RESULTS, Map.of("ids", ids)));
-      if (sql.execute(Template.fill(UPDATE, parts)) < sweep.rows()) {
-        sql.execute(Template.fill(UPDATE_DELETED, parts));
-      }
-      sql.execute("update layover.journal set state = 'recorded' where id in (" + ids + ")");
+    // Only entries that this transaction turns are its to apply: a killed command may have had
+    // some.
+    Map<Long, Long> rows = new HashMap<>();
+    sql.list(
+            "update layover.journal set state = 'recorded' where state = 'committed' and id in ("
+                + Journal.list(entries.stream().map(Waiting::id).toList())
+                + ") returning id, cardinality(row_ids)",
+            row -> Map.entry(row.getLong(1), row.getLong(2)))
+        .forEach(entry -> rows.put(entry.getKey(), entry.getValue()));
+    long total = rows.values().stream().mapToLong(Long::longValue).sum();
+    Map<String, Object> parts =
+        Map.of(
+            "stage",
+            "stage." + quote(entries.get(0).table()),
+            "id",
+            entries.get(0).tableId(),
+            "ours",
+            OURS,
+            "batch",
+            BATCH,
+            "log",
+            LOG_LINE,
+            "restamp",
+            StagedTable.restamp("s"),
+            "results",
+            Template.fill(RESULTS, Map.of("ids", Journal.list(List.copyOf(rows.keySet())))));
+    if (sql.execute(Template.fill(UPDATE, parts)) < total) {
+      sql.execute(Template.fill(UPDATE_OTHERS, parts));
     }
-    return waiting.stream().mapToInt(sweep -> sweep.ids().size()).sum() == MOST_ENTRIES;
+    return total;
   }
 }

@@ -11,6 +11,7 @@ import dev.layover.mapping.Mapping;
 import dev.layover.mapping.Reference;
 import dev.layover.postgres.Sql;
 import dev.layover.staging.Entry;
+import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +32,11 @@ public final class Plan {
    */
   static final int ORDER_COLUMNS = 7;
 
-  /** Then its knot, its deferred references, and why its fields cannot be computed. */
-  static final int FIRST_FIELD = ORDER_COLUMNS + 3;
+  /**
+   * Then its knot, its deferred references, why its fields cannot be computed, and whether it is as
+   * it was backed up.
+   */
+  static final int FIRST_FIELD = ORDER_COLUMNS + 4;
 
   /** What only some passes need. */
   public enum Extra {
@@ -52,6 +56,7 @@ public final class Plan {
   private final int[] inputAt;
   private final int[] referenceAt;
   private final int baselineAt;
+  private final boolean sendsOriginalColumns;
 
   public Plan(Sql sql, Mapping mapping, Selection selection) {
     this.mapping = mapping;
@@ -73,6 +78,15 @@ public final class Plan {
       next += 1 + mapping.references().get(i).slots().size();
     }
     baselineAt = next;
+    Shape shape = mapping.staged().shape();
+    sendsOriginalColumns =
+        mapping.fields().stream()
+            .allMatch(
+                field ->
+                    shape
+                        .column(requireNonNullElse(field.column(), ""))
+                        .filter(part -> part.type().equals(field.type()))
+                        .isPresent());
   }
 
   public Mapping mapping() {
@@ -89,6 +103,10 @@ public final class Plan {
 
   public boolean hasSqlFields() {
     return IntStream.range(0, inputAt.length).anyMatch(this::isComputed);
+  }
+
+  boolean sendsOriginalColumns() {
+    return sendsOriginalColumns;
   }
 
   Fit fit(int field) {
@@ -116,8 +134,8 @@ public final class Plan {
     boolean waves = extras.contains(Extra.WAVES);
     List<String> wave =
         List.of(
-            waves ? "0" : "s.batch_number",
-            "s.batch_group",
+            waves || selection.oneGroup() ? "0" : "s.batch_number",
+            selection.oneGroup() && !waves ? "0" : "s.batch_group",
             waves ? "coalesce(w.level, 0)" : "0",
             waves ? "coalesce(w.pack, 0)" : "0");
     List<String> order = new ArrayList<>(wave.stream().filter(part -> !part.equals("0")).toList());
@@ -128,9 +146,8 @@ public final class Plan {
           "case when "
               + parent
               + " is null then 0 else count(*) over (partition by "
-              + String.join(", ", order)
-              + ", "
               + parent
+              + order.stream().map(", "::concat).collect(joining())
               + ") end";
       order.add(ORDER_COLUMNS + " desc, " + (ORDER_COLUMNS - 1));
     }
@@ -139,8 +156,8 @@ public final class Plan {
         .forEach(i -> order.add("s.o" + i + (sorting.get(i).descending() ? " desc" : "")));
     return select(String.join(", ", wave) + ", " + parent + ", " + siblings, extras)
         + " order by "
-        + String.join(", ", order)
-        + ", s.row_id";
+        + order.stream().map(part -> part + ", ").collect(joining())
+        + "s.row_id";
   }
 
   /** {@code row_id, batch_group, t0, t1...}: the row that each reference waits for, if it does. */
@@ -167,7 +184,8 @@ public final class Plan {
         .add("s.row_id")
         .add(place)
         .add(extras.contains(Extra.WAVES) ? "w.knot, w.deferred" : "null, null")
-        .add(extras.contains(Extra.FAULTS) ? "x.message" : "null");
+        .add(extras.contains(Extra.FAULTS) ? "x.message" : "null")
+        .add("s.untouched");
     IntStream.range(0, inputAt.length).forEach(i -> columns.add("s.f" + i));
     IntStream.range(0, inputAt.length)
         .filter(this::isComputed)
@@ -236,7 +254,10 @@ public final class Plan {
     StringJoiner columns =
         new StringJoiner(
             ", ", "select ", " from " + table.stage() + " where " + selection.condition());
-    columns.add("row_id, batch_number, batch_group, row_source, result_id, result_entry");
+    columns.add(
+        "row_id, batch_number, batch_group, row_source, result_id, result_entry, "
+            + StagedTable.untouched(quote(table.name()))
+            + " as untouched");
     for (int i = 0; i < inputAt.length; i++) {
       Mapping.Field field = mapping.fields().get(i);
       columns.add(

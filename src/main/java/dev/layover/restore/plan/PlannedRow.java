@@ -15,11 +15,18 @@ public final class PlannedRow {
   private final Plan plan;
   private final @Nullable String[] line;
   private final long rowId;
+  private final int knot;
+  private final long[] targets;
 
   PlannedRow(Plan plan, String text) {
     this.plan = plan;
     line = CopyText.decode(text, plan.width());
-    rowId = Long.parseLong(line[0]);
+    rowId = number(0);
+    knot = (int) number(Plan.ORDER_COLUMNS);
+    targets = new long[plan.mapping().references().size()];
+    for (int i = 0; i < targets.length; i++) {
+      targets[i] = number(plan.referenceAt(i));
+    }
   }
 
   public Plan plan() {
@@ -35,8 +42,7 @@ public final class PlannedRow {
   }
 
   public int knot() {
-    String knot = line[Plan.ORDER_COLUMNS];
-    return knot == null ? 0 : Integer.parseInt(knot);
+    return knot;
   }
 
   /** Whether a reference was put off because it is in a cycle or points into a later group. */
@@ -49,6 +55,11 @@ public final class PlannedRow {
   public @Nullable Rejection fault() {
     String message = line[Plan.ORDER_COLUMNS + 2];
     return message == null ? null : new Rejection(Codes.SQL_FIELD, message);
+  }
+
+  /** Whether its original says all that is sent for it, so that the journal need not. */
+  public boolean isAsBackedUp() {
+    return plan.sendsOriginalColumns() && "t".equals(line[Plan.ORDER_COLUMNS + 3]);
   }
 
   /** A field's value as staged: for a reference, the source's key. */
@@ -75,8 +86,7 @@ public final class PlannedRow {
    * use.
    */
   public long target(int reference) {
-    String target = line[plan.referenceAt(reference)];
-    return target == null ? 0 : Long.parseLong(target);
+    return targets[reference];
   }
 
   /** The destination's value for a slot of a reference; null if the other row has no result. */
@@ -106,5 +116,10 @@ public final class PlannedRow {
 
   public @Nullable String baselineLine() {
     return line[plan.baselineAt() + 2];
+  }
+
+  private long number(int position) {
+    String text = line[position];
+    return text == null ? 0 : Long.parseLong(text);
   }
 }

@@ -37,12 +37,30 @@ final class ReferenceKeys {
   private static final String COLUMNS =
       "row_id, row_source, row_exclusion, row_merged_into, result_id, result_raw_content";
 
+  /**
+   * Either gives one row for each key, so that no referring row is ever planned twice. The first
+   * needs no sort.
+   */
+  private static final String ONLY_BY_KEY =
+      """
+      select {keys}, {onlyValues}, case when min(target) = max(target) then min(target) else {ambiguous} end as target
+      from ({candidates}) c group by {keys}""";
+
+  private static final String BEST_BY_KEY =
+      """
+      select distinct on ({keys}) {keys}, {values},
+             case when min(target) over alike = max(target) over alike then target else {ambiguous} end as target
+      from ({candidates}) c window alike as (partition by {keys}, rank) order by {keys}, rank""";
+
   private final Reference reference;
   private final StagedTable table;
   private final boolean merged;
   private final boolean shared;
   private final boolean rekeyed;
   private final boolean bySource;
+
+  /** Whether some rows with a key may have to give way to others with the same. */
+  private final boolean ranked;
 
   ReferenceKeys(Sql sql, Reference reference) {
     this.reference = reference;
@@ -51,7 +69,7 @@ final class ReferenceKeys {
         "select coalesce(bool_or(row_merged_into is not null), false), coalesce(bool_or(result_id <> '' and result_action is distinct from 'created'), false), "
             + "coalesce(bool_and("
             + StagedTable.untouched("s")
-            + "), true), coalesce(min(row_source) <> max(row_source), false) from "
+            + "), true), coalesce(min(row_source) <> max(row_source), false), coalesce(bool_or(row_exclusion <> ''), false) from "
             + table.stage()
             + " s";
     boolean[] found =
@@ -59,13 +77,20 @@ final class ReferenceKeys {
                 facts,
                 row ->
                     new boolean[] {
-                      row.getBoolean(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4)
+                      row.getBoolean(1),
+                      row.getBoolean(2),
+                      row.getBoolean(3),
+                      row.getBoolean(4),
+                      row.getBoolean(5)
                     })
             .get(0);
+    boolean anyDeleted =
+        sql.exists("select from layover.deleted_row where table_id = ?", table.id());
     merged =
         found[0]
-            || sql.exists(
-                "select from " + table.deleted() + " d where row_merged_into is not null");
+            || (anyDeleted
+                && sql.exists(
+                    "select from " + table.deleted() + " d where row_merged_into is not null"));
     shared = found[1];
     bySource = found[3];
     rekeyed =
@@ -83,6 +108,7 @@ final class ReferenceKeys {
                     + ")::text <> row("
                     + quoted("o", reference.referred())
                     + ")::text");
+    ranked = rekeyed || anyDeleted || found[4];
   }
 
   /** Whether {@link #join} needs to know if the referring value is as it was backed up. */
@@ -103,11 +129,11 @@ final class ReferenceKeys {
     if (slot.keyPart() < 0) {
       return "case when "
           + resultId
-          + " <> '' then "
+          + " <> '' then layover.field("
           + record
-          + " ->> "
+          + ", "
           + literal(slot.column())
-          + " end";
+          + ") end";
     }
     return slot.keySize() == 1
         ? "nullif(" + resultId + ", '')"
@@ -152,15 +178,14 @@ final class ReferenceKeys {
         IntStream.range(0, reference.slots().size()).mapToObj(i -> "v" + i).collect(joining(", "));
     String byKey =
         Template.fill(
-            """
-        select distinct on ({keys}) {keys}, {values},
-               case when min(target) over alike = max(target) over alike then target else {ambiguous} end as target
-        from ({candidates}) c window alike as (partition by {keys}, rank) order by {keys}, rank""",
+            ranked ? BEST_BY_KEY : ONLY_BY_KEY,
             Map.of(
                 "keys",
                 String.join(", ", keys),
                 "values",
                 values,
+                "onlyValues",
+                values.replaceAll("v\\d+", "min($0 collate \"C\") as $0"),
                 "ambiguous",
                 AMBIGUOUS,
                 "candidates",

@@ -8,11 +8,17 @@ import dev.layover.staging.StagedTable;
  *
  * @param condition SQL over the staged table
  * @param rows how many they are
+ * @param oneGroup whether they share one batch and group, which halves the cost of sorting them
  */
-public record Selection(String condition, long rows) {
+public record Selection(String condition, long rows, boolean oneGroup) {
 
-  public static Selection counted(Sql sql, StagedTable table, String condition) {
-    return new Selection(
-        condition, sql.number("select count(*) from " + table.stage() + " where " + condition));
+  public static Selection of(Sql sql, StagedTable table, String condition) {
+    return sql.list(
+            "select count(*), min(batch_number) = max(batch_number) and min(batch_group) = max(batch_group) from "
+                + table.stage()
+                + " where "
+                + condition,
+            row -> new Selection(condition, row.getLong(1), row.getBoolean(2)))
+        .get(0);
   }
 }

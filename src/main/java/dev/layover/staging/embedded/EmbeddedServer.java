@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.postgres.PostgresLogin;
 import dev.layover.project.TextFiles;
-import dev.layover.run.Progress;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StopSignal;
 import dev.layover.text.Resources;
@@ -23,6 +22,7 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.commons.io.file.PathUtils;
 
 /**
@@ -52,7 +52,7 @@ public final class EmbeddedServer {
   }
 
   /** Makes and starts the server if need be, and says so. */
-  public PostgresLogin start(Progress progress) {
+  public PostgresLogin start(Consumer<String> note) {
     return locked(
         () -> {
           boolean isNew = !Files.exists(data);
@@ -66,7 +66,7 @@ public final class EmbeddedServer {
           } else {
             running.ifPresent(this::shutDown);
             port = launch();
-            progress.note(
+            note.accept(
                 (isNew ? "Created and started" : "Started")
                     + " staging (PostgreSQL) on 127.0.0.1:"
                     + port

@@ -21,13 +21,10 @@ import dev.layover.postgres.Sql;
 import dev.layover.run.StoppedException;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -108,55 +105,8 @@ final class PostgresSession extends JdbcSession {
   }
 
   @Override
-  protected List<@Nullable Held> select(Table described, List<String> resultIds, boolean lock) {
-    PostgresTable table = describe(described);
-    List<String> columns = List.copyOf(table.locator().keySet());
-    int size = columns.size();
-    String[][] parts = new String[size][resultIds.size()];
-    for (int row = 0; row < resultIds.size(); row++) {
-      List<String> key = ResultIds.split(resultIds.get(row), size);
-      for (int part = 0; part < key.size(); part++) {
-        parts[part][row] = key.get(part);
-      }
-    }
-    // select k.n, t.* from unnest(?) with ordinality k(k0, n), lateral (select id, to_json(t.*)
-    // from ... t where id = k.k0::int8) t
-    String query =
-        "select k.n, t.* from unnest("
-            + String.join(", ", Collections.nCopies(size, "?::text[]"))
-            + ") with ordinality k("
-            + IntStream.range(0, size).mapToObj(i -> "k" + i).collect(joining(", "))
-            + ", n), lateral (select to_json(t.*), "
-            + quoted("t", columns)
-            + " from "
-            + table.ownRows()
-            + " t where "
-            + IntStream.range(0, size)
-                .mapToObj(
-                    i ->
-                        "t."
-                            + quote(columns.get(i))
-                            + " = k.k"
-                            + i
-                            + "::"
-                            + table.locator().get(columns.get(i)))
-                .collect(joining(" and "))
-            + " limit 1"
-            + (lock ? " for update" : "")
-            + ") t";
-    List<@Nullable Held> found = new ArrayList<>(Collections.nCopies(resultIds.size(), null));
-    // A json column keeps its line breaks, which outside its strings are mere space.
-    sql.list(
-        query,
-        row ->
-            Optional.ofNullable(
-                found.set(
-                    row.getInt(1) - 1,
-                    new Held(
-                        PostgresInserts.resultId(row, 3, size),
-                        row.getString(2).replace('\n', ' ')))),
-        (Object[]) parts);
-    return found;
+  protected List<@Nullable Held> select(Table table, List<String> resultIds, boolean lock) {
+    return PostgresReads.select(sql, describe(table), resultIds, lock);
   }
 
   @Override

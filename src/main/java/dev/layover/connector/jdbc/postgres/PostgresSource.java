@@ -109,7 +109,8 @@ final class PostgresSource implements Source {
           try {
             sql.copyOut(query, receiver);
           } catch (SqlFailure e) {
-            throw ServerErrors.isPassing(e.reason())
+            // Class 25 is a query that tried to write.
+            throw ServerErrors.isPassing(e.reason()) && !e.is("25")
                 ? new UnavailableException(ServerErrors.sentence(e.reason()), e)
                 : new RefusedException(ServerErrors.sentence(e.reason()), e);
           }

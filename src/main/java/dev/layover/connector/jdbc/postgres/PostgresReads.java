@@ -1,0 +1,140 @@
+package dev.layover.connector.jdbc.postgres;
+
+import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.quoted;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Held;
+import dev.layover.connector.ResultIds;
+import dev.layover.postgres.Sql;
+import dev.layover.text.Template;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads records of a PostgreSQL table by their keys. */
+final class PostgresReads {
+  private static final Set<String> INTEGERS = Set.of("smallint", "integer", "bigint");
+
+  private PostgresReads() {}
+
+  /** One record for each result id; null for each that is not there. */
+  static List<@Nullable Held> select(
+      Sql sql, PostgresTable table, List<String> resultIds, boolean lock) {
+    Optional<String> range = lock ? Optional.empty() : narrowRange(table, resultIds);
+    return range.isPresent()
+        ? byRange(sql, table, resultIds, range.get())
+        : byKey(sql, table, resultIds, lock);
+  }
+
+  /**
+   * Keys that were drawn together lie together, and one walk of the index costs half of a search
+   * for each.
+   */
+  private static Optional<String> narrowRange(PostgresTable table, List<String> resultIds) {
+    if (table.locator().size() != 1 || !INTEGERS.containsAll(table.locator().values())) {
+      return Optional.empty();
+    }
+    long lowest = Long.MAX_VALUE;
+    long highest = 0;
+    for (String resultId : resultIds) {
+      if (resultId.isEmpty()
+          || resultId.length() > 18
+          || resultId.charAt(0) == '0'
+          || !isDigits(resultId)) {
+        return Optional.empty();
+      }
+      long key = Long.parseLong(resultId);
+      lowest = Math.min(lowest, key);
+      highest = Math.max(highest, key);
+    }
+    return highest - lowest < resultIds.size() * 1.25
+        ? Optional.of(lowest + " and " + highest)
+        : Optional.empty();
+  }
+
+  private static boolean isDigits(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static List<@Nullable Held> byRange(
+      Sql sql, PostgresTable table, List<String> resultIds, String range) {
+    String key = quoted("t", table.locator().keySet());
+    Map<String, Held> found = new HashMap<>(resultIds.size() * 2);
+    sql.list(
+            "select to_json(t.*), "
+                + key
+                + " from "
+                + table.ownRows()
+                + " t where "
+                + key
+                + " between "
+                + range,
+            row -> held(row, 1, 1))
+        .forEach(held -> found.put(held.resultId(), held));
+    List<@Nullable Held> inOrder = new ArrayList<>(resultIds.size());
+    resultIds.forEach(resultId -> inOrder.add(found.get(resultId)));
+    return inOrder;
+  }
+
+  /**
+   * {@code select k.n, t.* from unnest(?) with ordinality k(k0, n), lateral (select ... where t.id
+   * = k.k0::uuid) t}
+   */
+  private static List<@Nullable Held> byKey(
+      Sql sql, PostgresTable table, List<String> resultIds, boolean lock) {
+    List<String> columns = List.copyOf(table.locator().keySet());
+    int size = columns.size();
+    String[][] parts = new String[size][resultIds.size()];
+    for (int row = 0; row < resultIds.size(); row++) {
+      List<String> key = ResultIds.split(resultIds.get(row), size);
+      for (int part = 0; part < key.size(); part++) {
+        parts[part][row] = key.get(part);
+      }
+    }
+    String query =
+        Template.fill(
+            "select k.n, t.* from unnest({arrays}) with ordinality k({names}, n), lateral (select to_json(t.*), {key} from {table} t where {same} limit 1{lock}) t",
+            Map.of(
+                "arrays", String.join(", ", Collections.nCopies(size, "?::text[]")),
+                "names", IntStream.range(0, size).mapToObj(i -> "k" + i).collect(joining(", ")),
+                "key", quoted("t", columns),
+                "table", table.ownRows(),
+                "same",
+                    IntStream.range(0, size)
+                        .mapToObj(
+                            i ->
+                                "t."
+                                    + quote(columns.get(i))
+                                    + " = k.k"
+                                    + i
+                                    + "::"
+                                    + table.locator().get(columns.get(i)))
+                        .collect(joining(" and ")),
+                "lock", lock ? " for update" : ""));
+    List<@Nullable Held> found = new ArrayList<>(Collections.nCopies(resultIds.size(), null));
+    sql.list(query, row -> Map.entry(row.getInt(1) - 1, held(row, 2, size)), (Object[]) parts)
+        .forEach(each -> found.set(each.getKey(), each.getValue()));
+    return found;
+  }
+
+  private static Held held(ResultSet row, int jsonAt, int keySize) throws SQLException {
+    // A json column keeps its line breaks, which outside its strings are mere space.
+    return new Held(
+        PostgresInserts.resultId(row, jsonAt + 1, keySize),
+        row.getString(jsonAt).replace('\n', ' '));
+  }
+}

@@ -1,0 +1,433 @@
+package dev.layover.restore;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.layover.postgres.Sql;
+import dev.layover.testing.CrashingMain;
+import dev.layover.testing.Database;
+import dev.layover.testing.Practice;
+import dev.layover.testing.Spawned;
+import dev.layover.testing.TestProject;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Keys, references and cycles. */
+class KeysTest {
+  private static TestProject restored(Database source, Database destination) {
+    TestProject project = TestProject.init(source, destination).backedUp();
+    project.ok("restore");
+    return project;
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void compositeKeysThatWouldRunTogetherStayApart(Database.Engine system) {
+    String schema =
+        """
+        create table numbers (a int, b int, name text, primary key (a, b));
+        create table words (a text, b text, name text, primary key (a, b));
+        create table children (id serial primary key, na int, nb int, wa text, wb text, foreign key (na, nb) references numbers, foreign key (wa, wb) references words);""";
+    Database destination = Database.of(system, schema);
+
+    TestProject project =
+        restored(
+            Database.of(
+                system,
+                schema
+                    + """
+        insert into numbers values (7, 11, 'first'), (71, 1, 'second'); insert into words values ('a,b', 'c', 'first'), ('a', 'b,c', 'second');
+        insert into children values (8, 7, 11, 'a', 'b,c'), (9, 71, 1, 'a,b', 'c')"""),
+            destination);
+
+    assertThat(
+            destination.rows(
+                "select n.name, w.name from children join numbers n on (n.a, n.b) = (na, nb) join words w on (w.a, w.b) = (wa, wb) order by id"))
+        .containsExactly("first|second", "second|first");
+    assertThat(
+            project
+                .staging()
+                .rows("select result_id from numbers union all select result_id from words"))
+        .containsExactlyInAnyOrder("[7,11]", "[71,1]", "[\"a,b\",\"c\"]", "[\"a\",\"b,c\"]");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void twoIdenticalRowsWithNoKeyArriveOnceEachThroughInterruptions(Database.Engine system) {
+    Database destination = Database.of(system, "create table log (line text)");
+    TestProject project =
+        TestProject.init(
+                Database.of(
+                    system,
+                    "create table log (line text); insert into log values ('same'), ('same')"),
+                destination)
+            .set("chunk_rows: 1");
+    project.ok("status");
+    try (Sql dba = project.staging().connector().get()) {
+      // The backup gets as far as having read the rows.
+      dba.execute("begin; lock layover.staged_table in share mode");
+      Spawned backup = project.spawn(List.of(), "backup");
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(
+              () ->
+                  project
+                          .staging()
+                          .number(
+                              "select count(*) from pg_locks where not granted and relation = 'layover.staged_table'::regclass")
+                      > 0);
+      backup.process.destroyForcibly();
+      backup.finish();
+    }
+    project.ok("backup");
+    project
+        .spawn(List.of("-Dcrash=after:commit:1"), "restore", "--threads", "1")
+        .finish()
+        .expect(CrashingMain.KILLED);
+    project
+        .spawn(List.of("-Dcrash=before:commit:1"), "restore")
+        .finish()
+        .expect(CrashingMain.KILLED);
+
+    project.ok("restore");
+
+    assertThat(destination.rows("select line from log")).containsExactly("same", "same");
+    assertThat(project.staging().number("select count(distinct result_id) from log")).isEqualTo(2);
+  }
+
+  @Test
+  void keptKeysAdvanceASequenceAndNeverSetOneBack() {
+    Database destination =
+        Database.postgres(
+            "create table a (id serial primary key); create table b (id int generated always as identity (start 900) primary key); insert into b default values");
+    TestProject project =
+        TestProject.init(
+            Database.sqlite(
+                "create table a (id integer primary key); create table b (id integer primary key); insert into a values (0), (1), (40); insert into b values (1), (40)"),
+            destination);
+
+    project.edit("ids: generate", "ids: keep").backedUp().ok("restore");
+
+    assertThat(project.staging().rows("select result_id from a order by id"))
+        .containsExactly("0", "1", "40");
+    assertThat(destination.one("insert into a default values returning id")).isEqualTo("41");
+    assertThat(destination.one("insert into b default values returning id")).isEqualTo("901");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void identityAndComputedColumnsAreLeftToTheDestination(Database.Engine system) {
+    String id =
+        system == Database.Engine.SQLITE
+            ? "id integer primary key"
+            : "id int generated always as identity primary key";
+    Database destination =
+        Database.of(
+            system,
+            "create table t (" + id + ", n int, twice int generated always as (n * 2) stored)");
+
+    TestProject project =
+        restored(
+            Database.postgres(
+                "create table t (id int primary key, n int, twice int); insert into t values (70, 4, 999)"),
+            destination);
+
+    assertThat(destination.rows("select * from t")).containsExactly("1|4|8");
+    assertThat(project.staging().one("select result_raw_content ->> 'twice' from t"))
+        .isEqualTo("8");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void triggersNeitherLendARowTheirKeysNorDropOneInSilence(Database.Engine system) {
+    String tables =
+        "create table t (id serial primary key, name text); create table audit (id serial primary key, name text); insert into audit values (500, 'old');";
+    String script =
+        tables
+            + (system == Database.Engine.SQLITE
+                ? "create trigger a after insert on t begin insert into audit (name) values (new.name); end; create trigger b before insert on t when new.name = 'two' begin select raise(ignore); end;"
+                : """
+          create function a() returns trigger language plpgsql as $$ begin insert into audit (name) values (new.name); return null; end $$;
+          create function b() returns trigger language plpgsql as $$ begin new.id = 100 - new.id; return case when new.name <> 'two' then new end; end $$;
+          create trigger a after insert on t for each row execute function a(); create trigger b before insert on t for each row execute function b()""");
+    Database destination = Database.of(system, script);
+    TestProject project =
+        TestProject.init(
+                Database.sqlite(
+                    "create table t (id integer primary key, name); insert into t values (1, 'one'), (2, 'two'), (3, 'three')"),
+                destination)
+            .backedUp();
+
+    project.run("restore").expect(1);
+
+    assertThat(project.staging().rows("select result_id, name from t where result_id is not null"))
+        .hasSize(2)
+        .containsExactlyInAnyOrderElementsOf(destination.rows("select id, name from t"));
+    assertThat(project.staging().one("select status_referencecode from t where name = 'two'"))
+        .isEqualTo("NOT_STORED");
+    assertThat(destination.rows("select name from audit"))
+        .containsExactlyInAnyOrder("old", "one", "three");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aBadParentFailsAloneAndBlocksOnlyItsOwnChildren(Database.Engine system) {
+    Practice practice = Practice.of(system, 3);
+    if (system == Database.Engine.POSTGRESQL) {
+      practice.destination().run("alter sequence contacts_id_seq increment 3");
+    }
+    Database staging =
+        practice.project().staging().run("update contacts set email = 'none' where id = 102");
+
+    practice.project().run("restore").expect(1);
+
+    assertThat(staging.rows("select result_id, name from contacts where id <> 102"))
+        .containsExactlyInAnyOrderElementsOf(
+            practice.destination().rows("select id, name from contacts"));
+    assertThat(
+            staging.rows(
+                "select distinct contact_id, layover.state(matters) from matters order by 1"))
+        .containsExactly("101|created", "102|blocked", "103|created");
+    staging.run("update contacts set email = '2@example.org' where id = 102");
+    practice.project().ok("retry");
+    practice.assertEveryRowArrivedOnce();
+    assertThat(
+            staging.one(
+                "select batch_number, status_referencecode, status_subject, status_description from contacts where id = 102"))
+        .matches("(?s)11\\|∅\\|∅\\|.*run 2: failed.*has_at.*\n.*run 3: created \\d+");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "POSTGRESQL,after:commit:1",
+    "POSTGRESQL,before:commit:4",
+    "POSTGRESQL,after:commit:4",
+    "SQLITE,before:commit:4",
+    "SQLITE,after:commit:4"
+  })
+  void selfReferencesGoInOrderAndAPairIsLinkedEvenWhenStoppedHalfway(
+      Database.Engine system, String crash) {
+    Database destination =
+        Database.of(
+            system, "create table t (id serial primary key, name text, up int references t)");
+    TestProject project =
+        TestProject.init(
+                Database.sqlite(
+                    "create table t (id integer primary key, name text, up references t); insert into t values (1, '1', 3), (2, '2', null), (3, '3', 2), (4, '4', 5), (5, '5', 4)"),
+                destination)
+            .backedUp();
+    project.spawn(List.of("-Dcrash=" + crash), "restore").finish().expect(CrashingMain.KILLED);
+
+    assertThat(project.ok("restore", "--json").json().at("/total/created").asInt()).isEqualTo(5);
+
+    assertThat(destination.rows("select name from t order by id"))
+        .hasSize(5)
+        .containsSubsequence("2", "3", "1");
+    assertThat(destination.rows("select t.name, u.name from t join t u on u.id = t.up order by 1"))
+        .containsExactly("1|3", "3|2", "4|5", "5|4");
+    assertThat(project.staging().rows("select distinct batch_number from t")).containsExactly("10");
+  }
+
+  private static TestProject storesAndStaff(Database destination) {
+    return TestProject.init(
+            Database.sqlite(
+                """
+        create table store (id integer primary key, name text, manager_id references staff); create table staff (id integer primary key, name text, store_id references store);
+        insert into store values (11, 'north', 21), (12, 'south', 22), (13, 'kiosk', 23);
+        insert into staff values (21, 'n boss', 11), (22, 's boss', 12), (23, 'n clerk', 11)"""),
+            destination)
+        .backedUp();
+  }
+
+  private static Database cycle(Database.Engine system, String key, String managerIs) {
+    boolean sqlite = system == Database.Engine.SQLITE;
+    return Database.of(
+        system,
+        "create table store (id "
+            + key
+            + ", name text, manager_id int "
+            + managerIs
+            + (sqlite ? " references staff" : "")
+            + ");"
+            + "create table staff (id serial primary key, name text check (name <> 'bad'), store_id int not null references store);"
+            + (sqlite ? "" : "alter table store add foreign key (manager_id) references staff"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"POSTGRESQL,null", "POSTGRESQL,not null", "SQLITE,null", "SQLITE,not null"})
+  void aCycleBetweenTablesIsLinkedOnceItsBadRowIsFixed(Database.Engine system, String managerIs) {
+    Database destination = cycle(system, "serial primary key", managerIs);
+    TestProject project = storesAndStaff(destination);
+    project.staging().run("update staff set name = 'bad' where id = 22");
+
+    project.run("restore").expect(1);
+    assertThat(
+            project.staging().rows("select name from store where layover.state(store) = 'created'"))
+        .containsExactlyInAnyOrder("north", "kiosk");
+    project.staging().run("update staff set name = 's boss' where id = 22");
+    project.ok("retry");
+
+    assertThat(
+            destination.rows(
+                "select s.name, m.name, w.name from store s join staff m on m.id = s.manager_id join store w on w.id = m.store_id order by 1"))
+        .containsExactly("kiosk|n clerk|north", "north|n boss|north", "south|s boss|south");
+    assertThat(destination.number("select count(*) from store")).isEqualTo(3);
+  }
+
+  @Test
+  void aCycleThatTheDestinationCannotTakeIsRefusedWithItsPath() {
+    Database destination =
+        cycle(Database.Engine.POSTGRESQL, "int primary key default (random() * 1e9)", "not null");
+    TestProject project =
+        storesAndStaff(destination).edit("to: store\n", "to: store\n    ids: generate\n");
+
+    project
+        .run("restore")
+        .refused("store.manager_id -> staff", "staff.store_id -> store", "Nothing was written");
+
+    assertThat(project.staging().number("select count(*) from layover.journal")).isZero();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aWideTableGoesInLargeChunks(Database.Engine system) {
+    String schema =
+        "create table wide (id serial primary key"
+            + IntStream.range(0, 150).mapToObj(i -> ", c" + i + " int").collect(joining())
+            + ");";
+    Database source =
+        Database.postgres(
+            schema
+                + "insert into wide select i"
+                + ", i".repeat(150)
+                + " from generate_series(1, 1000) i");
+    Database destination = Database.of(system, schema);
+
+    TestProject.init(source, destination).set("chunk_rows: 500").backedUp().ok("restore");
+
+    assertThat(destination.rows("select * from wide order by id"))
+        .isEqualTo(source.rows("select * from wide order by id"));
+  }
+
+  @Test
+  void aReferenceToAnotherUniqueColumnGetsWhatTheDestinationHoldsThere() {
+    Database destination =
+        Database.postgres(
+            """
+        create table office (id serial primary key, code text unique); create table desk (id serial primary key, office text references office (code));
+        insert into office values (50, 'THEIRS')""");
+    TestProject project =
+        TestProject.of(
+                Database.sqlite(
+                    "create table office (id integer primary key, code); create table desk (id integer primary key, office); insert into office values (1, 'ber'), (2, 'lon'); insert into desk values (1, 'ber'), (2, 'lon')"),
+                destination,
+                """
+        tables:
+          office: {fields: {code: {sql: upper(code)}}, reference_code: code}
+          desk: {references: {office: {table: office, columns: [code]}}}
+        """)
+            .backedUp();
+    project.staging().run("update office set result_id = '50' where id = 2");
+
+    project.ok("restore");
+
+    assertThat(destination.rows("select office from desk order by id"))
+        .containsExactly("BER", "THEIRS");
+    assertThat(
+            project
+                .staging()
+                .rows("select result_id, result_referencecode from office order by id"))
+        .containsExactly("1|BER", "50|50");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "update contacts set id = -id - 1; update contacts set id = -id",
+        "update contacts set id = id + 1; update matters set contact_id = contact_id + 1",
+        "alter table contacts alter id type text using 'C' || id"
+      })
+  void renumberingKeysPartsNoChildFromItsParent(String edit) {
+    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 5);
+    practice.project().staging().run(edit);
+
+    practice.project().ok("restore");
+
+    practice.assertEveryRowArrivedOnce();
+  }
+
+  @Test
+  void twoParentsWithOneKeyFailTheirChildrenRatherThanDoubleThem() {
+    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 2);
+    Database staging =
+        practice.project().staging().run("insert into contacts (id, name) values (101, 'a twin')");
+
+    practice.project().run("restore").expect(1);
+
+    assertThat(
+            staging.rows(
+                "select distinct contact_id, status_referencecode from matters order by 1"))
+        .containsExactly("101|PARENT_AMBIGUOUS", "102|∅");
+    assertThat(practice.destination().number("select count(*) from matters")).isEqualTo(3);
+  }
+
+  @Test
+  void aDeferredConstraintAndClashesBetweenThreadsFailOnlyTheirRows() {
+    Database destination =
+        Database.postgres(
+            "create table t (id serial primary key, a int unique, b int unique deferrable initially deferred)");
+    TestProject project =
+        TestProject.init(
+            Database.postgres(
+                "create table t (id int primary key, a int, b int); insert into t select i, case when i <= 380 then i else 401 - i end, case when i = 99 then 98 else i end from generate_series(1, 400) i"),
+            destination);
+
+    project.set("chunk_rows: 200").backedUp().run("restore").expect(1);
+
+    assertThat(
+            project
+                .staging()
+                .rows("select status_referencecode, count(*) from t group by 1 order by 1"))
+        .containsExactly("23505|21", "∅|379");
+    assertThat(destination.number("select count(*) from t")).isEqualTo(379);
+  }
+
+  @Test
+  void aSqliteTableThatWouldReplaceARecordDoesNot() {
+    Database destination =
+        Database.sqlite(
+            "create table t (id integer primary key, code text unique on conflict replace, note text); insert into t values (1, 'x', 'theirs')");
+
+    TestProject.init(
+            Database.sqlite(
+                "create table t (id integer primary key, code, note); insert into t values (5, 'x', 'ours')"),
+            destination)
+        .backedUp()
+        .run("restore")
+        .expect(1);
+
+    assertThat(destination.rows("select * from t")).containsExactly("1|x|theirs");
+  }
+
+  @Test
+  void uuidKeysAreGeneratedAndFoundWhateverTheirCase() {
+    Database destination =
+        Database.postgres(
+            "create table p (id uuid primary key default gen_random_uuid(), name text); create table c (id serial primary key, p_id uuid references p)");
+
+    restored(
+        Database.sqlite(
+            "create table p (id text collate nocase primary key, name); create table c (id integer primary key, p_id references p); insert into p values ('AB', 'found'); insert into c values (1, 'ab')"),
+        destination);
+
+    assertThat(destination.rows("select name from c join p on p.id = p_id"))
+        .containsExactly("found");
+  }
+}

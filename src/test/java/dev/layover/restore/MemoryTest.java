@@ -1,0 +1,43 @@
+package dev.layover.restore;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.layover.testing.Database;
+import dev.layover.testing.TestProject;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Chunks are bounded in rows and in bytes, so neither many rows nor large ones need a large heap.
+ */
+class MemoryTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "2000000|text|i::text",
+        "200|text|repeat(md5(i::text), 163840)",
+        "6|bytea|decode(repeat(md5(i::text), 327680), 'hex')"
+      })
+  void finishesIn128Megabytes(int rows, String type, String value) {
+    String schema = "create table t (id serial primary key, v " + type + ");";
+    Database source =
+        Database.postgres(
+            schema
+                + "insert into t select i, "
+                + value
+                + " from generate_series(1, "
+                + rows
+                + ") i");
+    Database destination = Database.postgres(schema);
+    TestProject project = TestProject.init(source, destination);
+
+    for (String command : List.of("backup", "restore")) {
+      project.spawn(List.of("-Xmx128m"), command).finish().expect(0);
+    }
+
+    String contents = "select count(*), sum(hashtext(md5(v))) from t";
+    assertThat(destination.one(contents)).isEqualTo(source.one(contents));
+  }
+}

@@ -1,0 +1,97 @@
+package dev.layover.testing;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.layover.connector.jdbc.sqlite.SqliteSample;
+import dev.layover.postgres.PostgresLogin;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.postgres.SqlScript;
+import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+
+/** A real database that a test makes, fills and looks into. */
+public record Database(String url, Supplier<Sql> connector) {
+  /** The systems that can be a source and a destination. */
+  public enum Engine {
+    POSTGRESQL,
+    SQLITE
+  }
+
+  private static final AtomicInteger NUMBER = new AtomicInteger();
+
+  /** An empty database on the tests' own server. */
+  public static Database postgres(String script) {
+    String name = "test" + NUMBER.incrementAndGet();
+    at(TestServer.url("postgres")).run("create database " + name + " template template0");
+    return at(TestServer.url(name)).run(script);
+  }
+
+  public static Database at(String url) {
+    return new Database(url, () -> new Sql(new PostgresLogin("test", url, null, null).connect()));
+  }
+
+  public static Database sqlite(String script) {
+    Path file = Scratch.folder().resolve("data base.db");
+    SqliteSample.create(file, script);
+    return sqliteAt(file);
+  }
+
+  public static Database sqliteAt(Path file) {
+    return new Database(
+        "sqlite:" + file,
+        () -> {
+          try {
+            return new Sql(
+                DriverManager.getConnection("jdbc:sqlite:" + file + "?busy_timeout=20000"));
+          } catch (SQLException e) {
+            throw new SqlFailure(e);
+          }
+        });
+  }
+
+  /** The script says {@code serial primary key} for a key that the database makes. */
+  public static Database of(Engine system, String script) {
+    return system == Engine.POSTGRESQL
+        ? postgres(script)
+        : sqlite(script.replace("serial primary key", "integer primary key"));
+  }
+
+  public Database run(String script) {
+    try (Sql sql = connector.get()) {
+      SqlScript.split(script).forEach(part -> sql.execute(part.text()));
+    }
+    return this;
+  }
+
+  /** Each row with its values between bars, and ∅ for null. */
+  public List<String> rows(String query) {
+    try (Sql sql = connector.get()) {
+      return sql.list(
+          query,
+          row -> {
+            StringJoiner values = new StringJoiner("|");
+            for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+              values.add(requireNonNullElse(row.getString(i), "∅"));
+            }
+            return values.toString();
+          });
+    }
+  }
+
+  public String one(String query) {
+    List<String> rows = rows(query);
+    assertThat(rows).as(query).hasSize(1);
+    return rows.get(0);
+  }
+
+  public long number(String query) {
+    return Long.parseLong(one(query));
+  }
+}

@@ -1,0 +1,38 @@
+package dev.layover.testing;
+
+import dev.layover.project.TextFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+
+/** A process whose output is kept. */
+public final class Spawned {
+  public final Process process;
+  private final Path folder = Scratch.folder();
+
+  public Spawned(ProcessBuilder builder) {
+    try {
+      process =
+          builder
+              .redirectOutput(folder.resolve("out").toFile())
+              .redirectError(folder.resolve("err").toFile())
+              .start();
+      process.getOutputStream().close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public Ran finish() {
+    try {
+      process.onExit().orTimeout(4, TimeUnit.MINUTES).join();
+    } finally {
+      process.destroyForcibly();
+    }
+    return new Ran(
+        process.exitValue(),
+        TextFiles.read(folder.resolve("out")),
+        TextFiles.read(folder.resolve("err")));
+  }
+}

@@ -1,0 +1,141 @@
+package dev.layover.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.layover.cli.Console;
+import dev.layover.cli.Layover;
+import dev.layover.cli.Main;
+import dev.layover.connector.Connectors;
+import dev.layover.project.TextFiles;
+import dev.layover.run.StopSignal;
+import dev.layover.text.Json;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A project folder, driven through the command line. */
+public final class TestProject {
+  public final Path folder;
+  private Connectors connectors = Main.standardConnectors();
+  private StopSignal stop = new StopSignal();
+  private Database staging;
+
+  public TestProject(Path folder) {
+    this.folder = folder;
+  }
+
+  /** As {@code init} writes it, with staging on the tests' server. */
+  public static TestProject init(Database source, Database destination) {
+    TestProject project = new TestProject(Scratch.folder());
+    project.ok("init", "--source", source.url(), "--destination", destination.url());
+    return project.withSharedStaging();
+  }
+
+  /** With the given YAML after the connections {@code old} and {@code new}. */
+  public static TestProject of(Database source, Database destination, String yaml) {
+    TestProject project = new TestProject(Scratch.folder());
+    project.write(
+        "layover.yml",
+        "connections:\n  old: "
+            + Json.write(source.url())
+            + "\n  new: "
+            + Json.write(destination.url())
+            + "\nsource: old\ndestination: new\n"
+            + yaml);
+    return project.withSharedStaging();
+  }
+
+  public TestProject withSharedStaging() {
+    staging = Database.postgres("");
+    return edit(
+        "connections:\n",
+        "staging: shared\nconnections:\n  shared: " + Json.write(staging.url()) + "\n");
+  }
+
+  public TestProject backedUp() {
+    ok("backup");
+    return this;
+  }
+
+  public TestProject through(Connectors others) {
+    connectors = others;
+    return this;
+  }
+
+  /** Staging, as a DBA's SQL client sees it. */
+  public Database staging() {
+    return staging != null ? staging : Database.at(ok("db", "url").out().strip());
+  }
+
+  /** Does what Ctrl-C does to the command that is running. */
+  public void interrupt() {
+    stop.raise();
+  }
+
+  public Ran ok(String... arguments) {
+    return run(arguments).expect(0);
+  }
+
+  public Ran run(String... arguments) {
+    return runWithInput("", arguments);
+  }
+
+  public Ran runWithInput(String input, String... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    stop = new StopSignal();
+    int status =
+        Layover.run(
+            new Console(
+                new ByteArrayInputStream(input.getBytes(UTF_8)), out, err, 0, connectors, stop),
+            folder,
+            arguments);
+    return new Ran(status, out.toString(), err.toString());
+  }
+
+  /** Starts a command in a Java process of its own. */
+  public Spawned spawn(List<String> javaOptions, String... arguments) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path")));
+    command.addAll(javaOptions);
+    command.add(CrashingMain.class.getName());
+    command.addAll(List.of(arguments));
+    return new Spawned(new ProcessBuilder(command).directory(folder.toFile()));
+  }
+
+  public String read(String name) {
+    return TextFiles.read(folder.resolve(name));
+  }
+
+  public TestProject write(String name, String text) {
+    try {
+      Files.createDirectories(folder.resolve(name).getParent());
+      Files.writeString(folder.resolve(name), text);
+      return this;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public TestProject edit(String old, String replacement) {
+    assertThat(read("layover.yml")).contains(old);
+    return write("layover.yml", read("layover.yml").replace(old, replacement));
+  }
+
+  /** Adds a top-level key. */
+  public TestProject set(String line) {
+    return write("layover.yml", line + "\n" + read("layover.yml"));
+  }
+}

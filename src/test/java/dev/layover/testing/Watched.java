@@ -1,0 +1,85 @@
+package dev.layover.testing;
+
+import dev.layover.cli.Main;
+import dev.layover.connector.Connector;
+import dev.layover.connector.Connectors;
+import dev.layover.connector.Destination;
+import dev.layover.connector.Session;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+
+/** The real connectors, with a test looking on at every call to a destination's session. */
+public final class Watched {
+  /**
+   * Stands between Layover and a session. {@code call} makes the real call and gives its result.
+   */
+  public interface Watcher {
+    Object on(String method, Object[] arguments, Supplier<Object> call);
+  }
+
+  private Watched() {}
+
+  public static Connectors connectors(Watcher watcher) {
+    return new Connectors(
+        Main.standardConnectors().all().stream()
+            .map(
+                connector ->
+                    wrap(
+                        Connector.class,
+                        connector,
+                        (method, arguments, call) -> {
+                          Object result = call.get();
+                          return result instanceof Destination destination
+                              ? wrap(
+                                  Destination.class,
+                                  destination,
+                                  (name, values, open) -> {
+                                    Object made = open.get();
+                                    return made instanceof Session session
+                                        ? wrap(Session.class, session, watcher)
+                                        : made;
+                                  })
+                              : result;
+                        }))
+            .toList());
+  }
+
+  /** Runs an action just before, or just after, the nth call of one method. */
+  public static Connectors at(boolean after, String method, int nth, Runnable action) {
+    AtomicInteger calls = new AtomicInteger();
+    return connectors(
+        (name, arguments, call) -> {
+          boolean now = name.equals(method) && calls.incrementAndGet() == nth;
+          if (now && !after) {
+            action.run();
+          }
+          Object result = call.get();
+          if (now && after) {
+            action.run();
+          }
+          return result;
+        });
+  }
+
+  private static <T> T wrap(Class<T> type, T real, Watcher watcher) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, method, arguments) ->
+                watcher.on(
+                    method.getName(),
+                    arguments,
+                    () -> {
+                      try {
+                        return method.invoke(real, arguments);
+                      } catch (InvocationTargetException e) {
+                        throw (RuntimeException) e.getCause();
+                      } catch (IllegalAccessException e) {
+                        throw new LinkageError(method.getName(), e);
+                      }
+                    })));
+  }
+}
