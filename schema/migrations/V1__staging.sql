@@ -9,16 +9,22 @@ begin
   execute format('alter role current_user in database %I set search_path = stage, public', current_database());
 end $$;
 
+-- The type of a SQLite column that holds several kinds of value: docs/sqlite.md has their spelling.
+create domain layover.mixed as text;
+
 create table layover.staged_table (
   id integer generated always as identity primary key,
   name text not null unique,
   -- The source's own names, types, key and foreign keys.
   shape jsonb not null,
   rows_read bigint not null check (rows_read >= 0),
-  -- The batch that an unfinished restore had.
+  -- The batches that an unfinished restore and an unfinished tweak had.
   open_batch integer,
+  open_tweak_batch integer,
   -- The destination table that this table's results belong to.
-  destination_identity text
+  destination_identity text,
+  -- The results up to this journal entry were accepted as that table's by the user, and are not looked for.
+  vouched_entry bigint not null default 0
 );
 
 create table layover.run (
@@ -28,6 +34,8 @@ create table layover.run (
   started_at timestamptz not null default now(),
   finished_at timestamptz,
   message text,
+  -- For an undo, the run that it takes back.
+  undoes integer references layover.run,
   -- What the run did to how many rows, but for what its journal entries say.
   tally jsonb not null default '{}'
 );
@@ -37,7 +45,7 @@ create table layover.journal (
   id bigint generated always as identity primary key,
   run_id integer not null references layover.run,
   table_id integer not null references layover.staged_table,
-  action text not null check (action in ('create', 'link', 'update', 'undo')),
+  action text not null check (action in ('create', 'update', 'delete', 'undo')),
   -- open: the destination may or may not have committed. committed: it has.
   -- recorded: the results are in the staged table. archived: a reset took them out again.
   state text not null check (state in ('open', 'committed', 'recorded', 'archived')),
@@ -45,6 +53,8 @@ create table layover.journal (
   destination text not null,
   destination_table text not null,
   receipt text not null,
+  -- For an undo, the entry that it takes back.
+  undoes bigint,
   reference_code text,
   mapping text not null,
   fields text[] not null,
@@ -53,6 +63,8 @@ create table layover.journal (
   -- The rest are lists with one item for each row; a list of nothing but nulls is null.
   row_ids bigint[] not null,
   verbs text[] not null check (cardinality(verbs) = cardinality(row_ids)),
+  -- The result_id that the row had, and the one that it has afterwards.
+  targets text[],
   result_ids text[],
   -- A line of COPY text: the value of each field, then what each was computed from.
   -- Null where the row was sent as it was backed up: its original then says the same.
@@ -62,10 +74,16 @@ create table layover.journal (
   -- The whole record before and after an update.
   before text[],
   after text[],
+  -- What held was before, where the update overwrote an edit of someone else's to settle a conflict.
+  overwritten text[],
   codes text[],
   subjects text[],
-  details text[]
+  details text[],
+  -- A JSON array of the fields that are in conflict with the destination afterwards.
+  disputes text[]
 );
+
+create index on layover.journal (undoes) where undoes is not null;
 
 create index on layover.journal (state) where state in ('open', 'committed');
 create index on layover.journal (run_id, table_id);
@@ -86,12 +104,56 @@ create table layover.deleted_row (
   primary key (table_id, row_id)
 );
 
--- Rows as they were when someone typed their result_id.
+-- Rows as they were when someone typed their result_id, and their records as Layover first saw them.
 create table layover.hand_link (
   table_id integer not null references layover.staged_table,
   row_id bigint not null,
   data json not null,
+  held json,
   primary key (table_id, row_id)
+);
+
+-- Rows of schema original as they were first backed up, where a later backup has changed them.
+create table layover.first_version (
+  table_id integer not null references layover.staged_table,
+  row_id bigint not null,
+  data json not null,
+  primary key (table_id, row_id)
+);
+
+-- Fields in dispute. With the source, name is a staged column; with the destination, a column there.
+-- A new row of a table with no key that may be a correction of an old one is 'held', with no name.
+create table layover.conflict (
+  table_id integer not null references layover.staged_table,
+  row_id bigint not null,
+  side text not null check (side in ('source', 'destination', 'held')),
+  name text not null,
+  -- Decided, and waiting for the tweak that sends the staged value or leaves the destination's.
+  settled text check (settled in ('send', 'leave')),
+  primary key (table_id, row_id, side, name)
+);
+
+-- The rows that the playbook adds, by the key that it gives them.
+create table layover.playbook_row (
+  table_id integer not null references layover.staged_table,
+  key text not null,
+  row_id bigint not null,
+  primary key (table_id, key)
+);
+
+-- Rows that the playbook has deleted or stopped adding, as it last made them, if it ever did.
+create table layover.playbook_absent (
+  table_id integer not null references layover.staged_table,
+  row_id bigint not null,
+  data json,
+  primary key (table_id, row_id)
+);
+
+-- The views and functions that the playbook has put into schema stage.
+create table layover.playbook_object (
+  position integer primary key,
+  kind text not null,
+  name text not null
 );
 
 -- What a reset cleared.
@@ -145,6 +207,16 @@ create function layover.by_hand() returns boolean language sql stable as $$
   select current_setting('layover.writing', true) is distinct from 'on'
 $$;
 
+-- Moves whenever someone edits a staged table, so that a run knows when to look at its rows again.
+create sequence layover.hand_edits start 2 minvalue 1;
+select setval('layover.hand_edits', 1);
+
+create function layover.count_edit() returns trigger language plpgsql security definer set search_path = '' as $$
+begin
+  perform nextval('layover.hand_edits');
+  return null;
+end $$;
+
 create function layover.refuse_edit() returns trigger language plpgsql as $$
 begin
   raise exception 'original.% shows the rows as they were backed up, and cannot be changed', tg_table_name
@@ -170,7 +242,7 @@ create function layover.remember_link() returns trigger language plpgsql securit
 begin
   if new.result_id <> '' then
     insert into layover.hand_link values (tg_argv[0]::integer, new.row_id, to_json(new))
-    on conflict (table_id, row_id) do update set data = excluded.data;
+    on conflict (table_id, row_id) do update set data = excluded.data, held = null;
   end if;
   if tg_op = 'INSERT' and num_nonnulls(new.result_entry, new.result_action) = 0 then
     return null;
@@ -181,6 +253,7 @@ begin
       where table_id = tg_argv[0]::integer and row_id = new.row_id and data ->> 'result_id' = new.result_id) then
     return null;
   end if;
+  delete from layover.conflict where table_id = tg_argv[0]::integer and row_id = new.row_id and side = 'destination';
   execute format(
     'update %s set result_action = null, result_entry = null, result_raw_content = null, result_referencecode = $2,
        status_referencecode = null, status_subject = null, status_description = layover.log(status_description, now(), $3)
@@ -203,3 +276,20 @@ $$;
 create function layover.field(record json, name text) returns text language sql immutable parallel safe as $$
   select replace($1::text, '\u0000', '\ufffd')::json ->> $2
 $$;
+
+-- A saved row in its table's present shape. A value that no longer fits its column's type is null.
+create function layover.revive(shape anyelement, data json) returns anyelement language plpgsql stable as $$
+declare
+  field record;
+begin
+  return json_populate_record(shape, data);
+exception when data_exception then
+  for field in select * from json_each(data) loop
+    begin
+      shape := json_populate_record(shape, json_build_object(field.key, field.value));
+    exception when data_exception then
+      null;
+    end;
+  end loop;
+  return shape;
+end $$;

@@ -20,6 +20,7 @@ class ArchitectureTest {
   private static final List<List<String>> LAYERS =
       List.of(
           List.of("cli"),
+          List.of("procedure"),
           List.of("backup", "restore", "review", "setup"),
           List.of("mapping"),
           List.of("staging"),

@@ -1,35 +1,97 @@
 package dev.layover.cli;
 
+import static dev.layover.text.Words.count;
+
 import dev.layover.backup.Backup;
+import dev.layover.backup.Changes;
+import dev.layover.backup.Playbook;
+import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
-import dev.layover.restore.Migration;
 import dev.layover.staging.Run;
+import dev.layover.staging.StagedTable;
 import dev.layover.staging.Staging;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
-@Command(name = "backup", description = "Read the source into staging.")
-final class BackupCommand extends WritingCommand {
+@Command(
+    name = "backup",
+    description = "Read the source into staging. Run again, it merges: edits and results stay.")
+final class BackupCommand extends TablesCommand {
+  @Mixin final Writes writes = new Writes();
+
+  /** What the table of changes does not say by itself. */
+  static List<String> remarks(List<Changes> changes, boolean deleting) {
+    List<String> remarks = new ArrayList<>();
+    changes.stream()
+        .filter(each -> each.held() > 0)
+        .forEach(
+            each ->
+                remarks.add(
+                    each.table()
+                        + " has no key, and has both lost restored rows and gained "
+                        + count(each.held(), "row")
+                        + ", which may be corrections and are held back. Give it a \"key:\" in layover.yml and back up again, or send them as new rows with: layover conflicts "
+                        + each.table()
+                        + " --take source"));
+    long gone = changes.stream().mapToLong(Changes::gone).sum();
+    if (gone > 0 && !deleting) {
+      remarks.add(
+          "Gone from the source: "
+              + count(gone, "row")
+              + ", marked in row_gone. Their records stay, unless you run: layover delta --delete");
+    }
+    return remarks;
+  }
+
   @Override
-  int write(Project project, Staging staging, Migration migration) {
+  int run(Project project, Staging staging) {
+    Sql sql = staging.sql();
     Backup backup =
         new Backup(project, console().connectors, staging, console().progress, console().stop);
-    List<Backup.Read> reads =
-        Run.of(staging, described("backup", null), run -> backup.run(run, project.select(tables)));
-    long total = reads.stream().mapToLong(Backup.Read::rows).sum();
-    report(
-        object(
-            "tables",
-            reads.stream().map(read -> object("table", read.table(), "read", read.rows())).toList(),
-            "read",
-            total),
-        out -> {
-          TextTable table = new TextTable(List.of("Table", "Read"));
-          reads.forEach(read -> table.add(read.table(), read.rows()));
-          table.printWithTotal(out);
-          out.println(
-              "Next: look at the rows or reshape them with layover sql, then: layover restore");
+    return writing(
+        project,
+        staging,
+        migration -> {
+          if (writes.dryRun) {
+            return RunReport.dryRun(
+                this,
+                sql.inTransaction(
+                    true, () -> Counts.of(backup.run(project.select(tables), false), sql)));
+          }
+          boolean isFirst = StagedTable.all(sql).isEmpty();
+          List<Changes> changes = new ArrayList<>();
+          Run.of(
+              staging,
+              described(),
+              run ->
+                  sql.transaction(
+                      () -> {
+                        changes.addAll(backup.run(project.select(tables), false));
+                        run.record(sql, "read", changes.stream().mapToLong(Changes::read).sum());
+                      }));
+          Counts counts = Counts.of(changes, sql);
+          report(
+              object("tables", counts.json(), "read", counts.total("Read")),
+              out -> {
+                (isFirst
+                        ? new Counts().add("Read", changes, Changes::table, Changes::read)
+                        : counts)
+                    .print(out);
+                remarks(changes, false).forEach(out::println);
+                out.println(
+                    counts.total("In conflict") > 0
+                        ? "Next: layover conflicts"
+                        : isFirst
+                            ? "Next: look at the rows or reshape them with layover sql"
+                                + (Playbook.read(project).steps().isEmpty()
+                                    ? ""
+                                    : " or layover playbook")
+                                + ", then: layover restore"
+                            : "Next: layover restore for new rows, and layover tweak for changed ones");
+              });
+          return counts.total("In conflict") > 0 ? Exit.ROWS_IN_TROUBLE : Exit.DONE;
         });
-    return Exit.DONE;
   }
 }

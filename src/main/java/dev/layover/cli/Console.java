@@ -1,10 +1,17 @@
 package dev.layover.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.layover.connector.Connectors;
 import dev.layover.run.Progress;
 import dev.layover.run.StopSignal;
+import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.function.Consumer;
 
@@ -35,6 +42,20 @@ public final class Console {
         };
     isTerminal = width > 0;
     progress = isTerminal ? new BarProgress(print, width) : new LineProgress(print);
+  }
+
+  /** A line that the user types; empty at the end of the input. */
+  String readLine() {
+    // Nothing is under way at a prompt, so Ctrl-C need not wait.
+    writing = false;
+    try {
+      return requireNonNullElse(
+          new BufferedReader(new InputStreamReader(in, UTF_8)).readLine(), "");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      writing = true;
+    }
   }
 
   /** Whether a command has begun work that Ctrl-C should let end in good order. */

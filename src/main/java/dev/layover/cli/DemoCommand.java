@@ -2,11 +2,14 @@ package dev.layover.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.backup.Playbook;
 import dev.layover.connector.jdbc.sqlite.SqliteSample;
 import dev.layover.project.Project;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.embedded.EmbeddedServer;
 import dev.layover.text.Resources;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -38,6 +41,7 @@ final class DemoCommand extends Subcommand {
     console().out.println("$ cd " + Shell.word(shown.toString()));
     try {
       restore();
+      catchUp();
     } finally {
       Path work = folder.resolve(Project.WORK_FOLDER);
       if (Files.isDirectory(work)) {
@@ -82,6 +86,36 @@ final class DemoCommand extends Subcommand {
         Exit.DONE,
         "sql",
         "select matter_id, title, result_id, batch_number from matters order by matter_id limit 5");
+  }
+
+  private void catchUp() {
+    say(
+        "The firm wants closed matters in capitals. In the playbook, that also goes for matters that arrive later.");
+    String statement = "update matters set title = upper(title) where status = 'closed';";
+    console().out.println("\n$ echo " + Shell.word(statement) + " > playbook/01-titles.sql");
+    try {
+      Files.writeString(
+          Files.createDirectories(folder.resolve(Playbook.FOLDER)).resolve("01-titles.sql"),
+          statement + "\n");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    step(Exit.DONE, "playbook");
+    step(Exit.DONE, "tweak", "--all-batches");
+    say(
+        "People go on working in both systems. A delta brings the old one's changes over, and overwrites nothing in the new.");
+    work(
+        "old.db",
+        "insert into Matters values (121, 2, 1, 'Late arrival', 'closed', 900, '2024-03-01'); update Contacts set Phone = '555-0199' where ContactId in (1, 2)");
+    work("new.db", "update contacts set phone = '555-0177' where email = 'office2@client.example'");
+    step(Exit.ROWS_IN_TROUBLE, "delta");
+    step(Exit.DONE, "conflicts");
+    step(Exit.DONE, "conflicts", "--take", "destination");
+  }
+
+  private void work(String file, String statements) {
+    console().out.println("\n$ sqlite3 " + file + " " + Shell.word(statements));
+    SqliteSample.create(folder.resolve(file), statements);
   }
 
   private static boolean isInUse(Path path) {

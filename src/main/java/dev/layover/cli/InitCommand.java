@@ -3,6 +3,7 @@ package dev.layover.cli;
 import static dev.layover.text.Words.count;
 
 import dev.layover.project.ProjectFile;
+import dev.layover.run.RefusedException;
 import dev.layover.setup.Draft;
 import dev.layover.setup.Init;
 import java.nio.file.Path;
@@ -37,6 +38,10 @@ final class InitCommand extends Subcommand {
 
   @Override
   public Integer call() {
+    if (directory.toString().matches("(?is)(jdbc|sqlite):.*|\\w+:/.*")) {
+      throw new RefusedException(
+          "A URL stands where the project's folder should. Put --source or --destination before it.");
+    }
     Path folder = layover.folder().resolve(directory).normalize();
     Draft draft = new Init(console().connectors, layover.folder(), folder).run(source, destination);
     Path shown = layover.directory.resolve(directory).normalize();

@@ -35,9 +35,15 @@ import picocli.CommandLine.Option;
       InitCommand.class,
       BackupCommand.class,
       SqlCommand.class,
+      PlaybookCommand.class,
       DbCommand.class,
       RestoreCommand.class,
       RetryCommand.class,
+      TweakCommand.class,
+      DeltaCommand.class,
+      UndoCommand.class,
+      ResetCommand.class,
+      ConflictsCommand.class,
       StatusCommand.class,
       ErrorsCommand.class,
       RunsCommand.class
@@ -158,7 +164,7 @@ public final class Layover {
   private int explain(Exception failure, CommandLine command) {
     if (failure instanceof RefusedException) {
       boolean writes =
-          command.getCommand() instanceof WritingCommand
+          command.getCommandSpec().findOption("--dry-run") != null
               || command.getCommand() instanceof InitCommand;
       return fail(
           failure, Exit.REFUSED, failure.getMessage() + (writes ? "\nNothing was written." : ""));

@@ -1,16 +1,31 @@
 package dev.layover.cli;
 
-import dev.layover.project.Project;
-import dev.layover.restore.Migration;
 import dev.layover.restore.Restore;
-import dev.layover.staging.Staging;
+import dev.layover.restore.Tables;
+import dev.layover.restore.Tweak;
+import dev.layover.staging.Run;
+import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 
 @Command(name = "retry", description = "Try failed, blocked and skipped rows again.")
 final class RetryCommand extends SendingCommand {
   @Override
-  int write(Project project, Staging staging, Migration migration) {
-    Restore restore = Restore.ofFailures(migration, tables, batch);
-    return send(project, staging, restore.tables(), run -> restore.run(run, threads));
+  Counts preview(Tables chosen) {
+    return new Counts()
+        .add("To create", Restore.ofFailures(chosen, batch).rows())
+        .add(
+            "To update",
+            Tweak.ofFailures(chosen, batch).preview(),
+            Tweak.Taken::table,
+            Tweak.Taken::rows);
+  }
+
+  @Override
+  Consumer<Run> prepare(Tables chosen, RunReport report) {
+    Restore restore = Restore.ofFailures(chosen, batch);
+    return run -> {
+      restore.run(run, threads.count);
+      Tweak.ofFailures(chosen, batch).run(run, threads.count);
+    };
   }
 }

@@ -120,7 +120,10 @@ final class SqlCommand extends Subcommand {
         throw e;
       }
       String place = (file != null ? file + ":" : "line ") + part.lineOf(e.reason());
-      String known = e.is("42P01") ? "\nSee the staged tables with: layover status" : "";
+      String known =
+          part.text().matches("(?is)copy\\b.*\\bstd(in|out)\\b.*")
+              ? "\nFor COPY to or from this terminal, use: psql \"$(layover db url)\""
+              : e.is("42P01") ? "\nSee the staged tables with: layover status" : "";
       throw new RefusedException(
           place
               + ": "

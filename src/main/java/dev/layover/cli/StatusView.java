@@ -88,7 +88,7 @@ final class StatusView {
     return census.rows(count -> true) - census.table().rowsRead();
   }
 
-  private static List<String> advice(Project project, Status status) {
+  static List<String> advice(Project project, Status status) {
     Set<String> restored =
         project.tables().stream()
             .filter(table -> table.destination() != null)

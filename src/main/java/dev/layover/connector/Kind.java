@@ -20,6 +20,10 @@ public enum Kind {
   BYTES,
   UUID,
   JSON,
+  /**
+   * Numbers, bytes and text together. A text that would read as either starts with an apostrophe.
+   */
+  MIXED,
   /** A key as the destination itself gave it. */
   KEY,
   /** The column takes values of every kind, or of one that needs no care. */
@@ -40,6 +44,7 @@ public enum Kind {
       case "interval" -> INTERVAL;
       case "bytea" -> BYTES;
       case "uuid" -> UUID;
+      case "mixed" -> MIXED;
       case "json", "jsonb" -> JSON;
       default -> OTHER;
     };

@@ -11,6 +11,8 @@ public final class Numbers {
   private static final Pattern NUMBER =
       Pattern.compile("\\s*[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d{1,6})?\\s*");
 
+  private static final Pattern CODE = Pattern.compile("\\s*(0\\d+|\\+\\d+|\\d+[eE]\\d+)\\s*");
+
   private Numbers() {}
 
   /** The number that a text spells; null if it spells none. */
@@ -32,5 +34,10 @@ public final class Numbers {
   /** The fewest digits that read back as this value. Java 17's own spelling sometimes has more. */
   public static String shortest(double value) {
     return NumberOutput.toString(value, true);
+  }
+
+  /** Whether a text is a code that only looks like a number, such as 0042, +42 or 4E2. */
+  public static boolean isCode(String text) {
+    return CODE.matcher(text).matches();
   }
 }

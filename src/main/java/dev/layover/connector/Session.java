@@ -29,6 +29,19 @@ public interface Session extends AutoCloseable {
 
   List<Outcome> update(Target target, List<Change> changes);
 
+  /** For each key, which has a value for each of the fields, up to two records that have it. */
+  List<List<Held>> find(
+      Table table, List<Target.Field> fields, boolean ignoreCase, List<List<String>> keys);
+
+  /** Gives the named columns of each record the values that they have in its earlier JSON. */
+  List<Outcome> putBack(Table table, List<Earlier> changes);
+
+  /**
+   * Deletes records that have been read with a lock, but none that any other record refers to,
+   * whatever its foreign key would do. A deleted record's outcome is itself.
+   */
+  List<Outcome> delete(Table table, List<Held> records, List<Dependent> dependents);
+
   /** What {@link #fateOf} needs to know the open transaction by. */
   String receipt();
 

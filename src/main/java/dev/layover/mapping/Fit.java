@@ -8,6 +8,7 @@ import dev.layover.connector.Kind;
 import dev.layover.connector.Numbers;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
+import dev.layover.text.Json;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -60,6 +61,11 @@ public final class Fit {
 
   /** Throws a {@link RejectedException} if the value would not arrive as it is. */
   public String apply(String value) {
+    if (from == Kind.MIXED && !type.staged().equals("any")) {
+      boolean isBytes = value.matches("\\\\x(\\p{XDigit}{2})*+");
+      return new Fit(isBytes ? "bytea" : "text", column)
+          .apply(value.startsWith("'") ? value.substring(1) : value);
+    }
     if (elements != null) {
       Matcher element =
           ELEMENT.matcher(value).region(Math.max(0, value.indexOf('{')), value.length());
@@ -79,10 +85,10 @@ public final class Fit {
           number(from == Kind.BOOLEAN ? (value.equals("t") ? "1" : "0") : value);
       case DATE, TIMESTAMP, TIMESTAMPTZ -> moment(value);
       case TIME -> time(value);
-      case INTERVAL -> fraction(value);
+      case INTERVAL -> interval(value);
       case BYTES ->
           from == Kind.BYTES ? value : "\\x" + HexFormat.of().formatHex(value.getBytes(UTF_8));
-      case JSON -> from == Kind.BOOLEAN || from == Kind.BYTES ? text(value) : value;
+      case JSON -> from == Kind.BOOLEAN || from == Kind.BYTES ? text(value) : json(value);
       default -> value;
     };
   }
@@ -118,6 +124,9 @@ public final class Fit {
   }
 
   private String number(String value) {
+    if (from == Kind.TEXT && Numbers.isCode(value)) {
+      throw reject("is a code, whose spelling " + type.declared() + " would lose", value);
+    }
     boolean safe = to == Kind.FLOAT ? sameType : from == Kind.INTEGER && type.scale() >= 0;
     int point = safe ? -1 : value.indexOf('.');
     if (safe
@@ -177,6 +186,37 @@ public final class Fit {
       throw reject("has a time zone, which " + type.declared() + " would drop", value);
     }
     return fraction(value);
+  }
+
+  /** An interval that is declared to end at days, say, drops the hours. */
+  private String interval(String value) {
+    String last = type.declared().replaceFirst(".* ", "");
+    String smaller =
+        switch (last) {
+          case "year" -> "mon|day|:";
+          case "month" -> "day|:";
+          case "day" -> ":";
+          case "hour" -> ":(?!00:00(?!\\.))\\d\\d:";
+          case "minute" -> ":\\d\\d:(?!00(?!\\.))";
+          default -> null;
+        };
+    if (smaller != null
+        && !value.equals("00:00:00")
+        && (from != Kind.INTERVAL || Pattern.compile(smaller).matcher(value).find())) {
+      throw reject(
+          from == Kind.INTERVAL
+              ? "has smaller units than " + type.declared() + " keeps"
+              : "must be cast to interval in staging before it can go to " + type.declared(),
+          value);
+    }
+    return fraction(value);
+  }
+
+  private String json(String value) {
+    if (!sameType && type.staged().equals("jsonb") && Json.repeatsKey(value)) {
+      throw reject("repeats a key, of which jsonb keeps only the last", value);
+    }
+    return value;
   }
 
   private String fraction(String value) {

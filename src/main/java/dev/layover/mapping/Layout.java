@@ -3,6 +3,7 @@ package dev.layover.mapping;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Column;
+import dev.layover.connector.Kind;
 import dev.layover.connector.Table;
 import dev.layover.project.Place;
 import dev.layover.project.TableSpec;
@@ -13,6 +14,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -145,14 +147,30 @@ public final class Layout {
     Predicate<String> replacedByKey =
         name ->
             key.contains(name)
-                && (replaced.containsKey(name) || (key.size() == 1 && !generated.isEmpty()));
-    Predicate<String> computedThere =
-        name -> replaced.containsKey(name) && !generated.contains(replaced.get(name));
+                && (replaced.containsKey(name)
+                    || (key.size() == 1 && !generated.isEmpty() && isSurrogate(name)));
     return staged.columns().keySet().stream()
         .filter(
             name -> !omitted.contains(name) && !sent.containsValue(name) && !read.contains(name))
-        .filter(replacedByKey.or(computedThere).negate())
+        .filter(replacedByKey.or(computedThere()::contains).negate())
         .toList();
+  }
+
+  /** Staged columns that are not sent because the destination computes their namesakes. */
+  public List<String> computedThere() {
+    return replaced.keySet().stream()
+        .filter(name -> !generated.contains(replaced.get(name)))
+        .toList();
+  }
+
+  /** A number or a UUID means nothing once a row has a new key; a code may. */
+  private boolean isSurrogate(String name) {
+    return Set.of(Kind.INTEGER, Kind.UUID).contains(Kind.ofStaged(staged.type(name)))
+        || staged
+            .shape()
+            .column(name)
+            .filter(part -> part.declared().matches("(?i)\\w*int(eger)?"))
+            .isPresent();
   }
 
   /** The destination's columns that get a staged column as it is, each with that column. */

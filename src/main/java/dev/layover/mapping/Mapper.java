@@ -2,6 +2,7 @@ package dev.layover.mapping;
 
 import static dev.layover.postgres.Quoting.quote;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Column;
@@ -10,11 +11,13 @@ import dev.layover.connector.Kind;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.postgres.Sql;
+import dev.layover.project.ConnectionSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
+import dev.layover.text.Names;
 import dev.layover.text.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -75,8 +78,14 @@ public final class Mapper {
       throw new RefusedException(
           "Table \"" + spec.name() + "\" is not in staging yet. Run: layover backup");
     }
+    requireOtherThanSource(layout);
     List<Mapping.Field> fields = fields(layout);
-    requireNothingLost(layout, fields);
+    List<Integer> matchBy = matchBy(layout, fields);
+    boolean writes =
+        spec.create() || (spec.match() != null && spec.match().then() == TableSpec.Then.UPDATE);
+    if (writes) {
+      requireNothingLost(layout, fields);
+    }
     List<Reference> references =
         new References(project, staged, layouts, layout, fields)
             .resolve(inference.of(layout.known()));
@@ -96,6 +105,7 @@ public final class Mapper {
     destinations
         .apply(destination)
         .obstacle(target)
+        .filter(obstacle -> spec.create())
         .ifPresent(
             obstacle -> {
               throw spec.refuse(
@@ -128,7 +138,23 @@ public final class Mapper {
         parent,
         parentReference,
         order(layout),
-        referenceCode);
+        referenceCode,
+        matchBy);
+  }
+
+  private void requireOtherThanSource(Layout layout) {
+    Shape shape = layout.staged.shape();
+    ConnectionSpec from = project.connections().get(shape.source());
+    if (from != null
+        && from.url()
+            .equals(requireNonNull(project.connections().get(layout.spec.destination())).url())
+        && shape.sourceTable().equals(layout.table.fullName())) {
+      throw layout.spec.refuse(
+          "to",
+          "would be restored into "
+              + shape.sourceTable()
+              + ", the very table that it was backed up from. Check the destination's URL.");
+    }
   }
 
   private Table destinationTable(TableSpec spec) {
@@ -198,6 +224,32 @@ public final class Mapper {
               + String.join(", ", lost)
               + "]\".");
     }
+  }
+
+  private static List<Integer> matchBy(Layout layout, List<Mapping.Field> fields) {
+    TableSpec.Match match = layout.spec.match();
+    List<String> names = fields.stream().map(Mapping.Field::name).toList();
+    List<String> columns =
+        fields.stream().map(field -> requireNonNullElse(field.column(), "")).toList();
+    return (match == null ? List.<String>of() : match.by())
+        .stream()
+            .map(
+                name ->
+                    Names.find(name, names)
+                        .map(names::indexOf)
+                        .or(
+                            () ->
+                                layout.staged.shape().resolve(name, columns).map(columns::indexOf))
+                        .orElseThrow(
+                            () ->
+                                layout.spec.refuse(
+                                    "match",
+                                    "matches by \""
+                                        + name
+                                        + "\", which is not among the fields that it sends. "
+                                        + Words.suggest(name, names)
+                                        + "\nTo match by a key that the destination generates, say \"ids: keep\".")))
+            .toList();
   }
 
   private static List<String> parent(Layout layout, List<Reference> references) {

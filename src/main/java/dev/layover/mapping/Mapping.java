@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param key staged columns; may be empty
  * @param parent the staged columns that rows are gathered by; empty for none
  * @param parentReference the position of the reference that {@code parent} is, or -1
- * @param order what orders a parent's children, as SQL
+ * @param order what orders a parent's children
+ * @param matchBy the positions of the fields that {@code match:} names
  */
 public record Mapping(
     TableSpec spec,
@@ -32,7 +33,8 @@ public record Mapping(
     List<String> parent,
     int parentReference,
     List<Order> order,
-    @Nullable String referenceCode) {
+    @Nullable String referenceCode,
+    List<Integer> matchBy) {
 
   /**
    * The value of one destination column.

@@ -4,6 +4,7 @@ import static dev.layover.postgres.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Column;
+import dev.layover.connector.Kind;
 import dev.layover.project.Place;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Works out one table's references, so that no source key can reach the destination untranslated by
@@ -239,10 +241,28 @@ final class References {
         .findFirst()
         .or(
             () ->
-                toWholeKey && other.table.key().size() == 1
+                toWholeKey
+                        && other.table.key().size() == 1
+                        && !wantsCode(column, other, stagedColumn)
                     ? Optional.of(other.table.key().get(0))
                     : Optional.empty())
         .or(() -> Optional.ofNullable(other.known().columns().get(stagedColumn)));
+  }
+
+  /**
+   * A text column cannot mean a numeric key where the text that it refers to has a column of its
+   * own.
+   */
+  private boolean wantsCode(String column, Layout other, String stagedColumn) {
+    Predicate<Column> isText =
+        each ->
+            each.type().kind() == Kind.TEXT
+                || each.type().declared().matches("(?i).*(char|text|clob).*");
+    String theirs = other.known().columns().get(stagedColumn);
+    return theirs != null
+        && isText.test(layout.table.column(column))
+        && isText.test(other.table.column(theirs))
+        && !isText.test(other.table.column(other.table.key().get(0)));
   }
 
   private RefusedException refuse(Place place, String message) {

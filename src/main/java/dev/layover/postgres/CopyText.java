@@ -3,6 +3,8 @@ package dev.layover.postgres;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One row in the text format of PostgreSQL's COPY: values between tabs, {@code \N} for null. */
@@ -21,23 +23,23 @@ public final class CopyText {
     return String.join("\t", escaped);
   }
 
-  /** The first {@code count} values of a row that has no line end. */
-  public static @Nullable String[] decode(String line, int count) {
-    String[] values = new String[count];
+  /** The values of a row that has no line end. */
+  public static @Nullable String[] decode(String line) {
+    List<@Nullable String> values = new ArrayList<>(32);
     int from = 0;
     int backslash = line.indexOf('\\');
-    for (int i = 0; i < count; i++) {
+    while (from <= line.length()) {
       int tab = line.indexOf('\t', from);
       int to = tab < 0 ? line.length() : tab;
       if (backslash < 0 || backslash >= to) {
-        values[i] = line.substring(from, to);
+        values.add(line.substring(from, to));
       } else {
-        values[i] = line.charAt(backslash + 1) == 'N' ? null : unescape(line, from, to);
+        values.add(line.charAt(backslash + 1) == 'N' ? null : unescape(line, from, to));
         backslash = line.indexOf('\\', to);
       }
       from = to + 1;
     }
-    return values;
+    return values.toArray(new String[0]);
   }
 
   /** The first {@code count} values of a row as the server sends it. */
@@ -48,7 +50,7 @@ public final class CopyText {
         break;
       }
     }
-    return decode(new String(line, 0, end, UTF_8), count);
+    return decode(new String(line, 0, end, UTF_8));
   }
 
   private static String unescape(String line, int from, int to) {

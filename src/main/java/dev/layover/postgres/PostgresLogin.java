@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** How to reach one PostgreSQL database, be it a source, a destination or staging. */
 public final class PostgresLogin {
   /** Makes every value read and print one way, whatever the server's or this machine's habits. */
-  private static final String SETTINGS =
+  public static final String SETTINGS =
       """
       set timezone = 'UTC'; set datestyle = 'ISO, YMD'; set intervalstyle = 'postgres';
       set extra_float_digits = 3; set bytea_output = 'hex'; set standard_conforming_strings = on;

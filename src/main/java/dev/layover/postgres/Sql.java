@@ -138,6 +138,34 @@ public final class Sql implements AutoCloseable {
     return result;
   }
 
+  /** Like {@link #inTransaction}, but within a transaction a failure undoes only this work. */
+  public <T> T tentatively(Supplier<T> work) {
+    if (with(Connection::getAutoCommit)) {
+      return inTransaction(work);
+    }
+    execute("savepoint tentative");
+    try {
+      T result = work.get();
+      execute("release savepoint tentative");
+      return result;
+    } catch (SqlFailure e) {
+      execute("rollback to savepoint tentative; release savepoint tentative");
+      throw e;
+    }
+  }
+
+  /** Does work in a transaction that is then rolled back if this is a rehearsal. */
+  public <T> T inTransaction(boolean rehearsal, Supplier<T> work) {
+    return inTransaction(
+        () -> {
+          T result = work.get();
+          if (rehearsal) {
+            rollback();
+          }
+          return result;
+        });
+  }
+
   public void transaction(Runnable work) {
     inTransaction(
         () -> {

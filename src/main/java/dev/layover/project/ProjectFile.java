@@ -62,6 +62,11 @@ public final class ProjectFile {
   }
 
   private static ConnectionSpec connection(Node node) {
+    if (node.name().equals(TableSpec.PLAYBOOK)) {
+      throw node.place()
+          .refuse(
+              "\"source: playbook\" marks a table that the playbook makes, so give this connection another name.");
+    }
     if (!node.isMap()) {
       return new ConnectionSpec(node.name(), node.place(), node.text(), null, null);
     }

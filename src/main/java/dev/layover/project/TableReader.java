@@ -26,7 +26,10 @@ final class TableReader {
           "order",
           "fields",
           "omit",
-          "reference_code");
+          "reference_code",
+          "match",
+          "create");
+  static final List<String> MATCH_KEYS = List.of("by", "then", "ignore_case", "copy_empty");
   static final List<String> FROM_KEYS = List.of("query");
   static final List<String> REFERENCE_KEYS = List.of("table", "columns");
   static final List<String> FIELD_KEYS = List.of("sql", "references");
@@ -63,7 +66,9 @@ final class TableReader {
     return new TableSpec(
         name,
         node.place(),
-        connection(node, "source").or(() -> source).orElse(null),
+        TableSpec.PLAYBOOK.equals(node.textOf("source"))
+            ? TableSpec.PLAYBOOK
+            : connection(node, "source").or(() -> source).orElse(null),
         from.filter(value -> !value.isMap()).map(Node::text).orElse(name),
         from.filter(Node::isMap)
             .map(value -> value.only(FROM_KEYS).get("query").text())
@@ -81,7 +86,23 @@ final class TableReader {
         node.entriesOf("fields").stream().map(this::field).toList(),
         node.namesOf("omit"),
         node.textOf("reference_code"),
+        node.find("match").map(TableReader::match).orElse(null),
+        node.find("create").map(Node::flag).orElse(true),
         places);
+  }
+
+  private static TableSpec.Match match(Node node) {
+    List<String> by = node.only(MATCH_KEYS).get("by").names();
+    if (by.isEmpty()) {
+      throw node.place().refuse("\"by\" needs the fields to match on, as in by: [email]");
+    }
+    return new TableSpec.Match(
+        by,
+        node.find("then")
+            .map(then -> then.choice(TableSpec.Then.class))
+            .orElse(TableSpec.Then.LINK),
+        node.find("ignore_case").map(Node::flag).orElse(false),
+        node.find("copy_empty").map(Node::flag).orElse(false));
   }
 
   private Optional<String> connection(Node node, String key) {

@@ -30,10 +30,26 @@ public record TableSpec(
     List<Field> fields,
     List<String> omit,
     @Nullable String referenceCode,
+    @Nullable Match match,
+    boolean create,
     Map<String, Place> places) {
 
   /** The word that switches off a default, as in {@code parent: none}. */
   public static final String NONE = "none";
+
+  /** In place of a source: the playbook makes the table. */
+  public static final String PLAYBOOK = "playbook";
+
+  /** How to find a row's record in a destination that has data already, and what to do then. */
+  public record Match(List<String> by, Then then, boolean ignoreCase, boolean copyEmpty) {}
+
+  /** What to do with a row whose record is there already. */
+  public enum Then {
+    LINK,
+    UPDATE,
+    SKIP,
+    ERROR
+  }
 
   /** Who makes the destination's keys. */
   public enum Ids {
@@ -79,7 +95,13 @@ public record TableSpec(
         List.of(),
         List.of(),
         null,
+        null,
+        true,
         Map.of());
+  }
+
+  public boolean isMadeByPlaybook() {
+    return PLAYBOOK.equals(source);
   }
 
   /** A refusal that points at one of this table's keys, or at the table if it lacks that key. */

@@ -2,10 +2,14 @@ package dev.layover.restore;
 
 import dev.layover.postgres.CopyText;
 import dev.layover.postgres.Sql;
+import dev.layover.restore.plan.History;
 import dev.layover.restore.plan.PlannedRow;
 import dev.layover.restore.plan.Translation;
+import dev.layover.staging.Entry;
+import dev.layover.staging.Journal;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Digest;
+import dev.layover.text.Json;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Baseline {
   private static final int LONGEST = 1_024;
+
+  /** Equal to no value: a real one that started like a digest would be one. */
+  private static final String UNSENT = "sha256:";
 
   private final int size;
   private final @Nullable String[] line;
@@ -39,36 +46,74 @@ final class Baseline {
     return baseline;
   }
 
-  /** Reads a row's baseline, which may have been written under a mapping with other fields. */
-  static Baseline of(PlannedRow row, Map<String, List<String>> fieldsByMapping) {
-    List<String> names = row.plan().heading().fields();
-    Baseline baseline = new Baseline(names.size());
-    List<String> then = fieldsByMapping.get(row.baselineMapping());
-    String text = row.baselineLine();
-    if (then != null && text != null) {
-      @Nullable String[] stored = CopyText.decode(text, 2 * then.size());
-      boolean same = then.equals(names);
-      for (int field = 0; field < names.size(); field++) {
-        int at = same ? field : then.indexOf(names.get(field));
-        if (at >= 0) {
-          baseline.line[field] = stored[at];
-          baseline.line[names.size() + field] = stored[then.size() + at];
-          baseline.known.set(field);
-        }
+  /**
+   * A row's baseline, which may be from a mapping with other fields. Where the journal has none,
+   * the row was sent as it was first backed up, or was linked by hand as it then was.
+   */
+  static Baseline of(
+      PlannedRow row,
+      History history,
+      Translation translation,
+      Map<String, Entry.Heading> headings) {
+    Entry.Heading now = row.heading();
+    Baseline baseline = new Baseline(now.fields().size());
+    Entry.Heading then = headings.getOrDefault(history.mapping(), now);
+    @Nullable String[] stored = history.sent() == null ? null : CopyText.decode(history.sent());
+    for (int field = 0; field < baseline.size; field++) {
+      int at =
+          then.mapping().equals(now.mapping())
+              ? field
+              : then.fields().indexOf(now.fields().get(field));
+      if (at < 0) {
+        continue;
+      }
+      String earlier = brief(history.earlier().get(field));
+      if (stored != null) {
+        baseline.set(field, stored[at], stored[then.fields().size() + at]);
+      } else if (!then.columns().get(at).equals(now.columns().get(field))) {
+        baseline.set(field, UNSENT, UNSENT);
+      } else if (!row.mapping().isReference(field)
+          && row.mapping().fields().get(field).column() != null) {
+        baseline.set(field, earlier, null);
+      } else if (history.mapping() != null) {
+        baseline.set(
+            field,
+            brief(Json.text(Json.read(history.held().json()).get(now.fields().get(field)))),
+            earlier);
+      } else {
+        baseline.set(
+            field,
+            Objects.equals(earlier, brief(row.input(field)))
+                ? brief(translation.value(field))
+                : UNSENT,
+            earlier);
       }
     }
     return baseline;
   }
 
-  /** The fields of every mapping that a table's rows were written under. */
-  static Map<String, List<String>> mappingsOf(Sql sql, StagedTable table) {
-    Map<String, List<String>> fields = new HashMap<>();
-    sql.list(
-            "select distinct mapping, fields from layover.journal where table_id = ?",
-            row -> Map.entry(row.getString("mapping"), Sql.strings(row, "fields")),
-            table.id())
-        .forEach(entry -> fields.put(entry.getKey(), entry.getValue()));
-    return fields;
+  /** A stored baseline in which the fields at these positions count as still to be sent. */
+  static String without(String stored, List<Integer> fields) {
+    @Nullable String[] line = CopyText.decode(stored);
+    for (int field : fields) {
+      line[field] = UNSENT;
+      line[line.length / 2 + field] = UNSENT;
+    }
+    return CopyText.encode(line);
+  }
+
+  /** The headings of every mapping that a table's rows were written under. */
+  static Map<String, Entry.Heading> headingsOf(Sql sql, StagedTable table) {
+    Map<String, Entry.Heading> headings = new HashMap<>();
+    for (long id :
+        sql.list(
+            "select max(id) from layover.journal where table_id = ? group by mapping",
+            row -> row.getLong(1),
+            table.id())) {
+      Entry.Heading heading = Journal.heading(sql, id);
+      headings.put(heading.mapping(), heading);
+    }
+    return headings;
   }
 
   /**
@@ -76,9 +121,10 @@ final class Baseline {
    * sent.
    */
   void take(PlannedRow row, Translation translation, int field) {
-    line[field] = brief(translation.value(field));
-    line[size + field] = translation.isDeferred(field) ? null : brief(row.input(field));
-    known.set(field);
+    set(
+        field,
+        brief(translation.value(field)),
+        translation.isDeferred(field) ? null : brief(row.input(field)));
   }
 
   /** Whether the field was a reference that went as null. */
@@ -110,7 +156,15 @@ final class Baseline {
     return CopyText.encode(line);
   }
 
+  private void set(int field, @Nullable String value, @Nullable String input) {
+    line[field] = value;
+    line[size + field] = input;
+    known.set(field);
+  }
+
   private static @Nullable String brief(@Nullable String value) {
-    return value == null || value.length() <= LONGEST ? value : "sha256:" + Digest.of(value);
+    return value == null || (value.length() <= LONGEST && !value.startsWith(UNSENT))
+        ? value
+        : "sha256:" + Digest.of(value);
   }
 }

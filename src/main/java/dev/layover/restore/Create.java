@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Creates the records of a chunk. */
-final class Create implements Operation {
+final class Create implements Operation<PlannedRow> {
   private final Migration migration;
   private final Tier tier;
 
@@ -42,6 +42,11 @@ final class Create implements Operation {
   @Override
   public Entry.Action action() {
     return Entry.Action.CREATE;
+  }
+
+  @Override
+  public Result rejected(PlannedRow row, Rejection why) {
+    return Result.failed(row.rowId(), null, why);
   }
 
   @Override
@@ -59,7 +64,7 @@ final class Create implements Operation {
       try {
         ready.add(translate(i, row, knotted));
       } catch (RejectedException e) {
-        results[i] = Result.failed(row.rowId(), e.rejection());
+        results[i] = rejected(row, e.rejection());
         brokenKnots.add(row.knot());
       }
     }
@@ -148,7 +153,7 @@ final class Create implements Operation {
     for (int i = 0; i < row.mapping().references().size(); i++) {
       PlannedRow other = partner(row, i, knotted);
       if (other != null && broken) {
-        results[ready.position()] = Result.failed(row.rowId(), Translation.notRestored(row, i));
+        results[ready.position()] = rejected(row, Translation.notRestored(row, i));
       } else if (other != null) {
         for (Reference.Slot slot : row.mapping().references().get(i).slots()) {
           ready.record().link(slot.field(), requireNonNull(records.get(other)), slot.column());
@@ -160,21 +165,16 @@ final class Create implements Operation {
   private Result result(Ready ready, Outcome outcome) {
     PlannedRow row = ready.row();
     if (!(outcome instanceof Held held)) {
-      return Result.failed(row.rowId(), (Rejection) outcome);
+      return rejected(row, (Rejection) outcome);
     }
     for (int i = 0; i < row.mapping().references().size(); i++) {
       if (row.waitsFor(i) && isDeferred(row, i)) {
-        return new Result(
-            row.rowId(),
-            Verb.UNLINKED,
-            held,
-            Baseline.now(row, ready.translation()).encode(),
-            null,
-            null,
-            Translation.notRestored(row, i));
+        return Result.of(row.rowId(), Verb.UNLINKED, null)
+            .holding(held, Baseline.now(row, ready.translation()).encode())
+            .because(Translation.notRestored(row, i));
       }
     }
     String sent = row.isAsBackedUp() ? null : Baseline.now(row, ready.translation()).encode();
-    return new Result(row.rowId(), Verb.CREATED, held, sent, null, null, null);
+    return Result.of(row.rowId(), Verb.CREATED, null).holding(held, sent);
   }
 }

@@ -9,9 +9,6 @@ import dev.layover.run.RefusedException;
 import dev.layover.staging.StagedTable;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Keeps the results that one destination gave from being used with another. */
 final class DestinationGuard {
@@ -61,28 +58,31 @@ final class DestinationGuard {
       Destination destination = migration.destinations.get(name);
       Table there = destination.catalog().find(spec.to()).orElseThrow();
       requireSame(table, destination, there);
-      List<Held> sample = recognised ? List.of() : sample(table);
-      if (!sample.isEmpty()) {
-        List<@Nullable Held> found =
-            migration.ask(name, session -> session.read(there, sample, false));
-        sampled += sample.size();
-        recognised =
-            IntStream.range(0, sample.size())
-                .anyMatch(
-                    i ->
-                        Optional.ofNullable(found.get(i))
-                            .filter(
-                                now -> Records.resembles(there, sample.get(i).json(), now.json()))
-                            .isPresent());
+      List<Held> sample = sample(table);
+      boolean found =
+          !sample.isEmpty()
+              && Records.anyRecognised(
+                  there,
+                  sample,
+                  migration.ask(name, session -> session.read(there, sample, false)));
+      if (!found && sample.size() >= TELLING_SAMPLE) {
+        throw emptied(there.fullName(), sample.size());
       }
+      sampled += sample.size();
+      recognised |= found;
     }
     if (sampled >= TELLING_SAMPLE && !recognised) {
-      throw new RefusedException(
-          "The destination holds none of the "
-              + sampled
-              + " restored records that were looked for: it has been emptied or made again.\n"
-              + WAYS_ON);
+      throw emptied("The destination", sampled);
     }
+  }
+
+  private static RefusedException emptied(String what, int sampled) {
+    return new RefusedException(
+        what
+            + " holds none of the "
+            + sampled
+            + " restored records that were looked for: it has been emptied or made again.\n"
+            + WAYS_ON);
   }
 
   /** Notes whose results these tables are about to get. */
@@ -105,7 +105,9 @@ final class DestinationGuard {
     String some =
         "(select result_id, result_raw_content::text from "
             + table.stage()
-            + " where result_entry is not null and result_id <> '' and length(result_raw_content::text) < 500000 order by row_id %s limit "
+            + " where result_entry > (select vouched_entry from layover.staged_table where id = "
+            + table.id()
+            + ") and result_id <> '' and length(result_raw_content::text) < 500000 order by row_id %s limit "
             + SAMPLE / 2
             + ")";
     return migration

@@ -57,6 +57,7 @@ final class Mappings {
           .forEach(reference -> involved.put(reference.table().name(), reference.table()));
     }
     involved.values().forEach(table -> Merges.check(migration.sql(), table));
+    involved.values().forEach(table -> HandLinks.observe(migration, table));
     return mappings;
   }
 }

@@ -4,6 +4,7 @@ import dev.layover.connector.Connectors;
 import dev.layover.connector.Session;
 import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
+import dev.layover.restore.plan.Planner;
 import dev.layover.run.Progress;
 import dev.layover.run.StopSignal;
 import dev.layover.staging.Journal;
@@ -58,8 +59,12 @@ public final class Migration implements AutoCloseable {
     return new Migration(project, connectors, staging, progress, stop);
   }
 
-  Sql sql() {
+  public Sql sql() {
     return staging.sql();
+  }
+
+  Planner planner() {
+    return new Planner(sql(), project, stop);
   }
 
   /** Reads from a destination, through any short outage. */

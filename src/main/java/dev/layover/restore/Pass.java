@@ -3,9 +3,9 @@ package dev.layover.restore;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.restore.order.Tier;
+import dev.layover.restore.plan.Outgoing;
 import dev.layover.restore.plan.Plan;
 import dev.layover.restore.plan.PlannedRow;
-import dev.layover.restore.plan.Planner;
 import dev.layover.restore.plan.Spool;
 import dev.layover.restore.plan.Unit;
 import dev.layover.run.Progress;
@@ -14,77 +14,96 @@ import dev.layover.staging.Run;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes the selected rows of a tier through the planner, the scheduler and the write path. */
+/** Takes rows through the scheduler and the write path, and their results back into staging. */
 final class Pass {
   private static final Logger LOG = LoggerFactory.getLogger(Pass.class);
+
+  /** Each sweep visits most pages of the table, so few large ones cost less than many small. */
   private static final Duration BETWEEN_SWEEPS = Duration.ofSeconds(2);
 
+  private static final String HAND_EDITS = "select last_value from layover.hand_edits";
+
+  /**
+   * Chunks for one thread to write, one after another.
+   *
+   * @param chunks each is read only when its turn comes
+   */
+  record Work<R>(Object wave, long memory, List<Supplier<List<R>>> chunks) {}
+
   private final Migration migration;
-  private final Planner planner;
   private final Run run;
   private final int threads;
+  private final long handEdits;
 
-  Pass(Migration migration, Planner planner, Run run, int threads) {
+  Pass(Migration migration, Run run, int threads) {
     this.migration = migration;
-    this.planner = planner;
     this.run = run;
     this.threads = threads;
+    handEdits = migration.sql().number(HAND_EDITS);
   }
 
   void create(Tier tier, List<Plan> plans) {
-    run(
+    planned(
         plans,
         "",
-        new Create(migration, tier),
-        (spool, receiver) -> planner.creations(tier, plans, spool, receiver));
+        this::stillSelected,
+        Match.orCreate(migration, tier, plans),
+        (spool, receiver) -> migration.planner().creations(tier, plans, spool, receiver));
   }
 
-  void update(Plan plan, String what, Operation operation) {
-    run(
+  void update(Plan plan, String what, Amend amend) {
+    planned(
         List.of(plan),
         " (" + what + ")",
-        operation,
-        (spool, receiver) -> planner.updates(plan, spool, receiver));
+        rows -> rows,
+        amend,
+        (spool, receiver) -> migration.planner().updates(plan, spool, receiver));
   }
 
-  private void run(
-      List<Plan> plans,
-      String suffix,
-      Operation operation,
-      BiConsumer<Spool, Consumer<Unit>> planning) {
-    long rows = plans.stream().mapToLong(plan -> plan.selection().rows()).sum();
-    if (rows == 0) {
-      return;
-    }
+  /** Writes the work that {@code source} passes on, and returns when its results are in staging. */
+  <R extends Outgoing> void run(
+      String name,
+      long rows,
+      String destination,
+      Operation<R> operation,
+      Consumer<Consumer<Work<R>>> source) {
     migration.stop.check();
-    WritePath path = new WritePath(migration, run, operation);
+    WritePath<R> path = new WritePath<>(migration, run, operation);
     int most =
-        Math.min(
-            threads,
-            migration.destinations.get(plans.get(0).mapping().destination()).mostThreads());
-    try (Progress.Meter meter =
-            migration.progress.meter(
-                plans.stream().map(plan -> plan.mapping().name()).collect(joining(" + ")) + suffix,
-                rows);
-        Spool spool = new Spool(migration.project.workFolder());
-        Scheduler scheduler =
-            new Scheduler(
-                most,
-                migration.stop,
-                (slices, turn) -> {
-                  List<PlannedRow> chunk = new ArrayList<>();
-                  slices.forEach(slice -> chunk.addAll(spool.read(slice)));
-                  chunk.sort(Comparator.comparingInt(PlannedRow::knot));
-                  path.write(chunk, turn);
-                  meter.advance(chunk.size());
-                })) {
-      planning.accept(spool, scheduler::submit);
+        operation.isSerial()
+            ? 1
+            : Math.min(threads, migration.destinations.get(destination).mostThreads());
+    try (Progress.Meter meter = migration.progress.meter(name, rows);
+        Scheduler scheduler = new Scheduler(most, migration.stop)) {
+      source.accept(
+          work ->
+              scheduler.submit(
+                  new Scheduler.Task(
+                      work.wave(),
+                      work.memory(),
+                      work.chunks().stream()
+                          .<Consumer<Scheduler.Turn>>map(
+                              reader ->
+                                  turn -> {
+                                    List<R> chunk = reader.get();
+                                    if (!chunk.isEmpty()) {
+                                      path.write(chunk, turn);
+                                      meter.advance(chunk.size());
+                                    }
+                                  })
+                          .toList())));
       while (!scheduler.awaitDone(BETWEEN_SWEEPS)) {
         migration.writeBack.flush();
       }
@@ -97,5 +116,73 @@ final class Pass {
       throw e;
     }
     migration.writeBack.flush();
+  }
+
+  private void planned(
+      List<Plan> plans,
+      String suffix,
+      UnaryOperator<List<PlannedRow>> filter,
+      Operation<PlannedRow> operation,
+      BiConsumer<Spool, Consumer<Unit>> planning) {
+    long rows = plans.stream().mapToLong(plan -> plan.selection().rows()).sum();
+    if (rows == 0) {
+      return;
+    }
+    String name =
+        plans.stream().map(plan -> plan.mapping().name()).collect(joining(" + ")) + suffix;
+    try (Spool spool = new Spool(migration.project.workFolder())) {
+      run(
+          name,
+          rows,
+          plans.get(0).mapping().destination(),
+          operation,
+          receiver ->
+              planning.accept(
+                  spool,
+                  unit ->
+                      receiver.accept(
+                          new Work<>(
+                              unit.wave(),
+                              unit.memory(),
+                              unit.chunks().stream()
+                                  .<Supplier<List<PlannedRow>>>map(
+                                      slices -> () -> filter.apply(read(spool, slices)))
+                                  .toList()))));
+    }
+  }
+
+  /**
+   * Leaves out rows that someone has excluded, parked, linked or deleted since they were planned.
+   */
+  private List<PlannedRow> stillSelected(List<PlannedRow> rows) {
+    return migration.staging.borrow(
+        sql -> {
+          if (sql.number(HAND_EDITS) == handEdits) {
+            return rows;
+          }
+          Map<Plan, Set<Long>> wanted = new HashMap<>();
+          String ids = rows.stream().map(row -> Long.toString(row.rowId())).collect(joining(", "));
+          Function<Plan, Set<Long>> lookUp =
+              plan ->
+                  Set.copyOf(
+                      sql.list(
+                          "select row_id from "
+                              + plan.mapping().staged().stage()
+                              + " where row_id in ("
+                              + ids
+                              + ") and "
+                              + plan.selection().condition(),
+                          row -> row.getLong(1)));
+          return rows.stream()
+              .filter(row -> wanted.computeIfAbsent(row.plan(), lookUp).contains(row.rowId()))
+              .toList();
+        });
+  }
+
+  private static List<PlannedRow> read(Spool spool, List<Spool.Slice> slices) {
+    List<PlannedRow> chunk = new ArrayList<>();
+    slices.forEach(slice -> chunk.addAll(spool.read(slice)));
+    chunk.sort(Comparator.comparingInt(PlannedRow::knot));
+    return chunk;
   }
 }

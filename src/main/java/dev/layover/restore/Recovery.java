@@ -6,9 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Held;
 import dev.layover.connector.Session;
+import dev.layover.connector.Table;
+import dev.layover.staging.Conflicts;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Result;
 import dev.layover.staging.StagedTable;
+import dev.layover.staging.Verb;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +52,7 @@ final class Recovery {
       }
     }
     migration.writeBack.flush();
+    Conflicts.refreshAll(migration.sql());
   }
 
   /**
@@ -91,15 +95,23 @@ final class Recovery {
   private Verdict judge(Session session, Entry entry) {
     List<Result> writes = entry.results().stream().filter(Result::isWrite).toList();
     List<Held> written = writes.stream().map(result -> requireNonNull(result.held())).toList();
-    List<@Nullable Held> found =
-        session.read(migration.destinations.tableOf(entry.heading()), written, false);
+    Table table = migration.destinations.tableOf(entry.heading());
+    List<@Nullable Held> found = session.read(table, written, false);
     boolean created = false;
+    int deleted = 0;
     for (int i = 0; i < writes.size(); i++) {
       Held now = found.get(i);
       String before = writes.get(i).before();
       String after = requireNonNullElse(writes.get(i).after(), written.get(i).json());
       created |= before == null;
-      if (now != null) {
+      if (writes.get(i).verb() == Verb.DELETED) {
+        deleted +=
+            now == null
+                    || !Records.anyRecognised(
+                        table, List.of(new Held("", requireNonNull(before))), List.of(now))
+                ? 1
+                : 0;
+      } else if (now != null) {
         List<String> changedSince = Records.differences(after, now.json());
         if (before == null
             ? changedSince.isEmpty()
@@ -107,6 +119,10 @@ final class Recovery {
           return Verdict.COMMITTED;
         }
       }
+    }
+    if (deleted > 0
+        && deleted == writes.stream().filter(result -> result.verb() == Verb.DELETED).count()) {
+      return Verdict.COMMITTED;
     }
     // An update that is taken for lost does no harm: tried again, it finds the record changed and
     // is a conflict.

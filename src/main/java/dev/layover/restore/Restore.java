@@ -6,7 +6,6 @@ import dev.layover.mapping.Mapping;
 import dev.layover.postgres.Sql;
 import dev.layover.restore.order.Tier;
 import dev.layover.restore.plan.Plan;
-import dev.layover.restore.plan.Planner;
 import dev.layover.restore.plan.Selection;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.Census;
@@ -14,113 +13,110 @@ import dev.layover.staging.Run;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.State;
 import dev.layover.text.Words;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Creates staged rows in their destinations. Making one checks all that can be checked before a
- * write.
- */
+/** Creates staged rows in their destinations. Making one writes nothing. */
 public final class Restore {
+  private final Tables tables;
   private final Migration migration;
   private final Sql sql;
-  private final List<Mapping> mappings;
-  private final List<Tier> tiers;
-  private final Planner planner;
-  private final Map<String, Selection> selections = new HashMap<>();
+  private final Map<String, Selection> selections = new LinkedHashMap<>();
   private final Map<String, Integer> batches = new LinkedHashMap<>();
+  private final @Nullable Integer named;
 
-  private Restore(Migration migration, List<String> names) {
-    this.migration = migration;
+  private Restore(Tables tables, @Nullable Integer named) {
+    this.tables = tables;
+    this.named = named;
+    migration = tables.migration;
     sql = migration.sql();
-    mappings = Mappings.of(migration, names);
-    tiers = Tier.of(mappings);
-    planner =
-        new Planner(
-            sql,
-            migration.project,
-            migration.stop,
-            (home, keys) ->
-                migration.ask(
-                    home.destination(), session -> session.read(home.table(), keys, false)));
   }
 
   /**
    * Takes the given batch of each table; or else the one that an unfinished run had; or else the
    * lowest.
    */
-  public static Restore ofBatch(Migration migration, List<String> tables, @Nullable Integer batch) {
-    Restore restore = new Restore(migration, tables);
-    for (Mapping mapping : restore.mappings) {
-      StagedTable table = mapping.staged();
-      int taken =
-          Stream.of(batch, table.openBatch())
-              .filter(Objects::nonNull)
-              .findFirst()
-              .orElseGet(() -> Census.lowestBatch(restore.sql, table));
-      restore.batches.put(mapping.name(), taken);
-      restore.selections.put(
-          mapping.name(),
-          Selection.of(restore.sql, table, "batch_number = " + taken + " and " + Census.SENDABLE));
-    }
-    return restore.checked();
+  public static Restore ofBatch(Tables tables, @Nullable Integer batch) {
+    Restore restore = new Restore(tables, batch);
+    return restore.taking(
+        table -> {
+          int taken =
+              Stream.of(batch, table.openBatch())
+                  .filter(Objects::nonNull)
+                  .findFirst()
+                  .orElseGet(() -> Census.lowestBatch(restore.sql, table));
+          if (taken < StagedTable.PARKED) {
+            restore.batches.put(table.name(), taken);
+          }
+          return Tables.batches(taken);
+        });
   }
 
   /**
    * Takes the failed, blocked and skipped rows of the given batch, or else of all that are not
    * parked.
    */
-  public static Restore ofFailures(
-      Migration migration, List<String> tables, @Nullable Integer batch) {
-    Restore restore = new Restore(migration, tables);
-    for (Mapping mapping : restore.mappings) {
-      StagedTable table = mapping.staged();
-      String batches =
-          batch == null ? "batch_number < " + StagedTable.PARKED : "batch_number = " + batch;
-      restore.selections.put(
-          mapping.name(),
-          Selection.of(
-              restore.sql,
-              table,
-              batches
-                  + " and "
-                  + State.among(State.FAILED, State.BLOCKED, State.SKIPPED)
-                  + " and "
-                  + Census.SENDABLE));
-    }
-    return restore.checked();
+  public static Restore ofFailures(Tables tables, @Nullable Integer batch) {
+    return new Restore(tables, batch)
+        .taking(
+            table ->
+                Tables.batches(batch)
+                    + " and "
+                    + State.among(State.FAILED, State.BLOCKED, State.SKIPPED));
   }
 
-  /** The tables, parents first. */
-  public List<String> tables() {
-    return tiers.stream().flatMap(tier -> tier.tables().stream()).map(Mapping::name).toList();
+  /**
+   * Takes the pending rows of the same batches and, if there are any, the blocked rows that they
+   * may free.
+   */
+  public static Restore ofNewRows(Tables tables, @Nullable Integer batch) {
+    String pending = Tables.batches(batch) + " and " + State.among(State.PENDING);
+    boolean any =
+        tables.mappings.stream()
+            .anyMatch(
+                mapping ->
+                    tables
+                        .migration
+                        .sql()
+                        .exists("select from " + mapping.staged().stage() + " where " + pending));
+    return new Restore(tables, batch)
+        .taking(
+            table ->
+                any
+                    ? Tables.batches(batch) + " and " + State.among(State.PENDING, State.BLOCKED)
+                    : "false");
+  }
+
+  /** How many rows of each table it will try to create. */
+  public Map<String, Long> rows() {
+    Map<String, Long> rows = new LinkedHashMap<>();
+    selections.forEach((table, selection) -> rows.put(table, selection.rows()));
+    return rows;
   }
 
   public void run(Run run, int threads) {
     sql.transaction(
         () -> {
-          new DestinationGuard(migration).bind(mappings);
+          new DestinationGuard(migration).bind(tables.mappings);
           batches.forEach(
               (table, batch) ->
                   sql.execute(
-                      "update layover.staged_table set open_batch = ? where name = ? and ? < ?",
+                      "update layover.staged_table set open_batch = ? where name = ?",
                       batch,
-                      table,
-                      batch,
-                      StagedTable.PARKED));
+                      table));
         });
-    Pass pass = new Pass(migration, planner, run, threads);
-    for (Tier tier : tiers) {
+    Pass pass = new Pass(migration, run, threads);
+    for (Tier tier : tables.tiers) {
       if (hasWork(tier)) {
         pass.create(tier, plans(tier));
       }
     }
-    for (Mapping mapping : mappings) {
+    for (Mapping mapping : tables.mappings) {
       StagedTable table = mapping.staged();
       if (sql.exists(
           "select from layover.journal where table_id = ? and tally -> 'unlinked' is not null",
@@ -131,51 +127,60 @@ public final class Restore {
                 table,
                 "result_action = 'unlinked' and "
                     + State.among(State.BLOCKED, State.FAILED, State.CREATED)
-                    + " and (batch_number < "
-                    + StagedTable.PARKED
-                    + " or batch_number = "
-                    + batches.getOrDefault(table.name(), 0)
+                    + " and ("
+                    + Tables.batches(null)
+                    + " or "
+                    + Tables.batches(named)
                     + ")");
-        pass.update(new Plan(sql, mapping, unlinked), "links", new Amend(sql, mapping));
+        pass.update(new Plan(sql, mapping, unlinked), "links", new Amend(sql, mapping, true));
       }
     }
     sql.execute(
-        "update layover.staged_table set open_batch = null where name = any (?)",
-        batches.keySet().stream()
-            .filter(table -> requireNonNull(batches.get(table)) < StagedTable.PARKED)
-            .toList());
+        "update layover.staged_table set open_batch = null where name = any (?::text[])",
+        List.copyOf(batches.keySet()));
   }
 
-  private Restore checked() {
-    for (Tier tier : tiers) {
-      if (tier.tables().stream().map(Mapping::destination).distinct().count() > 1) {
-        throw new RefusedException(
-            "These references must all be set at once, in more than one destination: "
-                + tier.cycle()
-                + ".\nMake one of the columns nullable there.");
-      }
-      List<String> unable =
-          tier.cycle().isEmpty()
-              ? List.of()
-              : tier.tables().stream()
-                  .filter(
-                      mapping ->
-                          !migration
-                              .destinations
-                              .get(mapping.destination())
-                              .takesKnots(mapping.target()))
-                  .map(mapping -> mapping.target().table().fullName())
-                  .toList();
-      if (!unable.isEmpty() && hasWork(tier) && planner.hasKnots(tier, plans(tier))) {
-        throw new RefusedException(
-            "Rows need each other's keys in a cycle of mandatory references: "
-                + tier.cycle()
-                + ".\nThe keys of "
-                + Words.list(unable)
-                + " cannot be known before their rows are inserted.\nMake one of those columns nullable for the migration, keep the keys (ids: keep), or give one row of the cycle its result_id by hand.");
-      }
-    }
+  private Restore taking(Function<StagedTable, String> condition) {
+    tables.mappings.forEach(
+        mapping ->
+            selections.put(
+                mapping.name(),
+                Selection.of(
+                    sql,
+                    mapping.staged(),
+                    condition.apply(mapping.staged()) + " and " + Census.SENDABLE)));
+    tables.tiers.forEach(this::requireWritable);
     return this;
+  }
+
+  private void requireWritable(Tier tier) {
+    if (tier.tables().stream().map(Mapping::destination).distinct().count() > 1) {
+      throw new RefusedException(
+          "These references must all be set at once, in more than one destination: "
+              + tier.cycle()
+              + ".\nMake one of the columns nullable there.");
+    }
+    List<String> unable =
+        tier.cycle().isEmpty()
+            ? List.of()
+            : tier.tables().stream()
+                .filter(
+                    mapping ->
+                        mapping.spec().create()
+                            && !migration
+                                .destinations
+                                .get(mapping.destination())
+                                .takesKnots(mapping.target()))
+                .map(mapping -> mapping.target().table().fullName())
+                .toList();
+    if (!unable.isEmpty() && hasWork(tier) && migration.planner().hasKnots(tier, plans(tier))) {
+      throw new RefusedException(
+          "Rows need each other's keys in a cycle of mandatory references: "
+              + tier.cycle()
+              + ".\nThe keys of "
+              + Words.list(unable)
+              + " cannot be known before their rows are inserted.\nMake one of those columns nullable for the migration, keep the keys (ids: keep), or give one row of the cycle its result_id by hand.");
+    }
   }
 
   private boolean hasWork(Tier tier) {

@@ -1,7 +1,5 @@
 package dev.layover.restore;
 
-import dev.layover.restore.plan.Spool;
-import dev.layover.restore.plan.Unit;
 import dev.layover.run.StopSignal;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -10,18 +8,23 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands units to threads in the order that they come. A unit stays on one thread, and none starts
+ * Hands tasks to threads in the order that they come. A task stays on one thread, and none starts
  * while one of another wave is in flight. After a failure or a stop, only the chunks in flight
  * finish.
  */
 final class Scheduler implements AutoCloseable {
-  /** Writes one chunk. */
-  interface Writer {
-    void write(List<Spool.Slice> chunk, Turn turn);
-  }
+  /**
+   * What one thread takes.
+   *
+   * @param wave tasks whose waves are equal may be in flight together
+   * @param memory about how much of the heap its largest chunk takes
+   * @param chunks each writes one chunk
+   */
+  record Task(Object wave, long memory, List<Consumer<Turn>> chunks) {}
 
   /** Makes chunks start in order, though their threads prepare them side by side. */
   record Turn(CompletableFuture<Void> previous, CompletableFuture<Void> own) {
@@ -35,29 +38,27 @@ final class Scheduler implements AutoCloseable {
     }
   }
 
-  private record Taken(Unit unit, Turn turn) {}
+  private record Taken(Task task, Turn turn) {}
 
-  private final Writer writer;
   private final StopSignal stop;
   private final int mostThreads;
   private final List<Thread> threads = new ArrayList<>();
-  private final Queue<Unit> waiting = new ArrayDeque<>();
+  private final Queue<Task> waiting = new ArrayDeque<>();
   private final long mostMemory = Runtime.getRuntime().maxMemory() / 2;
   private CompletableFuture<Void> lastTurn = CompletableFuture.completedFuture(null);
-  private Unit.@Nullable Wave wave;
+  private @Nullable Object wave;
   private int inFlight;
   private long memory;
   private boolean closed;
   private @Nullable Throwable failure;
 
-  Scheduler(int mostThreads, StopSignal stop, Writer writer) {
+  Scheduler(int mostThreads, StopSignal stop) {
     this.mostThreads = mostThreads;
     this.stop = stop;
-    this.writer = writer;
   }
 
-  synchronized void submit(Unit unit) {
-    waiting.add(unit);
+  synchronized void submit(Task task) {
+    waiting.add(task);
     if (threads.size() < mostThreads) {
       Thread thread = new Thread(this::work, "restore-" + (threads.size() + 1));
       threads.add(thread);
@@ -100,31 +101,31 @@ final class Scheduler implements AutoCloseable {
   private void work() {
     for (Taken taken = take(); taken != null; taken = take()) {
       try {
-        for (List<Spool.Slice> chunk : taken.unit().chunks()) {
+        for (Consumer<Turn> chunk : taken.task().chunks()) {
           stop.check();
           if (!isEnding()) {
-            writer.write(chunk, taken.turn());
+            chunk.accept(taken.turn());
           }
         }
       } catch (RuntimeException | Error e) {
         fail(e);
       } finally {
         taken.turn().pass();
-        release(taken.unit());
+        release(taken.task());
       }
     }
   }
 
   private synchronized @Nullable Taken take() {
     while (!isEnding()) {
-      Unit next = waiting.peek();
+      Task next = waiting.peek();
       if (next != null
           && (inFlight == 0
-              || (next.wave().equals(wave) && memory + memoryFor(next) <= mostMemory))) {
+              || (next.wave().equals(wave) && memory + next.memory() <= mostMemory))) {
         waiting.remove();
         wave = next.wave();
         inFlight++;
-        memory += memoryFor(next);
+        memory += next.memory();
         Turn turn = new Turn(lastTurn, new CompletableFuture<>());
         lastTurn = turn.own();
         return new Taken(next, turn);
@@ -132,22 +133,6 @@ final class Scheduler implements AutoCloseable {
       pause(0);
     }
     return null;
-  }
-
-  /** A chunk is held several times over: as read, as sent, as read back and as journalled. */
-  private static long memoryFor(Unit unit) {
-    return unit.chunks().stream()
-        .mapToLong(
-            chunk ->
-                chunk.stream()
-                    .mapToLong(
-                        slice ->
-                            10L * slice.bytes()
-                                + slice.rows()
-                                    * (600L + 100L * slice.plan().mapping().fields().size()))
-                    .sum())
-        .max()
-        .orElse(0);
   }
 
   private synchronized boolean isEnding() {
@@ -158,9 +143,9 @@ final class Scheduler implements AutoCloseable {
     failure = failure == null ? cause : failure;
   }
 
-  private synchronized void release(Unit unit) {
+  private synchronized void release(Task task) {
     inFlight--;
-    memory -= memoryFor(unit);
+    memory -= task.memory();
     notifyAll();
   }
 

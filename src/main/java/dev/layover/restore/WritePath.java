@@ -3,8 +3,7 @@ package dev.layover.restore;
 import dev.layover.connector.Halving;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.UnavailableException;
-import dev.layover.restore.plan.Plan;
-import dev.layover.restore.plan.PlannedRow;
+import dev.layover.restore.plan.Outgoing;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Result;
 import dev.layover.staging.Run;
@@ -21,15 +20,15 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
  * staging, commit the destination, confirm the entry. Stopped at any point, the destination has
  * either nothing or what an entry describes. Safe for any thread.
  */
-final class WritePath {
+final class WritePath<R extends Outgoing> {
   private final Migration migration;
   private final Run run;
-  private final Operation operation;
+  private final Operation<R> operation;
 
   /** A chunk that is tried again goes alone, so that two cannot deadlock each other twice. */
   private final ReadWriteLock company = new ReentrantReadWriteLock();
 
-  WritePath(Migration migration, Run run, Operation operation) {
+  WritePath(Migration migration, Run run, Operation<R> operation) {
     this.migration = migration;
     this.run = run;
     this.operation = operation;
@@ -39,10 +38,10 @@ final class WritePath {
    * Sessions let a bad row fail alone; what is halved here is a transaction that failed as a whole,
    * as on a deferred constraint.
    */
-  void write(List<PlannedRow> rows, Scheduler.Turn turn) {
-    String destination = rows.get(0).mapping().destination();
-    new Halving<PlannedRow>(
-            PlannedRow::knot,
+  void write(List<R> rows, Scheduler.Turn turn) {
+    String destination = rows.get(0).heading().destination();
+    new Halving<R>(
+            Outgoing::knot,
             piece ->
                 migration.patience.attempt(
                     destination, failures -> attempt(destination, piece, turn, failures > 0)),
@@ -51,13 +50,12 @@ final class WritePath {
                     run,
                     entries(
                         piece,
-                        piece.stream().map(row -> Result.failed(row.rowId(), why)).toList(),
+                        piece.stream().map(row -> operation.rejected(row, why)).toList(),
                         "")))
         .run(rows);
   }
 
-  private boolean attempt(
-      String destination, List<PlannedRow> rows, Scheduler.Turn turn, boolean alone) {
+  private boolean attempt(String destination, List<R> rows, Scheduler.Turn turn, boolean alone) {
     Operation.Attempt attempt = operation.prepare(rows);
     turn.await();
     List<Long> open = new ArrayList<>();
@@ -93,15 +91,19 @@ final class WritePath {
     return true;
   }
 
-  private List<Entry> entries(List<PlannedRow> rows, List<Result> results, String receipt) {
-    Map<Plan, List<Result>> byTable = new LinkedHashMap<>();
+  private List<Entry> entries(List<R> rows, List<Result> results, String receipt) {
+    Map<Integer, Entry> byTable = new LinkedHashMap<>();
     for (int i = 0; i < rows.size(); i++) {
-      byTable.computeIfAbsent(rows.get(i).plan(), plan -> new ArrayList<>()).add(results.get(i));
+      R row = rows.get(i);
+      byTable
+          .computeIfAbsent(
+              row.heading().tableId(),
+              id ->
+                  new Entry(
+                      row.heading(), operation.action(), row.undoes(), receipt, new ArrayList<>()))
+          .results()
+          .add(results.get(i));
     }
-    return byTable.entrySet().stream()
-        .map(
-            each ->
-                new Entry(each.getKey().heading(), operation.action(), receipt, each.getValue()))
-        .toList();
+    return List.copyOf(byTable.values());
   }
 }

@@ -24,11 +24,12 @@ public record RunRecord(
 
   private static final String RUNS =
       """
-      select id, command, message,
-             case when state = 'running' and not %s then 'stopped' else state end as state,
+      select id, command || coalesce(' (of run ' || undoes || ')', '') as command, message,
+             case when state = 'running' and not %s then 'stopped'
+                  when exists (select from layover.run u where u.undoes = r.id and u.state = 'done') then 'undone' else state end as state,
              to_char(started_at, 'YYYY-MM-DD"T"HH24:MI:SS"Z"') as started,
              round(extract(epoch from finished_at - started_at), 1) as seconds
-      from layover.run order by id"""
+      from layover.run r order by id"""
           .formatted(WriteLock.HELD);
 
   public static List<RunRecord> all(Sql sql) {

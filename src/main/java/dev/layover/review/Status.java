@@ -18,6 +18,8 @@ import java.util.function.Predicate;
 /** Where the rows of some tables stand, and what to do next. */
 public record Status(List<Census> tables) {
 
+  public static final String ALL_DONE = "Nothing is left to restore.";
+
   /** Rows that have never been tried, and whether a plain restore would take them. */
   public record Waiting(String table, int batch, long rows, boolean isNext) {}
 
@@ -75,7 +77,9 @@ public record Status(List<Census> tables) {
                                 && (count.state() == State.FAILED
                                     || count.state() == State.BLOCKED)))
             .sum();
-    if (failed > 0) {
+    if (tables.stream().anyMatch(table -> table.table().openBatch() != null)) {
+      lines.add("A restore was interrupted. Resume it with: layover restore");
+    } else if (failed > 0) {
       lines.add(
           count(failed, "row")
               + " failed or blocked. See why with: layover errors. Fix them with SQL, then: layover retry");
@@ -85,9 +89,14 @@ public record Status(List<Census> tables) {
           count(rows(State.IN_DOUBT), "row")
               + " in doubt. Look for each in the destination: if it is there, set its result_id; if not, set its status_referencecode to null and restore.");
     }
+    if (rows(State.CONFLICT) > 0) {
+      lines.add(
+          count(rows(State.CONFLICT), "row")
+              + " in conflict. See the values with: layover conflicts");
+    }
     List<Waiting> waiting = waiting().stream().filter(each -> restored.test(each.table())).toList();
     long next = waiting.stream().filter(Waiting::isNext).mapToLong(Waiting::rows).sum();
-    if (next > 0) {
+    if (next > 0 && tables.stream().allMatch(table -> table.table().openBatch() == null)) {
       lines.add(count(next, "row") + " to restore. Next: layover restore");
     }
     Map<Integer, List<Waiting>> later = new TreeMap<>();
@@ -121,6 +130,6 @@ public record Status(List<Census> tables) {
       lines.add(
           "Next: look at the rows with layover sql. To restore them, name a destination in layover.yml.");
     }
-    return lines.isEmpty() ? List.of("Nothing is left to restore.") : lines;
+    return lines.isEmpty() ? List.of(ALL_DONE) : lines;
   }
 }

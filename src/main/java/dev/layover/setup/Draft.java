@@ -94,7 +94,7 @@ public final class Draft {
   }
 
   private void layOut(TablePairs.Pair pair) {
-    Shape shape = Shape.of(Init.SOURCE, pair.from(), pair.from().columns(), List.of());
+    Shape shape = Shape.of(Init.SOURCE, pair.from(), pair.from().columns(), List.of(), List.of());
     Table to = pair.to();
     if (to == null) {
       known.put(
@@ -221,6 +221,7 @@ public final class Draft {
               }
             });
     block("fields", rounded);
+    note(pair.name() + ": computed by the destination, so not sent: ", layout.computedThere(), ".");
     List<String> lost = layout.lost(List.of());
     if (!lost.isEmpty()) {
       line("omit: " + lost + "  # no namesake in the destination: these stay in staging");

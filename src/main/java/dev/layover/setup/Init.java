@@ -21,6 +21,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -131,7 +132,18 @@ public final class Init {
             || url.matches("(?s).*(:\\$\\{\\w+}@|password=\\$\\{).*|\\$\\{\\w+}"))) {
       keys.add("url: " + Json.write(url));
     } else {
-      keys.add("url: " + Json.write(portable.url()));
+      keys.add(
+          "url: "
+              + Json.write(
+                  Pattern.compile("(?i)(\\w*password)=([^&;]+)")
+                      .matcher(portable.url())
+                      .replaceAll(
+                          option -> {
+                            String variable =
+                                (name + "_" + option.group(1)).toUpperCase(Locale.ROOT);
+                            secrets.append(Secrets.line(variable, option.group(2)));
+                            return "$1=\\${" + variable + "}";
+                          })));
       Optional.ofNullable(portable.user())
           .ifPresent(user -> keys.add("user: " + Draft.scalar(user)));
       if (password != null) {

@@ -6,14 +6,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one transaction in a destination did to rows of one table.
  *
+ * @param undoes the entry that it takes back
  * @param receipt what the destination knows the transaction by
  */
-public record Entry(Heading heading, Action action, String receipt, List<Result> results) {
+public record Entry(
+    Heading heading, Action action, @Nullable Long undoes, String receipt, List<Result> results) {
 
   /** What the rows were sent for. */
   public enum Action {
     CREATE,
-    UPDATE
+    UPDATE,
+    DELETE,
+    UNDO
   }
 
   /**

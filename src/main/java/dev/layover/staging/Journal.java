@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.layover.connector.Held;
 import dev.layover.postgres.Sql;
 import dev.layover.run.StoppedException;
+import dev.layover.text.Json;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -24,11 +25,12 @@ public final class Journal {
    */
   private static final String ADD =
       """
-      insert into layover.journal (run_id, table_id, action, state, destination, destination_table, receipt,
-        reference_code, mapping, fields, columns, tally, row_ids, verbs, result_ids, sent, held, before, after, codes, subjects, details)
-      select id, ?, ?, ?, ?, ?, ?, ?, ?, ?::text[], ?::text[], ?::jsonb, ?::bigint[], string_to_array(?, E'\\n'), ?::text[],
+      insert into layover.journal (run_id, table_id, action, state, destination, destination_table, receipt, undoes,
+        reference_code, mapping, fields, columns, tally, row_ids, verbs, result_ids, sent, held, before, after, codes, subjects, details,
+        targets, disputes, overwritten)
+      select id, ?, ?, ?, ?, ?, ?, ?::bigint, ?, ?, ?::text[], ?::text[], ?::jsonb, ?::bigint[], string_to_array(?, E'\\n'), ?::text[],
         string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''),
-        ?::text[], ?::text[], ?::text[]
+        ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[]
       from layover.run where id = ? and state = 'running' for share
       returning id""";
 
@@ -76,9 +78,9 @@ public final class Journal {
           select array_agg(case when written then 'in doubt' else verb end order by n),
                  array_agg(case when written then 'IN_DOUBT' else code end order by n),
                  array_agg(case when written then ? || ': "' || result_id || '"' else subject end order by n),
-                 j.tally - 'created' - 'unlinked' || jsonb_build_object('in doubt', count(*) filter (where written))
+                 j.tally - 'created' - 'unlinked' - 'matched' - 'collapsed' || jsonb_build_object('in doubt', count(*) filter (where written))
           from unnest(verbs, result_ids, codes, subjects) with ordinality u(verb, result_id, code, subject, n),
-               lateral (select verb in ('created', 'unlinked') as written) w)
+               lateral (select result_id is not null as written) w)
         where id = ? and state = 'open'""",
                 subject,
                 id));
@@ -109,31 +111,45 @@ public final class Journal {
                     return new Result(
                         row.getLong(1),
                         Verb.of(row.getString(2)),
+                        null,
                         held,
                         null,
                         row.getString(5),
                         row.getString(6),
+                        null,
+                        List.of(),
                         null);
                   },
                   id);
+          Entry.Heading heading = heading(sql, id);
           return sql.list(
-                  "select table_id, destination, destination_table, reference_code, mapping, fields, columns, action, receipt from layover.journal where id = ?",
+                  "select action, receipt from layover.journal where id = ?",
                   row ->
                       new Entry(
-                          new Entry.Heading(
-                              row.getInt(1),
-                              row.getString(2),
-                              row.getString(3),
-                              row.getString(4),
-                              row.getString(5),
-                              Sql.strings(row, "fields"),
-                              Sql.strings(row, "columns")),
-                          Entry.Action.valueOf(row.getString("action").toUpperCase(Locale.ROOT)),
-                          row.getString("receipt"),
+                          heading,
+                          Entry.Action.valueOf(row.getString(1).toUpperCase(Locale.ROOT)),
+                          null,
+                          row.getString(2),
                           results),
                   id)
               .get(0);
         });
+  }
+
+  public static Entry.Heading heading(Sql sql, long id) {
+    return sql.list(
+            "select table_id, destination, destination_table, reference_code, mapping, fields, columns from layover.journal where id = ?",
+            row ->
+                new Entry.Heading(
+                    row.getInt(1),
+                    row.getString(2),
+                    row.getString(3),
+                    row.getString(4),
+                    row.getString(5),
+                    Sql.strings(row, "fields"),
+                    Sql.strings(row, "columns")),
+            id)
+        .get(0);
   }
 
   static String list(List<Long> ids) {
@@ -159,6 +175,7 @@ public final class Journal {
             heading.destination(),
             heading.destinationTable(),
             entry.receipt(),
+            entry.undoes(),
             heading.referenceCode(),
             heading.mapping(),
             heading.fields(),
@@ -174,6 +191,9 @@ public final class Journal {
             column(rows, row -> row.status() == null ? null : row.status().code()),
             column(rows, row -> row.status() == null ? null : row.status().subject()),
             column(rows, row -> row.status() == null ? null : row.status().detail()),
+            column(rows, Result::target),
+            column(rows, row -> row.disputes().isEmpty() ? null : Json.write(row.disputes())),
+            column(rows, Result::overwritten),
             run.id());
     if (id.isEmpty()) {
       throw new StoppedException(

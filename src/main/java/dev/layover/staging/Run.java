@@ -5,7 +5,7 @@ import dev.layover.postgres.SqlFailure;
 import dev.layover.run.RefusedException;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,17 +17,16 @@ import org.slf4j.LoggerFactory;
 public record Run(int id) {
   private static final Logger LOG = LoggerFactory.getLogger(Run.class);
 
-  /** Does the work as a new run, and records how it ended. */
-  public static <T> T of(Staging staging, String command, Function<Run, T> work) {
+  /** Does the work as a new run, records how it ended, and returns it. */
+  public static Run of(Staging staging, String command, Consumer<Run> work) {
     Run run =
         new Run(
             (int)
                 staging
                     .sql()
                     .number("insert into layover.run (command) values (?) returning id", command));
-    T result;
     try {
-      result = work.apply(run);
+      work.accept(run);
     } catch (RuntimeException e) {
       // The command's own connection may be what broke.
       try (Sql sql = staging.connect()) {
@@ -38,7 +37,7 @@ public record Run(int id) {
       throw e;
     }
     run.end(staging.sql(), "done", null);
-    return result;
+    return run;
   }
 
   /** Records rows that no journal entry counts, such as those read. */
@@ -56,7 +55,7 @@ public record Run(int id) {
     Map<String, Long> tally = new LinkedHashMap<>();
     sql.list(
             """
-        select replace(key, 'unlinked', 'created'), sum(value::bigint)
+        select case key when 'unlinked' then 'created' when 'conflict' then 'in conflict' else key end, sum(value::bigint)
         from (select tally from layover.run where id = ? union all select tally from layover.journal where run_id = ? and state <> 'open') t, jsonb_each_text(tally)
         group by 1 having sum(value::bigint) > 0 order by 2 desc, 1""",
             row -> Map.entry(row.getString(1), row.getLong(2)),

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,9 +48,14 @@ public record Shape(
    * Names the columns of a table or, where that is null, of a query.
    *
    * @param earlier the columns of an earlier backup, which keep their names
+   * @param taken other names that a new column must not get
    */
   public static Shape of(
-      String source, @Nullable Table table, List<Column> read, List<Part> earlier) {
+      String source,
+      @Nullable Table table,
+      List<Column> read,
+      List<Part> earlier,
+      Collection<String> taken) {
     List<Part> unclaimed = new ArrayList<>(earlier);
     List<Optional<String>> kept = new ArrayList<>();
     for (Column column : read) {
@@ -64,7 +70,10 @@ public record Shape(
             .mapToObj(i -> read.get(i).name())
             .toList();
     Iterator<String> newNames =
-        StagedNames.distinct(added, StagedNames::column, earlier.stream().map(Part::name).toList())
+        StagedNames.distinct(
+                added,
+                StagedNames::column,
+                Stream.concat(earlier.stream().map(Part::name), taken.stream()).toList())
             .iterator();
     List<Part> parts = new ArrayList<>();
     Map<String, String> staged = new HashMap<>();

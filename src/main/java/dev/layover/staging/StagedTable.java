@@ -33,6 +33,19 @@ public record StagedTable(
   /** The lowest batch that is parked. */
   public static final int PARKED = 1_000;
 
+  /** The schema that holds what the playbook made of each table. */
+  public static final String SHAPED = "layover_shaped";
+
+  /**
+   * What takes a row {@code s} back to before it was tried. A batch number that someone has set
+   * since stays.
+   */
+  public static final String CLEARED =
+      """
+      result_id = null, result_referencecode = null, result_raw_content = null, result_action = null, result_entry = null,
+      status_referencecode = null, status_subject = null, batch_first = null, batch_last = null,
+      batch_number = case when s.batch_number = s.batch_last then s.batch_first else s.batch_number end""";
+
   /** Every staged table, by name, in the order of their first backup. */
   public static Map<String, StagedTable> all(Sql sql) {
     Map<String, StagedTable> tables = new LinkedHashMap<>();
@@ -72,7 +85,7 @@ public record StagedTable(
     sql.list(
             """
             select relname, attname, typname from pg_class c join pg_attribute on attrelid = c.oid join pg_type t on t.oid = atttypid
-            where relnamespace = ?::regnamespace and relkind = 'r' and attnum > 0 and not attisdropped order by c.oid, attnum""",
+            where relnamespace = to_regnamespace(?) and relkind = 'r' and attnum > 0 and not attisdropped order by c.oid, attnum""",
             row -> List.of(row.getString(1), row.getString(2), row.getString(3)),
             schema)
         .forEach(
@@ -81,6 +94,22 @@ public record StagedTable(
                     .computeIfAbsent(found.get(0), name -> new LinkedHashMap<>())
                     .put(found.get(1), found.get(2)));
     return columns;
+  }
+
+  /** The same for one table or view; empty if there is none. */
+  public static Map<String, String> columnsOf(Sql sql, String relation) {
+    Map<String, String> columns = new LinkedHashMap<>();
+    sql.list(
+            "select attname, typname from pg_attribute join pg_type t on t.oid = atttypid where attrelid = to_regclass(?) and attnum > 0 and not attisdropped order by attnum",
+            row -> Map.entry(row.getString(1), row.getString(2)),
+            relation)
+        .forEach(column -> columns.put(column.getKey(), column.getValue()));
+    return columns;
+  }
+
+  /** The sequence that numbers its rows. */
+  public String sequence(Sql sql) {
+    return sql.text("select pg_get_serial_sequence(?, 'row_id')", stage()).orElseThrow();
   }
 
   public String stage() {
@@ -93,13 +122,23 @@ public record StagedTable(
 
   /** The rows that were deleted from it and not put back, as a relation with its columns. */
   public String deleted() {
-    return "(select r.* from layover.deleted_row d, json_populate_record(null::"
+    return "(select r.* from layover.deleted_row d, layover.revive(null::"
         + stage()
         + ", d.data) r where d.table_id = "
         + id
         + " and not exists (select from "
         + stage()
         + " s where s.row_id = d.row_id))";
+  }
+
+  /** The table as the playbook last made it, which exists once a playbook has been applied. */
+  public String shaped() {
+    return SHAPED + "." + quote(name);
+  }
+
+  /** What the source and the playbook make of its rows, without any edit by hand. */
+  public String layer(Sql sql) {
+    return sql.exists("select where to_regclass(?) is not null", shaped()) ? shaped() : original();
   }
 
   public String type(String column) {

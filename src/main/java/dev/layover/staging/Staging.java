@@ -24,7 +24,7 @@ import org.postgresql.ds.PGSimpleDataSource;
 /** The staging database of one project, started and brought up to date. Safe for any thread. */
 public final class Staging implements AutoCloseable {
   private static final String OWN_SESSION =
-      "set layover.writing = on; set search_path = stage, public; set jit = off; set work_mem = '128MB'; set temp_buffers = '128MB'";
+      "set layover.writing = on; set search_path = stage, public, layover; set jit = off; set work_mem = '128MB'; set temp_buffers = '128MB'";
   private static final int POOL_SIZE = 8;
 
   private final PostgresLogin login;
@@ -50,6 +50,13 @@ public final class Staging implements AutoCloseable {
   /** The command's own connection, for its main thread. */
   public Sql sql() {
     return sql;
+  }
+
+  /** Puts the command's connection back as it should be, after SQL of the user's has run on it. */
+  public void resetSession() {
+    sql.execute(
+        PostgresLogin.SETTINGS
+            + "; set layover.writing = on; set search_path = stage, public, layover");
   }
 
   /**

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 /** Makes a staged table and its original, in the caller's transaction. */
 public final class TableMaker {
   /** Layover's columns, as they follow the data in {@code create table}. */
-  static final String OWN_COLUMNS =
+  public static final String OWN_COLUMNS =
       """
       row_id bigint not null, batch_number integer not null default 0, batch_group integer not null default 0,
       result_id text, result_referencecode text, result_raw_content json,
@@ -33,6 +33,9 @@ public final class TableMaker {
       """
       alter table {stage} add primary key (row_id) with (fillfactor = 45), alter row_stamp drop default,
         alter row_id add generated always as identity (start with {next});
+      alter table {original} add primary key (row_id);
+      create trigger layover_count after update or delete on {stage}
+        for each statement when (layover.by_hand()) execute function layover.count_edit();
       create trigger layover_truncate before truncate on {stage} execute function layover.refuse_truncate();
       create trigger layover_delete after delete on {stage} referencing old table as deleted
         for each statement when (layover.by_hand()) execute function layover.remember_deleted({id});
@@ -46,7 +49,8 @@ public final class TableMaker {
       create view layover.keeps_results_{id} as select {own} from {stage};
       comment on view layover.keeps_results_{id} is 'Keeps a DROP from taking the results with it.';
       set local default_statistics_target = 10;
-      analyze {stage}""";
+      analyze {stage}, {original};
+      set local default_statistics_target = default""";
 
   private TableMaker() {}
 

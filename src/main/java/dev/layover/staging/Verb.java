@@ -9,6 +9,22 @@ public enum Verb {
   UNLINKED,
   /** That reference has been set. */
   LINKED,
+  MATCHED,
+  /** A link row that a merge of duplicates made the same as another, whose record it shares. */
+  COLLAPSED,
+  UPDATED,
+  /** Nothing had to be sent. */
+  UNCHANGED,
+  /** Some fields were left alone because someone has changed them; any others were updated. */
+  CONFLICT,
+  SKIPPED,
+  DELETED,
+  /** Its fields were put back. */
+  REVERTED,
+  /** Its result or error was cleared, so that it can be restored again. */
+  RELEASED,
+  /** Its record was to be deleted or put back, and was left. */
+  LEFT,
   FAILED,
   BLOCKED,
   IN_DOUBT;
@@ -20,7 +36,7 @@ public enum Verb {
     return word;
   }
 
-  static Verb of(String word) {
+  public static Verb of(String word) {
     return valueOf(word.toUpperCase(Locale.ROOT).replace(' ', '_'));
   }
 }

@@ -1,12 +1,9 @@
 package dev.layover.staging;
 
-import static dev.layover.postgres.Quoting.quote;
-
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
 import dev.layover.run.Progress;
 import dev.layover.run.StopSignal;
-import dev.layover.text.Template;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,56 +17,6 @@ import java.util.concurrent.CompletableFuture;
 public final class WriteBack {
   private static final int BACKLOG = 10;
   private static final int MOST_ENTRIES = 200;
-
-  private static final String RESULTS =
-      """
-      (select id as entry, action, reference_code, opening, unnest(row_ids) as row_id, unnest(verbs) as verb,
-              unnest(result_ids) as result_id, unnest(coalesce(after, held)) as record,
-              unnest(codes) as code, unnest(subjects) as subject, unnest(details) as detail
-       from (select *, layover.log(null, written_at, 'run ' || run_id || ': ') as opening from layover.journal where id in ({ids}) offset 0) j
-       order by row_id) e""";
-
-  /** Whether the row still has the result that the write took it to have. */
-  private static final String OURS =
-      "case e.action when 'create' then coalesce(s.result_id, '') = '' else s.result_entry is not null end";
-
-  private static final String LOG_LINE =
-      """
-      coalesce(s.status_description || E'\\n', '') || e.opening || case e.verb when 'unlinked' then 'created' else e.verb end
-        || coalesce(' ' || e.result_id, '') || coalesce(': ' || e.code || ' ' || e.subject || coalesce('. ' || nullif(e.detail, ''), ''), '')""";
-
-  /** Setting a reference that was put off is part of creating the row, and moves it no further. */
-  private static final String BATCH =
-      """
-      case when s.batch_number >= 1000 then s.batch_number
-           when e.verb in ('created', 'unlinked') then least(s.batch_number + 10, 999)
-           when e.verb in ('failed', 'blocked', 'in doubt') and s.result_action is distinct from 'unlinked' then least(s.batch_number + 1, 999)
-           else s.batch_number end""";
-
-  private static final String UPDATE =
-      """
-      update {stage} s set
-        batch_number = {batch}, batch_last = {batch},
-        batch_first = case when s.batch_number = s.batch_last then s.batch_first else s.batch_number end,
-        result_id = case when e.record is null then s.result_id else e.result_id end,
-        result_referencecode = case when e.record is null then s.result_referencecode when e.reference_code is null then e.result_id
-                                    else coalesce(layover.field(e.record::json, e.reference_code), e.result_id) end,
-        result_raw_content = coalesce(e.record::json, s.result_raw_content),
-        result_entry = case when e.record is null then s.result_entry else e.entry end,
-        result_action = case when e.record is null then s.result_action when e.verb = 'linked' then 'created' else e.verb end,
-        status_referencecode = e.code, status_subject = e.subject, status_description = {log}, {restamp}
-      from {results} where s.row_id = e.row_id and {ours}""";
-
-  /** For the rows that were given another result, or deleted, while they were being written. */
-  private static final String UPDATE_OTHERS =
-      """
-      update {stage} s set status_description = {log} || ' (the result_id that was typed meanwhile is kept)'
-      from {results} where s.row_id = e.row_id and s.xmin <> pg_current_xact_id()::xid;
-
-      update layover.deleted_row d set data = (
-        select to_json(r.*) from json_populate_record(json_populate_record(null::{stage}, d.data), json_build_object(
-          'result_id', e.result_id, 'result_raw_content', e.record::json, 'result_action', e.verb, 'result_entry', e.entry)) r)
-      from {results} where d.table_id = {id} and d.row_id = e.row_id and e.record is not null and e.action = 'create'""";
 
   private record Waiting(long id, int tableId, String table) {}
 
@@ -157,25 +104,12 @@ public final class WriteBack {
             row -> Map.entry(row.getLong(1), row.getLong(2)))
         .forEach(entry -> rows.put(entry.getKey(), entry.getValue()));
     long total = rows.values().stream().mapToLong(Long::longValue).sum();
-    Map<String, Object> parts =
-        Map.of(
-            "stage",
-            "stage." + quote(entries.get(0).table()),
-            "id",
-            entries.get(0).tableId(),
-            "ours",
-            OURS,
-            "batch",
-            BATCH,
-            "log",
-            LOG_LINE,
-            "restamp",
-            StagedTable.restamp("s"),
-            "results",
-            Template.fill(RESULTS, Map.of("ids", Journal.list(List.copyOf(rows.keySet())))));
-    if (sql.execute(Template.fill(UPDATE, parts)) < total) {
-      sql.execute(Template.fill(UPDATE_OTHERS, parts));
-    }
+    WriteBackSql.apply(
+        sql,
+        entries.get(0).tableId(),
+        entries.get(0).table(),
+        Journal.list(List.copyOf(rows.keySet())),
+        total);
     return total;
   }
 }

@@ -1,6 +1,7 @@
 package dev.layover.text;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -9,6 +10,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +58,18 @@ public final class Json {
 
   public static String pretty(Object value) {
     return MAPPER.valueToTree(value).toPrettyString();
+  }
+
+  /** Whether a text is JSON in which some object has a key twice. */
+  public static boolean repeatsKey(String json) {
+    try (JsonParser parser =
+        MAPPER.createParser(json).enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)) {
+      parser.nextToken();
+      parser.skipChildren();
+      return false;
+    } catch (IOException e) {
+      return String.valueOf(e.getMessage()).startsWith("Duplicate field");
+    }
   }
 
   public static ObjectNode object() {

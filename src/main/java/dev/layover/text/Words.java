@@ -60,7 +60,7 @@ public final class Words {
 
   /** Hides the password of any URL in a text. */
   public static String withoutPasswords(String text) {
-    return text.replaceAll("(://[^\\s:/@]*):\\S*@", "$1:***@")
+    return text.replaceAll("(://?[^\\s:/@]*):\\S*@", "$1:***@")
         .replaceAll("(?i)((?:password|pwd)=)[^\\s&;]*", "$1***");
   }
 }

@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import dev.layover.postgres.Sql;
 import dev.layover.project.StagedNames;
 import dev.layover.testing.Database;
-import dev.layover.testing.Practice;
 import dev.layover.testing.Ran;
 import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
@@ -194,15 +193,5 @@ class BackupTest {
     assertThat(project.run("backup").expect(3).err()).contains("Lost \"old\" while reading b");
 
     assertThat(project.ok("status").out()).contains("Nothing is staged");
-  }
-
-  @Test
-  void aBackupOverAStagedTableIsRefusedWithNothingChanged() {
-    Practice practice = Practice.of(Database.Engine.SQLITE, 1);
-    Database staging = practice.project().staging().run("update contacts set name = 'edited'");
-
-    practice.project().run("backup").refused("Already staged");
-
-    assertThat(staging.one("select name from contacts")).isEqualTo("edited");
   }
 }

@@ -43,7 +43,11 @@ class LauncherTest {
             "$ layover errors",
             "$ layover sql",
             "$ layover retry",
-            "Nothing is left to restore");
+            "Nothing is left to restore",
+            "$ layover tweak",
+            "$ layover delta",
+            "555-0177",
+            "--take destination");
     assertThat(
             run(
                     folder,

@@ -16,7 +16,7 @@ class ParsersTest {
     String line = CopyText.encode(row.toArray(new String[0]));
 
     assertThat(line).doesNotContain("\n", "\r");
-    assertThat(CopyText.decode(line, row.size())).containsExactlyElementsOf(row);
+    assertThat(CopyText.decode(line)).containsExactlyElementsOf(row);
   }
 
   @Provide

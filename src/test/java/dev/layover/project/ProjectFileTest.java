@@ -135,6 +135,8 @@ class ProjectFileTest {
             TableReader.FROM_KEYS,
             "/definitions/reference",
             TableReader.REFERENCE_KEYS,
+            "/definitions/match",
+            TableReader.MATCH_KEYS,
             "/definitions/field",
             TableReader.FIELD_KEYS)
         .forEach(

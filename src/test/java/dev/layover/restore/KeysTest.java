@@ -430,4 +430,37 @@ class KeysTest {
     assertThat(destination.rows("select name from c join p on p.id = p_id"))
         .containsExactly("found");
   }
+
+  @Test
+  void aNaturalKeyIsNeitherDroppedInSilenceNorReplacedByANumber() {
+    Database source =
+        Database.sqlite(
+            """
+        create table country (code text primary key, name text); create table city (id primary key, country_code text references country); create table product (sku text primary key, name text);
+        insert into country values ('DE', 'Germany'), ('', 'Nowhere'); insert into city values ('1', 'DE'), ('x', '')""");
+    Database surrogate =
+        Database.postgres(
+            "create table country (id serial primary key, code text, name text); create table city (id text primary key, country_code text); create table product (id serial primary key, name text)");
+    Database natural =
+        Database.sqlite(
+            "create table country (code text primary key, name text); create table city (id primary key, country_code text references country)");
+
+    assertThat(restored(source, surrogate).read("layover.yml")).contains("omit: [sku]");
+    restored(source, natural);
+
+    for (Database destination : List.of(surrogate, natural)) {
+      assertThat(destination.rows("select * from city order by id")).containsExactly("1|DE", "x|");
+    }
+  }
+
+  @Test
+  void aTableIsNotRestoredIntoItself() {
+    Database only =
+        Database.postgres("create table t (id serial primary key); insert into t default values");
+
+    TestProject.init(only, only)
+        .backedUp()
+        .run("restore")
+        .refused("the very table that it was backed up from");
+  }
 }

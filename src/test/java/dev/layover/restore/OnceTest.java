@@ -332,4 +332,39 @@ class OnceTest {
 
     assertThat(practice.destination().number("select count(*) from matters")).isZero();
   }
+
+  @Test
+  void aDestinationThatWasEmptiedAndSeededIsNotTakenForTheSame() {
+    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 4);
+    practice.project().staging().run("update contacts set email = 'same@example.org'");
+    practice.project().ok("restore", "contacts");
+    practice
+        .destination()
+        .run(
+            "truncate contacts restart identity cascade; insert into contacts (name, email) values ('admin', 'same@example.org')");
+
+    practice.project().run("restore").refused("emptied or made again");
+  }
+
+  @Test
+  void aRowThatIsHeldBackDuringARunIsNotSent() {
+    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 6);
+    TestProject project = practice.project().set("chunk_rows: 2");
+
+    project
+        .through(
+            Watched.at(
+                false,
+                "commit",
+                1,
+                () ->
+                    project
+                        .staging()
+                        .run(
+                            "update contacts set row_exclusion = 'no' where id = 104; update contacts set batch_number = 1000 where id = 105; delete from contacts where id = 106")))
+        .ok("restore", "contacts", "--threads", "1");
+
+    assertThat(practice.destination().rows("select name from contacts"))
+        .containsExactly("contact 1", "contact 2", "contact 3");
+  }
 }

@@ -115,7 +115,7 @@ class ValuesTest {
     Database source =
         Database.sqlite(
             schema
-                + "insert into t values (1, 1, x'00ff', 'plain'), (2, 'n/a', null, null), (3, 2.5, x'', null), (4, 7, null, 'a' || char(0) || 'b')");
+                + "insert into t values (1, 1, x'00ff', 'plain'), (2, 'n/a', '7', null), (3, 2.5, 7, null), (4, 7, 'hello', 'a' || char(0) || 'b')");
     Database sqlite = Database.sqlite(schema);
     Database postgres =
         Database.postgres("create table t (id serial primary key, v integer, b bytea, z text)");
@@ -150,7 +150,11 @@ class ValuesTest {
             "text|timestamp|2024-01-01T10:00:00Z|2024-01-01 10:00:00+02",
             "text|timestamp(3)|2024-01-01 10:00:00.123000|2024-01-01 10:00:00.1234",
             "numeric[]|numeric(5,1)[]|{1.5,NULL}|{1.5,2.25}",
-            "text|numeric(3,-2)|1200|1234");
+            "text|numeric(3,-2)|1200|1234",
+            "text|int|420|00420",
+            "interval|interval day|2 days|1 day 02:03:04",
+            "interval|interval hour to minute|1:30|1:30:05",
+            "json|jsonb|{\"a\": 1}|{\"a\": 1, \"a\": 2}");
     StringJoiner source = new StringJoiner(";");
     StringJoiner destination = new StringJoiner(";");
     for (int i = 0; i < cases.size(); i++) {

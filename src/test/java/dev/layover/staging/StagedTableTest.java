@@ -68,7 +68,7 @@ class StagedTableTest {
   @Test
   void theResultOfADeletedRowIsRemembered() {
     project.ok("restore", "contacts");
-    staging.run("delete from contacts");
+    staging.run("delete from contacts; alter table contacts alter name type int using 0");
 
     project.ok("restore");
 

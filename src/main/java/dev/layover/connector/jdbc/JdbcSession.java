@@ -1,9 +1,12 @@
 package dev.layover.connector.jdbc;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Change;
 import dev.layover.connector.Codes;
+import dev.layover.connector.Dependent;
+import dev.layover.connector.Earlier;
 import dev.layover.connector.Halving;
 import dev.layover.connector.Held;
 import dev.layover.connector.NewRecord;
@@ -20,6 +23,8 @@ import dev.layover.run.StoppedException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -51,6 +56,23 @@ public abstract class JdbcSession implements Session {
 
   /** The same for changes. */
   protected abstract List<@Nullable String> change(Target target, List<Change> changes);
+
+  /** The same for values to put back. */
+  protected abstract List<@Nullable String> restore(Table table, List<Earlier> changes);
+
+  /** Deletes all these records, together, or throws. */
+  protected abstract void remove(Table table, List<String> resultIds);
+
+  /**
+   * Pairs of one of these records and a record that refers to it; for another table than their own,
+   * one pair will do.
+   */
+  protected abstract List<Map.Entry<String, String>> children(
+      Table table, List<String> resultIds, Dependent dependent);
+
+  /** The records of each key, or throws. */
+  protected abstract List<List<Held>> search(
+      Table table, List<Target.Field> fields, boolean ignoreCase, List<List<String>> keys);
 
   /** The records that have these result ids; null for each that is not there. */
   protected abstract List<@Nullable Held> select(Table table, List<String> resultIds, boolean lock);
@@ -89,22 +111,68 @@ public abstract class JdbcSession implements Session {
 
   @Override
   public List<@Nullable Held> read(Table table, List<Held> known, boolean lock) {
-    // A hand-typed id that is not of the key's type is an error to SQL, and to us no record.
     return this.<Held, @Nullable Held>isolate(
         known,
         held -> 0,
         piece -> select(table, piece.stream().map(Held::resultId).toList(), lock),
         rejection -> {
-          if (!rejection.code().startsWith("22")) {
-            throw new StoppedException(
-                "Cannot read "
-                    + table.fullName()
-                    + " in the destination: "
-                    + rejection.subject()
-                    + ".");
-          }
+          requireBadValue(table, rejection);
           return null;
         });
+  }
+
+  @Override
+  public List<List<Held>> find(
+      Table table, List<Target.Field> fields, boolean ignoreCase, List<List<String>> keys) {
+    return isolate(
+        keys,
+        key -> 0,
+        piece -> search(table, fields, ignoreCase, piece),
+        rejection -> {
+          requireBadValue(table, rejection);
+          return List.of();
+        });
+  }
+
+  @Override
+  public List<Outcome> putBack(Table table, List<Earlier> changes) {
+    return isolate(
+        changes,
+        change -> 0,
+        piece -> readBack(table, restore(table, piece), 0),
+        rejection -> rejection);
+  }
+
+  @Override
+  public List<Outcome> delete(Table table, List<Held> records, List<Dependent> dependents) {
+    return isolate(
+        records,
+        record -> 0,
+        piece -> {
+          Map<String, Rejection> kept =
+              Dependent.inTheWay(
+                  table,
+                  piece.stream().map(Held::resultId).toList(),
+                  dependents,
+                  (ids, dependent) -> children(table, ids, dependent));
+          List<String> free =
+              piece.stream().map(Held::resultId).filter(id -> !kept.containsKey(id)).toList();
+          if (!free.isEmpty()) {
+            remove(table, free);
+            if (select(table, free, false).stream().anyMatch(Objects::nonNull)) {
+              throw new RejectedException(
+                  new Rejection(
+                      Codes.NOT_STORED,
+                      "a trigger, rule or policy of "
+                          + table.fullName()
+                          + " keeps the record from being deleted"));
+            }
+          }
+          return piece.stream()
+              .<Outcome>map(record -> requireNonNullElse(kept.get(record.resultId()), record))
+              .toList();
+        },
+        rejection -> rejection);
   }
 
   @Override
@@ -218,5 +286,13 @@ public abstract class JdbcSession implements Session {
           offset + lost);
     }
     return stored.stream().<Outcome>map(held -> requireNonNull(held)).toList();
+  }
+
+  /** A value that is not of its column's type is an error to SQL, and to us merely no record's. */
+  private static void requireBadValue(Table table, Rejection rejection) {
+    if (!rejection.code().startsWith("22") && !rejection.code().equals(Codes.VALUE_WOULD_CHANGE)) {
+      throw new StoppedException(
+          "Cannot read " + table.fullName() + " in the destination: " + rejection.subject() + ".");
+    }
   }
 }

@@ -59,13 +59,19 @@ public final class Plan {
   private final boolean sendsOriginalColumns;
 
   public Plan(Sql sql, Mapping mapping, Selection selection) {
+    this(
+        mapping,
+        selection,
+        mapping.references().stream().map(reference -> new ReferenceKeys(sql, reference)).toList());
+  }
+
+  private Plan(Mapping mapping, Selection selection, List<ReferenceKeys> keys) {
     this.mapping = mapping;
     this.selection = selection;
     heading = mapping.heading();
     fits =
         mapping.fields().stream().map(field -> new Fit(field.type(), field.destination())).toList();
-    keys =
-        mapping.references().stream().map(reference -> new ReferenceKeys(sql, reference)).toList();
+    this.keys = keys;
     int next = FIRST_FIELD + mapping.fields().size();
     inputAt = new int[mapping.fields().size()];
     for (int i = 0; i < inputAt.length; i++) {
@@ -87,6 +93,16 @@ public final class Plan {
                         .column(requireNonNullElse(field.column(), ""))
                         .filter(part -> part.type().equals(field.type()))
                         .isPresent());
+  }
+
+  /** The same for some of its rows, while the tables that it refers to are as they were. */
+  public Plan narrowed(Selection fewer) {
+    return new Plan(mapping, fewer, keys);
+  }
+
+  /** Whether a table that it refers to has merged duplicates. */
+  public boolean refersToMerges() {
+    return keys.stream().anyMatch(ReferenceKeys::hasMerges);
   }
 
   public Mapping mapping() {
@@ -125,10 +141,6 @@ public final class Plan {
     return baselineAt;
   }
 
-  int width() {
-    return baselineAt + 4;
-  }
-
   /** The lines, in order. Batches go lowest first, unless rows wait for each other across them. */
   String ordered(Set<Extra> extras) {
     boolean waves = extras.contains(Extra.WAVES);
@@ -160,6 +172,44 @@ public final class Plan {
         + "s.row_id";
   }
 
+  String unordered(Set<Extra> extras) {
+    return select("0, 0, 0, 0, null, 0", extras);
+  }
+
+  /** The ids of the selected rows whose fields may no longer be what was sent. */
+  String possiblyEdited() {
+    StagedTable table = mapping.staged();
+    String rows = "select row_id from " + table.stage() + " where " + selection.condition();
+    if (mapping.fields().stream().anyMatch(Mapping.Field::readsTables)
+        || mapping.references().stream()
+            .anyMatch(reference -> reference.inputs().get(0).column() == null)) {
+      return rows;
+    }
+    StringJoiner union = new StringJoiner("\nunion ");
+    union.add(
+        rows
+            + " and (not "
+            + StagedTable.untouched(quote(table.name()))
+            + " or status_referencecode <> '' or row_id in (select row_id from layover.conflict where settled is not null and table_id = "
+            + table.id()
+            + ") or result_entry in (select id from layover.journal where table_id = "
+            + table.id()
+            + " and (sent is not null or mapping <> "
+            + literal(heading.mapping())
+            + ")))");
+    for (int i = 0; i < keys.size(); i++) {
+      union.add(
+          rows
+              + " and "
+              + keys.get(i)
+                  .pointsAtTouched(
+                      mapping.references().get(i).inputs().stream()
+                          .map(Reference.Input::expression)
+                          .toList()));
+    }
+    return union.toString();
+  }
+
   /** {@code row_id, batch_group, t0, t1...}: the row that each reference waits for, if it does. */
   String waiting(Set<Extra> extras) {
     String targets =
@@ -175,7 +225,7 @@ public final class Plan {
                         + ".target end as t"
                         + i)
             .collect(joining());
-    return "select s.row_id, s.batch_group" + targets + from(extras);
+    return with(extras) + "select s.row_id, s.batch_group" + targets + from(extras);
   }
 
   private String select(String place, Set<Extra> extras) {
@@ -196,23 +246,31 @@ public final class Plan {
         columns.add("k" + i + ".v" + slot);
       }
     }
-    columns.add(
-        extras.contains(Extra.BASELINE)
-            ? "s.result_id, b.mapping, b.sent, b.held"
-            : "null, null, null, null");
-    return columns + from(extras);
+    if (extras.contains(Extra.BASELINE)) {
+      columns.add(BaselineSql.columns(mapping));
+    }
+    return with(extras) + columns + from(extras);
+  }
+
+  private String with(Set<Extra> extras) {
+    return "with selected as (" + selected(extras.contains(Extra.FAULTS)) + ") ";
   }
 
   private String from(Set<Extra> extras) {
     StagedTable table = mapping.staged();
-    StringJoiner from =
-        new StringJoiner("\n", " from ", "")
-            .add("(" + selected(extras.contains(Extra.FAULTS)) + ") s");
+    StringJoiner from = new StringJoiner("\n", " from ", "").add("selected s");
     if (keys.stream().anyMatch(ReferenceKeys::needsHistory)) {
       from.add("left join " + table.original() + " o on o.row_id = s.row_id");
     }
     for (int i = 0; i < keys.size(); i++) {
-      from.add(keys.get(i).join("k" + i, inputs(i), "s.row_source", unchanged(i)));
+      from.add(
+          keys.get(i)
+              .join(
+                  "k" + i,
+                  inputs(i),
+                  "s.row_source",
+                  unchanged(i),
+                  extras.contains(Extra.BASELINE)));
     }
     if (extras.contains(Extra.WAVES)) {
       from.add(
@@ -227,12 +285,7 @@ public final class Plan {
               + " and x.row_id = s.row_id");
     }
     if (extras.contains(Extra.BASELINE)) {
-      from.add(
-          "left join (select j.id, j.mapping, u.* from layover.journal j, unnest(j.row_ids, j.sent, j.held) u(row_id, sent, held) where j.id in (select result_entry from "
-              + table.stage()
-              + " where "
-              + selection.condition()
-              + ")) b on b.id = s.result_entry and b.row_id = s.row_id");
+      from.add(BaselineSql.joins(mapping));
     }
     return from.toString();
   }
@@ -255,7 +308,7 @@ public final class Plan {
         new StringJoiner(
             ", ", "select ", " from " + table.stage() + " where " + selection.condition());
     columns.add(
-        "row_id, batch_number, batch_group, row_source, result_id, result_entry, "
+        "row_id, batch_number, batch_group, row_source, result_id, result_entry, result_action, result_raw_content, status_referencecode, "
             + StagedTable.untouched(quote(table.name()))
             + " as untouched");
     for (int i = 0; i < inputAt.length; i++) {
@@ -263,13 +316,7 @@ public final class Plan {
       columns.add(
           (isComputed(i) ? guarded.apply(field.expression()) : field.expression()) + " as f" + i);
       if (isComputed(i)) {
-        columns.add(
-            "md5(row("
-                + literal(field.expression())
-                + "::text"
-                + field.inputs().stream().map(name -> ", " + quote(name)).collect(joining())
-                + ")::text) as i"
-                + i);
+        columns.add(BaselineSql.fingerprint(field, quote(table.name())) + " as i" + i);
       }
     }
     for (int i = 0; i < keys.size(); i++) {

@@ -1,17 +1,15 @@
 package dev.layover.restore.plan;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.layover.connector.Codes;
-import dev.layover.connector.Held;
 import dev.layover.connector.Rejection;
 import dev.layover.mapping.Mapping;
 import dev.layover.postgres.CopyText;
+import dev.layover.staging.Entry;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One line of a {@link Plan}. */
-public final class PlannedRow {
+public final class PlannedRow implements Outgoing {
   private final Plan plan;
   private final @Nullable String[] line;
   private final long rowId;
@@ -20,7 +18,7 @@ public final class PlannedRow {
 
   PlannedRow(Plan plan, String text) {
     this.plan = plan;
-    line = CopyText.decode(text, plan.width());
+    line = CopyText.decode(text);
     rowId = number(0);
     knot = (int) number(Plan.ORDER_COLUMNS);
     targets = new long[plan.mapping().references().size()];
@@ -37,10 +35,12 @@ public final class PlannedRow {
     return plan.mapping();
   }
 
+  @Override
   public long rowId() {
     return rowId;
   }
 
+  @Override
   public int knot() {
     return knot;
   }
@@ -103,19 +103,14 @@ public final class PlannedRow {
     return target(reference) > 0 && translated(reference, 0) == null;
   }
 
-  /** The record as Layover last left it. Only in a plan with baselines, as are the two below. */
-  public Held held() {
-    return new Held(
-        requireNonNull(line[plan.baselineAt()]),
-        requireNonNullElse(line[plan.baselineAt() + 3], ""));
+  /** What is known of the row's last write. Only in a plan with baselines. */
+  public History history() {
+    return BaselineSql.read(Arrays.copyOfRange(line, plan.baselineAt(), line.length));
   }
 
-  public @Nullable String baselineMapping() {
-    return line[plan.baselineAt() + 1];
-  }
-
-  public @Nullable String baselineLine() {
-    return line[plan.baselineAt() + 2];
+  @Override
+  public Entry.Heading heading() {
+    return plan.heading();
   }
 
   private long number(int position) {

@@ -1,26 +1,25 @@
 package dev.layover.restore.plan;
 
-import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.layover.connector.Held;
-import dev.layover.mapping.Reference;
+import dev.layover.postgres.CopyWriter;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
 import dev.layover.project.Project;
 import dev.layover.restore.order.Tier;
 import dev.layover.run.StopSignal;
+import dev.layover.staging.StagedTable;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the selected rows of a tier into units, in the order of a restore. Works on one connection
@@ -31,23 +30,17 @@ public final class Planner {
       """
       create temp table if not exists layover_waves (table_id int, row_id bigint, level int, pack int, knot int, deferred text);
       create temp table if not exists layover_faulty (table_id int, row_id bigint, message text, primary key (table_id, row_id));
-      create temp table if not exists layover_linked (table_id int, row_id bigint, record json)""";
+      create temp table if not exists layover_rows (table_id int, row_id bigint)""";
 
   private final Sql sql;
   private final Project project;
   private final StopSignal stop;
-  private final Lookup lookup;
 
-  /** Reads records from a destination. */
-  public interface Lookup {
-    List<@Nullable Held> read(Reference.Home home, List<Held> keys);
-  }
-
-  public Planner(Sql sql, Project project, StopSignal stop, Lookup lookup) {
+  public Planner(Sql sql, Project project, StopSignal stop) {
     this.sql = sql;
     this.project = project;
     this.stop = stop;
-    this.lookup = lookup;
+
     sql.execute(SCRATCH);
   }
 
@@ -78,6 +71,58 @@ public final class Planner {
   /** Passes on the units of restored rows, with their baselines. */
   public void updates(Plan plan, Spool spool, Consumer<Unit> receiver) {
     units(List.of(plan), EnumSet.of(Plan.Extra.BASELINE), spool, receiver, extras -> {});
+  }
+
+  /**
+   * The restored rows of a plan that have been edited. Only those that may have been are read: the
+   * rows that someone has touched, that refer to one, or that were sent under another mapping.
+   */
+  public Selection edited(Plan restored, Predicate<PlannedRow> isEdited) {
+    StagedTable table = restored.mapping().staged();
+    String clear = "delete from pg_temp.layover_rows where table_id = " + table.id();
+    String listed =
+        "row_id = any (array(select row_id from pg_temp.layover_rows where table_id = "
+            + table.id()
+            + "))";
+    sql.execute(clear);
+    long candidates =
+        hashing(
+            () ->
+                sql.execute(
+                    "insert into pg_temp.layover_rows select "
+                        + table.id()
+                        + ", row_id from ("
+                        + restored.possiblyEdited()
+                        + ") c"));
+    BitSet edited = new BitSet();
+    if (candidates > 0) {
+      Plan plan = restored.narrowed(new Selection(listed, candidates, true));
+      planning(
+          List.of(plan),
+          EnumSet.of(Plan.Extra.BASELINE),
+          extras -> {
+            sql.copyOut(
+                plan.unordered(extras),
+                line -> {
+                  stop.check();
+                  PlannedRow row =
+                      new PlannedRow(plan, new String(line, 0, line.length - 1, UTF_8));
+                  edited.set(Math.toIntExact(row.rowId()), isEdited.test(row));
+                });
+            return true;
+          });
+    }
+    sql.execute(clear);
+    sql.with(
+        connection -> {
+          try (CopyWriter writer =
+              new CopyWriter(connection, "copy pg_temp.layover_rows from stdin")) {
+            edited.stream()
+                .forEach(rowId -> writer.write((table.id() + "\t" + rowId + "\n").getBytes(UTF_8)));
+            return writer.finish();
+          }
+        });
+    return Selection.of(sql, table, listed);
   }
 
   private void units(
@@ -140,7 +185,6 @@ public final class Planner {
 
   private <T> T planning(
       List<Plan> plans, Set<Plan.Extra> extras, Function<Set<Plan.Extra>, T> work) {
-    readLinkedRecords(plans);
     try {
       return hashing(() -> work.apply(extras));
     } catch (SqlFailure e) {
@@ -157,51 +201,12 @@ public final class Planner {
    * Statistics go stale as a run changes every row, and one bad guess at a nested loop takes hours.
    */
   private <T> T hashing(Supplier<T> work) {
-    return sql.inTransaction(
+    return sql.tentatively(
         () -> {
           sql.execute("set local enable_nestloop = off");
           T result = work.get();
           sql.execute("set local enable_nestloop = default");
           return result;
-        });
-  }
-
-  /** A row that was linked by hand has only its key in staging; any other column has to be read. */
-  private void readLinkedRecords(List<Plan> plans) {
-    Map<Integer, Reference> needed = new HashMap<>();
-    plans.forEach(
-        plan ->
-            plan.mapping().references().stream()
-                .filter(ReferenceKeys::needsRecord)
-                .forEach(reference -> needed.put(reference.table().id(), reference)));
-    needed.forEach(
-        (id, reference) -> {
-          sql.execute("delete from pg_temp.layover_linked where table_id = " + id);
-          long last = 0;
-          while (true) {
-            List<Map.Entry<Long, Held>> rows =
-                sql.list(
-                    "select row_id, result_id from "
-                        + reference.table().stage()
-                        + " where result_id <> '' and result_raw_content is null and row_id > "
-                        + last
-                        + " order by row_id limit "
-                        + project.chunkRows(),
-                    row -> Map.entry(row.getLong(1), new Held(row.getString(2), "")));
-            if (rows.isEmpty()) {
-              break;
-            }
-            List<@Nullable Held> found =
-                lookup.read(
-                    requireNonNull(reference.home()),
-                    rows.stream().map(Map.Entry::getValue).toList());
-            sql.execute(
-                "insert into pg_temp.layover_linked select ?, * from unnest(?::bigint[], ?::json[])",
-                id,
-                rows.stream().mapToLong(Map.Entry::getKey).toArray(),
-                found.stream().map(held -> held == null ? null : held.json()).toList());
-            last = rows.get(rows.size() - 1).getKey();
-          }
         });
   }
 }

@@ -56,6 +56,7 @@ final class ReferenceKeys {
   private final StagedTable table;
   private final boolean merged;
   private final boolean shared;
+  private final boolean allUntouched;
   private final boolean rekeyed;
   private final boolean bySource;
 
@@ -92,6 +93,7 @@ final class ReferenceKeys {
                 && sql.exists(
                     "select from " + table.deleted() + " d where row_merged_into is not null"));
     shared = found[1];
+    allUntouched = found[2];
     bySource = found[3];
     rekeyed =
         !found[2]
@@ -111,13 +113,48 @@ final class ReferenceKeys {
     ranked = rekeyed || anyDeleted || found[4];
   }
 
+  /** Whether any row of the other table is merged into another. */
+  boolean hasMerges() {
+    return merged;
+  }
+
+  /**
+   * The condition that these inputs may mean a row that someone has touched, whose result may be
+   * another by now.
+   */
+  String pointsAtTouched(List<String> inputs) {
+    if (allUntouched) {
+      return "false";
+    }
+    String touched = " from " + table.stage() + " s where not " + StagedTable.untouched("s");
+    String earlier =
+        rekeyed
+            ? " union all select "
+                + keyColumns("o")
+                + " from "
+                + table.original()
+                + " o where row_id in (select row_id"
+                + touched
+                + ")"
+            : "";
+    return "("
+        + IntStream.range(0, inputs.size())
+            .mapToObj(i -> comparable(i, inputs.get(i)))
+            .collect(joining(", "))
+        + ") in (select "
+        + keyColumns("s")
+        + touched
+        + earlier
+        + ")";
+  }
+
   /** Whether {@link #join} needs to know if the referring value is as it was backed up. */
   boolean needsHistory() {
     return rekeyed;
   }
 
   /** Whether some slot takes a value from outside the other record's key. */
-  static boolean needsRecord(Reference reference) {
+  private static boolean needsRecord(Reference reference) {
     return reference.slots().stream().anyMatch(slot -> slot.keyPart() < 0);
   }
 
@@ -136,7 +173,7 @@ final class ReferenceKeys {
           + ") end";
     }
     return slot.keySize() == 1
-        ? "nullif(" + resultId + ", '')"
+        ? "case " + resultId + " when '' then null when '[\"\"]' then '' else " + resultId + " end"
         : "layover.key_part(" + resultId + ", " + slot.keyPart() + ")";
   }
 
@@ -158,9 +195,10 @@ final class ReferenceKeys {
 
   /**
    * A left join that adds {@code target}, {@code family} (the same for rows with one record) and
-   * {@code v0}, {@code v1}...
+   * {@code v0}, {@code v1}... For few rows, only the keys that relation {@code selected} has are
+   * looked at.
    */
-  String join(String alias, List<String> inputs, String source, String unchanged) {
+  String join(String alias, List<String> inputs, String source, String unchanged, boolean fewRows) {
     List<String> keys =
         new ArrayList<>(IntStream.range(0, inputs.size()).mapToObj(i -> "k" + i).toList());
     List<String> sought =
@@ -189,7 +227,13 @@ final class ReferenceKeys {
                 "ambiguous",
                 AMBIGUOUS,
                 "candidates",
-                candidates()));
+                fewRows
+                    ? "select * from ("
+                        + candidates()
+                        + ") a where k0 in (select "
+                        + sought.get(0)
+                        + " from selected s)"
+                    : candidates()));
     String family =
         shared
             ? "case when v0 is null then target else min(target) filter (where target > 0) over (partition by "
@@ -238,12 +282,12 @@ final class ReferenceKeys {
     String record = t + ".result_raw_content";
     if (needsRecord(reference)) {
       from +=
-          " left join pg_temp.layover_linked l on l.table_id = "
+          " left join layover.hand_link l on l.table_id = "
               + table.id()
               + " and l.row_id = "
               + t
               + ".row_id";
-      record = "coalesce(l.record, " + record + ")";
+      record = "coalesce(" + record + ", l.held)";
     }
     String excluded =
         "(coalesce("
@@ -321,6 +365,9 @@ final class ReferenceKeys {
     }
     boolean caseBlind =
         kinds.contains(Kind.UUID) || original.filter(Shape.Part::caseBlind).isPresent();
-    return (caseBlind ? "lower(" : "(") + expression + "::text) collate \"C\"";
+    return (caseBlind ? "lower(" : "(")
+        + expression
+        + (types.contains("bpchar") ? "::text::bpchar" : "")
+        + "::text) collate \"C\"";
   }
 }

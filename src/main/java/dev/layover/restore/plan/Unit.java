@@ -17,4 +17,23 @@ public record Unit(Wave wave, List<List<Spool.Slice>> chunks) {
             .thenComparingInt(Wave::level)
             .thenComparingInt(Wave::pack);
   }
+
+  /**
+   * About how much heap its largest chunk takes, which is held as read, as sent, as read back and
+   * as journalled.
+   */
+  public long memory() {
+    return chunks.stream()
+        .mapToLong(
+            chunk ->
+                chunk.stream()
+                    .mapToLong(
+                        slice ->
+                            10L * slice.bytes()
+                                + slice.rows()
+                                    * (600L + 100L * slice.plan().mapping().fields().size()))
+                    .sum())
+        .max()
+        .orElse(0);
+  }
 }

@@ -30,7 +30,7 @@ final class PostgresCatalog {
              array(select inhparent::text from pg_inherits where inhrelid = c.oid and not c.relispartition) as ancestors
       from pg_class c join pg_namespace n on n.oid = c.relnamespace
       where c.relkind in ('r', 'p', 'v', 'm', 'f') and n.nspname !~ '^pg_' and n.nspname <> 'information_schema'
-        and not (n.nspname in ('stage', 'original', 'layover') and exists (
+        and not (n.nspname in ('stage', 'original', 'layover', 'layover_shaped') and exists (
               select from pg_tables where schemaname = 'layover' and tablename = 'staged_table'))
         and not exists (select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e')
       order by n.nspname, c.relname""";

@@ -1,11 +1,16 @@
 package dev.layover.connector.jdbc.postgres;
 
+import static dev.layover.postgres.Quoting.literal;
 import static dev.layover.postgres.Quoting.quote;
 import static dev.layover.postgres.Quoting.quoted;
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Dependent;
 import dev.layover.connector.Held;
+import dev.layover.connector.Kind;
 import dev.layover.connector.ResultIds;
+import dev.layover.connector.Target;
 import dev.layover.postgres.Sql;
 import dev.layover.text.Template;
 import java.sql.ResultSet;
@@ -17,7 +22,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads records of a PostgreSQL table by their keys. */
@@ -33,6 +40,100 @@ final class PostgresReads {
     return range.isPresent()
         ? byRange(sql, table, resultIds, range.get())
         : byKey(sql, table, resultIds, lock);
+  }
+
+  /** The condition that a record of alias {@code t} has one of these result ids. */
+  static String among(PostgresTable table, List<String> resultIds) {
+    List<String> types = List.copyOf(table.locator().values());
+    return "("
+        + quoted("t", table.locator().keySet())
+        + ") in (values "
+        + resultIds.stream()
+            .map(
+                id -> {
+                  List<String> key = ResultIds.split(id, types.size());
+                  return IntStream.range(0, key.size())
+                      .mapToObj(i -> literal(key.get(i)) + "::" + types.get(i))
+                      .collect(joining(", ", "(", ")"));
+                })
+            .collect(joining(", "))
+        + ")";
+  }
+
+  static List<Map.Entry<String, String>> children(
+      Sql sql,
+      PostgresTable table,
+      List<String> resultIds,
+      PostgresTable child,
+      Dependent dependent) {
+    int size = table.locator().size();
+    boolean own = child.name().equals(table.name());
+    String query =
+        "select distinct "
+            + quoted("t", table.locator().keySet())
+            + (own ? ", " + quoted("c", table.locator().keySet()) : "")
+            + " from "
+            + table.ownRows()
+            + " t join "
+            + child.ownRows()
+            + " c on "
+            + dependent.join("c", "t")
+            + " where "
+            + among(table, resultIds);
+    return sql.list(
+        query,
+        row ->
+            Map.entry(
+                PostgresInserts.resultId(row, 1, size),
+                own ? PostgresInserts.resultId(row, size + 1, size) : ""));
+  }
+
+  /** One join for all the keys, so that a column with no index costs one scan for each chunk. */
+  static List<List<Held>> search(
+      Sql sql,
+      PostgresTable table,
+      List<Target.Field> fields,
+      boolean ignoreCase,
+      List<List<String>> keys) {
+    StringJoiner same = new StringJoiner(" and ");
+    Object[] arrays = new Object[fields.size()];
+    for (int i = 0; i < arrays.length; i++) {
+      int part = i;
+      arrays[i] = keys.stream().map(key -> key.get(part)).toList();
+      ColumnType type = fields.get(i).column().type();
+      String column = "t." + quote(fields.get(i).column().name());
+      String sought = "k.k" + i + PostgresTypes.moneyAsNumber(type) + "::" + type.base();
+      same.add(
+          ignoreCase && type.kind() == Kind.TEXT
+              ? "lower(" + column + "::text) = lower(k.k" + i + ")"
+              : column + " = " + sought);
+    }
+    String query =
+        "select * from (select k.n, row_number() over (partition by k.n) as layover_nth, to_json(t.*), "
+            + quoted("t", table.locator().keySet())
+            + " from "
+            + unnest(arrays.length)
+            + " join "
+            + table.ownRows()
+            + " t on "
+            + same
+            + ") f where layover_nth <= 2";
+    List<List<Held>> found =
+        Stream.<List<Held>>generate(ArrayList::new).limit(keys.size()).toList();
+    sql.list(
+        query,
+        row -> found.get(row.getInt(1) - 1).add(held(row, 3, table.locator().size())),
+        arrays);
+    return found;
+  }
+
+  /** {@code unnest(?::text[], ?::text[]) with ordinality k(k0, k1, n)} */
+  private static String unnest(int size) {
+    return "unnest("
+        + String.join(", ", Collections.nCopies(size, "?::text[]"))
+        + ") with ordinality k("
+        + IntStream.range(0, size).mapToObj(i -> "k" + i + ", ").collect(joining())
+        + "n)";
   }
 
   /**
@@ -107,24 +208,27 @@ final class PostgresReads {
     }
     String query =
         Template.fill(
-            "select k.n, t.* from unnest({arrays}) with ordinality k({names}, n), lateral (select to_json(t.*), {key} from {table} t where {same} limit 1{lock}) t",
+            "select k.n, t.* from {keys}, lateral (select to_json(t.*), {key} from {table} t where {same} limit 1{lock}) t",
             Map.of(
-                "arrays", String.join(", ", Collections.nCopies(size, "?::text[]")),
-                "names", IntStream.range(0, size).mapToObj(i -> "k" + i).collect(joining(", ")),
-                "key", quoted("t", columns),
-                "table", table.ownRows(),
+                "keys",
+                unnest(size),
+                "key",
+                quoted("t", columns),
+                "table",
+                table.ownRows(),
                 "same",
-                    IntStream.range(0, size)
-                        .mapToObj(
-                            i ->
-                                "t."
-                                    + quote(columns.get(i))
-                                    + " = k.k"
-                                    + i
-                                    + "::"
-                                    + table.locator().get(columns.get(i)))
-                        .collect(joining(" and ")),
-                "lock", lock ? " for update" : ""));
+                IntStream.range(0, size)
+                    .mapToObj(
+                        i ->
+                            "t."
+                                + quote(columns.get(i))
+                                + " = k.k"
+                                + i
+                                + "::"
+                                + table.locator().get(columns.get(i)))
+                    .collect(joining(" and ")),
+                "lock",
+                lock ? " for update" : ""));
     List<@Nullable Held> found = new ArrayList<>(Collections.nCopies(resultIds.size(), null));
     sql.list(query, row -> Map.entry(row.getInt(1) - 1, held(row, 2, size)), (Object[]) parts)
         .forEach(each -> found.set(each.getKey(), each.getValue()));

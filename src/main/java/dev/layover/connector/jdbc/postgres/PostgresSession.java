@@ -1,11 +1,14 @@
 package dev.layover.connector.jdbc.postgres;
 
+import static dev.layover.postgres.Quoting.literal;
 import static dev.layover.postgres.Quoting.quote;
 import static dev.layover.postgres.Quoting.quoted;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Change;
 import dev.layover.connector.Column;
+import dev.layover.connector.Dependent;
+import dev.layover.connector.Earlier;
 import dev.layover.connector.Held;
 import dev.layover.connector.NewRecord;
 import dev.layover.connector.RejectedException;
@@ -22,6 +25,7 @@ import dev.layover.run.StoppedException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -107,6 +111,55 @@ final class PostgresSession extends JdbcSession {
   @Override
   protected List<@Nullable Held> select(Table table, List<String> resultIds, boolean lock) {
     return PostgresReads.select(sql, describe(table), resultIds, lock);
+  }
+
+  @Override
+  protected List<@Nullable String> restore(Table described, List<Earlier> changes) {
+    PostgresTable table = describe(described);
+    return PostgresInserts.pipeline(
+        sql,
+        table,
+        changes.stream()
+            .map(
+                change ->
+                    "update "
+                        + table.ownRows()
+                        + " set ("
+                        + quoted(change.columns())
+                        + ") = (select "
+                        + quoted("e", change.columns())
+                        + " from json_populate_record(null::"
+                        + table.name()
+                        + ", "
+                        + literal(change.json())
+                        + ") e)"
+                        + whereIs(table, change.record()))
+            .toList());
+  }
+
+  @Override
+  protected void remove(Table described, List<String> resultIds) {
+    PostgresTable table = describe(described);
+    sql.execute(
+        "delete from " + table.ownRows() + " t where " + PostgresReads.among(table, resultIds));
+  }
+
+  @Override
+  protected List<Map.Entry<String, String>> children(
+      Table table, List<String> resultIds, Dependent dependent) {
+    // A policy that hid a child would let a cascade take it.
+    sql.execute("set local row_security = off");
+    List<Map.Entry<String, String>> found =
+        PostgresReads.children(
+            sql, describe(table), resultIds, describe(dependent.table()), dependent);
+    sql.execute("set local row_security = on");
+    return found;
+  }
+
+  @Override
+  protected List<List<Held>> search(
+      Table table, List<Target.Field> fields, boolean ignoreCase, List<List<String>> keys) {
+    return PostgresReads.search(sql, describe(table), fields, ignoreCase, keys);
   }
 
   @Override

@@ -55,12 +55,7 @@ final class SqliteColumnSurvey {
   void see(ResultSet row, int index) throws SQLException {
     Object value = row.getObject(index);
     if (value instanceof String text) {
-      boolean broken =
-          text.indexOf('\0') >= 0
-              || (utf8
-                  && text.indexOf('\uFFFD') >= 0
-                  && !Arrays.equals(row.getBytes(index), text.getBytes(UTF_8)));
-      seen.add(broken ? Seen.BYTES : dated ? moment(text) : Seen.TEXT);
+      seen.add(isBroken(row, index, text) ? Seen.BYTES : dated ? moment(text) : Seen.TEXT);
     } else if (value instanceof Double) {
       seen.add(Seen.REAL);
     } else if (value instanceof Number number) {
@@ -79,7 +74,12 @@ final class SqliteColumnSurvey {
     if (value == null) {
       return null;
     }
-    if (kind != Kind.BYTES) {
+    if (kind == Kind.MIXED && value instanceof String text && !isBroken(row, index, text)) {
+      return text.startsWith("'") || text.startsWith("\\x") || Numbers.parse(text) != null
+          ? "'" + text
+          : text;
+    }
+    if (kind != Kind.BYTES && (kind != Kind.MIXED || value instanceof Number)) {
       return value instanceof Double real ? Numbers.shortest(real) : value.toString();
     }
     byte[] bytes =
@@ -93,6 +93,12 @@ final class SqliteColumnSurvey {
 
   private String staged() {
     Affinity affinity = Affinity.of(declared);
+    // Where the declared type would not turn the values back, their kinds have to be kept.
+    boolean untypedMix = affinity == Affinity.BLOB && seen.contains(Seen.TEXT) && !only(Seen.TEXT);
+    if (affinity != Affinity.TEXT
+        && (untypedMix || (seen.contains(Seen.BYTES) && !only(Seen.BYTES)))) {
+      return "mixed";
+    }
     if (seen.contains(Seen.BYTES) || (seen.isEmpty() && declared.contains("BLOB"))) {
       return "bytea";
     }
@@ -114,6 +120,13 @@ final class SqliteColumnSurvey {
       return "float8";
     }
     return seen.contains(Seen.REAL) || declared.matches("(NUM|DEC).*") ? "numeric" : "int8";
+  }
+
+  private boolean isBroken(ResultSet row, int index, String text) throws SQLException {
+    return text.indexOf('\0') >= 0
+        || (utf8
+            && text.indexOf('\uFFFD') >= 0
+            && !Arrays.equals(row.getBytes(index), text.getBytes(UTF_8)));
   }
 
   private boolean only(Seen... allowed) {

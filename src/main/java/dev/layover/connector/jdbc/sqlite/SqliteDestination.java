@@ -63,7 +63,7 @@ final class SqliteDestination implements Destination {
   @Override
   public Session open() {
     try {
-      return new SqliteSession(file.open(false), withConflictClause);
+      return new SqliteSession(SqliteSearch.prepare(file.open(false)), withConflictClause);
     } catch (SQLException e) {
       throw new UnavailableException(SqliteFile.message(e) + ".", e);
     }

@@ -3,11 +3,15 @@ package dev.layover.connector.jdbc.sqlite;
 import static dev.layover.postgres.Quoting.quote;
 import static dev.layover.postgres.Quoting.quoted;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.connector.Change;
+import dev.layover.connector.Dependent;
+import dev.layover.connector.Earlier;
 import dev.layover.connector.Held;
 import dev.layover.connector.NewRecord;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
+import dev.layover.connector.ResultIds;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.connector.UnavailableException;
@@ -16,6 +20,7 @@ import dev.layover.connector.jdbc.Jooq;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
 import dev.layover.run.StoppedException;
+import dev.layover.text.Json;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -123,7 +128,7 @@ final class SqliteSession extends JdbcSession {
     List<String> names = table.columnNames();
     List<@Nullable Held> found = new ArrayList<>();
     for (String resultId : resultIds) {
-      List<Object> key = SqliteValues.key(table, resultId);
+      List<Object> key = key(table, resultId);
       found.add(
           key.isEmpty()
               ? null
@@ -137,12 +142,57 @@ final class SqliteSession extends JdbcSession {
                           .where(Jooq.equalMarkers(locator))
                           .getSQL(),
                   key,
-                  row ->
-                      new Held(
-                          SqliteValues.resultId(row, locator.size()),
-                          SqliteValues.json(row, locator.size() + 1, names))));
+                  row -> SqliteValues.held(row, 1, table)));
     }
     return found;
+  }
+
+  @Override
+  protected List<@Nullable String> restore(Table table, List<Earlier> changes) {
+    return each(
+        changes,
+        change -> {
+          JsonNode earlier = Json.read(change.json());
+          List<@Nullable Object> values = new ArrayList<>();
+          change
+              .columns()
+              .forEach(
+                  column ->
+                      values.add(
+                          SqliteValues.fromJson(table.column(column), earlier.path(column))));
+          return set(table, change.record(), change.columns(), values);
+        });
+  }
+
+  @Override
+  protected void remove(Table table, List<String> resultIds) {
+    if (table.foreignKeys().stream().anyMatch(key -> key.table().equals(table.fullName()))) {
+      sql.execute("pragma defer_foreign_keys = on");
+    }
+    each(
+        resultIds,
+        id ->
+            write(
+                table,
+                "delete",
+                List.of(),
+                new ArrayList<>(key(table, id)),
+                () ->
+                    SqliteFile.DSL_CONTEXT
+                        .deleteFrom(Jooq.table(table))
+                        .where(Jooq.equalMarkers(SqliteCatalog.locator(table)))));
+  }
+
+  @Override
+  protected List<Map.Entry<String, String>> children(
+      Table table, List<String> resultIds, Dependent dependent) {
+    return SqliteSearch.children(sql, table, resultIds, dependent);
+  }
+
+  @Override
+  protected List<List<Held>> search(
+      Table table, List<Target.Field> fields, boolean ignoreCase, List<List<String>> keys) {
+    return SqliteSearch.search(sql, table, fields, ignoreCase, keys);
   }
 
   @Override
@@ -173,12 +223,10 @@ final class SqliteSession extends JdbcSession {
         "The destination refuses every write of this kind: " + message + ".", failure);
   }
 
-  /** SQLite lets a null into most primary keys, but such a record could never be found again. */
+  /** SQLite would invent a key for a null, or store a record that could never be found again. */
   private static @Nullable Object bindable(Target target, int index, @Nullable String value) {
     Target.Field field = target.fields().get(index);
-    if (value == null
-        && target.table().key().contains(field.column().name())
-        && !SqliteCatalog.hasRowidKey(target.table())) {
+    if (value == null && target.table().key().contains(field.column().name())) {
       throw new RejectedException(
           new Rejection(
               "SQLITE_CONSTRAINT_NOTNULL", field.column().name() + ": a key cannot be null"));
@@ -188,7 +236,7 @@ final class SqliteSession extends JdbcSession {
 
   private @Nullable String set(
       Table table, Held record, List<String> columns, List<@Nullable Object> values) {
-    values.addAll(SqliteValues.key(table, record.resultId()));
+    values.addAll(key(table, record.resultId()));
     return write(
         table,
         "update",
@@ -202,6 +250,30 @@ final class SqliteSession extends JdbcSession {
               .set(settings)
               .where(Jooq.equalMarkers(SqliteCatalog.locator(table)));
         });
+  }
+
+  /**
+   * A key column with no declared type tells 1 from '1', and a result id does not, so both are
+   * tried.
+   */
+  private List<Object> key(Table table, String resultId) {
+    List<Object> key = SqliteValues.key(table, resultId);
+    if (key.stream().allMatch(String.class::isInstance)) {
+      return key;
+    }
+    List<String> locator = SqliteCatalog.locator(table);
+    Boolean found =
+        first(
+            List.of("exists", table.name()),
+            () ->
+                SqliteFile.DSL_CONTEXT
+                    .select(Jooq.fields(locator))
+                    .from(Jooq.table(table))
+                    .where(Jooq.equalMarkers(locator))
+                    .getSQL(),
+            key,
+            row -> true);
+    return found != null ? key : List.copyOf(ResultIds.split(resultId, key.size()));
   }
 
   private long highestKey(Table table) {
@@ -247,7 +319,7 @@ final class SqliteSession extends JdbcSession {
               + quoted(locator);
         },
         values,
-        row -> SqliteValues.resultId(row, locator.size()));
+        row -> SqliteValues.resultId(row, 1, locator.size()));
   }
 
   private <T> @Nullable T first(

@@ -2,7 +2,10 @@ package dev.layover.connector.jdbc.sqlite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Column;
+import dev.layover.connector.Held;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Numbers;
 import dev.layover.connector.RejectedException;
@@ -12,6 +15,7 @@ import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.text.Json;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -37,6 +41,12 @@ final class SqliteValues {
       return null;
     }
     Kind kind = field.kind();
+    if (kind == Kind.MIXED) {
+      Object other = value.startsWith("'") ? value.substring(1) : keyPart(Affinity.BLOB, value);
+      return other.equals(value) && Numbers.parse(value) != null
+          ? (Object) Double.valueOf(value)
+          : other;
+    }
     if (kind == Kind.KEY) {
       return keyPart(Affinity.of(field.column().type().declared()), value);
     }
@@ -62,6 +72,9 @@ final class SqliteValues {
     BigDecimal number = staysText ? null : Numbers.parse(value);
     if (number == null) {
       return value;
+    }
+    if (kind == Kind.TEXT && Numbers.isCode(value)) {
+      throw rejection(field, "SQLite would turn this code into a number", value);
     }
     boolean whole =
         affinity == Affinity.BLOB
@@ -103,22 +116,43 @@ final class SqliteValues {
     if (affinity != Affinity.TEXT && part.matches("\\\\x(\\p{XDigit}{2})*+")) {
       return HexFormat.of().parseHex(part, 2, part.length());
     }
-    return affinity == Affinity.BLOB && part.matches("0|-?[1-9]\\d{0,17}")
+    return affinity == Affinity.BLOB
+            && part.matches("0|-?[1-9]\\d{0,18}")
+            && new BigInteger(part).bitLength() < Long.SIZE
         ? (Object) Long.valueOf(part)
         : part;
   }
 
-  /** The key in the first columns of the current row. */
-  static String resultId(ResultSet row, int size) throws SQLException {
+  /** The object to bind for a value of a record's JSON. */
+  static @Nullable Object fromJson(Column column, JsonNode value) {
+    if (value.isNumber()) {
+      return value.isIntegralNumber() ? (Object) value.longValue() : (Object) value.doubleValue();
+    }
+    String text = Json.text(value);
+    return text == null || !text.startsWith("\\x")
+        ? text
+        : keyPart(Affinity.of(column.type().declared()), text);
+  }
+
+  /**
+   * The record whose key, and then all of whose columns, start at {@code first} in the current row.
+   */
+  static Held held(ResultSet row, int first, Table table) throws SQLException {
+    int size = SqliteCatalog.locator(table).size();
+    return new Held(resultId(row, first, size), json(row, first + size, table.columnNames()));
+  }
+
+  /** The key that starts at {@code first} in the current row. */
+  static String resultId(ResultSet row, int first, int size) throws SQLException {
     List<String> parts = new ArrayList<>();
-    for (int i = 1; i <= size; i++) {
+    for (int i = first; i < first + size; i++) {
       parts.add(text(row.getObject(i)));
     }
     return ResultIds.join(parts);
   }
 
   /** The named columns, which start at {@code first}, as a JSON object. */
-  static String json(ResultSet row, int first, List<String> names) throws SQLException {
+  private static String json(ResultSet row, int first, List<String> names) throws SQLException {
     ObjectNode record = Json.object();
     for (int i = 0; i < names.size(); i++) {
       Object value = row.getObject(first + i);

@@ -1,0 +1,32 @@
+package dev.layover.backup;
+
+import static dev.layover.postgres.Quoting.quote;
+
+import dev.layover.postgres.Sql;
+import dev.layover.staging.StagedTable;
+import java.util.Map;
+
+/**
+ * A table's rows as the source and the playbook make them, without any edit by hand.
+ *
+ * @param relation a table or a subquery
+ * @param columns its columns, with their types' names in {@code pg_type}
+ */
+record Layer(String relation, Map<String, String> columns) {
+
+  static Layer of(Sql sql, String schema, String table) {
+    return new Layer(
+        schema + "." + quote(table), StagedTable.columnsOf(sql, schema + "." + quote(table)));
+  }
+
+  /** An expression of one type as another, by way of its text. */
+  static String cast(String expression, String from, String to) {
+    if (from.equals(to)) {
+      return expression;
+    }
+    if (to.equals("bytea")) {
+      return "convert_to(" + expression + "::text, 'UTF8')";
+    }
+    return expression + (from.equals("bool") ? "::int" : "") + "::text::" + quote(to);
+  }
+}

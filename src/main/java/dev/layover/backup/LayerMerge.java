@@ -1,0 +1,315 @@
+package dev.layover.backup;
+
+import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.quoted;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.project.StagedNames;
+import dev.layover.run.Progress;
+import dev.layover.staging.StagedTable;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries the difference between two layers into a staged table, field by field. A field that is
+ * still what the earlier layer had takes the later one's value; any other is somebody's edit, or a
+ * result, and stays.
+ */
+final class LayerMerge {
+  /** Layover's columns that a playbook may set. */
+  private static final List<String> SETTABLE =
+      List.of(
+          "batch_number",
+          "batch_group",
+          "row_exclusion",
+          "row_merged_into",
+          "result_id",
+          "row_gone");
+
+  private final Sql sql;
+  private final StagedTable table;
+  private final Layer base;
+  private final Layer next;
+  private final Progress progress;
+  private final Map<String, String> stage;
+  private final Set<String> retyped = new HashSet<>();
+
+  LayerMerge(Sql sql, StagedTable table, Layer base, Layer next, Progress progress) {
+    this.sql = sql;
+    this.table = table;
+    this.base = base;
+    this.next = next;
+    this.progress = progress;
+    stage = new LinkedHashMap<>(StagedTable.columnsOf(sql, table.stage()));
+  }
+
+  /**
+   * {@code fromSource} names the rows that the source has changed, where an edit by hand may be in
+   * conflict.
+   */
+  void run(@Nullable String fromSource) {
+    sql.execute("set local layover.writing = off");
+    alterColumns();
+    List<String> columns =
+        next.columns().keySet().stream()
+            .filter(name -> stage.containsKey(name) && (isData(name) || SETTABLE.contains(name)))
+            .toList();
+    String pairs =
+        " from " + next.relation() + " n join " + base.relation() + " b on b.row_id = n.row_id";
+    String changed =
+        fromSource == null ? "false" : "n.row_id in (select row_id from " + fromSource + ")";
+    String settings =
+        columns.stream()
+            .map(
+                name ->
+                    quote(name)
+                        + " = case when "
+                        + isUnedited(name)
+                        + " then "
+                        + value(name)
+                        + " else s."
+                        + quote(name)
+                        + " end")
+            .collect(joining(", "));
+    // A row that has been tried keeps its batch, and goes back to the new one after a reset.
+    String first =
+        columns.contains("batch_number")
+            ? ", batch_first = case when s.batch_first = b.batch_number then n.batch_number else s.batch_first end"
+            : "";
+    sql.execute(
+        "update "
+            + table.stage()
+            + " s set "
+            + settings
+            + first
+            + pairs
+            + " where s.row_id = n.row_id and ("
+            + differs(columns)
+            + " or "
+            + changed
+            + ")");
+    String inserted =
+        Stream.concat(columns.stream().map(this::value), Stream.of("n.row_id", "n.row_source"))
+            .collect(joining(", "));
+    sql.execute(
+        "insert into "
+            + table.stage()
+            + " ("
+            + quoted(columns)
+            + ", row_id, row_source) overriding system value select "
+            + inserted
+            + " from "
+            + next.relation()
+            + " n where not exists (select from "
+            + base.relation()
+            + " b where b.row_id = n.row_id) and not exists (select from "
+            + table.stage()
+            + " s where s.row_id = n.row_id) and not exists (select from layover.deleted_row d where d.table_id = "
+            + table.id()
+            + " and d.row_id = n.row_id) order by n.row_id");
+    sql.execute("set local layover.writing = on");
+    if (fromSource != null) {
+      noteConflicts(
+          columns.stream().filter(LayerMerge::isData).toList(),
+          pairs + " join " + table.stage() + " s on s.row_id = n.row_id",
+          changed);
+      // The source may have put right what made a row fail.
+      sql.execute(
+          "update "
+              + table.stage()
+              + " set status_referencecode = null, status_subject = null where row_id = any (array(select row_id from "
+              + fromSource
+              + ")) and coalesce(result_id, '') = '' and status_referencecode not in ('IN_DOUBT', 'CONFLICT')");
+    }
+  }
+
+  private void noteConflicts(List<String> columns, String from, String changed) {
+    String disputed =
+        columns.stream()
+            .map(
+                name ->
+                    "case when "
+                        + earlier(name)
+                        + " is distinct from n."
+                        + quote(name)
+                        + "::text and s."
+                        + quote(name)
+                        + "::text is distinct from "
+                        + value(name)
+                        + "::text then "
+                        + literal(name)
+                        + " end")
+            .collect(joining(", ", "array[", "]::text[]"));
+    sql.execute(
+        "insert into layover.conflict (table_id, row_id, side, name) select "
+            + table.id()
+            + ", n.row_id, 'source', unnest(array_remove("
+            + disputed
+            + ", null))"
+            + from
+            + " where "
+            + changed
+            + " on conflict (table_id, row_id, side, name) do update set settled = null");
+  }
+
+  private void alterColumns() {
+    next.columns()
+        .forEach(
+            (name, type) -> {
+              String earlier = base.columns().get(name);
+              if (earlier == null && !stage.containsKey(name)) {
+                sql.execute(
+                    "alter table " + table.stage() + " add " + quote(name) + " " + quote(type));
+                stage.put(name, type);
+              } else if (earlier != null
+                  && !earlier.equals(type)
+                  && earlier.equals(stage.get(name))) {
+                retype(name, earlier, type);
+              }
+            });
+    base.columns().keySet().stream()
+        .filter(name -> !next.columns().containsKey(name) && stage.containsKey(name))
+        .forEach(this::drop);
+  }
+
+  /** Only values that were typed by hand are converted; the others come from the later layer. */
+  private void retype(String name, String from, String to) {
+    String column = quote(name);
+    sql.execute(
+        "create temp table "
+            + uneditedRows(name)
+            + " on commit drop as select s.row_id from "
+            + table.stage()
+            + " s join "
+            + base.relation()
+            + " b using (row_id) where s."
+            + column
+            + "::text is not distinct from b."
+            + column
+            + "::text");
+    sql.execute(
+        "update "
+            + table.stage()
+            + " set "
+            + column
+            + " = null where row_id in (select row_id from "
+            + uneditedRows(name)
+            + ")");
+    sql.execute(
+        "alter table "
+            + table.stage()
+            + " alter "
+            + column
+            + " type "
+            + quote(to)
+            + " using "
+            + Layer.cast(column, from, to));
+    stage.put(name, to);
+    retyped.add(name);
+  }
+
+  private void drop(String name) {
+    String column = quote(name);
+    String why = "it has edits by hand";
+    if (!sql.exists(
+        "select from "
+            + table.stage()
+            + " s left join "
+            + base.relation()
+            + " b using (row_id) where s."
+            + column
+            + "::text is distinct from b."
+            + column
+            + "::text")) {
+      try {
+        sql.tentatively(() -> sql.execute("alter table " + table.stage() + " drop " + column));
+        stage.remove(name);
+        return;
+      } catch (SqlFailure e) {
+        if (!e.is("2BP01")) {
+          throw e;
+        }
+        why = "a view uses it";
+      }
+    }
+    progress.note(
+        "The playbook no longer has "
+            + table.name()
+            + "."
+            + name
+            + ", but "
+            + why
+            + ", so it stays. Drop it yourself when you are done with it.");
+  }
+
+  private String differs(List<String> columns) {
+    List<String> alike =
+        columns.stream()
+            .filter(
+                name -> requireNonNull(next.columns().get(name)).equals(base.columns().get(name)))
+            .toList();
+    Stream<String> others =
+        columns.stream()
+            .filter(name -> !alike.contains(name))
+            .map(
+                name ->
+                    base.columns().containsKey(name)
+                        ? "true"
+                        : "num_nulls(n." + quote(name) + ") = 0");
+    return Stream.concat(
+            Stream.of(
+                "not record_image_eq(row("
+                    + quoted("b", alike)
+                    + "), row("
+                    + quoted("n", alike)
+                    + "))"),
+            others)
+        .collect(joining(" or "));
+  }
+
+  private String isUnedited(String name) {
+    if (retyped.contains(name)) {
+      return "exists (select from " + uneditedRows(name) + " u where u.row_id = s.row_id)";
+    }
+    return "s."
+        + quote(name)
+        + "::text is not distinct from "
+        + earlier(name)
+        + " and "
+        + earlier(name)
+        + " is distinct from n."
+        + quote(name)
+        + "::text";
+  }
+
+  private String earlier(String name) {
+    return base.columns().containsKey(name) ? "b." + quote(name) + "::text" : "null::text";
+  }
+
+  private String value(String name) {
+    return Layer.cast(
+        "n." + quote(name),
+        requireNonNull(next.columns().get(name)),
+        requireNonNull(stage.get(name)));
+  }
+
+  private String uneditedRows(String name) {
+    return "layover_unedited_"
+        + table.id()
+        + "_"
+        + List.copyOf(next.columns().keySet()).indexOf(name);
+  }
+
+  private static boolean isData(String name) {
+    return !StagedNames.OWN_COLUMNS.contains(name);
+  }
+}

@@ -1,0 +1,105 @@
+package dev.layover.cli;
+
+import static dev.layover.text.Words.count;
+
+import dev.layover.backup.Backup;
+import dev.layover.postgres.Sql;
+import dev.layover.procedure.Delta;
+import dev.layover.project.Project;
+import dev.layover.restore.Tweak;
+import dev.layover.staging.Run;
+import dev.layover.staging.Staging;
+import dev.layover.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "delta",
+    description = "Back up again, replay the playbook, and send what is new or changed.")
+final class DeltaCommand extends TablesCommand {
+  @Option(
+      names = "--batch",
+      paramLabel = "N",
+      description = "Send only this batch, even a parked one. Default: all that are not parked.")
+  @Nullable Integer batch;
+
+  @Option(
+      names = "--delete",
+      description = "Also delete the records that Layover created and the source has lost.")
+  boolean delete;
+
+  @Option(names = "--yes", description = "Delete without asking.")
+  boolean yes;
+
+  @Mixin final Threads threads = new Threads();
+  @Mixin final Writes writes = new Writes();
+
+  @Override
+  int run(Project project, Staging staging) {
+    Sql sql = staging.sql();
+    Backup backup =
+        new Backup(project, console().connectors, staging, console().progress, console().stop);
+    return writing(
+        project,
+        staging,
+        migration -> {
+          Supplier<Delta> merge = () -> new Delta(migration, backup, project.select(tables), batch);
+          if (writes.dryRun) {
+            return RunReport.dryRun(this, sql.inTransaction(true, () -> preview(merge.get(), sql)));
+          }
+          RunReport report = new RunReport(this, project, staging);
+          List<Delta> done = new ArrayList<>();
+          Run run =
+              Run.of(
+                  staging,
+                  described(),
+                  started -> {
+                    done.add(sql.inTransaction(() -> agreed(merge.get())));
+                    report.waiting(done.get(0).send(started, threads.count, delete));
+                  });
+          Counts changes = Counts.of(done.get(0).changes(), sql);
+          report.put("changes", changes.json());
+          if (!layover.json) {
+            changes.print(console().out);
+            BackupCommand.remarks(done.get(0).changes(), delete).forEach(console().out::println);
+            console().out.println();
+          }
+          return report.print(run, done.get(0).tables());
+        });
+  }
+
+  private Counts preview(Delta delta, Sql sql) {
+    Counts counts =
+        Counts.of(delta.changes(), sql)
+            .add("To create", delta.toCreate())
+            .add("To update", delta.toUpdate(), Tweak.Taken::table, Tweak.Taken::rows);
+    return delete ? counts.add("To delete", delta.toDelete()) : counts;
+  }
+
+  private Delta agreed(Delta delta) {
+    Map<String, Long> rows = delete ? delta.toDelete() : Map.of();
+    long total = rows.values().stream().mapToLong(Long::longValue).sum();
+    if (total > 0) {
+      console()
+          .progress
+          .note(
+              "Deletions cannot be undone. To delete: "
+                  + count(total, "record")
+                  + " ("
+                  + Words.list(
+                      rows.entrySet().stream()
+                          .filter(each -> each.getValue() > 0)
+                          .map(each -> Words.number(each.getValue()) + " of " + each.getKey())
+                          .toList())
+                  + "). Any that was edited, has children or is shared stays.");
+      confirm(yes, "Delete them?");
+    }
+    return delta;
+  }
+}

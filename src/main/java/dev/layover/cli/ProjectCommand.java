@@ -1,0 +1,88 @@
+package dev.layover.cli;
+
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.restore.Migration;
+import dev.layover.run.RefusedException;
+import dev.layover.staging.Staging;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.ToIntFunction;
+import picocli.CommandLine;
+
+/** A command that works on staging. */
+abstract class ProjectCommand extends Subcommand {
+  @CommandLine.Spec
+  @SuppressWarnings("NullAway.Init") // picocli sets it.
+  CommandLine.Model.CommandSpec spec;
+
+  abstract int run(Project project, Staging staging);
+
+  /** The tables that the command line names; empty for all. */
+  List<String> tables() {
+    return List.of();
+  }
+
+  @Override
+  public final Integer call() {
+    Project project = layover.project();
+    project.select(tables());
+    try (Staging staging = Staging.open(project, console().progress)) {
+      return run(project, staging);
+    }
+  }
+
+  final List<String> selected(Project project) {
+    return project.select(tables()).stream().map(TableSpec::name).toList();
+  }
+
+  /** Does work while no other command can write to the project. */
+  final int writing(Project project, Staging staging, ToIntFunction<Migration> work) {
+    console().startWriting();
+    try (Migration migration =
+        Migration.open(
+            project, console().connectors, staging, console().progress, console().stop)) {
+      return work.applyAsInt(migration);
+    }
+  }
+
+  /**
+   * The command as {@code layover runs} shows it. A condition may hold a client's data, and is left
+   * out.
+   */
+  final String described() {
+    StringJoiner words = new StringJoiner(" ").add(spec.name());
+    tables().forEach(words::add);
+    spec.commandLine().getParseResult().matchedOptions().stream()
+        .filter(
+            option ->
+                Set.of("--batch", "--all-batches", "--delete", "--take")
+                    .contains(option.longestName()))
+        .forEach(
+            option ->
+                words.add(
+                    option.longestName()
+                        + (option.arity().max() == 0
+                            ? ""
+                            : " " + option.originalStringValues().get(0))));
+    return words.toString();
+  }
+
+  /** Goes on if the user has agreed, with {@code --yes} or at a prompt. */
+  final void confirm(boolean yes, String question) {
+    if (yes) {
+      return;
+    }
+    if (console().isTerminal) {
+      console().out.flush();
+      console().err.print(question + " [y/N] ");
+      console().err.flush();
+      if (console().readLine().matches("(?i)\\s*y(es)?\\s*")) {
+        return;
+      }
+    }
+    throw new RefusedException(
+        "This needs your agreement. To go ahead, run the command again with --yes.");
+  }
+}

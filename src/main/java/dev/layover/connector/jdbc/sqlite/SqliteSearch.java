@@ -1,0 +1,165 @@
+package dev.layover.connector.jdbc.sqlite;
+
+import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.quoted;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Dependent;
+import dev.layover.connector.Held;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.postgres.Sql;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Looks many keys up in one statement, so that a column with no index costs one scan for each
+ * chunk.
+ */
+final class SqliteSearch {
+  /** Well within the most parameters that a statement may have. */
+  private static final int MOST_VALUES = 30_000;
+
+  private SqliteSearch() {}
+
+  /** Gives a connection a {@code lower} that knows more than ASCII. */
+  static Sql prepare(Sql sql) {
+    return sql.with(
+        connection -> {
+          org.sqlite.Function.create(
+              connection,
+              "layover_lower",
+              new org.sqlite.Function() {
+                @Override
+                protected void xFunc() throws SQLException {
+                  String text = value_text(0);
+                  result(text == null ? null : text.toLowerCase(Locale.ROOT));
+                }
+              },
+              1,
+              org.sqlite.Function.FLAG_DETERMINISTIC);
+          return sql;
+        });
+  }
+
+  static List<List<Held>> search(
+      Sql sql,
+      Table table,
+      List<Target.Field> fields,
+      boolean ignoreCase,
+      List<List<String>> keys) {
+    List<List<Object>> values =
+        keys.stream()
+            .map(
+                key ->
+                    IntStream.range(0, key.size())
+                        .mapToObj(
+                            i -> requireNonNull(SqliteValues.bindable(fields.get(i), key.get(i))))
+                        .toList())
+            .toList();
+    IntPredicate folded = i -> ignoreCase && fields.get(i).kind() == Kind.TEXT;
+    String sought =
+        IntStream.range(0, fields.size())
+            .mapToObj(
+                i ->
+                    (folded.test(i) ? "layover_lower(k.column%d)" : "k.column%d").formatted(i + 2)
+                        + " as k"
+                        + i)
+            .collect(joining(", "));
+    String same =
+        IntStream.range(0, fields.size())
+            .mapToObj(
+                i ->
+                    (folded.test(i) ? "layover_lower(t.%s)" : "t.%s")
+                            .formatted(quote(fields.get(i).column().name()))
+                        + " = s.k"
+                        + i)
+            .collect(joining(" and "));
+    List<List<Held>> found =
+        Stream.<List<Held>>generate(ArrayList::new).limit(keys.size()).toList();
+    // No index serves a folded column, so the table goes outside and SQLite indexes the keys.
+    String from =
+        IntStream.range(0, fields.size()).anyMatch(folded)
+            ? quote(table.name()) + " t cross join s"
+            : "s join " + quote(table.name()) + " t";
+    withKeys(
+        sql,
+        values,
+        rows ->
+            "with s as materialized (select k.column1 as n, "
+                + sought
+                + " from "
+                + rows
+                + " k) select s.n, "
+                + quoted("t", SqliteCatalog.locator(table))
+                + ", "
+                + quoted("t", table.columnNames())
+                + " from "
+                + from
+                + " on "
+                + same,
+        row ->
+            found.get(row.getInt(1)).size() < 2
+                && found.get(row.getInt(1)).add(SqliteValues.held(row, 2, table)));
+    return found;
+  }
+
+  static List<Map.Entry<String, String>> children(
+      Sql sql, Table table, List<String> resultIds, Dependent dependent) {
+    List<String> locator = SqliteCatalog.locator(table);
+    boolean own = dependent.table().name().equals(table.name());
+    String same =
+        IntStream.range(0, locator.size())
+            .mapToObj(i -> "t." + quote(locator.get(i)) + " = k.column" + (i + 2))
+            .collect(joining(" and "));
+    return withKeys(
+        sql,
+        resultIds.stream().map(id -> SqliteValues.key(table, id)).toList(),
+        rows ->
+            "select distinct k.column1"
+                + (own ? ", " + quoted("c", locator) : "")
+                + " from "
+                + rows
+                + " k join "
+                + quote(table.name())
+                + " t on "
+                + same
+                + " join "
+                + quote(dependent.table().name())
+                + " c on "
+                + dependent.join("c", "t"),
+        row ->
+            Map.entry(
+                resultIds.get(row.getInt(1)),
+                own ? SqliteValues.resultId(row, 2, locator.size()) : ""));
+  }
+
+  /** The query is given {@code (values (0, ?), (1, ?))}: each key after its position. */
+  private static <T> List<T> withKeys(
+      Sql sql, List<List<Object>> keys, UnaryOperator<String> query, Sql.RowReader<T> reader) {
+    List<T> found = new ArrayList<>();
+    int size = keys.get(0).size();
+    for (int from = 0; from < keys.size(); from += MOST_VALUES / size) {
+      int to = Math.min(keys.size(), from + MOST_VALUES / size);
+      String rows =
+          IntStream.range(from, to)
+              .mapToObj(i -> "(" + i + ", ?".repeat(size) + ")")
+              .collect(joining(", ", "(values ", ")"));
+      found.addAll(
+          sql.list(
+              query.apply(rows),
+              reader,
+              keys.subList(from, to).stream().flatMap(List::stream).toArray()));
+    }
+    return found;
+  }
+}

@@ -1,0 +1,80 @@
+package dev.layover.procedure;
+
+import dev.layover.backup.Backup;
+import dev.layover.backup.Changes;
+import dev.layover.project.TableSpec;
+import dev.layover.restore.Migration;
+import dev.layover.restore.Purge;
+import dev.layover.restore.Restore;
+import dev.layover.restore.Tables;
+import dev.layover.restore.Tweak;
+import dev.layover.staging.Run;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Catches the destination up: backup and playbook, then restore of what is new and tweak of what
+ * changed.
+ */
+public final class Delta {
+  private final Migration migration;
+  private final List<Changes> changes;
+  private final Tables tables;
+  private final Restore restore;
+  private final Tweak tweak;
+  private final Purge purge;
+
+  /**
+   * Backs up and merges, in the caller's transaction, and checks the project against the result. If
+   * that fails, rolling back leaves staging as it was.
+   */
+  public Delta(
+      Migration migration, Backup backup, List<TableSpec> selected, @Nullable Integer batch) {
+    this.migration = migration;
+    changes = backup.run(selected, true);
+    List<String> restored =
+        selected.stream()
+            .filter(table -> table.destination() != null)
+            .map(TableSpec::name)
+            .toList();
+    tables =
+        new Tables(
+            migration,
+            restored.isEmpty() ? selected.stream().map(TableSpec::name).toList() : restored);
+    restore = Restore.ofNewRows(tables, batch);
+    tweak = Tweak.ofEdits(tables, batch, true);
+    purge = new Purge(tables, batch);
+  }
+
+  public List<Changes> changes() {
+    return changes;
+  }
+
+  public List<String> tables() {
+    return tables.names();
+  }
+
+  public Map<String, Long> toCreate() {
+    return restore.rows();
+  }
+
+  public List<Tweak.Taken> toUpdate() {
+    return tweak.preview();
+  }
+
+  public Map<String, Long> toDelete() {
+    return purge.rows();
+  }
+
+  /** Deletions come last, once children have been moved off the parents that are gone. */
+  public List<Tweak.Taken> send(Run run, int threads, boolean delete) {
+    run.record(migration.sql(), "read", changes.stream().mapToLong(Changes::read).sum());
+    restore.run(run, threads);
+    List<Tweak.Taken> taken = tweak.run(run, threads);
+    if (delete) {
+      purge.run(run, threads);
+    }
+    return taken;
+  }
+}

@@ -1,0 +1,164 @@
+package dev.layover.restore;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.Connectors;
+import dev.layover.connector.Held;
+import dev.layover.postgres.Sql;
+import dev.layover.project.Project;
+import dev.layover.staging.Conflicts;
+import dev.layover.staging.Entry;
+import dev.layover.staging.Journal;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Json;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Lists the fields in dispute, with the destination's values as they are now. It takes no lock. */
+public final class Disputes {
+  /**
+   * One field of one row.
+   *
+   * @param side with whom staging disagrees; {@code held} for a row that may be a correction
+   */
+  public record Dispute(
+      String table,
+      long rowId,
+      @Nullable String resultId,
+      String field,
+      String side,
+      @Nullable String source,
+      @Nullable String staging,
+      @Nullable String destination) {}
+
+  /**
+   * A name in {@code layover.conflict}, with the staged column and the destination's field that it
+   * stands for.
+   */
+  record Named(String side, String name, @Nullable String column, @Nullable String field) {}
+
+  private static final int PAGE = 1_000;
+
+  private Disputes() {}
+
+  public static void list(
+      Project project,
+      Connectors connectors,
+      Sql sql,
+      StagedTable table,
+      String condition,
+      Consumer<Dispute> receiver) {
+    Optional<Entry.Heading> heading = lastHeading(sql, table);
+    Map<List<String>, Named> names =
+        named(sql, table).stream()
+            .collect(Collectors.toMap(each -> List.of(each.side(), each.name()), each -> each));
+    try (Destinations destinations = new Destinations(project, connectors)) {
+      for (long last = 0; !names.isEmpty(); ) {
+        List<Found> page =
+            sql.list(
+                "select s.row_id, s.result_id, to_json(s.*), to_json(l.*), (select json_agg(array[side, name] order by name, side) from layover.conflict c where table_id = "
+                    + table.id()
+                    + " and c.row_id = s.row_id and settled is null) from (select * from "
+                    + table.stage()
+                    + " where row_id > "
+                    + last
+                    + " and "
+                    + Conflicts.unsettled(table, "source", "destination", "held")
+                    + " and "
+                    + condition
+                    + " order by row_id limit "
+                    + PAGE
+                    + ") s left join "
+                    + table.layer(sql)
+                    + " l using (row_id) order by 1",
+                row ->
+                    new Found(
+                        row.getLong(1),
+                        row.getString(2),
+                        Json.read(row.getString(3)),
+                        Json.read(requireNonNullElse(row.getString(4), "{}")),
+                        Json.read(row.getString(5))));
+        if (page.isEmpty()) {
+          break;
+        }
+        List<Held> keys =
+            page.stream()
+                .map(
+                    each ->
+                        new Held(
+                            requireNonNullElse(each.resultId(), ""),
+                            each.staged().path("result_raw_content").toString()))
+                .toList();
+        List<@Nullable Held> records =
+            heading
+                .map(
+                    known ->
+                        destinations.with(
+                            known.destination(),
+                            session -> session.read(destinations.tableOf(known), keys, false)))
+                .orElseGet(() -> Collections.nCopies(keys.size(), null));
+        for (int i = 0; i < page.size(); i++) {
+          Found row = page.get(i);
+          Held record = records.get(i);
+          JsonNode there =
+              record == null ? row.staged().path("result_raw_content") : Json.read(record.json());
+          for (JsonNode name : row.disputes()) {
+            Named named =
+                requireNonNull(names.get(List.of(name.get(0).asText(), name.get(1).asText())));
+            String column = requireNonNullElse(named.column(), "");
+            receiver.accept(
+                new Dispute(
+                    table.name(),
+                    row.rowId(),
+                    row.resultId(),
+                    column.isEmpty() ? named.name() : column,
+                    named.side(),
+                    Json.text(row.source().get(column)),
+                    Json.text(row.staged().get(column)),
+                    Json.text(there.get(requireNonNullElse(named.field(), column)))));
+          }
+        }
+        last = page.get(page.size() - 1).rowId();
+      }
+    }
+  }
+
+  static List<Named> named(Sql sql, StagedTable table) {
+    Optional<Entry.Heading> heading = lastHeading(sql, table);
+    List<String> fields = heading.map(Entry.Heading::fields).orElse(List.of());
+    List<String> columns = heading.map(Entry.Heading::columns).orElse(List.of());
+    return sql.list(
+        "select distinct side, name from layover.conflict where table_id = ?",
+        row -> {
+          String side = row.getString(1);
+          String name = row.getString(2);
+          if (side.equals("destination")) {
+            return new Named(
+                side, name, fields.contains(name) ? columns.get(fields.indexOf(name)) : null, name);
+          }
+          return new Named(
+              side,
+              name,
+              name,
+              !name.isEmpty() && columns.contains(name) ? fields.get(columns.indexOf(name)) : null);
+        },
+        table.id());
+  }
+
+  private static Optional<Entry.Heading> lastHeading(Sql sql, StagedTable table) {
+    return sql.text(
+            "select max(id) from layover.journal where table_id = ? and state = 'recorded'",
+            table.id())
+        .map(id -> Journal.heading(sql, Long.parseLong(id)));
+  }
+
+  private record Found(
+      long rowId, @Nullable String resultId, JsonNode staged, JsonNode source, JsonNode disputes) {}
+}

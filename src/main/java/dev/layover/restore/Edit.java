@@ -1,0 +1,169 @@
+package dev.layover.restore;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.Change;
+import dev.layover.connector.Codes;
+import dev.layover.connector.Held;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Target;
+import dev.layover.mapping.Mapping;
+import dev.layover.restore.plan.History;
+import dev.layover.restore.plan.PlannedRow;
+import dev.layover.restore.plan.Translation;
+import dev.layover.staging.Entry;
+import dev.layover.staging.Result;
+import dev.layover.staging.Verb;
+import dev.layover.text.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How one restored row differs from what was last sent for it. */
+final class Edit {
+  private final PlannedRow row;
+  private final History history;
+  private final Translation translation;
+  private final Baseline baseline;
+
+  /** The fields to send, unless someone has changed them there. */
+  private final Set<Integer> changed = new TreeSet<>();
+
+  /**
+   * The fields to send whatever is there, and those to count as sent, because a conflict was
+   * settled so.
+   */
+  private final Set<Integer> forced = new TreeSet<>();
+
+  private final Set<Integer> conceded = new TreeSet<>();
+  private final Set<String> disputed = new TreeSet<>();
+  private final Map<Integer, @Nullable String> values = new TreeMap<>();
+  private final boolean onlyLinks;
+
+  /**
+   * With {@code onlyLinks}, nothing counts but the references that were put off when the record was
+   * created.
+   */
+  Edit(PlannedRow row, Map<String, Entry.Heading> headings, boolean onlyLinks) {
+    this.row = row;
+    this.onlyLinks = onlyLinks;
+    history = row.history();
+    translation = new Translation(row, reference -> Translation.Waiting.BLOCK);
+    baseline = Baseline.of(row, history, translation, headings);
+    List<Mapping.Field> fields = row.mapping().fields();
+    for (int field = 0; field < fields.size(); field++) {
+      if ((!onlyLinks || (row.mapping().isReference(field) && baseline.wasUnset(field)))
+          && baseline.differs(row, translation, field)) {
+        changed.add(field);
+      }
+      for (History.Dispute dispute : history.disputes()) {
+        if (dispute.concerns(fields.get(field)) && dispute.settled() != null) {
+          (dispute.settled().equals("send") ? forced : conceded).add(field);
+        } else if (dispute.concerns(fields.get(field)) && !changed.contains(field)) {
+          disputed.add(dispute.name());
+        }
+      }
+    }
+    changed.addAll(forced);
+    changed.removeAll(conceded);
+  }
+
+  /**
+   * Whether a tweak has something to do: to send, to settle, or an error to clear because its cause
+   * was taken back.
+   */
+  boolean isDue() {
+    return !changed.isEmpty()
+        || history.hasError()
+        || row.fault() != null
+        || history.disputes().stream().anyMatch(dispute -> dispute.settled() != null);
+  }
+
+  Held held() {
+    return history.held();
+  }
+
+  /** The result, if it is known without the destination. */
+  Optional<Result> prepare() {
+    Rejection fault = row.fault();
+    if (fault != null) {
+      return Optional.of(failed(fault));
+    }
+    try {
+      changed.forEach(field -> values.put(field, translation.outgoing(row, field)));
+    } catch (RejectedException e) {
+      return Optional.of(failed(e.rejection()));
+    }
+    // Its record is another row's too, so it needs one of its own.
+    boolean parted = Verb.COLLAPSED.word().equals(history.action()) && !changed.isEmpty();
+    return parted
+        ? Optional.of(Result.of(row.rowId(), Verb.RELEASED, held().resultId()))
+        : Optional.empty();
+  }
+
+  /**
+   * The values to write to the record as it is now, less those that it has and those that others
+   * have changed.
+   */
+  Change against(Held now) {
+    List<String> theirs = Records.differences(held().json(), now.json());
+    JsonNode record = Json.read(now.json());
+    Map<Integer, @Nullable String> sent = new TreeMap<>();
+    values.forEach(
+        (field, value) -> {
+          Target.Field target = row.mapping().target().fields().get(field);
+          if (Records.holds(record, target, value)) {
+            return;
+          }
+          if (theirs.contains(target.column().name()) && !forced.contains(field)) {
+            disputed.add(target.column().name());
+          } else {
+            sent.put(field, value);
+          }
+        });
+    return new Change(now, sent);
+  }
+
+  /**
+   * A disputed field goes into the baseline too: it is then not sent again until it is edited
+   * again, or settled.
+   */
+  Result written(Change change, Held after) {
+    Stream.concat(changed.stream(), conceded.stream())
+        .forEach(field -> baseline.take(row, translation, field));
+    List<String> ours =
+        changed.stream()
+            .map(field -> row.mapping().fields().get(field).name())
+            .filter(name -> !disputed.contains(name))
+            .toList();
+    String before = change.record().json();
+    Held held =
+        new Held(after.resultId(), Records.afterWrite(held().json(), before, after.json(), ours));
+    Verb verb =
+        !disputed.isEmpty()
+            ? Verb.CONFLICT
+            : onlyLinks ? Verb.LINKED : change.values().isEmpty() ? Verb.UNCHANGED : Verb.UPDATED;
+    Result result =
+        Result.of(row.rowId(), verb, held().resultId())
+            .holding(held, baseline.encode())
+            .between(change.values().isEmpty() ? null : before, after.json())
+            .overwriting(forced.isEmpty() || held().json().isEmpty() ? null : held().json());
+    return disputed.isEmpty()
+        ? result
+        : result
+            .disputing(List.copyOf(disputed))
+            .because(
+                new Rejection(
+                    Codes.CONFLICT,
+                    "changed in the destination as well: \"" + String.join(", ", disputed) + "\""));
+  }
+
+  Result failed(Rejection why) {
+    return Result.failed(row.rowId(), held().resultId(), why);
+  }
+}

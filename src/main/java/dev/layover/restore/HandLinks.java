@@ -1,0 +1,54 @@
+package dev.layover.restore;
+
+import dev.layover.connector.Held;
+import dev.layover.connector.Table;
+import dev.layover.postgres.Sql;
+import dev.layover.project.TableSpec;
+import dev.layover.staging.StagedTable;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the records of rows that were linked by hand, at the first chance. They give references the
+ * columns outside the key, and show a later tweak what others have changed since.
+ */
+final class HandLinks {
+  private HandLinks() {}
+
+  static void observe(Migration migration, StagedTable table) {
+    TableSpec spec = migration.project.table(table.name()).orElseThrow();
+    String destination = spec.destination();
+    Sql sql = migration.sql();
+    if (destination == null) {
+      return;
+    }
+    long last = 0;
+    while (true) {
+      List<Map.Entry<Long, Held>> rows =
+          sql.list(
+              "select h.row_id, s.result_id from layover.hand_link h join "
+                  + table.stage()
+                  + " s using (row_id) where table_id = ? and h.row_id > ? and held is null and s.result_id <> '' and s.result_entry is null order by 1 limit ?",
+              row -> Map.entry(row.getLong(1), new Held(row.getString(2), "")),
+              table.id(),
+              last,
+              migration.project.chunkRows());
+      if (rows.isEmpty()) {
+        return;
+      }
+      Table there = migration.destinations.get(destination).catalog().find(spec.to()).orElseThrow();
+      List<@Nullable Held> found =
+          migration.ask(
+              destination,
+              session ->
+                  session.read(there, rows.stream().map(Map.Entry::getValue).toList(), false));
+      sql.execute(
+          "update layover.hand_link h set held = u.held from unnest(?::bigint[], ?::json[]) u(row_id, held) where table_id = ? and h.row_id = u.row_id and u.held is not null",
+          rows.stream().mapToLong(Map.Entry::getKey).toArray(),
+          found.stream().map(held -> held == null ? null : held.json()).toList(),
+          table.id());
+      last = rows.get(rows.size() - 1).getKey();
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package dev.layover.restore;
+
+import static dev.layover.postgres.Quoting.literal;
+
+import dev.layover.postgres.Sql;
+import dev.layover.restore.plan.Selection;
+import dev.layover.staging.Conflicts;
+import dev.layover.staging.Run;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Template;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * Frees staging from the destination that its results belong to. Neither way touches a destination.
+ */
+public final class Reset {
+  private static final String TRIED =
+      "(result_id <> '' or status_referencecode <> '' or batch_last is not null)";
+
+  private static final String CLEAR =
+      """
+      insert into layover.archived_result
+      select {run}, {name}, row_id, batch_number, result_id, result_referencecode, result_action, status_referencecode, status_subject
+      from (select * from {stage} union all select * from {deleted} d) s where {tried};
+
+      update {stage} s set {cleared}, status_description = layover.log(s.status_description, now(), 'run {run}: reset'), {restamp} where {tried};
+
+      update layover.deleted_row set data = (
+        select to_json(r.*) from json_populate_record(layover.revive(null::{stage}, data),
+          '{"result_id": null, "result_referencecode": null, "result_raw_content": null, "result_action": null, "result_entry": null}') r)
+      where table_id = {id} and data ->> 'result_id' <> ''""";
+
+  private Reset() {}
+
+  /** How many rows of each table have a result, an error or a batch number to clear. */
+  public static Map<String, Long> rows(Migration migration) {
+    migration.writeBack.flush();
+    Map<String, Long> rows = new LinkedHashMap<>();
+    StagedTable.all(migration.sql())
+        .forEach(
+            (name, table) -> rows.put(name, Selection.of(migration.sql(), table, TRIED).rows()));
+    return rows;
+  }
+
+  /** Archives and clears every result, baseline and batch increment. Edits and exclusions stay. */
+  public static void clear(Migration migration, Run run) {
+    Sql sql = migration.sql();
+    sql.transaction(
+        () -> {
+          for (StagedTable table : StagedTable.all(sql).values()) {
+            sql.execute(
+                Template.fill(
+                    CLEAR,
+                    Map.of(
+                        "run",
+                        run.id(),
+                        "name",
+                        literal(table.name()),
+                        "stage",
+                        table.stage(),
+                        "deleted",
+                        table.deleted(),
+                        "id",
+                        table.id(),
+                        "tried",
+                        TRIED,
+                        "cleared",
+                        StagedTable.CLEARED,
+                        "restamp",
+                        StagedTable.restamp("s"))));
+            if (table.layer(sql).equals(table.shaped())) {
+              // The next replay then types the playbook's own ids again.
+              sql.execute(
+                  "update " + table.shaped() + " set result_id = null where result_id is not null");
+            }
+          }
+          run.record(
+              sql,
+              "reset",
+              sql.number(
+                  "select count(*) from layover.archived_result where run_id = ?", run.id()));
+          sql.execute(
+              """
+          update layover.journal set state = 'archived' where state <> 'archived';
+          delete from layover.hand_link;
+          delete from layover.conflict where side <> 'source' or settled is not null;
+          update layover.staged_table set destination_identity = null, open_batch = null, open_tweak_batch = null""");
+          Conflicts.refreshAll(sql);
+        });
+  }
+
+  /** Keeps every result, for a destination that is the same data in a new place. */
+  public static void rebind(Migration migration) {
+    migration
+        .sql()
+        .execute(
+            "update layover.staged_table set destination_identity = null, vouched_entry = (select coalesce(max(id), 0) from layover.journal)");
+  }
+}

@@ -1,0 +1,205 @@
+package dev.layover.restore;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Codes;
+import dev.layover.connector.Column;
+import dev.layover.connector.Dependent;
+import dev.layover.connector.Earlier;
+import dev.layover.connector.Held;
+import dev.layover.connector.Outcome;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Session;
+import dev.layover.connector.Table;
+import dev.layover.mapping.Mapping;
+import dev.layover.mapping.Reference;
+import dev.layover.staging.Entry;
+import dev.layover.staging.Result;
+import dev.layover.staging.Verb;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deletes records that Layover created and puts back fields that it updated, unless that would undo
+ * anyone else's work.
+ */
+final class TakeBack implements Operation<Written> {
+  private final Entry.Action action;
+  private final Table table;
+  private final List<Dependent> dependents;
+
+  TakeBack(Tables tables, Entry.Heading heading, Entry.Action action) {
+    this.action = action;
+    table = tables.migration.destinations.tableOf(heading);
+    Set<Dependent> found =
+        new LinkedHashSet<>(
+            Dependent.on(
+                table, tables.migration.destinations.get(heading.destination()).catalog()));
+    // The project may know of references for which the destination has no foreign key.
+    for (Mapping mapping : tables.mappings) {
+      for (Reference reference : mapping.references()) {
+        List<Column> columns =
+            reference.slots().stream()
+                .map(slot -> mapping.fields().get(slot.field()).destination())
+                .toList();
+        List<String> referred = reference.slots().stream().map(Reference.Slot::column).toList();
+        if (reference.table().id() == heading.tableId()
+            && mapping.destination().equals(heading.destination())
+            && table.columnNames().containsAll(referred)
+            && IntStream.range(0, columns.size())
+                .allMatch(
+                    i ->
+                        columns.get(i).type().kind()
+                            == table.column(referred.get(i)).type().kind())) {
+          found.add(
+              new Dependent(
+                  mapping.target().table(), columns.stream().map(Column::name).toList(), referred));
+        }
+      }
+    }
+    dependents = List.copyOf(found);
+  }
+
+  /** Whether its records may refer to each other, so that the order of its chunks matters. */
+  boolean refersToItself() {
+    return dependents.stream()
+        .anyMatch(dependent -> dependent.table().fullName().equals(table.fullName()));
+  }
+
+  @Override
+  public Entry.Action action() {
+    return action;
+  }
+
+  @Override
+  public Result rejected(Written row, Rejection why) {
+    return row.result(Verb.LEFT).because(why);
+  }
+
+  /** The rows come last write first. */
+  @Override
+  public Attempt prepare(List<Written> rows) {
+    return session -> {
+      Map<Long, Result> results = new HashMap<>();
+      List<Written> open = new ArrayList<>();
+      for (Written row : rows) {
+        if (row.obstacle() != null) {
+          results.put(row.rowId(), rejected(row, row.obstacle()));
+        } else if (row.created() || row.before() != null) {
+          open.add(row);
+        } else {
+          results.put(row.rowId(), row.result(Verb.RELEASED));
+        }
+      }
+      Rounds.of(open, row -> requireNonNull(row.record()).resultId())
+          .forEach(round -> write(session, round, results));
+      return rows.stream().map(row -> requireNonNull(results.get(row.rowId()))).toList();
+    };
+  }
+
+  private void write(Session session, List<Written> rows, Map<Long, Result> results) {
+    Iterator<@Nullable Held> found =
+        session
+            .read(table, rows.stream().map(row -> requireNonNull(row.record())).toList(), true)
+            .iterator();
+    Map<Written, Held> deletions = new LinkedHashMap<>();
+    Map<Written, Earlier> reversions = new LinkedHashMap<>();
+    for (Written row : rows) {
+      Held now = found.next();
+      if (now == null) {
+        // A record with no key is known by its contents, so an edited one cannot be told from a
+        // deleted one.
+        boolean isGone = !table.key().isEmpty() && (row.created() || row.verb() == Verb.MATCHED);
+        results.put(
+            row.rowId(),
+            isGone
+                ? row.result(Verb.RELEASED)
+                : rejected(
+                    row,
+                    new Rejection(
+                        Codes.RECORD_MISSING, "its record is no longer there as it was")));
+        continue;
+      }
+      List<String> ours =
+          row.created()
+              ? List.of()
+              : Records.differences(requireNonNull(row.before()), row.after()).stream()
+                  .filter(row.heading().fields()::contains)
+                  .toList();
+      List<String> edited =
+          Records.differences(requireNonNull(row.record()).json(), now.json()).stream()
+              .filter(field -> row.created() || ours.contains(field))
+              .toList();
+      if (!edited.isEmpty()) {
+        results.put(
+            row.rowId(),
+            rejected(
+                row,
+                new Rejection(
+                    Codes.EDITED_SINCE,
+                    "someone has edited its record since: \"" + String.join(", ", edited) + "\"")));
+      } else if (row.created()) {
+        deletions.put(row, now);
+      } else if (ours.isEmpty()) {
+        results.put(
+            row.rowId(),
+            reverted(row, new Earlier(now, ours, now.json()), now).between(null, now.json()));
+      } else {
+        reversions.put(row, new Earlier(now, ours, requireNonNull(row.before())));
+      }
+    }
+    Iterator<Outcome> putBack = session.putBack(table, List.copyOf(reversions.values())).iterator();
+    reversions.forEach(
+        (row, earlier) -> {
+          Outcome outcome = putBack.next();
+          results.put(
+              row.rowId(),
+              outcome instanceof Held after
+                  ? reverted(row, earlier, after)
+                  : rejected(row, (Rejection) outcome));
+        });
+    Iterator<Outcome> deleted =
+        session.delete(table, List.copyOf(deletions.values()), dependents).iterator();
+    deletions.forEach(
+        (row, now) -> {
+          Outcome outcome = deleted.next();
+          results.put(
+              row.rowId(),
+              outcome instanceof Rejection why
+                  ? rejected(row, why)
+                  : row.result(Verb.DELETED)
+                      .holding(new Held(now.resultId(), ""), null)
+                      .between(now.json(), null));
+        });
+  }
+
+  /** The fields that were put back count as edited again, so a tweak can send them once more. */
+  private static Result reverted(Written row, Earlier change, Held after) {
+    String before = change.record().json();
+    String left =
+        Records.afterWrite(
+            requireNonNull(row.record()).json(), before, after.json(), change.columns());
+    // An edit of someone else's that is put back is theirs again.
+    Held held =
+        new Held(
+            after.resultId(),
+            row.overwritten() == null
+                ? left
+                : Records.with(left, row.overwritten(), change.columns()));
+    String baseline =
+        Baseline.without(
+            requireNonNull(row.sent()),
+            change.columns().stream().map(row.heading().fields()::indexOf).toList());
+    return row.result(row.verb() == Verb.MATCHED ? Verb.RELEASED : Verb.REVERTED)
+        .holding(held, baseline)
+        .between(before, after.json());
+  }
+}

@@ -1,0 +1,233 @@
+package dev.layover.restore;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Codes;
+import dev.layover.connector.Held;
+import dev.layover.connector.Rejection;
+import dev.layover.postgres.Sql;
+import dev.layover.run.RefusedException;
+import dev.layover.staging.Conflicts;
+import dev.layover.staging.Entry;
+import dev.layover.staging.Journal;
+import dev.layover.staging.Run;
+import dev.layover.staging.StagedTable;
+import dev.layover.staging.Verb;
+import dev.layover.text.Template;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one run back, by its journal entries, last first: children go before their parents, and
+ * links before either.
+ */
+public final class Undo {
+  /** What is to be done to one table, as far as staging can tell. */
+  public record Planned(String table, long delete, long putBack, long release) {}
+
+  /** {@code later} is what other runs have done to these rows since, and have not had undone. */
+  private static final String ENTRY =
+      """
+      with entry as (select * from layover.journal where id = {entry}),
+      done as (select v.row_id from layover.journal t, unnest(t.row_ids, t.verbs) v(row_id, verb) where t.undoes = {entry} and t.state = 'recorded' and v.verb <> 'left'),
+      staged as materialized (
+        select row_id, result_id, result_entry, status_referencecode from {stage} where row_id = any ((select row_ids from entry)::bigint[])
+        union all select row_id, (data ->> 'result_id'), (data ->> 'result_entry')::bigint, null from layover.deleted_row d
+        where table_id = {id} and row_id = any ((select row_ids from entry)::bigint[]) and not exists (select from {stage} s where s.row_id = d.row_id)),
+      since as (
+        select l.id, l.run_id, l.action, l.undoes, v.* from layover.journal l, unnest(l.row_ids, l.verbs, l.result_ids, l.held, l.before) v(row_id, verb, result_id, held, before)
+        where l.table_id = {id} and l.id > {entry} and l.state = 'recorded' and v.held is not null
+          and l.row_ids && array(select row_id from staged where result_entry > {entry})),
+      later as (
+        select row_id, max(run_id) as run_id, bool_or(action = 'create') as made_again from since a
+        where action in ('create', 'update') and (action = 'create' or before is not null)
+          and not exists (select from since b where b.undoes = a.id and b.row_id = a.row_id) group by 1)
+      select u.row_id, u.verb, u.before, coalesce(u.after, u.held, '') as after, u.sent, u.overwritten,
+             coalesce(c.result_id, u.result_id) as result_id, coalesce(c.held, u.held) as held,
+             case when not l.made_again or s.result_id = u.result_id then l.run_id end as later_run
+      from entry j cross join unnest(j.row_ids, j.verbs, j.result_ids, j.held, j.before, j.after, j.sent, j.overwritten) with ordinality u(row_id, verb, result_id, held, before, after, sent, overwritten, n)
+        left join staged s on s.row_id = u.row_id left join later l on l.row_id = u.row_id
+        left join since c on c.id = s.result_entry and c.row_id = u.row_id and l.row_id is null
+      where u.row_id not in (select row_id from done) and (u.before is not null or (j.action = 'create' and u.verb <> 'in doubt'))
+        and (u.held is not null or (coalesce(s.result_id, '') = '' and s.status_referencecode not in ('IN_DOUBT', 'CONFLICT')))
+      order by u.n desc""";
+
+  private record Part(
+      long entry, int tableId, String action, String mapping, long rows, long bytes) {}
+
+  private final Migration migration;
+  private final Sql sql;
+  private final Tables tables;
+  private final int target;
+
+  /** By default the last run that wrote, is no undo, and has not been undone. */
+  public Undo(Migration migration, @Nullable Integer run) {
+    this.migration = migration;
+    sql = migration.sql();
+    String wrote =
+        "select id from layover.run r where undoes is null and exists (select from layover.journal where run_id = r.id and state = 'recorded' and (before is not null and action <> 'delete' or action = 'create' and held is not null))";
+    target =
+        sql.text(
+                run != null
+                    ? wrote + " and id = " + run
+                    : wrote
+                        + " and not exists (select from layover.run where undoes = r.id and state = 'done') order by id desc")
+            .map(Integer::valueOf)
+            .orElseThrow(
+                () ->
+                    new RefusedException(
+                        (run == null
+                                ? "There is no run left to undo."
+                                : "Run "
+                                    + run
+                                    + " has nothing to undo: it wrote nothing, only deleted, is an undo itself, or was reset.")
+                            + " See: layover runs"));
+    tables = new Tables(migration, List.of());
+  }
+
+  public List<String> tables() {
+    return tables.names();
+  }
+
+  public int target() {
+    return target;
+  }
+
+  public String command() {
+    return sql.text("select command from layover.run where id = ?", target).orElseThrow();
+  }
+
+  /** How many records the run deleted, which nothing brings back. */
+  public long irreversible() {
+    return new Run(target).tally(sql).getOrDefault(Verb.DELETED.word(), 0L);
+  }
+
+  public List<Planned> plan() {
+    return sql.list(
+        """
+        select t.name, count(*) filter (where u.verb in ('created', 'unlinked')), count(u.before), count(*) filter (where u.verb not in ('created', 'unlinked') and u.before is null)
+        from layover.journal j join layover.staged_table t on t.id = j.table_id, unnest(j.row_ids, j.verbs, j.before) u(row_id, verb, before)
+        where j.run_id = ? and j.state = 'recorded' and j.action <> 'delete' and (u.before is not null or (j.action = 'create' and u.verb <> 'in doubt'))
+          and not exists (select from layover.journal d, unnest(d.row_ids, d.verbs) v(row_id, verb) where d.undoes is not null and d.state = 'recorded' and v.verb <> 'left' and (d.undoes, v.row_id) = (j.id, u.row_id))
+        group by 1 order by max(j.id) desc""",
+        row -> new Planned(row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4)),
+        target);
+  }
+
+  public void run(Run run, int threads) {
+    sql.execute("update layover.run set undoes = ? where id = ?", target, run.id());
+    List<Part> parts =
+        sql.list(
+            "select id, table_id, action, mapping, cardinality(row_ids), coalesce(pg_column_size(held), 0) from layover.journal where run_id = ? and state = 'recorded' and (action = 'create' or (action = 'update' and before is not null)) order by id desc",
+            row ->
+                new Part(
+                    row.getLong(1),
+                    row.getInt(2),
+                    row.getString(3),
+                    row.getString(4),
+                    row.getLong(5),
+                    row.getLong(6)),
+            target);
+    Map<Integer, StagedTable> staged =
+        StagedTable.all(sql).values().stream()
+            .collect(Collectors.toMap(StagedTable::id, table -> table));
+    Pass pass = new Pass(migration, run, threads);
+    for (int from = 0, to = 0; from < parts.size(); from = to) {
+      Part first = parts.get(from);
+      while (to < parts.size()
+          && parts.get(to).tableId() == first.tableId()
+          && parts.get(to).action().equals(first.action())
+          && parts.get(to).mapping().equals(first.mapping())) {
+        to++;
+      }
+      takeBack(pass, requireNonNull(staged.get(first.tableId())), parts.subList(from, to));
+    }
+    sql.execute(
+        "update layover.staged_table set open_batch = null, open_tweak_batch = null where id in (select table_id from layover.journal where run_id = ?)",
+        target);
+    Conflicts.refreshAll(sql);
+  }
+
+  private void takeBack(Pass pass, StagedTable table, List<Part> parts) {
+    Entry.Heading heading = Journal.heading(sql, parts.get(0).entry());
+    DestinationGuard.requireSame(
+        table,
+        migration.destinations.get(heading.destination()),
+        migration.destinations.tableOf(heading));
+    TakeBack operation = new TakeBack(tables, heading, Entry.Action.UNDO);
+    Set<String> shared =
+        Sharing.among(
+            tables,
+            heading,
+            "select unnest(result_ids) from layover.journal where run_id = "
+                + target
+                + " and table_id = "
+                + table.id(),
+            target);
+    boolean inOrder =
+        operation.refersToItself()
+            || sql.exists(
+                "select from layover.journal where run_id = ? and table_id = ? and (before is not null or tally -> 'matched' is not null)",
+                target,
+                table.id());
+    pass.run(
+        table.name(),
+        parts.stream().mapToLong(Part::rows).sum(),
+        heading.destination(),
+        operation,
+        receiver ->
+            parts.forEach(
+                part ->
+                    receiver.accept(
+                        new Pass.Work<>(
+                            inOrder ? part.entry() : 0L,
+                            10 * part.bytes() + 2_000 * part.rows(),
+                            List.of(() -> read(table, heading, part.entry(), shared))))));
+  }
+
+  private List<Written> read(
+      StagedTable table, Entry.Heading heading, long entry, Set<String> shared) {
+    return migration.staging.borrow(
+        borrowed ->
+            borrowed.inTransaction(
+                () -> {
+                  borrowed.execute("set local enable_nestloop = off");
+                  return borrowed.list(
+                      Template.fill(
+                          ENTRY, Map.of("entry", entry, "stage", table.stage(), "id", table.id())),
+                      row -> {
+                        Verb verb = Verb.of(row.getString("verb"));
+                        String held = row.getString("held");
+                        Held record =
+                            held == null ? null : new Held(row.getString("result_id"), held);
+                        Rejection obstacle = null;
+                        if (record != null && row.getString("later_run") != null) {
+                          obstacle =
+                              new Rejection(
+                                  Codes.EDITED_SINCE,
+                                  "a later run has written it; undo that first: \"run "
+                                      + row.getString("later_run")
+                                      + "\"");
+                        } else if (record != null
+                            && (verb == Verb.CREATED || verb == Verb.UNLINKED)
+                            && shared.contains(record.resultId())) {
+                          obstacle = Sharing.SHARED;
+                        }
+                        return new Written(
+                            row.getLong("row_id"),
+                            heading,
+                            entry,
+                            verb,
+                            record,
+                            row.getString("before"),
+                            row.getString("after"),
+                            row.getString("sent"),
+                            row.getString("overwritten"),
+                            obstacle);
+                      });
+                }));
+  }
+}

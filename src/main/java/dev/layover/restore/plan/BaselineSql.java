@@ -1,0 +1,114 @@
+package dev.layover.restore.plan;
+
+import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quote;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Codes;
+import dev.layover.connector.Held;
+import dev.layover.mapping.Mapping;
+import dev.layover.text.Json;
+import dev.layover.text.Template;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a plan that finds each restored row's {@link History}. */
+final class BaselineSql {
+  /**
+   * After a plain creation the staged row holds all that the entry does, so its long lists are not
+   * opened.
+   */
+  private static final String JOINS =
+      """
+      left join layover.journal j on j.id = s.result_entry
+      left join (select j.id, u.* from layover.journal j, unnest(j.row_ids, j.sent, case when j.after is not null then j.held end) u(row_id, sent, held)
+                 where j.id in (select result_entry from selected) and j.sent is not null) b on b.id = s.result_entry and b.row_id = s.row_id
+      left join (select row_id, json_agg(json_build_object('side', side, 'name', name, 'settled', settled))::text as disputes
+                 from layover.conflict where table_id = {id} group by row_id) c on c.row_id = s.row_id
+      left join (select row_id, data, held from layover.hand_link where table_id = {id}) h on h.row_id = s.row_id and s.result_entry is null
+      left join (select r.* from layover.hand_link h, layover.revive(null::{stage}, h.data) r where h.table_id = {id}
+                 and h.row_id in (select row_id from selected where result_entry is null)) linked on linked.row_id = h.row_id
+      left join (select r.* from layover.first_version f, layover.revive(null::{original}, f.data) r where f.table_id = {id}
+                 and f.row_id in (select row_id from selected)) first on first.row_id = s.row_id
+      left join (select * from {original} where row_id = any (array(select row_id from selected))) backed on backed.row_id = s.row_id""";
+
+  private static final int FIXED_COLUMNS = 7;
+
+  private BaselineSql() {}
+
+  /** What a SQL field's value is made from: its text, and the columns that it reads. */
+  static String fingerprint(Mapping.Field field, String alias) {
+    return "md5(row("
+        + literal(field.expression())
+        + "::text"
+        + field.inputs().stream().map(name -> ", " + alias + "." + quote(name)).collect(joining())
+        + ")::text)";
+  }
+
+  static String joins(Mapping mapping) {
+    return Template.fill(
+        JOINS,
+        Map.of(
+            "id",
+            mapping.staged().id(),
+            "stage",
+            mapping.staged().stage(),
+            "original",
+            mapping.staged().original()));
+  }
+
+  static String columns(Mapping mapping) {
+    StringJoiner columns = new StringJoiner(", ");
+    columns.add(
+        "s.result_id, coalesce(b.held, s.result_raw_content::text, h.held::text), s.result_action, s.status_referencecode, j.mapping, b.sent, c.disputes");
+    for (Mapping.Field field : mapping.fields()) {
+      String column = field.column();
+      String backedUp =
+          column == null || mapping.staged().shape().column(column).isEmpty()
+              ? "null"
+              : "case when first.row_id is null then "
+                  + printed("backed", column)
+                  + " else "
+                  + printed("first", column)
+                  + " end";
+      columns.add(
+          "case when b.sent is not null then null when s.result_entry is null then "
+              + (column == null ? fingerprint(field, "linked") : printed("linked", column))
+              + " else "
+              + backedUp
+              + " end");
+    }
+    return columns.toString();
+  }
+
+  static History read(@Nullable String[] values) {
+    List<History.Dispute> disputes =
+        values[6] == null ? List.of() : List.of(Json.read(values[6], History.Dispute[].class));
+    return new History(
+        new Held(requireNonNull(values[0]), requireNonNullElse(values[1], "")),
+        values[2],
+        values[3] != null && !values[3].isEmpty() && !values[3].equals(Codes.CONFLICT),
+        values[4],
+        values[5],
+        disputes,
+        Arrays.asList(values).subList(FIXED_COLUMNS, values.length));
+  }
+
+  /** A value as COPY prints it, which is not always as a cast to text does. */
+  private static String printed(String alias, String column) {
+    return "case when num_nulls("
+        + alias
+        + "."
+        + quote(column)
+        + ") = 0 then concat("
+        + alias
+        + "."
+        + quote(column)
+        + ") end";
+  }
+}

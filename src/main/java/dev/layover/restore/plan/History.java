@@ -1,0 +1,33 @@
+package dev.layover.restore.plan;
+
+import dev.layover.connector.Held;
+import dev.layover.mapping.Mapping;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of a restored row's last write.
+ *
+ * @param held the record as Layover left it, or first saw it
+ * @param mapping the fingerprint of the mapping that it was sent under; null if it was only linked
+ *     by hand
+ * @param sent its baseline in the journal, if it has one
+ * @param earlier otherwise, each field's column or inputs when the row was first backed up or was
+ *     linked
+ */
+public record History(
+    Held held,
+    @Nullable String action,
+    boolean hasError,
+    @Nullable String mapping,
+    @Nullable String sent,
+    List<Dispute> disputes,
+    List<@Nullable String> earlier) {
+
+  /** A row of {@code layover.conflict}. */
+  public record Dispute(String side, String name, @Nullable String settled) {
+    public boolean concerns(Mapping.Field field) {
+      return side.equals("destination") ? field.name().equals(name) : field.inputs().contains(name);
+    }
+  }
+}

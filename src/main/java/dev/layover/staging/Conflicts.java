@@ -1,0 +1,73 @@
+package dev.layover.staging;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.postgres.Quoting;
+import dev.layover.postgres.Sql;
+import dev.layover.text.Template;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** Keeps the rows' statuses in step with {@code layover.conflict}. */
+public final class Conflicts {
+  /** A dispute with the source ends by itself when both sides have come to the same value. */
+  private static final String REFRESH =
+      """
+      delete from layover.conflict c using {stage} s, {layer} l
+      where c.table_id = {id} and c.side = 'source' and c.settled is null and s.row_id = c.row_id and l.row_id = c.row_id
+        and (to_jsonb(s.*) ->> c.name is not distinct from to_jsonb(l.*) ->> c.name or to_jsonb(s.*) -> c.name is null);
+
+      with disputed as (
+        select row_id, case min(side)
+          when 'held' then 'may be a correction of a row that is gone; give the table a key: in layover.yml'
+          when 'destination' then 'changed in the destination as well: "' || string_agg(distinct name, ', ') || '"'
+          else 'changed at the source as well as by hand: "' || string_agg(distinct name, ', ') || '"' end as subject
+        from layover.conflict where table_id = {id} and settled is null group by row_id)
+      update {stage} s set status_referencecode = 'CONFLICT', status_subject = d.subject,
+        status_description = layover.log(s.status_description, now(), 'conflict: ' || d.subject), {restamp}
+      from disputed d where d.row_id = s.row_id and coalesce(s.status_referencecode, '') not in ('CONFLICT', 'IN_DOUBT');
+
+      update {stage} s set status_referencecode = null, status_subject = null,
+        status_description = layover.log(s.status_description, now(), 'conflict settled'), {restamp}
+      where s.status_referencecode = 'CONFLICT'
+        and not exists (select from layover.conflict c where c.table_id = {id} and c.row_id = s.row_id and c.settled is null)""";
+
+  private Conflicts() {}
+
+  /** The condition that a row has a dispute with one of these sides that nobody has settled. */
+  public static String unsettled(StagedTable table, String... sides) {
+    return "row_id in (select row_id from layover.conflict where table_id = "
+        + table.id()
+        + " and settled is null and side in ("
+        + Arrays.stream(sides).map(Quoting::literal).collect(joining(", "))
+        + "))";
+  }
+
+  public static void refresh(Sql sql, StagedTable table) {
+    sql.execute(
+        Template.fill(
+            REFRESH,
+            Map.of(
+                "stage",
+                table.stage(),
+                "layer",
+                table.layer(sql),
+                "id",
+                table.id(),
+                "restamp",
+                StagedTable.restamp("s"))));
+  }
+
+  /** For the tables that have any. */
+  public static void refreshAll(Sql sql) {
+    List<String> names =
+        sql.texts(
+            "select name from layover.staged_table t where exists (select from layover.conflict where table_id = t.id)");
+    if (!names.isEmpty()) {
+      StagedTable.all(sql).values().stream()
+          .filter(table -> names.contains(table.name()))
+          .forEach(table -> refresh(sql, table));
+    }
+  }
+}

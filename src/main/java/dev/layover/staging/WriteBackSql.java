@@ -1,0 +1,117 @@
+package dev.layover.staging;
+
+import static dev.layover.postgres.Quoting.quote;
+
+import dev.layover.postgres.Sql;
+import dev.layover.text.Template;
+import java.util.Map;
+
+/** What each verb of the journal does to a staged row. */
+final class WriteBackSql {
+  private static final String RESULTS =
+      """
+      (select id as entry, reference_code, opening, unnest(row_ids) as row_id, unnest(verbs) as verb, unnest(targets) as target,
+              unnest(result_ids) as result_id, unnest(coalesce(after, held)) as record,
+              unnest(codes) as code, unnest(subjects) as subject, unnest(details) as detail
+       from (select *, layover.log(null, written_at, 'run ' || run_id || ': ') as opening from layover.journal where id in ({ids}) offset 0) j
+       order by row_id) e""";
+
+  /** The row still has the result that the write took it to have. */
+  private static final String OURS =
+      "s.row_id = e.row_id and coalesce(s.result_id, '') = coalesce(e.target, '')";
+
+  private static final String LOG_LINE =
+      """
+      coalesce(s.status_description || E'\\n', '') || e.opening || case e.verb when 'unlinked' then 'created' else e.verb end
+        || coalesce(' ' || e.result_id, '') || coalesce(': ' || e.code || ' ' || e.subject || coalesce('. ' || nullif(e.detail, ''), ''), '')""";
+
+  /** Setting a reference that was put off is part of creating the row, and moves it no further. */
+  private static final String BATCH =
+      """
+      case when s.batch_number >= 1000 then s.batch_number
+           when e.verb in ('created', 'unlinked', 'matched', 'collapsed', 'skipped', 'updated') then least(s.batch_number + 10, 999)
+           when e.verb in ('failed', 'blocked', 'in doubt', 'conflict') and s.result_action is distinct from 'unlinked' then least(s.batch_number + 1, 999)
+           else s.batch_number end""";
+
+  private static final String UPDATE =
+      """
+      update {stage} s set
+        batch_number = {batch}, batch_last = {batch},
+        batch_first = case when s.batch_number = s.batch_last then s.batch_first else s.batch_number end,
+        result_id = case when e.record is null then s.result_id else e.result_id end,
+        result_referencecode = case when e.record is null then s.result_referencecode when e.reference_code is null then e.result_id
+                                    else coalesce(layover.field(e.record::json, e.reference_code), e.result_id) end,
+        result_raw_content = coalesce(e.record::json, s.result_raw_content),
+        result_entry = case when e.record is null then s.result_entry else e.entry end,
+        result_action = case when e.record is null then s.result_action when e.target is null then e.verb
+                             else replace(s.result_action, 'unlinked', 'created') end,
+        status_referencecode = e.code, status_subject = e.subject, status_description = {log}, {restamp}
+      from {results} where {ours} and e.verb not in ('deleted', 'released', 'left')""";
+
+  /**
+   * For the rows that lose their result, and those that were given another, or deleted, while they
+   * were being written.
+   */
+  private static final String UPDATE_OTHERS =
+      """
+      update {stage} s set {cleared}, status_description = {log}, {restamp}
+      from {results} where {ours} and e.verb in ('deleted', 'released');
+
+      update {stage} s set status_description = {log} || case when e.verb = 'left' then '' else ' (the result_id that was typed meanwhile is kept)' end, {restamp}
+      from {results} where s.row_id = e.row_id and s.xmin <> pg_current_xact_id()::xid;
+
+      update layover.deleted_row d set data = (
+        select to_json(r.*) from json_populate_record(layover.revive(null::{stage}, d.data), case
+          when e.verb in ('deleted', 'released') then '{"result_id": null, "result_raw_content": null, "result_action": null, "result_entry": null}'
+          else json_build_object('result_id', e.result_id, 'result_raw_content', e.record::json, 'result_entry', e.entry,
+                                 'result_action', case when e.target is null then e.verb else d.data ->> 'result_action' end) end) r)
+      from {results} where d.table_id = {id} and d.row_id = e.row_id and coalesce(d.data ->> 'result_id', '') = coalesce(e.target, '')
+        and (e.record is not null or e.verb in ('deleted', 'released'))""";
+
+  private static final String UPDATE_CONFLICTS =
+      """
+      delete from layover.conflict c using layover.journal j, unnest(j.row_ids, j.verbs) u(row_id, verb)
+      where j.id in ({ids}) and j.action <> 'create' and c.table_id = {id} and c.row_id = u.row_id
+        and u.verb not in ('failed', 'blocked', 'left') and (c.side = 'destination' or c.settled is not null);
+
+      insert into layover.conflict (table_id, row_id, side, name)
+      select {id}, u.row_id, 'destination', json_array_elements_text(u.names::json)
+      from layover.journal j, unnest(j.row_ids, j.disputes) u(row_id, names) where j.id in ({ids}) and j.disputes is not null""";
+
+  /** A link row shares a record only while the row that made it still says the same. */
+  private static final String RELEASE_COLLAPSED =
+      """
+      update {stage} s set {cleared}, status_description = layover.log(s.status_description, now(), 'released: the record that it shared has changed'), {restamp}
+      where exists (select from layover.journal where table_id = {id} and tally -> 'collapsed' is not null) and s.result_action = 'collapsed' and s.result_id in (
+        select u.target from layover.journal j, unnest(j.targets, j.before) u(target, before) where j.id in ({ids}) and j.action = 'update' and u.before is not null)""";
+
+  private WriteBackSql() {}
+
+  /** Applies the listed entries of one table, which have this many rows in all. */
+  static void apply(Sql sql, int tableId, String table, String ids, long rows) {
+    Map<String, Object> parts =
+        Map.of(
+            "stage",
+            "stage." + quote(table),
+            "id",
+            tableId,
+            "ids",
+            ids,
+            "ours",
+            OURS,
+            "batch",
+            BATCH,
+            "log",
+            LOG_LINE,
+            "cleared",
+            StagedTable.CLEARED,
+            "restamp",
+            StagedTable.restamp("s"),
+            "results",
+            Template.fill(RESULTS, Map.of("ids", ids)));
+    if (sql.execute(Template.fill(UPDATE, parts)) < rows) {
+      sql.execute(Template.fill(UPDATE_OTHERS, parts));
+    }
+    sql.execute(Template.fill(UPDATE_CONFLICTS + ";" + RELEASE_COLLAPSED, parts));
+  }
+}

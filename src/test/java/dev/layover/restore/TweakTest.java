@@ -1,0 +1,206 @@
+package dev.layover.restore;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.layover.testing.CrashingMain;
+import dev.layover.testing.Database;
+import dev.layover.testing.Practice;
+import dev.layover.testing.TestProject;
+import dev.layover.testing.Watched;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class TweakTest {
+  private static Practice restored(Database.Engine engine) {
+    Practice practice = Practice.of(engine, 3);
+    practice.project().ok("restore");
+    return practice;
+  }
+
+  private static List<String> contacts(Practice practice) {
+    return practice.destination().rows("select name, email from contacts order by id");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void sendsOnlyEditedFieldsAndLeavesWhatOthersHaveChanged(Database.Engine engine) {
+    Practice practice = restored(engine);
+    TestProject project = practice.project();
+    practice.destination().run("update contacts set name = 'theirs ' || id where id < 3");
+    project
+        .staging()
+        .run(
+            "update contacts set email = null where id = 101; update contacts set name = 'ours', email = 'ours@' where id = 102; update matters set contact_id = 103 where id = 5001");
+
+    project.run("tweak").expect(1);
+
+    assertThat(contacts(practice))
+        .containsExactly("theirs 1|∅", "theirs 2|ours@", "contact 3|3@example.org");
+    assertThat(
+            practice.destination().one("select contact_id from matters where title = 'matter 1'"))
+        .isEqualTo("3");
+    assertThat(
+            project
+                .staging()
+                .rows("select batch_number, status_referencecode from contacts order by id"))
+        .containsExactly("20|∅", "11|CONFLICT", "10|∅");
+    assertThat(project.ok("conflicts").out())
+        .containsPattern("contacts +2 +name +contact 2 +ours +theirs 2");
+    assertThat(project.run("tweak").out()).contains("nothing to send");
+
+    // Their edit of contact 1 is still theirs, though Layover has read the record since.
+    project.staging().run("update contacts set name = 'late' where id = 101");
+    project.run("tweak").expect(1);
+    project.run("conflicts", "--where", "id = 101", "--take", "destination").expect(1);
+    project.ok("conflicts", "--take", "staging");
+    assertThat(contacts(practice)).startsWith("theirs 1|∅", "ours|ours@");
+    assertThat(project.ok("tweak", "--all-batches").out()).contains("nothing to send");
+  }
+
+  @Test
+  void takesTheLowestBatchWithEditsAndRetryRepeatsAFailedUpdate() {
+    Practice practice = restored(Database.Engine.POSTGRESQL);
+    TestProject project = practice.project();
+    project
+        .staging()
+        .run(
+            "update contacts set email = 'bad' where id = 101; update contacts set name = 'later', batch_number = 50 where id = 102; update contacts set name = 'parked', batch_number = 1000 where id = 103");
+
+    assertThat(project.run("tweak").expect(1).out())
+        .contains("More edits wait in other batches: 1 row", "parked rows are not sent: 1 row");
+    project.staging().run("update contacts set email = 'good@' where id = 101");
+    project.ok("retry");
+    assertThat(contacts(practice))
+        .containsExactly("contact 1|good@", "contact 2|2@example.org", "contact 3|3@example.org");
+
+    project.ok("delta");
+    assertThat(project.staging().rows("select batch_number from contacts order by id"))
+        .containsExactly("21", "60", "1000");
+    project.ok("tweak", "--batch", "1000");
+    assertThat(contacts(practice)).endsWith("later|2@example.org", "parked|3@example.org");
+  }
+
+  @Test
+  void aDeletedRecordIsARowErrorAndAnUnrestoredRowIsUntouched() {
+    Practice practice = restored(Database.Engine.SQLITE);
+    practice.destination().run("delete from matters where title = 'matter 1'");
+    Database staging =
+        practice
+            .project()
+            .staging()
+            .run(
+                "update matters set title = 'x' where id = 5001; insert into contacts (id, name) values (1, 'new'); update matters set contact_id = 1 where id = 5002");
+
+    practice.project().run("tweak").expect(1);
+
+    assertThat(staging.rows("select status_referencecode from matters where id < 5003 order by id"))
+        .containsExactly("RECORD_MISSING", "PARENT_NOT_RESTORED");
+    assertThat(staging.one("select batch_number, status_description from contacts where id = 1"))
+        .isEqualTo("0|∅");
+  }
+
+  @Test
+  void aClockFieldResendsNothingAndAChangedMappingDoes() {
+    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 3);
+    practice
+        .destination()
+        .run(
+            "alter table contacts add loaded timestamptz, add twice text generated always as (name || name) stored, alter id drop default, alter id add generated always as identity");
+    TestProject project =
+        practice
+            .project()
+            .edit(
+                "    to: contacts\n",
+                "    to: contacts\n    fields: {loaded: {sql: clock_timestamp()}}\n");
+    project.ok("restore");
+    assertThat(project.ok("tweak").out()).contains("nothing to send");
+
+    project.edit("fields: {", "fields: {name: {sql: upper(name)}, ").ok("tweak");
+
+    assertThat(practice.destination().rows("select twice from contacts where id = 1"))
+        .containsExactly("CONTACT 1CONTACT 1");
+    assertThat(project.ok("tweak").out()).contains("nothing to send");
+  }
+
+  @Test
+  void forARowLinkedByHandOnlyLaterEditsCount() {
+    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 1);
+    TestProject project = practice.project();
+    practice
+        .destination()
+        .run("insert into contacts values (70, 'theirs', 'theirs@'), (71, 'other', null)");
+    project
+        .staging()
+        .run("update contacts set name = 'before the link'; update contacts set result_id = '70'");
+    project.ok("restore");
+    assertThat(project.ok("tweak").out()).contains("nothing to send");
+
+    project.staging().run("update contacts set email = 'after@'");
+    project.ok("tweak");
+    assertThat(contacts(practice)).containsExactly("theirs|after@", "other|∅");
+
+    project.staging().run("update contacts set result_id = '71'");
+    project.ok("tweak");
+    assertThat(practice.destination().rows("select distinct contact_id from matters"))
+        .containsExactly("71");
+    assertThat(project.staging().one("select layover.state(contacts) from contacts"))
+        .isEqualTo("matched");
+  }
+
+  @Test
+  void anEditMadeWhileItsRowWasInFlightIsSentByTheNextTweak() {
+    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 1);
+    TestProject project = practice.project();
+    project
+        .through(
+            Watched.at(
+                false,
+                "commit",
+                1,
+                () -> project.staging().run("update contacts set name = 'meanwhile'")))
+        .ok("restore");
+
+    project.ok("tweak");
+
+    assertThat(contacts(practice)).containsExactly("meanwhile|1@example.org");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void deltaAndUndoSurviveBeingKilledAroundEachCommit(Database.Engine engine) {
+    Practice practice = Practice.of(engine, 4);
+    TestProject project = practice.project().set("chunk_rows: 1");
+    project.ok("restore");
+    practice.source().run("update contacts set name = name || '!'");
+
+    for (String step : List.of("before:commit:2", "after:commit:2")) {
+      project
+          .spawn(List.of("-Dcrash=" + step), "delta", "--threads", "1")
+          .finish()
+          .expect(CrashingMain.KILLED);
+    }
+    project.ok("delta");
+    practice.assertEveryRowArrivedOnce();
+    assertThat(project.staging().rows("select distinct batch_number from contacts"))
+        .containsExactly("20");
+
+    project.ok("undo", "--yes");
+    project
+        .spawn(List.of("-Dcrash=after:commit:1"), "undo", "--yes")
+        .finish()
+        .expect(CrashingMain.KILLED);
+    project.ok("undo", "--yes");
+    project.ok("undo", "--yes");
+    for (String step : List.of("before:commit:2", "after:commit:2")) {
+      project
+          .spawn(List.of("-Dcrash=" + step), "undo", "--yes", "--threads", "1")
+          .finish()
+          .expect(CrashingMain.KILLED);
+    }
+    project.ok("undo", "--yes");
+    assertThat(contacts(practice)).isEmpty();
+    assertThat(project.ok("status", "--json").json().at("/total/pending").asInt()).isEqualTo(16);
+  }
+}
