@@ -117,10 +117,7 @@ public final class Backup {
           jobs.stream()
               .map(job -> read(job, staged.get(job.spec().name()), merges.get(job.spec().name())))
               .toList();
-      lock(
-          staged.values().stream()
-              .filter(table -> replays || merges.containsKey(table.name()))
-              .toList());
+      lock(replays ? staged.values() : List.of());
       if (replays) {
         replay(
             playbook,
@@ -155,7 +152,7 @@ public final class Backup {
       work.run();
     } catch (SqlFailure e) {
       if (ServerErrors.isPassing(e.reason())) {
-        throw e;
+        throw inUse(table, e);
       }
       throw new RefusedException(
           "Cannot merge into stage."
@@ -192,15 +189,19 @@ public final class Backup {
       try {
         sql.execute("lock table " + table.stage() + " in exclusive mode");
       } catch (SqlFailure e) {
-        throw e.is("55P03")
-            ? new StoppedException(
-                "Another session has uncommitted changes in stage."
-                    + table.name()
-                    + ". Commit them or roll them back.",
-                e)
-            : e;
+        throw inUse(table, e);
       }
     }
+  }
+
+  private static RuntimeException inUse(StagedTable table, SqlFailure failure) {
+    return failure.is("55P03")
+        ? new StoppedException(
+            "Another session has a transaction open on stage."
+                + table.name()
+                + ". Commit it or roll it back.",
+            failure)
+        : failure;
   }
 
   private Job prepare(TableSpec spec, @Nullable StagedTable staged, Map<String, Source> sources) {

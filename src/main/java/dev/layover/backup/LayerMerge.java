@@ -59,6 +59,15 @@ final class LayerMerge {
   void run(@Nullable String fromSource) {
     sql.execute("set local layover.writing = off");
     alterColumns();
+    if (fromSource != null) {
+      // An edit by hand must not fall between the merge of a row and the search for its conflicts.
+      sql.execute(
+          "select count(*) from (select from "
+              + table.stage()
+              + " where row_id = any (array(select row_id from "
+              + fromSource
+              + ")) for update) locked");
+    }
     List<String> columns =
         next.columns().keySet().stream()
             .filter(name -> stage.containsKey(name) && (isData(name) || SETTABLE.contains(name)))
@@ -121,7 +130,7 @@ final class LayerMerge {
       noteConflicts(
           columns.stream().filter(LayerMerge::isData).toList(),
           pairs + " join " + table.stage() + " s on s.row_id = n.row_id",
-          changed);
+          "s.row_id = any (array(select row_id from " + fromSource + "))");
       // The source may have put right what made a row fail.
       sql.execute(
           "update "
@@ -149,16 +158,19 @@ final class LayerMerge {
                         + literal(name)
                         + " end")
             .collect(joining(", ", "array[", "]::text[]"));
-    sql.execute(
-        "insert into layover.conflict (table_id, row_id, side, name) select "
-            + table.id()
-            + ", n.row_id, 'source', unnest(array_remove("
-            + disputed
-            + ", null))"
-            + from
-            + " where "
-            + changed
-            + " on conflict (table_id, row_id, side, name) do update set settled = null");
+    sql.without(
+        "nestloop",
+        () ->
+            sql.execute(
+                "insert into layover.conflict (table_id, row_id, side, name) select "
+                    + table.id()
+                    + ", n.row_id, 'source', unnest(array_remove("
+                    + disputed
+                    + ", null))"
+                    + from
+                    + " where "
+                    + changed
+                    + " on conflict (table_id, row_id, side, name) do update set settled = null"));
   }
 
   private void alterColumns() {

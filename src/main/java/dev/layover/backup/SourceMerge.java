@@ -42,12 +42,13 @@ final class SourceMerge {
       from (select o.row_id as old_id, i.row_id as new_id, {keyless} as keyless,
                    case when i.row_id is null then o.row_gone is null and {complete}
                         else o.row_id is null or o.row_gone is not null or not record_image_eq(row({olds}), row({news})) end as differs
-            from {incoming} i full join {original} o on {same}) pairs
+            from {incoming} i full join {original} o on {same} offset 0) pairs
       group by 1, 2""";
 
   private static final String APPLY =
       """
       create temp table {before} on commit drop as select * from {original} where row_id = any (array(select old_id from layover_diff where old_id is not null));
+      analyze {before} (row_id);
       insert into layover.first_version select {id}, row_id, to_json(b.*) from {before} b on conflict do nothing;
       update {original} o set {settings} row_gone = null from layover_diff d join {incoming} i on i.row_id = d.new_id where o.row_id = d.old_id;
       update {original} o set row_gone = now() from layover_diff d where o.row_id = d.old_id and d.new_id is null;

@@ -154,6 +154,20 @@ public final class Sql implements AutoCloseable {
     }
   }
 
+  /**
+   * Does work tentatively, without a kind of plan that stale statistics would make the server
+   * choose.
+   */
+  public <T> T without(String plan, Supplier<T> work) {
+    return tentatively(
+        () -> {
+          execute("set local enable_" + plan + " = off");
+          T result = work.get();
+          execute("set local enable_" + plan + " = default");
+          return result;
+        });
+  }
+
   /** Does work in a transaction that is then rolled back if this is a rehearsal. */
   public <T> T inTransaction(boolean rehearsal, Supplier<T> work) {
     return inTransaction(

@@ -112,8 +112,13 @@ final class DestinationGuard {
             + ")";
     return migration
         .sql()
-        .list(
-            some.formatted("asc") + " union " + some.formatted("desc"),
-            row -> new Held(row.getString(1), row.getString(2)));
+        .without(
+            "sort",
+            () ->
+                migration
+                    .sql()
+                    .list(
+                        some.formatted("asc") + " union " + some.formatted("desc"),
+                        row -> new Held(row.getString(1), row.getString(2))));
   }
 }

@@ -75,7 +75,11 @@ public final class Restore {
    * may free.
    */
   public static Restore ofNewRows(Tables tables, @Nullable Integer batch) {
-    String pending = Tables.batches(batch) + " and " + State.among(State.PENDING);
+    String pending =
+        "coalesce(result_id, '') = '' and "
+            + Tables.batches(batch)
+            + " and "
+            + State.among(State.PENDING);
     boolean any =
         tables.mappings.stream()
             .anyMatch(

@@ -192,9 +192,9 @@ public final class Undo {
       StagedTable table, Entry.Heading heading, long entry, Set<String> shared) {
     return migration.staging.borrow(
         borrowed ->
-            borrowed.inTransaction(
+            borrowed.without(
+                "nestloop",
                 () -> {
-                  borrowed.execute("set local enable_nestloop = off");
                   return borrowed.list(
                       Template.fill(
                           ENTRY, Map.of("entry", entry, "stage", table.stage(), "id", table.id())),

@@ -34,6 +34,7 @@ public final class TableMaker {
       alter table {stage} add primary key (row_id) with (fillfactor = 45), alter row_stamp drop default,
         alter row_id add generated always as identity (start with {next});
       alter table {original} add primary key (row_id);
+      create index layover_merged_{id} on {stage} (row_merged_into) where row_merged_into is not null;
       create trigger layover_count after update or delete on {stage}
         for each statement when (layover.by_hand()) execute function layover.count_edit();
       create trigger layover_truncate before truncate on {stage} execute function layover.refuse_truncate();

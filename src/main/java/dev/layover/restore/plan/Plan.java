@@ -176,10 +176,10 @@ public final class Plan {
     return select("0, 0, 0, 0, null, 0", extras);
   }
 
-  /** The ids of the selected rows whose fields may no longer be what was sent. */
+  /** The ids of the restored rows whose fields may no longer be what was sent. */
   String possiblyEdited() {
     StagedTable table = mapping.staged();
-    String rows = "select row_id from " + table.stage() + " where " + selection.condition();
+    String rows = "select row_id from " + table.stage() + " where result_id <> ''";
     if (mapping.fields().stream().anyMatch(Mapping.Field::readsTables)
         || mapping.references().stream()
             .anyMatch(reference -> reference.inputs().get(0).column() == null)) {

@@ -96,7 +96,9 @@ public final class Planner {
                         + ") c"));
     BitSet edited = new BitSet();
     if (candidates > 0) {
-      Plan plan = restored.narrowed(new Selection(listed, candidates, true));
+      Plan plan =
+          restored.narrowed(
+              new Selection(listed + " and " + restored.selection().condition(), candidates, true));
       planning(
           List.of(plan),
           EnumSet.of(Plan.Extra.BASELINE),
@@ -201,12 +203,6 @@ public final class Planner {
    * Statistics go stale as a run changes every row, and one bad guess at a nested loop takes hours.
    */
   private <T> T hashing(Supplier<T> work) {
-    return sql.tentatively(
-        () -> {
-          sql.execute("set local enable_nestloop = off");
-          T result = work.get();
-          sql.execute("set local enable_nestloop = default");
-          return result;
-        });
+    return sql.without("nestloop", work);
   }
 }
