@@ -60,6 +60,8 @@ create table layover.journal (
   fields text[] not null,
   columns text[] not null,
   tally jsonb not null,
+  -- Where this is set, held has only the references of each record, and this SQL composes the rest.
+  echo text,
   -- The rest are lists with one item for each row; a list of nothing but nulls is null.
   row_ids bigint[] not null,
   verbs text[] not null check (cardinality(verbs) = cardinality(row_ids)),

@@ -12,6 +12,7 @@ import dev.layover.postgres.Quoting;
 import dev.layover.postgres.Sql;
 import dev.layover.run.Progress;
 import dev.layover.staging.Conflicts;
+import dev.layover.staging.Echo;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.TableMaker;
@@ -212,6 +213,9 @@ final class SourceMerge {
   }
 
   private void evolve() {
+    if (widens()) {
+      Echo.expand(sql, "table_id = " + table.id());
+    }
     for (Shape.Part part : read.columns()) {
       String type = requireNonNull(types.get(part.name()));
       Optional<Shape.Part> old = table.shape().column(part.name());

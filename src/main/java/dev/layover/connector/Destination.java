@@ -18,6 +18,12 @@ public interface Destination extends AutoCloseable {
   /** Whether records that need each other's keys can be created together. */
   boolean takesKnots(Target target);
 
+  /**
+   * Whether a new record is sure to be just its key and the values sent, spelt as staging spells
+   * them.
+   */
+  boolean storesVerbatim(Target target);
+
   /** Throws an {@link UnavailableException} if the system cannot be reached. */
   Session open();
 

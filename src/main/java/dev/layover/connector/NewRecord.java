@@ -13,6 +13,7 @@ public final class NewRecord {
   private final @Nullable String[] values;
   private final int knot;
   private final List<Link> links = new ArrayList<>(0);
+  private boolean foreseen;
   private List<String> drawn = List.of();
 
   /** A field that takes its value from a column of another record of the same knot. */
@@ -36,6 +37,15 @@ public final class NewRecord {
 
   public int knot() {
     return knot;
+  }
+
+  /** Whether its outcome may do without its JSON. */
+  public boolean isForeseen() {
+    return foreseen;
+  }
+
+  public void foresee() {
+    foreseen = true;
   }
 
   public void link(int field, NewRecord other, String column) {

@@ -139,7 +139,10 @@ public final class Mapper {
         parentReference,
         order(layout),
         referenceCode,
-        matchBy);
+        matchBy,
+        destinations.apply(destination).storesVerbatim(target)
+            ? Echoes.of(target, fields, layout.staged.shape())
+            : null);
   }
 
   private void requireOtherThanSource(Layout layout) {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param parent the staged columns that rows are gathered by; empty for none
  * @param parentReference the position of the reference that {@code parent} is, or -1
  * @param order what orders a parent's children
+ * @param echo the SQL that composes a new record, where staging can
  * @param matchBy the positions of the fields that {@code match:} names
  */
 public record Mapping(
@@ -34,7 +35,8 @@ public record Mapping(
     int parentReference,
     List<Order> order,
     @Nullable String referenceCode,
-    List<Integer> matchBy) {
+    List<Integer> matchBy,
+    @Nullable String echo) {
 
   /**
    * The value of one destination column.
@@ -90,6 +92,7 @@ public record Mapping(
         referenceCode,
         Digest.of(how).substring(0, 16),
         target.fieldNames(),
-        fields.stream().map(field -> requireNonNullElse(field.column(), "")).toList());
+        fields.stream().map(field -> requireNonNullElse(field.column(), "")).toList(),
+        echo);
   }
 }

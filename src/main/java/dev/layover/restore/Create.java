@@ -14,6 +14,7 @@ import dev.layover.restore.order.Tier;
 import dev.layover.restore.plan.LateReferences;
 import dev.layover.restore.plan.PlannedRow;
 import dev.layover.restore.plan.Translation;
+import dev.layover.staging.Echo;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Result;
 import dev.layover.staging.Verb;
@@ -31,10 +32,13 @@ import org.jspecify.annotations.Nullable;
 final class Create implements Operation<PlannedRow> {
   private final Migration migration;
   private final Tier tier;
+  private final boolean mayEcho;
 
   private record Ready(int position, PlannedRow row, Translation translation, NewRecord record) {}
 
-  Create(Migration migration, Tier tier) {
+  /** With {@code mayEcho}, each chunk is a journal entry of its own. */
+  Create(Migration migration, Tier tier, boolean mayEcho) {
+    this.mayEcho = mayEcho;
     this.migration = migration;
     this.tier = tier;
   }
@@ -76,6 +80,9 @@ final class Create implements Operation<PlannedRow> {
       ready.removeIf(each -> results[each.position()] != null);
     }
     List<NewRecord> records = ready.stream().map(Ready::record).toList();
+    if (mayEcho && ready.stream().allMatch(this::canEcho)) {
+      records.forEach(NewRecord::foresee);
+    }
     return new Attempt() {
       @Override
       public void start(Session session) {
@@ -121,6 +128,27 @@ final class Create implements Operation<PlannedRow> {
     }
     return new Ready(
         position, row, translation, new NewRecord(mapping.target(), values, row.knot()));
+  }
+
+  private boolean canEcho(Ready ready) {
+    PlannedRow row = ready.row();
+    for (int i = 0; i < row.mapping().references().size(); i++) {
+      if (row.waitsFor(i)) {
+        return false;
+      }
+    }
+    return row.mapping().echo() != null && row.isAsBackedUp() && row.knot() == 0;
+  }
+
+  private static String echo(Ready ready) {
+    List<@Nullable String> references = new ArrayList<>(2);
+    @Nullable String[] values = ready.record().values();
+    for (int field = 0; field < values.length; field++) {
+      if (ready.row().mapping().isReference(field)) {
+        references.add(values[field] == null ? null : values[field].strip());
+      }
+    }
+    return Echo.line(references);
   }
 
   private boolean isDeferred(PlannedRow row, int reference) {
@@ -173,6 +201,10 @@ final class Create implements Operation<PlannedRow> {
             .holding(held, Baseline.now(row, ready.translation()).encode())
             .because(Translation.notRestored(row, i));
       }
+    }
+    if (ready.record().isForeseen()) {
+      return Result.of(row.rowId(), Verb.CREATED, null)
+          .holding(new Held(held.resultId(), echo(ready)), null);
     }
     String sent = row.isAsBackedUp() ? null : Baseline.now(row, ready.translation()).encode();
     return Result.of(row.rowId(), Verb.CREATED, null).holding(held, sent);

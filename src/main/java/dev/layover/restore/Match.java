@@ -61,7 +61,7 @@ final class Match implements Operation<PlannedRow> {
   private Match(Migration migration, Tier tier, List<Plan> plans) {
     this.migration = migration;
     this.tier = tier;
-    create = new Create(migration, tier);
+    create = new Create(migration, tier, false);
     plans.forEach(plan -> rules.put(plan, ruleOf(plan)));
   }
 
@@ -73,7 +73,7 @@ final class Match implements Operation<PlannedRow> {
                 plan ->
                     plan.mapping().spec().create()
                         && requireNonNull(match.rules.get(plan)).by().isEmpty())
-        ? match.create
+        ? new Create(migration, tier, true)
         : match;
   }
 

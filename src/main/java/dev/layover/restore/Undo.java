@@ -8,6 +8,7 @@ import dev.layover.connector.Rejection;
 import dev.layover.postgres.Sql;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.Conflicts;
+import dev.layover.staging.Echo;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Journal;
 import dev.layover.staging.Run;
@@ -184,12 +185,17 @@ public final class Undo {
                     receiver.accept(
                         new Pass.Work<>(
                             inOrder ? part.entry() : 0L,
-                            10 * part.bytes() + 2_000 * part.rows(),
+                            10 * Math.max(part.bytes(), migration.project.chunkBytes()),
                             List.of(() -> read(table, heading, part.entry(), shared))))));
   }
 
   private List<Written> read(
       StagedTable table, Entry.Heading heading, long entry, Set<String> shared) {
+    migration.staging.borrow(
+        borrowed -> {
+          Echo.expand(borrowed, "id = " + entry);
+          return entry;
+        });
     return migration.staging.borrow(
         borrowed ->
             borrowed.without(

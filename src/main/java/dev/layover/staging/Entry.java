@@ -25,6 +25,7 @@ public record Entry(
    *
    * @param mapping a fingerprint of how the fields are computed
    * @param columns the staged column of each field; empty for SQL
+   * @param echo see {@link Echo}
    */
   public record Heading(
       int tableId,
@@ -33,7 +34,8 @@ public record Entry(
       @Nullable String referenceCode,
       String mapping,
       List<String> fields,
-      List<String> columns) {}
+      List<String> columns,
+      @Nullable String echo) {}
 
   public boolean hasWrites() {
     return results.stream().anyMatch(Result::isWrite);

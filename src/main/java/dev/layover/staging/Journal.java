@@ -27,10 +27,10 @@ public final class Journal {
       """
       insert into layover.journal (run_id, table_id, action, state, destination, destination_table, receipt, undoes,
         reference_code, mapping, fields, columns, tally, row_ids, verbs, result_ids, sent, held, before, after, codes, subjects, details,
-        targets, disputes, overwritten)
+        targets, disputes, overwritten, echo)
       select id, ?, ?, ?, ?, ?, ?, ?::bigint, ?, ?, ?::text[], ?::text[], ?::jsonb, ?::bigint[], string_to_array(?, E'\\n'), ?::text[],
         string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''),
-        ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[]
+        ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?
       from layover.run where id = ? and state = 'running' for share
       returning id""";
 
@@ -99,6 +99,7 @@ public final class Journal {
   public Entry read(long id) {
     return staging.borrow(
         sql -> {
+          Echo.expand(sql, "id = " + id);
           List<Result> results =
               sql.list(
                   "select u.* from layover.journal j, unnest(row_ids, verbs, result_ids, held, before, after) u where id = ?",
@@ -147,7 +148,8 @@ public final class Journal {
                     row.getString(4),
                     row.getString(5),
                     Sql.strings(row, "fields"),
-                    Sql.strings(row, "columns")),
+                    Sql.strings(row, "columns"),
+                    null),
             id)
         .get(0);
   }
@@ -194,6 +196,9 @@ public final class Journal {
             column(rows, Result::target),
             column(rows, row -> row.disputes().isEmpty() ? null : Json.write(row.disputes())),
             column(rows, Result::overwritten),
+            rows.stream().anyMatch(row -> row.held() != null && Echo.isLine(row.held().json()))
+                ? heading.echo()
+                : null,
             run.id());
     if (id.isEmpty()) {
       throw new StoppedException(

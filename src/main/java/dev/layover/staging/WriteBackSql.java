@@ -1,8 +1,10 @@
 package dev.layover.staging;
 
+import static dev.layover.postgres.Quoting.literal;
 import static dev.layover.postgres.Quoting.quote;
 
 import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
 import dev.layover.text.Template;
 import java.util.Map;
 
@@ -47,6 +49,23 @@ final class WriteBackSql {
                              else replace(s.result_action, 'unlinked', 'created') end,
         status_referencecode = e.code, status_subject = e.subject, status_description = {log}, {restamp}
       from {results} where {ours} and e.verb not in ('deleted', 'released', 'left')""";
+
+  /**
+   * The same for rows whose records staging composes, as long as they are as they were backed up.
+   */
+  private static final String UPDATE_ECHOED =
+      """
+      update {stage} s set
+        batch_number = {next}, batch_last = {next},
+        batch_first = case when s.batch_number = s.batch_last then s.batch_first else s.batch_number end,
+        result_id = e.result_id, result_raw_content = {echo}, result_entry = e.entry, result_action = 'created',
+        result_referencecode = case when e.reference_code is null then e.result_id else coalesce(layover.field({echo}, e.reference_code), e.result_id) end,
+        status_referencecode = null, status_subject = null, row_stamp = (select pg_current_xact_id()::xid),
+        status_description = coalesce(s.status_description || E'\\n' || e.opening, e.opening) || e.result_id
+      from (select id as entry, reference_code, opening, unnest(row_ids) as row_id, unnest(result_ids) as result_id, unnest(held) as record
+            from (select *, layover.log(null, written_at, 'run ' || run_id || ': created ') as opening from layover.journal where id in ({ids}) and echo = {text} offset 0) j
+            order by row_id) e
+      where s.row_id = e.row_id and e.result_id is not null and s.xmin = s.row_stamp and s.result_id is null""";
 
   /**
    * For the rows that lose their result, and those that were given another, or deleted, while they
@@ -109,9 +128,58 @@ final class WriteBackSql {
             StagedTable.restamp("s"),
             "results",
             Template.fill(RESULTS, Map.of("ids", ids)));
-    if (sql.execute(Template.fill(UPDATE, parts)) < rows) {
+    long done = applyEchoes(sql, table, ids);
+    if (done < rows && done + sql.execute(Template.fill(UPDATE, parts)) < rows) {
       sql.execute(Template.fill(UPDATE_OTHERS, parts));
     }
     sql.execute(Template.fill(UPDATE_CONFLICTS + ";" + RELEASE_COLLAPSED, parts));
+  }
+
+  /**
+   * Returns how many rows it did. If it has to leave some, their records are written out for the
+   * general statements.
+   */
+  private static long applyEchoes(Sql sql, String table, String ids) {
+    long done = 0;
+    for (Map.Entry<String, Long> echo :
+        sql.list(
+            "select echo, sum((tally ->> 'created')::bigint) from layover.journal where id in ("
+                + ids
+                + ") and echo is not null group by 1",
+            row -> Map.entry(row.getString(1), row.getLong(2)))) {
+      String update =
+          Template.fill(
+              UPDATE_ECHOED,
+              Map.of(
+                  "stage",
+                  "stage." + quote(table),
+                  "ids",
+                  ids,
+                  "echo",
+                  echo.getKey(),
+                  "text",
+                  literal(echo.getKey()),
+                  "next",
+                  "case when s.batch_number >= 1000 then s.batch_number else least(s.batch_number + 10, 999) end"));
+      // Someone may have dropped or retyped a column since the rows were sent.
+      long rows = isValid(sql, update) ? sql.execute(update) : 0;
+      if (rows < echo.getValue()) {
+        Echo.expand(sql, "id in (" + ids + ")");
+      }
+      done += rows;
+    }
+    return done;
+  }
+
+  private static boolean isValid(Sql sql, String statement) {
+    try {
+      sql.tentatively(() -> sql.execute("explain " + statement));
+      return true;
+    } catch (SqlFailure e) {
+      if (!e.is("42")) {
+        throw e;
+      }
+      return false;
+    }
   }
 }

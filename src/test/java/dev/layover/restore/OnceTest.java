@@ -367,4 +367,25 @@ class OnceTest {
     assertThat(practice.destination().rows("select name from contacts"))
         .containsExactly("contact 1", "contact 2", "contact 3");
   }
+
+  @Test
+  void aColumnThatIsDroppedAfterAKillDoesNotKeepResultsFromStaging() {
+    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 3);
+    practice
+        .project()
+        .spawn(List.of("-Dcrash=after:commit:1"), "restore")
+        .finish()
+        .expect(CrashingMain.KILLED);
+    practice.project().staging().run("alter table contacts drop email");
+
+    practice.project().ok("restore");
+
+    practice.assertEveryRowArrivedOnce();
+    assertThat(
+            practice
+                .project()
+                .staging()
+                .one("select result_raw_content ->> 'email' from contacts where id = 101"))
+        .isEqualTo("1@example.org");
+  }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.layover.testing.Database;
 import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
+import dev.layover.testing.Watched;
 import java.util.List;
 import java.util.StringJoiner;
 import org.junit.jupiter.api.Test;
@@ -274,5 +275,41 @@ class ValuesTest {
                 .one("select status_referencecode, status_subject from matters where id = 8"))
         .startsWith("SQL_FIELD|rank: invalid input")
         .contains("high");
+  }
+
+  @Test
+  void aRecordThatStagingComposesIsWhatTheDestinationHolds() {
+    String columns =
+        "n numeric(8, 2), f float8, s varchar(9), d date, at timestamp(3), tz timestamptz, u uuid, b bytea, j jsonb, ok boolean";
+    Database source =
+        Database.postgres(
+            "create table t (id int primary key, up int references t, "
+                + columns.replace("numeric(8, 2)", "numeric")
+                + ");"
+                + """
+        insert into t values (7, null, 1.5, 1e-7, 'é"\\', '0044-03-15 BC', '2024-01-01 10:00:00.12', '2024-02-29 23:15+05:45', gen_random_uuid(), '\\x00', '{"b": [1.10], "a": null}', true);
+        insert into t (id, up, n) values (8, 7, 'NaN'), (9, 7, 3)""");
+    Database destination =
+        Database.postgres(
+            "create table t (id serial primary key, unsent text, up int references t, "
+                + columns
+                + ")");
+    TestProject project = TestProject.init(source, destination).backedUp();
+
+    // A row that is edited in flight must still get the record that was written.
+    project
+        .through(
+            Watched.at(
+                false,
+                "commit",
+                2,
+                () -> project.staging().run("update t set s = 'edited' where id = 9")))
+        .ok("restore");
+
+    assertThat(project.staging().number("select count(echo) from layover.journal")).isEqualTo(1);
+    assertThat(project.staging().rows("select result_raw_content from t order by id"))
+        .isEqualTo(destination.rows("select to_json(t) from t order by id"));
+    project.ok("undo", "--yes");
+    assertThat(destination.rows("select id from t")).isEmpty();
   }
 }

@@ -85,6 +85,9 @@ public abstract class JdbcSession implements Session {
         NewRecord::knot,
         piece -> {
           List<@Nullable String> keys = insert(piece);
+          if (piece.stream().allMatch(NewRecord::isForeseen)) {
+            return keys.stream().<Outcome>map(key -> new Held(requireNonNull(key), "")).toList();
+          }
           List<Outcome> stored = new ArrayList<>();
           // Only a knot has records of several tables.
           for (int from = 0, to = 0; from < piece.size(); from = to) {

@@ -52,6 +52,18 @@ final class ReferenceKeys {
              case when min(target) over alike = max(target) over alike then target else {ambiguous} end as target
       from ({candidates}) c window alike as (partition by {keys}, rank) order by {keys}, rank""";
 
+  /** What the query has to allow for. Each costs time, and most tables have none. */
+  private static final String FACTS =
+      """
+      select array_remove(array[
+        case when bool_or(row_merged_into is not null) then 'merged' end,
+        case when bool_or(result_id <> '' and result_action is distinct from 'created') then 'shared' end,
+        case when bool_or(row_exclusion <> '') then 'excluded' end,
+        case when min(row_source) <> max(row_source) then 'several sources' end,
+        case when not bool_and({untouched}) then 'touched' end,
+        case when bool_or(case when not {untouched} then {newKey} end) then 'rekeyed' end], null) as facts
+      from {stage} s""";
+
   private final Reference reference;
   private final StagedTable table;
   private final boolean merged;
@@ -66,51 +78,36 @@ final class ReferenceKeys {
   ReferenceKeys(Sql sql, Reference reference) {
     this.reference = reference;
     table = reference.table();
-    String facts =
-        "select coalesce(bool_or(row_merged_into is not null), false), coalesce(bool_or(result_id <> '' and result_action is distinct from 'created'), false), "
-            + "coalesce(bool_and("
-            + StagedTable.untouched("s")
-            + "), true), coalesce(min(row_source) <> max(row_source), false), coalesce(bool_or(row_exclusion <> ''), false) from "
-            + table.stage()
-            + " s";
-    boolean[] found =
+    String untouched = StagedTable.untouched("s");
+    String newKey =
+        !table.shape().names().containsAll(reference.referred())
+            ? "false"
+            : "(select row("
+                + quoted("s", reference.referred())
+                + ")::text <> row("
+                + quoted("o", reference.referred())
+                + ")::text from "
+                + table.original()
+                + " o where o.row_id = s.row_id)";
+    Set<String> facts =
         sql.list(
-                facts,
-                row ->
-                    new boolean[] {
-                      row.getBoolean(1),
-                      row.getBoolean(2),
-                      row.getBoolean(3),
-                      row.getBoolean(4),
-                      row.getBoolean(5)
-                    })
+                Template.fill(
+                    FACTS,
+                    Map.of("stage", table.stage(), "untouched", untouched, "newKey", newKey)),
+                row -> Set.copyOf(Sql.strings(row, "facts")))
             .get(0);
     boolean anyDeleted =
         sql.exists("select from layover.deleted_row where table_id = ?", table.id());
     merged =
-        found[0]
+        facts.contains("merged")
             || (anyDeleted
                 && sql.exists(
                     "select from " + table.deleted() + " d where row_merged_into is not null"));
-    shared = found[1];
-    allUntouched = found[2];
-    bySource = found[3];
-    rekeyed =
-        !found[2]
-            && table.shape().names().containsAll(reference.referred())
-            && sql.exists(
-                "select from "
-                    + table.stage()
-                    + " s join "
-                    + table.original()
-                    + " o using (row_id) where not "
-                    + StagedTable.untouched("s")
-                    + " and row("
-                    + quoted("s", reference.referred())
-                    + ")::text <> row("
-                    + quoted("o", reference.referred())
-                    + ")::text");
-    ranked = rekeyed || anyDeleted || found[4];
+    shared = facts.contains("shared");
+    allUntouched = !facts.contains("touched");
+    bySource = facts.contains("several sources");
+    rekeyed = facts.contains("rekeyed");
+    ranked = rekeyed || anyDeleted || facts.contains("excluded");
   }
 
   /** Whether any row of the other table is merged into another. */

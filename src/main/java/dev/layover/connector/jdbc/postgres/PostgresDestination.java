@@ -69,6 +69,11 @@ final class PostgresDestination implements Destination {
   }
 
   @Override
+  public synchronized boolean storesVerbatim(Target target) {
+    return describe(target.table(), sql).storesVerbatim(target);
+  }
+
+  @Override
   public Session open() {
     try {
       return new PostgresSession(new Sql(login.open()), this);

@@ -12,17 +12,25 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What decides how a PostgreSQL table is written: its sequences, triggers, rules and policies. */
 final class PostgresTable {
+  /** Types that neither pad nor rewrite a value that fits them. */
+  private static final Pattern PLAIN =
+      Pattern.compile(
+          "boolean|smallint|integer|bigint|numeric|real|double precision|text|character varying|date|time(stamp)? with(out)? time zone|uuid|bytea|jsonb");
+
   private static final String TRAITS =
       """
       select has_table_privilege(c.oid, 'insert') and has_table_privilege(c.oid, 'select')
                and has_schema_privilege(c.relnamespace, 'usage') as allowed,
              c.relhasrules or row_security_active(c.oid) as no_copy,
              exists (select from pg_trigger where tgtype & 7 = 7 and tgenabled in ('O', 'A')
-                     and (tgrelid = c.oid or pg_partition_root(tgrelid) = c.oid)) as before_insert
+                     and (tgrelid = c.oid or pg_partition_root(tgrelid) = c.oid)) as before_insert,
+             exists (select from pg_trigger where not tgisinternal and (tgrelid = c.oid or pg_partition_root(tgrelid) = c.oid)) as any_trigger
       from pg_class c where c.oid = ?::oid""";
 
   private static final String GENERATORS =
@@ -43,7 +51,8 @@ final class PostgresTable {
   record Generator(
       String expression, @Nullable String sequence, boolean drawable, boolean settable) {}
 
-  private record Traits(boolean allowed, boolean noCopy, boolean beforeInsert) {}
+  private record Traits(
+      boolean allowed, boolean noCopy, boolean beforeInsert, boolean anyTrigger) {}
 
   private final Table table;
   private final String ownRows;
@@ -61,7 +70,8 @@ final class PostgresTable {
                     new Traits(
                         row.getBoolean("allowed"),
                         row.getBoolean("no_copy"),
-                        row.getBoolean("before_insert")),
+                        row.getBoolean("before_insert"),
+                        row.getBoolean("any_trigger")),
                 catalog.oid(table))
             .get(0);
     List<String> generated =
@@ -136,6 +146,19 @@ final class PostgresTable {
         && !traits.beforeInsert()
         && target.fields().stream()
             .noneMatch(field -> PostgresTypes.isMoney(field.column().type()));
+  }
+
+  boolean storesVerbatim(Target target) {
+    List<String> filled =
+        Stream.concat(target.fieldNames().stream(), target.generated().stream()).toList();
+    return takesCopy(target)
+        && !traits.anyTrigger()
+        && table.columns().stream()
+            .allMatch(
+                column ->
+                    filled.contains(column.name())
+                        ? PLAIN.matcher(column.type().base()).matches()
+                        : column.filled() == Column.Filled.NEVER);
   }
 
   Optional<String> obstacle(Target target) {

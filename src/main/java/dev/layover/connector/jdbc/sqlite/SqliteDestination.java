@@ -61,6 +61,11 @@ final class SqliteDestination implements Destination {
   }
 
   @Override
+  public boolean storesVerbatim(Target target) {
+    return false;
+  }
+
+  @Override
   public Session open() {
     try {
       return new SqliteSession(SqliteSearch.prepare(file.open(false)), withConflictClause);

@@ -1,0 +1,66 @@
+package dev.layover.mapping;
+
+import static dev.layover.postgres.Quoting.quote;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.staging.Echo;
+import dev.layover.staging.Shape;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Works out whether staging can say what a destination holds for a row, without asking. */
+final class Echoes {
+  private static final Set<Kind> PLAIN_KEYS = Set.of(Kind.INTEGER, Kind.UUID);
+
+  private Echoes() {}
+
+  /**
+   * The SQL of an {@link Echo} for a destination that stores values as they come; null if some
+   * value is not sent as staged.
+   */
+  static @Nullable String of(Target target, List<Mapping.Field> fields, Shape shape) {
+    Table table = target.table();
+    if (table.key().size() != 1
+        || !PLAIN_KEYS.contains(table.column(table.key().get(0)).type().kind())) {
+      return null;
+    }
+    Map<String, String> columns = new LinkedHashMap<>();
+    table
+        .columnNames()
+        .forEach(
+            name ->
+                columns.put(
+                    name,
+                    target.generated().contains(name)
+                        ? "e.result_id::" + table.column(name).type().staged()
+                        : "null::text"));
+    int translated = 0;
+    for (int i = 0; i < fields.size(); i++) {
+      Mapping.Field field = fields.get(i);
+      ColumnType type = field.destination().type();
+      String column = requireNonNullElse(field.column(), "");
+      if (target.fields().get(i).kind() == Kind.KEY
+          && PLAIN_KEYS.contains(type.kind())
+          && !table.key().contains(field.name())) {
+        columns.put(field.name(), Echo.reference(translated++) + "::" + type.staged());
+      } else if (target.fields().get(i).kind() != Kind.KEY
+          && field.type().equals(type.staged())
+          && shape.column(column).isPresent()) {
+        boolean padded = type.kind() == Kind.DECIMAL && type.scale() != ColumnType.UNLIMITED;
+        columns.put(
+            field.name(),
+            padded ? "round(s." + quote(column) + ", " + type.scale() + ")" : "s." + quote(column));
+      } else {
+        return null;
+      }
+    }
+    return Echo.record(columns);
+  }
+}
