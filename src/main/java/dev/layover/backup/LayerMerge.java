@@ -7,15 +7,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.postgres.Sql;
-import dev.layover.postgres.SqlFailure;
 import dev.layover.project.StagedNames;
 import dev.layover.run.Progress;
 import dev.layover.staging.StagedTable;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LayerMerge {
   /** Layover's columns that a playbook may set. */
-  private static final List<String> SETTABLE =
+  static final List<String> SETTABLE =
       List.of(
           "batch_number",
           "batch_group",
@@ -39,17 +36,16 @@ final class LayerMerge {
   private final StagedTable table;
   private final Layer base;
   private final Layer next;
-  private final Progress progress;
+  private final ColumnMerge altered;
   private final Map<String, String> stage;
-  private final Set<String> retyped = new HashSet<>();
 
   LayerMerge(Sql sql, StagedTable table, Layer base, Layer next, Progress progress) {
     this.sql = sql;
     this.table = table;
-    this.base = base;
     this.next = next;
-    this.progress = progress;
-    stage = new LinkedHashMap<>(StagedTable.columnsOf(sql, table.stage()));
+    altered = new ColumnMerge(sql, table, base, next, progress);
+    this.base = altered.base();
+    stage = altered.staged();
   }
 
   /**
@@ -57,8 +53,10 @@ final class LayerMerge {
    * conflict.
    */
   void run(@Nullable String fromSource) {
+    String changed =
+        fromSource == null ? "false" : "n.row_id in (select row_id from " + fromSource + ")";
     sql.execute("set local layover.writing = off");
-    alterColumns();
+    altered.run(changed);
     if (fromSource != null) {
       // An edit by hand must not fall between the merge of a row and the search for its conflicts.
       sql.execute(
@@ -74,8 +72,6 @@ final class LayerMerge {
             .toList();
     String pairs =
         " from " + next.relation() + " n join " + base.relation() + " b on b.row_id = n.row_id";
-    String changed =
-        fromSource == null ? "false" : "n.row_id in (select row_id from " + fromSource + ")";
     String settings =
         columns.stream()
             .map(
@@ -173,96 +169,6 @@ final class LayerMerge {
                     + " on conflict (table_id, row_id, side, name) do update set settled = null"));
   }
 
-  private void alterColumns() {
-    next.columns()
-        .forEach(
-            (name, type) -> {
-              String earlier = base.columns().get(name);
-              if (earlier == null && !stage.containsKey(name)) {
-                sql.execute(
-                    "alter table " + table.stage() + " add " + quote(name) + " " + quote(type));
-                stage.put(name, type);
-              } else if (earlier != null
-                  && !earlier.equals(type)
-                  && earlier.equals(stage.get(name))) {
-                retype(name, earlier, type);
-              }
-            });
-    base.columns().keySet().stream()
-        .filter(name -> !next.columns().containsKey(name) && stage.containsKey(name))
-        .forEach(this::drop);
-  }
-
-  /** Only values that were typed by hand are converted; the others come from the later layer. */
-  private void retype(String name, String from, String to) {
-    String column = quote(name);
-    sql.execute(
-        "create temp table "
-            + uneditedRows(name)
-            + " on commit drop as select s.row_id from "
-            + table.stage()
-            + " s join "
-            + base.relation()
-            + " b using (row_id) where s."
-            + column
-            + "::text is not distinct from b."
-            + column
-            + "::text");
-    sql.execute(
-        "update "
-            + table.stage()
-            + " set "
-            + column
-            + " = null where row_id in (select row_id from "
-            + uneditedRows(name)
-            + ")");
-    sql.execute(
-        "alter table "
-            + table.stage()
-            + " alter "
-            + column
-            + " type "
-            + quote(to)
-            + " using "
-            + Layer.cast(column, from, to));
-    stage.put(name, to);
-    retyped.add(name);
-  }
-
-  private void drop(String name) {
-    String column = quote(name);
-    String why = "it has edits by hand";
-    if (!sql.exists(
-        "select from "
-            + table.stage()
-            + " s left join "
-            + base.relation()
-            + " b using (row_id) where s."
-            + column
-            + "::text is distinct from b."
-            + column
-            + "::text")) {
-      try {
-        sql.tentatively(() -> sql.execute("alter table " + table.stage() + " drop " + column));
-        stage.remove(name);
-        return;
-      } catch (SqlFailure e) {
-        if (!e.is("2BP01")) {
-          throw e;
-        }
-        why = "a view uses it";
-      }
-    }
-    progress.note(
-        "The playbook no longer has "
-            + table.name()
-            + "."
-            + name
-            + ", but "
-            + why
-            + ", so it stays. Drop it yourself when you are done with it.");
-  }
-
   private String differs(List<String> columns) {
     List<String> alike =
         columns.stream()
@@ -289,8 +195,9 @@ final class LayerMerge {
   }
 
   private String isUnedited(String name) {
-    if (retyped.contains(name)) {
-      return "exists (select from " + uneditedRows(name) + " u where u.row_id = s.row_id)";
+    Optional<String> unedited = altered.uneditedRows(name);
+    if (unedited.isPresent()) {
+      return "exists (select from " + unedited.get() + " u where u.row_id = s.row_id)";
     }
     return "s."
         + quote(name)
@@ -312,13 +219,6 @@ final class LayerMerge {
         "n." + quote(name),
         requireNonNull(next.columns().get(name)),
         requireNonNull(stage.get(name)));
-  }
-
-  private String uneditedRows(String name) {
-    return "layover_unedited_"
-        + table.id()
-        + "_"
-        + List.copyOf(next.columns().keySet()).indexOf(name);
   }
 
   private static boolean isData(String name) {

@@ -75,8 +75,8 @@ final class PlaybookObjects {
   }
 
   /**
-   * Notes what the playbook made, and leaves only tables of plain types, which depend on nothing
-   * that a replay drops.
+   * Notes what the playbook made, and leaves only tables of plain types with no constraints, which
+   * depend on nothing that a replay drops.
    */
   void collect() {
     Set<String> borrowed = lent.stream().map(Thing::qualified).collect(Collectors.toSet());
@@ -96,6 +96,13 @@ final class PlaybookObjects {
             });
     sql.texts(
             "select format('alter table %s alter %I drop expression', attrelid::regclass, attname) from pg_attribute join pg_class c on c.oid = attrelid where relnamespace = 'stage'::regnamespace and attgenerated = 's' and not attisdropped")
+        .forEach(sql::execute);
+    sql.texts(
+            """
+        select format('alter table %s drop constraint if exists %I cascade', conrelid::regclass, conname) from pg_constraint where connamespace = 'stage'::regnamespace and conrelid <> 0 and contype <> 'n'
+        union all select format('drop index if exists %s', indexrelid::regclass) from pg_index join pg_class c on c.oid = indrelid where relnamespace = 'stage'::regnamespace and indisunique
+        union all select format('alter table %s alter %I drop not null', attrelid::regclass, attname) from pg_attribute join pg_class c on c.oid = attrelid
+        where relnamespace = 'stage'::regnamespace and relkind = 'r' and attnum > 0 and attnotnull and attidentity = '' and attname not in ('batch_number', 'batch_group')""")
         .forEach(sql::execute);
     things.forEach(
         thing ->

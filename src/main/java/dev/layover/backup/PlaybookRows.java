@@ -138,6 +138,16 @@ final class PlaybookRows {
     sql.execute(Template.fill(IDENTIFY, parts));
   }
 
+  /** The playbook does not see rows that are gone; they stay as it last made them. */
+  void keepGone() {
+    sql.execute(
+        Template.fill(
+            """
+        insert into {next} select r.* from {original} o join {base} b using (row_id), layover.revive(null::{next}, (to_jsonb(b.*) || jsonb_build_object('row_gone', o.row_gone))::json) r
+        where o.row_gone is not null and not exists (select from {next} n where n.row_id = o.row_id)""",
+            parts));
+  }
+
   /** Before the merge: rows that the playbook makes again return with their results and edits. */
   void bringBack() {
     if (sql.exists("select from layover.playbook_absent where table_id = ?", table.id())) {

@@ -56,7 +56,7 @@ final class Replay {
     sql.execute("create schema if not exists " + StagedTable.SHAPED);
     for (StagedTable table : StagedTable.all(sql).values()) {
       if (!table.layer(sql).equals(table.shaped())) {
-        copyOriginal(table, table.shaped());
+        copyOriginal(table, table.shaped(), "true");
       }
     }
   }
@@ -72,7 +72,7 @@ final class Replay {
     sql.execute("alter schema stage rename to " + LIVE + "; create schema stage");
     for (StagedTable table : tables) {
       if (!table.shape().source().equals(TableSpec.PLAYBOOK)) {
-        copyOriginal(table, table.stage());
+        copyOriginal(table, table.stage(), "row_gone is null");
         sql.execute(
             "alter table "
                 + table.stage()
@@ -126,6 +126,7 @@ final class Replay {
         () -> {
           PlaybookRows rows = new PlaybookRows(sql, table, next);
           rows.identifyAdded(project.table(table.name()).map(TableSpec::key).orElse(List.of()));
+          rows.keepGone();
           rows.bringBack();
           new LayerMerge(
                   sql, table, Layer.of(sql, StagedTable.SHAPED, table.name()), next, progress)
@@ -177,7 +178,7 @@ final class Replay {
                 .collect(joining(", ")));
   }
 
-  private void copyOriginal(StagedTable table, String copy) {
+  private void copyOriginal(StagedTable table, String copy, String condition) {
     String columns = quoted(StagedTable.columnsOf(sql, table.original()).keySet());
     sql.execute(
         "create table "
@@ -198,6 +199,8 @@ final class Replay {
             + columns
             + " from "
             + table.original()
+            + " where "
+            + condition
             + " order by row_id");
     sql.execute(
         "set local default_statistics_target = 10; analyze "

@@ -10,8 +10,8 @@ import dev.layover.connector.Extract;
 import dev.layover.connector.Kind;
 import dev.layover.postgres.Quoting;
 import dev.layover.postgres.Sql;
+import dev.layover.project.StagedNames;
 import dev.layover.run.Progress;
-import dev.layover.staging.Conflicts;
 import dev.layover.staging.Echo;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
@@ -245,10 +245,10 @@ final class SourceMerge {
 
   /**
    * Returns false if the key does not identify the rows: a repeated one joins more often than there
-   * are rows.
+   * are rows. Rows that were held for want of a key are read afresh, as the corrections or new rows
+   * that they are, and a gone row gives way to a later one with its key.
    */
   private boolean compareByKey(List<String> key, long incoming, boolean complete) {
-    forgetHeldRows(key);
     UnaryOperator<String> side =
         alias ->
             key.stream()
@@ -262,18 +262,89 @@ final class SourceMerge {
                                 ? "::text"
                                 : ""))
                 .collect(joining(", ", "(", ")"));
+    String held = literal(uneditedHeldRows()) + "::bigint[]";
+    String known = "(select * from " + table.original() + " where not row_id = any (" + held + "))";
+    String superseded =
+        literal(
+                sql.text(
+                        "select array(select g.row_id from "
+                            + known
+                            + " g where g.row_gone is not null and exists (select from "
+                            + known
+                            + " o where "
+                            + side.apply("o")
+                            + " = "
+                            + side.apply("g")
+                            + " and (o.row_gone is null or o.row_id > g.row_id)))")
+                    .orElseThrow())
+            + "::bigint[]";
     compare(
         INCOMING,
-        table.original(),
+        "(select * from " + known + " k where not row_id = any (" + superseded + "))",
         side.apply("i") + " = " + side.apply("o"),
         "i.row_id is not null and num_nulls(" + quoted("i", key) + ") > 0",
         complete);
-    return sql.exists(
-        "select from layover_diff having coalesce(sum(news), 0) = "
-            + incoming
-            + " and coalesce(sum(olds), 0) = (select rows_read from layover.staged_table where id = "
+    boolean identifies =
+        sql.exists(
+            "select from layover_diff having coalesce(sum(news), 0) = "
+                + incoming
+                + " and bool_or(keyless) is not true and coalesce(sum(olds), 0) + cardinality("
+                + held
+                + " || "
+                + superseded
+                + ") = (select rows_read from layover.staged_table where id = "
+                + table.id()
+                + ")");
+    if (identifies) {
+      Stream.of(table.original(), table.stage(), table.layer(sql))
+          .forEach(
+              relation ->
+                  sql.execute("delete from " + relation + " where row_id = any (" + held + ")"));
+      sql.execute(
+          "delete from layover.conflict where table_id = "
+              + table.id()
+              + " and row_id = any ("
+              + held
+              + "); update layover.staged_table set rows_read = rows_read - cardinality("
+              + held
+              + ") where id = "
+              + table.id());
+    }
+    return identifies;
+  }
+
+  /** As an array. A held row that someone has edited stays, and stays held. */
+  private String uneditedHeldRows() {
+    String rows =
+        "select s.row_id from (select * from "
+            + table.stage()
+            + " where row_id = any (array(select row_id from layover.conflict where side = 'held' and table_id = "
             + table.id()
-            + ") and bool_or(keyless) is not true");
+            + "))) s join "
+            + table.layer(sql)
+            + " l using (row_id)";
+    String own =
+        literal(
+                "{"
+                    + String.join(
+                        ",",
+                        StagedNames.OWN_COLUMNS.stream()
+                            .filter(name -> !LayerMerge.SETTABLE.contains(name))
+                            .toList())
+                    + "}")
+            + "::text[]";
+    String defaults = "'{\"batch_number\": 0, \"batch_group\": 0}'::jsonb";
+    return sql.text(
+            "select array("
+                + rows
+                + " where jsonb_strip_nulls(to_jsonb(s.*) - "
+                + own
+                + ") = "
+                + defaults
+                + " || jsonb_strip_nulls(to_jsonb(l.*) - "
+                + own
+                + "))")
+        .orElseThrow();
   }
 
   /** Equal rows pair off in order, those that are not gone first. */
@@ -325,49 +396,6 @@ final class SourceMerge {
                 "news",
                 quoted("i", read.names()))));
     sql.execute("analyze layover_diff");
-  }
-
-  /**
-   * Once there is a key, rows that were held for want of one are read afresh, as the corrections or
-   * new rows that they are.
-   */
-  private void forgetHeldRows(List<String> key) {
-    String held = Conflicts.unsettled(table, "held");
-    if (!sql.exists("select from layover.conflict where side = 'held' and table_id = ?", table.id())
-        || sql.exists(
-            "select from "
-                + INCOMING
-                + " group by "
-                + quoted(key)
-                + " having count(*) > 1 or num_nulls("
-                + quoted(key)
-                + ") > 0")) {
-      return;
-    }
-    String layer = table.layer(sql);
-    long rows = sql.execute("delete from " + table.original() + " where " + held);
-    sql.execute(
-        "delete from "
-            + table.stage()
-            + " where "
-            + held
-            + "; delete from "
-            + layer
-            + " where "
-            + held
-            + "; delete from layover.deleted_row where table_id = "
-            + table.id()
-            + " and "
-            + held);
-    sql.execute(
-        "delete from layover.conflict where table_id = "
-            + table.id()
-            + " and "
-            + held
-            + "; update layover.staged_table set rows_read = rows_read - "
-            + rows
-            + " where id = "
-            + table.id());
   }
 
   /** The narrowest staging type that holds the values of both. */

@@ -30,7 +30,7 @@ final class BackupCommand extends TablesCommand {
             each ->
                 remarks.add(
                     each.table()
-                        + " has no key, and has both lost restored rows and gained "
+                        + " has no key that identifies its rows, and has both lost restored rows and gained "
                         + count(each.held(), "row")
                         + ", which may be corrections and are held back. Give it a \"key:\" in layover.yml and back up again, or send them as new rows with: layover conflicts "
                         + each.table()

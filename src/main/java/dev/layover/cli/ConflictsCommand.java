@@ -181,9 +181,9 @@ final class ConflictsCommand extends TablesCommand {
                           ? new Object[] {
                             each.table(),
                             each.rowId(),
-                            "(a new row that may be a correction)",
+                            "(held row)",
                             "",
-                            "",
+                            Words.brief(String.valueOf(each.staging()), 80),
                             ""
                           }
                           : new Object[] {

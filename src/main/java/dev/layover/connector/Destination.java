@@ -9,6 +9,9 @@ public interface Destination extends AutoCloseable {
   /** Tells this table from its namesake elsewhere and, where possible, from one made again here. */
   String identity(Table table);
 
+  /** Whether the key of a deleted record may go to another. */
+  boolean reusesKeys(Table table);
+
   /** How many sessions can usefully write at once. */
   int mostThreads();
 

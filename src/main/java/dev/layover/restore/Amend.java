@@ -9,7 +9,6 @@ import dev.layover.connector.Outcome;
 import dev.layover.connector.Rejection;
 import dev.layover.connector.Session;
 import dev.layover.mapping.Mapping;
-import dev.layover.postgres.Sql;
 import dev.layover.restore.plan.PlannedRow;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Result;
@@ -27,11 +26,14 @@ final class Amend implements Operation<PlannedRow> {
   private final Mapping mapping;
   private final Map<String, Entry.Heading> headings;
   private final boolean onlyLinks;
+  private final boolean keysAreReused;
 
-  Amend(Sql sql, Mapping mapping, boolean onlyLinks) {
+  Amend(Migration migration, Mapping mapping, boolean onlyLinks) {
+    keysAreReused =
+        migration.destinations.get(mapping.destination()).reusesKeys(mapping.target().table());
     this.mapping = mapping;
     this.onlyLinks = onlyLinks;
-    headings = Baseline.headingsOf(sql, mapping.staged());
+    headings = Baseline.headingsOf(migration.sql(), mapping.staged());
   }
 
   Edit edit(PlannedRow row) {
@@ -69,7 +71,7 @@ final class Amend implements Operation<PlannedRow> {
     for (int i = 0; i < edits.size(); i++) {
       Edit edit = edits.get(i);
       Held now = found.get(i);
-      Change change = now == null ? null : edit.against(now);
+      Change change = now == null ? null : edit.against(now, keysAreReused);
       if (change == null) {
         results.put(
             edit,

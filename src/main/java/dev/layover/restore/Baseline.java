@@ -92,12 +92,15 @@ final class Baseline {
     return baseline;
   }
 
-  /** A stored baseline in which the fields at these positions count as still to be sent. */
-  static String without(String stored, List<Integer> fields) {
+  /**
+   * A stored baseline in which the fields at these positions count as still to be sent, or as
+   * references that were put off.
+   */
+  static String without(String stored, List<Integer> fields, boolean asPutOff) {
     @Nullable String[] line = CopyText.decode(stored);
     for (int field : fields) {
-      line[field] = UNSENT;
-      line[line.length / 2 + field] = UNSENT;
+      line[field] = asPutOff ? null : UNSENT;
+      line[line.length / 2 + field] = line[field];
     }
     return CopyText.encode(line);
   }

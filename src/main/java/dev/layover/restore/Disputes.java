@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.Connectors;
 import dev.layover.connector.Held;
 import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
+import dev.layover.project.StagedNames;
 import dev.layover.staging.Conflicts;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Journal;
@@ -121,7 +123,10 @@ public final class Disputes {
                     column.isEmpty() ? named.name() : column,
                     named.side(),
                     Json.text(row.source().get(column)),
-                    Json.text(row.staged().get(column)),
+                    named.side().equals("held")
+                        ? Json.write(
+                            ((ObjectNode) row.staged()).deepCopy().without(StagedNames.OWN_COLUMNS))
+                        : Json.text(row.staged().get(column)),
                     Json.text(there.get(requireNonNullElse(named.field(), column)))));
           }
         }

@@ -110,7 +110,13 @@ final class Edit {
    * The values to write to the record as it is now, less those that it has and those that others
    * have changed.
    */
-  Change against(Held now) {
+  Change against(Held now, boolean keysAreReused) {
+    // A record that has nothing left of ours may be a stranger's, under the key of one that was
+    // deleted.
+    boolean stranger =
+        keysAreReused
+            && !Records.anyRecognised(
+                row.mapping().target().table(), List.of(held()), List.of(now));
     List<String> theirs = Records.differences(held().json(), now.json());
     JsonNode record = Json.read(now.json());
     Map<Integer, @Nullable String> sent = new TreeMap<>();
@@ -120,7 +126,7 @@ final class Edit {
           if (Records.holds(record, target, value)) {
             return;
           }
-          if (theirs.contains(target.column().name()) && !forced.contains(field)) {
+          if ((stranger || theirs.contains(target.column().name())) && !forced.contains(field)) {
             disputed.add(target.column().name());
           } else {
             sent.put(field, value);

@@ -3,6 +3,7 @@ package dev.layover.restore;
 import dev.layover.connector.Held;
 import dev.layover.mapping.Mapping;
 import dev.layover.postgres.Sql;
+import dev.layover.restore.plan.Merges;
 import dev.layover.restore.plan.Selection;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Run;
@@ -26,12 +27,12 @@ public final class Purge {
 
   private final Tables tables;
   private final Sql sql;
-  private final String gone;
+  private final String condition;
 
   public Purge(Tables tables, @Nullable Integer batch) {
     this.tables = tables;
     sql = tables.migration.sql();
-    gone =
+    condition =
         "row_gone is not null and result_action in ('created', 'unlinked') and "
             + Tables.batches(batch)
             + " and "
@@ -42,7 +43,10 @@ public final class Purge {
   public Map<String, Long> rows() {
     Map<String, Long> rows = new LinkedHashMap<>();
     tables.mappings.forEach(
-        mapping -> rows.put(mapping.name(), Selection.of(sql, mapping.staged(), gone).rows()));
+        mapping ->
+            rows.put(
+                mapping.name(),
+                Selection.of(sql, mapping.staged(), gone(mapping.staged())).rows()));
     return rows;
   }
 
@@ -56,6 +60,7 @@ public final class Purge {
   /** A chunk is the rows of one journal entry, and the later entries hold the children. */
   private void delete(Pass pass, Mapping mapping) {
     StagedTable table = mapping.staged();
+    String gone = gone(table);
     List<Map.Entry<Long, String>> chunks =
         sql.list(
             "select result_entry, string_agg(row_id::text, ',') from "
@@ -71,7 +76,19 @@ public final class Purge {
     TakeBack operation = new TakeBack(tables, heading, Entry.Action.DELETE);
     Set<String> shared =
         Sharing.among(
-            tables, heading, "select result_id from " + table.stage() + " where " + gone, 0);
+            tables,
+            heading,
+            "select result_id from " + table.stage() + " where " + gone,
+            "row_gone is null");
+    shared.addAll(
+        sql.texts(
+            "select t.result_id from "
+                + Merges.survivors(table)
+                + " c join "
+                + table.stage()
+                + " m using (row_id) join "
+                + table.stage()
+                + " t on t.row_id = c.survivor where m.row_gone is null and t.row_gone is not null"));
     pass.run(
         table.name() + " (deletions)",
         Selection.of(sql, table, gone).rows(),
@@ -110,8 +127,17 @@ public final class Purge {
                                                         "",
                                                         null,
                                                         null,
+                                                        List.of(),
                                                         shared.contains(row.getString(2))
                                                             ? Sharing.SHARED
                                                             : null))))))));
+  }
+
+  /** While a table holds rows that may be corrections, what seems gone may be what they correct. */
+  private String gone(StagedTable table) {
+    return condition
+        + " and not exists (select from layover.conflict where side = 'held' and table_id = "
+        + table.id()
+        + ")";
   }
 }

@@ -69,11 +69,6 @@ public final class Reset {
                         StagedTable.CLEARED,
                         "restamp",
                         StagedTable.restamp("s"))));
-            if (table.layer(sql).equals(table.shaped())) {
-              // The next replay then types the playbook's own ids again.
-              sql.execute(
-                  "update " + table.shaped() + " set result_id = null where result_id is not null");
-            }
           }
           run.record(
               sql,
@@ -86,6 +81,20 @@ public final class Reset {
           delete from layover.hand_link;
           delete from layover.conflict where side <> 'source' or settled is not null;
           update layover.staged_table set destination_identity = null, open_batch = null, open_tweak_batch = null""");
+          // Ids that the playbook sets are its to take back; without them those rows would be
+          // created twice.
+          sql.execute("set local layover.writing = off");
+          StagedTable.all(sql).values().stream()
+              .filter(table -> table.layer(sql).equals(table.shaped()))
+              .forEach(
+                  table ->
+                      sql.execute(
+                          "update "
+                              + table.stage()
+                              + " s set result_id = p.result_id from "
+                              + table.shaped()
+                              + " p where p.row_id = s.row_id and p.result_id <> ''"));
+          sql.execute("set local layover.writing = on");
           Conflicts.refreshAll(sql);
         });
   }

@@ -136,7 +136,7 @@ public final class Restore {
                     + " or "
                     + Tables.batches(named)
                     + ")");
-        pass.update(new Plan(sql, mapping, unlinked), "links", new Amend(sql, mapping, true));
+        pass.update(new Plan(sql, mapping, unlinked), "links", new Amend(migration, mapping, true));
       }
     }
     sql.execute(

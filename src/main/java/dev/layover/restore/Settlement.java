@@ -24,7 +24,8 @@ public final class Settlement {
 
   /**
    * Marks the conflicts of the rows that fit a condition, and returns how many. A row that has no
-   * record has no destination value to take, and stays in conflict.
+   * record has no destination value to take, nor one that was added by hand a source value, and
+   * stays in conflict.
    */
   public static long mark(Sql sql, StagedTable table, Side side, String condition) {
     String layer = table.layer(sql);
@@ -35,7 +36,9 @@ public final class Settlement {
             + Conflicts.unsettled(table, "source", "destination", "held")
             + " and "
             + condition
-            + (side == Side.DESTINATION ? " and result_id <> ''" : ""));
+            + (side == Side.DESTINATION
+                ? " and result_id <> ''"
+                : side == Side.SOURCE ? " and row_id in (select row_id from " + layer + ")" : ""));
     String chosen =
         "table_id = " + table.id() + " and row_id in (select row_id from layover_settling)";
     if (side == Side.SOURCE) {

@@ -18,14 +18,14 @@ final class Sharing {
    * Those of some result ids that a row which did not create the record has too.
    *
    * @param resultIds a query for the ids in question
-   * @param exceptRun matches made by this run do not count; 0 for none
+   * @param counts the condition that such a row {@code s} counts
    */
-  static Set<String> among(Tables tables, Entry.Heading heading, String resultIds, int exceptRun) {
+  static Set<String> among(Tables tables, Entry.Heading heading, String resultIds, String counts) {
     Set<String> shared = new HashSet<>();
     for (Mapping mapping : tables.mappings) {
       if (mapping.destination().equals(heading.destination())
           && mapping.target().table().fullName().equals(heading.destinationTable())) {
-        String rows = "select result_id, result_action, result_entry from ";
+        String rows = "select result_id, result_action, result_entry, row_gone from ";
         shared.addAll(
             tables
                 .migration
@@ -38,9 +38,9 @@ final class Sharing {
                         + rows
                         + mapping.staged().deleted()
                         + " d) s where result_id <> '' and coalesce(result_action, '') not in ('created', 'unlinked')"
-                        + " and not exists (select from layover.journal j where j.id = s.result_entry and j.action = 'create' and j.run_id = "
-                        + exceptRun
-                        + ") and result_id in ("
+                        + " and "
+                        + counts
+                        + " and result_id in ("
                         + resultIds
                         + ")"));
       }

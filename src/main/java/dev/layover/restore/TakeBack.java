@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -136,7 +137,7 @@ final class TakeBack implements Operation<Written> {
                   .toList();
       List<String> edited =
           Records.differences(requireNonNull(row.record()).json(), now.json()).stream()
-              .filter(field -> row.created() || ours.contains(field))
+              .filter(field -> row.created() || row.verb() == Verb.DETACHED || ours.contains(field))
               .toList();
       if (!edited.isEmpty()) {
         results.put(
@@ -181,7 +182,10 @@ final class TakeBack implements Operation<Written> {
         });
   }
 
-  /** The fields that were put back count as edited again, so a tweak can send them once more. */
+  /**
+   * The fields that were put back, or left in conflict, count as edited again, so a tweak can send
+   * them once more.
+   */
   private static Result reverted(Written row, Earlier change, Held after) {
     String before = change.record().json();
     String left =
@@ -194,11 +198,17 @@ final class TakeBack implements Operation<Written> {
             row.overwritten() == null
                 ? left
                 : Records.with(left, row.overwritten(), change.columns()));
+    List<Integer> unsent =
+        Stream.concat(change.columns().stream(), row.disputed().stream())
+            .map(row.heading().fields()::indexOf)
+            .filter(field -> field >= 0)
+            .toList();
     String baseline =
-        Baseline.without(
-            requireNonNull(row.sent()),
-            change.columns().stream().map(row.heading().fields()::indexOf).toList());
-    return row.result(row.verb() == Verb.MATCHED ? Verb.RELEASED : Verb.REVERTED)
+        Baseline.without(requireNonNull(row.sent()), unsent, row.verb() == Verb.DETACHED);
+    return row.result(
+            row.verb() == Verb.MATCHED
+                ? Verb.RELEASED
+                : row.verb() == Verb.DETACHED ? Verb.DETACHED : Verb.REVERTED)
         .holding(held, baseline)
         .between(before, after.json());
   }

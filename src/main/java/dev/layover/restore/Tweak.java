@@ -101,7 +101,7 @@ public final class Tweak {
         continue;
       }
       Plan plan = new Plan(sql, mapping, new Selection(restored, 0, false));
-      Amend amend = new Amend(sql, mapping, false);
+      Amend amend = new Amend(tables.migration, mapping, false);
       Selection edited = tables.migration.planner().edited(plan, row -> amend.edit(row).isDue());
       Integer chosen = lowestOnly && edited.rows() > 0 ? lowest(table, edited, remember) : batch;
       Selection selection =

@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.layover.connector.Codes;
 import dev.layover.connector.Held;
 import dev.layover.connector.Rejection;
+import dev.layover.mapping.Mapping;
 import dev.layover.postgres.Sql;
+import dev.layover.restore.plan.Plan;
+import dev.layover.restore.plan.Selection;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.Conflicts;
 import dev.layover.staging.Echo;
@@ -14,6 +17,7 @@ import dev.layover.staging.Journal;
 import dev.layover.staging.Run;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Verb;
+import dev.layover.text.Json;
 import dev.layover.text.Template;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +37,10 @@ public final class Undo {
   private static final String ENTRY =
       """
       with entry as (select * from layover.journal where id = {entry}),
-      done as (select v.row_id from layover.journal t, unnest(t.row_ids, t.verbs) v(row_id, verb) where t.undoes = {entry} and t.state = 'recorded' and v.verb <> 'left'),
+      done as (select v.row_id from layover.journal t, unnest(t.row_ids, t.verbs) v(row_id, verb) where t.undoes = {entry} and t.state = 'recorded' and v.verb not in ('left', 'detached')),
+      unlinked as (
+        select v.row_id from entry j, layover.journal c, unnest(c.row_ids) v(row_id)
+        where j.tally -> 'linked' is not null and c.run_id = j.run_id and c.table_id = j.table_id and c.tally -> 'unlinked' is not null and c.row_ids && j.row_ids),
       staged as materialized (
         select row_id, result_id, result_entry, status_referencecode from {stage} where row_id = any ((select row_ids from entry)::bigint[])
         union all select row_id, (data ->> 'result_id'), (data ->> 'result_entry')::bigint, null from layover.deleted_row d
@@ -45,14 +52,16 @@ public final class Undo {
       later as (
         select row_id, max(run_id) as run_id, bool_or(action = 'create') as made_again from since a
         where action in ('create', 'update') and (action = 'create' or before is not null)
-          and not exists (select from since b where b.undoes = a.id and b.row_id = a.row_id) group by 1)
-      select u.row_id, u.verb, u.before, coalesce(u.after, u.held, '') as after, u.sent, u.overwritten,
+          and run_id not in (select id from layover.run where undoes is not null) and not exists (select from since b where b.undoes = a.id and b.row_id = a.row_id) group by 1)
+      select u.row_id, u.before, coalesce(u.disputes, '[]') as disputes,
+             case when u.verb = 'linked' and u.row_id in (select row_id from unlinked) then 'detached' else u.verb end as verb, coalesce(u.after, u.held, '') as after, u.sent, u.overwritten,
              coalesce(c.result_id, u.result_id) as result_id, coalesce(c.held, u.held) as held,
              case when not l.made_again or s.result_id = u.result_id then l.run_id end as later_run
-      from entry j cross join unnest(j.row_ids, j.verbs, j.result_ids, j.held, j.before, j.after, j.sent, j.overwritten) with ordinality u(row_id, verb, result_id, held, before, after, sent, overwritten, n)
+      from entry j cross join unnest(j.row_ids, j.verbs, j.result_ids, j.held, j.before, j.after, j.sent, j.overwritten, j.disputes) with ordinality u(row_id, verb, result_id, held, before, after, sent, overwritten, disputes, n)
         left join staged s on s.row_id = u.row_id left join later l on l.row_id = u.row_id
         left join since c on c.id = s.result_entry and c.row_id = u.row_id and l.row_id is null
       where u.row_id not in (select row_id from done) and (u.before is not null or (j.action = 'create' and u.verb <> 'in doubt'))
+        and (u.verb <> 'linked' or s.result_id <> '')
         and (u.held is not null or (coalesce(s.result_id, '') = '' and s.status_referencecode not in ('IN_DOUBT', 'CONFLICT')))
       order by u.n desc""";
 
@@ -146,6 +155,27 @@ public final class Undo {
       }
       takeBack(pass, requireNonNull(staged.get(first.tableId())), parts.subList(from, to));
     }
+    // A record that had to stay gets back the references that were taken out for its deletion.
+    for (Mapping mapping : tables.mappings) {
+      String detached =
+          "select u.row_id from layover.journal j, unnest(j.row_ids, j.verbs) u(row_id, verb) where j.run_id = "
+              + run.id()
+              + " and j.table_id = "
+              + mapping.staged().id()
+              + " and j.tally -> 'detached' is not null and u.verb = 'detached'";
+      if (sql.exists(detached)) {
+        pass.update(
+            new Plan(
+                sql,
+                mapping,
+                Selection.of(
+                    sql,
+                    mapping.staged(),
+                    "result_action = 'unlinked' and row_id in (" + detached + ")")),
+            "links",
+            new Amend(migration, mapping, true));
+      }
+    }
     sql.execute(
         "update layover.staged_table set open_batch = null, open_tweak_batch = null where id in (select table_id from layover.journal where run_id = ?)",
         target);
@@ -167,7 +197,9 @@ public final class Undo {
                 + target
                 + " and table_id = "
                 + table.id(),
-            target);
+            "not exists (select from layover.journal j where j.id = s.result_entry and j.action = 'create' and j.run_id = "
+                + target
+                + ")");
     boolean inOrder =
         operation.refersToItself()
             || sql.exists(
@@ -232,6 +264,7 @@ public final class Undo {
                             row.getString("after"),
                             row.getString("sent"),
                             row.getString("overwritten"),
+                            List.of(Json.read(row.getString("disputes"), String[].class)),
                             obstacle);
                       });
                 }));

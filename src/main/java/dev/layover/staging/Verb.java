@@ -21,6 +21,8 @@ public enum Verb {
   DELETED,
   /** Its fields were put back. */
   REVERTED,
+  /** A reference that was set after its creation was taken out again, so that it can be deleted. */
+  DETACHED,
   /** Its result or error was cleared, so that it can be restored again. */
   RELEASED,
   /** Its record was to be deleted or put back, and was left. */

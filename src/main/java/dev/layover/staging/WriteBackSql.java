@@ -46,7 +46,7 @@ final class WriteBackSql {
         result_raw_content = coalesce(e.record::json, s.result_raw_content),
         result_entry = case when e.record is null then s.result_entry else e.entry end,
         result_action = case when e.record is null then s.result_action when e.target is null then e.verb
-                             else replace(s.result_action, 'unlinked', 'created') end,
+                             when e.verb = 'detached' then 'unlinked' else replace(s.result_action, 'unlinked', 'created') end,
         status_referencecode = e.code, status_subject = e.subject, status_description = {log}, {restamp}
       from {results} where {ours} and e.verb not in ('deleted', 'released', 'left')""";
 
@@ -102,7 +102,7 @@ final class WriteBackSql {
       """
       update {stage} s set {cleared}, status_description = layover.log(s.status_description, now(), 'released: the record that it shared has changed'), {restamp}
       where exists (select from layover.journal where table_id = {id} and tally -> 'collapsed' is not null) and s.result_action = 'collapsed' and s.result_id in (
-        select u.target from layover.journal j, unnest(j.targets, j.before) u(target, before) where j.id in ({ids}) and j.action = 'update' and u.before is not null)""";
+        select u.target from layover.journal j, unnest(j.targets, j.before) u(target, before) where j.id in ({ids}) and j.action in ('update', 'delete') and u.before is not null)""";
 
   private WriteBackSql() {}
 

@@ -96,7 +96,8 @@ class MergeTest {
   @Test
   void newColumnsAreAddedDroppedOnesKeepTheirDataAndTypesWiden() {
     project.ok("restore");
-    staging.run("update t set b = 20 where id = 2");
+    staging.run(
+        "update t set b = 20 where id = 2; create view mine as select * from t; create view on_mine as select id, b from mine");
     source.run(
         "alter table t drop stamp; alter table t add c text; update t set c = 'c1', b = 'n/a' where id = 1");
 
@@ -106,6 +107,8 @@ class MergeTest {
         .containsExactly("n/a|∅|c1", "20|2020|∅", "3|2020|∅");
     assertThat(staging.rows("select batch_number from t order by id"))
         .containsExactly("20", "20", "10");
+
+    assertThat(staging.one("select b from on_mine where id = 1")).isEqualTo("n/a");
 
     source.run("alter table t add d text; update t set a = 'x'");
     project.run("delta").refused("nowhere to send d");
@@ -122,7 +125,8 @@ class MergeTest {
     assertThat(destination.number("select count(*) from log")).isEqualTo(4);
 
     source.run("update log set line = 'typo' where n = 2");
-    assertThat(project.run("delta").expect(1).out()).contains("may be corrections", "key:");
+    assertThat(project.run("delta", "--delete", "--yes").expect(1).out())
+        .contains("may be corrections", "key:");
     project.edit("log: {}", "log: {key: n}").run("delta").expect(1);
     assertThat(destination.rows("select line from log where n = 2")).containsExactly("tpyo");
 
@@ -135,16 +139,21 @@ class MergeTest {
   @Test
   void givingAKeyTurnsAHeldRowIntoTheCorrectionThatItIs() {
     source.run(
-        "create table log (n int, line text); insert into log values (1, 'fine'), (2, 'tpyo')");
-    project.edit("tables:\n", "tables:\n  log: {}\n").ok("delta");
-    source.run("update log set line = 'typo' where n = 2");
+        "create table log (n int, line text); insert into log values (1, 'fien'), (2, 'tpyo')");
+    project.edit("tables:\n", "tables:\n  log: {}\n").ok("backup");
+    source.run("update log set line = 'fine' where n = 1");
+    project.ok("delta");
+    source.run("update log set line = 'typo' where n = 2; insert into log values (3, 'unwanted')");
     project.run("delta").expect(1);
+    assertThat(project.ok("conflicts").out()).contains("typo");
+    staging.run("update log set row_exclusion = 'never' where n = 3");
 
     project.edit("log: {}", "log: {key: n}").ok("delta");
 
     assertThat(destination.rows("select * from log order by n"))
         .containsExactly("1|fine", "2|typo");
-    assertThat(project.ok("status", "log", "--json").json().at("/total/rows").asInt()).isEqualTo(2);
+    assertThat(staging.rows("select n, layover.state(log) from log order by n, row_id"))
+        .containsExactly("1|gone", "1|created", "2|created", "3|excluded");
   }
 
   @Test

@@ -166,5 +166,35 @@ class PlaybookTest {
                     "select name, address from mailboxes m join contacts c on c.id = m.contact_id order by 1"))
         .containsExactly(
             "contact 1|1@example.org", "contact 2|moved@", "contact 3|3@example.org", "new|new@");
+
+    practice.source().run("delete from contacts where id = 104");
+    project
+        .write(
+            "playbook/b.sql",
+            "alter table contacts add flag int not null default 1, add primary key (id); alter table contacts drop flag")
+        .ok("delta", "--delete", "--yes");
+    assertThat(
+            practice
+                .destination()
+                .one("select (select count(*) from mailboxes), count(*) from contacts"))
+        .isEqualTo("3|3");
+  }
+
+  @Test
+  void aRenamedColumnKeepsItsEditsByHand() {
+    staging.run("update contacts set name = 'typed' where id = 102");
+
+    replay("alter table contacts rename name to title");
+    assertThat(staging.rows("select title from contacts order by id"))
+        .containsExactly("contact 1", "typed", "contact 3");
+
+    project
+        .write(
+            "playbook/10-shape.sql",
+            "alter table contacts rename name to label; update contacts set label = upper(label)")
+        .run("playbook")
+        .refused("contacts.title, which has edits by hand");
+    replay("");
+    assertThat(names()).containsExactly("contact 1", "typed", "contact 3");
   }
 }

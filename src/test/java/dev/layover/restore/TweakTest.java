@@ -203,4 +203,20 @@ class TweakTest {
     assertThat(contacts(practice)).isEmpty();
     assertThat(project.ok("status", "--json").json().at("/total/pending").asInt()).isEqualTo(16);
   }
+
+  @Test
+  void aStrangersRecordUnderAReusedKeyIsNotWrittenTo() {
+    Practice practice = Practice.of(Database.Engine.SQLITE, 3);
+    practice.project().staging().run("update contacts set email = null");
+    practice.project().ok("restore", "contacts");
+    practice
+        .destination()
+        .run(
+            "delete from contacts where id = 3; insert into contacts (name) values ('a stranger')");
+    practice.project().staging().run("update contacts set email = 'ours@' where id = 103");
+
+    practice.project().run("tweak").expect(1);
+
+    assertThat(contacts(practice)).endsWith("a stranger|∅");
+  }
 }

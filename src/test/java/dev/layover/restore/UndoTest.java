@@ -191,4 +191,74 @@ class UndoTest {
     new Practice(practice.source(), Database.at(TestServer.url(name + "moved")), project)
         .assertEveryRowArrivedOnce();
   }
+
+  @Test
+  void anUndoneTweakLeavesItsConflictToBeFoundAgain() {
+    Practice practice = Practice.of(Database.Engine.SQLITE, 3);
+    TestProject project = practice.project();
+    project.ok("restore");
+    practice.destination().run("update contacts set email = 'theirs@' where id = 1");
+    project.staging().run("update contacts set name = 'ours', email = 'ours@' where id = 101");
+    project.run("tweak").expect(1);
+
+    project.ok("undo", "--yes");
+    project.run("tweak").expect(1);
+
+    assertThat(project.ok("conflicts").out()).containsPattern("email .* ours@ +theirs@");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void recordsOfACycleThatMustStayKeepTheirLinks(Database.Engine engine) {
+    Database destination =
+        Database.of(
+            engine, "create table t (id serial primary key, name text, buddy int references t)");
+    TestProject project =
+        TestProject.init(
+                Database.sqlite(
+                    "create table t (id integer primary key, name text, buddy references t); insert into t values (1, 'a', 2), (2, 'b', 1)"),
+                destination)
+            .backedUp();
+    project.ok("restore");
+    destination.run("update t set name = 'theirs' where id = 1");
+
+    project.run("undo", "--yes").expect(1);
+    assertThat(destination.rows("select id, buddy from t order by id"))
+        .containsExactly("1|2", "2|1");
+
+    destination.run("update t set name = 'a' where id = 1");
+    project.ok("undo", "--run", "2", "--yes");
+    assertThat(destination.rows("select * from t")).isEmpty();
+  }
+
+  @Test
+  void aGoneRowThatALiveDuplicateIsMergedIntoIsNotDeleted() {
+    Database source =
+        Database.sqlite(
+            "create table t (id integer primary key, name text); insert into t values (1, 'a'), (2, 'a')");
+    Database destination = Database.postgres("create table t (id serial primary key, name text)");
+    TestProject project = TestProject.init(source, destination).backedUp();
+    project.staging().run("update t set row_merged_into = 1 where id = 2");
+    project.ok("restore");
+    source.run("delete from t where id = 1");
+
+    assertThat(project.run("delta", "--delete", "--yes").expect(1).out())
+        .contains("shares its record");
+
+    assertThat(destination.rows("select name from t")).containsExactly("a");
+  }
+
+  @Test
+  void resetKeepsTheIdsThatThePlaybookSets() {
+    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 1);
+    practice.destination().run("insert into contacts values (90, 'theirs', null)");
+    TestProject project =
+        practice.project().write("playbook/a.sql", "update contacts set result_id = '90'");
+    project.ok("playbook");
+
+    project.ok("reset", "--yes");
+    project.ok("restore");
+
+    assertThat(practice.destination().rows("select id from contacts")).containsExactly("90");
+  }
 }

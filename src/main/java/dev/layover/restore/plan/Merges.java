@@ -15,7 +15,7 @@ public final class Merges {
    * A relation of {@code (row_id, survivor)}. It starts from the survivors, so a loop is simply not
    * in it.
    */
-  static String survivors(StagedTable table) {
+  public static String survivors(StagedTable table) {
     return Template.fill(
         """
         (with recursive merged as (

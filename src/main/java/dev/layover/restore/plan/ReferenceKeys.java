@@ -67,6 +67,7 @@ final class ReferenceKeys {
   private final Reference reference;
   private final StagedTable table;
   private final boolean merged;
+  private final boolean anyDeleted;
   private final boolean shared;
   private final boolean allUntouched;
   private final boolean rekeyed;
@@ -96,8 +97,7 @@ final class ReferenceKeys {
                     Map.of("stage", table.stage(), "untouched", untouched, "newKey", newKey)),
                 row -> Set.copyOf(Sql.strings(row, "facts")))
             .get(0);
-    boolean anyDeleted =
-        sql.exists("select from layover.deleted_row where table_id = ?", table.id());
+    anyDeleted = sql.exists("select from layover.deleted_row where table_id = ?", table.id());
     merged =
         facts.contains("merged")
             || (anyDeleted
@@ -250,6 +250,15 @@ final class ReferenceKeys {
   }
 
   private String candidates() {
+    String deleted =
+        " union all select "
+            + COLUMNS
+            + ", "
+            + keyColumns("d")
+            + ", true from "
+            + table.deleted()
+            + " d";
+    // Reading deleted rows keeps the server from running the query in parallel.
     String all =
         "(select "
             + COLUMNS
@@ -257,13 +266,9 @@ final class ReferenceKeys {
             + keyColumns("s")
             + ", false as deleted from "
             + table.stage()
-            + " s union all select "
-            + COLUMNS
-            + ", "
-            + keyColumns("d")
-            + ", true from "
-            + table.deleted()
-            + " d)";
+            + " s"
+            + (anyDeleted ? deleted : "")
+            + ")";
     // r is the row that has the key, and t the one that stands for it.
     String t = merged ? "t" : "r";
     String from =

@@ -50,6 +50,11 @@ final class PostgresDestination implements Destination {
   }
 
   @Override
+  public boolean reusesKeys(Table table) {
+    return false;
+  }
+
+  @Override
   public int mostThreads() {
     return Integer.MAX_VALUE;
   }

@@ -16,12 +16,17 @@ import java.util.Set;
 final class SqliteDestination implements Destination {
   private final SqliteFile file;
   private final Catalog catalog;
+  private final Set<String> counting;
   private final Set<String> withConflictClause;
 
   SqliteDestination(SqliteFile file) {
     this.file = file;
     try (Sql sql = file.connect(false)) {
       catalog = SqliteCatalog.read(sql);
+      counting =
+          Set.copyOf(
+              sql.texts(
+                  "select name from sqlite_schema where type = 'table' and sql like '%autoincrement%'"));
       withConflictClause =
           Set.copyOf(
               sql.texts(
@@ -41,6 +46,12 @@ final class SqliteDestination implements Destination {
   @Override
   public String identity(Table table) {
     return "sqlite " + file.asConfigured() + "/" + table.name();
+  }
+
+  @Override
+  public boolean reusesKeys(Table table) {
+    return table.key().isEmpty()
+        || (SqliteCatalog.hasRowidKey(table) && !counting.contains(table.name()));
   }
 
   @Override
