@@ -24,8 +24,9 @@ import org.postgresql.ds.PGSimpleDataSource;
 /** The staging database of one project, started and brought up to date. Safe for any thread. */
 public final class Staging implements AutoCloseable {
   /** A sort is quicker in runs that fit the processor's cache; a hash table is not. */
-private static final String OWN_SESSION =
+  private static final String OWN_SESSION =
       "set layover.writing = on; set search_path = stage, public, layover; set jit = off; set work_mem = '24MB'; set hash_mem_multiplier = 12; set temp_buffers = '128MB'";
+
   private static final int POOL_SIZE = 8;
 
   private final PostgresLogin login;

@@ -161,7 +161,11 @@ public final class Plan {
               + parent
               + order.stream().map(", "::concat).collect(joining())
               + ") end";
-      order.add(ORDER_COLUMNS + " desc, " + (ORDER_COLUMNS - 1));
+      // The server compares only the first sort key quickly, so where it can that one says it all.
+      order.add(
+          mapping.parentReference() < 0
+              ? ORDER_COLUMNS + " desc, " + (ORDER_COLUMNS - 1)
+              : parent + " - ((" + siblings + ") << 32)");
     }
     List<Mapping.Order> sorting = sorting();
     IntStream.range(0, sorting.size())
