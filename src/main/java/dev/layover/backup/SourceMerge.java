@@ -2,7 +2,6 @@ package dev.layover.backup;
 
 import static dev.layover.postgres.Quoting.literal;
 import static dev.layover.postgres.Quoting.quote;
-import static dev.layover.postgres.Quoting.quoted;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -10,7 +9,6 @@ import dev.layover.connector.Extract;
 import dev.layover.connector.Kind;
 import dev.layover.postgres.Quoting;
 import dev.layover.postgres.Sql;
-import dev.layover.project.StagedNames;
 import dev.layover.run.Progress;
 import dev.layover.staging.Echo;
 import dev.layover.staging.Shape;
@@ -22,29 +20,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Brings {@code original} up to date with what the source holds now. It compares every row. */
 final class SourceMerge {
-  private static final String INCOMING = "pg_temp.layover_incoming";
-
-  /**
-   * All unchanged pairs fall into one group, so one pass finds the differences and counts the rest.
-   */
-  private static final String COMPARE =
-      """
-      drop table if exists pg_temp.layover_diff;
-      create temp table layover_diff as
-      select case when differs then old_id end as old_id, case when differs then new_id end as new_id,
-             count(old_id) as olds, count(new_id) as news, bool_or(keyless) as keyless
-      from (select o.row_id as old_id, i.row_id as new_id, {keyless} as keyless,
-                   case when i.row_id is null then o.row_gone is null and {complete}
-                        else o.row_id is null or o.row_gone is not null or not record_image_eq(row({olds}), row({news})) end as differs
-            from {incoming} i full join {original} o on {same} offset 0) pairs
-      group by 1, 2""";
 
   private static final String APPLY =
       """
@@ -119,13 +99,14 @@ final class SourceMerge {
   Changes run(Extract.Rows rows, List<String> key, boolean complete) {
     sql.execute(
         "create temp table "
-            + INCOMING
+            + Comparison.INCOMING
             + " ("
             + TableMaker.definitions(read.columns())
             + "row_id bigint)");
-    long total = TableMaker.load(sql, INCOMING, read.names(), rows);
+    long total = TableMaker.load(sql, Comparison.INCOMING, read.names(), rows);
     evolve();
-    boolean keyed = !key.isEmpty() && compareByKey(key, total, complete);
+    Comparison comparison = new Comparison(sql, table, read, types);
+    boolean keyed = !key.isEmpty() && comparison.byKey(key, total, complete);
     if (!keyed) {
       if (!key.isEmpty()) {
         progress.note(
@@ -134,7 +115,7 @@ final class SourceMerge {
                 + String.join(", ", key)
                 + ") is null or repeated in some rows, so whole rows were compared. Give it a \"key:\" that identifies every row.");
       }
-      compareAsMultisets(complete);
+      comparison.asMultisets(complete);
     }
     long[] found =
         sql.list(
@@ -158,7 +139,7 @@ final class SourceMerge {
                 "original",
                 table.original(),
                 "incoming",
-                INCOMING,
+                Comparison.INCOMING,
                 "id",
                 table.id(),
                 "source",
@@ -219,7 +200,7 @@ final class SourceMerge {
     for (Shape.Part part : read.columns()) {
       String type = requireNonNull(types.get(part.name()));
       Optional<Shape.Part> old = table.shape().column(part.name());
-      retype(INCOMING, part, type);
+      retype(Comparison.INCOMING, part, type);
       if (old.isPresent()) {
         retype(table.original(), old.get(), type);
       } else {
@@ -241,161 +222,6 @@ final class SourceMerge {
               + " using "
               + Layer.cast(quote(part.name()), part.type(), type));
     }
-  }
-
-  /**
-   * Returns false if the key does not identify the rows: a repeated one joins more often than there
-   * are rows. Rows that were held for want of a key are read afresh, as the corrections or new rows
-   * that they are, and a gone row gives way to a later one with its key.
-   */
-  private boolean compareByKey(List<String> key, long incoming, boolean complete) {
-    UnaryOperator<String> side =
-        alias ->
-            key.stream()
-                .map(
-                    name ->
-                        alias
-                            + "."
-                            + quote(name)
-                            + (Set.of(Kind.JSON, Kind.OTHER)
-                                    .contains(Kind.ofStaged(requireNonNull(types.get(name))))
-                                ? "::text"
-                                : ""))
-                .collect(joining(", ", "(", ")"));
-    String held = literal(uneditedHeldRows()) + "::bigint[]";
-    String known = "(select * from " + table.original() + " where not row_id = any (" + held + "))";
-    String superseded =
-        literal(
-                sql.text(
-                        "select array(select g.row_id from "
-                            + known
-                            + " g where g.row_gone is not null and exists (select from "
-                            + known
-                            + " o where "
-                            + side.apply("o")
-                            + " = "
-                            + side.apply("g")
-                            + " and (o.row_gone is null or o.row_id > g.row_id)))")
-                    .orElseThrow())
-            + "::bigint[]";
-    compare(
-        INCOMING,
-        "(select * from " + known + " k where not row_id = any (" + superseded + "))",
-        side.apply("i") + " = " + side.apply("o"),
-        "i.row_id is not null and num_nulls(" + quoted("i", key) + ") > 0",
-        complete);
-    boolean identifies =
-        sql.exists(
-            "select from layover_diff having coalesce(sum(news), 0) = "
-                + incoming
-                + " and bool_or(keyless) is not true and coalesce(sum(olds), 0) + cardinality("
-                + held
-                + " || "
-                + superseded
-                + ") = (select rows_read from layover.staged_table where id = "
-                + table.id()
-                + ")");
-    if (identifies) {
-      Stream.of(table.original(), table.stage(), table.layer(sql))
-          .forEach(
-              relation ->
-                  sql.execute("delete from " + relation + " where row_id = any (" + held + ")"));
-      sql.execute(
-          "delete from layover.conflict where table_id = "
-              + table.id()
-              + " and row_id = any ("
-              + held
-              + "); update layover.staged_table set rows_read = rows_read - cardinality("
-              + held
-              + ") where id = "
-              + table.id());
-    }
-    return identifies;
-  }
-
-  /** As an array. A held row that someone has edited stays, and stays held. */
-  private String uneditedHeldRows() {
-    String rows =
-        "select s.row_id from (select * from "
-            + table.stage()
-            + " where row_id = any (array(select row_id from layover.conflict where side = 'held' and table_id = "
-            + table.id()
-            + "))) s join "
-            + table.layer(sql)
-            + " l using (row_id)";
-    String own =
-        literal(
-                "{"
-                    + String.join(
-                        ",",
-                        StagedNames.OWN_COLUMNS.stream()
-                            .filter(name -> !LayerMerge.SETTABLE.contains(name))
-                            .toList())
-                    + "}")
-            + "::text[]";
-    String defaults = "'{\"batch_number\": 0, \"batch_group\": 0}'::jsonb";
-    return sql.text(
-            "select array("
-                + rows
-                + " where jsonb_strip_nulls(to_jsonb(s.*) - "
-                + own
-                + ") = "
-                + defaults
-                + " || jsonb_strip_nulls(to_jsonb(l.*) - "
-                + own
-                + "))")
-        .orElseThrow();
-  }
-
-  /** Equal rows pair off in order, those that are not gone first. */
-  private void compareAsMultisets(boolean complete) {
-    String contents =
-        "md5(row("
-            + quoted(
-                read.names().stream()
-                    .filter(name -> table.shape().column(name).isPresent())
-                    .toList())
-            + ")::text)";
-    BinaryOperator<String> numbered =
-        (relation, order) ->
-            "(select *, "
-                + contents
-                + " as layover_hash, row_number() over (partition by "
-                + contents
-                + " order by "
-                + order
-                + ") as layover_nth from "
-                + relation
-                + ")";
-    compare(
-        numbered.apply(INCOMING, "row_id"),
-        numbered.apply(table.original(), "row_gone is not null, row_id"),
-        "(i.layover_hash, i.layover_nth) = (o.layover_hash, o.layover_nth)",
-        "false",
-        complete);
-  }
-
-  private void compare(
-      String incoming, String original, String same, String keyless, boolean complete) {
-    sql.execute(
-        Template.fill(
-            COMPARE,
-            Map.of(
-                "incoming",
-                incoming,
-                "original",
-                original,
-                "same",
-                same,
-                "keyless",
-                keyless,
-                "complete",
-                complete,
-                "olds",
-                quoted("o", read.names()),
-                "news",
-                quoted("i", read.names()))));
-    sql.execute("analyze layover_diff");
   }
 
   /** The narrowest staging type that holds the values of both. */

@@ -48,8 +48,7 @@ final class BackupCommand extends TablesCommand {
   @Override
   int run(Project project, Staging staging) {
     Sql sql = staging.sql();
-    Backup backup =
-        new Backup(project, console().connectors, staging, console().progress, console().stop);
+    Backup backup = backup(project, staging);
     return writing(
         project,
         staging,

@@ -43,8 +43,7 @@ final class DeltaCommand extends TablesCommand {
   @Override
   int run(Project project, Staging staging) {
     Sql sql = staging.sql();
-    Backup backup =
-        new Backup(project, console().connectors, staging, console().progress, console().stop);
+    Backup backup = backup(project, staging);
     return writing(
         project,
         staging,

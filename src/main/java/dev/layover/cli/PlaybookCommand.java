@@ -18,8 +18,7 @@ final class PlaybookCommand extends ProjectCommand {
 
   @Override
   int run(Project project, Staging staging) {
-    Backup backup =
-        new Backup(project, console().connectors, staging, console().progress, console().stop);
+    Backup backup = backup(project, staging);
     return writing(
         project,
         staging,

@@ -1,5 +1,6 @@
 package dev.layover.cli;
 
+import dev.layover.backup.Backup;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.restore.Migration;
@@ -35,6 +36,10 @@ abstract class ProjectCommand extends Subcommand {
 
   final List<String> selected(Project project) {
     return project.select(tables()).stream().map(TableSpec::name).toList();
+  }
+
+  final Backup backup(Project project, Staging staging) {
+    return new Backup(project, console().connectors, staging, console().progress, console().stop);
   }
 
   /** Does work while no other command can write to the project. */

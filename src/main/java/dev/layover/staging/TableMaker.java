@@ -28,10 +28,9 @@ public final class TableMaker {
       row_exclusion text, row_gone timestamptz, row_merged_into bigint,
       row_source text, row_stamp xid, result_action text, result_entry bigint, batch_first integer, batch_last integer""";
 
-  /** The index is left half empty because a restore gives every row a second version. */
   private static final String GUARDS =
       """
-      alter table {stage} add primary key (row_id) with (fillfactor = 45), alter row_stamp drop default,
+      alter table {stage} add primary key (row_id) , alter row_stamp drop default,
         alter row_id add generated always as identity (start with {next});
       alter table {original} add primary key (row_id);
       create index layover_merged_{id} on {stage} (row_merged_into) where row_merged_into is not null;
@@ -67,7 +66,9 @@ public final class TableMaker {
               + "\" that no backup made. Rename or drop it, or give the table another name in layover.yml.");
     }
     String data = definitions(shape.columns());
-    sql.execute("create table " + stage + " (" + data + OWN_COLUMNS + ")");
+    // A restore gives every row a second version, over twice as long. With room for it on the
+    // same page, writing it touches no index and logs only what is new.
+    sql.execute("create table " + stage + " (" + data + OWN_COLUMNS + ") with (fillfactor = 28)");
     sql.execute(
         "alter table "
             + stage
