@@ -27,6 +27,18 @@ create table layover.staged_table (
   vouched_entry bigint not null default 0
 );
 
+-- What a backup has read and not yet staged. Each has its rows in the table layover.intake_ID.
+create table layover.intake (
+  id bigint generated always as identity primary key,
+  table_name text not null,
+  source text not null,
+  -- What has to be the same for a later backup to keep the rows; null if none may.
+  fingerprint text,
+  started_at timestamptz not null default now(),
+  -- Set once the last row is in.
+  rows_read bigint
+);
+
 create table layover.run (
   id integer generated always as identity primary key,
   command text not null,
@@ -295,3 +307,108 @@ exception when data_exception then
   end loop;
   return shape;
 end $$;
+
+-- The functions below read text as people spell it. Each gives the plain spelling, null for a blank,
+-- and the text as it is where it cannot read it. docs/files.md lists the spellings.
+
+create function layover.filled(value text) returns text language sql immutable parallel safe as $$
+  select nullif(nullif(nullif(btrim($1, E' \t\r\n\u00a0'), ''), 'NULL'), '\N')
+$$;
+
+create function layover.plain_flag(value text) returns text language sql immutable parallel safe as $$
+  select case when lower(layover.filled($1)) in ('yes', 'y', 'true', 't', 'on', 'ja', 'wahr', 'oui', 'vrai', 'sí', 'si', 'verdadero') then '1'
+              when lower(layover.filled($1)) in ('no', 'n', 'false', 'f', 'off', 'nein', 'falsch', 'non', 'faux', 'falso') then '0'
+              else layover.filled($1) end
+$$;
+
+-- The mark settles only what can be read two ways, such as 1.234.
+create function layover.plain_number(value text, decimal_mark text, currency text default '') returns text
+language plpgsql immutable parallel safe as $$
+declare
+  given text := layover.filled(value);
+  v text := given;
+  as_point text;
+  as_comma text;
+  plain constant text := '^[-+]?(([1-9]\d{0,2}(,\d\d)*(,\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$';
+begin
+  if v is null or btrim(v, '0123456789') = '' or (decimal_mark = '.' and btrim(v, '0123456789') = '.' and v not like '%.%.%') then
+    return v;
+  end if;
+  v := btrim(translate(replace(v, currency, ''), E'\u2212\u00a0\u202f\u2009\u2019''', '-     '));
+  if v ~ '^\(.*\)$|-$' then
+    v := '-' || btrim(v, '()- ');
+  end if;
+  v := replace(v, '- ', '-');
+  if v ~ '^[-+]?[1-9]\d{0,2}( \d{3})+([.,]\d+)?$' then
+    v := replace(v, ' ', '');
+  end if;
+  as_point := case when v ~ plain then replace(v, ',', '') end;
+  as_comma := case when translate(v, '.,', ',.') ~ plain and v !~ '\.\d\d\.' then translate(v, ',.', '.') end;
+  return coalesce(case when decimal_mark = ',' then as_comma end, as_point, as_comma, given);
+end $$;
+
+create function layover.plain_time(value text) returns text language plpgsql immutable parallel safe as $$
+declare
+  v text := layover.filled(value);
+  part text[];
+begin
+  if v !~* ',|[ap]\.?m' then
+    return v;
+  end if;
+  part := regexp_match(v, '^(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?:([ap])\.?m\.?)?(.*)$', 'i');
+  if part is null or (part[3] is not null and part[1]::int > 12) then
+    return v;
+  end if;
+  return lpad(case lower(part[3]) when 'a' then part[1]::int % 12 when 'p' then part[1]::int % 12 + 12 else part[1]::int end::text, 2, '0')
+    || translate(part[2], ',', '.') || part[4];
+end $$;
+
+create function layover.plain_date(value text, date_order text, first_year integer default null) returns text
+language plpgsql immutable parallel safe as $$
+declare
+  v text := layover.filled(value);
+  clock text;
+  part text[];
+  y text;
+  m text;
+  d text;
+begin
+  if v is null or v ~ '^\d{4}-\d\d-\d\d([ T]\d\d:[\d:.]+(Z|[-+][\d:]+)?)?$' then
+    return v;
+  end if;
+  clock := substring(v from '\d\d?:\d\d.*$');
+  d := lower(rtrim(left(v, length(v) - coalesce(length(clock), 0)), ' T,'));
+  if d ~ '[a-z]' then
+    d := regexp_replace(d, '^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +|(?<=\d)(st|nd|rd|th)( of)?| at$', '', 'g');
+  end if;
+  part := case when d ~ '^(1[89]|2\d)\d{6}$' then array[left(d, 4), substr(d, 5, 2), right(d, 2)]
+               else array_remove(string_to_array(translate(d, '-/.,', '    '), ' '), '') end;
+  if cardinality(part) <> 3 then
+    return v;
+  elsif part[1] ~ '^[a-z]' then
+    m := part[1]; d := part[2]; y := part[3];
+  elsif length(part[1]) = 4 or (date_order = 'ymd' and length(part[3]) < 4) then
+    y := part[1]; m := part[2]; d := part[3];
+  elsif date_order = 'dmy' or part[2] ~ '^[a-z]' then
+    d := part[1]; m := part[2]; y := part[3];
+  elsif date_order = 'mdy' then
+    m := part[1]; d := part[2]; y := part[3];
+  end if;
+  if m ~ '^[a-z]{3}' then
+    select n into m
+    from unnest('{january,february,march,april,may,june,july,august,september,october,november,december}'::text[]) with ordinality months(name, n)
+    where starts_with(name, m);
+  end if;
+  if y ~ '^\d\d$' then
+    y := first_year + (y::int - first_year % 100 + 100) % 100;
+  end if;
+  if (y || '-' || m || '-' || d ~ '^\d{4}-(0?[1-9]|1[0-2])-(0?[1-9]|[12]\d|3[01])$') is not true then
+    return v;
+  end if;
+  return y || '-' || lpad(m, 2, '0') || '-' || lpad(d, 2, '0') || coalesce(' ' || layover.plain_time(clock), '');
+end $$;
+
+-- A plain number as a number; null for any other text.
+create function layover.number_in(value text) returns numeric language sql immutable parallel safe as $$
+  select case when $1 ~ '^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$' and length($1) < 1000 then $1::numeric end
+$$;

@@ -59,10 +59,16 @@ class ArchitectureTest {
   void onlyTheCommandLineNamesAConnector() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("dev.layover.cli..", "dev.layover.connector.jdbc..")
+        .resideOutsideOfPackages(
+            "dev.layover.cli..", "dev.layover.connector.jdbc..", "dev.layover.connector.file..")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage("dev.layover.connector.jdbc..", "org.sqlite..")
+        .resideInAnyPackage(
+            "dev.layover.connector.jdbc..",
+            "dev.layover.connector.file..",
+            "org.sqlite..",
+            "org.mariadb..",
+            "com.microsoft..")
         .check(CLASSES);
   }
 }

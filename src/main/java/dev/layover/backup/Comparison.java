@@ -3,10 +3,10 @@ package dev.layover.backup;
 import static dev.layover.postgres.Quoting.literal;
 import static dev.layover.postgres.Quoting.quote;
 import static dev.layover.postgres.Quoting.quoted;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Kind;
+import dev.layover.postgres.Quoting;
 import dev.layover.postgres.Sql;
 import dev.layover.project.StagedNames;
 import dev.layover.staging.Shape;
@@ -25,7 +25,6 @@ import java.util.stream.Stream;
  * one.
  */
 final class Comparison {
-  static final String INCOMING = "pg_temp.layover_incoming";
 
   /**
    * All unchanged pairs fall into one group, so one pass finds the differences and counts the rest.
@@ -45,14 +44,16 @@ final class Comparison {
   private final Sql sql;
   private final StagedTable table;
   private final Shape read;
-  private final Map<String, String> types;
+  private final Arrival arrival;
+  private final Shape merged;
 
-  /** Both sides have the columns that were read, with these types. */
-  Comparison(Sql sql, StagedTable table, Shape read, Map<String, String> types) {
+  /** Both sides have the columns that were read, with the types of the merged shape. */
+  Comparison(Sql sql, StagedTable table, Arrival arrival, Shape merged) {
     this.sql = sql;
     this.table = table;
-    this.read = read;
-    this.types = types;
+    this.arrival = arrival;
+    this.merged = merged;
+    read = arrival.shape();
   }
 
   /**
@@ -60,17 +61,22 @@ final class Comparison {
    * are rows. Rows that were held for want of a key are read afresh, as the corrections or new rows
    * that they are, and a gone row gives way to a later one with its key.
    */
-  boolean byKey(List<String> key, long incoming, boolean complete) {
+  boolean byKey(List<String> key) {
     UnaryOperator<String> side =
         alias ->
-            key.stream()
+            withinSource(key).stream()
                 .map(
                     name ->
                         alias
                             + "."
                             + quote(name)
                             + (Set.of(Kind.JSON, Kind.OTHER)
-                                    .contains(Kind.ofStaged(requireNonNull(types.get(name))))
+                                    .contains(
+                                        Kind.ofStaged(
+                                            merged
+                                                .column(name)
+                                                .map(Shape.Part::type)
+                                                .orElse("text")))
                                 ? "::text"
                                 : ""))
                 .collect(joining(", ", "(", ")"));
@@ -91,15 +97,14 @@ final class Comparison {
                     .orElseThrow())
             + "::bigint[]";
     compare(
-        INCOMING,
+        arrival.relation(),
         "(select * from " + known + " k where not row_id = any (" + superseded + "))",
         side.apply("i") + " = " + side.apply("o"),
-        "i.row_id is not null and num_nulls(" + quoted("i", key) + ") > 0",
-        complete);
+        "i.row_id is not null and num_nulls(" + quoted("i", key) + ") > 0");
     boolean identifies =
         sql.exists(
             "select from layover_diff having coalesce(sum(news), 0) = "
-                + incoming
+                + arrival.rows()
                 + " and bool_or(keyless) is not true and coalesce(sum(olds), 0) + cardinality("
                 + held
                 + " || "
@@ -160,13 +165,14 @@ final class Comparison {
   }
 
   /** Equal rows pair off in order, those that are not gone first. */
-  void asMultisets(boolean complete) {
+  void asMultisets() {
     String contents =
         "md5(row("
             + quoted(
-                read.names().stream()
-                    .filter(name -> table.shape().column(name).isPresent())
-                    .toList())
+                withinSource(
+                    read.names().stream()
+                        .filter(name -> table.shape().column(name).isPresent())
+                        .toList()))
             + ")::text)";
     BinaryOperator<String> numbered =
         (relation, order) ->
@@ -180,15 +186,26 @@ final class Comparison {
                 + relation
                 + ")";
     compare(
-        numbered.apply(INCOMING, "row_id"),
+        numbered.apply(arrival.relation(), "row_id"),
         numbered.apply(table.original(), "row_gone is not null, row_id"),
         "(i.layover_hash, i.layover_nth) = (o.layover_hash, o.layover_nth)",
-        "false",
-        complete);
+        "false");
   }
 
-  private void compare(
-      String incoming, String original, String same, String keyless, boolean complete) {
+  /** Rows of different sources are never the same row. */
+  private List<String> withinSource(List<String> columns) {
+    return merged.sources().size() == 1
+        ? columns
+        : Stream.concat(columns.stream(), Stream.of("row_source")).toList();
+  }
+
+  private void compare(String incoming, String original, String same, String keyless) {
+    String complete =
+        arrival.isComplete()
+            ? read.sources().stream()
+                .map(Quoting::literal)
+                .collect(joining(", ", "o.row_source in (", ")"))
+            : "false";
     sql.execute(
         Template.fill(
             COMPARE,

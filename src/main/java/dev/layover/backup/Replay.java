@@ -121,7 +121,7 @@ final class Replay {
               + table.name()
               + ", or one of Layover's columns in it.\nTo leave its rows out, set their row_exclusion; to reshape it, have the playbook create a new table beside it.");
     }
-    Backup.merging(
+    Merge.merging(
         table,
         () -> {
           PlaybookRows rows = new PlaybookRows(sql, table, next);
@@ -151,11 +151,9 @@ final class Replay {
                   + "/ creates it.");
         }
         new PlaybookTables(sql, staged).withdraw(spec.name());
-        TableMaker.create(
-            sql,
-            spec.name(),
-            new Shape(TableSpec.PLAYBOOK, "", List.of(), List.of(), List.of()),
-            receiver -> {});
+        Shape shape = Shape.empty(TableSpec.PLAYBOOK);
+        TableMaker.createBare(sql, "layover.intake_playbook", shape, true);
+        TableMaker.adopt(sql, spec.name(), shape, "layover.intake_playbook");
       }
     }
   }

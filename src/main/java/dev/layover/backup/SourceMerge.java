@@ -2,18 +2,14 @@ package dev.layover.backup;
 
 import static dev.layover.postgres.Quoting.literal;
 import static dev.layover.postgres.Quoting.quote;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.layover.connector.Extract;
-import dev.layover.connector.Kind;
 import dev.layover.postgres.Quoting;
 import dev.layover.postgres.Sql;
 import dev.layover.run.Progress;
 import dev.layover.staging.Echo;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
-import dev.layover.staging.TableMaker;
 import dev.layover.text.Json;
 import dev.layover.text.Template;
 import java.util.LinkedHashMap;
@@ -21,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** Brings {@code original} up to date with what the source holds now. It compares every row. */
 final class SourceMerge {
@@ -35,36 +30,34 @@ final class SourceMerge {
       update {original} o set row_gone = now() from layover_diff d where o.row_id = d.old_id and d.new_id is null;
       create temp table {added} on commit drop as
       select nextval({sequence}) as row_id, new_id from (select new_id from layover_diff where old_id is null and new_id is not null order by 1) d;
-      insert into {original} ({columns} row_id, row_source) select {values} a.row_id, {source} from {added} a join {incoming} i on i.row_id = a.new_id;
+      insert into {original} ({columns} row_id, row_source) select {values} a.row_id, i.row_source from {added} a join {incoming} i on i.row_id = a.new_id;
       drop table {incoming}""";
 
   private final Sql sql;
   private final StagedTable table;
+  private final Arrival arrival;
   private final Shape read;
-  private final Map<String, String> types = new LinkedHashMap<>();
+
+  /**
+   * The source's columns with their types in staging; one that the source has dropped keeps its
+   * data.
+   */
+  private final Shape merged;
+
   private final Progress progress;
 
-  SourceMerge(Sql sql, StagedTable table, Shape read, Progress progress) {
+  SourceMerge(Sql sql, StagedTable table, Arrival arrival, Progress progress) {
     this.sql = sql;
     this.table = table;
-    this.read = read;
+    this.arrival = arrival;
     this.progress = progress;
-    read.columns()
-        .forEach(
-            part ->
-                types.put(
-                    part.name(),
-                    table
-                        .shape()
-                        .column(part.name())
-                        .map(old -> common(old.type(), part.type()))
-                        .orElse(part.type())));
+    read = arrival.shape();
+    merged = read.with(table.shape());
   }
 
   /** Whether a column needs a wider type than it was staged with. */
   boolean widens() {
-    return table.shape().columns().stream()
-        .anyMatch(old -> !types.getOrDefault(old.name(), old.type()).equals(old.type()));
+    return table.shape().columns().stream().anyMatch(old -> !typeOf(old).equals(old.type()));
   }
 
   /** The changed rows as they were. */
@@ -72,7 +65,7 @@ final class SourceMerge {
     Map<String, String> columns = new LinkedHashMap<>(StagedTable.columnsOf(sql, table.original()));
     columns
         .keySet()
-        .removeIf(name -> types.containsKey(name) && table.shape().column(name).isEmpty());
+        .removeIf(name -> read.column(name).isPresent() && table.shape().column(name).isEmpty());
     return new Layer(beforeName(), columns);
   }
 
@@ -89,24 +82,12 @@ final class SourceMerge {
         StagedTable.columnsOf(sql, table.original()));
   }
 
-  /**
-   * Reads the rows and merges them.
-   *
-   * @param key what identifies a row; if it is empty or does not, the rows are compared as
-   *     multisets
-   * @param complete whether a row that was not read is gone
-   */
-  Changes run(Extract.Rows rows, List<String> key, boolean complete) {
-    sql.execute(
-        "create temp table "
-            + Comparison.INCOMING
-            + " ("
-            + TableMaker.definitions(read.columns())
-            + "row_id bigint)");
-    long total = TableMaker.load(sql, Comparison.INCOMING, read.names(), rows);
+  /** Merges the rows. If no key identifies them, they are compared as multisets. */
+  Changes run() {
     evolve();
-    Comparison comparison = new Comparison(sql, table, read, types);
-    boolean keyed = !key.isEmpty() && comparison.byKey(key, total, complete);
+    List<String> key = Arrival.key(arrival.spec(), read, table);
+    Comparison comparison = new Comparison(sql, table, arrival, merged);
+    boolean keyed = !key.isEmpty() && comparison.byKey(key);
     if (!keyed) {
       if (!key.isEmpty()) {
         progress.note(
@@ -115,7 +96,7 @@ final class SourceMerge {
                 + String.join(", ", key)
                 + ") is null or repeated in some rows, so whole rows were compared. Give it a \"key:\" that identifies every row.");
       }
-      comparison.asMultisets(complete);
+      comparison.asMultisets();
     }
     long[] found =
         sql.list(
@@ -139,11 +120,9 @@ final class SourceMerge {
                 "original",
                 table.original(),
                 "incoming",
-                Comparison.INCOMING,
+                arrival.relation(),
                 "id",
                 table.id(),
-                "source",
-                literal(read.source()),
                 "sequence",
                 literal(table.sequence(sql)),
                 "settings",
@@ -161,36 +140,15 @@ final class SourceMerge {
     }
     sql.execute(
         "update layover.staged_table set shape = ?::jsonb, rows_read = rows_read + ? where id = ?",
-        Json.write(shape()),
+        Json.write(merged),
         found[0],
         table.id());
     return new Changes(
-        table.name(), total, found[0], found[1], found[2], lostRestored ? found[0] : 0);
+        table.name(), arrival.rows(), found[0], found[1], found[2], lostRestored ? found[0] : 0);
   }
 
-  /**
-   * The source's columns with their types in staging; one that the source has dropped keeps its
-   * data.
-   */
-  private Shape shape() {
-    Stream<Shape.Part> present =
-        read.columns().stream()
-            .map(
-                part ->
-                    new Shape.Part(
-                        part.name(),
-                        part.sourceName(),
-                        part.declared(),
-                        requireNonNull(types.get(part.name())),
-                        part.caseBlind()));
-    Stream<Shape.Part> dropped =
-        table.shape().columns().stream().filter(part -> !types.containsKey(part.name()));
-    return new Shape(
-        read.source(),
-        read.sourceTable(),
-        Stream.concat(present, dropped).toList(),
-        read.key(),
-        read.foreignKeys());
+  private String typeOf(Shape.Part part) {
+    return merged.column(part.name()).orElseThrow().type();
   }
 
   private void evolve() {
@@ -198,9 +156,9 @@ final class SourceMerge {
       Echo.expand(sql, "table_id = " + table.id());
     }
     for (Shape.Part part : read.columns()) {
-      String type = requireNonNull(types.get(part.name()));
+      String type = typeOf(part);
       Optional<Shape.Part> old = table.shape().column(part.name());
-      retype(Comparison.INCOMING, part, type);
+      retype(arrival.relation(), part, type);
       if (old.isPresent()) {
         retype(table.original(), old.get(), type);
       } else {
@@ -222,22 +180,6 @@ final class SourceMerge {
               + " using "
               + Layer.cast(quote(part.name()), part.type(), type));
     }
-  }
-
-  /** The narrowest staging type that holds the values of both. */
-  private static String common(String staged, String now) {
-    if (staged.equals(now)) {
-      return staged;
-    }
-    List<String> both = List.of(staged, now);
-    List<String> whole = List.of("bool", "int2", "int4", "int8");
-    if (whole.containsAll(both)) {
-      return whole.get(Math.max(whole.indexOf(staged), whole.indexOf(now)));
-    }
-    if (both.stream().allMatch(type -> whole.contains(type) || Kind.ofStaged(type).isNumber())) {
-      return "numeric";
-    }
-    return both.contains("bytea") ? "bytea" : "text";
   }
 
   private String each(UnaryOperator<String> item) {

@@ -7,6 +7,7 @@ import dev.layover.backup.Changes;
 import dev.layover.backup.Playbook;
 import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
 import dev.layover.staging.Run;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Staging;
@@ -14,11 +15,18 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "backup",
     description = "Read the source into staging. Run again, it merges: edits and results stay.")
 final class BackupCommand extends TablesCommand {
+  @Option(
+      names = "--restart",
+      description = "Read everything again instead of resuming an interrupted backup.")
+  boolean restart;
+
+  @Mixin final Threads threads = new Threads();
   @Mixin final Writes writes = new Writes();
 
   /** What the table of changes does not say by itself. */
@@ -53,11 +61,14 @@ final class BackupCommand extends TablesCommand {
         project,
         staging,
         migration -> {
+          List<TableSpec> selected = project.select(tables);
+          Backup.Manner manner = new Backup.Manner(threads.count, false, true, writes.dryRun);
           if (writes.dryRun) {
             return RunReport.dryRun(
-                this,
-                sql.inTransaction(
-                    true, () -> Counts.of(backup.run(project.select(tables), false), sql)));
+                this, backup.run(selected, manner, found -> Counts.of(found, sql)));
+          }
+          if (restart) {
+            backup.forget(selected);
           }
           boolean isFirst = StagedTable.all(sql).isEmpty();
           List<Changes> changes = new ArrayList<>();
@@ -65,10 +76,12 @@ final class BackupCommand extends TablesCommand {
               staging,
               described(),
               run ->
-                  sql.transaction(
-                      () -> {
-                        changes.addAll(backup.run(project.select(tables), false));
-                        run.record(sql, "read", changes.stream().mapToLong(Changes::read).sum());
+                  backup.run(
+                      selected,
+                      manner,
+                      found -> {
+                        run.record(sql, "read", found.stream().mapToLong(Changes::read).sum());
+                        return changes.addAll(found);
                       }));
           Counts counts = Counts.of(changes, sql);
           report(

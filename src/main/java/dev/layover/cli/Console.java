@@ -10,6 +10,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -18,6 +19,10 @@ import java.util.function.Consumer;
 /** What a command has of the outside: its streams, its connectors, and the signal to stop. */
 public final class Console {
   final PrintWriter out;
+
+  /** The same stream as {@code out}, for what is not text. */
+  final OutputStream bytes;
+
   final PrintWriter err;
   final InputStream in;
   final Connectors connectors;
@@ -28,9 +33,15 @@ public final class Console {
 
   /** {@code width} is that of the terminal that {@code err} goes to, or 0 if it goes to none. */
   public Console(
-      InputStream in, Writer out, Writer err, int width, Connectors connectors, StopSignal stop) {
+      InputStream in,
+      OutputStream out,
+      Writer err,
+      int width,
+      Connectors connectors,
+      StopSignal stop) {
     this.in = in;
-    this.out = new PrintWriter(out);
+    this.out = new PrintWriter(out, false, UTF_8);
+    bytes = out;
     this.err = new PrintWriter(err, true);
     this.connectors = connectors;
     this.stop = stop;

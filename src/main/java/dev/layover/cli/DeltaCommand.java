@@ -3,9 +3,11 @@ package dev.layover.cli;
 import static dev.layover.text.Words.count;
 
 import dev.layover.backup.Backup;
+import dev.layover.backup.Changes;
 import dev.layover.postgres.Sql;
 import dev.layover.procedure.Delta;
 import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
 import dev.layover.restore.Tweak;
 import dev.layover.staging.Run;
 import dev.layover.staging.Staging;
@@ -13,7 +15,7 @@ import dev.layover.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -48,9 +50,13 @@ final class DeltaCommand extends TablesCommand {
         project,
         staging,
         migration -> {
-          Supplier<Delta> merge = () -> new Delta(migration, backup, project.select(tables), batch);
+          List<TableSpec> selected = project.select(tables);
+          Backup.Manner manner = Delta.manner(threads.count, writes.dryRun);
+          Function<List<Changes>, Delta> delta =
+              changes -> new Delta(migration, changes, selected, batch);
           if (writes.dryRun) {
-            return RunReport.dryRun(this, sql.inTransaction(true, () -> preview(merge.get(), sql)));
+            return RunReport.dryRun(
+                this, backup.run(selected, manner, delta.andThen(made -> preview(made, sql))));
           }
           RunReport report = new RunReport(this, project, staging);
           List<Delta> done = new ArrayList<>();
@@ -59,7 +65,7 @@ final class DeltaCommand extends TablesCommand {
                   staging,
                   described(),
                   started -> {
-                    done.add(sql.inTransaction(() -> agreed(merge.get())));
+                    done.add(backup.run(selected, manner, delta.andThen(this::agreed)));
                     report.waiting(done.get(0).send(started, threads.count, delete));
                   });
           Counts changes = Counts.of(done.get(0).changes(), sql);

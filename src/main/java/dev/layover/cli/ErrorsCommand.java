@@ -2,29 +2,47 @@ package dev.layover.cli;
 
 import static dev.layover.text.Words.count;
 
+import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.review.ErrorGroup;
+import dev.layover.review.ErrorRows;
+import dev.layover.run.RefusedException;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Staging;
 import dev.layover.staging.State;
 import dev.layover.text.Words;
 import java.io.PrintWriter;
+import java.sql.Statement;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
-@Command(name = "errors", description = "Group the failed rows by cause.")
+@Command(
+    name = "errors",
+    description = "Group the failed rows by cause, or with --format list them all.")
 final class ErrorsCommand extends TablesCommand {
   private static final int MOST_SHOWN = 25;
+
+  @Mixin final Export export = new Export();
 
   @Override
   int run(Project project, Staging staging) {
     List<String> names = selected(project);
-    List<ErrorGroup> groups =
-        ErrorGroup.of(
-            staging.sql(),
-            StagedTable.all(staging.sql()).values().stream()
-                .filter(table -> tables.isEmpty() || names.contains(table.name()))
-                .toList());
+    List<StagedTable> staged =
+        StagedTable.all(staging.sql()).values().stream()
+            .filter(table -> tables.isEmpty() || names.contains(table.name()))
+            .toList();
+    Optional<Export.Format> format = export.chosen(layover);
+    if (format.isPresent()) {
+      if (staged.isEmpty()) {
+        throw new RefusedException("Nothing is staged yet. Run: layover backup");
+      }
+      return staging
+          .sql()
+          .inTransaction(() -> list(staging.sql(), ErrorRows.query(project, staged), format.get()));
+    }
+    List<ErrorGroup> groups = ErrorGroup.of(staging.sql(), staged);
     List<ErrorGroup> causes =
         groups.stream().filter(group -> group.state() != State.BLOCKED).toList();
     List<ErrorGroup> blocked =
@@ -40,6 +58,17 @@ final class ErrorsCommand extends TablesCommand {
                   : "Fix the rows with SQL, or set their row_exclusion. Then: layover retry");
         });
     return Exit.DONE;
+  }
+
+  private int list(Sql sql, String query, Export.Format format) {
+    return sql.with(
+        connection -> {
+          try (Statement statement = connection.createStatement()) {
+            statement.setFetchSize(1_000);
+            export.write(layover, format, statement.executeQuery(query));
+            return Exit.DONE;
+          }
+        });
   }
 
   private static List<?> json(List<ErrorGroup> groups) {

@@ -27,14 +27,26 @@ final class InitCommand extends Subcommand {
       required = true,
       paramLabel = "URL",
       description =
-          "postgresql://USER@HOST/DATABASE or sqlite:PATH. To keep a password off the command line, write it as '$${NAME}' and set NAME in the environment.")
+          "postgresql://USER@HOST/DATABASE, the same with mysql, mariadb or sqlserver, sqlite:PATH, a jdbc: URL, or a file or folder. To keep a password off the command line, write it as '$${NAME}' and set NAME in the environment.")
   String source = "";
 
   @Option(
       names = "--destination",
       paramLabel = "URL",
-      description = "The same. Without it, the project can only back up.")
+      description = "One of those databases. Without it, the project can only back up.")
   @Nullable String destination;
+
+  @Option(
+      names = "--driver",
+      paramLabel = "JAR",
+      description = "The JDBC driver of a source that Layover has none for.")
+  @Nullable String driver;
+
+  @Option(
+      names = "--encoding",
+      paramLabel = "NAME",
+      description = "That of the source's files, such as windows-1252. Default: UTF-8.")
+  @Nullable String encoding;
 
   @Override
   public Integer call() {
@@ -43,7 +55,9 @@ final class InitCommand extends Subcommand {
           "A URL stands where the project's folder should. Put --source or --destination before it.");
     }
     Path folder = layover.folder().resolve(directory).normalize();
-    Draft draft = new Init(console().connectors, layover.folder(), folder).run(source, destination);
+    Draft draft =
+        new Init(console().connectors, layover.folder(), folder, driver, encoding)
+            .run(source, destination);
     Path shown = layover.directory.resolve(directory).normalize();
     report(
         object(

@@ -3,14 +3,17 @@ package dev.layover.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.connector.Connectors;
+import dev.layover.connector.file.FileConnector;
+import dev.layover.connector.jdbc.generic.JdbcConnector;
+import dev.layover.connector.jdbc.mariadb.MariaDbConnector;
 import dev.layover.connector.jdbc.postgres.PostgresConnector;
 import dev.layover.connector.jdbc.sqlite.SqliteConnector;
+import dev.layover.connector.jdbc.sqlserver.SqlServerConnector;
 import dev.layover.run.StopSignal;
-import java.io.BufferedWriter;
+import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
-import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,8 +31,8 @@ public final class Main {
     Console console =
         new Console(
             System.in,
-            stream(FileDescriptor.out),
-            stream(FileDescriptor.err),
+            new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)),
+            new OutputStreamWriter(new FileOutputStream(FileDescriptor.err), UTF_8),
             Integer.getInteger("layover.width", 0),
             connectors,
             new StopSignal());
@@ -57,10 +60,13 @@ public final class Main {
   }
 
   public static Connectors standardConnectors() {
-    return new Connectors(List.of(new PostgresConnector(), new SqliteConnector()));
-  }
-
-  private static Writer stream(FileDescriptor descriptor) {
-    return new BufferedWriter(new OutputStreamWriter(new FileOutputStream(descriptor), UTF_8));
+    return new Connectors(
+        List.of(
+            new PostgresConnector(),
+            new MariaDbConnector(),
+            new SqlServerConnector(),
+            new SqliteConnector(),
+            new JdbcConnector(),
+            new FileConnector()));
   }
 }

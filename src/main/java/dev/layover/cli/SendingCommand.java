@@ -1,6 +1,7 @@
 package dev.layover.cli;
 
 import dev.layover.project.Project;
+import dev.layover.restore.Migration;
 import dev.layover.restore.Tables;
 import dev.layover.staging.Run;
 import dev.layover.staging.Staging;
@@ -17,6 +18,11 @@ abstract class SendingCommand extends TablesCommand {
   @Mixin final Threads threads = new Threads();
   @Mixin final Writes writes = new Writes();
 
+  /** What comes before the tables are checked. Returns false if the command ends there. */
+  boolean prepareDestination(Migration migration) {
+    return true;
+  }
+
   /** Counts what it would send. */
   abstract Counts preview(Tables chosen);
 
@@ -29,6 +35,9 @@ abstract class SendingCommand extends TablesCommand {
         project,
         staging,
         migration -> {
+          if (!prepareDestination(migration)) {
+            return Exit.DONE;
+          }
           if (writes.dryRun) {
             return RunReport.dryRun(
                 this,

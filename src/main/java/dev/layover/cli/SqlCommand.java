@@ -20,8 +20,10 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -41,11 +43,18 @@ final class SqlCommand extends Subcommand {
       description = "Read the statements from a file.")
   @Nullable Path file;
 
+  @Mixin final Export export = new Export();
+
+  private Optional<Export.Format> format = Optional.empty();
   private long changed;
 
   @Override
   public Integer call() throws IOException {
     Project project = layover.project();
+    format =
+        export
+            .chosen(layover)
+            .or(() -> Optional.of(Export.Format.JSON).filter(json -> layover.json));
     List<SqlScript.Part> statements = SqlScript.split(script());
     if (statements.isEmpty()) {
       throw new RefusedException(
@@ -134,12 +143,14 @@ final class SqlCommand extends Subcommand {
     }
   }
 
-  /** As JSON, only the last statement shows. */
+  /** In a format, only the last statement shows. */
   private void show(Statement statement, SqlScript.Part part, boolean hasRows, boolean isLast)
       throws SQLException {
     PrintWriter out = console().out;
-    if (hasRows && (isLast || !layover.json)) {
-      RowPrinter.print(statement.getResultSet(), layover.json, out);
+    if (hasRows && format.isEmpty()) {
+      RowPrinter.print(new ResultRows(statement.getResultSet()), out);
+    } else if (hasRows && isLast) {
+      export.write(layover, format.get(), statement.getResultSet());
     } else if (hasRows) {
       // Rows that are not fetched are not computed either, nor is anything they would do.
       ResultSet rows = statement.getResultSet();
@@ -151,7 +162,10 @@ final class SqlCommand extends Subcommand {
       changed += rows;
       if (layover.json && isLast) {
         out.println(Json.pretty(object("changed", changed)));
-      } else if (!layover.json && !part.controlsTransaction()) {
+      } else if (format.isPresent() && isLast) {
+        throw new RefusedException(
+            "The last statement gives no rows to write. End with a SELECT, or leave out --format and -o.");
+      } else if (format.isEmpty() && !part.controlsTransaction()) {
         out.println(
             rows > 0 || part.text().matches("(?is)(insert|update|delete|merge|with)\\b.*")
                 ? count(rows, "row") + " changed"

@@ -6,6 +6,7 @@ import dev.layover.project.Project;
 import dev.layover.review.Status;
 import dev.layover.staging.Staging;
 import dev.layover.staging.WriteLock;
+import dev.layover.text.Words;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,11 +35,31 @@ final class StatusCommand extends TablesCommand {
             .sql()
             .number(
                 "select sum(cardinality(row_ids)) from layover.journal where state in ('open', 'committed')");
+    List<String> unfinished =
+        running.isPresent()
+            ? List.of()
+            : staging
+                .sql()
+                .texts(
+                    "select distinct table_name from layover.intake where fingerprint is not null order by 1");
     Map<String, @Nullable Object> json = StatusView.json(project, status);
-    json.putAll(object("running", running.isPresent(), "unsettled", unsettled));
+    json.putAll(
+        object(
+            "running",
+            running.isPresent(),
+            "unsettled",
+            unsettled,
+            "unfinished_backup",
+            unfinished));
     report(
         json,
         out -> {
+          if (!unfinished.isEmpty()) {
+            out.println(
+                "A backup of "
+                    + Words.list(unfinished)
+                    + " was interrupted, and none of what it read is staged. Resume it with: layover backup");
+          }
           if (status.tables().isEmpty()) {
             out.println(running.orElse("Nothing is staged yet. Next: layover backup"));
           } else if (running.isPresent()) {

@@ -3,7 +3,7 @@ package dev.layover.cli;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** The option of every command that writes to a destination. */
+/** The option of every command that reads a source or writes to a destination. */
 final class Threads {
   private static final int MOST = 256;
 
@@ -16,7 +16,7 @@ final class Threads {
   @Option(
       names = "--threads",
       paramLabel = "N",
-      description = "How many chunks to write at once. Default: 4.")
+      description = "How many tables to read, or chunks to write, at once. Default: 4.")
   void set(int value) {
     if (value < 1 || value > MOST) {
       throw new CommandLine.ParameterException(

@@ -19,5 +19,7 @@ public final class Codes {
   public static final String SHARED = "SHARED";
   public static final String SQL_FIELD = "SQL_FIELD";
 
+  public static final String TOO_LARGE = "TOO_LARGE";
+
   private Codes() {}
 }

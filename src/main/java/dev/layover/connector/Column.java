@@ -1,12 +1,14 @@
 package dev.layover.connector;
 
+import java.util.Set;
+
 /**
  * A column of a source or a destination.
  *
- * @param caseBlind whether its system takes values that differ only in case for equal
+ * @param folds what its system overlooks when it compares two of its values
  */
 public record Column(
-    String name, ColumnType type, boolean nullable, Filled filled, boolean caseBlind) {
+    String name, ColumnType type, boolean nullable, Filled filled, Set<Fold> folds) {
 
   /** What fills the column when an insert leaves it out. */
   public enum Filled {
@@ -18,7 +20,12 @@ public record Column(
     COMPUTED
   }
 
+  /** A column of which only the name and the type are known. */
+  public static Column of(String name, ColumnType type) {
+    return new Column(name, type, true, Filled.NEVER, Set.of());
+  }
+
   public Column withType(ColumnType newType) {
-    return new Column(name, newType, nullable, filled, caseBlind);
+    return new Column(name, newType, nullable, filled, folds);
   }
 }

@@ -1,24 +1,52 @@
 package dev.layover.connector;
 
+import java.util.Locale;
+
 /**
  * A column's type.
  *
  * @param declared as its own system shows it, for messages
  * @param base its own system's name for it without length or precision; the connector's to use
- * @param staged the staging type that holds all its values, by its name in {@code pg_type}; that of
- *     an array starts with an underscore
+ * @param staged the staging type that holds its values, by its name in {@code pg_type}; that of an
+ *     array starts with an underscore. {@link #ANY} if only the values can tell
  * @param length the most characters of a text, or {@link #UNLIMITED}
  * @param scale the digits kept after the point of a number or a second, or {@link #UNLIMITED}
+ * @param holdsByteZero whether a text in it may have that character
  */
-public record ColumnType(String declared, String base, String staged, int length, int scale) {
+public record ColumnType(
+    String declared, String base, String staged, int length, int scale, boolean holdsByteZero) {
   public static final int UNLIMITED = Integer.MAX_VALUE;
+  public static final String ANY = "any";
+
+  public ColumnType(String declared, String base, String staged, int length, int scale) {
+    this(declared, base, staged, length, scale, false);
+  }
 
   /** A type with no stated limits. */
   public static ColumnType of(String declared, String staged) {
     return new ColumnType(declared, declared, staged, UNLIMITED, UNLIMITED);
   }
 
+  public ColumnType stagedAs(String other) {
+    return new ColumnType(declared, base, other, length, scale, holdsByteZero);
+  }
+
   public Kind kind() {
     return Kind.ofStaged(staged);
+  }
+
+  /** What its declaration says that it is for, which may be less than it can hold. */
+  public Kind intended() {
+    String name = declared.toLowerCase(Locale.ROOT);
+    if (name.matches("bool(ean)?|tinyint\\(1\\)")) {
+      return Kind.BOOLEAN;
+    }
+    if (!staged.equals(ANY)) {
+      return kind();
+    }
+    if (name.matches("\\w*int.*|real|float|double.*|numeric.*|decimal.*")) {
+      return Kind.DECIMAL;
+    }
+    return name.matches("date.*|timestamp.*") ? Kind.TIMESTAMP : Kind.TEXT;
   }
 }

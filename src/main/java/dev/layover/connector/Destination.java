@@ -1,5 +1,6 @@
 package dev.layover.connector;
 
+import java.util.List;
 import java.util.Optional;
 
 /** A system to restore into. Safe for any thread. */
@@ -12,8 +13,8 @@ public interface Destination extends AutoCloseable {
   /** Whether the key of a deleted record may go to another. */
   boolean reusesKeys(Table table);
 
-  /** How many sessions can usefully write at once. */
-  int mostThreads();
+  /** How many sessions can usefully write to the table at once. */
+  int mostThreads(Table table);
 
   /** Why these columns cannot be written, as the end of a sentence, if there is a reason. */
   Optional<String> obstacle(Target target);
@@ -26,6 +27,12 @@ public interface Destination extends AutoCloseable {
    * them.
    */
   boolean storesVerbatim(Target target);
+
+  /**
+   * Creates tables, or throws a {@code RefusedException}. Only a destination that is opened
+   * afterwards knows them.
+   */
+  void create(List<NewTable> tables);
 
   /** Throws an {@link UnavailableException} if the system cannot be reached. */
   Session open();

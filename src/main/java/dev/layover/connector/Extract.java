@@ -1,22 +1,52 @@
 package dev.layover.connector;
 
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one table or query, not yet read.
+ * The rows of one table, query or file, not yet read.
  *
  * @param estimatedRows a guess for the progress bar; 0 if there is none
+ * @param resumes whether a read can start from a bookmark
+ * @param version what has to be the same for rows that were read earlier to be kept
+ * @param file null for a database. A file has no engine to filter it: with a filter it gives every
+ *     row
  */
-public record Extract(List<Column> columns, long estimatedRows, Rows rows) {
+public record Extract(
+    List<Column> columns,
+    long estimatedRows,
+    boolean resumes,
+    String version,
+    Rows rows,
+    @Nullable Findings file) {
 
   /** Reads the rows. */
   public interface Rows {
+
     /**
-     * Passes on every row, in the text format of COPY with its line end. A read never ends early in
+     * Passes on every row after the bookmark, in the text format of COPY with its line end. A value
+     * that its column's staging type refuses is passed on as it is. A read never ends early in
      * silence: it throws an {@link UnavailableException}, or a {@code RefusedException} if trying
      * again will not help.
      */
-    void read(Consumer<byte[]> receiver);
+    void read(Bookmark from, Consumer<byte[]> receiver);
+  }
+
+  /** How many rows have been read, and the values of the last. */
+  public record Bookmark(long rows, List<@Nullable String> lastRow) {
+    public static final Bookmark START = new Bookmark(0, List.of());
+  }
+
+  /**
+   * What was found by looking at a file.
+   *
+   * @param settings the keys of {@code layover.yml} that say the same, with their values
+   */
+  public record Findings(Map<String, String> settings, List<String> notes, Origin origin) {}
+
+  public Origin origin() {
+    return file == null ? Origin.DATABASE : file.origin();
   }
 }

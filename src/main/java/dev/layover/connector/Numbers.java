@@ -36,6 +36,10 @@ public final class Numbers {
     return NumberOutput.toString(value, true);
   }
 
+  public static String shortest(float value) {
+    return NumberOutput.toString(value, true);
+  }
+
   /** Whether a text is a code that only looks like a number, such as 0042, +42 or 4E2. */
   public static boolean isCode(String text) {
     return CODE.matcher(text).matches();

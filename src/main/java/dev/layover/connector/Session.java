@@ -60,6 +60,8 @@ public interface Session extends AutoCloseable {
     COMMITTED,
     ROLLED_BACK,
     /** The system keeps no account; only the records themselves can tell. */
-    UNKNOWN
+    UNKNOWN,
+    /** Not even they can. */
+    UNKNOWABLE
   }
 }

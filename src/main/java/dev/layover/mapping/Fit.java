@@ -61,7 +61,7 @@ public final class Fit {
 
   /** Throws a {@link RejectedException} if the value would not arrive as it is. */
   public String apply(String value) {
-    if (from == Kind.MIXED && !type.staged().equals("any")) {
+    if (from == Kind.MIXED && !type.staged().equals(ColumnType.ANY)) {
       boolean isBytes = value.matches("\\\\x(\\p{XDigit}{2})*+");
       return new Fit(isBytes ? "bytea" : "text", column)
           .apply(value.startsWith("'") ? value.substring(1) : value);
@@ -117,7 +117,7 @@ public final class Fit {
     if (!Arrays.equals(text.getBytes(UTF_8), bytes)) {
       throw reject("holds bytes that are not UTF-8 text", hex);
     }
-    if (text.indexOf('\0') >= 0) {
+    if (text.indexOf('\0') >= 0 && !type.holdsByteZero()) {
       throw reject("holds byte 0, which " + type.declared() + " cannot", hex);
     }
     return text;

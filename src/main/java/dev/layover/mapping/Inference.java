@@ -42,10 +42,11 @@ public final class Inference {
 
   public Inference(Collection<Known> tables) {
     for (Known known : tables) {
-      bySource
-          .computeIfAbsent(
-              known.shape().source() + " " + known.shape().sourceTable(), name -> new ArrayList<>())
-          .add(known);
+      for (String source : known.shape().sources()) {
+        bySource
+            .computeIfAbsent(source + " " + known.shape().sourceTable(), name -> new ArrayList<>())
+            .add(known);
+      }
       if (known.table() != null) {
         byDestination
             .computeIfAbsent(

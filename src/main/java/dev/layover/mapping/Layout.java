@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Column;
 import dev.layover.connector.Kind;
+import dev.layover.connector.Origin;
 import dev.layover.connector.Table;
 import dev.layover.project.Place;
 import dev.layover.project.TableSpec;
@@ -114,15 +115,30 @@ public final class Layout {
         sent.put(namesake.name(), name);
       }
     }
-    key =
-        declaredKey.isEmpty()
-            ? rest.stream()
-                .filter(name -> generated.contains(replaced.getOrDefault(name, "")))
-                .toList()
-            : declaredKey;
+    key = declaredKey.isEmpty() ? presumedKey(rest) : declaredKey;
     if (spec.ids() == TableSpec.Ids.KEEP) {
       keepKey();
     }
+  }
+
+  /**
+   * What stands for the destination's generated key; in a file, which declares none, for any key of
+   * its.
+   */
+  private List<String> presumedKey(List<String> columns) {
+    List<String> replacedKey =
+        columns.stream()
+            .filter(name -> generated.contains(replaced.getOrDefault(name, "")))
+            .toList();
+    if (!replacedKey.isEmpty()
+        || staged.shape().origin() == Origin.DATABASE
+        || !sent.keySet().containsAll(table.key())) {
+      return replacedKey;
+    }
+    return table.key().stream()
+        .map(name -> requireNonNull(sent.get(name)))
+        .filter(staged.columns()::containsKey)
+        .toList();
   }
 
   String destinationColumn(String name, String verb, Place place) {

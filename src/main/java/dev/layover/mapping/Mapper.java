@@ -11,7 +11,6 @@ import dev.layover.connector.Kind;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.postgres.Sql;
-import dev.layover.project.ConnectionSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.run.RefusedException;
@@ -25,9 +24,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Works out tables' mappings from the project, staging and the destinations' catalogues, or
@@ -61,7 +60,7 @@ public final class Mapper {
         known.add(
             new Inference.Known(
                 spec.name(),
-                new Shape("", "", List.of(), List.of(), List.of()),
+                Shape.empty(""),
                 List.of(),
                 spec.destination(),
                 spec.destination() == null ? null : destinationTable(spec),
@@ -111,15 +110,8 @@ public final class Mapper {
               throw spec.refuse(
                   "to", "cannot be written to " + layout.table.fullName() + ": " + obstacle + ".");
             });
-    List<String> parent = parent(layout, references);
-    int parentReference =
-        IntStream.range(0, references.size())
-            .filter(
-                i ->
-                    Set.copyOf(columnsOf(references.get(i))).equals(Set.copyOf(parent))
-                        && !parent.isEmpty())
-            .findFirst()
-            .orElse(-1);
+    Map<String, String> plain = read(layout, fields, translated);
+    List<String> parent = Ordering.parent(layout, references);
     String referenceCode =
         spec.referenceCode() == null
             ? null
@@ -136,8 +128,8 @@ public final class Mapper {
         references,
         layout.key,
         parent,
-        parentReference,
-        order(layout),
+        Ordering.parentReference(parent, references),
+        Ordering.sorting(layout, plain),
         referenceCode,
         matchBy,
         destinations.apply(destination).storesVerbatim(target)
@@ -147,11 +139,11 @@ public final class Mapper {
 
   private void requireOtherThanSource(Layout layout) {
     Shape shape = layout.staged.shape();
-    ConnectionSpec from = project.connections().get(shape.source());
-    if (from != null
-        && from.url()
-            .equals(requireNonNull(project.connections().get(layout.spec.destination())).url())
-        && shape.sourceTable().equals(layout.table.fullName())) {
+    String url = requireNonNull(project.connections().get(layout.spec.destination())).url();
+    if (shape.sourceTable().equals(layout.table.fullName())
+        && layout.spec.supply().sources().keySet().stream()
+            .anyMatch(
+                source -> requireNonNull(project.connections().get(source)).url().equals(url))) {
       throw layout.spec.refuse(
           "to",
           "would be restored into "
@@ -175,7 +167,7 @@ public final class Mapper {
                             + spec.destination()
                             + "\" has no such table. "
                             + Words.suggest(spec.to(), catalog.names())
-                            + "\nSet its \"to:\", or \"restore: false\" to only back it up."));
+                            + "\nSet its \"to:\", or \"restore: false\" to only back it up. To create it: layover restore --create-tables"));
     if (table.view()) {
       throw spec.refuse(
           "to",
@@ -255,47 +247,41 @@ public final class Mapper {
             .toList();
   }
 
-  private static List<String> parent(Layout layout, List<Reference> references) {
-    List<String> named = layout.spec.parent();
-    if (named != null) {
-      return layout.staged.resolve(named, message -> layout.spec.refuse("parent", message));
+  /**
+   * Makes the fields that send text to other types read it on the way. Returns their SQL by staged
+   * column.
+   */
+  private Map<String, String> read(
+      Layout layout, List<Mapping.Field> fields, Set<Integer> translated) {
+    StagedTable table = layout.staged;
+    Readings readings =
+        new Readings(sql, table.stage(), layout.spec, table.shape(), table.columns().keySet());
+    Map<Integer, Readings.Wanted> wanted = new TreeMap<>();
+    for (int i = 0; i < fields.size(); i++) {
+      Mapping.Field field = fields.get(i);
+      if (field.column() != null
+          && Kind.ofStaged(field.type()) == Kind.TEXT
+          && !translated.contains(i)) {
+        wanted.put(i, new Readings.Wanted(field.column(), field.destination().type().intended()));
+      }
     }
-    return references.stream()
-        .filter(reference -> !reference.nullable())
-        .map(Mapper::columnsOf)
-        .filter(columns -> !columns.isEmpty())
-        .findFirst()
-        .orElse(List.of());
-  }
-
-  private static List<String> columnsOf(Reference reference) {
-    return reference.inputs().stream().flatMap(input -> Stream.ofNullable(input.column())).toList();
-  }
-
-  private static List<Mapping.Order> order(Layout layout) {
-    return layout.spec.order().stream()
-        .map(
-            item -> {
-              String name = item.replaceFirst("(?i)\\s+(asc|desc)$", "");
-              String column =
-                  layout
-                      .staged
-                      .resolve(List.of(name), message -> layout.spec.refuse("order", message))
-                      .get(0);
-              if (layout
-                  .staged
-                  .type(column)
-                  .matches("json|point|line|lseg|box|path|polygon|circle")) {
-                throw layout.spec.refuse(
-                    "order",
-                    "cannot be ordered by \""
-                        + column
-                        + "\", a "
-                        + layout.staged.type(column)
-                        + ". Name another column.");
-              }
-              return new Mapping.Order(column, item.matches("(?i).*\\s+desc"));
-            })
-        .toList();
+    wanted.values().removeIf(each -> !readings.reads(each));
+    Map<Readings.Wanted, String> expressions = readings.of(wanted.values());
+    Map<String, String> plain = new HashMap<>();
+    wanted.forEach(
+        (i, each) -> {
+          String expression = requireNonNull(expressions.get(each));
+          fields.set(
+              i,
+              new Mapping.Field(
+                  fields.get(i).destination(),
+                  expression,
+                  null,
+                  List.of(each.column()),
+                  false,
+                  "text"));
+          plain.put(each.column(), expression);
+        });
+    return plain;
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param key staged columns; may be empty
  * @param parent the staged columns that rows are gathered by; empty for none
  * @param parentReference the position of the reference that {@code parent} is, or -1
- * @param order what orders a parent's children
+ * @param sorting what orders a parent's children: the project's order, then the key
  * @param echo the SQL that composes a new record, where staging can
  * @param matchBy the positions of the fields that {@code match:} names
  */
@@ -33,7 +33,7 @@ public record Mapping(
     List<String> key,
     List<String> parent,
     int parentReference,
-    List<Order> order,
+    List<Order> sorting,
     @Nullable String referenceCode,
     List<Integer> matchBy,
     @Nullable String echo) {
@@ -59,8 +59,8 @@ public record Mapping(
     }
   }
 
-  /** A staged column to sort by. */
-  public record Order(String column, boolean descending) {}
+  /** SQL over the staged table to sort by. */
+  public record Order(String expression, boolean descending) {}
 
   public String name() {
     return staged.name();

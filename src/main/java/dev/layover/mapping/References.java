@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Column;
 import dev.layover.connector.Kind;
+import dev.layover.connector.Origin;
 import dev.layover.project.Place;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
@@ -98,12 +99,25 @@ final class References {
       }
     }
     if (!parts.isEmpty()) {
-      List<Reference.Input> inputs =
-          columns.stream()
-              .map(column -> new Reference.Input(quote(column), column, layout.staged.type(column)))
-              .toList();
+      List<Reference.Input> inputs = columns.stream().map(this::input).toList();
       add(String.join(", ", columns), inputs, parts, table, referred, place);
     }
+  }
+
+  /** A file cannot be relied on to tell an empty text from no value. */
+  private Reference.Input input(String column) {
+    String type = layout.staged.type(column);
+    boolean typed = type.equals("text") && layout.staged.shape().origin() != Origin.DATABASE;
+    return new Reference.Input(
+        typed
+            ? "(case when layover.filled("
+                + quote(column)
+                + ") is not null then "
+                + quote(column)
+                + " end)"
+            : quote(column),
+        column,
+        type);
   }
 
   private void addComputed(int index, TableSpec.Field spec) {

@@ -39,6 +39,16 @@ public final class CopyWriter implements AutoCloseable {
     buffer[used++] = '\n';
   }
 
+  /** Sends what it holds, so that the server can work on it before the statement ends. */
+  public void push() {
+    flush();
+    try {
+      copy.flushCopy();
+    } catch (SQLException e) {
+      throw new SqlFailure(e);
+    }
+  }
+
   /** Ends the statement and returns the number of rows that the server took. */
   public long finish() throws SQLException {
     flush();

@@ -83,19 +83,12 @@ public final class PostgresLogin {
   private String explain(SQLException e) {
     String start = "Cannot connect to \"" + name + "\" (" + url + "): ";
     String state = String.valueOf(e.getSQLState());
-    if (e.getCause() instanceof java.net.UnknownHostException) {
-      return start + "there is no such host.\nCheck the host name in the URL.";
-    }
-    if (e.getCause() instanceof java.net.ConnectException) {
-      return start
-          + "nothing answers there.\nCheck the host and port, and that the server is running.";
-    }
     String next =
         state.startsWith("28") || state.equals("08004")
             ? "Check the user and the password (a project keeps its passwords in .env)."
             : state.equals("3D000")
                 ? "Check the database name in the URL."
                 : "Check the URL, and that the server is running.";
-    return start + ServerErrors.sentence(e) + "\n" + next;
+    return start + Logins.unreachable(e).orElse(ServerErrors.sentence(e) + "\n" + next);
   }
 }

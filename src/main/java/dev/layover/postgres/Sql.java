@@ -62,14 +62,18 @@ public final class Sql implements AutoCloseable {
   public <T> List<T> list(String query, RowReader<T> reader, @Nullable Object... values) {
     try (Statement running = run(query, values);
         ResultSet rows = running.getResultSet()) {
-      List<T> found = new ArrayList<>();
-      while (rows.next()) {
-        found.add(reader.read(rows));
-      }
-      return found;
+      return rows(rows, reader);
     } catch (SQLException e) {
       throw new SqlFailure(e);
     }
+  }
+
+  public static <T> List<T> rows(ResultSet rows, RowReader<T> reader) throws SQLException {
+    List<T> found = new ArrayList<>();
+    while (rows.next()) {
+      found.add(reader.read(rows));
+    }
+    return found;
   }
 
   /** The first column of each row. */
@@ -210,6 +214,22 @@ public final class Sql implements AutoCloseable {
           open.rollback();
           return true;
         });
+  }
+
+  /** A statement with its values bound, for the caller to run and close. */
+  public static PreparedStatement prepare(
+      Connection connection, String text, List<? extends @Nullable Object> values)
+      throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(text);
+    try {
+      for (int i = 0; i < values.size(); i++) {
+        statement.setObject(i + 1, values.get(i));
+      }
+      return statement;
+    } catch (SQLException e) {
+      statement.close();
+      throw e;
+    }
   }
 
   /** A {@code text[]} column, empty for null. */

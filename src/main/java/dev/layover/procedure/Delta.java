@@ -26,13 +26,15 @@ public final class Delta {
   private final Purge purge;
 
   /**
-   * Backs up and merges, in the caller's transaction, and checks the project against the result. If
-   * that fails, rolling back leaves staging as it was.
+   * Checks the project against a backup that is not yet committed, so that a refusal takes it back.
    */
   public Delta(
-      Migration migration, Backup backup, List<TableSpec> selected, @Nullable Integer batch) {
+      Migration migration,
+      List<Changes> changes,
+      List<TableSpec> selected,
+      @Nullable Integer batch) {
     this.migration = migration;
-    changes = backup.run(selected, true);
+    this.changes = changes;
     List<String> restored =
         selected.stream()
             .filter(table -> table.destination() != null)
@@ -45,6 +47,13 @@ public final class Delta {
     restore = Restore.ofNewRows(tables, batch);
     tweak = Tweak.ofEdits(tables, batch, true);
     purge = new Purge(tables, batch);
+  }
+
+  /**
+   * A delta may be the last before a cutover, so it keeps no rows that an interrupted backup read.
+   */
+  public static Backup.Manner manner(int threads, boolean rehearsal) {
+    return new Backup.Manner(threads, true, false, rehearsal);
   }
 
   public List<Changes> changes() {

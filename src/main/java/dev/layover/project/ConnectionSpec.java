@@ -1,10 +1,17 @@
 package dev.layover.project;
 
+import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 
 /** An entry of {@code connections:}, its secrets not yet filled in. */
 public record ConnectionSpec(
-    String name, Place place, String url, @Nullable String user, @Nullable String password) {
+    String name,
+    Place place,
+    String url,
+    @Nullable String user,
+    @Nullable String password,
+    @Nullable String driver,
+    Charset encoding) {
   @Override
   public String toString() {
     return name;

@@ -3,6 +3,7 @@ package dev.layover.project;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.text.Words;
+import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -70,6 +71,23 @@ final class Node {
 
   static List<String> split(String names) {
     return Arrays.stream(names.split(",", -1)).map(String::strip).toList();
+  }
+
+  boolean isNone() {
+    return TableSpec.NONE.equalsIgnoreCase(scalar);
+  }
+
+  char character() {
+    String text = textOrEmpty().replaceFirst("(?i)^(tab|\\\\t)$", "\t");
+    if (text.length() != 1 || text.matches("[\r\n]")) {
+      throw place.refuse(
+          "\"" + name + "\" needs one character in quotes, such as \";\", or the word tab.");
+    }
+    return text.charAt(0);
+  }
+
+  Charset charset() {
+    return TextFiles.charset(text(), place::refuse);
   }
 
   boolean flag() {

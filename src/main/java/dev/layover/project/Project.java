@@ -61,7 +61,8 @@ public record Project(
         secrets.fill(spec.url(), spec.place()::refuse),
         fill.apply(spec.user()),
         fill.apply(spec.password()),
-        folder);
+        folder,
+        fill.apply(spec.driver()));
   }
 
   public Optional<TableSpec> table(String name) {

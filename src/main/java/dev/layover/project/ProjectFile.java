@@ -1,5 +1,7 @@
 package dev.layover.project;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.layover.run.RefusedException;
 import dev.layover.text.Names;
 import dev.layover.text.Words;
@@ -17,7 +19,8 @@ public final class ProjectFile {
   static final List<String> KEYS =
       List.of(
           "connections", "source", "destination", "staging", "chunk_rows", "chunk_bytes", "tables");
-  static final List<String> CONNECTION_KEYS = List.of("url", "user", "password");
+  static final List<String> CONNECTION_KEYS =
+      List.of("url", "user", "password", "driver", "encoding");
 
   private ProjectFile() {}
 
@@ -36,7 +39,7 @@ public final class ProjectFile {
     for (Node node : root.get("connections").entries()) {
       connections.put(node.name(), connection(node));
     }
-    TableReader reader = new TableReader(root, connections.keySet());
+    TableReader reader = new TableReader(root, connections);
     List<TableSpec> tables = root.entriesOf("tables").stream().map(reader::read).toList();
     return new Project(
         folder,
@@ -48,7 +51,11 @@ public final class ProjectFile {
   }
 
   static String connectionName(Node node, Set<String> connections) {
-    return Names.find(node.text(), connections)
+    return connectionName(node, node.text(), connections);
+  }
+
+  static String connectionName(Node node, String name, Set<String> connections) {
+    return Names.find(name, connections)
         .orElseThrow(
             () ->
                 node.place()
@@ -56,9 +63,9 @@ public final class ProjectFile {
                         "\""
                             + node.name()
                             + "\" must name an entry of \"connections\", and there is no \""
-                            + Words.withoutPasswords(node.text())
+                            + Words.withoutPasswords(name)
                             + "\". "
-                            + Words.suggest(node.text(), connections)));
+                            + Words.suggest(name, connections)));
   }
 
   private static ConnectionSpec connection(Node node) {
@@ -68,7 +75,7 @@ public final class ProjectFile {
               "\"source: playbook\" marks a table that the playbook makes, so give this connection another name.");
     }
     if (!node.isMap()) {
-      return new ConnectionSpec(node.name(), node.place(), node.text(), null, null);
+      return new ConnectionSpec(node.name(), node.place(), node.text(), null, null, null, UTF_8);
     }
     node.only(CONNECTION_KEYS);
     return new ConnectionSpec(
@@ -76,6 +83,8 @@ public final class ProjectFile {
         node.place(),
         node.get("url").text(),
         node.textOf("user"),
-        node.find("password").map(Node::textOrEmpty).orElse(null));
+        node.find("password").map(Node::textOrEmpty).orElse(null),
+        node.textOf("driver"),
+        node.find("encoding").map(Node::charset).orElse(UTF_8));
   }
 }

@@ -1,5 +1,6 @@
 package dev.layover.project;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.text.Names;
@@ -8,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** Reads the entries of {@code tables:}. */
 final class TableReader {
@@ -28,21 +28,31 @@ final class TableReader {
           "omit",
           "reference_code",
           "match",
-          "create");
+          "create",
+          "filter",
+          "limit",
+          "encoding",
+          "separator",
+          "quote",
+          "header_line",
+          "null_text",
+          "date_order",
+          "decimal_mark",
+          "first_year");
   static final List<String> MATCH_KEYS = List.of("by", "then", "ignore_case", "copy_empty");
   static final List<String> FROM_KEYS = List.of("query");
   static final List<String> REFERENCE_KEYS = List.of("table", "columns");
   static final List<String> FIELD_KEYS = List.of("sql", "references");
 
-  private final Set<String> connections;
+  private final Map<String, ConnectionSpec> connections;
   private final List<String> tables;
-  private final Optional<String> source;
+  private final List<ConnectionSpec> sources;
   private final Optional<String> destination;
 
-  TableReader(Node root, Set<String> connections) {
+  TableReader(Node root, Map<String, ConnectionSpec> connections) {
     this.connections = connections;
     tables = root.entriesOf("tables").stream().map(Node::name).toList();
-    source = connection(root, "source");
+    sources = root.find("source").map(this::sources).orElse(List.of());
     destination = connection(root, "destination");
   }
 
@@ -61,14 +71,17 @@ final class TableReader {
     }
     Optional<Node> from = node.find("from");
     boolean restored = node.find("restore").map(Node::flag).orElse(true);
+    boolean byPlaybook = node.namesOf("source").equals(List.of(TableSpec.PLAYBOOK));
     Map<String, Place> places = new HashMap<>();
     node.entries().forEach(entry -> places.put(entry.name(), entry.place()));
     return new TableSpec(
         name,
         node.place(),
-        TableSpec.PLAYBOOK.equals(node.textOf("source"))
-            ? TableSpec.PLAYBOOK
-            : connection(node, "source").or(() -> source).orElse(null),
+        byPlaybook,
+        byPlaybook
+            ? Supply.NOTHING
+            : Supply.read(node, node.find("source").map(this::sources).orElse(sources)),
+        Spellings.read(node),
         from.filter(value -> !value.isMap()).map(Node::text).orElse(name),
         from.filter(Node::isMap)
             .map(value -> value.only(FROM_KEYS).get("query").text())
@@ -106,7 +119,16 @@ final class TableReader {
   }
 
   private Optional<String> connection(Node node, String key) {
-    return node.find(key).map(name -> ProjectFile.connectionName(name, connections));
+    return node.find(key).map(name -> ProjectFile.connectionName(name, connections.keySet()));
+  }
+
+  private List<ConnectionSpec> sources(Node node) {
+    return node.names().stream()
+        .map(
+            name ->
+                requireNonNull(
+                    connections.get(ProjectFile.connectionName(node, name, connections.keySet()))))
+        .toList();
   }
 
   private TableSpec.Reference reference(Node node) {

@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 public record TableSpec(
     String name,
     Place place,
-    @Nullable String source,
+    boolean isMadeByPlaybook,
+    Supply supply,
+    Spellings spellings,
     String from,
     @Nullable String query,
     @Nullable String destination,
@@ -82,7 +84,9 @@ public record TableSpec(
     return new TableSpec(
         name,
         new Place(0),
-        null,
+        false,
+        Supply.NOTHING,
+        Spellings.UNSTATED,
         name,
         null,
         destination,
@@ -98,10 +102,6 @@ public record TableSpec(
         null,
         true,
         Map.of());
-  }
-
-  public boolean isMadeByPlaybook() {
-    return PLAYBOOK.equals(source);
   }
 
   /** A refusal that points at one of this table's keys, or at the table if it lacks that key. */

@@ -6,11 +6,13 @@ import dev.layover.run.RefusedException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.function.Function;
 
 /** The files that users write: {@code layover.yml}, {@code .env} and SQL scripts. */
 public final class TextFiles {
@@ -39,6 +41,18 @@ public final class TextFiles {
       return text.startsWith("\uFEFF") ? text.substring(1) : text;
     } catch (CharacterCodingException e) {
       throw new RefusedException(name + " is not UTF-8 text. Save it again as UTF-8.", e);
+    }
+  }
+
+  /** The encoding that a user names. */
+  public static Charset charset(String name, Function<String, RefusedException> refusal) {
+    try {
+      return Charset.forName(name.strip());
+    } catch (IllegalArgumentException e) {
+      throw refusal.apply(
+          "there is no encoding \""
+              + name
+              + "\". Usual ones are utf-8, windows-1252, iso-8859-1 and utf-16.");
     }
   }
 

@@ -48,6 +48,20 @@ final class Create implements Operation<PlannedRow> {
     return Entry.Action.CREATE;
   }
 
+  /** Keys that cannot be drawn ahead rise in key order only if one chunk follows another. */
+  @Override
+  public boolean isSerial() {
+    return tier.tables().stream()
+        .anyMatch(
+            mapping ->
+                mapping.parent().isEmpty()
+                    && !mapping.target().generated().isEmpty()
+                    && !migration
+                        .destinations
+                        .get(mapping.destination())
+                        .takesKnots(mapping.target()));
+  }
+
   @Override
   public Result rejected(PlannedRow row, Rejection why) {
     return Result.failed(row.rowId(), null, why);

@@ -70,6 +70,12 @@ final class Destinations implements AutoCloseable {
     }
   }
 
+  /** Makes the next use of a destination read its catalogue again. */
+  synchronized void reopen(String name) {
+    closeIdle();
+    Optional.ofNullable(open.remove(name)).ifPresent(Destination::close);
+  }
+
   /** The table that a journal entry was written to. */
   Table tableOf(Entry.Heading heading) {
     return get(heading.destination())

@@ -10,6 +10,7 @@ import dev.layover.restore.plan.Spool;
 import dev.layover.restore.plan.Unit;
 import dev.layover.run.Progress;
 import dev.layover.run.StoppedException;
+import dev.layover.staging.Entry;
 import dev.layover.staging.Run;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -76,7 +77,7 @@ final class Pass {
   <R extends Outgoing> void run(
       String name,
       long rows,
-      String destination,
+      Entry.Heading heading,
       Operation<R> operation,
       Consumer<Consumer<Work<R>>> source) {
     migration.stop.check();
@@ -84,7 +85,12 @@ final class Pass {
     int most =
         operation.isSerial()
             ? 1
-            : Math.min(threads, migration.destinations.get(destination).mostThreads());
+            : Math.min(
+                threads,
+                migration
+                    .destinations
+                    .get(heading.destination())
+                    .mostThreads(migration.destinations.tableOf(heading)));
     try (Progress.Meter meter = migration.progress.meter(name, rows);
         Scheduler scheduler = new Scheduler(most, migration.stop)) {
       source.accept(
@@ -134,7 +140,7 @@ final class Pass {
       run(
           name,
           rows,
-          plans.get(0).mapping().destination(),
+          plans.get(0).heading(),
           operation,
           receiver ->
               planning.accept(

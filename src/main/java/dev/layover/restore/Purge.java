@@ -92,7 +92,7 @@ public final class Purge {
     pass.run(
         table.name() + " (deletions)",
         Selection.of(sql, table, gone).rows(),
-        mapping.destination(),
+        mapping.heading(),
         operation,
         receiver ->
             chunks.forEach(

@@ -76,6 +76,7 @@ final class Recovery {
                   case COMMITTED -> Verdict.COMMITTED;
                   case ROLLED_BACK -> Verdict.ROLLED_BACK;
                   case UNKNOWN -> judge(session, entry);
+                  case UNKNOWABLE -> Verdict.IN_DOUBT;
                 });
     switch (verdict) {
       case COMMITTED -> migration.journal.confirm(List.of(id));

@@ -209,7 +209,7 @@ public final class Undo {
     pass.run(
         table.name(),
         parts.stream().mapToLong(Part::rows).sum(),
-        heading.destination(),
+        heading,
         operation,
         receiver ->
             parts.forEach(

@@ -3,8 +3,9 @@ package dev.layover.setup;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Catalog;
-import dev.layover.connector.ColumnType;
 import dev.layover.connector.Kind;
+import dev.layover.connector.Origin;
+import dev.layover.connector.Source;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.mapping.Inference;
@@ -14,6 +15,7 @@ import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Json;
 import dev.layover.text.Words;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,18 +35,39 @@ public final class Draft {
   private final List<TablePairs.Pair> pairs;
   private final boolean hasDestination;
 
-  Draft(Catalog source, @Nullable Catalog destination) {
+  private final Map<String, FileSurvey> files = new HashMap<>();
+
+  /** Whether the destination has no tables, so that a restore is to create them. */
+  private final boolean creates;
+
+  Draft(Source from, Charset encoding, @Nullable Catalog destination) {
     hasDestination = destination != null;
+    creates = destination != null && destination.tables().isEmpty();
+    Catalog source =
+        new Catalog(
+            from.catalog().tables().stream()
+                .map(
+                    table ->
+                        from.isFiles()
+                            ? files.computeIfAbsent(
+                                    table.fullName(), name -> new FileSurvey(from, table, encoding))
+                                .table
+                            : table)
+                .toList());
     pairs = TablePairs.of(source, destination);
     pairs.forEach(this::layOut);
     Inference inference = new Inference(known.values());
     pairs.forEach(pair -> write(pair, inference));
-    if (!unpaired().isEmpty()) {
+    if (creates) {
+      notes.add(
+          0,
+          "The destination has no tables. After the backup, make and fill them with: layover restore --create-tables");
+    } else if (!unpaired().isEmpty()) {
       notes.add(
           0,
           "No namesake in the destination, so only backed up (\"restore: false\"): "
               + String.join(", ", unpaired())
-              + ". To restore one, give it a \"to:\" instead.");
+              + ". To restore one, give it a \"to:\" instead; restore --create-tables makes a table that is missing.");
     }
     if (destination != null) {
       Set<String> filled =
@@ -64,6 +87,10 @@ public final class Draft {
         "Views are left out: ",
         source.tables().stream().filter(Table::view).map(Table::shortName).toList(),
         ". To back one up, add a table with \"from: VIEW\".");
+    note(
+        "Left out, as they are no .csv, .tsv, .xlsx or .json files: ",
+        from.leftOut(),
+        ". To read one as CSV, add a table with \"from: FILE\".");
   }
 
   public List<String> tables() {
@@ -94,7 +121,14 @@ public final class Draft {
   }
 
   private void layOut(TablePairs.Pair pair) {
-    Shape shape = Shape.of(Init.SOURCE, pair.from(), pair.from().columns(), List.of(), List.of());
+    Shape shape =
+        Shape.of(
+            Init.SOURCE,
+            files.isEmpty() ? Origin.DATABASE : Origin.FILE,
+            pair.from(),
+            pair.from().columns(),
+            List.of(),
+            List.of());
     Table to = pair.to();
     if (to == null) {
       known.put(
@@ -116,9 +150,13 @@ public final class Draft {
     Inference.Known table = requireNonNull(known.get(pair.name()));
     Table to = pair.to();
     yaml.append("  ").append(pair.name()).append(":\n");
-    line("from: " + scalar(pair.from().shortName()));
+    FileSurvey file = files.get(pair.from().fullName());
+    (file == null ? List.of("from: " + scalar(pair.from().shortName())) : file.layout())
+        .forEach(this::line);
     if (to != null) {
       line("to: " + scalar(to.shortName()));
+    } else if (creates) {
+      line("ids: keep  # or generate");
     } else if (hasDestination) {
       line("restore: false  # the destination has no namesake: replace this with \"to: TABLE\"");
     }
@@ -130,8 +168,19 @@ public final class Draft {
       line("ids: generate  # or keep");
     }
     writeReferences(table, inference.of(table));
-    if (layout != null && to != null) {
+    if (layout != null && to != null && !table.shape().columns().isEmpty()) {
       writeColumns(pair, to, table.shape(), layout);
+      if (file != null) {
+        Map<String, Kind> wanted = new HashMap<>();
+        layout
+            .sent()
+            .forEach((column, staged) -> wanted.put(staged, to.column(column).type().intended()));
+        inference.of(table).forEach(reference -> reference.columns().forEach(wanted::remove));
+        file.spellings(pair.name(), table.shape(), wanted).forEach(this::line);
+      }
+    }
+    if (file != null) {
+      notes.addAll(file.notes);
     }
   }
 
@@ -179,48 +228,17 @@ public final class Draft {
   }
 
   private void writeColumns(TablePairs.Pair pair, Table to, Shape shape, Layout layout) {
-    Map<String, String> rounded = new LinkedHashMap<>();
+    Roundings roundings = new Roundings(pair.name(), notes);
     layout
         .sent()
         .forEach(
-            (name, staged) -> {
-              ColumnType there = to.column(name).type();
-              ColumnType here = pair.from().columns().get(shape.names().indexOf(staged)).type();
-              boolean timed =
-                  Stream.of(here, there)
-                      .allMatch(
-                          type ->
-                              Set.of(Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
-                                  .contains(type.kind()));
-              if (timed && here.scale() > there.scale() && !to.key().contains(name)) {
-                rounded.put(
-                    name,
-                    "{sql: "
-                        + Json.write(staged + "::" + here.staged() + "(" + there.scale() + ")")
-                        + "}  # rounds: the source keeps more digits of a second");
-                notes.add(
-                    pair.name()
-                        + "."
-                        + staged
-                        + " is rounded from "
-                        + here.scale()
-                        + " to "
-                        + there.scale()
-                        + " digits of a second, all that the destination keeps. Its field in layover.yml does that.");
-              }
-              if (timed && here.kind() != there.kind() && here.kind().hasDate()) {
-                notes.add(
-                    pair.name()
-                        + "."
-                        + staged
-                        + " has a time zone on one side only, so the time without one is taken to be UTC. For another zone, add the field "
-                        + name
-                        + ": {sql: \""
-                        + staged
-                        + " at time zone 'Europe/Berlin'\"}");
-              }
-            });
-    block("fields", rounded);
+            (name, staged) ->
+                roundings.consider(
+                    staged,
+                    pair.from().columns().get(shape.names().indexOf(staged)).type(),
+                    to,
+                    name));
+    block("fields", roundings.fields);
     note(pair.name() + ": computed by the destination, so not sent: ", layout.computedThere(), ".");
     List<String> lost = layout.lost(List.of());
     if (!lost.isEmpty()) {

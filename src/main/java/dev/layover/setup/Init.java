@@ -1,5 +1,6 @@
 package dev.layover.setup;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Catalog;
@@ -14,6 +15,7 @@ import dev.layover.project.TextFiles;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Json;
 import dev.layover.text.Resources;
+import dev.layover.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,11 +35,20 @@ public final class Init {
   private final Connectors connectors;
   private final Path workingFolder;
   private final Path folder;
+  private final @Nullable String driver;
+  private final @Nullable String encoding;
   private final StringBuilder secrets = new StringBuilder();
   private final StringBuilder connections = new StringBuilder();
 
-  /** Paths in the URLs start from the working folder. */
-  public Init(Connectors connectors, Path workingFolder, Path folder) {
+  /** Paths start from the working folder. The driver and the encoding are the source's. */
+  public Init(
+      Connectors connectors,
+      Path workingFolder,
+      Path folder,
+      @Nullable String driver,
+      @Nullable String encoding) {
+    this.driver = driver;
+    this.encoding = encoding;
     this.connectors = connectors;
     this.workingFolder = workingFolder;
     this.folder = folder;
@@ -48,22 +59,31 @@ public final class Init {
     if (Files.exists(file)) {
       throw new RefusedException(file + " is there already. Edit it, or name another folder.");
     }
-    Catalog from;
+    Draft draft;
     try (Source source = connectors.source(connection(SOURCE, sourceUrl))) {
-      from = source.catalog();
-    }
-    if (from.tables().isEmpty()) {
-      throw new RefusedException(
-          "The source has no tables. Check that its URL names the right database.");
-    }
-    Catalog to = null;
-    if (destinationUrl != null) {
-      try (Destination destination =
-          connectors.destination(connection(DESTINATION, destinationUrl))) {
-        to = destination.catalog();
+      if (source.catalog().tables().isEmpty()) {
+        throw new RefusedException(
+            "The source has no tables. Check that its URL names the right database, or a folder with .csv, .xlsx or .json files."
+                + (source.leftOut().isEmpty()
+                    ? ""
+                    : "\nIt has: " + Words.list(source.leftOut()) + "."));
       }
+      Catalog to = null;
+      if (destinationUrl != null) {
+        try (Destination destination =
+            connectors.destination(connection(DESTINATION, destinationUrl))) {
+          to = destination.catalog();
+        }
+      }
+      draft =
+          new Draft(
+              source,
+              encoding == null
+                  ? UTF_8
+                  : TextFiles.charset(
+                      encoding, problem -> new RefusedException("--encoding: " + problem)),
+              to);
     }
-    Draft draft = new Draft(from, to);
     try {
       Files.createDirectories(folder);
       TextFiles.writePrivate(
@@ -85,7 +105,7 @@ public final class Init {
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
       Files.writeString(
           folder.resolve("layover.schema.json"), Resources.read("schema/layover.schema.json"));
-      Files.writeString(file, header(to != null) + draft.yaml());
+      Files.writeString(file, header(destinationUrl != null) + draft.yaml());
     } catch (IOException e) {
       throw new RefusedException(
           "Cannot write the project to "
@@ -123,7 +143,12 @@ public final class Init {
   private Endpoint connection(String name, String url) {
     Endpoint given =
         new Endpoint(
-            name, new Secrets(folder).fill(url, RefusedException::new), null, null, workingFolder);
+            name,
+            new Secrets(folder).fill(url, RefusedException::new),
+            null,
+            null,
+            workingFolder,
+            name.equals(SOURCE) ? driver : null);
     Endpoint portable = connectors.of(given).portable(given, folder);
     String password = portable.password();
     StringJoiner keys = new StringJoiner(", ", "  " + name + ": {", "}\n");
@@ -135,7 +160,8 @@ public final class Init {
       keys.add(
           "url: "
               + Json.write(
-                  Pattern.compile("(?i)(\\w*password)=([^&;]+)")
+                  Pattern.compile(
+                          "(?i)(\\w*(?:password|pwd|secret|token))=(\\{(?:[^}]|}})*+}|[^&;]+)")
                       .matcher(portable.url())
                       .replaceAll(
                           option -> {
@@ -151,6 +177,10 @@ public final class Init {
         secrets.append(Secrets.line(variable, password));
         keys.add("password: \"${" + variable + "}\"");
       }
+    }
+    Optional.ofNullable(portable.driver()).ifPresent(jar -> keys.add("driver: " + Json.write(jar)));
+    if (encoding != null && name.equals(SOURCE)) {
+      keys.add("encoding: " + Json.write(encoding));
     }
     connections.append(keys);
     return given;

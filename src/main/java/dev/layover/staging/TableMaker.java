@@ -3,11 +3,8 @@ package dev.layover.staging;
 import static dev.layover.postgres.Quoting.literal;
 import static dev.layover.postgres.Quoting.quote;
 import static dev.layover.postgres.Quoting.quoted;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.layover.connector.Extract;
-import dev.layover.postgres.CopyWriter;
 import dev.layover.postgres.Sql;
 import dev.layover.project.StagedNames;
 import dev.layover.run.RefusedException;
@@ -54,8 +51,25 @@ public final class TableMaker {
 
   private TableMaker() {}
 
-  /** Creates both tables and fills them with these rows, which it counts. */
-  public static long create(Sql sql, String name, Shape shape, Extract.Rows rows) {
+  /**
+   * Makes an empty table with the layout of an original. One that is not lasting is emptied by a
+   * crash.
+   */
+  public static void createBare(Sql sql, String relation, Shape shape, boolean lasting) {
+    sql.execute(
+        "create "
+            + (lasting ? "" : "unlogged ")
+            + "table "
+            + relation
+            + " ("
+            + definitions(shape.columns())
+            + "row_id bigint, row_source text default "
+            + literal(shape.source())
+            + ", row_gone timestamptz)");
+  }
+
+  /** Takes a bare table, whose rows are numbered from 1, for the original, and stages its rows. */
+  public static void adopt(Sql sql, String name, Shape shape, String bare) {
     String stage = "stage." + quote(name);
     String original = "original." + quote(name);
     if (sql.exists(
@@ -76,12 +90,14 @@ public final class TableMaker {
             + literal(shape.source())
             + ", alter row_stamp set default "
             + literal(sql.text("select pg_current_xact_id()::xid").orElseThrow()));
-    long read = load(sql, stage, shape.names(), rows);
+    sql.execute("alter table " + bare + " set schema original");
+    sql.execute(
+        "alter table original" + bare.substring(bare.indexOf('.')) + " rename to " + quote(name));
     String copied =
-        quoted(
-            Stream.concat(shape.names().stream(), Stream.of("row_id", "row_source", "row_gone"))
-                .toList());
-    sql.execute("create table " + original + " as select " + copied + " from " + stage);
+        quoted(Stream.concat(shape.names().stream(), Stream.of("row_id", "row_source")).toList());
+    long read =
+        sql.execute(
+            "insert into " + stage + " (" + copied + ") select " + copied + " from " + original);
     long id =
         sql.number(
             "insert into layover.staged_table (name, shape, rows_read) values (?, ?::jsonb, ?) returning id",
@@ -102,7 +118,6 @@ public final class TableMaker {
                 read + 1,
                 "own",
                 quoted(StagedNames.OWN_COLUMNS))));
-    return read;
   }
 
   /** {@code "a" int8, "b" text, } with no length or precision: staging takes dirty data. */
@@ -110,28 +125,5 @@ public final class TableMaker {
     return columns.stream()
         .map(column -> quote(column.name()) + " " + column.type() + ", ")
         .collect(joining());
-  }
-
-  /**
-   * Copies rows into a table made in this transaction, numbers them in {@code row_id}, and counts
-   * them.
-   */
-  public static long load(Sql sql, String table, List<String> columns, Extract.Rows rows) {
-    String names = quoted(Stream.concat(Stream.of("row_id"), columns.stream()).toList());
-    String separator = columns.isEmpty() ? "" : "\t";
-    return sql.with(
-        connection -> {
-          try (CopyWriter writer =
-              new CopyWriter(
-                  connection, "copy " + table + " (" + names + ") from stdin (freeze)")) {
-            long[] number = {0};
-            rows.read(
-                line -> {
-                  writer.write((++number[0] + separator).getBytes(UTF_8));
-                  writer.write(line);
-                });
-            return writer.finish();
-          }
-        });
   }
 }

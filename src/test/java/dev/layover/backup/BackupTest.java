@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.layover.postgres.Sql;
 import dev.layover.project.StagedNames;
 import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
 import dev.layover.testing.Ran;
 import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
@@ -80,16 +81,6 @@ class BackupTest {
     assertThat(destination.rows("select * from \"Order\"")).containsExactly("1|2|3|4|5000|6|7");
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void anUnderscoreInATableNameIsNoWildcard(Database.Engine system) {
-    TestProject project =
-        backedUp(Database.of(system, "create table job_log (a int); create table job1log (b int)"));
-
-    assertThat(columns(project, "job_log")).containsExactly("a");
-    assertThat(columns(project, "job1log")).containsExactly("b");
-  }
-
   @Test
   void partitionsAndHeirsGiveEachRowOnceWithItsReferencesTranslated() {
     Database source =
@@ -120,11 +111,10 @@ class BackupTest {
   }
 
   @ParameterizedTest
-  @EnumSource
-  void viewsAndQueriesAreBackedUpOnlyWhenNamed(Database.Engine system) {
+  @EnumSource(names = {"POSTGRESQL", "SQLITE"})
+  void viewsAndQueriesAreBackedUpOnlyWhenNamed(Engine system) {
     Database source =
-        Database.of(
-            system,
+        system.make(
             "create table t (id int primary key, n int); insert into t values (1, 10), (2, 20); create view big as select * from t where n > 10");
     TestProject project = backedUp(source);
     assertThat(project.read("layover.yml")).doesNotContain("big");

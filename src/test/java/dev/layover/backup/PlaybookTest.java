@@ -3,6 +3,7 @@ package dev.layover.backup;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
 import dev.layover.testing.Practice;
 import dev.layover.testing.Ran;
 import dev.layover.testing.TestProject;
@@ -10,7 +11,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class PlaybookTest {
-  private final Practice practice = Practice.of(Database.Engine.POSTGRESQL, 3);
+  private final Practice practice = Practice.of(Engine.POSTGRESQL, 3);
   private final TestProject project = practice.project();
   private final Database staging = project.staging();
 

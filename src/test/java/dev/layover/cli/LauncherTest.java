@@ -3,6 +3,7 @@ package dev.layover.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
 import dev.layover.testing.Practice;
 import dev.layover.testing.Ran;
 import dev.layover.testing.Scratch;
@@ -98,7 +99,7 @@ class LauncherTest {
 
   @Test
   void aTerminalGetsABarForEachTable() {
-    Practice practice = Practice.of(Database.Engine.SQLITE, 50);
+    Practice practice = Practice.of(Engine.SQLITE, 50);
 
     Ran restore =
         practice.project().spawn(List.of("-Dlayover.width=100"), "restore").finish().expect(0);

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
 import dev.layover.testing.TestProject;
 import java.util.List;
 import java.util.Random;
@@ -64,9 +65,7 @@ class EditsPropertyTest {
         Database.sqlite(
             schema.replace("serial", "integer")
                 + "insert into t values (1, 'one', 'start', 'start'), (2, 'two', 'start', 'start'), (3, 'three', 'start', 'start')");
-    Database destination =
-        Database.of(
-            random.nextBoolean() ? Database.Engine.POSTGRESQL : Database.Engine.SQLITE, schema);
+    Database destination = (random.nextBoolean() ? Engine.POSTGRESQL : Engine.SQLITE).make(schema);
     TestProject project = TestProject.init(source, destination).backedUp();
     project.ok("restore");
     List<List<Cell>> rows =

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.testing.Chinook;
 import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
 import dev.layover.testing.TestProject;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,7 +21,8 @@ class StoryTest {
   void everyonesEditsAreKeptAndEveryRunCanBeTakenBack() {
     Database source = Chinook.sqlite();
     Database destination =
-        Chinook.emptyPostgres().run("insert into genre (name) values ('Rock'), ('Theirs alone')");
+        Chinook.empty(Engine.POSTGRESQL)
+            .run("insert into genre (name) values ('Rock'), ('Theirs alone')");
     List<String> first = dump(destination);
     TestProject project =
         TestProject.init(source, destination)

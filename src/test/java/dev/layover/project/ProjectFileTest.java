@@ -3,7 +3,7 @@ package dev.layover.project;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
 import dev.layover.testing.Practice;
 import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ProjectFileTest {
-  private static final Practice PRACTICE = Practice.of(Database.Engine.POSTGRESQL, 1);
+  private static final Practice PRACTICE = Practice.of(Engine.POSTGRESQL, 1);
 
   private static TestProject copy() {
     return new TestProject(Scratch.folder())
@@ -82,7 +82,7 @@ class ProjectFileTest {
         .run("restore")
         .refused("holds source keys", "references: TABLE");
 
-    Practice practice = Practice.of(Database.Engine.SQLITE, 1);
+    Practice practice = Practice.of(Engine.SQLITE, 1);
     practice.project().staging().run("update matters set contact_id = null");
     practice
         .project()

@@ -5,32 +5,55 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.testing.Chinook;
 import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
+import dev.layover.testing.Rows;
+import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
 import dev.layover.testing.Watched;
+import dev.layover.testing.Workbooks;
+import java.nio.file.Path;
+import java.text.NumberFormat;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class ChinookTest {
+
+  static Stream<Arguments> pairs() {
+    List<Engine> engines = List.of(Engine.POSTGRESQL, Engine.MARIADB, Engine.SQLITE);
+    return engines.stream().flatMap(from -> engines.stream().map(to -> Arguments.of(from, to)));
+  }
+
   @ParameterizedTest
-  @EnumSource
-  void arrivesWholeUnderNewKeysWithNoHandEdits(Database.Engine from) {
-    Database source = from == Database.Engine.SQLITE ? Chinook.sqlite() : Chinook.postgres();
-    Database destination = Chinook.emptyPostgres();
+  @MethodSource("pairs")
+  void arrivesWholeWithNoHandEdits(Engine from, Engine to) {
+    Database source = Chinook.filled(from);
+    Database destination = Chinook.empty(to);
     TestProject project = TestProject.init(source, destination).backedUp();
 
     JsonNode first = project.ok("restore", "--json").json();
 
     assertThat(first.at("/total/created").asInt()).isEqualTo(15_607);
     assertThat(Chinook.contents(destination)).hasSize(15_607).isEqualTo(Chinook.contents(source));
-    assertThat(destination.number("select min(track_id) from track")).isEqualTo(5000);
+    assertThat(destination.number(Chinook.spelt(destination, "select min(track_id) from track")))
+        .isEqualTo(to == Engine.SQLITE ? 1 : 5000);
     assertThat(Set.copyOf(project.staging().rows("select result_id from playlist_track")))
         .isEqualTo(
             Set.copyOf(
                 destination.rows(
-                    "select format('[%s,%s]', playlist_id, track_id) from playlist_track")));
-
+                    Chinook.spelt(
+                        destination,
+                        "select '[' || playlist_id || ',' || track_id || ']' from playlist_track"))));
     project.through(
         Watched.connectors(
             (method, arguments, call) -> {
@@ -41,15 +64,46 @@ class ChinookTest {
   }
 
   @Test
-  void arrivesWholeInSqlite() {
-    Database source = Chinook.postgres();
-    Database destination =
-        Database.sqlite(
-            String.join(
-                ";", Chinook.sqlite().rows("select sql from sqlite_schema where type = 'table'")));
+  void arrivesWholeFromAFolderOfGermanCsvFiles() {
+    Database source = Chinook.filled(Engine.POSTGRESQL);
+    Database destination = Chinook.empty(Engine.POSTGRESQL);
+    Function<Object, String> german =
+        value ->
+            value instanceof LocalDateTime day
+                ? day.format(DateTimeFormatter.ofPattern("dd.MM.uuuu"))
+                : value instanceof Number number
+                    ? NumberFormat.getInstance(Locale.GERMANY).format(number)
+                    : value.toString();
+    String[] files =
+        tables(source).entrySet().stream()
+            .flatMap(
+                table ->
+                    Stream.of(
+                        table.getKey() + ".csv", "\uFEFF" + table.getValue().csv(';', german)))
+            .toArray(String[]::new);
 
-    TestProject.init(source, destination).backedUp().ok("restore");
+    TestProject.ofFiles(destination, files).backedUp().ok("restore");
 
     assertThat(Chinook.contents(destination)).isEqualTo(Chinook.contents(source));
+  }
+
+  @Test
+  void arrivesWholeFromAWorkbook() {
+    Database source = Chinook.filled(Engine.POSTGRESQL);
+    Database destination = Chinook.empty(Engine.POSTGRESQL);
+    Path book =
+        Workbooks.write(
+            Scratch.folder().resolve("chinook.xlsx"),
+            tables(source).entrySet().stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, table -> table.getValue().sheet())));
+
+    TestProject.init(Database.at(book.toString()), destination).backedUp().ok("restore");
+
+    assertThat(Chinook.contents(destination)).isEqualTo(Chinook.contents(source));
+  }
+
+  private static Map<String, Rows> tables(Database source) {
+    return source.rows("select tablename from pg_tables where schemaname = 'public'").stream()
+        .collect(Collectors.toMap(name -> name, name -> Rows.of(source, "select * from " + name)));
   }
 }

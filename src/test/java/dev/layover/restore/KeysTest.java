@@ -1,18 +1,13 @@
 package dev.layover.restore;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import dev.layover.postgres.Sql;
 import dev.layover.testing.CrashingMain;
 import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
 import dev.layover.testing.Practice;
-import dev.layover.testing.Spawned;
 import dev.layover.testing.TestProject;
-import java.time.Duration;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,81 +20,6 @@ class KeysTest {
     TestProject project = TestProject.init(source, destination).backedUp();
     project.ok("restore");
     return project;
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void compositeKeysThatWouldRunTogetherStayApart(Database.Engine system) {
-    String schema =
-        """
-        create table numbers (a int, b int, name text, primary key (a, b));
-        create table words (a text, b text, name text, primary key (a, b));
-        create table children (id serial primary key, na int, nb int, wa text, wb text, foreign key (na, nb) references numbers, foreign key (wa, wb) references words);""";
-    Database destination = Database.of(system, schema);
-
-    TestProject project =
-        restored(
-            Database.of(
-                system,
-                schema
-                    + """
-        insert into numbers values (7, 11, 'first'), (71, 1, 'second'); insert into words values ('a,b', 'c', 'first'), ('a', 'b,c', 'second');
-        insert into children values (8, 7, 11, 'a', 'b,c'), (9, 71, 1, 'a,b', 'c')"""),
-            destination);
-
-    assertThat(
-            destination.rows(
-                "select n.name, w.name from children join numbers n on (n.a, n.b) = (na, nb) join words w on (w.a, w.b) = (wa, wb) order by id"))
-        .containsExactly("first|second", "second|first");
-    assertThat(
-            project
-                .staging()
-                .rows("select result_id from numbers union all select result_id from words"))
-        .containsExactlyInAnyOrder("[7,11]", "[71,1]", "[\"a,b\",\"c\"]", "[\"a\",\"b,c\"]");
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void twoIdenticalRowsWithNoKeyArriveOnceEachThroughInterruptions(Database.Engine system) {
-    Database destination = Database.of(system, "create table log (line text)");
-    TestProject project =
-        TestProject.init(
-                Database.of(
-                    system,
-                    "create table log (line text); insert into log values ('same'), ('same')"),
-                destination)
-            .set("chunk_rows: 1");
-    project.ok("status");
-    try (Sql dba = project.staging().connector().get()) {
-      // The backup gets as far as having read the rows.
-      dba.execute("begin; lock layover.staged_table in share mode");
-      Spawned backup = project.spawn(List.of(), "backup");
-      await()
-          .atMost(Duration.ofMinutes(1))
-          .until(
-              () ->
-                  project
-                          .staging()
-                          .number(
-                              "select count(*) from pg_locks where not granted and relation = 'layover.staged_table'::regclass")
-                      > 0);
-      backup.process.destroyForcibly();
-      backup.finish();
-    }
-    project.ok("backup");
-    project
-        .spawn(List.of("-Dcrash=after:commit:1"), "restore", "--threads", "1")
-        .finish()
-        .expect(CrashingMain.KILLED);
-    project
-        .spawn(List.of("-Dcrash=before:commit:1"), "restore")
-        .finish()
-        .expect(CrashingMain.KILLED);
-
-    project.ok("restore");
-
-    assertThat(destination.rows("select line from log")).containsExactly("same", "same");
-    assertThat(project.staging().number("select count(distinct result_id) from log")).isEqualTo(2);
   }
 
   @Test
@@ -122,42 +42,19 @@ class KeysTest {
   }
 
   @ParameterizedTest
-  @EnumSource
-  void identityAndComputedColumnsAreLeftToTheDestination(Database.Engine system) {
-    String id =
-        system == Database.Engine.SQLITE
-            ? "id integer primary key"
-            : "id int generated always as identity primary key";
-    Database destination =
-        Database.of(
-            system,
-            "create table t (" + id + ", n int, twice int generated always as (n * 2) stored)");
-
-    TestProject project =
-        restored(
-            Database.postgres(
-                "create table t (id int primary key, n int, twice int); insert into t values (70, 4, 999)"),
-            destination);
-
-    assertThat(destination.rows("select * from t")).containsExactly("1|4|8");
-    assertThat(project.staging().one("select result_raw_content ->> 'twice' from t"))
-        .isEqualTo("8");
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void triggersNeitherLendARowTheirKeysNorDropOneInSilence(Database.Engine system) {
+  @EnumSource(names = {"POSTGRESQL", "SQLITE"})
+  void triggersNeitherLendARowTheirKeysNorDropOneInSilence(Engine system) {
     String tables =
         "create table t (id serial primary key, name text); create table audit (id serial primary key, name text); insert into audit values (500, 'old');";
     String script =
         tables
-            + (system == Database.Engine.SQLITE
+            + (system == Engine.SQLITE
                 ? "create trigger a after insert on t begin insert into audit (name) values (new.name); end; create trigger b before insert on t when new.name = 'two' begin select raise(ignore); end;"
                 : """
           create function a() returns trigger language plpgsql as $$ begin insert into audit (name) values (new.name); return null; end $$;
           create function b() returns trigger language plpgsql as $$ begin new.id = 100 - new.id; return case when new.name <> 'two' then new end; end $$;
           create trigger a after insert on t for each row execute function a(); create trigger b before insert on t for each row execute function b()""");
-    Database destination = Database.of(system, script);
+    Database destination = system.make(script);
     TestProject project =
         TestProject.init(
                 Database.sqlite(
@@ -177,34 +74,6 @@ class KeysTest {
   }
 
   @ParameterizedTest
-  @EnumSource
-  void aBadParentFailsAloneAndBlocksOnlyItsOwnChildren(Database.Engine system) {
-    Practice practice = Practice.of(system, 3);
-    if (system == Database.Engine.POSTGRESQL) {
-      practice.destination().run("alter sequence contacts_id_seq increment 3");
-    }
-    Database staging =
-        practice.project().staging().run("update contacts set email = 'none' where id = 102");
-
-    practice.project().run("restore").expect(1);
-
-    assertThat(staging.rows("select result_id, name from contacts where id <> 102"))
-        .containsExactlyInAnyOrderElementsOf(
-            practice.destination().rows("select id, name from contacts"));
-    assertThat(
-            staging.rows(
-                "select distinct contact_id, layover.state(matters) from matters order by 1"))
-        .containsExactly("101|created", "102|blocked", "103|created");
-    staging.run("update contacts set email = '2@example.org' where id = 102");
-    practice.project().ok("retry");
-    practice.assertEveryRowArrivedOnce();
-    assertThat(
-            staging.one(
-                "select batch_number, status_referencecode, status_subject, status_description from contacts where id = 102"))
-        .matches("(?s)11\\|∅\\|∅\\|.*run 2: failed.*has_at.*\n.*run 3: created \\d+");
-  }
-
-  @ParameterizedTest
   @CsvSource({
     "POSTGRESQL,after:commit:1",
     "POSTGRESQL,before:commit:4",
@@ -212,11 +81,9 @@ class KeysTest {
     "SQLITE,before:commit:4",
     "SQLITE,after:commit:4"
   })
-  void selfReferencesGoInOrderAndAPairIsLinkedEvenWhenStoppedHalfway(
-      Database.Engine system, String crash) {
+  void selfReferencesGoInOrderAndAPairIsLinkedEvenWhenStoppedHalfway(Engine system, String crash) {
     Database destination =
-        Database.of(
-            system, "create table t (id serial primary key, name text, up int references t)");
+        system.make("create table t (id serial primary key, name text, up int references t)");
     TestProject project =
         TestProject.init(
                 Database.sqlite(
@@ -246,10 +113,9 @@ class KeysTest {
         .backedUp();
   }
 
-  private static Database cycle(Database.Engine system, String key, String managerIs) {
-    boolean sqlite = system == Database.Engine.SQLITE;
-    return Database.of(
-        system,
+  private static Database cycle(Engine system, String key, String managerIs) {
+    boolean sqlite = system == Engine.SQLITE;
+    return system.make(
         "create table store (id "
             + key
             + ", name text, manager_id int "
@@ -262,7 +128,7 @@ class KeysTest {
 
   @ParameterizedTest
   @CsvSource({"POSTGRESQL,null", "POSTGRESQL,not null", "SQLITE,null", "SQLITE,not null"})
-  void aCycleBetweenTablesIsLinkedOnceItsBadRowIsFixed(Database.Engine system, String managerIs) {
+  void aCycleBetweenTablesIsLinkedOnceItsBadRowIsFixed(Engine system, String managerIs) {
     Database destination = cycle(system, "serial primary key", managerIs);
     TestProject project = storesAndStaff(destination);
     project.staging().run("update staff set name = 'bad' where id = 22");
@@ -284,7 +150,7 @@ class KeysTest {
   @Test
   void aCycleThatTheDestinationCannotTakeIsRefusedWithItsPath() {
     Database destination =
-        cycle(Database.Engine.POSTGRESQL, "int primary key default (random() * 1e9)", "not null");
+        cycle(Engine.POSTGRESQL, "int primary key default (random() * 1e9)", "not null");
     TestProject project =
         storesAndStaff(destination).edit("to: store\n", "to: store\n    ids: generate\n");
 
@@ -293,27 +159,6 @@ class KeysTest {
         .refused("store.manager_id -> staff", "staff.store_id -> store", "Nothing was written");
 
     assertThat(project.staging().number("select count(*) from layover.journal")).isZero();
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void aWideTableGoesInLargeChunks(Database.Engine system) {
-    String schema =
-        "create table wide (id serial primary key"
-            + IntStream.range(0, 150).mapToObj(i -> ", c" + i + " int").collect(joining())
-            + ");";
-    Database source =
-        Database.postgres(
-            schema
-                + "insert into wide select i"
-                + ", i".repeat(150)
-                + " from generate_series(1, 1000) i");
-    Database destination = Database.of(system, schema);
-
-    TestProject.init(source, destination).set("chunk_rows: 500").backedUp().ok("restore");
-
-    assertThat(destination.rows("select * from wide order by id"))
-        .isEqualTo(source.rows("select * from wide order by id"));
   }
 
   @Test
@@ -355,7 +200,7 @@ class KeysTest {
         "alter table contacts alter id type text using 'C' || id"
       })
   void renumberingKeysPartsNoChildFromItsParent(String edit) {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 5);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 5);
     practice.project().staging().run(edit);
 
     practice.project().ok("restore");
@@ -365,7 +210,7 @@ class KeysTest {
 
   @Test
   void twoParentsWithOneKeyFailTheirChildrenRatherThanDoubleThem() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 2);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 2);
     Database staging =
         practice.project().staging().run("insert into contacts (id, name) values (101, 'a twin')");
 

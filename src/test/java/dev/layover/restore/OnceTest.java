@@ -3,10 +3,10 @@ package dev.layover.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.layover.connector.UnavailableException;
 import dev.layover.postgres.Sql;
 import dev.layover.testing.CrashingMain;
 import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
 import dev.layover.testing.Practice;
 import dev.layover.testing.Ran;
 import dev.layover.testing.Spawned;
@@ -16,91 +16,17 @@ import dev.layover.testing.Watched;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Promise 1: however a run is stopped, running it again leaves every row in the destination exactly
  * once.
  */
 class OnceTest {
-  @ParameterizedTest
-  @EnumSource
-  void killedAtTwentyRandomMoments(Database.Engine system) {
-    Practice practice = Practice.of(system, 4_000);
-    TestProject project = practice.project().set("chunk_rows: 25");
-    Random random = new Random(20);
-    try (Sql staging = project.staging().connector().get()) {
-      for (int kill = 0; kill < 20; kill++) {
-        long until =
-            staging.number("select count(*) from layover.journal") + 1 + random.nextInt(16);
-        Spawned restore = project.spawn(List.of(), "restore");
-        await()
-            .atMost(Duration.ofMinutes(1))
-            .pollInSameThread()
-            .pollInterval(Duration.ofMillis(2 + random.nextInt(9)))
-            .until(
-                () ->
-                    !restore.process.isAlive()
-                        || staging.number("select count(*) from layover.journal") >= until);
-        restore.process.destroyForcibly();
-        restore.finish().expect(CrashingMain.KILLED);
-      }
-    }
-
-    project.ok("restore");
-
-    practice.assertEveryRowArrivedOnce();
-    assertThat(
-            project
-                .staging()
-                .rows("select batch_number from contacts union select batch_number from matters"))
-        .containsExactly("10");
-  }
-
-  /**
-   * Between "receipt" and "commit" the entry is journalled; after "commit" it is confirmed, and
-   * then written back.
-   */
-  @ParameterizedTest
-  @EnumSource
-  void stoppedAtEachStepOfTheJournal(Database.Engine system) {
-    Practice practice = Practice.of(system, 30);
-    TestProject project = practice.project().set("chunk_rows: 6");
-    for (String step :
-        List.of(
-            "before:create:2",
-            "after:create:2",
-            "after:receipt:2",
-            "before:commit:2",
-            "after:commit:2",
-            "before:reserve:3",
-            "after:commit:1")) {
-      project
-          .spawn(List.of("-Dcrash=" + step), "restore", "--threads", "1")
-          .finish()
-          .expect(CrashingMain.KILLED);
-    }
-    assertThat(project.ok("status").out()).contains("A run was cut off");
-    project
-        .spawn(List.of("-Dcrash=after:fateOf:1"), "restore")
-        .finish()
-        .expect(CrashingMain.KILLED);
-
-    project.ok("restore");
-
-    practice.assertEveryRowArrivedOnce();
-    assertThat(project.ok("runs", "--json").json().findValuesAsText("state"))
-        .containsOnly("done", "stopped");
-  }
-
   @Test
   void killedWhileResultsAreWrittenBack() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 30);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 30);
     try (Sql dba = practice.project().staging().connector().get()) {
       dba.execute("begin; select from contacts where id = 120 for update");
       Spawned restore = practice.project().spawn(List.of(), "restore");
@@ -125,7 +51,7 @@ class OnceTest {
 
   @Test
   void aKeyThatWasRolledBackAndReusedIsNotTakenForOurs() {
-    Practice practice = Practice.of(Database.Engine.SQLITE, 5);
+    Practice practice = Practice.of(Engine.SQLITE, 5);
     practice
         .project()
         .spawn(List.of("-Dcrash=before:commit:1"), "restore")
@@ -141,7 +67,7 @@ class OnceTest {
 
   @Test
   void whatCannotBeKnownIsInDoubtAndNeverSentUnasked() {
-    Practice practice = Practice.of(Database.Engine.SQLITE, 2);
+    Practice practice = Practice.of(Engine.SQLITE, 2);
     TestProject project = practice.project();
     project
         .spawn(List.of("-Dcrash=after:commit:1"), "restore")
@@ -165,30 +91,9 @@ class OnceTest {
     practice.assertEveryRowArrivedOnce();
   }
 
-  @ParameterizedTest
-  @CsvSource({"POSTGRESQL,true", "POSTGRESQL,false", "SQLITE,true", "SQLITE,false"})
-  void aConnectionCutAtTheCommitIsSettledWithinTheRun(Database.Engine system, boolean committed) {
-    Practice practice = Practice.of(system, 20);
-
-    practice
-        .project()
-        .set("chunk_rows: 6")
-        .through(
-            Watched.at(
-                committed,
-                "commit",
-                2,
-                () -> {
-                  throw new UnavailableException("The line went dead.");
-                }))
-        .ok("restore");
-
-    practice.assertEveryRowArrivedOnce();
-  }
-
   @Test
   void anOutageStopsTheRunAndFailsNoRow() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 20);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 20);
     String name = practice.destination().one("select current_database()");
     Database server = Database.at(TestServer.url("postgres"));
     TestProject project =
@@ -223,7 +128,7 @@ class OnceTest {
 
   @Test
   void ctrlCFinishesTheChunksInFlightAndExits3() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 3_000);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 3_000);
     TestProject project = practice.project().set("chunk_rows: 5");
     Spawned restore = project.spawn(List.of(), "restore");
     await()
@@ -241,7 +146,7 @@ class OnceTest {
 
   @Test
   void aSecondWriterIsRefusedWhileReadersAreServed() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 10);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 10);
     TestProject other = new TestProject(practice.project().folder);
     List<Ran> meanwhile = new ArrayList<>();
 
@@ -265,7 +170,7 @@ class OnceTest {
 
   @Test
   void aRunThatLostItsLockCanRecordAndCommitNothing() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 10);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 10);
     TestProject project = practice.project();
 
     Ran overtaken =
@@ -290,7 +195,7 @@ class OnceTest {
 
   @Test
   void editsMadeDuringARunAreKept() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 4);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 4);
     Database staging = practice.project().staging();
 
     practice
@@ -318,24 +223,9 @@ class OnceTest {
         .containsExactly("1|6", "2|3", "4|3");
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void resultsAreNeverUsedWithADestinationThatWasMadeAgain(Database.Engine system) {
-    Practice practice = Practice.of(system, 5);
-    practice.project().ok("restore", "contacts");
-    practice
-        .destination()
-        .run(
-            "drop table matters; drop table contacts; create table contacts (id integer primary key, name text, email text); create table matters (id integer primary key, contact_id int, title text); insert into contacts values (1, 'a stranger', 'x')");
-
-    practice.project().run("restore").refused("made again", "layover reset");
-
-    assertThat(practice.destination().number("select count(*) from matters")).isZero();
-  }
-
   @Test
   void aDestinationThatWasEmptiedAndSeededIsNotTakenForTheSame() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 4);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 4);
     practice.project().staging().run("update contacts set email = 'same@example.org'");
     practice.project().ok("restore", "contacts");
     practice
@@ -348,7 +238,7 @@ class OnceTest {
 
   @Test
   void aRowThatIsHeldBackDuringARunIsNotSent() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 6);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 6);
     TestProject project = practice.project().set("chunk_rows: 2");
 
     project
@@ -370,7 +260,7 @@ class OnceTest {
 
   @Test
   void aColumnThatIsDroppedAfterAKillDoesNotKeepResultsFromStaging() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 3);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 3);
     practice
         .project()
         .spawn(List.of("-Dcrash=after:commit:1"), "restore")

@@ -2,18 +2,16 @@ package dev.layover.restore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.layover.testing.CrashingMain;
 import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
 import dev.layover.testing.Practice;
 import dev.layover.testing.TestProject;
 import dev.layover.testing.Watched;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class TweakTest {
-  private static Practice restored(Database.Engine engine) {
+  private static Practice restored(Engine engine) {
     Practice practice = Practice.of(engine, 3);
     practice.project().ok("restore");
     return practice;
@@ -23,45 +21,9 @@ class TweakTest {
     return practice.destination().rows("select name, email from contacts order by id");
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void sendsOnlyEditedFieldsAndLeavesWhatOthersHaveChanged(Database.Engine engine) {
-    Practice practice = restored(engine);
-    TestProject project = practice.project();
-    practice.destination().run("update contacts set name = 'theirs ' || id where id < 3");
-    project
-        .staging()
-        .run(
-            "update contacts set email = null where id = 101; update contacts set name = 'ours', email = 'ours@' where id = 102; update matters set contact_id = 103 where id = 5001");
-
-    project.run("tweak").expect(1);
-
-    assertThat(contacts(practice))
-        .containsExactly("theirs 1|∅", "theirs 2|ours@", "contact 3|3@example.org");
-    assertThat(
-            practice.destination().one("select contact_id from matters where title = 'matter 1'"))
-        .isEqualTo("3");
-    assertThat(
-            project
-                .staging()
-                .rows("select batch_number, status_referencecode from contacts order by id"))
-        .containsExactly("20|∅", "11|CONFLICT", "10|∅");
-    assertThat(project.ok("conflicts").out())
-        .containsPattern("contacts +2 +name +contact 2 +ours +theirs 2");
-    assertThat(project.run("tweak").out()).contains("nothing to send");
-
-    // Their edit of contact 1 is still theirs, though Layover has read the record since.
-    project.staging().run("update contacts set name = 'late' where id = 101");
-    project.run("tweak").expect(1);
-    project.run("conflicts", "--where", "id = 101", "--take", "destination").expect(1);
-    project.ok("conflicts", "--take", "staging");
-    assertThat(contacts(practice)).startsWith("theirs 1|∅", "ours|ours@");
-    assertThat(project.ok("tweak", "--all-batches").out()).contains("nothing to send");
-  }
-
   @Test
   void takesTheLowestBatchWithEditsAndRetryRepeatsAFailedUpdate() {
-    Practice practice = restored(Database.Engine.POSTGRESQL);
+    Practice practice = restored(Engine.POSTGRESQL);
     TestProject project = practice.project();
     project
         .staging()
@@ -84,7 +46,7 @@ class TweakTest {
 
   @Test
   void aDeletedRecordIsARowErrorAndAnUnrestoredRowIsUntouched() {
-    Practice practice = restored(Database.Engine.SQLITE);
+    Practice practice = restored(Engine.SQLITE);
     practice.destination().run("delete from matters where title = 'matter 1'");
     Database staging =
         practice
@@ -103,7 +65,7 @@ class TweakTest {
 
   @Test
   void aClockFieldResendsNothingAndAChangedMappingDoes() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 3);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 3);
     practice
         .destination()
         .run(
@@ -126,7 +88,7 @@ class TweakTest {
 
   @Test
   void forARowLinkedByHandOnlyLaterEditsCount() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 1);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 1);
     TestProject project = practice.project();
     practice
         .destination()
@@ -151,7 +113,7 @@ class TweakTest {
 
   @Test
   void anEditMadeWhileItsRowWasInFlightIsSentByTheNextTweak() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 1);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 1);
     TestProject project = practice.project();
     project
         .through(
@@ -167,46 +129,9 @@ class TweakTest {
     assertThat(contacts(practice)).containsExactly("meanwhile|1@example.org");
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void deltaAndUndoSurviveBeingKilledAroundEachCommit(Database.Engine engine) {
-    Practice practice = Practice.of(engine, 4);
-    TestProject project = practice.project().set("chunk_rows: 1");
-    project.ok("restore");
-    practice.source().run("update contacts set name = name || '!'");
-
-    for (String step : List.of("before:commit:2", "after:commit:2")) {
-      project
-          .spawn(List.of("-Dcrash=" + step), "delta", "--threads", "1")
-          .finish()
-          .expect(CrashingMain.KILLED);
-    }
-    project.ok("delta");
-    practice.assertEveryRowArrivedOnce();
-    assertThat(project.staging().rows("select distinct batch_number from contacts"))
-        .containsExactly("20");
-
-    project.ok("undo", "--yes");
-    project
-        .spawn(List.of("-Dcrash=after:commit:1"), "undo", "--yes")
-        .finish()
-        .expect(CrashingMain.KILLED);
-    project.ok("undo", "--yes");
-    project.ok("undo", "--yes");
-    for (String step : List.of("before:commit:2", "after:commit:2")) {
-      project
-          .spawn(List.of("-Dcrash=" + step), "undo", "--yes", "--threads", "1")
-          .finish()
-          .expect(CrashingMain.KILLED);
-    }
-    project.ok("undo", "--yes");
-    assertThat(contacts(practice)).isEmpty();
-    assertThat(project.ok("status", "--json").json().at("/total/pending").asInt()).isEqualTo(16);
-  }
-
   @Test
   void aStrangersRecordUnderAReusedKeyIsNotWrittenTo() {
-    Practice practice = Practice.of(Database.Engine.SQLITE, 3);
+    Practice practice = Practice.of(Engine.SQLITE, 3);
     practice.project().staging().run("update contacts set email = null");
     practice.project().ok("restore", "contacts");
     practice

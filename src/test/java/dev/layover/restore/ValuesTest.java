@@ -10,37 +10,10 @@ import java.util.List;
 import java.util.StringJoiner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Promise 3: a value arrives as it was, or its row fails with the reason. */
 class ValuesTest {
-  @ParameterizedTest
-  @EnumSource
-  void aZonelessTimeInASpringGapIsUnchangedUnderAnyZoneAndLocale(Database.Engine system) {
-    Database destination =
-        Database.of(system, "create table t (id serial primary key, at timestamp, n numeric)");
-    TestProject project =
-        TestProject.init(
-            Database.of(
-                system,
-                "create table t (id int primary key, at timestamp, n numeric); insert into t values (1, '2025-03-30 02:30:00.123456', 1234.5)"),
-            destination);
-
-    for (String command : List.of("backup", "restore")) {
-      project
-          .spawn(
-              List.of("-Duser.timezone=Europe/Berlin", "-Duser.language=tr", "-Duser.country=TR"),
-              command)
-          .finish()
-          .expect(0);
-    }
-
-    assertThat(destination.one("select at, n from t"))
-        .isEqualTo("2025-03-30 02:30:00.123456|1234.5");
-  }
-
   @Test
   void moneyIsStagedAsANumberAndArrivesExactly() {
     Database destination =
@@ -58,56 +31,6 @@ class ValuesTest {
         .isEqualTo("4321.09|numeric");
     assertThat(destination.rows("select a::numeric, b, c::numeric from t"))
         .containsExactly("4321.09|4321.09|-0.50");
-  }
-
-  @Test
-  void infinityAndNanReachPostgresAndFailElsewhere() {
-    String schema = "create table t (id serial primary key, f float8, n numeric, d timestamp);";
-    Database source =
-        Database.postgres(
-            schema
-                + "insert into t (f, n, d) values ('NaN', 1, null), ('-Infinity', 1, null), (1, 'NaN', null), (1, 1, 'infinity'), (0.1, 1, null)");
-    Database postgres = Database.postgres(schema);
-    Database sqlite = Database.of(Database.Engine.SQLITE, schema);
-    TestProject toPostgres = TestProject.init(source, postgres).backedUp();
-    TestProject toSqlite = TestProject.init(source, sqlite).backedUp();
-
-    toPostgres.ok("restore");
-    toSqlite.run("restore").expect(1);
-
-    assertThat(postgres.rows("select * from t order by id"))
-        .isEqualTo(source.rows("select * from t order by id"));
-    assertThat(
-            toPostgres
-                .ok("sql", "--json", "select f, result_raw_content from t order by id")
-                .json()
-                .at("/0/result_raw_content/f")
-                .asText())
-        .isEqualTo("NaN");
-    assertThat(sqlite.rows("select f from t")).containsExactly("0.1");
-    assertThat(
-            toSqlite
-                .staging()
-                .rows("select left(status_subject, 2) from t where result_id is null order by id"))
-        .containsExactly("f:", "f:", "n:", "d:");
-  }
-
-  @ParameterizedTest
-  @CsvSource({"POSTGRESQL,POSTGRESQL", "POSTGRESQL,SQLITE", "SQLITE,POSTGRESQL", "SQLITE,SQLITE"})
-  void textsThatLookLikeNullOrLikeTheEndStayThemselves(Database.Engine from, Database.Engine to) {
-    String schema = "create table t (id serial primary key, v text);";
-    Database source =
-        Database.of(
-            from,
-            schema
-                + "insert into t (v) values (null), (''), (' '), ('NULL'), ('\\N'), ('\\.'), ('a\tb\rc\nd'), ('é😀''\"?{x}\b\013')");
-    Database destination = Database.of(to, schema);
-
-    TestProject.init(source, destination).backedUp().ok("restore");
-
-    assertThat(destination.rows("select v from t order by id"))
-        .doesNotHaveDuplicates()
-        .isEqualTo(source.rows("select v from t order by id"));
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
 import dev.layover.testing.Practice;
 import dev.layover.testing.Ran;
 import dev.layover.testing.Scratch;
@@ -81,7 +82,7 @@ class EmbeddedServerTest {
 
   @Test
   void aRestoreOutlivesTheDeathOfStaging() {
-    Practice practice = Practice.of(Database.Engine.POSTGRESQL, 40);
+    Practice practice = Practice.of(Engine.POSTGRESQL, 40);
     project
         .write(
             "layover.yml",

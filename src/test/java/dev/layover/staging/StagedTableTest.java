@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
 import dev.layover.testing.Practice;
 import dev.layover.testing.TestProject;
 import dev.layover.text.Json;
@@ -13,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a DBA may do to the staged tables from any SQL client. */
 class StagedTableTest {
-  private final Practice practice = Practice.of(Database.Engine.SQLITE, 3);
+  private final Practice practice = Practice.of(Engine.SQLITE, 3);
   private final TestProject project = practice.project();
   private final Database staging = project.staging();
 

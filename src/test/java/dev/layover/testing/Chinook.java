@@ -1,19 +1,17 @@
 package dev.layover.testing;
 
-import static java.util.stream.Collectors.joining;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import dev.layover.postgres.SqlScript;
 import dev.layover.project.TextFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
 
 /** The Chinook sample, from the folder of public data beside the checkout. */
 public final class Chinook {
-  private static final Path FOLDER = Path.of("../shared/data/chinook").toAbsolutePath().normalize();
   private static final String TRACK =
       " join track t on t.track_id = x.track_id left join album a on a.album_id = t.album_id";
 
@@ -36,44 +34,71 @@ public final class Chinook {
 
   private Chinook() {}
 
+  private static final Map<Engine, Database> FILLED = new EnumMap<>(Engine.class);
+
+  /** One copy for all the tests, to be only read. */
+  public static synchronized Database filled(Engine engine) {
+    return FILLED.computeIfAbsent(
+        engine,
+        key ->
+            key == Engine.SQLITE
+                ? sqlite()
+                : key == Engine.MARIADB
+                    ? mariaDb(script("MySql"))
+                    : Database.postgres(script("PostgreSql")));
+  }
+
+  /** The schema alone. Except in SQLite, its keys are generated from 5000. */
+  public static Database empty(Engine engine) {
+    if (engine == Engine.SQLITE) {
+      return Database.sqlite(
+          String.join(
+              ";", filled(engine).rows("select sql from sqlite_schema where type = 'table'")));
+    }
+    String script = script(engine == Engine.MARIADB ? "MySql" : "PostgreSql");
+    String schema = script.substring(0, script.indexOf("INSERT INTO"));
+    return engine == Engine.MARIADB
+        ? mariaDb(schema.replace(")\n);", ")\n) AUTO_INCREMENT = 5000;"))
+        : Database.postgres(schema.replace("AS IDENTITY", "AS IDENTITY (START WITH 5000)"));
+  }
+
+  /** What a copy holds, whatever its keys. */
+  public static List<String> contents(Database database) {
+    return CONTENTS.stream()
+        .flatMap(query -> database.rows(spelt(database, query)).stream().sorted())
+        .toList();
+  }
+
+  /** A query in PostgreSQL's names, for a copy whose tables may be InvoiceLine. */
+  public static String spelt(Database database, String query) {
+    return database.url().startsWith("postgresql")
+        ? query
+        : Pattern.compile("(?<=from |join )[a-z]|_[a-z]")
+            .matcher(query)
+            .replaceAll(found -> found.group().replace("_", "").toUpperCase(Locale.ROOT));
+  }
+
+  /** A copy of its own. */
   public static Database sqlite() {
     try {
       return Database.sqliteAt(
-          Files.copy(file("Chinook_Sqlite.sqlite"), Scratch.folder().resolve("chinook.sqlite")));
+          Files.copy(
+              PublicData.folder("chinook").resolve("Chinook_Sqlite.sqlite"),
+              Scratch.folder().resolve("chinook.sqlite")));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  public static Database postgres() {
-    return Database.postgres(script());
+  private static Database mariaDb(String script) {
+    return OtherServers.mariaDb().run(script);
   }
 
-  /** The schema alone, its keys GENERATED ALWAYS from 5000. */
-  public static Database emptyPostgres() {
-    return Database.postgres(
-        SqlScript.split(script()).stream()
-            .map(SqlScript.Part::text)
-            .filter(text -> !text.startsWith("INSERT"))
-            .collect(joining(";\n"))
-            .replace("AS IDENTITY", "AS IDENTITY (START WITH 5000)"));
-  }
-
-  /** What a PostgreSQL or SQLite copy holds, whatever its keys. */
-  public static List<String> contents(Database database) {
-    boolean sqlite = database.url().startsWith("sqlite");
-    return CONTENTS.stream()
-        .flatMap(query -> database.rows(sqlite ? query.replace("_", "") : query).stream().sorted())
-        .toList();
-  }
-
-  private static String script() {
-    String script = TextFiles.read(file("Chinook_PostgreSql_AutoIncrementPKs.sql"));
+  private static String script(String engine) {
+    String script =
+        TextFiles.read(
+                PublicData.folder("chinook").resolve("Chinook_" + engine + "_AutoIncrementPKs.sql"))
+            .replace("\r\n", "\n");
     return script.substring(script.indexOf("CREATE TABLE"));
-  }
-
-  private static Path file(String name) {
-    assumeTrue(Files.isDirectory(FOLDER), "The Chinook sample is not in " + FOLDER);
-    return FOLDER.resolve(name);
   }
 }

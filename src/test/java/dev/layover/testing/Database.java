@@ -8,6 +8,7 @@ import dev.layover.postgres.PostgresLogin;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
 import dev.layover.postgres.SqlScript;
+import dev.layover.text.Json;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -18,19 +19,35 @@ import java.util.function.Supplier;
 
 /** A real database that a test makes, fills and looks into. */
 public record Database(String url, Supplier<Sql> connector) {
-  /** The systems that can be a source and a destination. */
-  public enum Engine {
-    POSTGRESQL,
-    SQLITE
-  }
-
   private static final AtomicInteger NUMBER = new AtomicInteger();
+  private static String stagingTemplate;
 
   /** An empty database on the tests' own server. */
   public static Database postgres(String script) {
+    return copyOf("template0").run(script);
+  }
+
+  /** A copy of one that Layover has set up for staging, which is quicker than setting up each. */
+  static synchronized Database staging() {
+    if (stagingTemplate == null) {
+      Database template = postgres("");
+      new TestProject(Scratch.folder())
+          .write("layover.yml", "staging: s\nconnections: {s: " + Json.write(template.url) + "}")
+          .ok("status");
+      stagingTemplate = template.one("select current_database()");
+    }
+    Database copy = copyOf(stagingTemplate);
+    // A database's settings are not copied with it.
+    return copy.run(
+        "alter database "
+            + copy.one("select current_database()")
+            + " set search_path = stage, public");
+  }
+
+  private static Database copyOf(String template) {
     String name = "test" + NUMBER.incrementAndGet();
-    at(TestServer.url("postgres")).run("create database " + name + " template template0");
-    return at(TestServer.url(name)).run(script);
+    at(TestServer.url("postgres")).run("create database " + name + " template " + template);
+    return at(TestServer.url(name));
   }
 
   public static Database at(String url) {
@@ -54,13 +71,6 @@ public record Database(String url, Supplier<Sql> connector) {
             throw new SqlFailure(e);
           }
         });
-  }
-
-  /** The script says {@code serial primary key} for a key that the database makes. */
-  public static Database of(Engine system, String script) {
-    return system == Engine.POSTGRESQL
-        ? postgres(script)
-        : sqlite(script.replace("serial primary key", "integer primary key"));
   }
 
   public Database run(String script) {

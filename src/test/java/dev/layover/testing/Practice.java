@@ -17,7 +17,7 @@ public record Practice(Database source, Database destination, TestProject projec
    * Three matters for each contact. Nothing in the destination is unique, so a row sent twice would
    * be there twice.
    */
-  public static Practice of(Database.Engine system, int contacts) {
+  public static Practice of(Engine system, int contacts) {
     Database source =
         Database.postgres(
             """
@@ -27,10 +27,9 @@ public record Practice(Database source, Database destination, TestProject projec
         insert into matters select 5000 + i, 101 + i % ROWS, 'matter ' || i from generate_series(1, 3 * ROWS) i"""
                 .replace("ROWS", Integer.toString(contacts)));
     Database destination =
-        Database.of(
-            system,
+        system.make(
             """
-        create table contacts (id serial primary key, name text not null, email text constraint has_at check (email like '%@%'));
+        create table contacts (id serial primary key, name text not null, email text, constraint has_at check (email like '%@%'));
         create table matters (id serial primary key, contact_id int not null references contacts, title text not null)""");
     return new Practice(source, destination, TestProject.init(source, destination).backedUp());
   }

@@ -11,6 +11,8 @@ import dev.layover.project.TextFiles;
 import dev.layover.run.StopSignal;
 import dev.layover.text.Json;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -21,6 +23,16 @@ import java.util.List;
 
 /** A project folder, driven through the command line. */
 public final class TestProject {
+  private static final Path APP = Path.of("target/app").toAbsolutePath();
+
+  /**
+   * Where {@code scripts/test} has just built the program, its archive of classes halves each
+   * start.
+   */
+  private static final String CLASS_PATH =
+      (Boolean.getBoolean("layover.built") ? APP.resolve("layover.jar") + File.pathSeparator : "")
+          + System.getProperty("java.class.path");
+
   public final Path folder;
   private Connectors connectors = Main.standardConnectors();
   private StopSignal stop = new StopSignal();
@@ -33,8 +45,44 @@ public final class TestProject {
   /** As {@code init} writes it, with staging on the tests' server. */
   public static TestProject init(Database source, Database destination) {
     TestProject project = new TestProject(Scratch.folder());
-    project.ok("init", "--source", source.url(), "--destination", destination.url());
+    List<String> command =
+        new ArrayList<>(
+            List.of("init", "--source", source.url(), "--destination", destination.url()));
+    command.addAll(
+        source.url().startsWith("jdbc:h2")
+            ? List.of("--driver", OtherServers.h2Driver())
+            : List.of());
+    project.ok(command.toArray(String[]::new));
     return project.withSharedStaging();
+  }
+
+  /**
+   * As {@code init} writes it for a folder {@code in} of these files, each a name and then its
+   * text.
+   */
+  public static TestProject ofFiles(Database destination, String... files) {
+    TestProject project = new TestProject(Scratch.folder());
+    for (int i = 0; i < files.length; i += 2) {
+      project.write("in/" + files[i], files[i + 1]);
+    }
+    project.ok("init", "--source", "in", "--destination", destination.url());
+    return project.withSharedStaging();
+  }
+
+  /** With no destination, and these entries of {@code tables:}. */
+  public static TestProject reading(String url, String tables) {
+    String driver =
+        url.startsWith("jdbc:h2") ? ", driver: " + Json.write(OtherServers.h2Driver()) : "";
+    return new TestProject(Scratch.folder())
+        .write(
+            "layover.yml",
+            "connections:\n  old: {url: "
+                + Json.write(url)
+                + driver
+                + "}\nsource: old\ntables:\n  "
+                + tables
+                + "\n")
+        .withSharedStaging();
   }
 
   /** With the given YAML after the connections {@code old} and {@code new}. */
@@ -52,7 +100,7 @@ public final class TestProject {
   }
 
   public TestProject withSharedStaging() {
-    staging = Database.postgres("");
+    staging = Database.staging();
     return edit(
         "connections:\n",
         "staging: shared\nconnections:\n  shared: " + Json.write(staging.url()) + "\n");
@@ -87,7 +135,7 @@ public final class TestProject {
   }
 
   public Ran runWithInput(String input, String... arguments) {
-    StringWriter out = new StringWriter();
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
     StringWriter err = new StringWriter();
     stop = new StopSignal();
     int status =
@@ -96,7 +144,7 @@ public final class TestProject {
                 new ByteArrayInputStream(input.getBytes(UTF_8)), out, err, 0, connectors, stop),
             folder,
             arguments);
-    return new Ran(status, out.toString(), err.toString());
+    return new Ran(status, out.toString(UTF_8), err.toString());
   }
 
   /** Starts a command in a Java process of its own. */
@@ -107,8 +155,10 @@ public final class TestProject {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
+                "-Xlog:disable",
+                "-XX:SharedArchiveFile=" + APP.resolve("layover.jsa"),
                 "-cp",
-                System.getProperty("java.class.path")));
+                CLASS_PATH));
     command.addAll(javaOptions);
     command.add(CrashingMain.class.getName());
     command.addAll(List.of(arguments));

@@ -9,6 +9,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** The real connectors, with a test looking on at every call to a destination's session. */
 public final class Watched {
@@ -22,6 +23,23 @@ public final class Watched {
   private Watched() {}
 
   public static Connectors connectors(Watcher watcher) {
+    return everyConnector(
+        made ->
+            made instanceof Destination destination
+                ? wrap(
+                    Destination.class,
+                    destination,
+                    (name, values, call) -> {
+                      Object result = call.get();
+                      return result instanceof Session session
+                          ? wrap(Session.class, session, watcher)
+                          : result;
+                    })
+                : made);
+  }
+
+  /** The real connectors, with whatever they give passed through a function. */
+  static Connectors everyConnector(UnaryOperator<Object> change) {
     return new Connectors(
         Main.standardConnectors().all().stream()
             .map(
@@ -29,20 +47,7 @@ public final class Watched {
                     wrap(
                         Connector.class,
                         connector,
-                        (method, arguments, call) -> {
-                          Object result = call.get();
-                          return result instanceof Destination destination
-                              ? wrap(
-                                  Destination.class,
-                                  destination,
-                                  (name, values, open) -> {
-                                    Object made = open.get();
-                                    return made instanceof Session session
-                                        ? wrap(Session.class, session, watcher)
-                                        : made;
-                                  })
-                              : result;
-                        }))
+                        (method, arguments, call) -> change.apply(call.get())))
             .toList());
   }
 
@@ -63,7 +68,7 @@ public final class Watched {
         });
   }
 
-  private static <T> T wrap(Class<T> type, T real, Watcher watcher) {
+  static <T> T wrap(Class<T> type, T real, Watcher watcher) {
     return type.cast(
         Proxy.newProxyInstance(
             type.getClassLoader(),

@@ -40,6 +40,14 @@ public abstract class JdbcSession implements Session {
     this.sql = sql;
   }
 
+  /** The statements that set a savepoint, go back to it and, where there is one, let it go. */
+  public record Savepoints(String set, String undo, @Nullable String release) {}
+
+  protected Savepoints savepoints() {
+    return new Savepoints(
+        "savepoint piece", "rollback to savepoint piece", "release savepoint piece");
+  }
+
   /** The statement that starts a transaction. */
   protected abstract String beginStatement();
 
@@ -235,10 +243,10 @@ public abstract class JdbcSession implements Session {
               if (fatal.get() != null) {
                 return;
               }
-              attempt(() -> sql.execute("savepoint piece"));
+              attempt(() -> sql.execute(savepoints().set()));
               try {
                 List<R> done = attempt(() -> work.apply(piece));
-                attempt(() -> sql.execute("release savepoint piece"));
+                attempt(this::release);
                 results.addAll(done);
               } catch (RejectedException e) {
                 if (undoPiece()) {
@@ -255,11 +263,16 @@ public abstract class JdbcSession implements Session {
     return results;
   }
 
+  private long release() {
+    String statement = savepoints().release();
+    return statement == null ? 0 : sql.execute(statement);
+  }
+
   /** Returns false if the whole transaction is gone, as when a trigger rolls it back. */
   private boolean undoPiece() {
     try {
-      sql.execute("rollback to savepoint piece");
-      sql.execute("release savepoint piece");
+      sql.execute(savepoints().undo());
+      release();
       return true;
     } catch (SqlFailure e) {
       if (classify(e.reason()) instanceof UnavailableException outage) {

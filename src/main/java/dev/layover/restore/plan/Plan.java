@@ -19,7 +19,6 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * The query that gives a table's selected rows in the order of a restore, with their references
@@ -62,7 +61,9 @@ public final class Plan {
     this(
         mapping,
         selection,
-        mapping.references().stream().map(reference -> new ReferenceKeys(sql, reference)).toList());
+        mapping.references().stream()
+            .map(reference -> new ReferenceKeys(sql, mapping.staged(), reference))
+            .toList());
   }
 
   private Plan(Mapping mapping, Selection selection, List<ReferenceKeys> keys) {
@@ -167,7 +168,7 @@ public final class Plan {
               ? ORDER_COLUMNS + " desc, " + (ORDER_COLUMNS - 1)
               : parent + " - ((" + siblings + ") << 32)");
     }
-    List<Mapping.Order> sorting = sorting();
+    List<Mapping.Order> sorting = mapping.sorting();
     IntStream.range(0, sorting.size())
         .forEach(i -> order.add("s.o" + i + (sorting.get(i).descending() ? " desc" : "")));
     return select(String.join(", ", wave) + ", " + parent + ", " + siblings, extras)
@@ -344,9 +345,9 @@ public final class Plan {
               + parent
               + ")::text collate \"C\" end as parent");
     }
-    List<Mapping.Order> sorting = sorting();
+    List<Mapping.Order> sorting = mapping.sorting();
     IntStream.range(0, sorting.size())
-        .forEach(i -> columns.add(quote(sorting.get(i).column()) + " as o" + i));
+        .forEach(i -> columns.add(sorting.get(i).expression() + " as o" + i));
     return columns.toString();
   }
 
@@ -354,16 +355,9 @@ public final class Plan {
     if (mapping.parent().isEmpty()) {
       // Rows that were given an order of their own have to go one after another, as one parent's
       // do.
-      return mapping.order().isEmpty() ? "null" : "0";
+      return mapping.spec().order().isEmpty() ? "null" : "0";
     }
     return mapping.parentReference() < 0 ? "s.parent" : "k" + mapping.parentReference() + ".family";
-  }
-
-  private List<Mapping.Order> sorting() {
-    return Stream.concat(
-            mapping.order().stream(),
-            mapping.key().stream().map(column -> new Mapping.Order(column, false)))
-        .toList();
   }
 
   private List<String> inputs(int reference) {

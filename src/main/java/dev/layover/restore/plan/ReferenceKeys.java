@@ -5,16 +5,13 @@ import static dev.layover.postgres.Quoting.quote;
 import static dev.layover.postgres.Quoting.quoted;
 import static java.util.stream.Collectors.joining;
 
-import dev.layover.connector.Kind;
 import dev.layover.mapping.Reference;
 import dev.layover.postgres.Sql;
-import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Template;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
@@ -76,7 +73,9 @@ final class ReferenceKeys {
   /** Whether some rows with a key may have to give way to others with the same. */
   private final boolean ranked;
 
-  ReferenceKeys(Sql sql, Reference reference) {
+  private final KeyComparison comparison;
+
+  ReferenceKeys(Sql sql, StagedTable referring, Reference reference) {
     this.reference = reference;
     table = reference.table();
     String untouched = StagedTable.untouched("s");
@@ -105,8 +104,14 @@ final class ReferenceKeys {
                     "select from " + table.deleted() + " d where row_merged_into is not null"));
     shared = facts.contains("shared");
     allUntouched = !facts.contains("touched");
-    bySource = facts.contains("several sources");
+    List<String> sources = referring.shape().sources();
+    // A table from a third source, such as a list of codes, serves them all.
+    bySource =
+        facts.contains("several sources")
+            || table.shape().sources().size() > 1
+            || (sources.size() > 1 && sources.contains(table.shape().source()));
     rekeyed = facts.contains("rekeyed");
+    comparison = new KeyComparison(sql, reference, rekeyed);
     ranked = rekeyed || anyDeleted || facts.contains("excluded");
   }
 
@@ -136,7 +141,7 @@ final class ReferenceKeys {
             : "";
     return "("
         + IntStream.range(0, inputs.size())
-            .mapToObj(i -> comparable(i, inputs.get(i)))
+            .mapToObj(i -> comparison.of(i, inputs.get(i)))
             .collect(joining(", "))
         + ") in (select "
         + keyColumns("s")
@@ -200,7 +205,9 @@ final class ReferenceKeys {
         new ArrayList<>(IntStream.range(0, inputs.size()).mapToObj(i -> "k" + i).toList());
     List<String> sought =
         new ArrayList<>(
-            IntStream.range(0, inputs.size()).mapToObj(i -> comparable(i, inputs.get(i))).toList());
+            IntStream.range(0, inputs.size())
+                .mapToObj(i -> comparison.of(i, inputs.get(i)))
+                .toList());
     if (bySource) {
       keys.add("row_source");
       sought.add(source);
@@ -346,30 +353,7 @@ final class ReferenceKeys {
   private String keyColumns(String alias) {
     return IntStream.range(0, reference.referred().size())
         .mapToObj(
-            i -> comparable(i, alias + "." + quote(reference.referred().get(i))) + " as k" + i)
+            i -> comparison.of(i, alias + "." + quote(reference.referred().get(i))) + " as k" + i)
         .collect(joining(", "));
-  }
-
-  /** Either side of one part, in a form in which the two compare as the source compared them. */
-  private String comparable(int part, String expression) {
-    String column = reference.referred().get(part);
-    Optional<Shape.Part> original = table.shape().column(column);
-    List<String> types =
-        new ArrayList<>(List.of(reference.inputs().get(part).type(), table.type(column)));
-    original.filter(found -> rekeyed).ifPresent(found -> types.add(found.type()));
-    List<Kind> kinds = types.stream().map(Kind::ofStaged).distinct().toList();
-    boolean alike =
-        kinds.stream().allMatch(Kind::isNumber)
-            || (kinds.size() == 1
-                && !Set.of(Kind.TEXT, Kind.JSON, Kind.OTHER).contains(kinds.get(0)));
-    if (alike) {
-      return expression;
-    }
-    boolean caseBlind =
-        kinds.contains(Kind.UUID) || original.filter(Shape.Part::caseBlind).isPresent();
-    return (caseBlind ? "lower(" : "(")
-        + expression
-        + (types.contains("bpchar") ? "::text::bpchar" : "")
-        + "::text) collate \"C\"";
   }
 }

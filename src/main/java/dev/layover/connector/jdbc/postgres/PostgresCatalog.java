@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Column;
+import dev.layover.connector.Fold;
 import dev.layover.connector.Table;
 import dev.layover.postgres.Sql;
 import java.sql.ResultSet;
@@ -78,6 +79,7 @@ final class PostgresCatalog {
   private final Map<Long, List<String>> keys = new HashMap<>();
   private final Map<Long, Set<Table.ForeignKey>> foreignKeys = new HashMap<>();
   private final Map<String, Relation> byName = new HashMap<>();
+  private final Set<Long> uniquelyKeyed = new HashSet<>();
   private final PostgresTypes types;
   private final Catalog catalog;
 
@@ -138,6 +140,11 @@ final class PostgresCatalog {
     return requireNonNull(byName.get(table.fullName())).oid();
   }
 
+  /** A key that is declared only on partitions may repeat across them. */
+  boolean hasUniqueKey(Table table) {
+    return uniquelyKeyed.contains(oid(table));
+  }
+
   boolean isPartitioned(Table table) {
     return requireNonNull(byName.get(table.fullName())).kind().equals("p");
   }
@@ -163,12 +170,13 @@ final class PostgresCatalog {
         types.describe(row.getLong("atttypid"), row.getInt("atttypmod"), row.getString("declared")),
         row.getBoolean("nullable"),
         filled,
-        row.getBoolean("case_blind"));
+        row.getBoolean("case_blind") ? Set.of(Fold.CASE) : Set.of());
   }
 
   private void readKeys(Sql sql) {
     sql.list(KEYS, row -> Map.entry(row.getLong("indrelid"), Sql.strings(row, "columns")))
         .forEach(key -> keys.putIfAbsent(key.getKey(), key.getValue()));
+    uniquelyKeyed.addAll(keys.keySet());
     Map<Long, Set<List<String>>> ofPartitions = new HashMap<>();
     for (Relation relation : relations.values()) {
       if (relation.root() != relation.oid() && keys.containsKey(relation.oid())) {

@@ -5,7 +5,6 @@ import dev.layover.connector.Destination;
 import dev.layover.connector.Endpoint;
 import dev.layover.connector.Source;
 import dev.layover.postgres.PostgresLogin;
-import dev.layover.postgres.Sql;
 import dev.layover.text.ServerUrl;
 import java.nio.file.Path;
 
@@ -24,13 +23,12 @@ public final class PostgresConnector implements Connector {
   @Override
   public Endpoint portable(Endpoint endpoint, Path projectFolder) {
     ServerUrl url = login(endpoint).url();
-    return new Endpoint(
-        endpoint.name(), url.withoutLogin(), url.user(), url.password(), projectFolder);
+    return endpoint.moved(url.withoutLogin(), url.user(), url.password(), projectFolder);
   }
 
   @Override
   public Source source(Endpoint endpoint) {
-    return new PostgresSource(new Sql(login(endpoint).connect()));
+    return new PostgresSource(login(endpoint));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.layover.connector.jdbc.postgres;
 
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Destination;
+import dev.layover.connector.NewTable;
 import dev.layover.connector.Session;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
@@ -10,6 +11,7 @@ import dev.layover.postgres.PostgresLogin;
 import dev.layover.postgres.ServerErrors;
 import dev.layover.postgres.Sql;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -55,7 +57,7 @@ final class PostgresDestination implements Destination {
   }
 
   @Override
-  public int mostThreads() {
+  public int mostThreads(Table table) {
     return Integer.MAX_VALUE;
   }
 
@@ -76,6 +78,11 @@ final class PostgresDestination implements Destination {
   @Override
   public synchronized boolean storesVerbatim(Target target) {
     return describe(target.table(), sql).storesVerbatim(target);
+  }
+
+  @Override
+  public synchronized void create(List<NewTable> missing) {
+    new PostgresDefinitions().create(sql, missing, ServerErrors::inFull);
   }
 
   @Override

@@ -1,19 +1,22 @@
 package dev.layover.connector.jdbc.postgres;
 
-import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.literal;
 import static dev.layover.postgres.Quoting.quoted;
-import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Column;
 import dev.layover.connector.Extract;
+import dev.layover.connector.Request;
 import dev.layover.connector.Source;
 import dev.layover.connector.Table;
 import dev.layover.connector.UnavailableException;
+import dev.layover.connector.jdbc.Keyset;
+import dev.layover.connector.jdbc.Queries;
+import dev.layover.connector.jdbc.Readers;
+import dev.layover.postgres.PostgresLogin;
 import dev.layover.postgres.ServerErrors;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
-import dev.layover.postgres.SqlScript;
 import dev.layover.run.RefusedException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -22,21 +25,33 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.postgresql.jdbc.PgResultSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Reads PostgreSQL with COPY, in one read-only snapshot. */
+/** Reads PostgreSQL with COPY, on connections that share one read-only snapshot. */
 final class PostgresSource implements Source {
+  private static final Logger LOG = LoggerFactory.getLogger(PostgresSource.class);
+
+  /** Types whose order and comparison are sure to agree, whatever the search path. */
+  private static final Pattern PAGEABLE =
+      Pattern.compile(
+          "smallint|integer|bigint|numeric|text|character varying|bpchar|boolean|date|timestamp with(out)? time zone|uuid|bytea");
+
   private final Sql sql;
   private final PostgresCatalog catalog;
+  private final Readers readers;
 
-  PostgresSource(Sql sql) {
-    this.sql = sql;
-    // With row security off, a policy that would hide rows is an error instead of a short backup.
-    sql.execute("set row_security = off; set synchronize_seqscans = off");
-    sql.execute("begin isolation level repeatable read read only");
+  PostgresSource(PostgresLogin login) {
+    sql = begin(new Sql(login.connect()));
+    String snapshot = sql.text("select pg_export_snapshot()").orElseThrow();
     catalog = new PostgresCatalog(sql);
+    readers = new Readers(sql, () -> join(login, snapshot));
   }
 
   @Override
@@ -45,31 +60,70 @@ final class PostgresSource implements Source {
   }
 
   @Override
-  public Extract extract(Table table) {
+  public Extract extract(Table table, Request request) {
     long rows =
         sql.number(
             "select coalesce(sum(greatest(reltuples, 0)), 0)::bigint from pg_class where relkind <> 'p' and (oid = ?::oid or pg_partition_root(oid) = ?::oid)",
             catalog.oid(table),
             catalog.oid(table));
-    return copy(table.columns(), table.columnNames(), catalog.ownRows(table), rows);
+    PostgresSelect select =
+        select(table.columns(), table.columnNames(), catalog.ownRows(table), request);
+    boolean pages =
+        catalog.hasUniqueKey(table)
+            && table.key().stream()
+                .allMatch(name -> PAGEABLE.matcher(table.column(name).type().base()).matches());
+    Extract.Rows reader =
+        pages
+            ? new Keyset(
+                table,
+                request,
+                (after, most, receiver) ->
+                    copy(select, select.page(table.key(), after, most), receiver))
+            : whole(select, request);
+    return new Extract(
+        table.columns(), rows, pages, Long.toString(catalog.oid(table)), reader, null);
   }
 
   @Override
-  public Extract extract(String query) {
-    List<SqlScript.Part> statements = SqlScript.split(query);
-    if (statements.size() != 1) {
-      throw new RefusedException("it must be one SELECT statement.");
-    }
-    String subquery = "(" + statements.get(0).text() + "\n) q";
+  public Extract extract(String query, Request request) {
+    String subquery = "(" + Queries.single(query) + "\n) q";
     List<Column> columns = refusing(() -> sql.with(connection -> describe(connection, subquery)));
     // A query's names may repeat, so its columns are read by position.
     List<String> aliases = IntStream.range(0, columns.size()).mapToObj(i -> "c" + i).toList();
-    return copy(columns, aliases, subquery + "(" + quoted(aliases) + ")", 0);
+    return new Extract(
+        columns,
+        0,
+        false,
+        "",
+        whole(select(columns, aliases, subquery + "(" + quoted(aliases) + ")", request), request),
+        null);
   }
 
   @Override
   public void close() {
-    sql.close();
+    readers.close();
+  }
+
+  private static Sql begin(Sql sql) {
+    // With row security off, a policy that would hide rows is an error instead of a short backup.
+    sql.execute("set row_security = off; set synchronize_seqscans = off");
+    sql.execute("begin isolation level repeatable read read only");
+    return sql;
+  }
+
+  private static Optional<Sql> join(PostgresLogin login, String snapshot) {
+    Sql other = null;
+    try {
+      other = new Sql(login.open());
+      // An ALTER that waits for the first connection's lock would hold this one up for ever.
+      other.execute("set lock_timeout = '60s'");
+      begin(other).execute("set transaction snapshot " + literal(snapshot));
+      return Optional.of(other);
+    } catch (SQLException | SqlFailure e) {
+      LOG.warn("No further connection to the source", e);
+      Optional.ofNullable(other).ifPresent(Sql::close);
+      return Optional.empty();
+    }
   }
 
   private List<Column> describe(Connection connection, String subquery) throws SQLException {
@@ -81,40 +135,41 @@ final class PostgresSource implements Source {
         for (int i = 1; i <= meta.getColumnCount(); i++) {
           long oid = Integer.toUnsignedLong(none.unwrap(PgResultSet.class).getColumnOID(i));
           columns.add(
-              new Column(
+              Column.of(
                   meta.getColumnLabel(i),
-                  catalog.types().describe(oid, -1, meta.getColumnTypeName(i)),
-                  true,
-                  Column.Filled.NEVER,
-                  false));
+                  catalog.types().describe(oid, -1, meta.getColumnTypeName(i))));
         }
         return columns;
       }
     }
   }
 
-  private Extract copy(List<Column> columns, List<String> names, String from, long rows) {
-    String values =
-        IntStream.range(0, columns.size())
-            .mapToObj(i -> quote(names.get(i)) + PostgresTypes.moneyAsNumber(columns.get(i).type()))
-            .collect(joining(", "));
-    String query = "select " + values + " from " + from;
+  private PostgresSelect select(
+      List<Column> columns, List<String> names, String from, Request request) {
+    PostgresSelect select = new PostgresSelect(columns, names, from, request.filter());
     // This also takes the lock that keeps the table from being truncated or altered under the
     // snapshot.
-    refusing(() -> sql.execute(query + " limit 0"));
-    return new Extract(
-        columns,
-        rows,
-        receiver -> {
-          try {
-            sql.copyOut(query, receiver);
-          } catch (SqlFailure e) {
-            // Class 25 is a query that tried to write.
-            throw ServerErrors.isPassing(e.reason()) && !e.is("25")
-                ? new UnavailableException(ServerErrors.sentence(e.reason()), e)
-                : new RefusedException(ServerErrors.sentence(e.reason()), e);
-          }
-        });
+    refusing(() -> sql.execute(select.first(0)));
+    return select;
+  }
+
+  private Extract.Rows whole(PostgresSelect select, Request request) {
+    return (from, receiver) -> copy(select, select.first(request.limit()), receiver);
+  }
+
+  private void copy(PostgresSelect select, String query, Consumer<byte[]> receiver) {
+    try {
+      readers.with(
+          reader -> {
+            select.bind(reader);
+            reader.copyOut(query, receiver);
+          });
+    } catch (SqlFailure e) {
+      // 25006 is a query that tried to write.
+      throw ServerErrors.isPassing(e.reason()) && !e.is("25006")
+          ? new UnavailableException(ServerErrors.sentence(e.reason()), e)
+          : new RefusedException(ServerErrors.sentence(e.reason()), e);
+    }
   }
 
   private static <T> T refusing(Supplier<T> work) {

@@ -3,6 +3,7 @@ package dev.layover.connector.jdbc.sqlite;
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
+import dev.layover.connector.Fold;
 import dev.layover.connector.Table;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
@@ -11,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -106,7 +108,7 @@ final class SqliteCatalog {
                   new ColumnType(
                       declared,
                       isRowid ? "rowid" : declared,
-                      "any",
+                      ColumnType.ANY,
                       ColumnType.UNLIMITED,
                       ColumnType.UNLIMITED);
               return new Column(
@@ -114,7 +116,7 @@ final class SqliteCatalog {
                   type,
                   !row.getBoolean("notnull") && !key.contains(column),
                   filled,
-                  caseBlind.contains(column));
+                  caseBlind.contains(column) ? Set.of(Fold.CASE) : Set.of());
             },
             name);
     return new Table(

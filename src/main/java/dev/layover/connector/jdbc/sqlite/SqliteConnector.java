@@ -20,18 +20,14 @@ public final class SqliteConnector implements Connector {
   public boolean accepts(Endpoint endpoint) {
     String url = endpoint.url();
     return PREFIX.matcher(url).find()
-        || (!url.contains("://")
+        || (!url.matches("(?is)jdbc:.*|.*://.*")
             && (url.matches("(?i).*\\.(sqlite3?|db3?)") || SqliteFile.isDatabase(path(endpoint))));
   }
 
   @Override
   public Endpoint portable(Endpoint endpoint, Path projectFolder) {
-    return new Endpoint(
-        endpoint.name(),
-        "sqlite:" + within(projectFolder, path(endpoint)),
-        null,
-        null,
-        projectFolder);
+    return endpoint.moved(
+        "sqlite:" + endpoint.pathFrom(projectFolder, given(endpoint)), null, null, projectFolder);
   }
 
   @Override
@@ -46,21 +42,14 @@ public final class SqliteConnector implements Connector {
 
   private static SqliteFile file(Endpoint endpoint) {
     return new SqliteFile(
-        endpoint.name(),
-        path(endpoint),
-        Path.of(PREFIX.matcher(endpoint.url()).replaceFirst("")).normalize().toString());
+        endpoint.name(), path(endpoint), Path.of(given(endpoint)).normalize().toString());
   }
 
   private static Path path(Endpoint endpoint) {
-    return endpoint
-        .folder()
-        .resolve(PREFIX.matcher(endpoint.url()).replaceFirst(""))
-        .toAbsolutePath()
-        .normalize();
+    return endpoint.path(given(endpoint));
   }
 
-  /** A file inside the project moves with it; any other is named in full. */
-  private static Path within(Path folder, Path file) {
-    return file.startsWith(folder) ? folder.relativize(file) : file;
+  private static String given(Endpoint endpoint) {
+    return PREFIX.matcher(endpoint.url()).replaceFirst("");
   }
 }

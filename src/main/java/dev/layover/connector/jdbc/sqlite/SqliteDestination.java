@@ -2,6 +2,7 @@ package dev.layover.connector.jdbc.sqlite;
 
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Destination;
+import dev.layover.connector.NewTable;
 import dev.layover.connector.Session;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
@@ -9,6 +10,7 @@ import dev.layover.connector.UnavailableException;
 import dev.layover.postgres.Sql;
 import java.nio.file.Files;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -55,7 +57,7 @@ final class SqliteDestination implements Destination {
   }
 
   @Override
-  public int mostThreads() {
+  public int mostThreads(Table table) {
     return 1;
   }
 
@@ -74,6 +76,13 @@ final class SqliteDestination implements Destination {
   @Override
   public boolean storesVerbatim(Target target) {
     return false;
+  }
+
+  @Override
+  public void create(List<NewTable> tables) {
+    try (Sql sql = file.connect(false)) {
+      new SqliteDefinitions().create(sql, tables, SqliteFile::message);
+    }
   }
 
   @Override

@@ -1,35 +1,45 @@
 package dev.layover.connector.jdbc.sqlite;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.quoted;
 
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
 import dev.layover.connector.Extract;
+import dev.layover.connector.FileVersion;
+import dev.layover.connector.Filter;
+import dev.layover.connector.FilterSql;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Request;
 import dev.layover.connector.Source;
 import dev.layover.connector.Table;
 import dev.layover.connector.UnavailableException;
-import dev.layover.connector.jdbc.Jooq;
-import dev.layover.postgres.CopyText;
+import dev.layover.connector.jdbc.Queries;
+import dev.layover.postgres.CopyLine;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
 import dev.layover.run.RefusedException;
+import java.nio.file.Path;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
-import org.postgresql.util.PSQLException;
 
 /**
- * Reads SQLite in one transaction. Any column may hold any value, so the rows are read twice: first
- * to find the staging type that holds all of a column's values, then to stage them.
+ * Reads SQLite in one transaction, a table at a time. Any column may hold any value, so the rows
+ * are read twice: first to find the staging type that holds all of a column's values, then to stage
+ * them.
+ *
+ * <p>A key may be null or of mixed types, so it makes no bookmark. An unchanged file gives its rows
+ * in the same order again, and a changed one is read from its start.
  */
 final class SqliteSource implements Source {
   private final Sql sql;
   private final Catalog catalog;
+  private final String version;
 
   /** Looks at the current row. */
   private interface RowAction {
@@ -37,6 +47,7 @@ final class SqliteSource implements Source {
   }
 
   SqliteSource(SqliteFile file) {
+    version = FileVersion.of(file.path()) + " " + FileVersion.of(Path.of(file.path() + "-wal"));
     sql = file.connect(true);
     sql.execute("begin");
     catalog = SqliteCatalog.read(sql);
@@ -48,37 +59,42 @@ final class SqliteSource implements Source {
   }
 
   @Override
-  public Extract extract(Table table) {
+  public Extract extract(Table table, Request request) {
+    String order =
+        request.limit() == Request.ALL || table.key().isEmpty()
+            ? ""
+            : " order by " + quoted(table.key());
     return survey(
-        SqliteFile.DSL_CONTEXT
-            .select(Jooq.fields(table.columnNames()))
-            .from(Jooq.table(table))
-            .getSQL(),
-        table.columns());
+        "select " + quoted(table.columnNames()) + " from " + quote(table.name()),
+        order,
+        table.columns(),
+        request,
+        !table.view());
   }
 
   @Override
-  public Extract extract(String query) {
+  public Extract extract(String query, Request request) {
+    String text = Queries.single(query);
     List<Column> columns = new ArrayList<>();
     failing(
-        () ->
-            sql.with(
-                connection -> {
-                  try (PreparedStatement statement = connection.prepareStatement(query)) {
-                    ResultSetMetaData meta = statement.getMetaData();
-                    for (int i = 1; i <= meta.getColumnCount(); i++) {
-                      columns.add(
-                          new Column(
-                              meta.getColumnLabel(i),
-                              ColumnType.of(meta.getColumnTypeName(i), "any"),
-                              true,
-                              Column.Filled.NEVER,
-                              false));
-                    }
-                    return columns;
-                  }
-                }));
-    return survey(query, columns);
+        connection -> {
+          try (PreparedStatement statement = connection.prepareStatement(text)) {
+            ResultSetMetaData meta = statement.getMetaData();
+            for (int i = 1; i <= meta.getColumnCount(); i++) {
+              columns.add(
+                  Column.of(
+                      meta.getColumnLabel(i),
+                      ColumnType.of(meta.getColumnTypeName(i), ColumnType.ANY)));
+            }
+            return columns;
+          }
+        });
+    return survey(
+        request.filter() == null ? text : "select * from (" + text + "\n)",
+        "",
+        columns,
+        request,
+        false);
   }
 
   @Override
@@ -86,57 +102,96 @@ final class SqliteSource implements Source {
     sql.close();
   }
 
-  private Extract survey(String query, List<Column> declared) {
+  private Extract survey(
+      String select, String order, List<Column> declared, Request request, boolean resumes) {
+    List<Object> values = new ArrayList<>();
+    String query =
+        select
+            + (request.filter() == null
+                ? ""
+                : " where " + FilterSql.of(request.filter(), declared, binding(values)))
+            + order;
     boolean utf8 = sql.text("pragma encoding").orElseThrow().equals("UTF-8");
     List<SqliteColumnSurvey> surveys =
         declared.stream().map(column -> new SqliteColumnSurvey(column, utf8)).toList();
     long rows =
         scan(
             query,
+            values,
+            0,
+            request.limit(),
             row -> {
               for (int i = 0; i < surveys.size(); i++) {
                 surveys.get(i).see(row, i + 1);
               }
             });
     List<Column> columns = surveys.stream().map(SqliteColumnSurvey::column).toList();
-    return new Extract(
-        columns,
-        rows,
-        receiver ->
+    CopyLine line = new CopyLine();
+    Extract.Rows reader =
+        (from, receiver) ->
             scan(
                 query,
+                values,
+                from.rows(),
+                request.limit(),
                 row -> {
-                  String[] values = new String[columns.size()];
-                  for (int i = 0; i < values.length; i++) {
-                    values[i] = surveys.get(i).text(row, i + 1, columns.get(i).type().kind());
+                  for (int i = 0; i < columns.size(); i++) {
+                    line.add(surveys.get(i).text(row, i + 1, columns.get(i).type().kind()));
                   }
-                  receiver.accept((CopyText.encode(values) + "\n").getBytes(UTF_8));
-                }));
+                  receiver.accept(line.end());
+                });
+    return new Extract(columns, rows, resumes, version, reader, null);
   }
 
-  private long scan(String query, RowAction action) {
-    return failing(
-        () ->
-            sql.with(
-                connection -> {
-                  try (PreparedStatement statement = connection.prepareStatement(query);
-                      ResultSet row = statement.executeQuery()) {
-                    long rows = 0;
-                    for (; row.next(); rows++) {
-                      action.on(row);
-                    }
-                    return rows;
-                  }
-                }));
-  }
-
-  private static <T> T failing(Supplier<T> work) {
-    try {
-      return work.get();
-    } catch (SqlFailure e) {
-      if (e.reason() instanceof PSQLException) {
-        throw e;
+  private static FilterSql.Terms binding(List<Object> values) {
+    return new FilterSql.Terms() {
+      @Override
+      public String column(Column column, Kind comparedWith) {
+        // Dates are text here, and '2024-01-15 00:00:00' is not the text '2024-01-15'.
+        return comparedWith == Kind.TIMESTAMP
+            ? "julianday(" + quote(column.name()) + ")"
+            : quote(column.name());
       }
+
+      @Override
+      public String value(Column column, Filter.Value value) {
+        String text = value.text();
+        values.add(
+            switch (value.kind()) {
+              case BOOLEAN -> text.equals("true") ? 1 : 0;
+              case DECIMAL ->
+                  text.matches("-?\\d{1,18}")
+                      ? (Object) Long.valueOf(text)
+                      : (Object) Double.valueOf(text);
+              default -> text;
+            });
+        return value.kind() == Kind.TIMESTAMP ? "julianday(?)" : "?";
+      }
+    };
+  }
+
+  /** Acts on the rows from one position up to another, and returns the position that it reached. */
+  private synchronized long scan(
+      String query, List<Object> values, long from, long to, RowAction action) {
+    return failing(
+        connection -> {
+          try (PreparedStatement statement = Sql.prepare(connection, query, values);
+              ResultSet row = statement.executeQuery()) {
+            long rows = 0;
+            for (; rows < to && row.next(); rows++) {
+              if (rows >= from) {
+                action.on(row);
+              }
+            }
+            return rows;
+          }
+        });
+  }
+
+  private <T> T failing(Sql.Work<T> work) {
+    try {
+      return sql.with(work);
+    } catch (SqlFailure e) {
       String message = SqliteFile.message(e.reason()) + ".";
       throw SqliteFile.isPassing(e.reason())
           ? new UnavailableException(message, e)

@@ -1,0 +1,88 @@
+package dev.layover.backup;
+
+import dev.layover.postgres.Sql;
+import dev.layover.project.Project;
+import dev.layover.run.Progress;
+import dev.layover.run.StopSignal;
+import dev.layover.run.StoppedException;
+import dev.layover.staging.Staging;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+
+/** Fills intakes, several at once and the largest first. The first failure stops them all. */
+final class Fetch {
+  private final Project project;
+  private final Staging staging;
+  private final StopSignal stop;
+  private final Queue<Intake> waiting;
+  private final AtomicReference<Throwable> failure = new AtomicReference<>();
+
+  private Fetch(Project project, Staging staging, StopSignal stop, List<Intake> intakes) {
+    this.project = project;
+    this.staging = staging;
+    this.stop = stop;
+    waiting =
+        new ConcurrentLinkedQueue<>(
+            intakes.stream()
+                .sorted(Comparator.comparingLong(intake -> -estimate(intake)))
+                .toList());
+  }
+
+  static void all(
+      Project project,
+      Staging staging,
+      Progress progress,
+      StopSignal stop,
+      List<Intake> intakes,
+      int threads) {
+    Fetch fetch = new Fetch(project, staging, stop, intakes);
+    try (Progress.Meter meter =
+        progress.meter("Reading", intakes.stream().mapToLong(Fetch::estimate).sum())) {
+      Stream.generate(
+              () ->
+                  CompletableFuture.runAsync(
+                      () -> fetch.work(meter), task -> new Thread(task, "backup").start()))
+          .limit(Math.min(threads, intakes.size()))
+          .toList()
+          .forEach(CompletableFuture::join);
+    }
+    if (fetch.failure.get() instanceof Error error) {
+      throw error;
+    }
+    if (fetch.failure.get() instanceof RuntimeException exception) {
+      throw exception;
+    }
+  }
+
+  private static long estimate(Intake intake) {
+    return intake.resumedFrom().isPresent()
+        ? 0
+        : Math.min(intake.job.extract().estimatedRows(), intake.job.spec().supply().limit());
+  }
+
+  private void work(Progress.Meter meter) {
+    try (Sql sql = staging.connect()) {
+      // A chunk that a crash loses is read again, and the commit that stages them all does wait.
+      sql.execute("set synchronous_commit = off");
+      for (Intake next = waiting.poll();
+          next != null && failure.get() == null;
+          next = waiting.poll()) {
+        next.fill(sql, project, meter, this::check);
+      }
+    } catch (RuntimeException | Error e) {
+      failure.compareAndSet(null, e);
+    }
+  }
+
+  private void check() {
+    stop.check();
+    if (failure.get() != null) {
+      throw new StoppedException("Another table failed.");
+    }
+  }
+}

@@ -1,0 +1,156 @@
+package dev.layover.backup;
+
+import static dev.layover.postgres.Quoting.literal;
+
+import dev.layover.connector.Extract;
+import dev.layover.postgres.Sql;
+import dev.layover.project.Project;
+import dev.layover.run.Progress;
+import dev.layover.staging.Shape;
+import dev.layover.staging.StagedTable;
+import dev.layover.staging.TableMaker;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table that one job's rows are read into, a committed chunk at a time, before any of them is
+ * staged. Its last row is the bookmark from which an interrupted read goes on.
+ */
+final class Intake {
+  final Job job;
+  private final long id;
+
+  /** When an earlier run began to read it; null if this one does. */
+  private final @Nullable String resumedFrom;
+
+  private Intake(Job job, long id, @Nullable String resumedFrom) {
+    this.job = job;
+    this.id = id;
+    this.resumedFrom = resumedFrom;
+  }
+
+  /**
+   * Finds what an earlier run read for the same job, or else makes an empty table.
+   *
+   * @param resumable whether to take over earlier rows, and let a later run take these
+   * @param lasting whether the table will become the original, and must outlive a crash
+   */
+  static Intake open(Sql sql, Job job, boolean resumable, boolean lasting) {
+    String name = job.spec().name();
+    String fingerprint = resumable ? job.fingerprint() + " " + lasting : null;
+    List<Intake> earlier =
+        sql.list(
+            "select id, to_char(started_at, 'YYYY-MM-DD HH24:MI \"UTC\"') from layover.intake where table_name = ? and source = ? and fingerprint = ?",
+            row -> new Intake(job, row.getLong(1), row.getString(2)),
+            name,
+            job.source(),
+            fingerprint);
+    if (!earlier.isEmpty()) {
+      return earlier.get(0);
+    }
+    return sql.inTransaction(
+        () -> {
+          if (resumable) {
+            discard(
+                sql, "table_name = " + literal(name) + " and source = " + literal(job.source()));
+          }
+          Intake intake =
+              new Intake(
+                  job,
+                  sql.number(
+                      "insert into layover.intake (table_name, source, fingerprint) values (?, ?, ?) returning id",
+                      name,
+                      job.source(),
+                      fingerprint),
+                  null);
+          TableMaker.createBare(sql, intake.relation(), job.shape(), lasting);
+          return intake;
+        });
+  }
+
+  /** Drops the intakes that meet a condition on {@code layover.intake}. */
+  static void discard(Sql sql, String condition) {
+    sql.transaction(
+        () ->
+            sql.texts("delete from layover.intake where " + condition + " returning id")
+                .forEach(id -> sql.execute("drop table if exists layover.intake_" + id)));
+  }
+
+  String relation() {
+    return "layover.intake_" + id;
+  }
+
+  Optional<String> resumedFrom() {
+    return Optional.ofNullable(resumedFrom);
+  }
+
+  /** The job's shape with the types that its columns turned out to need. */
+  Shape shape(Sql sql) {
+    return job.shape().withTypes(StagedTable.columnsOf(sql, relation()));
+  }
+
+  long rows(Sql sql) {
+    return sql.number("select rows_read from layover.intake where id = ?", id);
+  }
+
+  /**
+   * Reads the rows that it lacks.
+   *
+   * @param check is called for each row, and throws to stop
+   */
+  void fill(Sql sql, Project project, Progress.Meter meter, Runnable check) {
+    // A killed run's last chunk may still be committing.
+    sql.transaction(() -> sql.execute("lock table " + relation()));
+    long held = sql.number("select count(*) from " + relation());
+    if (!sql.exists("select from layover.intake where id = ? and rows_read = ?", id, held)) {
+      if (held > 0 && !job.extract().resumes()) {
+        sql.execute("truncate " + relation());
+        held = 0;
+      }
+      IntakeWriter writer = new IntakeWriter(sql, relation(), job.shape(), held, project, meter);
+      sql.execute("update layover.intake set rows_read = ? where id = ?", read(writer, check), id);
+    }
+  }
+
+  private long read(IntakeWriter writer, Runnable check) {
+    Extract.Bookmark from = writer.bookmark();
+    try {
+      Job.reading(
+          job.spec(),
+          job.source(),
+          () -> {
+            job.extract()
+                .rows()
+                .read(
+                    from,
+                    line -> {
+                      check.run();
+                      writer.add(line);
+                    });
+            return true;
+          });
+    } catch (IntakeWriter.Failure e) {
+      throw explained(e);
+    } catch (RuntimeException e) {
+      writer.abandon();
+      throw e;
+    }
+    try {
+      return writer.finish();
+    } catch (IntakeWriter.Failure e) {
+      throw explained(e);
+    }
+  }
+
+  private RuntimeException explained(IntakeWriter.Failure failure) {
+    return failure.reason().is("54")
+        ? job.spec()
+            .refuse(
+                "from",
+                "has a row that staging cannot hold: "
+                    + failure.reason().getMessage()
+                    + "\nSplit it into two tables with fewer columns.")
+        : failure.reason();
+  }
+}

@@ -1,0 +1,49 @@
+package dev.layover.backup;
+
+import dev.layover.connector.Extract;
+import dev.layover.connector.FilterException;
+import dev.layover.connector.UnavailableException;
+import dev.layover.project.TableSpec;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
+import dev.layover.staging.Shape;
+import java.util.function.Supplier;
+
+/**
+ * One table of the project, as one of its sources has it.
+ *
+ * @param source the connection's name
+ * @param fingerprint what has to be the same for rows that an earlier run read to be kept
+ */
+record Job(TableSpec spec, String source, Shape shape, Extract extract, String fingerprint) {
+
+  /** Does work on a source, and says in the project's terms what went wrong. */
+  static <T> T reading(TableSpec spec, String source, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (FilterException e) {
+      throw spec.refuse("filter", String.valueOf(e.getMessage()));
+    } catch (RefusedException e) {
+      String why = String.valueOf(e.getMessage());
+      throw spec.refuse(
+          "from",
+          "cannot be read from \""
+              + source
+              + "\": "
+              + why
+              + (why.contains("\n")
+                  ? ""
+                  : "\nCorrect its \"from:\", or the rights of the connection's user."));
+    } catch (UnavailableException e) {
+      throw new StoppedException(
+          "Lost \""
+              + source
+              + "\" while reading "
+              + spec.name()
+              + ": "
+              + e.getMessage()
+              + "\nThe staged tables are as they were before the backup.",
+          e);
+    }
+  }
+}

@@ -1,0 +1,167 @@
+package dev.layover.backup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.postgres.ServerErrors;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.project.Project;
+import dev.layover.run.Progress;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StopSignal;
+import dev.layover.run.StoppedException;
+import dev.layover.staging.Conflicts;
+import dev.layover.staging.StagedTable;
+import dev.layover.staging.Staging;
+import dev.layover.staging.TableMaker;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * Brings what was read, and what the playbook makes of it, into the staged tables, in the caller's
+ * transaction.
+ */
+final class Merge {
+  private final Project project;
+  private final Staging staging;
+  private final Sql sql;
+  private final Progress progress;
+  private final StopSignal stop;
+
+  Merge(Project project, Staging staging, Progress progress, StopSignal stop) {
+    this.project = project;
+    this.staging = staging;
+    this.progress = progress;
+    this.stop = stop;
+    sql = staging.sql();
+  }
+
+  List<Playbook.Ran> replayAlone() {
+    Playbook playbook = Playbook.read(project);
+    if (StagedTable.all(sql).isEmpty()) {
+      throw new RefusedException("Nothing is staged yet. Run: layover backup");
+    }
+    if (playbook.steps().isEmpty() && !Replay.hasRunBefore(sql)) {
+      return List.of();
+    }
+    lock(StagedTable.all(sql).values());
+    return replay(playbook, Map.of());
+  }
+
+  List<Changes> run(List<Arrival> arrivals, Playbook playbook) {
+    Map<String, StagedTable> staged = StagedTable.all(sql);
+    Map<String, SourceMerge> merges = new LinkedHashMap<>();
+    for (Arrival arrival : arrivals) {
+      StagedTable table = staged.get(arrival.spec().name());
+      if (table != null) {
+        merges.put(table.name(), new SourceMerge(sql, table, arrival, progress));
+      }
+    }
+    // With no playbook and no new types, only the rows that changed need to be carried into stage.
+    boolean replays =
+        !playbook.steps().isEmpty()
+            || Replay.hasRunBefore(sql)
+            || merges.values().stream().anyMatch(SourceMerge::widens);
+    if (replays) {
+      new Replay(project, staging, progress).keepLayers();
+    }
+    List<Changes> changes = new ArrayList<>();
+    for (Arrival arrival : arrivals) {
+      stop.check();
+      String name = arrival.spec().name();
+      SourceMerge merge = merges.get(name);
+      if (merge == null) {
+        TableMaker.adopt(sql, name, arrival.shape(), arrival.relation());
+        changes.add(new Changes(name, arrival.rows(), arrival.rows(), 0, 0, 0));
+      } else {
+        merging(requireNonNull(staged.get(name)), () -> changes.add(merge.run()));
+      }
+    }
+    lock(replays ? staged.values() : List.of());
+    if (replays) {
+      replay(
+          playbook,
+          merges.entrySet().stream()
+              .collect(
+                  Collectors.toMap(
+                      Map.Entry::getKey, merge -> merge.getValue().before().relation())));
+    } else {
+      merges.forEach(
+          (name, merge) -> {
+            StagedTable table = requireNonNull(staged.get(name));
+            merging(
+                table,
+                () ->
+                    new LayerMerge(sql, table, merge.before(), merge.after(), progress)
+                        .run(merge.before().relation()));
+          });
+      Conflicts.refreshAll(sql);
+    }
+    return changes;
+  }
+
+  /**
+   * What the DBA has built on a staged table, such as a view, a constraint or another type, may not
+   * take the new rows.
+   */
+  static void merging(StagedTable table, Runnable work) {
+    try {
+      work.run();
+    } catch (SqlFailure e) {
+      if (ServerErrors.isPassing(e.reason())) {
+        throw inUse(table, e);
+      }
+      throw new RefusedException(
+          "Cannot merge into stage."
+              + table.name()
+              + ": "
+              + ServerErrors.inFull(e.reason())
+              + "\nIf a view, constraint or column type that was added by hand stands in the way, move it into the playbook.",
+          e);
+    }
+  }
+
+  private List<Playbook.Ran> replay(Playbook playbook, Map<String, String> fromSource) {
+    try {
+      List<Playbook.Ran> ran =
+          new Replay(project, staging, progress).run(playbook, fromSource, stop);
+      Conflicts.refreshAll(sql);
+      return ran;
+    } catch (SqlFailure e) {
+      if (ServerErrors.isPassing(e.reason())) {
+        throw e;
+      }
+      throw new RefusedException(
+          "Cannot put what the playbook made into schema stage: "
+              + ServerErrors.inFull(e.reason())
+              + "\nRename or drop what stands in its way there.",
+          e);
+    }
+  }
+
+  /** Keeps edits by hand from falling between the steps of a merge. Reading goes on. */
+  private void lock(Collection<StagedTable> tables) {
+    sql.execute("set local lock_timeout = '20s'");
+    for (StagedTable table : tables) {
+      try {
+        sql.execute("lock table " + table.stage() + " in exclusive mode");
+      } catch (SqlFailure e) {
+        throw inUse(table, e);
+      }
+    }
+  }
+
+  private static RuntimeException inUse(StagedTable table, SqlFailure failure) {
+    return failure.is("55P03")
+        ? new StoppedException(
+            "Another session has a transaction open on stage."
+                + table.name()
+                + ". Commit it or roll it back.",
+            failure)
+        : failure;
+  }
+}

@@ -1,0 +1,146 @@
+package dev.layover.connector;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.text.Names;
+import dev.layover.text.Words;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Checks a filter against a table's columns, and writes it as SQL that holds none of its values.
+ */
+public final class FilterSql {
+  private final List<Column> columns;
+  private final Terms terms;
+
+  /** How one system names a column and takes a value. Calls come in the order of the SQL. */
+  public interface Terms {
+    /** The column, to be compared with values of this kind. */
+    String column(Column column, Kind comparedWith);
+
+    /** Keeps the value for binding, and gives what stands for it. */
+    String value(Column column, Filter.Value value);
+  }
+
+  private FilterSql(List<Column> columns, Terms terms) {
+    this.columns = columns;
+    this.terms = terms;
+  }
+
+  /**
+   * Throws a {@link FilterException} for an unknown field, or a value that its column cannot have.
+   */
+  public static String of(Filter filter, List<Column> columns, Terms terms) {
+    return new FilterSql(columns, terms).sql(filter);
+  }
+
+  private String sql(Filter filter) {
+    if (filter instanceof Filter.Join join) {
+      return join.parts().stream()
+          .map(this::sql)
+          .collect(joining(" " + join.operator() + " ", "(", ")"));
+    }
+    if (filter instanceof Filter.Not not) {
+      return "not (" + sql(not.part()) + ")";
+    }
+    if (filter instanceof Filter.Pair pair) {
+      return terms.column(column(pair.field()), Kind.OTHER)
+          + " "
+          + pair.operator()
+          + " "
+          + terms.column(column(pair.other()), Kind.OTHER);
+    }
+    Filter.Test test = (Filter.Test) filter;
+    Column column = column(test.field());
+    if (test.operator().equals("like")) {
+      return like(column, test.values().get(0).text());
+    }
+    List<Filter.Value> values = test.values().stream().map(value -> suited(column, value)).toList();
+    String start =
+        terms.column(column, values.isEmpty() ? Kind.OTHER : values.get(0).kind())
+            + " "
+            + test.operator();
+    return values.isEmpty()
+        ? start
+        : start
+            + values.stream()
+                .map(value -> terms.value(column, value))
+                .collect(joining(", ", " (", ")"));
+  }
+
+  /** Systems disagree on backslashes and brackets, so the pattern gets an escape of its own. */
+  private String like(Column column, String pattern) {
+    if (column.type().kind() != Kind.TEXT && !column.type().staged().equals(ColumnType.ANY)) {
+      throw new FilterException(
+          "uses \"like\" on ["
+              + column.name()
+              + "], which is "
+              + column.type().declared()
+              + ". Compare it with =, < or > instead.");
+    }
+    String escaped = pattern.replaceAll("[!\\[]", "!$0").replaceAll("\\\\([%_\\\\])", "!$1");
+    return terms.column(column, Kind.TEXT)
+        + " like "
+        + terms.value(column, new Filter.Value(escaped, Kind.TEXT))
+        + " escape '!'";
+  }
+
+  private Column column(String field) {
+    return Names.find(field, columns, Column::name)
+        .orElseThrow(
+            () ->
+                new FilterException(
+                    "filters by ["
+                        + field
+                        + "], but its source has no such column. "
+                        + Words.suggest(field, columns.stream().map(Column::name).toList())));
+  }
+
+  /** MySQL would take 'abc' for the number 0, so a value is made its column's kind here. */
+  private static Filter.Value suited(Column column, Filter.Value value) {
+    Kind kind = column.type().kind();
+    String text =
+        value.kind() == Kind.BOOLEAN && kind.isNumber()
+            ? (value.text().equals("true") ? "1" : "0")
+            : value.text();
+    if (column.type().staged().equals(ColumnType.ANY)) {
+      return Moments.parse(text)
+          .map(moment -> new Filter.Value(Moments.print(Moments.inUtc(moment)), Kind.TIMESTAMP))
+          .orElse(value);
+    }
+    if (kind.isNumber()) {
+      return new Filter.Value(
+          Optional.ofNullable(Numbers.parse(text))
+              .orElseThrow(() -> unsuited(column, text, "a number"))
+              .toPlainString(),
+          Kind.DECIMAL);
+    }
+    if (kind.hasDate()) {
+      return new Filter.Value(
+          Moments.parse(text)
+              .map(moment -> Moments.print(Moments.inUtc(moment)))
+              .orElseThrow(() -> unsuited(column, text, "'2024-12-31' or '2024-12-31 23:59:59'")),
+          Kind.TIMESTAMP);
+    }
+    if (kind == Kind.BOOLEAN) {
+      return new Filter.Value(
+          Flags.parse(text).orElseThrow(() -> unsuited(column, text, "true or false")).toString(),
+          kind);
+    }
+    return new Filter.Value(text, kind);
+  }
+
+  private static FilterException unsuited(Column column, String text, String wanted) {
+    return new FilterException(
+        "compares ["
+            + column.name()
+            + "], which is "
+            + column.type().declared()
+            + ", with \""
+            + Words.brief(text, 60)
+            + "\". Write "
+            + wanted
+            + ".");
+  }
+}

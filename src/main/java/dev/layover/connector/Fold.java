@@ -1,0 +1,8 @@
+package dev.layover.connector;
+
+/** A difference between two texts that a column's collation overlooks. */
+public enum Fold {
+  CASE,
+  ACCENTS,
+  END_SPACES
+}

@@ -1,0 +1,12 @@
+package dev.layover.connector;
+
+/** Where a table's texts come from, which decides how much can be assumed of their spelling. */
+public enum Origin {
+  DATABASE,
+  /** Its dates and numbers may be in any country's spelling. */
+  FILE,
+  /**
+   * The same, but 1.234 is a fraction unless other values say otherwise: JSON, and CSV with commas.
+   */
+  POINT_FILE
+}

@@ -1,0 +1,134 @@
+package dev.layover.connector.file;
+
+import static dev.layover.text.Words.count;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.FileOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows below a CSV file's header, each checked to have as many cells as it should. */
+final class CsvTable {
+  private static final int MOST_NAMED = 10;
+
+  private final Path file;
+  private final FileOptions options;
+  private final CsvText csv;
+  private final Header header;
+  private final int cells;
+  private final int[] columns;
+  private final int end;
+
+  /** Where every cell is in quotes, they do not tell an empty text from no value. */
+  private boolean quotesSayNothing;
+
+  CsvTable(Path file, FileOptions options, CsvText csv, Header header) throws IOException {
+    this.file = file;
+    this.options = options;
+    this.csv = csv;
+    this.header = header;
+    cells = expectedCells();
+    GridRow names = header.row();
+    quotesSayNothing = names instanceof CsvText.Row row && row.allQuoted;
+    BitSet used = new BitSet();
+    used.set(0, names.line == 0 ? cells : 0);
+    boolean namelessEdge =
+        names.line > 0 && (!names.isFilled(0) || names.end() < names.cells.length);
+    if (quotesSayNothing || namelessEdge) {
+      scan(
+          row -> {
+            quotesSayNothing &= row.allQuoted || row.end() == 0;
+            if (namelessEdge) {
+              IntStream.range(0, names.cells.length).filter(row::isFilled).forEach(used::set);
+            }
+            return quotesSayNothing || namelessEdge;
+          });
+    }
+    columns = header.columns(used);
+    end = columns.length == 0 ? 0 : columns[columns.length - 1] + 1;
+  }
+
+  List<Column> columns() {
+    return Arrays.stream(columns)
+        .mapToObj(i -> Format.column(header.name(i), "text", header.firstValue(i)))
+        .toList();
+  }
+
+  boolean read(Predicate<@Nullable String[]> receiver) throws IOException {
+    List<String> ragged = new ArrayList<>();
+    long[] faults = {0};
+    boolean ended =
+        scan(
+            row -> {
+              int filledTo = row.end();
+              if (filledTo == 0
+                  && (cells > 1 || row.cells.length > 1 || value(row.cells[0]) == null)) {
+                return true;
+              }
+              if (row.cells.length != cells || filledTo > end) {
+                return ++faults[0] > MOST_NAMED
+                    || ragged.add("line " + row.line + " has " + row.cells.length);
+              }
+              // After a fault the rest is only checked, so that one message can name them all.
+              return faults[0] > 0 || receiver.test(values(row));
+            });
+    if (faults[0] > 0) {
+      throw new FileFault(
+          "should have "
+              + count(end, "cell")
+              + " on each line, but "
+              + String.join(", ", ragged)
+              + (faults[0] > MOST_NAMED
+                  ? ", and " + count(faults[0] - MOST_NAMED, "more line") + " differ"
+                  : "")
+              + ".\nCorrect or remove those lines: a value with the separator in it needs quotes. If the file is misread, set the table's \"separator:\" or \"header_line:\".");
+    }
+    return ended;
+  }
+
+  private boolean scan(Predicate<CsvText.Row> receiver) throws IOException {
+    return csv.scan(
+        Format.text(file, options.encoding()),
+        row -> row.line <= header.row().line || receiver.test(row));
+  }
+
+  private @Nullable String[] values(GridRow row) {
+    @Nullable String[] values = new String[columns.length];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = value(row.cells[columns[i]]);
+    }
+    return values;
+  }
+
+  private @Nullable String value(@Nullable String cell) {
+    return cell == null || (quotesSayNothing && cell.isEmpty()) || cell.equals(options.nullText())
+        ? null
+        : cell;
+  }
+
+  /**
+   * As many as the header has, unless it alone lacks or has a closing separator. One row with an
+   * extra empty cell is no such habit: a stray separator may have shifted its values.
+   */
+  private int expectedCells() {
+    List<GridRow> rows = header.below();
+    GridRow names = header.row();
+    if (names.line == 0) {
+      return rows.isEmpty() ? 0 : rows.get(0).cells.length;
+    }
+    int first = rows.isEmpty() ? 0 : rows.get(0).cells.length;
+    boolean habit =
+        first >= names.end()
+            && (rows.size() > 1 || first < names.cells.length)
+            && rows.stream()
+                .allMatch(row -> row.cells.length == first && row.end() <= names.cells.length);
+    return habit ? first : names.cells.length;
+  }
+}

@@ -1,0 +1,60 @@
+package dev.layover.connector.file;
+
+import dev.layover.connector.Connector;
+import dev.layover.connector.Destination;
+import dev.layover.connector.Endpoint;
+import dev.layover.connector.Source;
+import dev.layover.run.RefusedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+
+/** A CSV, Excel or JSON file, or a folder of them, as a source. */
+public final class FileConnector implements Connector {
+  private static final Pattern PREFIX = Pattern.compile("(?i)^file:(//)?");
+
+  @Override
+  public String urlForm() {
+    return "the path of a CSV, Excel or JSON file or of a folder of them";
+  }
+
+  @Override
+  public boolean accepts(Endpoint endpoint) {
+    String given = given(endpoint);
+    // What looks like a connection string may hold a password, and a path is shown in messages.
+    return !given.matches("(?s)\\w{2,}:.*|.*\0.*")
+        && (!given.matches("(?s).*[@=].*") || Files.exists(endpoint.path(given)));
+  }
+
+  @Override
+  public Endpoint portable(Endpoint endpoint, Path projectFolder) {
+    return endpoint.moved(
+        endpoint.pathFrom(projectFolder, given(endpoint)), null, null, projectFolder);
+  }
+
+  @Override
+  public Source source(Endpoint endpoint) {
+    Path path = endpoint.path(given(endpoint));
+    if (!Files.exists(path)) {
+      throw new RefusedException(
+          "Cannot open \""
+              + endpoint.name()
+              + "\": there is no file or folder "
+              + path
+              + ".\nCheck the path. A database takes a URL, such as postgresql://USER@HOST/DATABASE.");
+    }
+    return new FileSource(path);
+  }
+
+  @Override
+  public Destination destination(Endpoint endpoint) {
+    throw new RefusedException(
+        "\""
+            + endpoint.name()
+            + "\" is a file or folder, which can only be a source.\nName a database as the destination. To write staged rows to a file: layover sql --format csv|xlsx|json");
+  }
+
+  private static String given(Endpoint endpoint) {
+    return PREFIX.matcher(endpoint.url()).replaceFirst("");
+  }
+}

@@ -1,0 +1,267 @@
+package dev.layover.connector.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Extract;
+import dev.layover.connector.FileVersion;
+import dev.layover.connector.Request;
+import dev.layover.connector.Source;
+import dev.layover.connector.Table;
+import dev.layover.connector.UnavailableException;
+import dev.layover.postgres.CopyLine;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Names;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A table for each file, sheet of a workbook, or list in a JSON object. A table's schema is its
+ * place: {@code contacts.csv} or {@code clients.xlsx/Matters}.
+ */
+final class FileSource implements Source {
+  private static final Logger LOG = LoggerFactory.getLogger(FileSource.class);
+  private static final Pattern IGNORED =
+      Pattern.compile(
+          "\\..*|~\\$.*|layover\\.(yml|schema\\.json)|playbook|__MACOSX|Thumbs\\.db|desktop\\.ini");
+
+  private final Path folder;
+  private final List<Path> files;
+  private final List<String> others;
+  private final Format workbooks = new WorkbookFormat();
+  private final Map<Path, List<Table>> tables = new HashMap<>();
+
+  FileSource(Path path) {
+    boolean single = !Files.isDirectory(path);
+    folder = single ? requireNonNull(path.getParent()) : path;
+    try (Stream<Path> listed = single ? Stream.of(path) : Files.list(path)) {
+      Map<Boolean, List<Path>> taken =
+          listed
+              .filter(file -> single || !IGNORED.matcher(nameOf(file)).matches())
+              .sorted()
+              .collect(
+                  Collectors.partitioningBy(
+                      file ->
+                          single
+                              || (Files.isRegularFile(file)
+                                  && extension(file)
+                                      .matches("csv|tsv|tab|xls[xm]|jsonl?|ndjson"))));
+      files = requireNonNull(taken.get(true));
+      others = requireNonNull(taken.get(false)).stream().map(FileSource::nameOf).toList();
+    } catch (IOException e) {
+      throw new RefusedException("Cannot list " + path + ". Check that you may read it.", e);
+    }
+  }
+
+  @Override
+  public Catalog catalog() {
+    return new Catalog(files.stream().flatMap(file -> tablesIn(file).stream()).toList());
+  }
+
+  @Override
+  public boolean isFiles() {
+    return true;
+  }
+
+  @Override
+  public List<String> leftOut() {
+    return others;
+  }
+
+  /** A path from the folder, with a sheet or list after a slash; or else a table's bare name. */
+  @Override
+  public Optional<Table> find(String name) {
+    int slash = name.lastIndexOf('/');
+    Optional<Path> whole = file(name);
+    if (whole.isPresent()) {
+      List<Table> inside = tablesIn(whole.get());
+      return inside.size() == 1 ? Optional.of(inside.get(0)) : Optional.empty();
+    }
+    Optional<Path> container = slash < 0 ? Optional.empty() : file(name.substring(0, slash));
+    if (container.isPresent()) {
+      return Names.find(
+          name.substring(slash + 1),
+          tablesIn(container.get()),
+          table -> partOf(table, container.get()));
+    }
+    return Names.find(name, catalog().tables(), Table::name);
+  }
+
+  @Override
+  public Extract extract(Table table, Request request) {
+    Path file =
+        tables.entrySet().stream()
+            .filter(entry -> entry.getValue().contains(table))
+            .findFirst()
+            .orElseThrow()
+            .getKey();
+    String version = FileVersion.of(file);
+    Format.Contents contents =
+        failing(file, () -> formatOf(file).open(file, partOf(table, file), request.file()));
+    Map<String, String> settings = new LinkedHashMap<>(Map.of("from", table.schema()));
+    settings.putAll(contents.findings().settings());
+    long limit = request.filter() == null ? request.limit() : Request.ALL;
+    Extract.Rows rows =
+        (from, receiver) -> {
+          CopyLine line = new CopyLine();
+          long[] position = {0};
+          Predicate<@Nullable String[]> pass =
+              values -> {
+                if (position[0]++ >= from.rows()) {
+                  Arrays.asList(values).forEach(line::add);
+                  receiver.accept(line.end());
+                }
+                return position[0] < limit;
+              };
+          failing(file, () -> contents.reader().read(pass));
+          if (!FileVersion.of(file).equals(version)) {
+            throw new UnavailableException(nameOf(file) + " was changed while it was being read.");
+          }
+        };
+    List<String> notes =
+        contents.findings().notes().stream().map(note -> table.schema() + ": " + note).toList();
+    return new Extract(
+        contents.columns(),
+        contents.estimatedRows(),
+        true,
+        version,
+        rows,
+        new Extract.Findings(settings, notes, contents.findings().origin()));
+  }
+
+  @Override
+  public Extract extract(String query, Request request) {
+    throw new RefusedException(
+        "a file takes no query.\nName the file with \"from:\", and choose rows with \"filter:\" or with SQL in staging.");
+  }
+
+  @Override
+  public void close() {
+    // A file is open only while it is read.
+  }
+
+  private Optional<Path> file(String name) {
+    return Optional.of(name)
+        .filter(given -> given.indexOf('\0') < 0)
+        .map(given -> folder.resolve(given).normalize())
+        .filter(Files::isRegularFile)
+        .or(() -> files.stream().filter(file -> nameOf(file).equalsIgnoreCase(name)).findFirst());
+  }
+
+  private List<Table> tablesIn(Path file) {
+    return tables.computeIfAbsent(
+        file,
+        key -> {
+          String stem = nameOf(file).replaceFirst("(?<=.)\\.\\w+$", "");
+          List<String> parts = partsOf(file);
+          if (parts.isEmpty()) {
+            return List.of(table(placeOf(file), stem));
+          }
+          // A lone Sheet1 or "data" says less than its file's name does.
+          return parts.stream()
+              .map(
+                  part ->
+                      table(
+                          placeOf(file) + "/" + part,
+                          parts.size() == 1
+                                  && part.matches(
+                                      "(?i).*\\D ?1|sheet|data|items|r(ecord|esult|ow)s?|values?")
+                              ? stem
+                              : part))
+              .toList();
+        });
+  }
+
+  /** What is wrong with a file is said when it is read, and keeps no other from being read. */
+  private List<String> partsOf(Path file) {
+    try {
+      return failing(file, () -> formatOf(file).parts(file));
+    } catch (RefusedException e) {
+      LOG.debug("Cannot look into {}", file, e);
+      return List.of();
+    }
+  }
+
+  private static Table table(String place, String name) {
+    return new Table(place, name, false, false, List.of(), List.of(), List.of());
+  }
+
+  private String placeOf(Path file) {
+    return folder.relativize(file).toString();
+  }
+
+  private String partOf(Table table, Path file) {
+    return table.schema().substring(placeOf(file).length()).replaceFirst("^/", "");
+  }
+
+  private Format formatOf(Path file) {
+    return switch (extension(file)) {
+      case "xlsx", "xlsm" -> workbooks;
+      case "json" -> new JsonFormat(false);
+      case "jsonl", "ndjson" -> new JsonFormat(true);
+      case "tsv", "tab" -> new CsvFormat("\t,;|");
+      case "xls",
+          "xlsb",
+          "ods",
+          "numbers",
+          "xml",
+          "zip",
+          "gz",
+          "parquet",
+          "mdb",
+          "accdb",
+          "sql",
+          "bak",
+          "pdf" ->
+          throw new FileFault(
+              "is not a kind of file that Layover reads.\nSave or unpack it as .csv, .xlsx or .json.");
+      default -> new CsvFormat(",;\t|");
+    };
+  }
+
+  private <T> T failing(Path file, Format.Work<T> work) {
+    try {
+      try {
+        return work.get();
+      } catch (UncheckedIOException e) {
+        throw e.getCause();
+      }
+    } catch (FileFault e) {
+      throw new RefusedException(placeOf(file) + " " + e.getMessage(), e);
+    } catch (CharacterCodingException e) {
+      throw new RefusedException(placeOf(file) + " " + FileFault.WRONG_ENCODING, e);
+    } catch (IOException e) {
+      throw new RefusedException(
+          placeOf(file)
+              + " cannot be read ("
+              + e.getClass().getSimpleName()
+              + ").\nCheck that it is whole and that you may read it.",
+          e);
+    }
+  }
+
+  private static String nameOf(Path file) {
+    return String.valueOf(file.getFileName());
+  }
+
+  private static String extension(Path file) {
+    return nameOf(file).replaceFirst("(?s).*\\.", "").toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,53 @@
+package dev.layover.connector.file;
+
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A row of a CSV file or a sheet, as it stands there. */
+class GridRow {
+  private static final Pattern DATA =
+      Pattern.compile("\\s*[-+($€£]?\\d[\\d\\s.,:/-]*\\)?\\s*|.*:\\s*");
+
+  /** Counted from 1, as an editor or a spreadsheet shows it. */
+  final long line;
+
+  final @Nullable String[] cells;
+
+  GridRow(long line, @Nullable String[] cells) {
+    this.line = line;
+    this.cells = cells;
+  }
+
+  @Nullable String cell(int index) {
+    return index < cells.length ? cells[index] : null;
+  }
+
+  boolean isFilled(int index) {
+    String cell = cell(index);
+    return cell != null && !cell.isBlank();
+  }
+
+  /** The position after its last filled cell; 0 for an empty row. */
+  int end() {
+    int end = cells.length;
+    while (end > 0 && !isFilled(end - 1)) {
+      end--;
+    }
+    return end;
+  }
+
+  long filled() {
+    return IntStream.range(0, cells.length).filter(this::isFilled).count();
+  }
+
+  long characters() {
+    return Arrays.stream(cells).mapToLong(cell -> cell == null ? 1 : cell.length() + 1L).sum();
+  }
+
+  /** Whether no cell is a number, a date or a label with a colon. */
+  boolean looksLikeNames() {
+    return Arrays.stream(cells).noneMatch(cell -> cell != null && DATA.matcher(cell).matches());
+  }
+}

@@ -1,0 +1,127 @@
+package dev.layover.connector.file;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The row that names the columns of a CSV file or a sheet.
+ *
+ * @param row line 0 and no cells, where there is none
+ * @param below the first rows after it that are not empty
+ * @param notes what was guessed in finding it
+ */
+record Header(GridRow row, List<GridRow> below, List<String> notes) {
+  private static final int SAMPLE_ROWS = 100;
+  private static final int SAMPLE_CHARACTERS = 1 << 20;
+  private static final int MOST_TITLES = 20;
+
+  /** Passes on the rows of a file until the receiver returns false. */
+  interface Grid {
+    void scan(Predicate<GridRow> receiver) throws IOException;
+  }
+
+  /** Takes the line that the project states, or else the first that is no title. */
+  static Header find(Grid grid, @Nullable Integer stated) throws IOException {
+    List<GridRow> sample = new ArrayList<>();
+    long[] characters = {0};
+    grid.scan(
+        row -> {
+          if (row.end() > 0 && (stated == null || row.line >= stated)) {
+            sample.add(row);
+            characters[0] += row.characters();
+          }
+          return sample.size() < SAMPLE_ROWS && characters[0] < SAMPLE_CHARACTERS;
+        });
+    if (sample.isEmpty() && stated == null) {
+      throw new FileFault(
+          "is empty: it has not even a header.\nExport it again, or take its table out of layover.yml.");
+    }
+    if (stated != null && stated == 0) {
+      return new Header(new GridRow(0, new String[0]), sample, List.of());
+    }
+    if (stated != null && (sample.isEmpty() || sample.get(0).line != stated)) {
+      throw new FileFault(
+          "has no header on line " + stated + ".\nCorrect the table's \"header_line:\".");
+    }
+    int at = stated == null ? afterTitles(sample) : 0;
+    GridRow header = sample.get(at);
+    return new Header(
+        header,
+        sample.subList(at + 1, sample.size()),
+        at == 0
+            ? List.of()
+            : List.of(
+                "line "
+                    + header.line
+                    + " is taken for the header, and what stands above it for a title. If that is wrong, set \"header_line:\"."));
+  }
+
+  String name(int column) {
+    return row.isFilled(column)
+        ? String.valueOf(row.cell(column)).strip()
+        : "column_" + (column + 1);
+  }
+
+  /** The columns from the first to the last that have a name or, as {@code used} says, a value. */
+  int[] columns(BitSet used) {
+    BitSet kept = (BitSet) used.clone();
+    IntStream.range(0, row.cells.length).filter(row::isFilled).forEach(kept::set);
+    return IntStream.range(Math.max(0, kept.nextSetBit(0)), kept.length()).toArray();
+  }
+
+  @Nullable String firstValue(int column) {
+    return below.stream()
+        .filter(each -> each.isFilled(column))
+        .findFirst()
+        .map(each -> each.cell(column))
+        .orElse(null);
+  }
+
+  Map<String, String> settings() {
+    return row.line > 1 ? Map.of("header_line", Long.toString(row.line)) : Map.of();
+  }
+
+  private static int afterTitles(List<GridRow> sample) {
+    long widest = sample.stream().mapToLong(GridRow::filled).max().orElse(0);
+    int at = 0;
+    for (int next = 1; next < Math.min(sample.size(), MOST_TITLES); next++) {
+      GridRow upper = sample.get(at);
+      GridRow lower = sample.get(next);
+      if (lower.filled() > upper.filled()) {
+        boolean title =
+            (upper.filled() == 1 && lower.filled() > 2)
+                || (lower.looksLikeNames()
+                    && (2 * upper.filled() <= lower.filled() || !upper.looksLikeNames()))
+                || (upper.filled() == 1
+                    && upper.isFilled(0)
+                    && upper.cells.length > 1
+                    && lower.line > upper.line + 1);
+        if (title) {
+          at = next;
+        } else if (lower.filled() == widest) {
+          break;
+        }
+      }
+    }
+    boolean oneColumn = sample.stream().allMatch(row -> row.filled() == 1);
+    if (oneColumn
+        && sample.size() > 2
+        && sample.get(1).line > sample.get(0).line + 1
+        && sample.get(2).line == sample.get(1).line + 1
+        && sample.get(1).looksLikeNames()) {
+      throw new FileFault(
+          "has one column, so line "
+              + sample.get(0).line
+              + " may be its header or a title above line "
+              + sample.get(1).line
+              + ".\nSay which line is the header with the table's \"header_line:\".");
+    }
+    return at;
+  }
+}

@@ -1,0 +1,213 @@
+package dev.layover.connector.file;
+
+import dev.layover.connector.Extract;
+import dev.layover.connector.FileOptions;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Origin;
+import dev.layover.connector.UnavailableException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
+import org.dhatim.fastexcel.reader.ExcelReaderException;
+import org.dhatim.fastexcel.reader.ReadableWorkbook;
+import org.dhatim.fastexcel.reader.ReadingOptions;
+import org.dhatim.fastexcel.reader.Row;
+import org.dhatim.fastexcel.reader.Sheet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Excel workbooks, a table for each sheet that is not empty. A sheet is streamed twice: first to
+ * find its columns' types. A workbook's shared texts are held in memory, so one sheet is read at a
+ * time.
+ */
+final class WorkbookFormat implements Format {
+  private static final long MOST_UNPACKED = 4L << 30;
+
+  /** All but the sheets themselves is held in memory. */
+  private static final long MOST_HELD = 1L << 30;
+
+  private static final Pattern DECIMAL_COMMA = Pattern.compile("\\s*-?[\\d. ]*\\d,\\d+\\s*");
+
+  private final Set<Path> checked = new HashSet<>();
+
+  @Override
+  public List<String> parts(Path file) throws IOException {
+    List<String> names = new ArrayList<>();
+    try (ReadableWorkbook book = open(file)) {
+      for (Sheet sheet : book.getSheets().toList()) {
+        if (!scan(book, sheet, row -> row.end() == 0)) {
+          names.add(sheet.getName());
+        }
+      }
+    }
+    return names;
+  }
+
+  @Override
+  public Contents open(Path file, String part, FileOptions options) throws IOException {
+    if (part.isEmpty()) {
+      parts(file);
+      throw new FileFault("has no sheet with anything in it.\nTake its table out of layover.yml.");
+    }
+    Header header = Header.find(receiver -> scan(file, part, 0, receiver), options.headerLine());
+    Map<Integer, ValueTypes> types = new HashMap<>();
+    BitSet used = new BitSet();
+    BitSet typedCommas = new BitSet();
+    long[] rows = {0};
+    scan(
+        file,
+        part,
+        header.row().line,
+        row -> {
+          for (int i = 0; i < row.cells.length; i++) {
+            String value = value(row, i, options);
+            if (value != null) {
+              types.computeIfAbsent(i, column -> new ValueTypes()).see(row.kind(i), value);
+              used.set(i, used.get(i) || row.isFilled(i));
+              typedCommas.set(
+                  i,
+                  typedCommas.get(i)
+                      || (row.kind(i) == Kind.TEXT && DECIMAL_COMMA.matcher(value).matches()));
+            }
+          }
+          return ++rows[0] > 0;
+        });
+    int[] columns = header.columns(used);
+    return new Contents(
+        Arrays.stream(columns)
+            .mapToObj(i -> types.getOrDefault(i, new ValueTypes()).column(header.name(i)))
+            .toList(),
+        rows[0],
+        new Extract.Findings(header.settings(), header.notes(), Origin.FILE),
+        receiver ->
+            scan(
+                file,
+                part,
+                header.row().line,
+                row -> receiver.test(values(row, columns, typedCommas, options))));
+  }
+
+  private static @Nullable String[] values(
+      SheetRow row, int[] columns, BitSet typedCommas, FileOptions options) {
+    @Nullable String[] values = new String[columns.length];
+    for (int i = 0; i < values.length; i++) {
+      String value = value(row, columns[i], options);
+      // Among numbers typed as text with a decimal comma, a true 1.234 must not pass for a
+      // thousand.
+      boolean clashes =
+          value != null
+              && row.kind(columns[i]) == Kind.DECIMAL
+              && typedCommas.get(columns[i])
+              && value.matches("-?[1-9]\\d{0,2}\\.\\d{3}");
+      values[i] = clashes ? value + "0" : value;
+    }
+    return values;
+  }
+
+  private static @Nullable String value(SheetRow row, int index, FileOptions options) {
+    return Objects.equals(row.cell(index), options.nullText()) ? null : row.cell(index);
+  }
+
+  /** Passes on the rows below a line that are not empty. */
+  private synchronized boolean scan(
+      Path file, String sheet, long after, Predicate<? super SheetRow> receiver)
+      throws IOException {
+    try (ReadableWorkbook book = open(file)) {
+      return scan(
+          book,
+          book.findSheet(sheet)
+              .orElseThrow(
+                  () ->
+                      new UnavailableException(
+                          "The workbook was changed while it was being read.")),
+          row -> row.line <= after || row.end() == 0 || receiver.test(row));
+    }
+  }
+
+  private static boolean scan(ReadableWorkbook book, Sheet sheet, Predicate<SheetRow> receiver)
+      throws IOException {
+    SheetRow.Maker maker = new SheetRow.Maker(sheet.getName(), book.isDate1904());
+    try (Stream<Row> rows = sheet.openStream()) {
+      Iterator<Row> each = rows.iterator();
+      for (Row row = next(each); row != null; row = next(each)) {
+        if (!receiver.test(maker.of(row))) {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
+
+  private static @Nullable Row next(Iterator<Row> rows) {
+    try {
+      return rows.hasNext() ? rows.next() : null;
+    } catch (RuntimeException e) {
+      throw damaged(e);
+    }
+  }
+
+  private ReadableWorkbook open(Path file) throws IOException {
+    try {
+      if (!checked.contains(file)) {
+        requireBounded(file);
+        checked.add(file);
+      }
+      return new ReadableWorkbook(file.toFile(), new ReadingOptions(true, false));
+    } catch (ZipException | ExcelReaderException | NullPointerException e) {
+      throw damaged(e);
+    }
+  }
+
+  /** An archive may claim any size for its entries, so each is also held to its claim. */
+  private static void requireBounded(Path file) throws IOException {
+    try (ZipFile zip = new ZipFile(file.toFile())) {
+      List<? extends ZipEntry> entries =
+          zip.stream().filter(entry -> entry.getName().matches("(?i).*\\.(xml|rels)")).toList();
+      ToLongFunction<ZipEntry> size = entry -> Math.min(entry.getSize(), MOST_UNPACKED + 1);
+      if (entries.stream().mapToLong(size).sum() > MOST_UNPACKED
+          || entries.stream()
+                  .filter(entry -> !entry.getName().matches(".*(worksheets|pivotCache)/.*"))
+                  .mapToLong(size)
+                  .sum()
+              > MOST_HELD) {
+        throw new FileFault(
+            "unpacks to more than "
+                + (MOST_UNPACKED >> 30)
+                + " GiB, or its texts and styles to more than "
+                + (MOST_HELD >> 30)
+                + " GiB.\nSave its sheets as CSV.");
+      }
+      for (ZipEntry entry : entries) {
+        try (InputStream in = zip.getInputStream(entry)) {
+          in.skipNBytes(entry.getSize());
+          if (in.read() >= 0) {
+            throw new ZipException("An entry is larger than it says");
+          }
+        }
+      }
+    }
+  }
+
+  private static FileFault damaged(Exception cause) {
+    return new FileFault(
+        "is damaged, has a password, or is no ordinary .xlsx workbook.\nOpen it in a spreadsheet program and save it again as .xlsx with no password.",
+        cause);
+  }
+}

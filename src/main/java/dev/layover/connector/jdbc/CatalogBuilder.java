@@ -1,0 +1,110 @@
+package dev.layover.connector.jdbc;
+
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Column;
+import dev.layover.connector.Table;
+import dev.layover.text.Names;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Puts a catalogue together from rows that each say one thing. Tables go by their full names. */
+public final class CatalogBuilder {
+  private final Map<String, Table> tables = new LinkedHashMap<>();
+  private final Map<String, List<Column>> columns = new HashMap<>();
+  private final Map<String, Map<String, List<String>>> keys = new HashMap<>();
+  private final Map<String, Map<String, Table.ForeignKey>> foreignKeys = new HashMap<>();
+  private final Map<String, Long> estimates = new HashMap<>();
+  private final Set<String> unenforced = new HashSet<>();
+
+  public Table table(
+      String schema, String name, boolean qualified, boolean view, long estimatedRows) {
+    Table table = new Table(schema, name, qualified, view, List.of(), List.of(), List.of());
+    tables.put(table.fullName(), table);
+    estimates.put(table.fullName(), estimatedRows);
+    return table;
+  }
+
+  /** In the table's order. */
+  public boolean column(String table, Column column) {
+    return columns.computeIfAbsent(table, name -> new ArrayList<>()).add(column);
+  }
+
+  /** The next column of a unique key. The primary key comes first. */
+  public boolean keyPart(String table, String key, String column) {
+    return keys.computeIfAbsent(table, name -> new LinkedHashMap<>())
+        .computeIfAbsent(key, name -> new ArrayList<>())
+        .add(column);
+  }
+
+  /** The next column of a foreign key. */
+  public boolean referencePart(
+      String table, String key, String column, String referredTable, String referred) {
+    Table.ForeignKey found =
+        foreignKeys
+            .computeIfAbsent(table, name -> new LinkedHashMap<>())
+            .computeIfAbsent(
+                key,
+                name -> new Table.ForeignKey(new ArrayList<>(), referredTable, new ArrayList<>()));
+    return found.columns().add(column) && found.referred().add(referred);
+  }
+
+  /** Says that a table's key is only declared, and may repeat. */
+  public void doubtKey(String table) {
+    unenforced.add(table);
+  }
+
+  public Catalog build() {
+    return new Catalog(tables.values().stream().map(this::complete).toList());
+  }
+
+  Map<String, Long> estimates() {
+    return estimates;
+  }
+
+  boolean isKeyEnforced(Table table) {
+    return !table.key().isEmpty() && !unenforced.contains(table.fullName());
+  }
+
+  private Table complete(Table table) {
+    String name = table.fullName();
+    List<Column> own = columns.getOrDefault(name, List.of());
+    List<String> required =
+        own.stream().filter(column -> !column.nullable()).map(Column::name).toList();
+    List<String> all = own.stream().map(Column::name).toList();
+    return new Table(
+        table.schema(),
+        table.name(),
+        table.qualified(),
+        table.view(),
+        own,
+        keys.getOrDefault(name, Map.of()).values().stream()
+            .map(key -> spelt(name, key))
+            .filter(required::containsAll)
+            .findFirst()
+            .orElse(List.of()),
+        foreignKeys.getOrDefault(name, Map.of()).values().stream()
+            .map(
+                key ->
+                    new Table.ForeignKey(
+                        spelt(name, key.columns()),
+                        key.table(),
+                        spelt(key.table(), key.referred())))
+            .filter(key -> all.containsAll(key.columns()))
+            .sorted(Comparator.comparingInt(key -> all.indexOf(key.columns().get(0))))
+            .toList());
+  }
+
+  /** MySQL keeps the names in a key as they were typed, in any case. */
+  private List<String> spelt(String table, List<String> names) {
+    List<Column> own = columns.getOrDefault(table, List.of());
+    return names.stream()
+        .map(name -> Names.find(name, own, Column::name).map(Column::name).orElse(name))
+        .toList();
+  }
+}

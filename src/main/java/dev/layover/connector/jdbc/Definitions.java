@@ -1,0 +1,110 @@
+package dev.layover.connector.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.NewTable;
+import dev.layover.connector.Table;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Words;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import org.slf4j.LoggerFactory;
+
+/** Writes the statements that create tables in one kind of database. */
+public interface Definitions {
+
+  String quote(String name);
+
+  /** The type that holds a new column's values. */
+  String type(ColumnType type, boolean indexed);
+
+  /** The type and all else of a key column whose values the database can make. */
+  String generator(String type);
+
+  /** Whether a table may refer to one that is not made yet. */
+  boolean refersAhead();
+
+  /** A statement for each table, and then one for each foreign key that had to wait. */
+  default List<String> statements(List<NewTable> tables) {
+    List<String> statements = new ArrayList<>();
+    List<String> later = new ArrayList<>();
+    for (NewTable each : tables) {
+      Table table = each.table();
+      StringJoiner parts = new StringJoiner(", ", "create table " + name(table) + " (", ")");
+      for (Column column : table.columns()) {
+        String type =
+            column.type().declared().isEmpty()
+                ? type(column.type(), each.isIndexed(column))
+                : column.type().declared();
+        parts.add(
+            quote(column.name())
+                + " "
+                + (column.filled() == Column.Filled.BY_GENERATOR
+                    ? generator(type)
+                    : type + (column.nullable() ? " null" : " not null")));
+      }
+      if (!table.key().isEmpty()) {
+        parts.add("primary key " + names(table.key()));
+      }
+      each.unique().forEach(columns -> parts.add("unique " + names(columns)));
+      for (Table.ForeignKey key : table.foreignKeys()) {
+        String constraint =
+            "foreign key "
+                + names(key.columns())
+                + " references "
+                + name(requireNonNull(each.referred().get(key.table())))
+                + " "
+                + names(key.referred());
+        if (refersAhead()) {
+          parts.add(constraint);
+        } else {
+          later.add("alter table " + name(table) + " add " + constraint);
+        }
+      }
+      statements.add(parts.toString());
+    }
+    statements.addAll(later);
+    return statements;
+  }
+
+  /** Runs them in one transaction, or refuses with what the database said. */
+  default void create(Sql sql, List<NewTable> tables, Function<SQLException, String> message) {
+    for (String statement : sql.inTransaction(() -> run(sql, statements(tables), message))) {
+      LoggerFactory.getLogger(Definitions.class).info("{}", statement);
+    }
+  }
+
+  private List<String> run(
+      Sql sql, List<String> statements, Function<SQLException, String> message) {
+    for (String statement : statements) {
+      try {
+        sql.execute(statement);
+      } catch (SqlFailure e) {
+        throw new RefusedException(
+            "The destination refuses this statement: "
+                + Words.brief(statement, 600)
+                + "\n"
+                + message.apply(e.reason())
+                + "\nGrant the user the right to create tables, or create that table yourself.",
+            e);
+      }
+    }
+    return statements;
+  }
+
+  private String name(Table table) {
+    return (table.schema().isEmpty() ? "" : quote(table.schema()) + ".") + quote(table.name());
+  }
+
+  private String names(List<String> columns) {
+    return columns.stream().map(this::quote).collect(joining(", ", "(", ")"));
+  }
+}

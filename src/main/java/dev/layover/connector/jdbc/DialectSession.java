@@ -1,0 +1,322 @@
+package dev.layover.connector.jdbc;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.Change;
+import dev.layover.connector.Column;
+import dev.layover.connector.Dependent;
+import dev.layover.connector.Earlier;
+import dev.layover.connector.Held;
+import dev.layover.connector.NewRecord;
+import dev.layover.connector.Outcome;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.ResultIds;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.postgres.Sql;
+import dev.layover.text.Json;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A session of a database that checks foreign keys at once and keeps no account of past
+ * transactions: MariaDB, MySQL and SQL Server.
+ */
+public abstract class DialectSession extends JdbcSession {
+  private final WritingDialect dialect;
+  private final Lookups lookups;
+  private final Unkeyed unkeyed;
+
+  /** Set while a lost transaction is being looked for, which may not have ended yet. */
+  private boolean settling;
+
+  protected DialectSession(Sql sql, WritingDialect dialect) {
+    super(sql);
+    this.dialect = dialect;
+    lookups = new Lookups(sql, dialect);
+    unkeyed = new Unkeyed(sql, dialect, lookups);
+  }
+
+  /**
+   * Inserts rows, each with a value to bind for each field. Gives for each the values of the key
+   * columns that were not sent, in the key's order.
+   */
+  protected abstract List<List<String>> insertAll(Target target, List<List<@Nullable Object>> rows);
+
+  /** The key columns whose values only the destination knows. */
+  public static List<Column> unsentKey(Target target) {
+    List<String> sent = target.fieldNames();
+    return target.table().key().stream()
+        .filter(name -> !sent.contains(name))
+        .map(target.table()::column)
+        .toList();
+  }
+
+  /** Nothing is drawn ahead: a knot is written only where its keys are kept. */
+  @Override
+  public void reserve(List<NewRecord> records) {}
+
+  @Override
+  public List<Outcome> create(List<NewRecord> records) {
+    if (records.isEmpty() || !records.get(0).target().table().key().isEmpty()) {
+      return super.create(records);
+    }
+    List<Outcome> outcomes =
+        isolate(
+            records,
+            NewRecord::knot,
+            piece -> {
+              insert(piece);
+              return piece.stream().<Outcome>map(Unkeyed::asSent).toList();
+            },
+            rejection -> rejection);
+    unkeyed.created(records.get(0).target().table(), outcomes);
+    return outcomes;
+  }
+
+  @Override
+  public List<@Nullable Held> read(Table table, List<Held> known, boolean lock) {
+    return table.key().isEmpty()
+        ? attempt(() -> unkeyed.read(table, known, locking(lock)))
+        : super.read(table, known, lock);
+  }
+
+  @Override
+  public List<Outcome> update(Target target, List<Change> changes) {
+    return target.table().key().isEmpty()
+        ? each(
+            changes,
+            change -> unkeyed.set(target.table(), change.record(), byColumn(target, change)))
+        : super.update(target, changes);
+  }
+
+  @Override
+  public List<Outcome> putBack(Table table, List<Earlier> changes) {
+    return table.key().isEmpty()
+        ? each(changes, change -> unkeyed.set(table, change.record(), byColumn(table, change)))
+        : super.putBack(table, changes);
+  }
+
+  @Override
+  public List<Outcome> delete(Table table, List<Held> records, List<Dependent> dependents) {
+    return table.key().isEmpty()
+        ? each(records, record -> unkeyed.delete(table, record, dependents))
+        : super.delete(table, records, dependents);
+  }
+
+  @Override
+  public String receipt() {
+    return attempt(unkeyed::receipt);
+  }
+
+  @Override
+  public Fate fateOf(String receipt) {
+    settling = true;
+    return receipt.isEmpty() ? Fate.UNKNOWN : attempt(() -> unkeyed.fateOf(receipt));
+  }
+
+  /** Every use of a session ends here, also one that committed. */
+  @Override
+  public void rollback() {
+    settling = false;
+    unkeyed.forget();
+    super.rollback();
+  }
+
+  @Override
+  protected List<@Nullable String> insert(List<NewRecord> records) {
+    List<@Nullable String> keys = new ArrayList<>();
+    // Only a knot has records of several tables.
+    for (int from = 0, to = 0; from < records.size(); from = to) {
+      Target target = records.get(from).target();
+      List<List<@Nullable Object>> rows = new ArrayList<>();
+      for (;
+          to < records.size()
+              && records.get(to).target().table().fullName().equals(target.table().fullName());
+          to++) {
+        rows.add(storable(records.get(to), to));
+      }
+      Iterator<List<String>> made = classifying(from, () -> insertAll(target, rows)).iterator();
+      List<Integer> keyAt =
+          target.table().key().stream().map(target.fieldNames()::indexOf).toList();
+      for (NewRecord record : records.subList(from, to)) {
+        Iterator<String> unsent = made.next().iterator();
+        List<String> key =
+            keyAt.stream()
+                .flatMap(
+                    at ->
+                        Stream.ofNullable(
+                            at >= 0
+                                ? record.values()[at]
+                                : unsent.hasNext() ? unsent.next() : null))
+                .toList();
+        keys.add(key.size() == keyAt.size() ? ResultIds.join(key) : null);
+      }
+    }
+    return keys;
+  }
+
+  @Override
+  protected List<@Nullable String> change(Target target, List<Change> changes) {
+    return set(
+        target.table(),
+        changes.stream().map(Change::record).toList(),
+        changes.stream().map(change -> byColumn(target, change)).toList());
+  }
+
+  @Override
+  protected List<@Nullable String> restore(Table table, List<Earlier> changes) {
+    return set(
+        table,
+        changes.stream().map(Earlier::record).toList(),
+        changes.stream().map(change -> byColumn(table, change)).toList());
+  }
+
+  /** Each record is checked as it goes, so those that refer to each other are parted first. */
+  @Override
+  protected void remove(Table table, List<String> resultIds) {
+    Map<Column, @Nullable String> links = new LinkedHashMap<>();
+    table.foreignKeys().stream()
+        .filter(key -> key.table().equals(table.fullName()))
+        .flatMap(key -> key.columns().stream())
+        .map(table::column)
+        .filter(Column::nullable)
+        .forEach(column -> links.put(column, null));
+    if (!links.isEmpty() && resultIds.size() > 1) {
+      run(
+          resultIds.stream()
+              .map(id -> whereIs(Unkeyed.settings(dialect, table, links), table, id))
+              .toList());
+    }
+    run(
+        resultIds.stream()
+            .map(id -> whereIs(new Bound("delete from " + dialect.name(table)), table, id))
+            .toList());
+  }
+
+  @Override
+  protected List<Map.Entry<String, String>> children(
+      Table table, List<String> resultIds, Dependent dependent) {
+    return lookups.children(table, resultIds, dependent);
+  }
+
+  @Override
+  protected List<List<Held>> search(
+      Table table, List<Target.Field> fields, boolean ignoreCase, List<List<String>> keys) {
+    return lookups.byValues(
+        table,
+        fields.stream().map(Target.Field::column).toList(),
+        ignoreCase,
+        keys,
+        WritingDialect.Locking.NONE);
+  }
+
+  @Override
+  protected List<@Nullable Held> select(Table table, List<String> resultIds, boolean lock) {
+    return lookups.byKey(table, resultIds, locking(lock));
+  }
+
+  private WritingDialect.Locking locking(boolean lock) {
+    return lock
+        ? WritingDialect.Locking.HOLD
+        : settling ? WritingDialect.Locking.WAIT : WritingDialect.Locking.NONE;
+  }
+
+  private List<@Nullable Object> storable(NewRecord record, int position) {
+    List<@Nullable Object> row = new ArrayList<>();
+    try {
+      for (String value : record.values()) {
+        row.add(dialect.storable(record.target().fields().get(row.size()).column(), value));
+      }
+      return row;
+    } catch (RejectedException e) {
+      throw new RejectedException(e.rejection(), position);
+    }
+  }
+
+  private List<@Nullable String> set(
+      Table table, List<Held> records, List<Map<Column, @Nullable String>> values) {
+    run(
+        IntStream.range(0, records.size())
+            .mapToObj(
+                i ->
+                    whereIs(
+                        Unkeyed.settings(dialect, table, values.get(i)),
+                        table,
+                        records.get(i).resultId()))
+            .toList());
+    List<@Nullable String> keys = new ArrayList<>();
+    for (int i = 0; i < records.size(); i++) {
+      List<String> key =
+          new ArrayList<>(ResultIds.split(records.get(i).resultId(), table.key().size()));
+      values
+          .get(i)
+          .forEach(
+              (column, value) -> {
+                if (value != null && table.key().contains(column.name())) {
+                  key.set(table.key().indexOf(column.name()), value);
+                }
+              });
+      keys.add(ResultIds.join(key));
+    }
+    return keys;
+  }
+
+  private Bound whereIs(Bound statement, Table table, String resultId) {
+    List<String> key = ResultIds.split(resultId, table.key().size());
+    return statement
+        .add(" where ")
+        .each(
+            key.size(),
+            " and ",
+            i -> {
+              Column column = table.column(table.key().get(i));
+              statement.add(
+                  dialect.quote(column.name()) + " = " + dialect.marker(column),
+                  dialect.storable(column, key.get(i)));
+            });
+  }
+
+  private void run(List<Bound> statements) {
+    statements.forEach(dialect::requireSendable);
+    classifying(0, () -> Batches.run(sql, statements, false));
+  }
+
+  private <T> T classifying(int offset, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (Batches.Failure e) {
+      RuntimeException meaning = classify(e.reason);
+      throw meaning instanceof RejectedException rejected && e.position >= 0
+          ? new RejectedException(rejected.rejection(), offset + e.position)
+          : meaning;
+    }
+  }
+
+  private <T> List<Outcome> each(List<T> items, Function<T, Outcome> work) {
+    return isolate(
+        items, item -> 0, piece -> piece.stream().map(work).toList(), rejection -> rejection);
+  }
+
+  private static Map<Column, @Nullable String> byColumn(Target target, Change change) {
+    Map<Column, @Nullable String> values = new LinkedHashMap<>();
+    change
+        .values()
+        .forEach((field, value) -> values.put(target.fields().get(field).column(), value));
+    return values;
+  }
+
+  private static Map<Column, @Nullable String> byColumn(Table table, Earlier change) {
+    JsonNode earlier = Json.read(change.json());
+    Map<Column, @Nullable String> values = new LinkedHashMap<>();
+    change.columns().forEach(name -> values.put(table.column(name), Json.text(earlier.get(name))));
+    return values;
+  }
+}

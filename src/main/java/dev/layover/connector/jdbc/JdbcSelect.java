@@ -1,0 +1,109 @@
+package dev.layover.connector.jdbc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.Filter;
+import dev.layover.connector.FilterSql;
+import dev.layover.connector.Flags;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Request;
+import java.math.BigDecimal;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The queries that read a table or a subquery, with every value bound. */
+public final class JdbcSelect {
+  private final Dialect dialect;
+  private final String selected;
+  private final Bound condition = new Bound("");
+
+  /** Throws a {@link FilterException} if the filter does not suit the columns. */
+  public JdbcSelect(Dialect dialect, List<Column> columns, String from, @Nullable Filter filter) {
+    this.dialect = dialect;
+    selected =
+        columns.stream()
+                .map(column -> dialect.selected(column, dialect.quote(column.name())))
+                .collect(joining(", "))
+            + " from "
+            + from
+            + " where ";
+    FilterSql.Terms terms =
+        new FilterSql.Terms() {
+          @Override
+          public String column(Column column, Kind comparedWith) {
+            return dialect.quote(column.name());
+          }
+
+          @Override
+          public String value(Column column, Filter.Value value) {
+            condition.add("", comparable(column, value.kind(), value.text()));
+            return dialect.marker(column);
+          }
+        };
+    condition.add(filter == null ? "1 = 1" : FilterSql.of(filter, columns, terms));
+  }
+
+  /** A statement that gives no row, and fails if the others would. */
+  public Bound none() {
+    return new Bound("select " + selected + "1 = 0 and ").add(condition);
+  }
+
+  /**
+   * The rows in key order, after the given key unless that is empty; in any order if there is no
+   * key.
+   */
+  public Bound page(List<Column> key, List<String> after, long rows) {
+    Bound rest = new Bound(selected).add(condition);
+    if (!after.isEmpty()) {
+      // Few databases use an index for (a, b) > (?, ?), and some for no OR without this first term.
+      if (key.size() > 1) {
+        compare(rest.add(" and "), key.get(0), ">=", after.get(0));
+      }
+      rest.add(" and ((")
+          .each(
+              key.size(),
+              ") or (",
+              last ->
+                  rest.each(
+                      last + 1,
+                      " and ",
+                      i -> compare(rest, key.get(i), i < last ? "=" : ">", after.get(i))))
+          .add("))");
+    }
+    String text =
+        rest.text()
+            + (key.isEmpty()
+                ? ""
+                : key.stream()
+                    .map(column -> dialect.quote(column.name()))
+                    .collect(joining(", ", " order by ", "")));
+    return new Bound(
+            rows == Request.ALL
+                ? "select " + text
+                : dialect.first(rows, text).orElse("select " + text))
+        .with(rest.values());
+  }
+
+  private void compare(Bound statement, Column column, String operator, String value) {
+    statement.add(
+        dialect.quote(column.name()) + " " + operator + " " + dialect.marker(column),
+        comparable(column, column.type().kind(), value));
+  }
+
+  private Object comparable(Column column, Kind kind, String text) {
+    return switch (kind) {
+      case INTEGER, DECIMAL ->
+          text.matches("-?\\d{1,18}") ? (Object) Long.valueOf(text) : new BigDecimal(text);
+      case BOOLEAN -> Flags.parse(text).orElseThrow();
+      case DATE, TIMESTAMP, TIMESTAMPTZ -> dialect.moment(column, text);
+      case BYTES ->
+          text.matches("\\\\x(\\p{XDigit}{2})*+")
+              ? HexFormat.of().parseHex(text, 2, text.length())
+              : text.getBytes(UTF_8);
+      default -> text;
+    };
+  }
+}

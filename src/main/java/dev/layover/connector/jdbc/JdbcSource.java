@@ -1,0 +1,190 @@
+package dev.layover.connector.jdbc;
+
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Column;
+import dev.layover.connector.Extract;
+import dev.layover.connector.Request;
+import dev.layover.connector.Source;
+import dev.layover.connector.Table;
+import dev.layover.connector.UnavailableException;
+import dev.layover.postgres.CopyLine;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.run.RefusedException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * Reads a database that has no COPY: by keyset where a table's key allows, and else in one stream.
+ */
+public final class JdbcSource implements Source {
+  private final Dialect dialect;
+  private final Readers readers;
+  private final Catalog catalog;
+  private final Map<String, Long> estimates;
+  private final Predicate<Table> keyIsEnforced;
+  private final List<String> notes;
+
+  /** Each of the readers is in a transaction that is never committed. */
+  public JdbcSource(Dialect dialect, Readers readers, CatalogBuilder catalog, List<String> notes) {
+    this.dialect = dialect;
+    this.readers = readers;
+    this.catalog = catalog.build();
+    this.notes = notes;
+    estimates = catalog.estimates();
+    keyIsEnforced = catalog::isKeyEnforced;
+  }
+
+  @Override
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  @Override
+  public List<String> notes() {
+    return notes;
+  }
+
+  @Override
+  public Extract extract(Table table, Request request) {
+    if (table.columns().isEmpty()) {
+      throw new RefusedException("it shows no columns. If it is a view, it may be broken.");
+    }
+    JdbcSelect select =
+        new JdbcSelect(dialect, table.columns(), dialect.name(table), request.filter());
+    read(select.none(), Request.ALL, table.columns(), line -> {});
+    List<Column> key = table.key().stream().map(table::column).toList();
+    boolean pages =
+        keyIsEnforced.test(table)
+            && key.stream().allMatch(column -> !column.nullable() && dialect.pagesBy(column));
+    Extract.Rows rows =
+        pages
+            ? new Keyset(
+                table,
+                request,
+                (after, most, receiver) ->
+                    read(select.page(key, after, most), most, table.columns(), receiver))
+            : (from, receiver) ->
+                read(
+                    select.page(
+                        request.limit() == Request.ALL ? List.of() : key,
+                        List.of(),
+                        request.limit()),
+                    request.limit(),
+                    table.columns(),
+                    receiver);
+    return new Extract(
+        table.columns(), estimates.getOrDefault(table.fullName(), 0L), pages, "", rows, null);
+  }
+
+  @Override
+  public Extract extract(String query, Request request) {
+    String text = Queries.single(query);
+    if (!text.matches("(?is)[\\s(]*(select|with|values|table)\\b.*")) {
+      throw new RefusedException("it must be one SELECT statement.");
+    }
+    List<Column> columns = describe(text);
+    // Not every query can be a subquery, so it is one only where it has to be.
+    boolean asItIs =
+        request.filter() == null
+            && columns.stream().allMatch(column -> dialect.selected(column, "c").equals("c"));
+    Bound statement =
+        asItIs
+            ? new Bound(text)
+            : new JdbcSelect(dialect, columns, "(" + text + "\n) q", request.filter())
+                .page(List.of(), List.of(), request.limit());
+    return new Extract(
+        columns,
+        0,
+        false,
+        "",
+        (from, receiver) -> read(statement, request.limit(), columns, receiver),
+        null);
+  }
+
+  @Override
+  public void close() {
+    readers.close();
+  }
+
+  private List<Column> describe(String query) {
+    List<Column> columns = new ArrayList<>();
+    onReader(
+        connection -> {
+          try (PreparedStatement statement = connection.prepareStatement(query)) {
+            ResultSetMetaData meta = statement.getMetaData();
+            if (meta == null || meta.getColumnCount() == 0) {
+              throw new RefusedException(
+                  "it must be one SELECT statement whose columns the driver can describe.");
+            }
+            for (int i = 1; i <= meta.getColumnCount(); i++) {
+              columns.add(Column.of(meta.getColumnLabel(i), dialect.typeOf(meta, i)));
+            }
+            return columns;
+          }
+        });
+    return columns;
+  }
+
+  private void read(Bound query, long most, List<Column> columns, Consumer<byte[]> receiver) {
+    Dialect.Getter[] getters = columns.stream().map(dialect::getter).toArray(Dialect.Getter[]::new);
+    onReader(
+        connection -> {
+          try (PreparedStatement statement =
+              Sql.prepare(connection, query.text(), query.values())) {
+            statement.setFetchSize((int) Math.min(most, dialect.fetchSize(columns)));
+            if (most <= Integer.MAX_VALUE && dialect.first(most, "").isEmpty()) {
+              statement.setMaxRows((int) most);
+            }
+            return pass(connection, statement.executeQuery(), most, getters, receiver);
+          }
+        });
+  }
+
+  private static long pass(
+      Connection connection,
+      ResultSet row,
+      long most,
+      Dialect.Getter[] getters,
+      Consumer<byte[]> receiver)
+      throws SQLException {
+    CopyLine line = new CopyLine();
+    long rows = 0;
+    try {
+      for (; rows < most && row.next(); rows++) {
+        for (int i = 0; i < getters.length; i++) {
+          line.add(getters[i].get(row, i + 1));
+        }
+        receiver.accept(line.end());
+      }
+      return rows;
+    } catch (RuntimeException e) {
+      // Closing a stream of rows would first read them all.
+      try {
+        connection.abort(Runnable::run);
+      } catch (SQLException | AbstractMethodError unable) {
+        e.addSuppressed(unable);
+      }
+      throw e;
+    }
+  }
+
+  private void onReader(Sql.Work<?> work) {
+    try {
+      readers.with(sql -> sql.with(work));
+    } catch (SqlFailure e) {
+      String message = dialect.message(e.reason()).replaceFirst("\\.?\\s*$", ".");
+      throw dialect.isPassing(e.reason())
+          ? new UnavailableException(message, e)
+          : new RefusedException(message, e);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package dev.layover.connector.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Extract;
+import dev.layover.connector.Request;
+import dev.layover.connector.Table;
+import dev.layover.postgres.CopyText;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a table in pages, each from the key at which the last ended. With the key (a, b), the page
+ * after (1, 2) is {@code where a > 1 or (a = 1 and b > 2) order by a, b}. The source does all the
+ * ordering and comparing, so its collation need not be known.
+ */
+public final class Keyset implements Extract.Rows {
+  /** Nothing is known of the rows' size before the first page. */
+  private static final int FIRST_PAGE = 16;
+
+  private final List<Integer> keyAt;
+  private final Request request;
+  private final Page page;
+
+  /** Reads one page. */
+  public interface Page {
+    /** Passes on at most so many rows in key order. The key is empty for the first page. */
+    void read(List<String> after, long most, Consumer<byte[]> receiver);
+  }
+
+  public Keyset(Table table, Request request, Page page) {
+    keyAt = table.key().stream().map(table.columnNames()::indexOf).toList();
+    this.request = request;
+    this.page = page;
+  }
+
+  @Override
+  public void read(Extract.Bookmark from, Consumer<byte[]> receiver) {
+    List<String> after = from.rows() == 0 ? List.of() : keyOf(from.lastRow());
+    long left = request.limit() - from.rows();
+    long size = Math.min(FIRST_PAGE, request.pageRows());
+    while (left > 0) {
+      Tally tally = new Tally();
+      page.read(after, Math.min(size, left), receiver.andThen(tally));
+      if (tally.rows < size) {
+        return;
+      }
+      left -= tally.rows;
+      after = keyOf(Arrays.asList(CopyText.decode(tally.last, Collections.max(keyAt) + 1)));
+      size =
+          Math.max(1, Math.min(request.pageRows(), request.pageBytes() * tally.rows / tally.bytes));
+    }
+  }
+
+  private List<String> keyOf(List<@Nullable String> row) {
+    return keyAt.stream().map(at -> requireNonNull(row.get(at))).toList();
+  }
+
+  private static final class Tally implements Consumer<byte[]> {
+    long rows;
+    long bytes;
+    byte[] last = {};
+
+    @Override
+    public void accept(byte[] line) {
+      rows++;
+      bytes += line.length;
+      last = line;
+    }
+  }
+}

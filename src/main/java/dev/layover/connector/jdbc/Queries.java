@@ -1,0 +1,19 @@
+package dev.layover.connector.jdbc;
+
+import dev.layover.postgres.SqlScript;
+import dev.layover.run.RefusedException;
+import java.util.List;
+
+/** The queries that a project gives a source. */
+public final class Queries {
+  private Queries() {}
+
+  /** The query without a closing semicolon, or a refusal if there is more than one statement. */
+  public static String single(String query) {
+    List<SqlScript.Part> statements = SqlScript.split(query);
+    if (statements.size() != 1) {
+      throw new RefusedException("it must be one SELECT statement.");
+    }
+    return statements.get(0).text();
+  }
+}

@@ -1,0 +1,106 @@
+package dev.layover.connector.jdbc.mariadb;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Connector;
+import dev.layover.connector.Destination;
+import dev.layover.connector.Endpoint;
+import dev.layover.connector.Source;
+import dev.layover.connector.jdbc.JdbcSource;
+import dev.layover.connector.jdbc.Readers;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.text.ServerUrl;
+import dev.layover.text.Words;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** MariaDB and MySQL as sources and as destinations. */
+public final class MariaDbConnector implements Connector {
+  private static final Logger LOG = LoggerFactory.getLogger(MariaDbConnector.class);
+
+  /** Either moves with every transaction that writes. */
+  private static final String WRITES =
+      "show global status where variable_name in ('Innodb_max_trx_id', 'Innodb_redo_log_current_lsn')";
+
+  @Override
+  public String urlForm() {
+    return "mysql:// or mariadb://USER@HOST:PORT/DATABASE";
+  }
+
+  @Override
+  public boolean accepts(Endpoint endpoint) {
+    return endpoint.url().matches("(?is)(jdbc:)?(mysql|mariadb)://.*");
+  }
+
+  @Override
+  public Endpoint portable(Endpoint endpoint, Path projectFolder) {
+    ServerUrl url = new MariaDbLogin(endpoint).url;
+    return endpoint.moved(url.withoutLogin(), url.user(), url.password(), projectFolder);
+  }
+
+  /**
+   * These servers cannot hand a snapshot on without a lock. But two snapshots are the same if
+   * nothing was written between them, so further connections read only as long as that holds.
+   */
+  @Override
+  public Source source(Endpoint endpoint) {
+    MariaDbLogin login = new MariaDbLogin(endpoint);
+    Sql first = login.connect();
+    List<String> before = writes(first);
+    MariaDbCatalog catalog = new MariaDbCatalog(snapshot(first));
+    List<String> notes =
+        catalog.withoutTransactions().isEmpty()
+            ? List.of()
+            : List.of(
+                "These tables of \""
+                    + endpoint.name()
+                    + "\" have no snapshots, so they must not be written to while they are read: "
+                    + Words.list(catalog.withoutTransactions())
+                    + ".");
+    return new JdbcSource(
+        new MariaDbDialect(Long.MAX_VALUE),
+        new Readers(first, () -> join(login, before)),
+        catalog.builder,
+        notes);
+  }
+
+  @Override
+  public Destination destination(Endpoint endpoint) {
+    return new MariaDbDestination(new MariaDbLogin(endpoint));
+  }
+
+  private static Optional<Sql> join(MariaDbLogin login, List<String> before) {
+    try {
+      Sql other = snapshot(login.open());
+      if (!before.isEmpty() && writes(other).equals(before)) {
+        return Optional.of(other);
+      }
+      other.close();
+    } catch (SQLException | SqlFailure e) {
+      LOG.warn("No further connection to the source", e);
+    }
+    return Optional.empty();
+  }
+
+  private static List<String> writes(Sql sql) {
+    return sql.list(WRITES, row -> row.getString(2));
+  }
+
+  private static Sql snapshot(Sql sql) {
+    // A zero date must be usable as a key to page from, and a long key must be sorted whole.
+    String modes =
+        Arrays.stream(MariaDbLogin.modes(sql))
+            .filter(mode -> !mode.matches("NO_ZERO.*|TRADITIONAL|PAD_CHAR.*|EMPTY_STRING.*"))
+            .collect(joining(","));
+    sql.execute("set sql_mode = ?, max_sort_length = 16384", modes);
+    sql.execute("set session transaction isolation level repeatable read, read only");
+    sql.execute("start transaction with consistent snapshot");
+    return sql;
+  }
+}

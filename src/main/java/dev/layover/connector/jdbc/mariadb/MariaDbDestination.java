@@ -1,0 +1,184 @@
+package dev.layover.connector.jdbc.mariadb;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Column;
+import dev.layover.connector.Destination;
+import dev.layover.connector.NewTable;
+import dev.layover.connector.Session;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.connector.UnavailableException;
+import dev.layover.connector.jdbc.DialectSession;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.text.Words;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** MariaDB or MySQL as a destination, in strict mode whatever the server's habit. */
+final class MariaDbDestination implements Destination {
+  /** Without the second, a kept key of 0 would be replaced by a new one. */
+  private static final String MODES =
+      "STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION";
+
+  private final MariaDbLogin login;
+  private final MariaDbCatalog described;
+  private final Catalog catalog;
+  private final MariaDbDialect dialect;
+  private final boolean canReturn;
+  private final boolean readOnly;
+  private final String modes;
+  private final String database;
+  private final Set<String> triggered;
+
+  MariaDbDestination(MariaDbLogin login) {
+    this.login = login;
+    try (Sql sql = login.connect()) {
+      described = new MariaDbCatalog(sql);
+      catalog = described.builder.build();
+      dialect = new MariaDbDialect(sql.number("select @@max_allowed_packet"));
+      canReturn =
+          MariaDbLogin.isMariaDb(sql)
+              && sql.with(
+                      connection ->
+                          connection.getMetaData().getDatabaseMajorVersion() * 100
+                              + connection.getMetaData().getDatabaseMinorVersion())
+                  >= 1005;
+      readOnly = sql.text("select concat(@@read_only)").orElse("").matches("1|ON");
+      // A server that refuses zero dates goes on refusing them.
+      modes =
+          Stream.concat(
+                  Stream.of(MODES),
+                  Arrays.stream(MariaDbLogin.modes(sql)).filter(mode -> mode.startsWith("NO_ZERO")))
+              .collect(joining(","));
+      database =
+          sql.text("select concat('mysql ', @@hostname, ':', @@port, '/', database())")
+              .orElseThrow();
+      triggered =
+          Set.copyOf(
+              sql.texts(
+                  "select event_object_table from information_schema.triggers where trigger_schema = database() and event_manipulation = 'INSERT' and action_timing = 'BEFORE'"));
+    }
+  }
+
+  @Override
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  /** A table has no lasting identity here, so its records must vouch for it. */
+  @Override
+  public String identity(Table table) {
+    return database + "/" + table.name();
+  }
+
+  @Override
+  public boolean reusesKeys(Table table) {
+    return false;
+  }
+
+  @Override
+  public int mostThreads(Table table) {
+    return table.key().isEmpty() ? 1 : Integer.MAX_VALUE;
+  }
+
+  @Override
+  public Optional<String> obstacle(Target target) {
+    Table table = target.table();
+    if (readOnly) {
+      return Optional.of("the server is read-only. Connect to the primary server");
+    }
+    if (described.withoutTransactions().contains(table.name())) {
+      return Optional.of(
+          "its engine has no transactions, so a run that stops could leave a row there twice. Change that with: alter table "
+              + dialect.name(table)
+              + " engine = InnoDB");
+    }
+    if (keysOf(target).isEmpty()) {
+      return Optional.of(
+          "this server cannot say what it put into "
+              + Words.list(DialectSession.unsentKey(target).stream().map(Column::name).toList())
+              + ". Say \"ids: keep\", or give the key its value under \"fields:\"");
+    }
+    return triggered.contains(table.name()) ? Optional.empty() : target.unfilled();
+  }
+
+  @Override
+  public boolean takesKnots(Target target) {
+    return target.generated().isEmpty() && !target.table().key().isEmpty();
+  }
+
+  @Override
+  public boolean storesVerbatim(Target target) {
+    return false;
+  }
+
+  @Override
+  public void create(List<NewTable> tables) {
+    try (Sql sql = login.connect()) {
+      // Only so that a table may refer to one that comes later. No row is written on this
+      // connection.
+      sql.execute("set foreign_key_checks = 0, default_storage_engine = InnoDB");
+      new MariaDbDefinitions().create(sql, tables, MariaDbErrors::message);
+    }
+  }
+
+  @Override
+  public Session open() {
+    try {
+      Sql sql = login.open();
+      // A deadlock ends the transaction, and the rest of a batch must not then commit row by row.
+      sql.execute(
+          "set sql_mode = ?, autocommit = 0, foreign_key_checks = 1, unique_checks = 1, completion_type = 0",
+          modes);
+      sql.execute(
+          "set session transaction isolation level "
+              + (sql.text("select concat(@@log_bin, @@binlog_format)")
+                      .orElse("")
+                      .matches("(1|ON)STATEMENT")
+                  ? "repeatable read"
+                  : "read committed"));
+      return new MariaDbSession(sql, dialect, this);
+    } catch (SQLException | SqlFailure e) {
+      throw new UnavailableException(
+          MariaDbErrors.message(
+                  e instanceof SqlFailure failure ? failure.reason() : (SQLException) e)
+              + ".",
+          e);
+    }
+  }
+
+  @Override
+  public void close() {
+    // Only sessions keep connections.
+  }
+
+  /** How the keys of a target's new records become known, if they can. */
+  Optional<MariaDbSession.Keys> keysOf(Target target) {
+    Table table = target.table();
+    List<Column> unsent = DialectSession.unsentKey(target);
+    if (unsent.isEmpty()) {
+      return Optional.of(MariaDbSession.Keys.SENT);
+    }
+    boolean counted = unsent.size() == 1 && described.isAutoIncrement(table, unsent.get(0));
+    if (canReturn && (!counted || triggered.contains(table.name()))) {
+      return Optional.of(MariaDbSession.Keys.RETURNED);
+    }
+    return counted
+        ? Optional.of(MariaDbSession.Keys.COUNTED)
+        : uuidMaker(target).map(maker -> MariaDbSession.Keys.DRAWN);
+  }
+
+  Optional<String> uuidMaker(Target target) {
+    List<Column> unsent = DialectSession.unsentKey(target);
+    return unsent.size() == 1
+        ? described.uuidMaker(target.table(), unsent.get(0))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,151 @@
+package dev.layover.connector.jdbc.mariadb;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Endpoint;
+import dev.layover.postgres.Logins;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.run.RefusedException;
+import dev.layover.text.ServerUrl;
+import java.sql.SQLException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.stream.Stream;
+
+/** How to reach one MariaDB or MySQL database. */
+final class MariaDbLogin {
+  /** A server's own limits would end a long read, or cut its result short without a word. */
+  private static final String SETTINGS =
+      "set time_zone = '+00:00', sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_safe_updates = 0, sql_auto_is_null = 0, net_write_timeout = 86400, wait_timeout = 604800";
+
+  /** MySQL's names for the driver's values of {@code sslMode}. */
+  private static final Map<String, String> TLS_MODES =
+      Map.of(
+          "disabled",
+          "disable",
+          "required",
+          "trust",
+          "verify_ca",
+          "verify-ca",
+          "verify_identity",
+          "verify-full");
+
+  final ServerUrl url;
+  private final String name;
+  private final Properties properties = new Properties();
+  private volatile boolean prefersTls;
+
+  MariaDbLogin(Endpoint endpoint) {
+    name = endpoint.name();
+    url = ServerUrl.parse(endpoint.url()).withLogin(endpoint.user(), endpoint.password());
+    properties.setProperty("connectTimeout", "10000");
+    url.options()
+        .forEach(
+            (key, value) ->
+                properties.setProperty(key.matches("(?i)ssl[-_]?mode") ? "sslMode" : key, value));
+    String tls = properties.getProperty("sslMode", "preferred").toLowerCase(Locale.ROOT);
+    properties.remove("sslMode");
+    if (!tls.equals("preferred")) {
+      properties.setProperty("sslMode", TLS_MODES.getOrDefault(tls, tls));
+    }
+    prefersTls =
+        tls.equals("preferred")
+            && !properties.containsKey("useSSL")
+            && !properties.containsKey("useSsl");
+    // The first would let a server ask for this machine's files. The rest would change what is read
+    // or counted.
+    Stream.of(
+            "allowLocalInfile",
+            "allowMultiQueries",
+            "useBulkStmts",
+            "useBulkStmtsForInserts",
+            "useServerPrepStmts",
+            "rewriteBatchedStatements",
+            "useAffectedRows",
+            "tinyInt1isBit",
+            "yearIsDateType")
+        .forEach(key -> properties.setProperty(key, "false"));
+    properties.setProperty("database", url.database());
+    Optional.ofNullable(url.user()).ifPresent(user -> properties.setProperty("user", user));
+    Optional.ofNullable(url.password())
+        .ifPresent(password -> properties.setProperty("password", password));
+  }
+
+  static String[] modes(Sql sql) {
+    return sql.text("select @@sql_mode").orElse("").split(",", -1);
+  }
+
+  static boolean isMariaDb(Sql sql) {
+    return sql.with(connection -> connection.getMetaData().getDatabaseProductName())
+        .equals("MariaDB");
+  }
+
+  /** Connects, or refuses with what to put right. */
+  Sql connect() {
+    String start = "Cannot connect to \"" + name + "\" (" + url + "): ";
+    if (url.database().isEmpty()) {
+      throw new RefusedException(start + "its URL names no database.\nEnd it with /DATABASE.");
+    }
+    try {
+      return open();
+    } catch (SQLException e) {
+      throw new RefusedException(start + explain(e), e);
+    }
+  }
+
+  /**
+   * Like the servers' own clients, it encrypts wherever the server can, unless the URL says how.
+   */
+  Sql open() throws SQLException {
+    try {
+      return open(prefersTls);
+    } catch (SQLException e) {
+      if (!prefersTls
+          || !String.valueOf(e.getMessage()).contains("ssl not enabled in the server")) {
+        throw e;
+      }
+      prefersTls = false;
+      return open(false);
+    }
+  }
+
+  private Sql open(boolean withTls) throws SQLException {
+    Properties all = (Properties) properties.clone();
+    if (withTls) {
+      all.setProperty("sslMode", "trust");
+    }
+    Sql sql =
+        new Sql(
+            requireNonNull(
+                new org.mariadb.jdbc.Driver().connect("jdbc:mariadb://" + url.hosts() + "/", all)));
+    try {
+      sql.execute(
+          SETTINGS + (isMariaDb(sql) ? ", max_statement_time = 0" : ", max_execution_time = 0"));
+      return sql;
+    } catch (SqlFailure e) {
+      sql.close();
+      throw e.reason();
+    }
+  }
+
+  private static String explain(SQLException failure) {
+    String message = MariaDbErrors.message(failure);
+    if (message.contains("RSA public key")) {
+      return "the server has no TLS, and wants the password encrypted with its own key.\nOn a network that you trust, add ?allowPublicKeyRetrieval=true to the URL.";
+    }
+    return Logins.unreachable(failure)
+        .orElse(
+            message
+                + "\n"
+                + switch (failure.getErrorCode()) {
+                  case 1045, 1698 ->
+                      "Check the user and the password (a project keeps its passwords in .env).";
+                  case 1044, 1049 ->
+                      "Check the database name in the URL, and that the user has rights on it.";
+                  default -> "Check the URL, and that the server is running.";
+                });
+  }
+}

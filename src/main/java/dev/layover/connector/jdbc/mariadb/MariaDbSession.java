@@ -1,0 +1,113 @@
+package dev.layover.connector.jdbc.mariadb;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Codes;
+import dev.layover.connector.Column;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Target;
+import dev.layover.connector.jdbc.Batches;
+import dev.layover.connector.jdbc.Bound;
+import dev.layover.connector.jdbc.DialectSession;
+import dev.layover.postgres.Sql;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A transaction at a time in MariaDB or MySQL. Each record has an INSERT of its own, so its key is
+ * the server's answer to that statement, and is never worked out from its place among others.
+ */
+final class MariaDbSession extends DialectSession {
+  private final MariaDbDialect dialect;
+  private final MariaDbDestination destination;
+
+  /** How a new record's key becomes known. */
+  enum Keys {
+    SENT,
+    /** From AUTO_INCREMENT. */
+    COUNTED,
+    /** By RETURNING, which MySQL lacks. */
+    RETURNED,
+    /** By calling the column's default beforehand. */
+    DRAWN
+  }
+
+  MariaDbSession(Sql sql, MariaDbDialect dialect, MariaDbDestination destination) {
+    super(sql, dialect);
+    this.dialect = dialect;
+    this.destination = destination;
+  }
+
+  @Override
+  protected String beginStatement() {
+    return "start transaction";
+  }
+
+  @Override
+  protected RuntimeException classify(SQLException failure) {
+    return MariaDbErrors.classify(failure);
+  }
+
+  @Override
+  protected List<List<String>> insertAll(Target target, List<List<@Nullable Object>> rows) {
+    Keys keys = destination.keysOf(target).orElseThrow();
+    List<Column> unsent = unsentKey(target);
+    List<String> columns = new ArrayList<>(target.fieldNames());
+    List<List<String>> made = new ArrayList<>(Collections.nCopies(rows.size(), List.of()));
+    if (keys == Keys.DRAWN) {
+      Column key = unsent.get(0);
+      columns.add(key.name());
+      for (int i = 0; i < rows.size(); i++) {
+        made.set(
+            i,
+            sql.list(
+                "select " + destination.uuidMaker(target).orElseThrow(),
+                row -> requireNonNull(dialect.getter(key).get(row, 1))));
+        rows.get(i).add(dialect.storable(key, made.get(i).get(0)));
+      }
+    }
+    String text =
+        "insert into "
+            + dialect.name(target.table())
+            + columns.stream().map(dialect::quote).collect(joining(", ", " (", ")"))
+            + columns.stream().map(name -> "?").collect(joining(", ", " values (", ")"));
+    List<Bound> inserts = rows.stream().map(row -> new Bound(text).with(row)).toList();
+    inserts.forEach(dialect::requireSendable);
+    if (keys == Keys.RETURNED) {
+      String returning =
+          unsent.stream()
+              .map(column -> dialect.selected(column, dialect.quote(column.name())))
+              .collect(joining(", ", " returning ", ""));
+      return inserts.stream()
+          .map(
+              insert ->
+                  insert.add(returning).list(sql, row -> values(row, unsent)).stream()
+                      .findFirst()
+                      .orElse(List.of()))
+          .toList();
+    }
+    List<String> counted = Batches.run(sql, inserts, keys == Keys.COUNTED);
+    if (keys == Keys.COUNTED && counted.size() != rows.size()) {
+      throw new RejectedException(
+          new Rejection(
+              Codes.NOT_STORED,
+              target.table().name() + " took the row and gave it no key",
+              "Look for a trigger that sets the key."));
+    }
+    return keys == Keys.COUNTED ? counted.stream().map(List::of).toList() : made;
+  }
+
+  private List<String> values(ResultSet row, List<Column> columns) throws SQLException {
+    List<String> values = new ArrayList<>();
+    for (Column column : columns) {
+      values.add(requireNonNull(dialect.getter(column).get(row, values.size() + 1)));
+    }
+    return values;
+  }
+}

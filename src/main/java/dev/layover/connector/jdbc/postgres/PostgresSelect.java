@@ -1,0 +1,98 @@
+package dev.layover.connector.jdbc.postgres;
+
+import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.quoted;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.Filter;
+import dev.layover.connector.FilterSql;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Request;
+import dev.layover.postgres.Quoting;
+import dev.layover.postgres.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The query that reads a table or a subquery. COPY takes no parameters, so a filter's values are
+ * bound to settings of the transaction, which the query reads.
+ */
+final class PostgresSelect {
+  private final List<String> values = new ArrayList<>();
+  private final String text;
+
+  /** The names are those that the columns have in {@code from}. */
+  PostgresSelect(List<Column> columns, List<String> names, String from, @Nullable Filter filter) {
+    FilterSql.Terms terms =
+        new FilterSql.Terms() {
+          @Override
+          public String column(Column column, Kind comparedWith) {
+            boolean exotic =
+                comparedWith == Kind.TEXT
+                    && !column.type().base().matches("text|character varying|bpchar|.*citext");
+            return quote(names.get(columns.indexOf(column)))
+                + PostgresTypes.moneyAsNumber(column.type())
+                + (exotic ? "::text" : "");
+          }
+
+          @Override
+          public String value(Column column, Filter.Value value) {
+            values.add(value.text());
+            return "(select current_setting('layover.v"
+                + values.size()
+                + "')::"
+                + typeOf(column, value)
+                + ")";
+          }
+        };
+    text =
+        IntStream.range(0, columns.size())
+                .mapToObj(
+                    i -> quote(names.get(i)) + PostgresTypes.moneyAsNumber(columns.get(i).type()))
+                .collect(joining(", ", "select ", " from "))
+            + from
+            + " where "
+            + (filter == null ? "true" : FilterSql.of(filter, columns, terms));
+  }
+
+  void bind(Sql sql) {
+    if (!values.isEmpty()) {
+      sql.execute(
+          "select set_config('layover.v' || n, v, true) from unnest(?::text[]) with ordinality u(v, n)",
+          values);
+    }
+  }
+
+  String first(long rows) {
+    return rows == Request.ALL ? text : text + " limit " + rows;
+  }
+
+  String page(List<String> key, List<String> after, long rows) {
+    String later =
+        after.isEmpty()
+            ? ""
+            : " and ("
+                + quoted(key)
+                + ") > ("
+                + after.stream().map(Quoting::literal).collect(joining(", "))
+                + ")";
+    return text + later + " order by " + quoted(key) + " limit " + rows;
+  }
+
+  private static String typeOf(Column column, Filter.Value value) {
+    String base = column.type().base();
+    return switch (value.kind()) {
+      // No index on an integer serves a comparison with a numeric.
+      case DECIMAL ->
+          column.type().kind() == Kind.FLOAT
+              ? base
+              : value.text().matches("-?\\d{1,18}") ? "int8" : "numeric";
+      case TIMESTAMP -> "timestamp";
+      case TEXT -> base.matches("bpchar|.*citext") ? base : "text";
+      default -> base;
+    };
+  }
+}

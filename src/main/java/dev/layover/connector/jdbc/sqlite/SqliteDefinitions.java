@@ -1,0 +1,37 @@
+package dev.layover.connector.jdbc.sqlite;
+
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.jdbc.Definitions;
+import dev.layover.postgres.Quoting;
+
+/** New tables in SQLite. Only a key declared {@code integer} makes its own values. */
+final class SqliteDefinitions implements Definitions {
+  @Override
+  public String quote(String name) {
+    return Quoting.quote(name);
+  }
+
+  @Override
+  public String type(ColumnType type, boolean indexed) {
+    return switch (type.kind()) {
+      case INTEGER -> "bigint";
+      case DECIMAL -> "numeric";
+      case FLOAT -> "real";
+      case BOOLEAN -> "boolean";
+      case DATE -> "date";
+      case TIMESTAMP, TIMESTAMPTZ -> "datetime";
+      case BYTES, MIXED -> "blob";
+      default -> "text";
+    };
+  }
+
+  @Override
+  public String generator(String type) {
+    return "integer not null";
+  }
+
+  @Override
+  public boolean refersAhead() {
+    return true;
+  }
+}

@@ -1,0 +1,87 @@
+package dev.layover.connector.jdbc.sqlserver;
+
+import dev.layover.connector.Connector;
+import dev.layover.connector.Destination;
+import dev.layover.connector.Endpoint;
+import dev.layover.connector.Moments;
+import dev.layover.connector.Source;
+import dev.layover.connector.jdbc.CatalogBuilder;
+import dev.layover.connector.jdbc.JdbcSource;
+import dev.layover.connector.jdbc.Readers;
+import dev.layover.postgres.Sql;
+import dev.layover.text.ServerUrl;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.LoggerFactory;
+
+/** SQL Server as a source and as a destination. */
+public final class SqlServerConnector implements Connector {
+  private static final int SNAPSHOT = 4096;
+
+  @Override
+  public String urlForm() {
+    return "sqlserver://USER@HOST:PORT/DATABASE";
+  }
+
+  @Override
+  public boolean accepts(Endpoint endpoint) {
+    return endpoint.url().matches("(?is)(jdbc:)?(sqlserver|mssql)://.*");
+  }
+
+  @Override
+  public Endpoint portable(Endpoint endpoint, Path projectFolder) {
+    ServerUrl url = new SqlServerLogin(endpoint).url;
+    return endpoint.moved(url.withoutLogin(), url.user(), url.password(), projectFolder);
+  }
+
+  /** A snapshot belongs to one connection. Where there is none to keep, several read at once. */
+  @Override
+  public Source source(Endpoint endpoint) {
+    SqlServerLogin login = new SqlServerLogin(endpoint);
+    Sql first = login.connect();
+    // The catalogue has no row versions, and a snapshot transaction may not read all of it.
+    CatalogBuilder catalog = SqlServerCatalog.read(first, Moments::asStaged);
+    boolean snapshots =
+        first.number(
+                "select snapshot_isolation_state from sys.databases where database_id = db_id()")
+            == 1;
+    List<String> notes =
+        snapshots
+            ? List.of()
+            : List.of(
+                "\""
+                    + endpoint.name()
+                    + "\" allows no snapshots, so it must not be written to while it is read. Its owner can allow them with: alter database current set allow_snapshot_isolation on");
+    Readers readers =
+        new Readers(begin(first, snapshots), () -> snapshots ? Optional.empty() : another(login));
+    return new JdbcSource(new SqlServerDialect(), readers, catalog, notes);
+  }
+
+  @Override
+  public Destination destination(Endpoint endpoint) {
+    return new SqlServerDestination(new SqlServerLogin(endpoint));
+  }
+
+  private static Optional<Sql> another(SqlServerLogin login) {
+    try {
+      return Optional.of(begin(login.open(), false));
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(SqlServerConnector.class)
+          .warn("No further connection to the source", e);
+      return Optional.empty();
+    }
+  }
+
+  private static Sql begin(Sql sql, boolean snapshot) {
+    return sql.with(
+        connection -> {
+          connection.setTransactionIsolation(
+              snapshot ? SNAPSHOT : Connection.TRANSACTION_READ_COMMITTED);
+          connection.setAutoCommit(false);
+          return sql;
+        });
+  }
+}

@@ -1,0 +1,131 @@
+package dev.layover.connector.jdbc.sqlserver;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Destination;
+import dev.layover.connector.NewTable;
+import dev.layover.connector.Session;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.connector.UnavailableException;
+import dev.layover.connector.jdbc.DialectSession;
+import dev.layover.postgres.Sql;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** SQL Server as a destination. */
+final class SqlServerDestination implements Destination {
+  private static final String TRAITS =
+      """
+      select schema_name(t.schema_id) + '.' + t.name, t.object_id, (select name from sys.identity_columns i where i.object_id = t.object_id),
+        (select count(*) from sys.triggers g where g.parent_id = t.object_id and g.is_disabled = 0 and g.is_instead_of_trigger = 1 and objectproperty(g.object_id, 'ExecIsInsertTrigger') = 1),
+        has_perms_by_name(quotename(schema_name(t.schema_id)) + '.' + quotename(t.name), 'OBJECT', 'ALTER')
+      from sys.tables t""";
+
+  private record Traits(long id, @Nullable String identity, boolean diverted, boolean mayAlter) {}
+
+  private final SqlServerLogin login;
+  private final Catalog catalog;
+  private final String database;
+  private final Map<String, Traits> traits = new HashMap<>();
+
+  SqlServerDestination(SqlServerLogin login) {
+    this.login = login;
+    try (Sql sql = login.connect()) {
+      catalog = SqlServerCatalog.read(sql, type -> type).build();
+      database =
+          sql.text(
+                  "select 'sqlserver ' + cast(serverproperty('ServerName') as nvarchar(200)) + '/' + name + ' ' + cast(service_broker_guid as varchar(36)) from sys.databases where database_id = db_id()")
+              .orElse(login.url.toString());
+      sql.list(
+              TRAITS,
+              row ->
+                  Map.entry(
+                      row.getString(1),
+                      new Traits(
+                          row.getLong(2), row.getString(3), row.getInt(4) > 0, row.getBoolean(5))))
+          .forEach(entry -> traits.put(entry.getKey(), entry.getValue()));
+    }
+  }
+
+  @Override
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  @Override
+  public String identity(Table table) {
+    return database + "/" + traitsOf(table).id();
+  }
+
+  @Override
+  public boolean reusesKeys(Table table) {
+    return false;
+  }
+
+  @Override
+  public int mostThreads(Table table) {
+    return table.key().isEmpty() ? 1 : Integer.MAX_VALUE;
+  }
+
+  @Override
+  public Optional<String> obstacle(Target target) {
+    Traits table = traitsOf(target.table());
+    if (table.diverted() && !DialectSession.unsentKey(target).isEmpty()) {
+      return Optional.of(
+          "it has an INSTEAD OF trigger, so the server cannot say which key a row got. Say \"ids: keep\"");
+    }
+    if (keepsIdentity(target) && !table.mayAlter()) {
+      return Optional.of(
+          "keeping the values of "
+              + table.identity()
+              + " takes IDENTITY_INSERT. Grant this user ALTER on the table");
+    }
+    return table.diverted() ? Optional.empty() : target.unfilled();
+  }
+
+  @Override
+  public boolean takesKnots(Target target) {
+    return target.generated().isEmpty() && !target.table().key().isEmpty();
+  }
+
+  @Override
+  public boolean storesVerbatim(Target target) {
+    return false;
+  }
+
+  @Override
+  public void create(List<NewTable> tables) {
+    try (Sql sql = login.connect()) {
+      new SqlServerDefinitions().create(sql, tables, new SqlServerDialect()::message);
+    }
+  }
+
+  @Override
+  public Session open() {
+    try {
+      return new SqlServerSession(login.open(), new SqlServerDialect(), this::keepsIdentity);
+    } catch (SQLException e) {
+      throw new UnavailableException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  @Override
+  public void close() {
+    // Only sessions keep connections.
+  }
+
+  private boolean keepsIdentity(Target target) {
+    String identity = traitsOf(target.table()).identity();
+    return identity != null && target.fieldNames().contains(identity);
+  }
+
+  private Traits traitsOf(Table table) {
+    return requireNonNull(traits.get(table.fullName()));
+  }
+}

@@ -1,0 +1,176 @@
+package dev.layover.connector.jdbc.sqlserver;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Moments;
+import dev.layover.connector.jdbc.Getters;
+import dev.layover.connector.jdbc.Storables;
+import dev.layover.connector.jdbc.WritingDialect;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.time.OffsetDateTime;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The SQL of SQL Server. Dates and times are bound as ISO text, and cast there. */
+final class SqlServerDialect implements WritingDialect {
+
+  /** A deadlock, a lock that timed out, a full log or disk, and Azure moving the database. */
+  private static final Set<Integer> PASSING =
+      Set.of(
+          596, 701, 1105, 1204, 1205, 1222, 3960, 3961, 6005, 9002, 10928, 10929, 40197, 40501,
+          40613, 49918);
+
+  static String quoted(String name) {
+    return "[" + name.replace("]", "]]") + "]";
+  }
+
+  @Override
+  public String quote(String name) {
+    return quoted(name);
+  }
+
+  @Override
+  public Getter getter(Column column) {
+    return switch (column.type().base()) {
+      case "real" -> Getters.single();
+      case "time" -> Getters.of(Kind.TIME);
+      case "datetime2" -> Getters.of(Kind.TIMESTAMP);
+      case "datetimeoffset" -> Getters.of(Kind.TIMESTAMPTZ);
+      case "sql_variant" ->
+          (row, index) ->
+              row.getObject(index) instanceof java.sql.Timestamp
+                  ? Getters.of(Kind.TIMESTAMP).get(row, index)
+                  : Getters.spell(row.getObject(index));
+      default -> Getters.of(column.type().kind());
+    };
+  }
+
+  @Override
+  public ColumnType typeOf(ResultSetMetaData meta, int index) throws SQLException {
+    return Moments.asStaged(
+        SqlServerTypes.of(
+            meta.getColumnTypeName(index).replace(" identity", ""),
+            -1,
+            meta.getPrecision(index),
+            meta.getScale(index),
+            null,
+            0));
+  }
+
+  @Override
+  public boolean pagesBy(Column column) {
+    return WritingDialect.super.pagesBy(column)
+        && !column.type().base().matches("sql_variant|hierarchyid");
+  }
+
+  /**
+   * A value must have its column's type before it is compared. Unicode text sorts otherwise than
+   * text in a code page, and a datetime is not equal to the datetime2 that it is printed as.
+   */
+  @Override
+  public String marker(Column column) {
+    ColumnType type = column.type();
+    return switch (SqlServerTypes.nameOf(type)) {
+      case "char", "varchar" ->
+          "cast(cast(? as nvarchar(max))"
+              + SqlServerTypes.collationOf(type).map(" collate "::concat).orElse("")
+              + " as varchar(max))";
+      case "datetime", "smalldatetime" -> "cast(cast(? as datetime2) as " + type.base() + ")";
+      case "date", "datetime2" -> "cast(? as datetime2)";
+      case "time", "datetimeoffset" -> "cast(? as " + type.base() + ")";
+      default -> type.kind() == Kind.BYTES ? "cast(? as varbinary(max))" : "?";
+    };
+  }
+
+  @Override
+  public Object moment(Column column, String text) {
+    return Moments.print(Moments.inUtc(Moments.parse(text).orElseThrow()));
+  }
+
+  @Override
+  public Optional<String> first(long rows, String rest) {
+    return Optional.of("select top (" + rows + ") " + rest);
+  }
+
+  @Override
+  public boolean isPassing(SQLException failure) {
+    return PASSING.contains(failure.getErrorCode())
+        || String.valueOf(failure.getSQLState()).startsWith("08")
+        || String.valueOf(failure.getMessage()).contains("connection is closed");
+  }
+
+  @Override
+  public String message(SQLException failure) {
+    return String.valueOf(failure.getMessage());
+  }
+
+  @Override
+  public @Nullable Object storable(Column column, @Nullable String value) {
+    if (value == null) {
+      return null;
+    }
+    ColumnType type = column.type();
+    if (type.kind().hasDate()) {
+      return storableMoment(column, value);
+    }
+    if (type.kind() == Kind.TIME) {
+      return value.strip().replaceFirst("(Z|[+-]00(:?00)?)$", "");
+    }
+    // The server takes the first 36 characters of anything longer.
+    if (type.kind() == Kind.UUID
+        && !value.matches("\\{?\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}}?")) {
+      throw Storables.reject(column, "is no GUID", value);
+    }
+    if (SqlServerTypes.codePageOf(type)
+        .filter(page -> !page.newEncoder().canEncode(value))
+        .isPresent()) {
+      throw Storables.reject(
+          column, "has characters that the code page of " + type.declared() + " lacks", value);
+    }
+    return Storables.of(column, value);
+  }
+
+  @Override
+  public String tableHint(Locking locking) {
+    return locking == Locking.HOLD
+        ? " with (updlock, rowlock)"
+        : locking == Locking.WAIT ? " with (readcommittedlock)" : "";
+  }
+
+  @Override
+  public String queryEnd(Locking locking) {
+    return "";
+  }
+
+  @Override
+  public String isExactly(Column column) {
+    String name = quote(column.name());
+    return switch (column.type().kind()) {
+      case TEXT -> "cast(" + name + " as nvarchar(max)) collate Latin1_General_BIN2 = ?";
+      case BYTES -> "cast(" + name + " as varbinary(max)) = ?";
+      default -> name + " = " + marker(column);
+    };
+  }
+
+  @Override
+  public String justOne(String statement) {
+    return statement.replaceFirst("^(update|delete)", "$1 top (1)");
+  }
+
+  private static String storableMoment(Column column, String value) {
+    OffsetDateTime moment = Storables.moment(column, value);
+    String base = column.type().base();
+    // A datetime counts in 1/300 s, and prints as .000, .003 or .007.
+    boolean rounds =
+        base.equals("datetime")
+            ? !Set.of(0, 3_000_000, 7_000_000).contains(moment.getNano() % 10_000_000)
+            : base.equals("smalldatetime") && (moment.getSecond() != 0 || moment.getNano() != 0);
+    if (rounds) {
+      throw Storables.reject(column, "would be rounded to fit " + base, value);
+    }
+    return Moments.print(base.equals("datetimeoffset") ? moment : Moments.inUtc(moment));
+  }
+}

@@ -1,0 +1,90 @@
+package dev.layover.mapping;
+
+import static dev.layover.postgres.Quoting.quote;
+
+import dev.layover.connector.Origin;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What gathers a table's rows, and what orders them. */
+final class Ordering {
+  private Ordering() {}
+
+  /** The staged columns that rows are gathered by; empty for none. */
+  static List<String> parent(Layout layout, List<Reference> references) {
+    List<String> named = layout.spec.parent();
+    if (named != null) {
+      return layout.staged.resolve(named, message -> layout.spec.refuse("parent", message));
+    }
+    return references.stream()
+        .filter(reference -> !reference.nullable())
+        .map(Ordering::columnsOf)
+        .filter(columns -> !columns.isEmpty())
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  /** The position of the reference that the parent is, or -1. */
+  static int parentReference(List<String> parent, List<Reference> references) {
+    return IntStream.range(0, references.size())
+        .filter(
+            i ->
+                Set.copyOf(columnsOf(references.get(i))).equals(Set.copyOf(parent))
+                    && !parent.isEmpty())
+        .findFirst()
+        .orElse(-1);
+  }
+
+  /**
+   * What {@code order:} says, and then the key. {@code plain} has the SQL of the columns that are
+   * read as dates or numbers.
+   */
+  static List<Mapping.Order> sorting(Layout layout, Map<String, String> plain) {
+    List<Mapping.Order> sorting = new ArrayList<>();
+    for (String item : layout.spec.order()) {
+      String column =
+          layout
+              .staged
+              .resolve(
+                  List.of(item.replaceFirst("(?i)\\s+(asc|desc)$", "")),
+                  message -> layout.spec.refuse("order", message))
+              .get(0);
+      if (layout.staged.type(column).matches("json|point|line|lseg|box|path|polygon|circle")) {
+        throw layout.spec.refuse(
+            "order",
+            "cannot be ordered by \""
+                + column
+                + "\", a "
+                + layout.staged.type(column)
+                + ". Name another column.");
+      }
+      sorting.addAll(
+          by(
+              layout,
+              column,
+              plain.getOrDefault(column, quote(column)),
+              item.matches("(?i).*\\s+desc")));
+    }
+    layout.key.forEach(column -> sorting.addAll(by(layout, column, quote(column), false)));
+    return sorting;
+  }
+
+  /** In a file, 2 comes before 10. */
+  private static List<Mapping.Order> by(
+      Layout layout, String column, String value, boolean descending) {
+    boolean maybeNumber =
+        layout.staged.type(column).equals("text")
+            && (layout.staged.shape().origin() != Origin.DATABASE || !value.equals(quote(column)));
+    return (maybeNumber ? Stream.of("layover.number_in(" + value + ")", value) : Stream.of(value))
+        .map(each -> new Mapping.Order(each, descending))
+        .toList();
+  }
+
+  private static List<String> columnsOf(Reference reference) {
+    return reference.inputs().stream().flatMap(input -> Stream.ofNullable(input.column())).toList();
+  }
+}

@@ -1,0 +1,166 @@
+package dev.layover.mapping;
+
+import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.quoted;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.connector.Kind;
+import dev.layover.connector.Origin;
+import dev.layover.postgres.CopyText;
+import dev.layover.postgres.Sql;
+import dev.layover.project.Spellings;
+import dev.layover.project.TableSpec;
+import dev.layover.staging.Shape;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The SQL that reads a table's texts as numbers, dates and truth values, or a refusal where it
+ * would have to guess.
+ */
+public final class Readings {
+  private final Sql sql;
+  private final String relation;
+  private final TableSpec spec;
+  private final Origin origin;
+
+  /** For each key of the project, what it says of each staged column. */
+  private final Map<String, Map<String, String>> stated = new HashMap<>();
+
+  /** A text column, and the kind of value that is wanted of it. */
+  public record Wanted(String column, Kind kind) {}
+
+  /** The relation has the columns that are {@code present}. */
+  public Readings(
+      Sql sql, String relation, TableSpec spec, Shape shape, Collection<String> present) {
+    this.sql = sql;
+    this.relation = relation;
+    this.spec = spec;
+    origin = shape.origin();
+    Spellings spellings = spec.spellings();
+    Map.of(
+            Spelling.DATE_ORDER,
+            spellings.dateOrder(),
+            Spelling.DECIMAL_MARK,
+            spellings.decimalMark(),
+            Spelling.FIRST_YEAR,
+            spellings.firstYear())
+        .forEach(
+            (key, typed) -> {
+              Map<String, String> byColumn = new HashMap<>();
+              typed.forEach(
+                  (name, value) ->
+                      byColumn.put(
+                          name.equals(Spellings.EVERY_COLUMN)
+                              ? name
+                              : shape
+                                  .resolve(
+                                      List.of(name), present, message -> spec.refuse(key, message))
+                                  .get(0),
+                          value));
+              stated.put(key, byColumn);
+            });
+  }
+
+  /** A file's texts are always read. A database's are only where the project says how. */
+  boolean reads(Wanted wanted) {
+    if (origin != Origin.DATABASE) {
+      return wanted.kind() != Kind.TEXT && wanted.kind() != Kind.BYTES;
+    }
+    return wanted.kind().isNumber()
+        ? stated(Spelling.DECIMAL_MARK, wanted.column()) != null
+        : wanted.kind().hasDate()
+            && (stated(Spelling.DATE_ORDER, wanted.column()) != null
+                || stated(Spelling.FIRST_YEAR, wanted.column()) != null);
+  }
+
+  /** For each, an expression that gives the plain spelling, or the text as it is if it has none. */
+  public Map<Wanted, String> of(Collection<Wanted> columns) {
+    Map<Wanted, Spelling> spellings = new LinkedHashMap<>();
+    columns.stream()
+        .filter(wanted -> Spelling.matters(wanted.kind()))
+        .forEach(wanted -> spellings.put(wanted, new Spelling(wanted.kind())));
+    List<Spelling> inOrder = List.copyOf(spellings.values());
+    if (!inOrder.isEmpty()) {
+      sql.copyOut(
+          "select "
+              + quoted(spellings.keySet().stream().map(Wanted::column).toList())
+              + " from "
+              + relation,
+          line -> {
+            @Nullable String[] values = CopyText.decode(line, inOrder.size());
+            IntStream.range(0, values.length).forEach(i -> inOrder.get(i).see(values[i]));
+          });
+    }
+    boolean presumesPoint = Spelling.presumesPoint(origin, inOrder);
+    Map<Wanted, String> expressions = new HashMap<>();
+    for (Wanted wanted : columns) {
+      Spelling spelling = spellings.get(wanted);
+      String function =
+          wanted.kind() == Kind.BOOLEAN
+              ? "plain_flag"
+              : wanted.kind() == Kind.TIME ? "plain_time" : "filled";
+      expressions.put(
+          wanted,
+          spelling != null
+              ? spelt(wanted, spelling, presumesPoint)
+              : "layover." + function + "(" + quote(wanted.column()) + ")");
+    }
+    return expressions;
+  }
+
+  private String spelt(Wanted wanted, Spelling spelling, boolean presumesPoint) {
+    String column = wanted.column();
+    // Where nothing is found, any answer gives the same values.
+    Map<String, String> known =
+        new HashMap<>(
+            Map.of(
+                Spelling.DATE_ORDER,
+                "dmy",
+                Spelling.DECIMAL_MARK,
+                ".",
+                Spelling.FIRST_YEAR,
+                "null"));
+    List<String> questions = new ArrayList<>();
+    for (Spelling.Finding finding : spelling.findings(presumesPoint)) {
+      if (finding.value() != null) {
+        known.put(finding.key(), finding.value());
+      } else if (stated(finding.key(), column) == null) {
+        questions.add("column \"" + column + "\" " + finding.question(column));
+      }
+    }
+    if (!questions.isEmpty()) {
+      throw spec.place()
+          .refuse("in table \"" + spec.name() + "\", " + String.join("\nAlso, ", questions));
+    }
+    known.replaceAll((key, found) -> requireNonNullElse(stated(key, column), found));
+    return wanted.kind().hasDate()
+        ? "layover.plain_date("
+            + quote(column)
+            + ", "
+            + literal(known.get(Spelling.DATE_ORDER))
+            + ", "
+            + known.get(Spelling.FIRST_YEAR)
+            + ")"
+        : "layover.plain_number("
+            + quote(column)
+            + ", "
+            + literal(known.get(Spelling.DECIMAL_MARK))
+            + ", "
+            + literal(spelling.currency())
+            + ")";
+  }
+
+  private @Nullable String stated(String key, String column) {
+    Map<String, String> byColumn = requireNonNull(stated.get(key));
+    return byColumn.getOrDefault(column, byColumn.get(Spellings.EVERY_COLUMN));
+  }
+}

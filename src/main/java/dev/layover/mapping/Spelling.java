@@ -1,0 +1,188 @@
+package dev.layover.mapping;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.connector.Kind;
+import dev.layover.connector.Origin;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the texts of one column show of how they spell dates and numbers. The functions {@code
+ * layover.plain_*} do the reading; this finds what they have to be told.
+ */
+public final class Spelling {
+  public static final String DATE_ORDER = "date_order";
+  public static final String DECIMAL_MARK = "decimal_mark";
+  public static final String FIRST_YEAR = "first_year";
+
+  private static final String WEEKDAY = "(?i)\\s*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +)?";
+  private static final Pattern IN_DIGITS =
+      Pattern.compile(WEEKDAY + "(\\d\\d?)[-/., ]+(\\d\\d?)[-/., ]+(\\d{4}|\\d\\d)(?![\\d:]).*");
+  private static final Pattern NAMED_SHORT_YEAR =
+      Pattern.compile(
+          WEEKDAY
+              + "(\\d\\d?[a-z]*[-/., ]+[a-z]+|[a-z]+[-/., ]+\\d\\d?[a-z]*)[-/., ]+\\d\\d(?![\\d:]).*");
+  private static final Pattern EITHER_MARK = Pattern.compile("[1-9]\\d{0,2}[.,]\\d{3}");
+  private static final Pattern POINT =
+      Pattern.compile("([1-9]\\d{0,2}(,\\d\\d)*(,\\d{3})+|\\d*)(\\.\\d*)?");
+  private static final Pattern COMMA = Pattern.compile("([1-9]\\d{0,2}(\\.\\d{3})+|\\d*)(,\\d*)?");
+  private static final Pattern CURRENCY = Pattern.compile("\\p{Sc}");
+  private static final Pattern DECORATION = Pattern.compile("[\\p{Sc}\\h'’()+−-]");
+
+  private final Kind kind;
+
+  /** For each order or mark, a value that can be read only that way. */
+  private final Map<String, String> proofs = new TreeMap<>();
+
+  private final Set<String> currencies = new HashSet<>();
+  private @Nullable String twoWays;
+  private @Nullable String shortYear;
+
+  /**
+   * Something that has to be known to read the column.
+   *
+   * @param key the key of {@code layover.yml} that says it
+   * @param value null if the texts do not tell
+   * @param doubt what they leave open, as the end of a sentence about the column
+   * @param choices the key's values to choose from, for a message
+   */
+  public record Finding(String key, @Nullable String value, String doubt, String choices) {
+
+    /** The question and how to answer it. */
+    public String question(String column) {
+      return doubt
+          + ".\nSay which under the table in layover.yml: "
+          + key
+          + ": {"
+          + column
+          + ": "
+          + choices;
+    }
+  }
+
+  /** For a column that is to become values of this kind. */
+  public Spelling(Kind kind) {
+    this.kind = kind;
+  }
+
+  public static boolean matters(Kind kind) {
+    return kind.isNumber() || kind.hasDate();
+  }
+
+  /** Whether 1.234 may be taken for a fraction among these columns of a table. */
+  public static boolean presumesPoint(Origin origin, Collection<Spelling> columns) {
+    return origin == Origin.POINT_FILE
+        && columns.stream().noneMatch(column -> column.proofs.containsKey(","));
+  }
+
+  public void see(@Nullable String value) {
+    if (value != null && value.length() < 100 && !isDigits(value)) {
+      if (kind.hasDate()) {
+        seeDate(value);
+      } else {
+        seeNumber(value);
+      }
+    }
+  }
+
+  public List<Finding> findings(boolean presumesPoint) {
+    List<Finding> findings = new ArrayList<>();
+    String proven = proofs.size() == 1 ? proofs.keySet().iterator().next() : null;
+    String doubt =
+        proofs.size() > 1
+            ? "has both \""
+                + String.join("\" and \"", proofs.values())
+                + "\", which are spelt in two ways"
+            : "has only values like \"" + twoWays + "\", which can be read two ways";
+    if (kind.hasDate() && (twoWays != null || !proofs.isEmpty())) {
+      findings.add(
+          new Finding(
+              DATE_ORDER, proven, doubt, "dmy} for the day first, or mdy for the month first"));
+    } else if (kind.isNumber() && (twoWays != null || ",".equals(proven))) {
+      boolean presumed =
+          presumesPoint && proofs.isEmpty() && !String.valueOf(twoWays).contains(",");
+      findings.add(
+          new Finding(
+              DECIMAL_MARK,
+              presumed ? "." : proven,
+              doubt,
+              "\",\"} if a comma comes before the decimals, or \".\" if a point does"));
+    }
+    if (shortYear != null) {
+      findings.add(
+          new Finding(
+              FIRST_YEAR,
+              null,
+              "has years of two digits, as in \""
+                  + shortYear
+                  + "\", which may be of either century",
+              "1950} for the years 1950 to 2049"));
+    }
+    return findings;
+  }
+
+  /** The currency sign that may be dropped, as all values that have one have the same; or empty. */
+  String currency() {
+    return currencies.size() == 1 ? currencies.iterator().next() : "";
+  }
+
+  private void seeDate(String value) {
+    if (value.length() > 9 && value.charAt(4) == '-' && isDigits(value.substring(0, 4))) {
+      return;
+    }
+    Matcher parts = IN_DIGITS.matcher(value);
+    if (!parts.matches()) {
+      shortYear =
+          shortYear == null && NAMED_SHORT_YEAR.matcher(value).matches() ? value : shortYear;
+      return;
+    }
+    int first = Integer.parseInt(parts.group(1));
+    int second = Integer.parseInt(parts.group(2));
+    boolean isShort = parts.group(3).length() == 2;
+    shortYear = shortYear == null && isShort ? value : shortYear;
+    if (first <= 12 && second > 12) {
+      proofs.putIfAbsent("mdy", value);
+    } else if (first > 12 && second <= 12 && !isShort) {
+      proofs.putIfAbsent("dmy", value);
+    } else if (first != second || isShort) {
+      // 24/03/04 may start with its year.
+      twoWays = requireNonNullElse(twoWays, value);
+    }
+  }
+
+  private void seeNumber(String value) {
+    Matcher currency = CURRENCY.matcher(value);
+    if (currency.find()) {
+      currencies.add(currency.group());
+    }
+
+    String digits = DECORATION.matcher(value).replaceAll("");
+    if (EITHER_MARK.matcher(digits).matches()) {
+      twoWays =
+          twoWays == null || (value.contains(",") && !twoWays.contains(",")) ? value : twoWays;
+    } else if (!isDigits(digits) && digits.length() > 1) {
+      boolean point = POINT.matcher(digits).matches();
+      if (point != COMMA.matcher(digits).matches()) {
+        proofs.putIfAbsent(point ? "." : ",", value);
+      }
+    }
+  }
+
+  private static boolean isDigits(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+        return false;
+      }
+    }
+    return true;
+  }
+}

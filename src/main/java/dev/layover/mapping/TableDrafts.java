@@ -1,0 +1,298 @@
+package dev.layover.mapping;
+
+import static dev.layover.postgres.Quoting.quote;
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Destination;
+import dev.layover.connector.Kind;
+import dev.layover.connector.NewTable;
+import dev.layover.connector.Table;
+import dev.layover.postgres.Sql;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.staging.Shape;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Names;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out the destination tables that a project names and that are missing, from what is staged.
+ */
+public final class TableDrafts {
+  private static final Pattern SIZED =
+      Pattern.compile(
+          "(?i)[a-z ]*(?:char|varying|numeric|decimal|number)\\w*\\s*\\((\\d{1,5})(?:\\s*,\\s*(\\d{1,3}))?\\).*");
+
+  private final Project project;
+  private final Sql sql;
+  private final Function<String, Destination> destinations;
+  private final Map<String, StagedTable> staged;
+  private final Map<String, Draft> drafts = new LinkedHashMap<>();
+
+  /**
+   * A table as far as it is known.
+   *
+   * @param names for each staged column that is sent, its column
+   */
+  private record Draft(
+      TableSpec spec,
+      Table table,
+      Map<String, String> names,
+      List<List<String>> unique,
+      Map<String, Table> referred) {}
+
+  private TableDrafts(Project project, Sql sql, Function<String, Destination> destinations) {
+    this.project = project;
+    this.sql = sql;
+    this.destinations = destinations;
+    staged = StagedTable.all(sql);
+  }
+
+  /** By connection. All of the project's are made together, as any may refer to another. */
+  public static Map<String, List<NewTable>> missing(
+      Project project, Sql sql, Function<String, Destination> destinations) {
+    return new TableDrafts(project, sql, destinations).missing();
+  }
+
+  private Map<String, List<NewTable>> missing() {
+    Set<String> places = new HashSet<>();
+    List<Inference.Known> known = new ArrayList<>();
+    for (TableSpec spec : project.tables()) {
+      StagedTable table = staged.get(spec.name());
+      if (table != null) {
+        known.add(
+            new Inference.Known(spec.name(), table.shape(), table.key(spec), null, null, Map.of()));
+        if (spec.destination() != null && existing(spec).isEmpty() && places.add(placeOf(spec))) {
+          drafts.put(spec.name(), draft(spec, table));
+        }
+      }
+    }
+    Inference inference = new Inference(known);
+    List<Runnable> typings = new ArrayList<>();
+    known.stream()
+        .filter(table -> drafts.containsKey(table.name()))
+        .forEach(
+            table -> refer(requireNonNull(drafts.get(table.name())), inference.of(table), typings));
+    // A key may be a reference in its turn, and take its type from further up.
+    IntStream.range(0, Math.min(drafts.size(), 10))
+        .forEach(round -> typings.forEach(Runnable::run));
+    return drafts.values().stream()
+        .collect(
+            Collectors.groupingBy(
+                draft -> requireNonNull(draft.spec().destination()),
+                Collectors.mapping(
+                    draft -> new NewTable(draft.table(), draft.unique(), draft.referred()),
+                    Collectors.toList())));
+  }
+
+  private Draft draft(TableSpec spec, StagedTable table) {
+    List<String> key = table.key(spec);
+    List<String> omitted = table.resolve(spec.omit(), message -> spec.refuse("omit", message));
+    Map<String, String> names = new HashMap<>();
+    Map<String, ColumnType> fields = new LinkedHashMap<>();
+    for (TableSpec.Field field : spec.fields()) {
+      Optional<String> column =
+          Optional.ofNullable(field.column())
+              .flatMap(name -> table.shape().resolve(name, table.columns().keySet()));
+      column
+          .filter(name -> !key.contains(name))
+          .ifPresent(name -> names.putIfAbsent(name, field.name()));
+      String type =
+          field.sql() != null
+              ? SqlFields.describe(
+                      sql, table, Column.of(field.name(), ColumnType.of("", "text")), field)
+                  .type()
+              : "row_id".equals(field.column()) ? "int8" : "text";
+      fields.put(
+          field.name(),
+          column
+              .map(name -> typeOf(table, name))
+              .orElseGet(() -> new ColumnType("", "", type, ColumnType.UNLIMITED, 10)));
+    }
+    Map<String, ColumnType> types = new LinkedHashMap<>();
+    for (String name : table.columns().keySet()) {
+      if (!omitted.contains(name)) {
+        String there =
+            names.computeIfAbsent(name, own -> Names.find(own, fields.keySet()).orElse(own));
+        types.put(there, fields.containsKey(there) ? fields.get(there) : typeOf(table, name));
+      }
+    }
+    types.putAll(fields);
+    List<String> newKey =
+        names.keySet().containsAll(key)
+            ? key.stream().map(name -> requireNonNull(names.get(name))).toList()
+            : List.of();
+    List<Column> columns = new ArrayList<>();
+    types.forEach(
+        (name, type) ->
+            columns.add(
+                newKey.contains(name)
+                    ? keyColumn(name, type, newKey.size() == 1 ? spec.ids() : null)
+                    : Column.of(name, type)));
+    int dot = spec.to().indexOf('.');
+    return new Draft(
+        spec,
+        new Table(
+            spec.to().substring(0, Math.max(0, dot)),
+            spec.to().substring(dot + 1),
+            dot >= 0,
+            false,
+            columns,
+            newKey,
+            new ArrayList<>()),
+        names,
+        new ArrayList<>(),
+        new HashMap<>());
+  }
+
+  /**
+   * Unless the project says otherwise, a key makes no values of its own, and so the staged ones are
+   * kept.
+   */
+  private static Column keyColumn(String name, ColumnType type, TableSpec.@Nullable Ids ids) {
+    boolean counts =
+        ids == TableSpec.Ids.GENERATE || (ids == TableSpec.Ids.KEEP && type.kind() == Kind.INTEGER);
+    return new Column(
+        name,
+        counts && type.kind() != Kind.INTEGER ? ColumnType.of("", "int8") : type,
+        false,
+        counts ? Column.Filled.BY_GENERATOR : Column.Filled.NEVER,
+        Set.of());
+  }
+
+  /** As long as the source declared it, or longer if the rows have grown in staging. */
+  private ColumnType typeOf(StagedTable table, String column) {
+    String type = table.type(column);
+    Matcher sized =
+        SIZED.matcher(
+            table
+                .shape()
+                .column(column)
+                .filter(part -> part.type().equals(type))
+                .map(Shape.Part::declared)
+                .orElse(""));
+    int length = sized.matches() ? Integer.parseInt(sized.group(1)) : ColumnType.UNLIMITED;
+    int scale = sized.matches() && sized.group(2) != null ? Integer.parseInt(sized.group(2)) : 0;
+    ToIntFunction<String> most =
+        measure ->
+            (int)
+                sql.number(
+                    "select max("
+                        + measure.replace("#", quote(column))
+                        + ") from "
+                        + table.stage());
+    if (Kind.ofStaged(type) == Kind.DECIMAL) {
+      int needed = Math.max(scale, most.applyAsInt(sized.matches() ? "min_scale(#)" : "scale(#)"));
+      return new ColumnType(
+          "",
+          "",
+          type,
+          sized.matches()
+              ? Math.max(length - scale, most.applyAsInt("length(ltrim(trunc(abs(#))::text, '0'))"))
+                  + needed
+              : length,
+          needed);
+    }
+    return new ColumnType(
+        "",
+        "",
+        type,
+        sized.matches() && Kind.ofStaged(type) == Kind.TEXT
+            ? Math.max(length, most.applyAsInt("length(#::text)"))
+            : ColumnType.UNLIMITED,
+        ColumnType.UNLIMITED);
+  }
+
+  private void refer(Draft draft, List<Inference.Found> inferred, List<Runnable> typings) {
+    StagedTable table = requireNonNull(staged.get(draft.spec().name()));
+    Map<List<String>, Inference.Found> references = new LinkedHashMap<>();
+    inferred.forEach(found -> references.put(found.columns(), found));
+    for (TableSpec.Reference reference : draft.spec().references()) {
+      List<String> columns = table.resolve(reference.columns(), reference.place()::refuse);
+      references.put(
+          columns, new Inference.Found(columns, reference.table(), reference.referred(), ""));
+    }
+    for (Inference.Found found : references.values()) {
+      Optional.ofNullable(found.table())
+          .filter(staged::containsKey)
+          .flatMap(project::table)
+          .filter(
+              other ->
+                  Objects.equals(other.destination(), draft.spec().destination())
+                      && draft.names().keySet().containsAll(found.columns()))
+          .ifPresent(other -> link(draft, found, other, typings));
+    }
+  }
+
+  private void link(Draft draft, Inference.Found found, TableSpec spec, List<Runnable> typings) {
+    StagedTable other = requireNonNull(staged.get(spec.name()));
+    Optional<Draft> made =
+        drafts.values().stream()
+            .filter(each -> placeOf(each.spec()).equals(placeOf(spec)))
+            .findFirst();
+    Table there = made.map(Draft::table).orElseGet(() -> existing(spec).orElseThrow());
+    Map<String, String> names =
+        made.map(Draft::names).orElseGet(() -> new Layout(spec, other, there).known().columns());
+    List<String> referred =
+        found.referred().isEmpty()
+            ? other.key(spec)
+            : other.resolve(found.referred(), spec.place()::refuse);
+    if (referred.size() != found.columns().size() || !names.keySet().containsAll(referred)) {
+      return;
+    }
+    Table.ForeignKey key =
+        new Table.ForeignKey(
+            found.columns().stream().map(draft.names()::get).toList(),
+            there.fullName(),
+            referred.stream().map(names::get).toList());
+    draft.table().foreignKeys().add(key);
+    draft.referred().put(there.fullName(), there);
+    made.filter(
+            each -> !key.referred().equals(there.key()) && !each.unique().contains(key.referred()))
+        .ifPresent(each -> each.unique().add(key.referred()));
+    for (int i = 0; i < referred.size(); i++) {
+      int at = draft.table().columnNames().indexOf(key.columns().get(i));
+      String theirs = key.referred().get(i);
+      boolean nullable = draft.table().columns().get(at).nullable();
+
+      typings.add(
+          () ->
+              draft
+                  .table()
+                  .columns()
+                  .set(
+                      at,
+                      new Column(
+                          draft.table().columns().get(at).name(),
+                          there.column(theirs).type(),
+                          nullable,
+                          Column.Filled.NEVER,
+                          Set.of())));
+    }
+  }
+
+  private Optional<Table> existing(TableSpec spec) {
+    return destinations.apply(requireNonNull(spec.destination())).catalog().find(spec.to());
+  }
+
+  private static String placeOf(TableSpec spec) {
+    return spec.destination() + " " + Names.loose(spec.to());
+  }
+}

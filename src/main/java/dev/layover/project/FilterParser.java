@@ -1,0 +1,177 @@
+package dev.layover.project;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.connector.Filter;
+import dev.layover.connector.Kind;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Words;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads {@code filter:}, as in {@code [status] in ('open', 'held') and not [amount] < 10}. */
+final class FilterParser {
+  private static final int DEEPEST = 100;
+
+  /** SQL Server takes about 2,100 parameters in a statement, and paging needs some. */
+  private static final int MOST_VALUES = 1_500;
+
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "\\s*+(\\[(?:[^]]++|]])++]|'(?:[^']++|'')*+'|\"(?:[^\"]++|\"\")*+\"|-?\\d++(?:\\.\\d++)?(?![\\w-])|[\\p{L}\\w][\\p{L}\\w-]*+|[<>!=]=|<>|[<>=(),])");
+
+  private static final Map<String, String> COMPARISONS =
+      Map.of(
+          "=", "=", "==", "=", "<>", "<>", "!=", "<>", "<", "<", "<=", "<=", ">", ">", ">=", ">=");
+
+  private final Deque<String> tokens = new ArrayDeque<>();
+  private final Function<String, RefusedException> refusal;
+  private int values;
+
+  private FilterParser(Function<String, RefusedException> refusal) {
+    this.refusal =
+        problem ->
+            refusal.apply(
+                "the filter "
+                    + problem
+                    + "\nWrite it as in: filter: \"[status] = 'open' and [amount] > 10\"");
+  }
+
+  static Filter parse(String text, Function<String, RefusedException> refusal) {
+    FilterParser parser = new FilterParser(refusal);
+    String trimmed = text.strip();
+    Matcher token = TOKEN.matcher(trimmed);
+    for (int at = 0; at < trimmed.length(); at = token.end()) {
+      if (!token.region(at, trimmed.length()).lookingAt()) {
+        throw parser.refusal.apply(
+            "cannot be read from here on: " + Words.brief(trimmed.substring(at).strip(), 40));
+      }
+      parser.tokens.add(token.group(1));
+    }
+    Filter filter = parser.any(0);
+    if (!parser.tokens.isEmpty()) {
+      throw parser.needs("\"and\" or \"or\"");
+    }
+    return filter;
+  }
+
+  private Filter any(int depth) {
+    return joined("or", () -> joined("and", () -> term(depth)));
+  }
+
+  private Filter joined(String operator, Supplier<Filter> part) {
+    List<Filter> parts = separated(operator, part);
+    return parts.size() == 1 ? parts.get(0) : new Filter.Join(operator, parts);
+  }
+
+  private Filter term(int depth) {
+    if (depth > DEEPEST) {
+      throw refusal.apply("is nested more than " + DEEPEST + " deep.");
+    }
+    if (takes("not")) {
+      return new Filter.Not(term(depth + 1));
+    }
+    if (takes("(")) {
+      Filter inner = any(depth + 1);
+      expect(")");
+      return inner;
+    }
+    if (!next().startsWith("[")) {
+      throw needs("a [field]");
+    }
+    return test(unquote(tokens.pop()));
+  }
+
+  private Filter test(String field) {
+    String comparison = COMPARISONS.get(next());
+    if (comparison != null) {
+      tokens.pop();
+      return next().startsWith("[")
+          ? new Filter.Pair(field, comparison, unquote(tokens.pop()))
+          : new Filter.Test(field, comparison, List.of(value()));
+    }
+    boolean isNull = takes("is");
+    boolean negated = takes("not");
+    Filter test;
+    if (isNull) {
+      if (!takes("none")) {
+        expect("null");
+      }
+      test = new Filter.Test(field, "is null", List.of());
+    } else if (takes("like")) {
+      test = new Filter.Test(field, "like", List.of(value()));
+    } else if (takes("in")) {
+      expect("(");
+      test = new Filter.Test(field, "in", separated(",", this::value));
+      expect(")");
+    } else {
+      throw needs("a comparison, \"in\", \"like\" or \"is null\" after [" + field + "]");
+    }
+    return negated ? new Filter.Not(test) : test;
+  }
+
+  private Filter.Value value() {
+    if (++values > MOST_VALUES) {
+      throw refusal.apply(
+          "has more than "
+              + Words.number(MOST_VALUES)
+              + " values. Back up all rows, and exclude some in staging.");
+    }
+    String token = next();
+    if (token.startsWith("'") || token.startsWith("\"")) {
+      return new Filter.Value(unquote(tokens.pop()), Kind.TEXT);
+    }
+    if (token.matches("-?[\\d.]+")) {
+      return new Filter.Value(tokens.pop(), Kind.DECIMAL);
+    }
+    if (token.matches("(?i)true|false")) {
+      return new Filter.Value(tokens.pop().toLowerCase(Locale.ROOT), Kind.BOOLEAN);
+    }
+    throw token.matches("(?i)null|none")
+        ? refusal.apply(
+            "compares with null, which nothing equals. Use \"is null\" or \"is not null\".")
+        : needs("a number, true, false, or a 'text' or 'date' in quotes");
+  }
+
+  private <T> List<T> separated(String separator, Supplier<T> item) {
+    List<T> items = new ArrayList<>();
+    do {
+      items.add(item.get());
+    } while (takes(separator));
+    return items;
+  }
+
+  private static String unquote(String token) {
+    String closing = token.substring(token.length() - 1);
+    return token.substring(1, token.length() - 1).replace(closing + closing, closing);
+  }
+
+  private String next() {
+    return requireNonNullElse(tokens.peek(), "");
+  }
+
+  private boolean takes(String word) {
+    return next().equalsIgnoreCase(word) && tokens.poll() != null;
+  }
+
+  private void expect(String word) {
+    if (!takes(word)) {
+      throw needs("\"" + word + "\"");
+    }
+  }
+
+  private RefusedException needs(String what) {
+    return refusal.apply(
+        "needs "
+            + what
+            + (tokens.isEmpty() ? " at its end." : " where it has: " + Words.brief(next(), 40)));
+  }
+}

@@ -1,0 +1,44 @@
+package dev.layover.project;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * What a table says of how its texts spell dates and numbers. Each map has columns as they were
+ * typed, or {@link #EVERY_COLUMN}.
+ *
+ * @param dateOrder {@code dmy}, {@code mdy} or {@code ymd}
+ * @param firstYear the earliest year that two digits can mean
+ */
+public record Spellings(
+    Map<String, String> dateOrder, Map<String, String> decimalMark, Map<String, String> firstYear) {
+  public static final String EVERY_COLUMN = "";
+  public static final Spellings UNSTATED = new Spellings(Map.of(), Map.of(), Map.of());
+
+  static Spellings read(Node table) {
+    return new Spellings(
+        byColumn(table, "date_order", node -> node.choice(List.of("dmy", "mdy", "ymd"))),
+        byColumn(
+            table,
+            "decimal_mark",
+            node ->
+                node.choice(List.of(",", ".", "comma", "point"))
+                    .replace("comma", ",")
+                    .replace("point", ".")),
+        byColumn(table, "first_year", node -> Long.toString(node.positive(9_900))));
+  }
+
+  private static Map<String, String> byColumn(
+      Node table, String key, Function<Node, String> value) {
+    return table
+        .find(key)
+        .map(
+            node ->
+                node.isMap()
+                    ? node.entries().stream().collect(Collectors.toMap(Node::name, value))
+                    : Map.of(EVERY_COLUMN, value.apply(node)))
+        .orElse(Map.of());
+  }
+}

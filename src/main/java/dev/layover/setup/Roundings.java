@@ -1,0 +1,77 @@
+package dev.layover.setup;
+
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Table;
+import dev.layover.text.Json;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The fields that a table needs where its destination keeps fewer digits of a second than its
+ * source.
+ */
+final class Roundings {
+  private static final Set<Kind> TIMED = Set.of(Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ);
+
+  /** Destination column to its field, as YAML. */
+  final Map<String, String> fields = new LinkedHashMap<>();
+
+  private final String table;
+  private final List<String> notes;
+
+  Roundings(String table, List<String> notes) {
+    this.table = table;
+    this.notes = notes;
+  }
+
+  void consider(String staged, ColumnType here, Table to, String name) {
+    ColumnType there = to.column(name).type();
+    // A time that staging's own types would round is staged as text, and still has its scale.
+    boolean asText = here.kind() == Kind.TEXT && here.scale() != ColumnType.UNLIMITED;
+    if (!(TIMED.contains(there.kind()) || there.kind() == Kind.INTERVAL)
+        || !(asText || TIMED.contains(here.kind()) || here.kind() == Kind.INTERVAL)) {
+      return;
+    }
+    if (here.scale() > there.scale() && !to.key().contains(name)) {
+      // Rounding would carry 9999-12-31 23:59:59.9999999, a usual "never", into another year.
+      String sql =
+          asText
+              ? "regexp_replace("
+                  + staged
+                  + ", '([.][0-9]{"
+                  + there.scale()
+                  + "})[0-9]+', '"
+                  + (there.scale() == 0 ? "" : "\\1")
+                  + "')"
+              : staged + "::" + here.staged() + "(" + there.scale() + ")";
+      fields.put(
+          name,
+          "{sql: " + Json.write(sql) + "}  # rounds: the source keeps more digits of a second");
+      notes.add(
+          table
+              + "."
+              + staged
+              + " is rounded "
+              + (asText ? "down " : "")
+              + "from "
+              + here.scale()
+              + " to "
+              + there.scale()
+              + " digits of a second, all that the destination keeps. Its field in layover.yml does that.");
+    }
+    if (here.kind() != there.kind() && here.kind().hasDate()) {
+      notes.add(
+          table
+              + "."
+              + staged
+              + " has a time zone on one side only, so the time without one is taken to be UTC. For another zone, add the field "
+              + name
+              + ": {sql: \""
+              + staged
+              + " at time zone 'Europe/Berlin'\"}");
+    }
+  }
+}

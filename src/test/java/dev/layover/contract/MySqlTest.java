@@ -1,0 +1,12 @@
+package dev.layover.contract;
+
+import dev.layover.testing.Engine;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+
+@EnabledIfEnvironmentVariable(named = "LAYOVER_TEST_MYSQL_URL", matches = ".+")
+class MySqlTest implements DatabaseSourceContract, DestinationContract, MySqlFamilyContract {
+  @Override
+  public Engine engine() {
+    return Engine.MYSQL;
+  }
+}

@@ -1,0 +1,12 @@
+package dev.layover.contract;
+
+import dev.layover.testing.Engine;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+
+@EnabledIfEnvironmentVariable(named = "LAYOVER_TEST_SQLSERVER_URL", matches = ".+")
+class SqlServerTest implements DatabaseSourceContract, DestinationContract {
+  @Override
+  public Engine engine() {
+    return Engine.SQLSERVER;
+  }
+}

@@ -1,0 +1,80 @@
+package dev.layover.project;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.layover.connector.Filter;
+import dev.layover.connector.Kind;
+import dev.layover.run.RefusedException;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FilterParserTest {
+
+  @Test
+  void andBindsBeforeOrAndNotBeforeBoth() {
+    Filter a = new Filter.Test("a]b", "is null", List.of());
+    Filter b = new Filter.Test("b", "<>", List.of(new Filter.Value("-1.5", Kind.DECIMAL)));
+    Filter c =
+        new Filter.Test(
+            "c d",
+            "in",
+            List.of(new Filter.Value("it's", Kind.TEXT), new Filter.Value("true", Kind.BOOLEAN)));
+
+    assertThat(
+            FilterParser.parse(
+                "[a]]b] IS NULL or not [b]!=-1.5 AND [c d] not in ('it''s', TRUE)",
+                RefusedException::new))
+        .isEqualTo(
+            new Filter.Join(
+                "or",
+                List.of(a, new Filter.Join("and", List.of(new Filter.Not(b), new Filter.Not(c))))));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          status = 'open'         | a [field] where it has: status
+          [a] = null              | "is null"
+          [a] > 2024-01-15        | in quotes
+          [a] = 1; drop table t   | from here on: ; drop
+          [a] = 'open             | from here on: 'open
+          ([a] = 1                | ")" at its end
+          """)
+  void aMistakeIsNamed(String filter, String message) {
+    assertThatThrownBy(() -> FilterParser.parse(filter, RefusedException::new))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void noSeededJumbleOfWordsDoesWorseThanARefusal() {
+    List<String> words =
+        List.of(
+            "[a]", "[", "]", "(", "(", ")", "not", "and", "or", "in", "like", "is", "null", "=",
+            "<", "'x'", "'", "1", "-", ",", ".");
+    Random random = new Random(4);
+    Stream<String> jumbles =
+        Stream.generate(
+                () ->
+                    random
+                        .ints(random.nextInt(7), 0, words.size())
+                        .mapToObj(words::get)
+                        .collect(joining(random.nextBoolean() ? " " : "")))
+            .limit(20_000);
+
+    assertThat(
+            Stream.concat(jumbles, Stream.of("(".repeat(100_000), "[a] = '" + "x".repeat(100_000)))
+                .map(text -> catchThrowable(() -> FilterParser.parse(text, RefusedException::new))))
+        .allMatch(thrown -> thrown == null || thrown instanceof RefusedException);
+  }
+}

@@ -1,0 +1,47 @@
+package dev.layover.testing;
+
+import dev.layover.connector.Connectors;
+import dev.layover.connector.Extract;
+import dev.layover.connector.Source;
+import dev.layover.connector.UnavailableException;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The real connectors, with a test counting the rows that sources give, and cutting them off. */
+public final class Reads {
+  public final AtomicLong rows = new AtomicLong();
+  private final long lostAfter;
+
+  /** The source is lost once it has given so many rows. */
+  public Reads(long lostAfter) {
+    this.lostAfter = lostAfter;
+  }
+
+  public Connectors connectors() {
+    return Watched.everyConnector(
+        made ->
+            made instanceof Source source
+                ? Watched.wrap(
+                    Source.class, source, (method, arguments, call) -> counted(call.get()))
+                : made);
+  }
+
+  private Object counted(Object result) {
+    if (!(result instanceof Extract real)) {
+      return result;
+    }
+    Extract.Rows watched =
+        (from, receiver) ->
+            real.rows()
+                .read(
+                    from,
+                    line -> {
+                      if (rows.get() == lostAfter) {
+                        throw new UnavailableException("The line went dead.");
+                      }
+                      rows.incrementAndGet();
+                      receiver.accept(line);
+                    });
+    return new Extract(
+        real.columns(), real.estimatedRows(), real.resumes(), real.version(), watched, real.file());
+  }
+}
