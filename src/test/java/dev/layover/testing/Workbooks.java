@@ -45,6 +45,7 @@ public final class Workbooks {
 
   /**
    * One sheet with these rows as XML. Style 1 is a date, 2 a time, 3 a duration and 4 five digits.
+   * A formula {@code lazy} is left for a spreadsheet to calculate.
    */
   public static Path byHand(Path file, boolean from1904, String rows) {
     Map<String, String> parts =
@@ -62,7 +63,9 @@ public final class Workbooks {
                 + RELATED
                 + "'><workbookPr date1904='"
                 + (from1904 ? 1 : 0)
-                + "'/><sheets><sheet name='Sheet1' sheetId='1' r:id='a'/></sheets></workbook>",
+                + "'/><sheets><sheet name='Sheet1' sheetId='1' r:id='a'/></sheets><calcPr fullCalcOnLoad='"
+                + (rows.contains("<f>lazy") ? 1 : 0)
+                + "'/></workbook>",
             "xl/_rels/workbook.xml.rels",
             "<Relationships xmlns='http://schemas.openxmlformats.org/package/2006/relationships'><Relationship Id='a' Type='"
                 + RELATED

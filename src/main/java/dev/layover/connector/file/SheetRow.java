@@ -43,9 +43,11 @@ final class SheetRow extends GridRow {
 
     private final String sheet;
     private final boolean from1904;
+    private final boolean uncalculated;
     private final Map<Integer, Kind> formats = new HashMap<>();
 
-    Maker(String sheet, boolean from1904) {
+    Maker(String sheet, boolean from1904, boolean uncalculated) {
+      this.uncalculated = uncalculated;
       this.sheet = sheet;
       this.from1904 = from1904;
     }
@@ -62,7 +64,9 @@ final class SheetRow extends GridRow {
 
     private void put(SheetRow row, int at, Cell cell) {
       Object value = cell.getValue();
-      if (value == null && cell.getType() == CellType.FORMULA) {
+      // Libraries that cannot calculate leave no result, an empty one or 0.
+      if (cell.getType() == CellType.FORMULA
+          && (cell.getRawValue() == null || (uncalculated && cell.getRawValue().matches("0?")))) {
         throw new FileFault(
             "has a formula in "
                 + sheet

@@ -1,30 +1,26 @@
 package dev.layover.connector.file;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.connector.Extract;
 import dev.layover.connector.FileOptions;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Origin;
 import dev.layover.connector.UnavailableException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
-import java.util.zip.ZipFile;
 import org.dhatim.fastexcel.reader.ExcelReaderException;
 import org.dhatim.fastexcel.reader.ReadableWorkbook;
 import org.dhatim.fastexcel.reader.ReadingOptions;
@@ -38,21 +34,19 @@ import org.jspecify.annotations.Nullable;
  * time.
  */
 final class WorkbookFormat implements Format {
-  private static final long MOST_UNPACKED = 4L << 30;
-
-  /** All but the sheets themselves is held in memory. */
-  private static final long MOST_HELD = 1L << 30;
-
   private static final Pattern DECIMAL_COMMA = Pattern.compile("\\s*-?[\\d. ]*\\d,\\d+\\s*");
 
-  private final Set<Path> checked = new HashSet<>();
+  private final Map<Path, WorkbookArchive> archives = new HashMap<>();
 
   @Override
   public List<String> parts(Path file) throws IOException {
     List<String> names = new ArrayList<>();
     try (ReadableWorkbook book = open(file)) {
       for (Sheet sheet : book.getSheets().toList()) {
-        if (!scan(book, sheet, row -> row.end() == 0)) {
+        if (!scan(
+            sheet,
+            new SheetRow.Maker(sheet.getName(), book.isDate1904(), false),
+            row -> row.end() == 0)) {
           names.add(sheet.getName());
         }
       }
@@ -131,19 +125,19 @@ final class WorkbookFormat implements Format {
       throws IOException {
     try (ReadableWorkbook book = open(file)) {
       return scan(
-          book,
           book.findSheet(sheet)
               .orElseThrow(
                   () ->
                       new UnavailableException(
                           "The workbook was changed while it was being read.")),
+          new SheetRow.Maker(
+              sheet, book.isDate1904(), requireNonNull(archives.get(file)).uncalculated()),
           row -> row.line <= after || row.end() == 0 || receiver.test(row));
     }
   }
 
-  private static boolean scan(ReadableWorkbook book, Sheet sheet, Predicate<SheetRow> receiver)
+  private static boolean scan(Sheet sheet, SheetRow.Maker maker, Predicate<SheetRow> receiver)
       throws IOException {
-    SheetRow.Maker maker = new SheetRow.Maker(sheet.getName(), book.isDate1904());
     try (Stream<Row> rows = sheet.openStream()) {
       Iterator<Row> each = rows.iterator();
       for (Row row = next(each); row != null; row = next(each)) {
@@ -165,43 +159,12 @@ final class WorkbookFormat implements Format {
 
   private ReadableWorkbook open(Path file) throws IOException {
     try {
-      if (!checked.contains(file)) {
-        requireBounded(file);
-        checked.add(file);
+      if (!archives.containsKey(file)) {
+        archives.put(file, WorkbookArchive.check(file));
       }
       return new ReadableWorkbook(file.toFile(), new ReadingOptions(true, false));
     } catch (ZipException | ExcelReaderException | NullPointerException e) {
       throw damaged(e);
-    }
-  }
-
-  /** An archive may claim any size for its entries, so each is also held to its claim. */
-  private static void requireBounded(Path file) throws IOException {
-    try (ZipFile zip = new ZipFile(file.toFile())) {
-      List<? extends ZipEntry> entries =
-          zip.stream().filter(entry -> entry.getName().matches("(?i).*\\.(xml|rels)")).toList();
-      ToLongFunction<ZipEntry> size = entry -> Math.min(entry.getSize(), MOST_UNPACKED + 1);
-      if (entries.stream().mapToLong(size).sum() > MOST_UNPACKED
-          || entries.stream()
-                  .filter(entry -> !entry.getName().matches(".*(worksheets|pivotCache)/.*"))
-                  .mapToLong(size)
-                  .sum()
-              > MOST_HELD) {
-        throw new FileFault(
-            "unpacks to more than "
-                + (MOST_UNPACKED >> 30)
-                + " GiB, or its texts and styles to more than "
-                + (MOST_HELD >> 30)
-                + " GiB.\nSave its sheets as CSV.");
-      }
-      for (ZipEntry entry : entries) {
-        try (InputStream in = zip.getInputStream(entry)) {
-          in.skipNBytes(entry.getSize());
-          if (in.read() >= 0) {
-            throw new ZipException("An entry is larger than it says");
-          }
-        }
-      }
     }
   }
 

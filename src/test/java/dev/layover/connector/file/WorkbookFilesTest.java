@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WorkbookFilesTest {
   private static final String HEADER =
@@ -73,9 +74,10 @@ class WorkbookFilesTest {
         .containsExactly("1|1.234", "2|1234.500");
   }
 
-  @Test
-  void aFormulaWithNoResultIsNotTakenForEmpty() {
-    TestProject.reading(book(false, "<c r='B3'><f>1+1</f></c>").toString(), "t: {}")
+  @ParameterizedTest
+  @ValueSource(strings = {"<f>1+1</f>", "<f>lazy</f><v/>", "<f>lazy</f><v>0</v>"})
+  void aFormulaWithNoResultIsNotTakenForEmpty(String cell) {
+    TestProject.reading(book(false, "<c r='B3'>" + cell + "</c>").toString(), "t: {}")
         .run("backup")
         .refused("Sheet1!B3", "never calculated");
   }
