@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param quote {@link #NO_QUOTE} if quotes are part of the values
  * @param headerLine 0 if there is no header
+ * @param footerLines how many of the last lines that are not empty are no data
  * @param nullText a cell that stands for no value
  */
 public record FileOptions(
@@ -15,11 +16,12 @@ public record FileOptions(
     @Nullable Character separator,
     char quote,
     @Nullable Integer headerLine,
+    @Nullable Integer footerLines,
     @Nullable String nullText) {
   /** Unicode promises that no text has it. */
   public static final char NO_QUOTE = '\uFFFF';
 
   public static FileOptions in(Charset encoding) {
-    return new FileOptions(encoding, null, '"', null, null);
+    return new FileOptions(encoding, null, '"', null, null, null);
   }
 }

@@ -50,6 +50,12 @@ public record Supply(Map<String, FileOptions> sources, @Nullable Filter filter, 
                 .find("header_line")
                 .map(node -> node.isNone() ? 0 : (int) node.positive(1_000_000))
                 .orElse(null),
+            table
+                .find("footer_lines")
+                .map(
+                    node ->
+                        node.isNone() || node.text().equals("0") ? 0 : (int) node.positive(1_000))
+                .orElse(null),
             table.textOf("null_text"));
     if (Objects.equals(options.separator(), options.quote())) {
       throw table

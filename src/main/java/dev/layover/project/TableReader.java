@@ -35,6 +35,7 @@ final class TableReader {
           "separator",
           "quote",
           "header_line",
+          "footer_lines",
           "null_text",
           "date_order",
           "decimal_mark",

@@ -119,6 +119,13 @@ record CsvFormat(String separators) implements Format {
         Pattern.compile(Pattern.quote(String.valueOf(separator)) + " +" + quote + "[\\p{L}\\d]")
             .matcher(start)
             .find();
-    return new CsvText(separator, options.quote(), padded);
+    String unquoted =
+        start.replaceAll(quote + "(?:(?!" + quote + ")(?s:.))*+(?:" + quote + "|\\z)", "_");
+    boolean spaced =
+        unquoted.contains(separator + " ")
+            && !Pattern.compile(Pattern.quote(String.valueOf(separator)) + "[^ \\r\\n]")
+                .matcher(unquoted)
+                .find();
+    return new CsvText(separator, options.quote(), padded, spaced);
   }
 }

@@ -64,21 +64,18 @@ final class CsvTable {
   boolean read(Predicate<@Nullable String[]> receiver) throws IOException {
     List<String> ragged = new ArrayList<>();
     long[] faults = {0};
-    boolean ended =
-        scan(
+    Footer<GridRow> footer =
+        new Footer<>(
+            options.footerLines(),
             row -> {
-              int filledTo = row.end();
-              if (filledTo == 0
-                  && (cells > 1 || row.cells.length > 1 || value(row.cells[0]) == null)) {
-                return true;
-              }
-              if (row.cells.length != cells || filledTo > end) {
+              if (row.cells.length != cells || row.end() > end) {
                 return ++faults[0] > MOST_NAMED
                     || ragged.add("line " + row.line + " has " + row.cells.length);
               }
               // After a fault the rest is only checked, so that one message can name them all.
               return faults[0] > 0 || receiver.test(values(row));
             });
+    boolean ended = scan(row -> isEmpty(row) || footer.test(row));
     if (faults[0] > 0) {
       throw new FileFault(
           "should have "
@@ -88,9 +85,17 @@ final class CsvTable {
               + (faults[0] > MOST_NAMED
                   ? ", and " + count(faults[0] - MOST_NAMED, "more line") + " differ"
                   : "")
-              + ".\nCorrect or remove those lines: a value with the separator in it needs quotes. If the file is misread, set the table's \"separator:\" or \"header_line:\".");
+              + ".\nCorrect or remove those lines: a value with the separator in it needs quotes. If the file is misread, set the table's \"separator:\", \"header_line:\" or \"footer_lines:\".");
+    }
+    if (ended) {
+      footer.check();
     }
     return ended;
+  }
+
+  /** In a file of one column, a space or a pair of quotes is a value. */
+  private boolean isEmpty(GridRow row) {
+    return row.end() == 0 && (cells > 1 || row.cells.length > 1 || value(row.cells[0]) == null);
   }
 
   private boolean scan(Predicate<CsvText.Row> receiver) throws IOException {

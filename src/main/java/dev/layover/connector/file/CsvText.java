@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
  * Splits text into rows of cells. An empty cell is null unless it is in quotes.
  *
  * @param padded whether spaces may stand between a separator and a quote, which is slower to read
+ * @param spaced whether a space follows every separator, and is no part of the value
  */
-record CsvText(char separator, char quote, boolean padded) {
+record CsvText(char separator, char quote, boolean padded, boolean spaced) {
 
   /** A row that knows whether it has a cell without quotes. */
   static final class Row extends GridRow {
@@ -82,7 +83,7 @@ record CsvText(char separator, char quote, boolean padded) {
     }
   }
 
-  private static final class Cells extends CsvCallbackHandler<Row> {
+  private final class Cells extends CsvCallbackHandler<Row> {
     private static final long LONGEST_ROW = 4L * Format.LONGEST_VALUE;
 
     private final List<@Nullable String> values = new ArrayList<>();
@@ -112,7 +113,12 @@ record CsvText(char separator, char quote, boolean padded) {
                 + " characters.\nCheck that it is a CSV file with line ends.");
       }
       allQuoted &= quoted;
-      values.add(length == 0 && !quoted ? null : new String(text, offset, length));
+      int skipped =
+          spaced && !quoted && !values.isEmpty() && length > 0 && text[offset] == ' ' ? 1 : 0;
+      values.add(
+          length == skipped && !quoted
+              ? null
+              : new String(text, offset + skipped, length - skipped));
     }
 
     @Override

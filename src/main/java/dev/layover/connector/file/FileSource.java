@@ -42,6 +42,10 @@ final class FileSource implements Source {
       Pattern.compile(
           "\\..*|~\\$.*|layover\\.(yml|schema\\.json)|playbook|__MACOSX|Thumbs\\.db|desktop\\.ini");
 
+  private static final Pattern UNNAMED =
+      Pattern.compile(
+          "(?i)(sheet|tabelle|feuil|feuille|hoja|foglio|blad|planilha) ?\\d*|data|records|results?|rows|values?");
+
   private final Path folder;
   private final List<Path> files;
   private final List<String> others;
@@ -175,16 +179,12 @@ final class FileSource implements Source {
             return List.of(table(placeOf(file), stem));
           }
           // A lone Sheet1 or "data" says less than its file's name does.
+          List<String> unnamed = parts.stream().filter(UNNAMED.asMatchPredicate()).toList();
           return parts.stream()
               .map(
                   part ->
                       table(
-                          placeOf(file) + "/" + part,
-                          parts.size() == 1
-                                  && part.matches(
-                                      "(?i).*\\D ?1|sheet|data|items|r(ecord|esult|ow)s?|values?")
-                              ? stem
-                              : part))
+                          placeOf(file) + "/" + part, unnamed.equals(List.of(part)) ? stem : part))
               .toList();
         });
   }

@@ -54,12 +54,14 @@ record Header(GridRow row, List<GridRow> below, List<String> notes) {
     return new Header(
         header,
         sample.subList(at + 1, sample.size()),
-        at == 0
+        at == 0 && (stated != null || !mayBeTitle(sample))
             ? List.of()
             : List.of(
                 "line "
                     + header.line
-                    + " is taken for the header, and what stands above it for a title. If that is wrong, set \"header_line:\"."));
+                    + " is taken for the header"
+                    + (at == 0 ? "" : ", and what stands above it for a title")
+                    + ". If that is wrong, set \"header_line:\"."));
   }
 
   String name(int column) {
@@ -109,19 +111,15 @@ record Header(GridRow row, List<GridRow> below, List<String> notes) {
         }
       }
     }
-    boolean oneColumn = sample.stream().allMatch(row -> row.filled() == 1);
-    if (oneColumn
-        && sample.size() > 2
-        && sample.get(1).line > sample.get(0).line + 1
-        && sample.get(2).line == sample.get(1).line + 1
-        && sample.get(1).looksLikeNames()) {
-      throw new FileFault(
-          "has one column, so line "
-              + sample.get(0).line
-              + " may be its header or a title above line "
-              + sample.get(1).line
-              + ".\nSay which line is the header with the table's \"header_line:\".");
-    }
     return at;
+  }
+
+  /**
+   * With one column, only an empty line tells a title from a header. Either way no line is lost.
+   */
+  private static boolean mayBeTitle(List<GridRow> sample) {
+    return sample.size() > 1
+        && sample.get(1).line > sample.get(0).line + 1
+        && sample.stream().allMatch(row -> row.filled() == 1);
   }
 }

@@ -239,7 +239,10 @@ record JsonFormat(boolean lines) implements Format {
   private static <T> T parse(Path file, Charset encoding, Parsing<T> work) throws IOException {
     try (JsonParser parser = FACTORY.createParser(Format.text(file, encoding))) {
       try {
-        parser.nextToken();
+        if (parser.nextToken() == null) {
+          throw new FileFault(
+              "is empty.\nExport it again or, if it has no records, write [] in it.");
+        }
         return work.on(parser);
       } catch (StreamConstraintsException e) {
         throw new FileFault(

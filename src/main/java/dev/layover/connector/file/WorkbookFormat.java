@@ -65,24 +65,25 @@ final class WorkbookFormat implements Format {
     BitSet used = new BitSet();
     BitSet typedCommas = new BitSet();
     long[] rows = {0};
-    scan(
-        file,
-        part,
-        header.row().line,
-        row -> {
-          for (int i = 0; i < row.cells.length; i++) {
-            String value = value(row, i, options);
-            if (value != null) {
-              types.computeIfAbsent(i, column -> new ValueTypes()).see(row.kind(i), value);
-              used.set(i, used.get(i) || row.isFilled(i));
-              typedCommas.set(
-                  i,
-                  typedCommas.get(i)
-                      || (row.kind(i) == Kind.TEXT && DECIMAL_COMMA.matcher(value).matches()));
-            }
-          }
-          return ++rows[0] > 0;
-        });
+    Footer<SheetRow> survey =
+        new Footer<>(
+            options.footerLines(),
+            row -> {
+              for (int i = 0; i < row.cells.length; i++) {
+                String value = value(row, i, options);
+                if (value != null) {
+                  types.computeIfAbsent(i, column -> new ValueTypes()).see(row.kind(i), value);
+                  used.set(i, used.get(i) || row.isFilled(i));
+                  typedCommas.set(
+                      i,
+                      typedCommas.get(i)
+                          || (row.kind(i) == Kind.TEXT && DECIMAL_COMMA.matcher(value).matches()));
+                }
+              }
+              return ++rows[0] > 0;
+            });
+    scan(file, part, header.row().line, survey);
+    survey.check();
     int[] columns = header.columns(used);
     return new Contents(
         Arrays.stream(columns)
@@ -95,7 +96,9 @@ final class WorkbookFormat implements Format {
                 file,
                 part,
                 header.row().line,
-                row -> receiver.test(values(row, columns, typedCommas, options))));
+                new Footer<SheetRow>(
+                    options.footerLines(),
+                    row -> receiver.test(values(row, columns, typedCommas, options)))));
   }
 
   private static @Nullable String[] values(

@@ -92,7 +92,7 @@ class CsvFilesTest {
     files.put("gaps", "\n\n ID , Full Name ,NOTE\n\n1,\"Lee, A\",\n,,\n  \n2,Bo,x;y\n\n");
     files.put("hinted", "sep=|\nid|full name|note\n1|Lee, A|\n2|Bo|x;y\n");
     files.put("closed", "id,full name,note\n1,\"Lee, A\",,\n2,Bo,x;y,\n");
-    files.put("spaced", "id, \"full name\", note\n1, \"Lee, A\",\n2,Bo,x;y\n");
+    files.put("spaced", "id, \"full name\", note\n1, \"Lee, A\", \n2, Bo, x;y\n");
 
     TestProject project = folderOf(files, "").backedUp();
 
@@ -135,7 +135,7 @@ class CsvFilesTest {
           a,b/1,x/2,"never closed/3,y         | line 3 has a quote that is never closed
           a,b/1,"5" disk"/2,y                 | quote: none
           amount/1,5/2,5                      | "separator:"
-          Clients//name/Lee/Bo                | "header_line:"
+          a,b/x,1/Total,1                     | "footer_lines: 1"
           """)
   void aBrokenFileIsRefusedWithItsLines(String lines, String message) {
     TestProject project = folderOf(Map.of("t", lines.replace('/', '\n')), "");
@@ -151,8 +151,8 @@ class CsvFilesTest {
   void keysSettleWhatTheFileCannot() {
     TestProject project =
         folderOf(
-                Map.of("t", "\"5,NULL\n6\",x\n"),
-                "header_line: none, quote: none, null_text: 'NULL', separator: ','")
+                Map.of("t", "\"5,NULL\n6\",x\n\n(2 rows affected)\n"),
+                "header_line: none, footer_lines: 1, quote: none, null_text: 'NULL', separator: ','")
             .backedUp();
 
     assertThat(project.staging().rows("select column_1, column_2 from t order by row_id"))

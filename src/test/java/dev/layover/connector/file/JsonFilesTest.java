@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -59,6 +62,19 @@ class JsonFilesTest {
 
     assertThat(project.staging().one("select v, half, o from t"))
         .isEqualTo("\\x6100|\\xeda0bd|{\"k\":\"\\u0000\"}");
+  }
+
+  @Test
+  void anEmptyFileIsNoSignThatRowsAreGoneButAnEmptyListIs() throws IOException {
+    Path file = Files.writeString(Scratch.folder().resolve("t.json"), "[{\"id\": 1}]");
+    TestProject project = TestProject.reading(file.toString(), "t: {key: id}").backedUp();
+
+    Files.writeString(file, "");
+    project.run("backup").refused("t.json is empty");
+    Files.writeString(file, "[]");
+    project.ok("backup");
+
+    assertThat(project.staging().one("select id, layover.state(t) from t")).isEqualTo("1|gone");
   }
 
   @Test
