@@ -18,6 +18,8 @@ create table layover.staged_table (
   -- The source's own names, types, key and foreign keys.
   shape jsonb not null,
   rows_read bigint not null check (rows_read >= 0),
+  -- Where it was last read from, which it must never be restored into.
+  source_addresses text[] not null default '{}',
   -- The batches that an unfinished restore and an unfinished tweak had.
   open_batch integer,
   open_tweak_batch integer,
@@ -352,7 +354,7 @@ declare
   v text := layover.filled(value);
   part text[];
 begin
-  if v !~* ',|[ap]\.?m' then
+  if v !~* '^\d:|,|[ap]\.?m' then
     return v;
   end if;
   part := regexp_match(v, '^(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?:([ap])\.?m\.?)?(.*)$', 'i');
@@ -375,6 +377,13 @@ declare
 begin
   if v is null or v ~ '^\d{4}-\d\d-\d\d([ T]\d\d:[\d:.]+(Z|[-+][\d:]+)?)?$' then
     return v;
+  end if;
+  -- The usual case, without the cost of taking it apart in general.
+  if date_order <> 'ymd' and v ~ '^\d\d?[-/.]\d\d?[-/.]\d{4}$' then
+    part := string_to_array(translate(v, '/.', '--'), '-');
+    d := lpad(part[case date_order when 'dmy' then 1 else 2 end], 2, '0');
+    m := lpad(part[case date_order when 'dmy' then 2 else 1 end], 2, '0');
+    return case when m::int between 1 and 12 and d::int between 1 and 31 then part[3] || '-' || m || '-' || d else v end;
   end if;
   clock := substring(v from '\d\d?:\d\d.*$');
   d := lower(rtrim(left(v, length(v) - coalesce(length(clock), 0)), ' T,'));
@@ -411,4 +420,17 @@ end $$;
 -- A plain number as a number; null for any other text.
 create function layover.number_in(value text) returns numeric language sql immutable parallel safe as $$
   select case when $1 ~ '^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$' and length($1) < 1000 then $1::numeric end
+$$;
+
+-- A plain date, with or without a time, as a moment; null for any other text.
+create function layover.moment_in(value text) returns timestamptz language plpgsql stable as $$
+begin
+  return case when value ~ '^\d{4}-\d\d-\d\d' then value::timestamptz end;
+exception when data_exception then
+  return null;
+end $$;
+
+-- A file's key without the spaces, or the .0 after a whole number, that saving it again may add.
+create function layover.unpadded(value text) returns text language sql immutable parallel safe as $$
+  select case when $1 like '%.0%' then regexp_replace(btrim($1), '^(-?\d+)\.0+$', '\1') else btrim($1) end
 $$;

@@ -91,6 +91,12 @@ public final class Backup {
                     .toList();
             List<Changes> changes =
                 new Merge(project, staging, progress, stop).run(arrivals, playbook);
+            intakes.forEach(
+                own ->
+                    sql.execute(
+                        "update layover.staged_table set source_addresses = ?::text[] where name = ?",
+                        own.stream().map(intake -> intake.job.address()).toList(),
+                        own.get(0).job.spec().name()));
             forget(tables);
             return then.apply(changes);
           });
@@ -144,7 +150,11 @@ public final class Backup {
                       "Resuming the backup of "
                           + time
                           + ". Rows that it read are not read again: if the source has changed since, run layover backup once more."));
-      Fetch.all(project, staging, progress, stop, all, threads);
+      try {
+        Fetch.all(project, staging, progress, stop, all, threads);
+      } finally {
+        all.forEach(intake -> intake.job.notes().forEach(progress::note));
+      }
     }
   }
 

@@ -5,6 +5,7 @@ import static dev.layover.postgres.Quoting.quote;
 import static dev.layover.postgres.Quoting.quoted;
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.connector.Fold;
 import dev.layover.connector.Kind;
 import dev.layover.postgres.Quoting;
 import dev.layover.postgres.Sql;
@@ -14,7 +15,7 @@ import dev.layover.staging.StagedTable;
 import dev.layover.text.Template;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -65,20 +66,7 @@ final class Comparison {
     UnaryOperator<String> side =
         alias ->
             withinSource(key).stream()
-                .map(
-                    name ->
-                        alias
-                            + "."
-                            + quote(name)
-                            + (Set.of(Kind.JSON, Kind.OTHER)
-                                    .contains(
-                                        Kind.ofStaged(
-                                            merged
-                                                .column(name)
-                                                .map(Shape.Part::type)
-                                                .orElse("text")))
-                                ? "::text"
-                                : ""))
+                .map(name -> comparable(alias, name))
                 .collect(joining(", ", "(", ")"));
     String held = literal(uneditedHeldRows()) + "::bigint[]";
     String known = "(select * from " + table.original() + " where not row_id = any (" + held + "))";
@@ -190,6 +178,17 @@ final class Comparison {
         numbered.apply(table.original(), "row_gone is not null, row_id"),
         "(i.layover_hash, i.layover_nth) = (o.layover_hash, o.layover_nth)",
         "false");
+  }
+
+  private String comparable(String alias, String name) {
+    Optional<Shape.Part> part = merged.column(name);
+    Kind kind = Kind.ofStaged(part.map(Shape.Part::type).orElse("text"));
+    String column = alias + "." + quote(name);
+    if (kind == Kind.TEXT
+        && part.filter(found -> found.folds().contains(Fold.PADDING)).isPresent()) {
+      return "layover.unpadded(" + column + ")";
+    }
+    return kind == Kind.JSON || kind == Kind.OTHER ? column + "::text" : column;
   }
 
   /** Rows of different sources are never the same row. */

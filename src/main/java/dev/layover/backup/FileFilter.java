@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Filters the rows of a file once they are in an intake. A text that is compared with a number, a
@@ -77,7 +78,7 @@ final class FileFilter implements FilterSql.Terms {
     return switch (comparedWith) {
       case DECIMAL -> "layover.number_in(" + plain + ")";
       case BOOLEAN -> "substring(" + plain + " from '^[01]$')::boolean";
-      default -> "substring(" + plain + " from '^[1-9]\\d{3}-\\d\\d-\\d\\d.*')::timestamptz";
+      default -> "layover.moment_in(" + plain + ")";
     };
   }
 
@@ -87,5 +88,20 @@ final class FileFilter implements FilterSql.Terms {
     return value.kind() == Kind.DECIMAL
         ? "?::numeric"
         : value.kind() == Kind.TIMESTAMP ? "?::timestamp" : "?";
+  }
+
+  @Override
+  public String pair(Column one, String operator, Column other) {
+    if (!operator.matches("=|<>")
+        && Stream.of(one, other)
+            .anyMatch(column -> column.type().staged().equals(ColumnType.ANY))) {
+      throw new FilterException(
+          "compares ["
+              + one.name()
+              + "] with ["
+              + other.name()
+              + "], which in a file are texts, where 9 comes after 10. Back up all rows, and exclude some with SQL.");
+    }
+    return FilterSql.Terms.super.pair(one, operator, other);
   }
 }

@@ -7,6 +7,7 @@ import dev.layover.project.TableSpec;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StoppedException;
 import dev.layover.staging.Shape;
+import java.util.List;
 import java.util.function.Supplier;
 
 /**
@@ -14,8 +15,23 @@ import java.util.function.Supplier;
  *
  * @param source the connection's name
  * @param fingerprint what has to be the same for rows that an earlier run read to be kept
+ * @param address where the source has the table; may be empty
  */
-record Job(TableSpec spec, String source, Shape shape, Extract extract, String fingerprint) {
+record Job(
+    TableSpec spec,
+    String source,
+    Shape shape,
+    Extract extract,
+    String fingerprint,
+    String address) {
+
+  /** What was guessed or left out in reading it. */
+  List<String> notes() {
+    Extract.Findings file = extract.file();
+    return file == null
+        ? List.of()
+        : file.notes().stream().map(note -> file.settings().get("from") + ": " + note).toList();
+  }
 
   /** Does work on a source, and says in the project's terms what went wrong. */
   static <T> T reading(TableSpec spec, String source, Supplier<T> work) {

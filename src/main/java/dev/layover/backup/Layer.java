@@ -24,6 +24,9 @@ record Layer(String relation, Map<String, String> columns) {
     if (from.equals(to)) {
       return expression;
     }
+    if (from.equals("jsonb") && to.equals("text")) {
+      return "(" + expression + " #>> '{}')";
+    }
     if (to.equals("bytea")) {
       return "convert_to(" + expression + "::text, 'UTF8')";
     }

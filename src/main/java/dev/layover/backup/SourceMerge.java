@@ -12,6 +12,7 @@ import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Json;
 import dev.layover.text.Template;
+import dev.layover.text.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -152,6 +153,15 @@ final class SourceMerge {
   }
 
   private void evolve() {
+    List<String> lacking =
+        table.shape().names().stream().filter(name -> read.column(name).isEmpty()).toList();
+    if (!lacking.isEmpty()) {
+      progress.note(
+          table.name()
+              + ": the source no longer has "
+              + Words.list(lacking)
+              + ". Staged values stay, and new rows have none.");
+    }
     if (widens()) {
       Echo.expand(sql, "table_id = " + table.id());
     }

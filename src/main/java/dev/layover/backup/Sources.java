@@ -124,9 +124,6 @@ final class Sources implements AutoCloseable {
                 table != null
                     ? source.extract(table, request)
                     : source.extract(requireNonNull(query), request));
-    if (extract.file() != null) {
-      extract.file().notes().forEach(progress::note);
-    }
     Shape shape =
         Shape.of(label, extract.origin(), table, extract.columns(), known.columns(), taken);
     String place = Words.withoutPasswords(project.endpoint(name).url());
@@ -145,7 +142,8 @@ final class Sources implements AutoCloseable {
                     shape.key(),
                     supply,
                     extract.version())));
-    return new Job(spec, name, shape, extract, fingerprint);
+    return new Job(
+        spec, name, shape, extract, fingerprint, table == null ? "" : source.address(table));
   }
 
   private Source connect(String name) {

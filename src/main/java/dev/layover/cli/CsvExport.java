@@ -33,7 +33,8 @@ final class CsvExport {
                     ? Boolean.toString(value.equals("t"))
                     : asText(value));
       }
-      csv.writeRecord(cells);
+      // A lone null would be an empty line, which readers skip.
+      csv.writeRecord(cells.size() == 1 && cells.get(0) == null ? List.of("") : cells);
     }
     csv.flush();
   }

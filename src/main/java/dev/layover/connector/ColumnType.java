@@ -45,7 +45,7 @@ public record ColumnType(
       return kind();
     }
     if (name.matches("\\w*int.*|real|float|double.*|numeric.*|decimal.*")) {
-      return Kind.DECIMAL;
+      return name.matches("\\w*int.*") ? Kind.INTEGER : Kind.DECIMAL;
     }
     return name.matches("date.*|timestamp.*") ? Kind.TIMESTAMP : Kind.TEXT;
   }

@@ -10,6 +10,9 @@ public interface Destination extends AutoCloseable {
   /** Tells this table from its namesake elsewhere and, where possible, from one made again here. */
   String identity(Table table);
 
+  /** Where the table is, however its URL is spelt. A copy of its server has another. */
+  String address(Table table);
+
   /** Whether the key of a deleted record may go to another. */
   boolean reusesKeys(Table table);
 

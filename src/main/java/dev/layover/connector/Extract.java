@@ -1,5 +1,6 @@
 package dev.layover.connector;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -42,9 +43,10 @@ public record Extract(
   /**
    * What was found by looking at a file.
    *
+   * @param notes what was guessed or left out; reading the rows may add more
    * @param settings the keys of {@code layover.yml} that say the same, with their values
    */
-  public record Findings(Map<String, String> settings, List<String> notes, Origin origin) {}
+  public record Findings(Map<String, String> settings, Collection<String> notes, Origin origin) {}
 
   public Origin origin() {
     return file == null ? Origin.DATABASE : file.origin();

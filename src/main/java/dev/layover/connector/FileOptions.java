@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param headerLine 0 if there is no header
  * @param footerLines how many of the last lines that are not empty are no data
  * @param nullText a cell that stands for no value
+ * @param decimalCommas whether the project says that some column has them
  */
 public record FileOptions(
     Charset encoding,
@@ -17,11 +18,12 @@ public record FileOptions(
     char quote,
     @Nullable Integer headerLine,
     @Nullable Integer footerLines,
-    @Nullable String nullText) {
+    @Nullable String nullText,
+    boolean decimalCommas) {
   /** Unicode promises that no text has it. */
   public static final char NO_QUOTE = '\uFFFF';
 
   public static FileOptions in(Charset encoding) {
-    return new FileOptions(encoding, null, '"', null, null, null);
+    return new FileOptions(encoding, null, '"', null, null, null, false);
   }
 }

@@ -21,6 +21,10 @@ public final class FilterSql {
 
     /** Keeps the value for binding, and gives what stands for it. */
     String value(Column column, Filter.Value value);
+
+    default String pair(Column one, String operator, Column other) {
+      return column(one, Kind.OTHER) + " " + operator + " " + column(other, Kind.OTHER);
+    }
   }
 
   private FilterSql(List<Column> columns, Terms terms) {
@@ -45,11 +49,7 @@ public final class FilterSql {
       return "not (" + sql(not.part()) + ")";
     }
     if (filter instanceof Filter.Pair pair) {
-      return terms.column(column(pair.field()), Kind.OTHER)
-          + " "
-          + pair.operator()
-          + " "
-          + terms.column(column(pair.other()), Kind.OTHER);
+      return terms.pair(column(pair.field()), pair.operator(), column(pair.other()));
     }
     Filter.Test test = (Filter.Test) filter;
     Column column = column(test.field());
@@ -127,6 +127,13 @@ public final class FilterSql {
       return new Filter.Value(
           Flags.parse(text).orElseThrow(() -> unsuited(column, text, "true or false")).toString(),
           kind);
+    }
+    if ((kind == Kind.TIME || kind == Kind.INTERVAL)
+        && !text.matches("-?\\d+:[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?([+-][\\d:]+)?")) {
+      throw unsuited(column, text, "'23:59:59'");
+    }
+    if (kind == Kind.UUID && !text.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
+      throw unsuited(column, text, "a UUID with its dashes");
     }
     return new Filter.Value(text, kind);
   }

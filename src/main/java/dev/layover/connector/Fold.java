@@ -4,5 +4,7 @@ package dev.layover.connector;
 public enum Fold {
   CASE,
   ACCENTS,
-  END_SPACES
+  END_SPACES,
+  /** In a file: spaces at either side, and ".0" after a whole number. */
+  PADDING
 }

@@ -11,7 +11,8 @@ public final class Numbers {
   private static final Pattern NUMBER =
       Pattern.compile("\\s*[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d{1,6})?\\s*");
 
-  private static final Pattern CODE = Pattern.compile("\\s*(0\\d+|\\+\\d+|\\d+[eE]\\d+)\\s*");
+  private static final Pattern CODE =
+      Pattern.compile("\\s*(0\\d+|\\+\\d+|\\d+[eE]\\d+|\\d\\.\\d{5}E\\+(1[1-9]|2\\d))\\s*");
 
   private Numbers() {}
 
@@ -40,7 +41,10 @@ public final class Numbers {
     return NumberOutput.toString(value, true);
   }
 
-  /** Whether a text is a code that only looks like a number, such as 0042, +42 or 4E2. */
+  /**
+   * Whether a text is a code that only looks like a number, such as 0042, +42 or 4E2, or the
+   * 1.23457E+11 that Excel makes of a long one.
+   */
   public static boolean isCode(String text) {
     return CODE.matcher(text).matches();
   }

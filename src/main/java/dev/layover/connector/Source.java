@@ -12,6 +12,14 @@ public interface Source extends AutoCloseable {
   /** A file's columns are not in it: they show only in its {@link Extract}. */
   Catalog catalog();
 
+  /**
+   * What {@link Destination#address} would say of this very table; empty if that cannot be a
+   * destination.
+   */
+  default String address(Table table) {
+    return "";
+  }
+
   /** Whether its tables are files. */
   default boolean isFiles() {
     return false;

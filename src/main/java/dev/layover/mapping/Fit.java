@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
+import dev.layover.connector.Flags;
 import dev.layover.connector.Kind;
+import dev.layover.connector.Moments;
 import dev.layover.connector.Numbers;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
@@ -12,6 +14,7 @@ import dev.layover.text.Json;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +60,27 @@ public final class Fit {
                         type.length(),
                         type.scale())))
             : null;
+  }
+
+  /** What fits the values of a field. */
+  public static UnaryOperator<String> of(Mapping.Field field) {
+    Fit fit = new Fit(field.type(), field.destination());
+    return field.isRead() ? value -> fit.apply(fit.requireRead(value)) : fit::apply;
+  }
+
+  /** SQLite would keep any text, and others say less of what is wrong with it. */
+  private String requireRead(String value) {
+    Kind wanted = type.intended();
+    if (wanted.isNumber() && Numbers.parse(value) == null) {
+      throw reject("cannot be read as a number", value);
+    }
+    if (type.staged().equals(ColumnType.ANY)
+        && (wanted.hasDate()
+            ? Moments.parse(value).isEmpty()
+            : wanted == Kind.BOOLEAN && Flags.parse(value).isEmpty())) {
+      throw reject("cannot be read as " + (wanted.hasDate() ? "a date" : "yes or no"), value);
+    }
+    return value;
   }
 
   /** Throws a {@link RejectedException} if the value would not arrive as it is. */

@@ -8,6 +8,7 @@ import dev.layover.connector.Catalog;
 import dev.layover.connector.Column;
 import dev.layover.connector.Destination;
 import dev.layover.connector.Kind;
+import dev.layover.connector.Origin;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.postgres.Sql;
@@ -140,10 +141,18 @@ public final class Mapper {
   private void requireOtherThanSource(Layout layout) {
     Shape shape = layout.staged.shape();
     String url = requireNonNull(project.connections().get(layout.spec.destination())).url();
-    if (shape.sourceTable().equals(layout.table.fullName())
-        && layout.spec.supply().sources().keySet().stream()
-            .anyMatch(
-                source -> requireNonNull(project.connections().get(source)).url().equals(url))) {
+    boolean sameUrl =
+        shape.sourceTable().equals(layout.table.fullName())
+            && layout.spec.supply().sources().keySet().stream()
+                .anyMatch(
+                    source -> requireNonNull(project.connections().get(source)).url().equals(url));
+    String address =
+        destinations.apply(requireNonNull(layout.spec.destination())).address(layout.table);
+    if (sameUrl
+        || sql.exists(
+            "select from layover.staged_table where id = ? and nullif(?, '') = any (source_addresses)",
+            layout.staged.id(),
+            address)) {
       throw layout.spec.refuse(
           "to",
           "would be restored into "
@@ -255,11 +264,32 @@ public final class Mapper {
       Layout layout, List<Mapping.Field> fields, Set<Integer> translated) {
     StagedTable table = layout.staged;
     Readings readings =
-        new Readings(sql, table.stage(), layout.spec, table.shape(), table.columns().keySet());
+        new Readings(
+            sql,
+            table.stage() + " where coalesce(row_exclusion, '') = '' and row_gone is null",
+            layout.spec,
+            table.shape(),
+            table.columns().keySet());
     Map<Integer, Readings.Wanted> wanted = new TreeMap<>();
     for (int i = 0; i < fields.size(); i++) {
       Mapping.Field field = fields.get(i);
+      boolean isFile = table.shape().origin() != Origin.DATABASE;
       if (field.column() != null
+          && isFile
+          && field.type().equals("jsonb")
+          && field.destination().type().kind() != Kind.JSON
+          && !translated.contains(i)) {
+        // A string among nested values goes as its text.
+        fields.set(
+            i,
+            new Mapping.Field(
+                field.destination(),
+                "(" + field.expression() + " #>> '{}')",
+                null,
+                field.inputs(),
+                false,
+                "text"));
+      } else if (field.column() != null
           && Kind.ofStaged(field.type()) == Kind.TEXT
           && !translated.contains(i)) {
         wanted.put(i, new Readings.Wanted(field.column(), field.destination().type().intended()));

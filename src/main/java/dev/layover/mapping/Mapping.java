@@ -57,6 +57,13 @@ public record Mapping(
     public String name() {
       return destination.name();
     }
+
+    /**
+     * Whether it is a text that has been read as its column's kind of value, and must now be one.
+     */
+    public boolean isRead() {
+      return expression.matches("(?s)layover\\.plain_.*");
+    }
   }
 
   /** SQL over the staged table to sort by. */

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +39,7 @@ public final class Readings {
   /** A text column, and the kind of value that is wanted of it. */
   public record Wanted(String column, Kind kind) {}
 
-  /** The relation has the columns that are {@code present}. */
+  /** The relation is what follows FROM, and has the columns that are {@code present}. */
   public Readings(
       Sql sql, String relation, TableSpec spec, Shape shape, Collection<String> present) {
     this.sql = sql;
@@ -52,7 +53,9 @@ public final class Readings {
             Spelling.DECIMAL_MARK,
             spellings.decimalMark(),
             Spelling.FIRST_YEAR,
-            spellings.firstYear())
+            spellings.firstYear(),
+            Spelling.CURRENCY,
+            spellings.currency())
         .forEach(
             (key, typed) -> {
               Map<String, String> byColumn = new HashMap<>();
@@ -87,7 +90,7 @@ public final class Readings {
     Map<Wanted, Spelling> spellings = new LinkedHashMap<>();
     columns.stream()
         .filter(wanted -> Spelling.matters(wanted.kind()))
-        .forEach(wanted -> spellings.put(wanted, new Spelling(wanted.kind())));
+        .forEach(wanted -> spellings.put(wanted, new Spelling(wanted.kind(), origin)));
     List<Spelling> inOrder = List.copyOf(spellings.values());
     if (!inOrder.isEmpty()) {
       sql.copyOut(
@@ -100,7 +103,7 @@ public final class Readings {
             IntStream.range(0, values.length).forEach(i -> inOrder.get(i).see(values[i]));
           });
     }
-    boolean presumesPoint = Spelling.presumesPoint(origin, inOrder);
+    boolean presumesPoint = Spelling.presumesPoint(inOrder);
     Map<Wanted, String> expressions = new HashMap<>();
     for (Wanted wanted : columns) {
       Spelling spelling = spellings.get(wanted);
@@ -128,9 +131,25 @@ public final class Readings {
                 Spelling.DECIMAL_MARK,
                 ".",
                 Spelling.FIRST_YEAR,
-                "null"));
+                "null",
+                Spelling.CURRENCY,
+                ""));
     List<String> questions = new ArrayList<>();
     for (Spelling.Finding finding : spelling.findings(presumesPoint)) {
+      Optional.ofNullable(stated(finding.key(), column))
+          .flatMap(answer -> spelling.against(finding.key(), answer))
+          .ifPresent(
+              value -> {
+                throw spec.refuse(
+                    finding.key(),
+                    "has \""
+                        + value
+                        + "\" in column \""
+                        + column
+                        + "\", and nothing that is spelt as its "
+                        + finding.key()
+                        + " says.\nIf the file's spelling has changed, correct that key. If such values are mistakes, correct them or exclude their rows.");
+              });
       if (finding.value() != null) {
         known.put(finding.key(), finding.value());
       } else if (stated(finding.key(), column) == null) {
@@ -155,7 +174,7 @@ public final class Readings {
             + ", "
             + literal(known.get(Spelling.DECIMAL_MARK))
             + ", "
-            + literal(spelling.currency())
+            + literal(known.get(Spelling.CURRENCY))
             + ")";
   }
 

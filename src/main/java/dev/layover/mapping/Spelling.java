@@ -4,13 +4,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Kind;
 import dev.layover.connector.Origin;
+import dev.layover.text.Json;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,7 @@ public final class Spelling {
   public static final String DATE_ORDER = "date_order";
   public static final String DECIMAL_MARK = "decimal_mark";
   public static final String FIRST_YEAR = "first_year";
+  public static final String CURRENCY = "currency";
 
   private static final String WEEKDAY = "(?i)\\s*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +)?";
   private static final Pattern IN_DIGITS =
@@ -35,7 +38,7 @@ public final class Spelling {
   private static final Pattern POINT =
       Pattern.compile("([1-9]\\d{0,2}(,\\d\\d)*(,\\d{3})+|\\d*)(\\.\\d*)?");
   private static final Pattern COMMA = Pattern.compile("([1-9]\\d{0,2}(\\.\\d{3})+|\\d*)(,\\d*)?");
-  private static final Pattern CURRENCY = Pattern.compile("\\p{Sc}");
+  private static final Pattern SIGN = Pattern.compile("\\p{Sc}");
   private static final Pattern DECORATION = Pattern.compile("[\\p{Sc}\\h'’()+−-]");
 
   private final Kind kind;
@@ -43,7 +46,9 @@ public final class Spelling {
   /** For each order or mark, a value that can be read only that way. */
   private final Map<String, String> proofs = new TreeMap<>();
 
-  private final Set<String> currencies = new HashSet<>();
+  private final Set<String> currencies = new TreeSet<>();
+  private final boolean usualPoint;
+  private long commaProofs;
   private @Nullable String twoWays;
   private @Nullable String shortYear;
 
@@ -70,7 +75,8 @@ public final class Spelling {
   }
 
   /** For a column that is to become values of this kind. */
-  public Spelling(Kind kind) {
+  public Spelling(Kind kind, Origin origin) {
+    usualPoint = origin == Origin.POINT_FILE;
     this.kind = kind;
   }
 
@@ -79,9 +85,9 @@ public final class Spelling {
   }
 
   /** Whether 1.234 may be taken for a fraction among these columns of a table. */
-  public static boolean presumesPoint(Origin origin, Collection<Spelling> columns) {
-    return origin == Origin.POINT_FILE
-        && columns.stream().noneMatch(column -> column.proofs.containsKey(","));
+  public static boolean presumesPoint(Collection<Spelling> columns) {
+    return columns.stream()
+        .allMatch(column -> column.usualPoint && !column.proofs.containsKey(","));
   }
 
   public void see(@Nullable String value) {
@@ -102,20 +108,42 @@ public final class Spelling {
             ? "has both \""
                 + String.join("\" and \"", proofs.values())
                 + "\", which are spelt in two ways"
-            : "has only values like \"" + twoWays + "\", which can be read two ways";
+            : "has values like \"" + twoWays + "\", which can be read two ways";
     if (kind.hasDate() && (twoWays != null || !proofs.isEmpty())) {
       findings.add(
           new Finding(
               DATE_ORDER, proven, doubt, "dmy} for the day first, or mdy for the month first"));
     } else if (kind.isNumber() && (twoWays != null || ",".equals(proven))) {
+      // In a file with commas between its cells, a lone 2,50 among 1,200 and 15,000 is more likely
+      // a slip.
+      boolean slip =
+          usualPoint
+              && ",".equals(proven)
+              && String.valueOf(twoWays).contains(",")
+              && commaProofs < 2;
       boolean presumed =
-          presumesPoint && proofs.isEmpty() && !String.valueOf(twoWays).contains(",");
+          presumesPoint
+              && kind != Kind.INTEGER
+              && proofs.isEmpty()
+              && !String.valueOf(twoWays).contains(",");
       findings.add(
           new Finding(
               DECIMAL_MARK,
-              presumed ? "." : proven,
+              presumed ? "." : slip ? null : proven,
               doubt,
               "\",\"} if a comma comes before the decimals, or \".\" if a point does"));
+    }
+    if (!currencies.isEmpty()) {
+      findings.add(
+          new Finding(
+              CURRENCY,
+              currencies.size() == 1 ? currencies.iterator().next() : null,
+              "has amounts in "
+                  + String.join(" and ", currencies)
+                  + ", and a number cannot say which",
+              "\""
+                  + currencies.iterator().next()
+                  + "\"} for the one to send; rows with another will fail"));
     }
     if (shortYear != null) {
       findings.add(
@@ -130,9 +158,38 @@ public final class Spelling {
     return findings;
   }
 
-  /** The currency sign that may be dropped, as all values that have one have the same; or empty. */
-  String currency() {
-    return currencies.size() == 1 ? currencies.iterator().next() : "";
+  /**
+   * A value that can only be read otherwise than the key's answer says, if none bears the answer
+   * out.
+   */
+  Optional<String> against(String key, String answer) {
+    boolean settles =
+        twoWays != null
+            && key.equals(kind.hasDate() ? DATE_ORDER : DECIMAL_MARK)
+            && !answer.equals("ymd");
+    return settles && !proofs.containsKey(answer)
+        ? proofs.values().stream().findFirst()
+        : Optional.empty();
+  }
+
+  /**
+   * How the values that can be read two ways are read, as the end of a sentence about the column.
+   */
+  public Optional<String> explain(Finding finding) {
+    return Optional.ofNullable(twoWays)
+        .filter(value -> finding.key().equals(DATE_ORDER) || finding.key().equals(DECIMAL_MARK))
+        .map(
+            value ->
+                "has values like \""
+                    + value
+                    + "\", which are read by "
+                    + finding.key()
+                    + ": "
+                    + Json.write(String.valueOf(finding.value()))
+                    + proofs.values().stream()
+                        .findFirst()
+                        .map(proof -> ", since it also has \"" + proof + "\"")
+                        .orElse(""));
   }
 
   private void seeDate(String value) {
@@ -149,6 +206,11 @@ public final class Spelling {
     int second = Integer.parseInt(parts.group(2));
     boolean isShort = parts.group(3).length() == 2;
     shortYear = shortYear == null && isShort ? value : shortYear;
+    if (Math.min(first, second) == 0
+        || Math.min(first, second) > 12
+        || (!isShort && Math.max(first, second) > 31)) {
+      return;
+    }
     if (first <= 12 && second > 12) {
       proofs.putIfAbsent("mdy", value);
     } else if (first > 12 && second <= 12 && !isShort) {
@@ -160,7 +222,7 @@ public final class Spelling {
   }
 
   private void seeNumber(String value) {
-    Matcher currency = CURRENCY.matcher(value);
+    Matcher currency = SIGN.matcher(value);
     if (currency.find()) {
       currencies.add(currency.group());
     }
@@ -173,6 +235,7 @@ public final class Spelling {
       boolean point = POINT.matcher(digits).matches();
       if (point != COMMA.matcher(digits).matches()) {
         proofs.putIfAbsent(point ? "." : ",", value);
+        commaProofs += point ? 0 : 1;
       }
     }
   }

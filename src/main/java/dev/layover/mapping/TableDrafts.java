@@ -131,7 +131,11 @@ public final class TableDrafts {
       if (!omitted.contains(name)) {
         String there =
             names.computeIfAbsent(name, own -> Names.find(own, fields.keySet()).orElse(own));
-        types.put(there, fields.containsKey(there) ? fields.get(there) : typeOf(table, name));
+        types.put(
+            there,
+            fields.containsKey(there)
+                ? fields.get(there)
+                : key.contains(name) ? keyTypeOf(table, name) : typeOf(table, name));
       }
     }
     types.putAll(fields);
@@ -175,6 +179,16 @@ public final class TableDrafts {
         false,
         counts ? Column.Filled.BY_GENERATOR : Column.Filled.NEVER,
         Set.of());
+  }
+
+  /** Some databases must bound a key, and take 255 characters unless they are told more. */
+  private ColumnType keyTypeOf(StagedTable table, String column) {
+    ColumnType type = typeOf(table, column);
+    int longest =
+        type.kind() == Kind.TEXT && type.length() == ColumnType.UNLIMITED
+            ? (int) sql.number("select max(length(" + quote(column) + ")) from " + table.stage())
+            : 0;
+    return longest > 255 ? new ColumnType("", "", type.staged(), longest, type.scale()) : type;
   }
 
   /** As long as the source declared it, or longer if the rows have grown in staging. */

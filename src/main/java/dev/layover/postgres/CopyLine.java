@@ -1,5 +1,7 @@
 package dev.layover.postgres;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * cannot spell, is kept as the three bytes of its number, and never turns into a question mark.
  */
 public final class CopyLine {
+  /** Unicode promises that no text has these. Each character after them stands for one byte. */
+  private static final String RAW = "\uFFFF\uFFFE";
+
   private byte[] bytes = new byte[1024];
   private int used;
 
@@ -18,9 +23,10 @@ public final class CopyLine {
       bytes[used++] = 'N';
     } else {
       reserve(value.length() + 8);
-      for (int i = 0; i < value.length(); i++) {
+      boolean raw = value.startsWith(RAW);
+      for (int i = raw ? RAW.length() : 0; i < value.length(); i++) {
         char c = value.charAt(i);
-        if (c >= ' ' && c < 0x80 && c != '\\') {
+        if (c >= ' ' && (c < 0x80 || raw) && c != '\\') {
           bytes[used++] = (byte) c;
         } else {
           int point = value.codePointAt(i);
@@ -31,6 +37,11 @@ public final class CopyLine {
       }
     }
     bytes[used++] = '\t';
+  }
+
+  /** A text that is written as just these bytes, be they UTF-8 or not. */
+  public static String asBytes(byte[] raw) {
+    return RAW + new String(raw, ISO_8859_1);
   }
 
   /** The row so far, with its line end. The next value starts another. */

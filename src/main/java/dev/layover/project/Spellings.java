@@ -11,11 +11,15 @@ import java.util.stream.Collectors;
  *
  * @param dateOrder {@code dmy}, {@code mdy} or {@code ymd}
  * @param firstYear the earliest year that two digits can mean
+ * @param currency the sign that amounts may have
  */
 public record Spellings(
-    Map<String, String> dateOrder, Map<String, String> decimalMark, Map<String, String> firstYear) {
+    Map<String, String> dateOrder,
+    Map<String, String> decimalMark,
+    Map<String, String> firstYear,
+    Map<String, String> currency) {
   public static final String EVERY_COLUMN = "";
-  public static final Spellings UNSTATED = new Spellings(Map.of(), Map.of(), Map.of());
+  public static final Spellings UNSTATED = new Spellings(Map.of(), Map.of(), Map.of(), Map.of());
 
   static Spellings read(Node table) {
     return new Spellings(
@@ -27,7 +31,8 @@ public record Spellings(
                 node.choice(List.of(",", ".", "comma", "point"))
                     .replace("comma", ",")
                     .replace("point", ".")),
-        byColumn(table, "first_year", node -> Long.toString(node.positive(9_900))));
+        byColumn(table, "first_year", node -> Long.toString(node.positive(9_900))),
+        byColumn(table, "currency", Node::text));
   }
 
   private static Map<String, String> byColumn(

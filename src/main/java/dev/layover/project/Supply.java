@@ -56,7 +56,8 @@ public record Supply(Map<String, FileOptions> sources, @Nullable Filter filter, 
                     node ->
                         node.isNone() || node.text().equals("0") ? 0 : (int) node.positive(1_000))
                 .orElse(null),
-            table.textOf("null_text"));
+            table.textOf("null_text"),
+            Spellings.read(table).decimalMark().containsValue(","));
     if (Objects.equals(options.separator(), options.quote())) {
       throw table
           .get("separator")

@@ -39,7 +39,8 @@ final class TableReader {
           "null_text",
           "date_order",
           "decimal_mark",
-          "first_year");
+          "first_year",
+          "currency");
   static final List<String> MATCH_KEYS = List.of("by", "then", "ignore_case", "copy_empty");
   static final List<String> FROM_KEYS = List.of("query");
   static final List<String> REFERENCE_KEYS = List.of("table", "columns");

@@ -6,6 +6,7 @@ import dev.layover.connector.NewTable;
 import dev.layover.mapping.TableDrafts;
 import dev.layover.project.TableSpec;
 import dev.layover.run.RefusedException;
+import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Words;
 import java.util.List;
@@ -42,6 +43,22 @@ public final class MissingTables {
                 + table.name()
                 + " belong to a table that the destination does not have.\n"
                 + DestinationGuard.WAYS_ON);
+      }
+      List<String> asText =
+          table.shape().columns().stream()
+              .filter(
+                  part ->
+                      isMissing
+                          && "text".equals(table.columns().get(part.name()))
+                          && part.declared().matches("(?i)(date|time).*"))
+              .map(Shape.Part::name)
+              .toList();
+      if (!asText.isEmpty()) {
+        migration.progress.note(
+            table.name()
+                + ": these have dates or times that only a text holds, and are created as text unless a field casts them: "
+                + Words.list(asText)
+                + ".");
       }
     }
   }

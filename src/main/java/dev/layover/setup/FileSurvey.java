@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.layover.connector.Extract;
 import dev.layover.connector.FileOptions;
 import dev.layover.connector.Kind;
+import dev.layover.connector.Origin;
 import dev.layover.connector.Request;
 import dev.layover.connector.Source;
 import dev.layover.connector.Table;
@@ -41,7 +42,7 @@ final class FileSurvey {
     Extract opened = null;
     try {
       opened = source.extract(listed, Request.whole(FileOptions.in(encoding)));
-      notes.addAll(requireNonNull(opened.file()).notes());
+      requireNonNull(opened.file()).notes().forEach(note -> notes.add(place + ": " + note));
     } catch (RefusedException e) {
       noteFault(e);
     }
@@ -78,13 +79,13 @@ final class FileSurvey {
     wanted.forEach(
         (column, kind) -> {
           if (Spelling.matters(kind) && shape.column(column).orElseThrow().type().equals("text")) {
-            spellings.put(shape.names().indexOf(column), new Spelling(kind));
+            spellings.put(shape.names().indexOf(column), new Spelling(kind, shapeOrigin()));
           }
         });
     if (extract == null || spellings.isEmpty() || !see(extract, spellings)) {
       return List.of();
     }
-    boolean presumesPoint = Spelling.presumesPoint(extract.origin(), spellings.values());
+    boolean presumesPoint = Spelling.presumesPoint(spellings.values());
     Map<String, StringJoiner> found = new LinkedHashMap<>();
     List<String> open = new ArrayList<>();
     spellings.forEach(
@@ -92,6 +93,9 @@ final class FileSurvey {
           String column = shape.names().get(at);
           for (Spelling.Finding finding : spelling.findings(presumesPoint)) {
             if (finding.value() != null) {
+              spelling
+                  .explain(finding)
+                  .ifPresent(how -> notes.add(name + "." + column + " " + how + "."));
               found
                   .computeIfAbsent(finding.key(), key -> new StringJoiner(", ", key + ": {", "}"))
                   .add(column + ": " + Draft.scalar(finding.value()));
@@ -115,6 +119,10 @@ final class FileSurvey {
         });
     return Stream.concat(found.values().stream().map(StringJoiner::toString), open.stream())
         .toList();
+  }
+
+  private Origin shapeOrigin() {
+    return extract == null ? Origin.FILE : extract.origin();
   }
 
   private boolean see(Extract rows, Map<Integer, Spelling> spellings) {

@@ -35,7 +35,9 @@ final class Roundings {
         || !(asText || TIMED.contains(here.kind()) || here.kind() == Kind.INTERVAL)) {
       return;
     }
-    if (here.scale() > there.scale() && !to.key().contains(name)) {
+    if (here.scale() > there.scale()
+        && here.scale() != ColumnType.UNLIMITED
+        && !to.key().contains(name)) {
       // Rounding would carry 9999-12-31 23:59:59.9999999, a usual "never", into another year.
       String sql =
           asText

@@ -3,6 +3,7 @@ package dev.layover.text;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +13,8 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes JSON without changing a digit of any number. */
@@ -69,6 +72,20 @@ public final class Json {
       return false;
     } catch (IOException e) {
       return String.valueOf(e.getMessage()).startsWith("Duplicate field");
+    }
+  }
+
+  /** Whether a text is JSON with a number that passes the test. */
+  public static boolean hasNumber(String json, Predicate<BigDecimal> test) {
+    try (JsonParser parser = MAPPER.createParser(json)) {
+      for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+        if (token.isNumeric() && test.test(parser.getDecimalValue())) {
+          return true;
+        }
+      }
+      return false;
+    } catch (IOException notJson) {
+      return false;
     }
   }
 

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.layover.postgres.Sql;
 import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
 import dev.layover.testing.Ran;
 import dev.layover.testing.TestProject;
 import java.time.Duration;
@@ -214,5 +215,68 @@ interface MySqlFamilyContract extends OnEngine {
 
     assertThat(backup.join().expect(3).err()).contains("Lost \"old\"");
     assertThat(project.ok("status").out()).contains("Nothing is staged");
+  }
+
+  @Test
+  default void bytesThatMeanNothingInTheirCharacterSetAreKept() {
+    Database source =
+        engine()
+            .make(
+                "create table t (k varchar(9) character set cp1250 primary key); insert into t values (_binary x'418142'), ('A?B'), ('ž')");
+
+    TestProject project =
+        TestProject.reading(source.url(), "t: {}").set("chunk_rows: 1").backedUp();
+
+    assertThat(project.staging().rows("select k from t"))
+        .containsExactlyInAnyOrder("\\x418142", "\\x413f42", "\\xc5be");
+  }
+
+  @Test
+  default void aFilterTakesAFloatAsItIsPrintedAndRefusesWhatIsNoTime() {
+    Database source =
+        engine()
+            .make("create table t (f float, took time); insert into t values (1.1, '01:00:00')");
+
+    assertThat(
+            TestProject.reading(source.url(), "t: {filter: '[f] = 1.1'}")
+                .backedUp()
+                .staging()
+                .one("select f from t"))
+        .isEqualTo("1.1");
+    TestProject.reading(source.url(), "t: {filter: \"[took] > 'banana'\"}")
+        .run("backup")
+        .refused("[took]", "'23:59:59'");
+  }
+
+  @Test
+  default void aTableIsNotRestoredIntoItselfUnderAnotherUrl() {
+    Database source =
+        engine()
+            .make("create table t (id serial primary key, n int); insert into t (n) values (1)");
+
+    TestProject.of(source, Database.at("jdbc:" + source.url()), "tables: {t: {}}")
+        .backedUp()
+        .run("restore")
+        .refused("the very table");
+  }
+
+  @Test
+  default void aWideTableWithLongKeysIsCreatedAndItsJsonIsNotRounded() {
+    String columns =
+        IntStream.range(0, 70).mapToObj(i -> ", c" + i + " varchar(255)").collect(joining());
+    Database source =
+        Database.postgres(
+            "create table t (k text primary key, j jsonb"
+                + columns
+                + "); insert into t values ('a', '[1.5]'), ('a ', null), (repeat('k', 300), null), ('big', '[12345678901234567.89]')");
+    Database destination = engine().make("");
+
+    TestProject.init(source, destination)
+        .backedUp()
+        .run("restore", "--create-tables")
+        .expect(engine() == Engine.MYSQL ? 1 : 0);
+
+    assertThat(destination.number("select count(*) from t"))
+        .isEqualTo(engine() == Engine.MYSQL ? 3 : 4);
   }
 }

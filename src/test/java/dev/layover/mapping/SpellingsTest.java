@@ -74,7 +74,13 @@ class SpellingsTest {
         .containsExactly("∅|∅", "2024-04-03|1250");
     assertThat(project.staging().one("select status_subject from t where id = '9'"))
         .contains("code", "0042");
-    project.edit("{day: dmy}", "mdy").edit("{total: \",\"}", "point").run("tweak");
+    project
+        .edit("{day: dmy}", "mdy")
+        .edit("{total: \",\"}", "point")
+        .run("tweak")
+        .refused("25/04/2024", "nothing that is spelt as its date_order says");
+    project.staging().run("update t set row_exclusion = 'a slip' where id = '9'");
+    project.ok("tweak");
     assertThat(destination.one("select day, total from t where day is not null"))
         .isEqualTo("2024-03-04|1.250");
   }
@@ -88,6 +94,8 @@ class SpellingsTest {
           date    | 03/04/2024 | 05/06/2024 | date_order   | mdy  | 2024-03-04
           date    | 25/04/2024 | 04/25/2024 | date_order   | dmy  | 2024-04-25
           date    | 1/15/49    | 1/16/49    | first_year   | 1930 | 1949-01-15
+          date    | 03/04/2024 | 99/01/2024 | date_order   | mdy  | 2024-03-04
+          numeric | $5         | €6         | currency     | "$"  | 5
           numeric | 1.234      | 5          | decimal_mark | ","  | 1234
           numeric | 1,234      | 5          | decimal_mark | ","  | 1.234
           """)
@@ -122,5 +130,51 @@ class SpellingsTest {
         .ok("restore");
 
     assertThat(destination.rows("select a_id from b order by id")).containsExactly("1", "∅");
+  }
+
+  @Test
+  void whatCannotBeReadFailsInSqliteToo() {
+    Database destination =
+        Database.sqlite(
+            "create table t (id integer primary key, d datetime, n decimal, ok boolean)");
+    TestProject project =
+        TestProject.ofFiles(
+                destination,
+                "t.csv",
+                "id;d;n;ok\n1;31.02.2024;;\n2;;n/a;\n3;;;maybe\n4;;1,23457E+11;\n5;25.04.2024 9:05;;\n")
+            .backedUp();
+
+    project.run("restore").expect(1);
+
+    assertThat(destination.rows("select d from t")).containsExactly("2024-04-25 09:05");
+  }
+
+  @Test
+  void aTrueNumberOrStringIsNeverRespeltForTheSakeOfOthers() {
+    Database destination =
+        Database.postgres("create table t (id int primary key, n numeric, v text)");
+    String records = "{\"id\": 1, \"n\": 1.234, \"v\": \"a\"}\n{\"id\": 2, \"n\": \"2,5 €\"}\n";
+    TestProject project = TestProject.ofFiles(destination, "t.jsonl", records);
+    project.ok("delta");
+
+    project.write("in/t.jsonl", records + "{\"id\": 3, \"v\": {\"x\": 1}}").ok("delta");
+
+    assertThat(destination.rows("select n::float8, v from t order by id"))
+        .containsExactly("1.234|a", "2.5|∅", "∅|{\"x\": 1}");
+  }
+
+  @Test
+  void aKeyThatWasSavedWithPaddingIsTheSameKey() {
+    Database destination =
+        Database.postgres(
+            "create table a (id serial primary key, name text); create table b (id serial primary key, a_id int references a)");
+    TestProject project =
+        TestProject.ofFiles(destination, "a.csv", "id,name\n7,x\n", "b.csv", "id,a_id\n1,7.0\n");
+    project.ok("delta");
+
+    project.write("in/a.csv", "id,name\n7 ,y\n").ok("delta");
+
+    assertThat(destination.rows("select name, b.id from a left join b on a_id = a.id"))
+        .containsExactly("y|1");
   }
 }

@@ -75,7 +75,7 @@ final class CsvTable {
               // After a fault the rest is only checked, so that one message can name them all.
               return faults[0] > 0 || receiver.test(values(row));
             });
-    boolean ended = scan(row -> isEmpty(row) || footer.test(row));
+    boolean ended = scan(row -> isEmpty(row) || header.isRepeatedBy(row) || footer.test(row));
     if (faults[0] > 0) {
       throw new FileFault(
           "should have "
@@ -88,7 +88,7 @@ final class CsvTable {
               + ".\nCorrect or remove those lines: a value with the separator in it needs quotes. If the file is misread, set the table's \"separator:\", \"header_line:\" or \"footer_lines:\".");
     }
     if (ended) {
-      footer.check();
+      footer.end(header.notes());
     }
     return ended;
   }

@@ -139,15 +139,13 @@ final class FileSource implements Source {
             throw new UnavailableException(nameOf(file) + " was changed while it was being read.");
           }
         };
-    List<String> notes =
-        contents.findings().notes().stream().map(note -> table.schema() + ": " + note).toList();
     return new Extract(
         contents.columns(),
         contents.estimatedRows(),
         true,
         version,
         rows,
-        new Extract.Findings(settings, notes, contents.findings().origin()));
+        new Extract.Findings(settings, contents.findings().notes(), contents.findings().origin()));
   }
 
   @Override

@@ -2,8 +2,10 @@ package dev.layover.connector.file;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.text.Words;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Predicate;
@@ -14,12 +16,15 @@ import org.jspecify.annotations.Nullable;
 /** Holds the last rows of a table back, to leave out those that the project calls a footer. */
 final class Footer<R extends GridRow> implements Predicate<R> {
   private static final Pattern TOTAL =
-      Pattern.compile("(?i)\\s*((grand |sub)?totals?|sum(me)?|gesamt\\w*|totale|totaal)\\s*:?\\s*");
+      Pattern.compile("(?i)\\s*((grand |sub)?totals?|sum(me)?|gesamt\\w*|totale|totaal)\\b.{0,20}");
+
+  /** A row of sums may have an average and a count below it. */
+  private static final int LOOKED_AT = 3;
 
   private final Deque<R> held = new ArrayDeque<>();
+  private final Deque<R> last = new ArrayDeque<>();
   private final @Nullable Integer lines;
   private final Predicate<? super R> receiver;
-  private @Nullable R last;
 
   /** It is given no empty rows. */
   Footer(@Nullable Integer lines, Predicate<? super R> receiver) {
@@ -29,7 +34,10 @@ final class Footer<R extends GridRow> implements Predicate<R> {
 
   @Override
   public boolean test(R row) {
-    last = row;
+    if (last.size() == LOOKED_AT) {
+      last.remove();
+    }
+    last.add(row);
     held.add(row);
     return held.size() <= requireNonNullElse(lines, 0) || receiver.test(held.remove());
   }
@@ -38,27 +46,39 @@ final class Footer<R extends GridRow> implements Predicate<R> {
    * At the end of the table. A row of sums must not become a record unasked, nor a firm called
    * Total be dropped.
    */
-  void check() {
-    List<String> cells =
-        last == null
-            ? List.of()
-            : Arrays.stream(last.cells)
-                .flatMap(Stream::ofNullable)
-                .filter(cell -> !cell.isBlank())
-                .toList();
-    if (lines == null
-        && last != null
-        && cells.size() > 1
-        && TOTAL.matcher(cells.get(0)).matches()
-        && cells.stream()
-            .skip(1)
-            .noneMatch(cell -> cell.codePoints().anyMatch(Character::isLetter))) {
-      throw new FileFault(
-          "ends with line "
-              + last.line
-              + ", \""
-              + cells.get(0).strip()
-              + "\", which may be a row of sums.\nGive the table \"footer_lines: 1\" to leave it out, or \"footer_lines: none\" if it is data.");
+  void end(Collection<String> notes) {
+    held.forEach(
+        row ->
+            notes.add(
+                "line "
+                    + row.line
+                    + " is left out as a footer: "
+                    + Words.brief(String.join(" | ", filled(row)), 80)));
+    int fromEnd = last.size();
+    for (R row : lines == null ? last : List.<R>of()) {
+      List<String> cells = filled(row);
+      if (cells.size() > 1
+          && TOTAL.matcher(cells.get(0)).matches()
+          && cells.stream()
+              .skip(1)
+              .noneMatch(cell -> cell.codePoints().anyMatch(Character::isLetter))) {
+        throw new FileFault(
+            "has \""
+                + cells.get(0).strip()
+                + "\" on line "
+                + row.line
+                + ", which may be a row of sums.\nGive the table \"footer_lines: "
+                + fromEnd
+                + "\" to stop before it, or \"footer_lines: none\" if it is data.");
+      }
+      fromEnd--;
     }
+  }
+
+  private static List<String> filled(GridRow row) {
+    return Arrays.stream(row.cells)
+        .flatMap(Stream::ofNullable)
+        .filter(cell -> !cell.isBlank())
+        .toList();
   }
 }

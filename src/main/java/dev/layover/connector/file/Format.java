@@ -73,6 +73,6 @@ interface Format {
         ColumnType.of(type, type),
         true,
         Column.Filled.NEVER,
-        guid ? Set.of(Fold.CASE) : Set.of());
+        guid ? Set.of(Fold.CASE, Fold.PADDING) : Set.of(Fold.PADDING));
   }
 }

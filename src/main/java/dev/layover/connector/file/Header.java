@@ -1,10 +1,14 @@
 package dev.layover.connector.file;
 
+import dev.layover.text.Words;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +18,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param row line 0 and no cells, where there is none
  * @param below the first rows after it that are not empty
- * @param notes what was guessed in finding it
+ * @param notes what was guessed in finding it, and then what reading leaves out
  */
-record Header(GridRow row, List<GridRow> below, List<String> notes) {
+record Header(GridRow row, List<GridRow> below, Set<String> notes) {
   private static final int SAMPLE_ROWS = 100;
   private static final int SAMPLE_CHARACTERS = 1 << 20;
   private static final int MOST_TITLES = 20;
@@ -43,7 +47,7 @@ record Header(GridRow row, List<GridRow> below, List<String> notes) {
           "is empty: it has not even a header.\nExport it again, or take its table out of layover.yml.");
     }
     if (stated != null && stated == 0) {
-      return new Header(new GridRow(0, new String[0]), sample, List.of());
+      return new Header(new GridRow(0, new String[0]), sample, new LinkedHashSet<>());
     }
     if (stated != null && (sample.isEmpty() || sample.get(0).line != stated)) {
       throw new FileFault(
@@ -51,17 +55,28 @@ record Header(GridRow row, List<GridRow> below, List<String> notes) {
     }
     int at = stated == null ? afterTitles(sample) : 0;
     GridRow header = sample.get(at);
-    return new Header(
-        header,
-        sample.subList(at + 1, sample.size()),
-        at == 0 && (stated != null || !mayBeTitle(sample))
-            ? List.of()
-            : List.of(
-                "line "
-                    + header.line
-                    + " is taken for the header"
-                    + (at == 0 ? "" : ", and what stands above it for a title")
-                    + ". If that is wrong, set \"header_line:\"."));
+    Set<String> notes = new LinkedHashSet<>();
+    if (stated == null) {
+      requireCertain(sample.subList(at, sample.size()));
+      if (at > 0 || mayBeTitle(sample) || !header.looksLikeNames()) {
+        notes.add(
+            "line "
+                + header.line
+                + " is taken for the header"
+                + (at == 0 ? "" : ", and what stands above it for a title")
+                + ". If that is wrong, set \"header_line:\".");
+      }
+    }
+    return new Header(header, sample.subList(at + 1, sample.size()), notes);
+  }
+
+  /** Whether a row is the header once more, as in exports that were joined. It is then noted. */
+  boolean isRepeatedBy(GridRow other) {
+    boolean same = row.cells.length > 1 && Arrays.equals(row.cells, other.cells);
+    if (same && notes.size() < MOST_TITLES) {
+      notes.add("line " + other.line + " repeats the header, and is left out.");
+    }
+    return same;
   }
 
   String name(int column) {
@@ -121,5 +136,36 @@ record Header(GridRow row, List<GridRow> below, List<String> notes) {
     return sample.size() > 1
         && sample.get(1).line > sample.get(0).line + 1
         && sample.stream().allMatch(row -> row.filled() == 1);
+  }
+
+  /**
+   * Refuses a first row that starts like a record, or that may belong to a block above the true
+   * header.
+   */
+  private static void requireCertain(List<GridRow> rows) {
+    GridRow first = rows.get(0);
+    if (!new GridRow(0, new String[] {first.cell(0)}).looksLikeNames()) {
+      throw new FileFault(
+          "starts line "
+              + first.line
+              + " with \""
+              + Words.brief(String.valueOf(first.cell(0)), 40)
+              + "\", which looks like no column's name.\nGive the table \"header_line: none\" if it has no header, or else the number of that line.");
+    }
+    int names = (int) rows.stream().takeWhile(GridRow::looksLikeNames).count();
+    if (names > 1 && names < Math.min(rows.size(), 8)) {
+      GridRow last = rows.get(names - 1);
+      if (last.line > rows.get(names - 2).line + 1
+          && last.filled() >= first.filled()
+          && last.filled() > 1
+          && rows.stream().skip(names).noneMatch(GridRow::looksLikeNames)) {
+        throw new FileFault(
+            "may have its header on line "
+                + first.line
+                + " or on line "
+                + last.line
+                + ".\nSay which with the table's \"header_line:\".");
+      }
+    }
   }
 }

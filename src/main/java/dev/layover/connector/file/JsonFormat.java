@@ -1,6 +1,7 @@
 package dev.layover.connector.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -26,6 +27,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,7 +105,17 @@ record JsonFormat(boolean lines) implements Format {
         new Extract.Findings(Map.of(), notes, Origin.POINT_FILE),
         receiver ->
             eachRecord(
-                file, part, encoding, parser -> receiver.test(values(parser, columns, positions))));
+                file,
+                part,
+                encoding,
+                parser ->
+                    receiver.test(
+                        values(
+                            parser,
+                            columns,
+                            positions,
+                            (name, number) ->
+                                requireNonNull(types.get(name)).number(number, options)))));
   }
 
   /** If the file is one object: its members, each with whether it is a list of objects. */
@@ -129,8 +141,13 @@ record JsonFormat(boolean lines) implements Format {
             parser.skipChildren();
           }
           // A wrapper's only list may have no records today.
-          if (empty.size() == members.size()) {
-            empty.forEach(name -> members.put(name, true));
+          if (!members.containsValue(true)) {
+            empty.stream()
+                .filter(
+                    name ->
+                        empty.size() == members.size()
+                            || name.matches("(?i)data|items|records|results?|rows|values?"))
+                .forEach(name -> members.put(name, true));
           }
           return isObject && parser.nextToken() == null ? members : Map.of();
         });
@@ -201,7 +218,11 @@ record JsonFormat(boolean lines) implements Format {
   }
 
   private static @Nullable String[] values(
-      JsonParser parser, List<Column> columns, Map<String, Integer> positions) throws IOException {
+      JsonParser parser,
+      List<Column> columns,
+      Map<String, Integer> positions,
+      BiFunction<String, String, String> number)
+      throws IOException {
     @Nullable String[] values = new String[columns.size()];
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       Integer at = positions.get(name);
@@ -209,7 +230,12 @@ record JsonFormat(boolean lines) implements Format {
         throw new UnavailableException("The file was changed while it was being read.");
       }
       if (parser.nextToken() != JsonToken.VALUE_NULL) {
-        values[at] = columns.get(at).type().kind() == Kind.JSON ? asJson(parser) : parser.getText();
+        values[at] =
+            columns.get(at).type().kind() == Kind.JSON
+                ? asJson(parser)
+                : parser.currentToken() == JsonToken.VALUE_NUMBER_FLOAT
+                    ? number.apply(name, parser.getText())
+                    : parser.getText();
       }
     }
     return values;

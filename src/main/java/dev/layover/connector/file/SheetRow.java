@@ -129,12 +129,21 @@ final class SheetRow extends GridRow {
                 ? plain(stored, cell.getType() == CellType.FORMULA)
                 : stored.toString();
         // A postcode is kept as 42 and shown as 00042.
-        boolean code = format.matches("00+") && text.matches("\\d+");
-        row.set(
-            at,
-            code ? Kind.TEXT : ValueTypes.ofNumber(text),
-            code ? "0".repeat(Math.max(0, format.length() - text.length())) + text : text);
+        String mask = format.replaceAll("[\\\\\"]", "");
+        boolean code = mask.matches("0[-0 /]*0") && text.matches("\\d+");
+        row.set(at, code ? Kind.TEXT : ValueTypes.ofNumber(text), code ? masked(text, mask) : text);
       }
+    }
+
+    private static String masked(String digits, String mask) {
+      StringBuilder shown = new StringBuilder(mask);
+      int left = digits.length();
+      for (int i = mask.length() - 1; i >= 0 && left > 0; i--) {
+        if (mask.charAt(i) == '0') {
+          shown.setCharAt(i, digits.charAt(--left));
+        }
+      }
+      return digits.substring(0, left) + shown;
     }
 
     private static String plain(BigDecimal stored, boolean calculated) {

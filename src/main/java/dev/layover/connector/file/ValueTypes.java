@@ -1,16 +1,22 @@
 package dev.layover.connector.file;
 
 import dev.layover.connector.Column;
+import dev.layover.connector.FileOptions;
 import dev.layover.connector.Kind;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the staging type that holds all the values of a column whose file knows their types. */
 final class ValueTypes {
+  private static final Pattern WITH_COMMA = Pattern.compile("\\P{L}*\\d,\\d\\P{L}*");
+  private static final Pattern LIKE_THOUSANDS = Pattern.compile("-?[1-9]\\d{0,2}\\.\\d{3}");
+
   private final Set<Kind> seen = EnumSet.noneOf(Kind.class);
   private @Nullable String first;
+  private boolean typedCommas;
 
   /** The kind of a number. */
   static Kind ofNumber(String text) {
@@ -24,6 +30,23 @@ final class ValueTypes {
   void see(Kind kind, @Nullable String value) {
     seen.add(kind);
     first = first == null ? value : first;
+    typedCommas |=
+        kind == Kind.TEXT
+            && value != null
+            && value.length() < 60
+            && WITH_COMMA.matcher(value).matches();
+  }
+
+  /**
+   * Among texts that are read with decimal commas, a true 1.234 gets a zero, so that it cannot pass
+   * for 1234.
+   */
+  String number(String value, FileOptions options) {
+    return (typedCommas || options.decimalCommas())
+            && seen.contains(Kind.TEXT)
+            && LIKE_THOUSANDS.matcher(value).matches()
+        ? value + "0"
+        : value;
   }
 
   Column column(String name) {

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.ZipException;
 import org.dhatim.fastexcel.reader.ExcelReaderException;
@@ -34,8 +33,6 @@ import org.jspecify.annotations.Nullable;
  * time.
  */
 final class WorkbookFormat implements Format {
-  private static final Pattern DECIMAL_COMMA = Pattern.compile("\\s*-?[\\d. ]*\\d,\\d+\\s*");
-
   private final Map<Path, WorkbookArchive> archives = new HashMap<>();
 
   @Override
@@ -63,7 +60,7 @@ final class WorkbookFormat implements Format {
     Header header = Header.find(receiver -> scan(file, part, 0, receiver), options.headerLine());
     Map<Integer, ValueTypes> types = new HashMap<>();
     BitSet used = new BitSet();
-    BitSet typedCommas = new BitSet();
+
     long[] rows = {0};
     Footer<SheetRow> survey =
         new Footer<>(
@@ -74,16 +71,12 @@ final class WorkbookFormat implements Format {
                 if (value != null) {
                   types.computeIfAbsent(i, column -> new ValueTypes()).see(row.kind(i), value);
                   used.set(i, used.get(i) || row.isFilled(i));
-                  typedCommas.set(
-                      i,
-                      typedCommas.get(i)
-                          || (row.kind(i) == Kind.TEXT && DECIMAL_COMMA.matcher(value).matches()));
                 }
               }
               return ++rows[0] > 0;
             });
-    scan(file, part, header.row().line, survey);
-    survey.check();
+    scan(file, part, header.row().line, unless(header, survey));
+    survey.end(header.notes());
     int[] columns = header.columns(used);
     return new Contents(
         Arrays.stream(columns)
@@ -96,24 +89,26 @@ final class WorkbookFormat implements Format {
                 file,
                 part,
                 header.row().line,
-                new Footer<SheetRow>(
-                    options.footerLines(),
-                    row -> receiver.test(values(row, columns, typedCommas, options)))));
+                unless(
+                    header,
+                    new Footer<>(
+                        options.footerLines(),
+                        row -> receiver.test(values(row, columns, types, options))))));
+  }
+
+  private static Predicate<SheetRow> unless(Header header, Footer<SheetRow> receiver) {
+    return row -> header.isRepeatedBy(row) || receiver.test(row);
   }
 
   private static @Nullable String[] values(
-      SheetRow row, int[] columns, BitSet typedCommas, FileOptions options) {
+      SheetRow row, int[] columns, Map<Integer, ValueTypes> types, FileOptions options) {
     @Nullable String[] values = new String[columns.length];
     for (int i = 0; i < values.length; i++) {
       String value = value(row, columns[i], options);
-      // Among numbers typed as text with a decimal comma, a true 1.234 must not pass for a
-      // thousand.
-      boolean clashes =
-          value != null
-              && row.kind(columns[i]) == Kind.DECIMAL
-              && typedCommas.get(columns[i])
-              && value.matches("-?[1-9]\\d{0,2}\\.\\d{3}");
-      values[i] = clashes ? value + "0" : value;
+      values[i] =
+          value != null && row.kind(columns[i]) == Kind.DECIMAL
+              ? types.getOrDefault(columns[i], new ValueTypes()).number(value, options)
+              : value;
     }
     return values;
   }

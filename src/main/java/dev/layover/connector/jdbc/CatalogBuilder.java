@@ -22,6 +22,18 @@ public final class CatalogBuilder {
   private final Map<String, Long> estimates = new HashMap<>();
   private final Set<String> unenforced = new HashSet<>();
 
+  /** Names the server and the database. */
+  private final String place;
+
+  /** The place is empty if it is not known. */
+  public CatalogBuilder(String place) {
+    this.place = place;
+  }
+
+  public String address(Table table) {
+    return place.isEmpty() ? "" : place + "/" + table.fullName();
+  }
+
   public Table table(
       String schema, String name, boolean qualified, boolean view, long estimatedRows) {
     Table table = new Table(schema, name, qualified, view, List.of(), List.of(), List.of());
@@ -63,8 +75,8 @@ public final class CatalogBuilder {
     return new Catalog(tables.values().stream().map(this::complete).toList());
   }
 
-  Map<String, Long> estimates() {
-    return estimates;
+  long estimatedRows(Table table) {
+    return estimates.getOrDefault(table.fullName(), 0L);
   }
 
   boolean isKeyEnforced(Table table) {

@@ -4,19 +4,18 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Column;
-import dev.layover.connector.ColumnType;
 import dev.layover.connector.NewTable;
 import dev.layover.connector.Table;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
 import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
 import dev.layover.text.Words;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
-import org.slf4j.LoggerFactory;
 
 /** Writes the statements that create tables in one kind of database. */
 public interface Definitions {
@@ -24,7 +23,7 @@ public interface Definitions {
   String quote(String name);
 
   /** The type that holds a new column's values. */
-  String type(ColumnType type, boolean indexed);
+  String type(Column column, NewTable table);
 
   /** The type and all else of a key column whose values the database can make. */
   String generator(String type);
@@ -41,9 +40,7 @@ public interface Definitions {
       StringJoiner parts = new StringJoiner(", ", "create table " + name(table) + " (", ")");
       for (Column column : table.columns()) {
         String type =
-            column.type().declared().isEmpty()
-                ? type(column.type(), each.isIndexed(column))
-                : column.type().declared();
+            column.type().declared().isEmpty() ? type(column, each) : column.type().declared();
         parts.add(
             quote(column.name())
                 + " "
@@ -75,29 +72,40 @@ public interface Definitions {
     return statements;
   }
 
-  /** Runs them in one transaction, or refuses with what the database said. */
-  default void create(Sql sql, List<NewTable> tables, Function<SQLException, String> message) {
-    for (String statement : sql.inTransaction(() -> run(sql, statements(tables), message))) {
-      LoggerFactory.getLogger(Definitions.class).info("{}", statement);
-    }
+  /** Whether a rollback takes new tables away again. */
+  default boolean rollsBack() {
+    return true;
   }
 
-  private List<String> run(
-      Sql sql, List<String> statements, Function<SQLException, String> message) {
-    for (String statement : statements) {
-      try {
-        sql.execute(statement);
-      } catch (SqlFailure e) {
-        throw new RefusedException(
-            "The destination refuses this statement: "
-                + Words.brief(statement, 600)
-                + "\n"
-                + message.apply(e.reason())
-                + "\nGrant the user the right to create tables, or create that table yourself.",
-            e);
-      }
-    }
-    return statements;
+  /** Runs them in one transaction, or throws with what the database said. */
+  default void create(Sql sql, List<NewTable> tables, Function<SQLException, String> message) {
+    List<String> statements = statements(tables);
+    sql.transaction(
+        () -> {
+          for (int i = 0; i < statements.size(); i++) {
+            try {
+              sql.execute(statements.get(i));
+            } catch (SqlFailure e) {
+              String problem =
+                  "The destination refuses this statement: "
+                      + Words.brief(statements.get(i), 600)
+                      + "\n"
+                      + message.apply(e.reason())
+                      + "\nIf the user may create tables, create this one yourself.";
+              throw rollsBack() || i == 0
+                  ? new RefusedException(problem, e)
+                  : new StoppedException(
+                      problem
+                          + "\nThese were made, and stay: "
+                          + Words.list(
+                              tables.subList(0, i).stream()
+                                  .map(made -> made.table().name())
+                                  .toList())
+                          + ".",
+                      e);
+            }
+          }
+        });
   }
 
   private String name(Table table) {

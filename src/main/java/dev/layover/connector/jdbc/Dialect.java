@@ -54,6 +54,13 @@ public interface Dialect {
     return "?";
   }
 
+  /**
+   * The same for a value that the column may be unable to hold, which must not be rounded to fit.
+   */
+  default String marker(Column column, String value) {
+    return marker(column);
+  }
+
   /** The object to bind for a date or a timestamp that is compared with the column. */
   Object moment(Column column, String text);
 

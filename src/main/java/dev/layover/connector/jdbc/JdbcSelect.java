@@ -39,8 +39,13 @@ public final class JdbcSelect {
 
           @Override
           public String value(Column column, Filter.Value value) {
-            condition.add("", comparable(column, value.kind(), value.text()));
-            return dialect.marker(column);
+            // The 1.1 in a column of four bytes is not the number 1.1.
+            condition.add(
+                "",
+                column.type().staged().equals("float4")
+                    ? (Object) (double) Float.parseFloat(value.text())
+                    : comparable(column, value.kind(), value.text()));
+            return dialect.marker(column, value.text());
           }
         };
     condition.add(filter == null ? "1 = 1" : FilterSql.of(filter, columns, terms));

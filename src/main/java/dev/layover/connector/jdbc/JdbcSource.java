@@ -18,9 +18,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /**
  * Reads a database that has no COPY: by keyset where a table's key allows, and else in one stream.
@@ -29,8 +27,7 @@ public final class JdbcSource implements Source {
   private final Dialect dialect;
   private final Readers readers;
   private final Catalog catalog;
-  private final Map<String, Long> estimates;
-  private final Predicate<Table> keyIsEnforced;
+  private final CatalogBuilder described;
   private final List<String> notes;
 
   /** Each of the readers is in a transaction that is never committed. */
@@ -39,8 +36,7 @@ public final class JdbcSource implements Source {
     this.readers = readers;
     this.catalog = catalog.build();
     this.notes = notes;
-    estimates = catalog.estimates();
-    keyIsEnforced = catalog::isKeyEnforced;
+    described = catalog;
   }
 
   @Override
@@ -63,7 +59,7 @@ public final class JdbcSource implements Source {
     read(select.none(), Request.ALL, table.columns(), line -> {});
     List<Column> key = table.key().stream().map(table::column).toList();
     boolean pages =
-        keyIsEnforced.test(table)
+        described.isKeyEnforced(table)
             && key.stream().allMatch(column -> !column.nullable() && dialect.pagesBy(column));
     Extract.Rows rows =
         pages
@@ -81,8 +77,7 @@ public final class JdbcSource implements Source {
                     request.limit(),
                     table.columns(),
                     receiver);
-    return new Extract(
-        table.columns(), estimates.getOrDefault(table.fullName(), 0L), pages, "", rows, null);
+    return new Extract(table.columns(), described.estimatedRows(table), pages, "", rows, null);
   }
 
   @Override
@@ -96,6 +91,10 @@ public final class JdbcSource implements Source {
     boolean asItIs =
         request.filter() == null
             && columns.stream().allMatch(column -> dialect.selected(column, "c").equals("c"));
+    if (!asItIs && request.limit() != Request.ALL && text.matches("(?is).*\\border\\s+by\\b.*")) {
+      throw new RefusedException(
+          "its order would be lost before \"limit:\" applies.\nPut the limit into the query itself.");
+    }
     Bound statement =
         asItIs
             ? new Bound(text)
@@ -108,6 +107,11 @@ public final class JdbcSource implements Source {
         "",
         (from, receiver) -> read(statement, request.limit(), columns, receiver),
         null);
+  }
+
+  @Override
+  public String address(Table table) {
+    return described.address(table);
   }
 
   @Override

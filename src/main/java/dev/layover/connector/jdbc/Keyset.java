@@ -6,6 +6,7 @@ import dev.layover.connector.Extract;
 import dev.layover.connector.Request;
 import dev.layover.connector.Table;
 import dev.layover.postgres.CopyText;
+import dev.layover.run.RefusedException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -49,7 +50,15 @@ public final class Keyset implements Extract.Rows {
         return;
       }
       left -= tally.rows;
-      after = keyOf(Arrays.asList(CopyText.decode(tally.last, Collections.max(keyAt) + 1)));
+      List<String> reached =
+          keyOf(Arrays.asList(CopyText.decode(tally.last, Collections.max(keyAt) + 1)));
+      if (reached.equals(after)) {
+        throw new RefusedException(
+            "its key "
+                + reached
+                + " does not compare with itself as it is printed.\nRead it through a query, which is not paged.");
+      }
+      after = reached;
       size =
           Math.max(1, Math.min(request.pageRows(), request.pageBytes() * tally.rows / tally.bytes));
     }

@@ -79,7 +79,7 @@ final class KeyComparison {
   }
 
   private static String fold(String text, Set<Fold> folds) {
-    String folded = text;
+    String folded = folds.contains(Fold.PADDING) ? "layover.unpadded(" + text + ")" : text;
     if (folds.contains(Fold.END_SPACES)) {
       folded = "rtrim(" + folded + ")";
     }

@@ -50,7 +50,7 @@ public final class Plan {
   private final Mapping mapping;
   private final Selection selection;
   private final Entry.Heading heading;
-  private final List<Fit> fits;
+  private final List<UnaryOperator<String>> fits;
   private final List<ReferenceKeys> keys;
   private final int[] inputAt;
   private final int[] referenceAt;
@@ -70,8 +70,7 @@ public final class Plan {
     this.mapping = mapping;
     this.selection = selection;
     heading = mapping.heading();
-    fits =
-        mapping.fields().stream().map(field -> new Fit(field.type(), field.destination())).toList();
+    fits = mapping.fields().stream().map(field -> Fit.of(field)).toList();
     this.keys = keys;
     int next = FIRST_FIELD + mapping.fields().size();
     inputAt = new int[mapping.fields().size()];
@@ -126,7 +125,7 @@ public final class Plan {
     return sendsOriginalColumns;
   }
 
-  Fit fit(int field) {
+  UnaryOperator<String> fit(int field) {
     return fits.get(field);
   }
 

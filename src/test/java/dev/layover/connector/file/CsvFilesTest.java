@@ -90,6 +90,7 @@ class CsvFilesTest {
         "padded_title",
         ",Clients,,,\n,Exported:,2024-01-15,,\n,,,,\n,id,full name,note,\n,1,\"Lee, A\",,\n,2,Bo,x;y,\n");
     files.put("gaps", "\n\n ID , Full Name ,NOTE\n\n1,\"Lee, A\",\n,,\n  \n2,Bo,x;y\n\n");
+    files.put("joined", "id,full name,note\n1,\"Lee, A\",\nid,full name,note\n2,Bo,x;y\n");
     files.put("hinted", "sep=|\nid|full name|note\n1|Lee, A|\n2|Bo|x;y\n");
     files.put("closed", "id,full name,note\n1,\"Lee, A\",,\n2,Bo,x;y,\n");
     files.put("spaced", "id, \"full name\", note\n1, \"Lee, A\", \n2, Bo, x;y\n");
@@ -135,7 +136,9 @@ class CsvFilesTest {
           a,b/1,x/2,"never closed/3,y         | line 3 has a quote that is never closed
           a,b/1,"5" disk"/2,y                 | quote: none
           amount/1,5/2,5                      | "separator:"
-          a,b/x,1/Total,1                     | "footer_lines: 1"
+          a,b/x,1/Total amount,1/Average,1    | "footer_lines: 2"
+          1,Ann/2,Bob                         | "header_line: none"
+          By,Jane/Firm,Acme//id,name/1,Ann    | line 1 or on line 4
           """)
   void aBrokenFileIsRefusedWithItsLines(String lines, String message) {
     TestProject project = folderOf(Map.of("t", lines.replace('/', '\n')), "");

@@ -67,6 +67,14 @@ public final class JdbcConnector implements Connector {
     Optional.ofNullable(endpoint.user()).ifPresent(user -> login.setProperty("user", user));
     Optional.ofNullable(endpoint.password())
         .ifPresent(password -> login.setProperty("password", password));
+    // H2 would make a file that is missing, and write to one that is there.
+    if (endpoint
+        .url()
+        .matches(
+            "(?is)jdbc:h2:(?!tcp:|ssl:|mem:)(?!.*;(ACCESS_MODE_DATA|IFEXISTS|AUTO_SERVER)=).*")) {
+      login.setProperty("ACCESS_MODE_DATA", "r");
+      login.setProperty("IFEXISTS", "TRUE");
+    }
     Driver driver = driver(endpoint);
     Sql sql = null;
     try {

@@ -30,7 +30,7 @@ final class StandardCatalog {
       Pattern.compile(
           "(?i)information_schema|pg_catalog|sys(tem|ibm\\w*|cat|stat|tools)?|[a-z]+sys|xdb");
 
-  private final CatalogBuilder catalog = new CatalogBuilder();
+  private final CatalogBuilder catalog = new CatalogBuilder("");
   private final DatabaseMetaData meta;
   private final @Nullable String database;
 

@@ -42,7 +42,7 @@ final class MariaDbCatalog {
         concat(if(referenced_table_schema = table_schema, '', concat(referenced_table_schema, '.')), referenced_table_name), referenced_column_name
       from information_schema.key_column_usage where table_schema = database() and referenced_table_name is not null order by constraint_name, ordinal_position""";
 
-  final CatalogBuilder builder = new CatalogBuilder();
+  final CatalogBuilder builder;
   private final Sql sql;
   private final Map<String, Set<Fold>> folds = new HashMap<>();
   private final Set<String> withoutTransactions = new TreeSet<>();
@@ -51,6 +51,10 @@ final class MariaDbCatalog {
 
   MariaDbCatalog(Sql sql) {
     this.sql = sql;
+    builder =
+        new CatalogBuilder(
+            sql.text("select concat('mysql ', @@hostname, ':', @@port, '/', database())")
+                .orElseThrow());
     sql.list(
         TABLES,
         row -> {
@@ -112,10 +116,14 @@ final class MariaDbCatalog {
       defaults.put(place, fallback);
     }
     String characters = row.getString(11);
+    boolean legacy =
+        characters != null
+            && !characters.matches("utf.*|ucs2|latin1")
+            && row.getString(3).matches(".*(char|text)");
     return new Column(
         place.get(1),
         MariaDbTypes.of(
-            row.getString(3),
+            legacy ? MariaDbTypes.LEGACY_TEXT : row.getString(3),
             row.getString(4),
             length > 0 && length < Integer.MAX_VALUE ? (int) length : ColumnType.UNLIMITED,
             scale),

@@ -1,6 +1,9 @@
 package dev.layover.connector.jdbc.mariadb;
 
+import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
+import dev.layover.connector.Kind;
+import dev.layover.connector.NewTable;
 import dev.layover.connector.jdbc.Definitions;
 import java.util.UUID;
 
@@ -8,9 +11,14 @@ import java.util.UUID;
  * New tables in MariaDB and MySQL. Each statement commits by itself, so each holds all of its
  * table.
  */
-final class MariaDbDefinitions implements Definitions {
-  /** Longer ones would use up the 65,535 bytes that a row has for all of them. */
+record MariaDbDefinitions(boolean isMariaDb) implements Definitions {
   private static final int LONGEST_VARCHAR = 255;
+
+  /**
+   * At four bytes each, about what a page has room for. A table with more gets text, which is
+   * stored apart.
+   */
+  private static final int MOST_IN_A_ROW = 1_800;
 
   @Override
   public String quote(String name) {
@@ -18,8 +26,17 @@ final class MariaDbDefinitions implements Definitions {
   }
 
   @Override
-  public String type(ColumnType type, boolean indexed) {
+  public String type(Column column, NewTable table) {
+    ColumnType type = column.type();
+    boolean indexed = table.isIndexed(column);
     int length = type.length() == ColumnType.UNLIMITED ? LONGEST_VARCHAR : type.length();
+    boolean roomy =
+        table.table().columns().stream()
+                .filter(each -> each.type().kind() == Kind.TEXT)
+                .mapToInt(each -> each.type().length())
+                .filter(size -> size <= LONGEST_VARCHAR)
+                .sum()
+            <= MOST_IN_A_ROW;
     return switch (type.kind()) {
       case INTEGER ->
           type.staged().equals("int8")
@@ -35,11 +52,14 @@ final class MariaDbDefinitions implements Definitions {
       case BYTES -> indexed ? "varbinary(" + length + ")" : "longblob";
       case UUID -> "char(36) character set ascii";
       case JSON -> "json";
-      // The usual collation would take keys that differ in case or accents for one.
+      // The usual collation would take keys that differ in case, accents or spaces for one.
       default ->
           indexed
-              ? "varchar(" + length + ") character set utf8mb4 collate utf8mb4_bin"
-              : (type.length() <= LONGEST_VARCHAR ? "varchar(" + length + ")" : "longtext")
+              ? "varchar("
+                  + length
+                  + ") character set utf8mb4 collate "
+                  + (isMariaDb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin")
+              : (roomy && type.length() <= LONGEST_VARCHAR ? "varchar(" + length + ")" : "longtext")
                   + " character set utf8mb4";
     };
   }
@@ -52,5 +72,10 @@ final class MariaDbDefinitions implements Definitions {
   @Override
   public boolean refersAhead() {
     return true;
+  }
+
+  @Override
+  public boolean rollsBack() {
+    return false;
   }
 }

@@ -34,7 +34,7 @@ final class MariaDbDestination implements Destination {
   private final boolean canReturn;
   private final boolean readOnly;
   private final String modes;
-  private final String database;
+  private final boolean isMariaDb;
   private final Set<String> triggered;
 
   MariaDbDestination(MariaDbLogin login) {
@@ -43,8 +43,9 @@ final class MariaDbDestination implements Destination {
       described = new MariaDbCatalog(sql);
       catalog = described.builder.build();
       dialect = new MariaDbDialect(sql.number("select @@max_allowed_packet"));
+      isMariaDb = MariaDbLogin.isMariaDb(sql);
       canReturn =
-          MariaDbLogin.isMariaDb(sql)
+          isMariaDb
               && sql.with(
                       connection ->
                           connection.getMetaData().getDatabaseMajorVersion() * 100
@@ -57,9 +58,6 @@ final class MariaDbDestination implements Destination {
                   Stream.of(MODES),
                   Arrays.stream(MariaDbLogin.modes(sql)).filter(mode -> mode.startsWith("NO_ZERO")))
               .collect(joining(","));
-      database =
-          sql.text("select concat('mysql ', @@hostname, ':', @@port, '/', database())")
-              .orElseThrow();
       triggered =
           Set.copyOf(
               sql.texts(
@@ -75,7 +73,12 @@ final class MariaDbDestination implements Destination {
   /** A table has no lasting identity here, so its records must vouch for it. */
   @Override
   public String identity(Table table) {
-    return database + "/" + table.name();
+    return address(table);
+  }
+
+  @Override
+  public String address(Table table) {
+    return described.builder.address(table);
   }
 
   @Override
@@ -125,7 +128,7 @@ final class MariaDbDestination implements Destination {
       // Only so that a table may refer to one that comes later. No row is written on this
       // connection.
       sql.execute("set foreign_key_checks = 0, default_storage_engine = InnoDB");
-      new MariaDbDefinitions().create(sql, tables, MariaDbErrors::message);
+      new MariaDbDefinitions(isMariaDb).create(sql, tables, MariaDbErrors::message);
     }
   }
 

@@ -9,17 +9,22 @@ import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Moments;
+import dev.layover.connector.Numbers;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
 import dev.layover.connector.jdbc.Bound;
 import dev.layover.connector.jdbc.Getters;
 import dev.layover.connector.jdbc.Storables;
 import dev.layover.connector.jdbc.WritingDialect;
+import dev.layover.postgres.CopyLine;
+import dev.layover.text.Json;
 import dev.layover.text.Words;
+import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -57,6 +62,9 @@ record MariaDbDialect(long largestPacket) implements WritingDialect {
     return switch (column.type().base()) {
       // A float is printed with six digits, and one with a scale rounded to it.
       case "float", "double" -> "(" + expression + " + 0e0)";
+      case MariaDbTypes.LEGACY_TEXT ->
+          "if(convert(replace(#, '?', '') using utf8mb4) like '%?%', concat(_utf8mb4 x'efbfbf', hex(#)), convert(# using utf8mb4))"
+              .replace("#", expression);
       case "bit" -> "concat(" + expression + " + 0)";
       case "date", "datetime", "timestamp", "time", "year" -> "concat(" + expression + ")";
       default -> expression;
@@ -69,7 +77,10 @@ record MariaDbDialect(long largestPacket) implements WritingDialect {
       case FLOAT ->
           column.type().base().equals("float") ? Getters.single() : Getters.of(Kind.FLOAT);
       case BYTES -> Getters.of(Kind.BYTES);
-      default -> ResultSet::getString;
+      default ->
+          column.type().base().equals(MariaDbTypes.LEGACY_TEXT)
+              ? MariaDbDialect::legacyText
+              : ResultSet::getString;
     };
   }
 
@@ -89,7 +100,7 @@ record MariaDbDialect(long largestPacket) implements WritingDialect {
   @Override
   public boolean pagesBy(Column column) {
     return WritingDialect.super.pagesBy(column)
-        && !column.type().base().matches("enum|set|bit|year|inet.");
+        && !column.type().base().matches("enum|set|bit|year|inet.|" + MariaDbTypes.LEGACY_TEXT);
   }
 
   @Override
@@ -141,6 +152,15 @@ record MariaDbDialect(long largestPacket) implements WritingDialect {
                   column,
                   "is not spelt as " + Words.brief(type.declared(), 200) + " lists it",
                   value);
+      case "json" ->
+          Json.hasNumber(value, MariaDbDialect::isRoundedInJson)
+              ? refuse(column, "has a number that MySQL's json would round", value)
+              : value;
+      // These are limited in bytes, and spaces past the limit are cut without an error.
+      case "tinytext", "text", "mediumtext" ->
+          value.endsWith(" ") && value.getBytes(UTF_8).length > type.length()
+              ? refuse(column, "is too long for " + type.declared(), value)
+              : value;
       default -> Storables.of(column, value);
     };
   }
@@ -202,6 +222,20 @@ record MariaDbDialect(long largestPacket) implements WritingDialect {
                   + " bytes of the destination's max_allowed_packet",
               "Raise that setting on the server."));
     }
+  }
+
+  private static boolean isRoundedInJson(BigDecimal number) {
+    boolean whole =
+        number.scale() == 0 && number.toBigInteger().bitLength() <= (number.signum() < 0 ? 63 : 64);
+    return !whole && !Numbers.survives(number, number.doubleValue());
+  }
+
+  /** Bytes that are no character of their column's set stay the bytes that they are. */
+  private static @Nullable String legacyText(ResultSet row, int index) throws SQLException {
+    String text = row.getString(index);
+    return text == null || !text.startsWith("\uFFFF")
+        ? text
+        : CopyLine.asBytes(HexFormat.of().parseHex(text, 1, text.length()));
   }
 
   private static long escapedSize(@Nullable Object value) {

@@ -5,6 +5,12 @@ import java.util.Locale;
 
 /** The staging types of MariaDB's and MySQL's. */
 final class MariaDbTypes {
+  /**
+   * The base of a text in a character set that has bytes with no meaning, which the server would
+   * send as "?".
+   */
+  static final String LEGACY_TEXT = "legacy";
+
   private MariaDbTypes() {}
 
   /**

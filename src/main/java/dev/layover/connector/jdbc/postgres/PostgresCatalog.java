@@ -80,10 +80,13 @@ final class PostgresCatalog {
   private final Map<Long, Set<Table.ForeignKey>> foreignKeys = new HashMap<>();
   private final Map<String, Relation> byName = new HashMap<>();
   private final Set<Long> uniquelyKeyed = new HashSet<>();
+  private final String server;
   private final PostgresTypes types;
   private final Catalog catalog;
 
   PostgresCatalog(Sql sql) {
+    server =
+        sql.text("select pg_postmaster_start_time() || ' ' || current_database()").orElseThrow();
     types = new PostgresTypes(sql);
     for (Relation relation :
         sql.list(
@@ -134,6 +137,10 @@ final class PostgresCatalog {
 
   PostgresTypes types() {
     return types;
+  }
+
+  String address(Table table) {
+    return server + "/" + oid(table);
   }
 
   long oid(Table table) {

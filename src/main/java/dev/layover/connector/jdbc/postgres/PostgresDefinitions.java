@@ -1,6 +1,8 @@
 package dev.layover.connector.jdbc.postgres;
 
+import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
+import dev.layover.connector.NewTable;
 import dev.layover.connector.jdbc.Definitions;
 import dev.layover.postgres.Quoting;
 
@@ -12,7 +14,8 @@ final class PostgresDefinitions implements Definitions {
   }
 
   @Override
-  public String type(ColumnType type, boolean indexed) {
+  public String type(Column column, NewTable table) {
+    ColumnType type = column.type();
     boolean bounded = type.length() != ColumnType.UNLIMITED;
     return switch (type.kind()) {
       case TEXT, MIXED -> bounded ? "varchar(" + type.length() + ")" : "text";

@@ -95,6 +95,11 @@ final class PostgresDestination implements Destination {
   }
 
   @Override
+  public String address(Table table) {
+    return catalog.address(table);
+  }
+
+  @Override
   public void close() {
     sql.close();
   }

@@ -100,6 +100,11 @@ final class PostgresSource implements Source {
   }
 
   @Override
+  public String address(Table table) {
+    return catalog.address(table);
+  }
+
+  @Override
   public void close() {
     readers.close();
   }

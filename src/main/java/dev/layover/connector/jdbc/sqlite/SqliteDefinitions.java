@@ -1,6 +1,8 @@
 package dev.layover.connector.jdbc.sqlite;
 
+import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
+import dev.layover.connector.NewTable;
 import dev.layover.connector.jdbc.Definitions;
 import dev.layover.postgres.Quoting;
 
@@ -12,7 +14,8 @@ final class SqliteDefinitions implements Definitions {
   }
 
   @Override
-  public String type(ColumnType type, boolean indexed) {
+  public String type(Column column, NewTable table) {
+    ColumnType type = column.type();
     return switch (type.kind()) {
       case INTEGER -> "bigint";
       case DECIMAL -> "numeric";

@@ -95,6 +95,11 @@ final class SqliteDestination implements Destination {
   }
 
   @Override
+  public String address(Table table) {
+    return file.address(table);
+  }
+
+  @Override
   public void close() {
     // Only sessions keep the file open.
   }

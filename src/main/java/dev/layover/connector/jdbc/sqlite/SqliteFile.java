@@ -2,11 +2,13 @@ package dev.layover.connector.jdbc.sqlite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.layover.connector.Table;
 import dev.layover.connector.jdbc.Jooq;
 import dev.layover.postgres.Sql;
 import dev.layover.run.RefusedException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -45,6 +47,14 @@ record SqliteFile(String name, Path path, String asConfigured) {
   static String message(SQLException e) {
     return String.valueOf(e.getMessage())
         .replaceFirst("(?s)^\\[SQLITE_\\w+][^(]*(?:\\([^()]*\\)[^(]+)?\\((.*)\\)$", "$1");
+  }
+
+  String address(Table table) {
+    try {
+      return path.toRealPath() + "/" + table.name();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Connects, or refuses with what to put right. */

@@ -40,6 +40,7 @@ final class SqliteSource implements Source {
   private final Sql sql;
   private final Catalog catalog;
   private final String version;
+  private final SqliteFile file;
 
   /** Looks at the current row. */
   private interface RowAction {
@@ -48,6 +49,7 @@ final class SqliteSource implements Source {
 
   SqliteSource(SqliteFile file) {
     version = FileVersion.of(file.path()) + " " + FileVersion.of(Path.of(file.path() + "-wal"));
+    this.file = file;
     sql = file.connect(true);
     sql.execute("begin");
     catalog = SqliteCatalog.read(sql);
@@ -95,6 +97,11 @@ final class SqliteSource implements Source {
         columns,
         request,
         false);
+  }
+
+  @Override
+  public String address(Table table) {
+    return file.address(table);
   }
 
   @Override

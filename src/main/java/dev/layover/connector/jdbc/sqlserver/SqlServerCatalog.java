@@ -47,7 +47,11 @@ final class SqlServerCatalog {
 
   /** Each column's type is passed through {@code seen}. */
   static CatalogBuilder read(Sql sql, UnaryOperator<ColumnType> seen) {
-    CatalogBuilder catalog = new CatalogBuilder();
+    CatalogBuilder catalog =
+        new CatalogBuilder(
+            sql.text(
+                    "select 'sqlserver ' + cast(serverproperty('ServerName') as nvarchar(200)) + '/' + db_name()")
+                .orElse(""));
     sql.list(
         TABLES,
         row ->

@@ -1,6 +1,8 @@
 package dev.layover.connector.jdbc.sqlserver;
 
+import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
+import dev.layover.connector.NewTable;
 import dev.layover.connector.jdbc.Definitions;
 import java.util.UUID;
 
@@ -15,7 +17,9 @@ final class SqlServerDefinitions implements Definitions {
   }
 
   @Override
-  public String type(ColumnType type, boolean indexed) {
+  public String type(Column column, NewTable table) {
+    ColumnType type = column.type();
+    boolean indexed = table.isIndexed(column);
     String length =
         type.length() <= LONGEST_SIZED
             ? "(" + type.length() + ")"

@@ -9,6 +9,7 @@ import dev.layover.connector.Session;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.connector.UnavailableException;
+import dev.layover.connector.jdbc.CatalogBuilder;
 import dev.layover.connector.jdbc.DialectSession;
 import dev.layover.postgres.Sql;
 import java.sql.SQLException;
@@ -30,6 +31,7 @@ final class SqlServerDestination implements Destination {
   private record Traits(long id, @Nullable String identity, boolean diverted, boolean mayAlter) {}
 
   private final SqlServerLogin login;
+  private final CatalogBuilder described;
   private final Catalog catalog;
   private final String database;
   private final Map<String, Traits> traits = new HashMap<>();
@@ -37,7 +39,8 @@ final class SqlServerDestination implements Destination {
   SqlServerDestination(SqlServerLogin login) {
     this.login = login;
     try (Sql sql = login.connect()) {
-      catalog = SqlServerCatalog.read(sql, type -> type).build();
+      described = SqlServerCatalog.read(sql, type -> type);
+      catalog = described.build();
       database =
           sql.text(
                   "select 'sqlserver ' + cast(serverproperty('ServerName') as nvarchar(200)) + '/' + name + ' ' + cast(service_broker_guid as varchar(36)) from sys.databases where database_id = db_id()")
@@ -113,6 +116,11 @@ final class SqlServerDestination implements Destination {
     } catch (SQLException e) {
       throw new UnavailableException(String.valueOf(e.getMessage()), e);
     }
+  }
+
+  @Override
+  public String address(Table table) {
+    return described.address(table);
   }
 
   @Override

@@ -86,6 +86,13 @@ final class SqlServerDialect implements WritingDialect {
   }
 
   @Override
+  public String marker(Column column, String value) {
+    return Moments.parse(value).filter(moment -> rounds(column.type().base(), moment)).isPresent()
+        ? "cast(? as datetime2)"
+        : marker(column);
+  }
+
+  @Override
   public Object moment(Column column, String text) {
     return Moments.print(Moments.inUtc(Moments.parse(text).orElseThrow()));
   }
@@ -123,6 +130,9 @@ final class SqlServerDialect implements WritingDialect {
     if (type.kind() == Kind.UUID
         && !value.matches("\\{?\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}}?")) {
       throw Storables.reject(column, "is no GUID", value);
+    }
+    if (type.base().equals("sql_variant") && value.length() > 4_000) {
+      throw Storables.reject(column, "is too long for sql_variant", value);
     }
     if (SqlServerTypes.codePageOf(type)
         .filter(page -> !page.newEncoder().canEncode(value))
@@ -163,14 +173,16 @@ final class SqlServerDialect implements WritingDialect {
   private static String storableMoment(Column column, String value) {
     OffsetDateTime moment = Storables.moment(column, value);
     String base = column.type().base();
-    // A datetime counts in 1/300 s, and prints as .000, .003 or .007.
-    boolean rounds =
-        base.equals("datetime")
-            ? !Set.of(0, 3_000_000, 7_000_000).contains(moment.getNano() % 10_000_000)
-            : base.equals("smalldatetime") && (moment.getSecond() != 0 || moment.getNano() != 0);
-    if (rounds) {
+    if (rounds(base, moment)) {
       throw Storables.reject(column, "would be rounded to fit " + base, value);
     }
     return Moments.print(base.equals("datetimeoffset") ? moment : Moments.inUtc(moment));
+  }
+
+  /** A datetime counts in 1/300 s, and prints as .000, .003 or .007. */
+  private static boolean rounds(String type, OffsetDateTime moment) {
+    return type.equals("datetime")
+        ? !Set.of(0, 3_000_000, 7_000_000).contains(moment.getNano() % 10_000_000)
+        : type.equals("smalldatetime") && (moment.getSecond() != 0 || moment.getNano() != 0);
   }
 }
