@@ -220,6 +220,7 @@
     <finalName>layover</finalName>
     <resources>
       <resource><directory>src/main/resources</directory></resource>
+      <resource><directory>src/main/python</directory><includes><include>**/*.py</include></includes></resource>
       <resource><directory>schema</directory><targetPath>schema</targetPath></resource>
     </resources>
     <plugins>
@@ -239,7 +240,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <forkedProcessExitTimeoutInSeconds>180</forkedProcessExitTimeoutInSeconds>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <excludedEnvironmentVariables>PGPASSWORD</excludedEnvironmentVariables>

@@ -51,8 +51,36 @@ create table layover.run (
   -- For an undo, the run that it takes back.
   undoes integer references layover.run,
   -- What the run did to how many rows, but for what its journal entries say.
-  tally jsonb not null default '{}'
+  tally jsonb not null default '{}',
+  -- The procedure that it is a run of, or the tables that it is a delta of: LAST_EXECUTION_TIMESTAMP comes from these.
+  procedure text,
+  delta_of text[]
 );
+
+-- The steps of a procedure's run. Number 0 holds the variables that it started with.
+create table layover.run_step (
+  run_id integer not null references layover.run,
+  number text not null,
+  label text not null,
+  action text not null,
+  state text not null default 'running' check (state in ('running', 'done', 'failed')),
+  started_at timestamptz not null default now(),
+  finished_at timestamptz,
+  message text,
+  -- As the step left them.
+  variables json,
+  primary key (run_id, number)
+);
+
+-- What scripts printed and rules found.
+create table layover.run_log (
+  id bigint generated always as identity primary key,
+  run_id integer not null references layover.run,
+  step text not null,
+  line text not null
+);
+
+create index on layover.run_log (run_id);
 
 -- One entry for each chunk. It is committed here before the chunk is committed in the destination.
 create table layover.journal (
@@ -74,7 +102,7 @@ create table layover.journal (
   fields text[] not null,
   columns text[] not null,
   tally jsonb not null,
-  -- Where this is set, held has only the references of each record, and this SQL composes the rest.
+  -- Where this is set, held has only the references and computed values of each record, and this SQL composes the rest.
   echo text,
   -- The rest are lists with one item for each row; a list of nothing but nulls is null.
   row_ids bigint[] not null,

@@ -23,6 +23,7 @@ class ArchitectureTest {
           List.of("procedure"),
           List.of("backup", "restore", "review", "setup"),
           List.of("mapping"),
+          List.of("script"),
           List.of("staging"),
           List.of("project"),
           List.of("connector"),

@@ -6,8 +6,11 @@ import dev.layover.backup.Backup;
 import dev.layover.backup.Changes;
 import dev.layover.backup.Playbook;
 import dev.layover.postgres.Sql;
+import dev.layover.procedure.Standing;
+import dev.layover.project.FilterBinding;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
+import dev.layover.project.Variables;
 import dev.layover.staging.Run;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Staging;
@@ -26,6 +29,8 @@ final class BackupCommand extends TablesCommand {
       description = "Read everything again instead of resuming an interrupted backup.")
   boolean restart;
 
+  @Mixin final Since since = new Since();
+  @Mixin final Given given = new Given();
   @Mixin final Threads threads = new Threads();
   @Mixin final Writes writes = new Writes();
 
@@ -54,6 +59,11 @@ final class BackupCommand extends TablesCommand {
   }
 
   @Override
+  Variables variables(Project project, Sql sql) {
+    return Standing.variables(sql, project, given.variables, since.time, null);
+  }
+
+  @Override
   int run(Project project, Staging staging) {
     Sql sql = staging.sql();
     Backup backup = backup(project, staging);
@@ -61,7 +71,9 @@ final class BackupCommand extends TablesCommand {
         project,
         staging,
         migration -> {
-          List<TableSpec> selected = project.select(tables);
+          List<TableSpec> selected =
+              FilterBinding.bind(
+                  project.select(tables), migration.scope().variables(), console().progress::note);
           Backup.Manner manner = new Backup.Manner(threads.count, false, true, writes.dryRun);
           if (writes.dryRun) {
             return RunReport.dryRun(

@@ -6,8 +6,11 @@ import dev.layover.backup.Backup;
 import dev.layover.backup.Changes;
 import dev.layover.postgres.Sql;
 import dev.layover.procedure.Delta;
+import dev.layover.procedure.Standing;
+import dev.layover.project.FilterBinding;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
+import dev.layover.project.Variables;
 import dev.layover.restore.Tweak;
 import dev.layover.staging.Run;
 import dev.layover.staging.Staging;
@@ -39,8 +42,15 @@ final class DeltaCommand extends TablesCommand {
   @Option(names = "--yes", description = "Delete without asking.")
   boolean yes;
 
+  @Mixin final Since since = new Since();
+  @Mixin final Given given = new Given();
   @Mixin final Threads threads = new Threads();
   @Mixin final Writes writes = new Writes();
+
+  @Override
+  Variables variables(Project project, Sql sql) {
+    return Standing.variables(sql, project, given.variables, since.time, project.select(tables));
+  }
 
   @Override
   int run(Project project, Staging staging) {
@@ -50,7 +60,9 @@ final class DeltaCommand extends TablesCommand {
         project,
         staging,
         migration -> {
-          List<TableSpec> selected = project.select(tables);
+          List<TableSpec> selected =
+              FilterBinding.bind(
+                  project.select(tables), migration.scope().variables(), console().progress::note);
           Backup.Manner manner = Delta.manner(threads.count, writes.dryRun);
           Function<List<Changes>, Delta> delta =
               changes -> new Delta(migration, changes, selected, batch);
@@ -65,6 +77,7 @@ final class DeltaCommand extends TablesCommand {
                   staging,
                   described(),
                   started -> {
+                    Delta.record(migration, started, selected);
                     done.add(backup.run(selected, manner, delta.andThen(this::agreed)));
                     report.waiting(done.get(0).send(started, threads.count, delete));
                   });

@@ -37,10 +37,12 @@ import picocli.CommandLine.Option;
       SqlCommand.class,
       PlaybookCommand.class,
       DbCommand.class,
+      PreviewCommand.class,
       RestoreCommand.class,
       RetryCommand.class,
       TweakCommand.class,
       DeltaCommand.class,
+      RunCommand.class,
       UndoCommand.class,
       ResetCommand.class,
       ConflictsCommand.class,
@@ -170,8 +172,8 @@ public final class Layover {
           failure, Exit.REFUSED, failure.getMessage() + (writes ? "\nNothing was written." : ""));
     }
     String resume = "\nRun the same command again to resume.";
-    if (failure instanceof StoppedException) {
-      return fail(failure, Exit.STOPPED, failure.getMessage() + resume);
+    if (failure instanceof StoppedException stopped) {
+      return fail(failure, Exit.STOPPED, failure.getMessage() + "\n" + stopped.resume());
     }
     String details = log == null ? "" : "\nThe details are in " + log;
     if (failure instanceof SqlFailure database) {

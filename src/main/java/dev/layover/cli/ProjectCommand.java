@@ -1,12 +1,16 @@
 package dev.layover.cli;
 
 import dev.layover.backup.Backup;
+import dev.layover.postgres.Sql;
+import dev.layover.procedure.Standing;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
+import dev.layover.project.Variables;
 import dev.layover.restore.Migration;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.Staging;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.ToIntFunction;
@@ -42,12 +46,18 @@ abstract class ProjectCommand extends Subcommand {
     return new Backup(project, console().connectors, staging, console().progress, console().stop);
   }
 
+  /** What its filters and fields read. */
+  Variables variables(Project project, Sql sql) {
+    return Standing.variables(sql, project, Map.of(), null, null);
+  }
+
   /** Does work while no other command can write to the project. */
   final int writing(Project project, Staging staging, ToIntFunction<Migration> work) {
     console().startWriting();
     try (Migration migration =
         Migration.open(
             project, console().connectors, staging, console().progress, console().stop)) {
+      migration.scope().use(variables(project, staging.sql()));
       return work.applyAsInt(migration);
     }
   }

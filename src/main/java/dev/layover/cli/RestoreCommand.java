@@ -45,6 +45,6 @@ final class RestoreCommand extends SendingCommand {
   @Override
   Consumer<Run> prepare(Tables chosen, RunReport report) {
     Restore restore = Restore.ofBatch(chosen, batch);
-    return run -> restore.run(run, threads.count);
+    return run -> restore.run(run, threads.count, true);
   }
 }

@@ -24,7 +24,7 @@ final class RetryCommand extends SendingCommand {
   Consumer<Run> prepare(Tables chosen, RunReport report) {
     Restore restore = Restore.ofFailures(chosen, batch);
     return run -> {
-      restore.run(run, threads.count);
+      restore.run(run, threads.count, false);
       Tweak.ofFailures(chosen, batch).run(run, threads.count);
     };
   }

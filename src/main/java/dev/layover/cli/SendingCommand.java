@@ -1,6 +1,9 @@
 package dev.layover.cli;
 
+import dev.layover.postgres.Sql;
+import dev.layover.procedure.Standing;
 import dev.layover.project.Project;
+import dev.layover.project.Variables;
 import dev.layover.restore.Migration;
 import dev.layover.restore.Tables;
 import dev.layover.staging.Run;
@@ -17,6 +20,13 @@ abstract class SendingCommand extends TablesCommand {
 
   @Mixin final Threads threads = new Threads();
   @Mixin final Writes writes = new Writes();
+
+  @Mixin final Given given = new Given();
+
+  @Override
+  final Variables variables(Project project, Sql sql) {
+    return Standing.variables(sql, project, given.variables, null, null);
+  }
 
   /** What comes before the tables are checked. Returns false if the command ends there. */
   boolean prepareDestination(Migration migration) {

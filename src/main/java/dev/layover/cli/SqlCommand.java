@@ -64,12 +64,7 @@ final class SqlCommand extends Subcommand {
     // would run it.
     boolean atomic =
         statements.stream()
-            .noneMatch(
-                part ->
-                    part.controlsTransaction()
-                        || part.text()
-                            .matches(
-                                "(?is)(vacuum|alter\\s+system|(create|drop)\\s+database|(re|(create|drop)\\s+(unique\\s+)?)index\\s+(\\w+\\s+)?concurrently)\\b.*"));
+            .noneMatch(part -> part.controlsTransaction() || part.needsOwnTransaction());
     try (Staging staging = Staging.open(project, console().progress);
         Sql sql = staging.connectAsUser()) {
       sql.setAutoCommit(!atomic);

@@ -21,5 +21,11 @@ public final class Codes {
 
   public static final String TOO_LARGE = "TOO_LARGE";
 
+  public static final String RULE_FAILED = "RULE_FAILED";
+  public static final String FORMULA_FAILED = "FORMULA_FAILED";
+  public static final String NOT_MAPPED = "NOT_MAPPED";
+  public static final String LOOKUP_FAILED = "LOOKUP_FAILED";
+  public static final String SCRIPT_ERROR = "SCRIPT_ERROR";
+
   private Codes() {}
 }

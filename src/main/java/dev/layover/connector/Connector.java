@@ -1,5 +1,7 @@
 package dev.layover.connector;
 
+import dev.layover.postgres.Sql;
+import dev.layover.run.RefusedException;
 import java.nio.file.Path;
 
 /** Opens the sources and destinations of one kind of system. */
@@ -19,4 +21,13 @@ public interface Connector {
 
   /** Connects, or throws a {@code RefusedException} that says what to put right. */
   Destination destination(Endpoint endpoint);
+
+  /**
+   * A connection for a project's own SQL, or a {@code RefusedException}. Read-only is as far as the
+   * system can hold to it.
+   */
+  default Sql connect(Endpoint endpoint, boolean readOnly) {
+    throw new RefusedException(
+        "\"" + endpoint.name() + "\" is no database that a step can run SQL on.");
+  }
 }

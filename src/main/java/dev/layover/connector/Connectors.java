@@ -2,6 +2,7 @@ package dev.layover.connector;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.postgres.Sql;
 import dev.layover.run.RefusedException;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -32,6 +33,10 @@ public record Connectors(List<Connector> all) {
 
   public Destination destination(Endpoint endpoint) {
     return of(endpoint).destination(endpoint);
+  }
+
+  public Sql connect(Endpoint endpoint, boolean readOnly) {
+    return of(endpoint).connect(endpoint, readOnly);
   }
 
   /** Shows no more of a URL than is sure to hold no password. */

@@ -17,6 +17,16 @@ public sealed interface Filter {
   /** A comparison of two fields. */
   record Pair(String field, String operator, String other) implements Filter {}
 
-  /** A constant, spelt as {@link Kind} says. */
-  record Value(String text, Kind kind) {}
+  /**
+   * A constant, spelt as {@link Kind} says; or a variable's name, which no connector is ever given.
+   */
+  record Value(String text, Kind kind, boolean isVariable) {
+    public Value(String text, Kind kind) {
+      this(text, kind, false);
+    }
+
+    public static Value variable(String name) {
+      return new Value(name, Kind.OTHER, true);
+    }
+  }
 }

@@ -41,22 +41,26 @@ final class Echoes {
                     target.generated().contains(name)
                         ? "e.result_id::" + table.column(name).type().staged()
                         : "null::text"));
-    int translated = 0;
+    int carried = 0;
     for (int i = 0; i < fields.size(); i++) {
       Mapping.Field field = fields.get(i);
       ColumnType type = field.destination().type();
+      boolean padded = type.kind() == Kind.DECIMAL && type.scale() != ColumnType.UNLIMITED;
       String column = requireNonNullElse(field.column(), "");
       if (target.fields().get(i).kind() == Kind.KEY
           && PLAIN_KEYS.contains(type.kind())
           && !table.key().contains(field.name())) {
-        columns.put(field.name(), Echo.reference(translated++) + "::" + type.staged());
+        columns.put(field.name(), Echo.value(carried++) + "::" + type.staged());
       } else if (target.fields().get(i).kind() != Kind.KEY
           && field.type().equals(type.staged())
           && shape.column(column).isPresent()) {
-        boolean padded = type.kind() == Kind.DECIMAL && type.scale() != ColumnType.UNLIMITED;
+
         columns.put(
             field.name(),
             padded ? "round(s." + quote(column) + ", " + type.scale() + ")" : "s." + quote(column));
+      } else if (target.fields().get(i).kind() != Kind.KEY && field.column() == null) {
+        String value = Echo.value(carried++) + "::" + type.staged();
+        columns.put(field.name(), padded ? "round(" + value + ", " + type.scale() + ")" : value);
       } else {
         return null;
       }

@@ -1,6 +1,7 @@
 package dev.layover.mapping;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
@@ -10,6 +11,7 @@ import dev.layover.connector.Moments;
 import dev.layover.connector.Numbers;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
+import dev.layover.project.Value;
 import dev.layover.text.Json;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -66,6 +68,56 @@ public final class Fit {
   public static UnaryOperator<String> of(Mapping.Field field) {
     Fit fit = new Fit(field.type(), field.destination());
     return field.isRead() ? value -> fit.apply(fit.requireRead(value)) : fit::apply;
+  }
+
+  /** The kind of what {@link #any} gives for a column. */
+  static Kind kindOfAny(Column column) {
+    ColumnType type = column.type();
+    return !type.staged().equals(ColumnType.ANY)
+        ? type.kind()
+        : type.declared().matches("(?i)|any|.*blob.*") ? Kind.MIXED : Kind.TEXT;
+  }
+
+  /** Fits a value that is not null and whose type is its own, as a formula's is. */
+  public static String any(Value value, Column column) {
+    String text = requireNonNull(value.text());
+    if (!column.type().staged().equals(ColumnType.ANY)) {
+      return new Fit(value.type(), column).apply(text);
+    }
+    Kind kind = value.kind();
+    if (kind == Kind.BOOLEAN) {
+      return text.equals("t") ? "1" : "0";
+    }
+    if (kindOfAny(column) == Kind.MIXED) {
+      BigDecimal number = kind.isNumber() ? Numbers.parse(text) : null;
+      boolean asItIs =
+          kind == Kind.MIXED
+              || kind == Kind.BYTES
+              || (number != null
+                  && (text.matches("-?\\d{1,18}")
+                      || Numbers.survives(number, number.doubleValue())));
+      return asItIs ? text : "'" + text;
+    }
+    String spelt =
+        new Fit(
+                value.type(),
+                column.withType(
+                    new ColumnType(
+                        column.type().declared(),
+                        "",
+                        "text",
+                        ColumnType.UNLIMITED,
+                        ColumnType.UNLIMITED,
+                        true)))
+            .apply(text);
+    return kind == Kind.TIMESTAMPTZ ? spelt.replaceFirst("\\+00$", "+00:00") : spelt;
+  }
+
+  /** A value as people, and SQL's casts, read it. */
+  public static @Nullable String plainText(Value value) {
+    return value.text() != null && value.kind() == Kind.BOOLEAN
+        ? Boolean.toString(value.text().equals("t"))
+        : value.text();
   }
 
   /** SQLite would keep any text, and others say less of what is wrong with it. */

@@ -8,6 +8,7 @@ import dev.layover.connector.Origin;
 import dev.layover.connector.Table;
 import dev.layover.project.Place;
 import dev.layover.project.TableSpec;
+import dev.layover.project.ValueSpec;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Names;
 import dev.layover.text.Words;
@@ -15,6 +16,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -30,7 +32,7 @@ public final class Layout {
   /** Destination column to the staged column that it is sent. */
   final Map<String, String> sent = new LinkedHashMap<>();
 
-  /** Destination column to the field that gives its SQL. */
+  /** Destination column to the field that computes it. */
   final Map<String, TableSpec.Field> computed = new LinkedHashMap<>();
 
   /** Staged column to a namesake that the destination fills itself. */
@@ -62,32 +64,8 @@ public final class Layout {
                     + table.fullName()
                     + " computes that column itself. Remove the field.");
       }
-      if (field.column() == null) {
-        computed.put(name, field);
-      } else {
-        List<String> present =
-            Stream.concat(staged.columns().keySet().stream(), Stream.of("row_id", "row_source"))
-                .toList();
-        sent.put(
-            name,
-            staged
-                .shape()
-                .resolve(
-                    List.of(field.column()),
-                    present,
-                    message ->
-                        field
-                            .place()
-                            .refuse(
-                                "table \""
-                                    + spec.name()
-                                    + "\" "
-                                    + message
-                                    + "\nFor a constant or an expression, write "
-                                    + field.name()
-                                    + ": {sql: ...}"))
-                .get(0));
-      }
+      columnOf(field)
+          .ifPresentOrElse(column -> sent.put(name, column), () -> computed.put(name, field));
     }
     // A key that is also sent to a column of its own, as in "legacy_id: id", still has its
     // namesake.
@@ -139,6 +117,22 @@ public final class Layout {
         .map(name -> requireNonNull(sent.get(name)))
         .filter(staged.columns()::containsKey)
         .toList();
+  }
+
+  private Optional<String> columnOf(TableSpec.Field field) {
+    List<String> present =
+        Stream.concat(staged.columns().keySet().stream(), Stream.of("row_id", "row_source"))
+            .toList();
+    return field.value() instanceof ValueSpec.Name given && field.references() == null
+        ? staged
+            .shape()
+            .resolve(given.name(), present)
+            .filter(
+                column ->
+                    column.equals(given.name())
+                        || spec.logic().variables().stream()
+                            .noneMatch(variable -> variable.name().equals(given.name())))
+        : Optional.empty();
   }
 
   String destinationColumn(String name, String verb, Place place) {

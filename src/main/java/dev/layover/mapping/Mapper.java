@@ -1,20 +1,18 @@
 package dev.layover.mapping;
 
-import static dev.layover.postgres.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Catalog;
-import dev.layover.connector.Column;
 import dev.layover.connector.Destination;
 import dev.layover.connector.Kind;
-import dev.layover.connector.Origin;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.run.RefusedException;
+import dev.layover.script.Scope;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Names;
@@ -25,7 +23,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -40,8 +37,11 @@ public final class Mapper {
   private final Map<String, StagedTable> staged;
   private final Map<String, Layout> layouts = new HashMap<>();
   private final Inference inference;
+  private final Scope scope;
 
-  public Mapper(Project project, Sql sql, Function<String, Destination> destinations) {
+  public Mapper(Project project, Sql sql, Scope scope, Function<String, Destination> destinations) {
+    this.scope = scope;
+    scope.variables().bind(sql);
     this.project = project;
     this.sql = sql;
     this.destinations = destinations;
@@ -79,7 +79,13 @@ public final class Mapper {
           "Table \"" + spec.name() + "\" is not in staging yet. Run: layover backup");
     }
     requireOtherThanSource(layout);
-    List<Mapping.Field> fields = fields(layout);
+    String destination = requireNonNull(spec.destination());
+    Fields made =
+        new Fields(
+            project,
+            layout,
+            new Terms(project, sql, scope, spec, staged, destinations.apply(destination)::catalog));
+    List<Mapping.Field> fields = made.all;
     List<Integer> matchBy = matchBy(layout, fields);
     boolean writes =
         spec.create() || (spec.match() != null && spec.match().then() == TableSpec.Then.UPDATE);
@@ -87,21 +93,26 @@ public final class Mapper {
       requireNothingLost(layout, fields);
     }
     List<Reference> references =
-        new References(project, staged, layouts, layout, fields)
+        new References(project, staged, layouts, layout, made)
             .resolve(inference.of(layout.known()));
     Set<Integer> translated = new HashSet<>();
     references.forEach(
         reference -> reference.slots().forEach(slot -> translated.add(slot.field())));
+    Map<String, String> plain = made.read(translated);
+    Program program = made.program(translated, matchBy);
     List<Target.Field> targetFields =
         IntStream.range(0, fields.size())
             .mapToObj(
                 i ->
                     new Target.Field(
                         fields.get(i).destination(),
-                        translated.contains(i) ? Kind.KEY : Kind.ofStaged(fields.get(i).type())))
+                        translated.contains(i)
+                            ? Kind.KEY
+                            : fields.get(i).isLate()
+                                ? Fit.kindOfAny(fields.get(i).destination())
+                                : Kind.ofStaged(fields.get(i).type())))
             .toList();
     Target target = new Target(layout.table, targetFields, layout.generated);
-    String destination = requireNonNull(spec.destination());
     destinations
         .apply(destination)
         .obstacle(target)
@@ -111,7 +122,7 @@ public final class Mapper {
               throw spec.refuse(
                   "to", "cannot be written to " + layout.table.fullName() + ": " + obstacle + ".");
             });
-    Map<String, String> plain = read(layout, fields, translated);
+
     List<String> parent = Ordering.parent(layout, references);
     String referenceCode =
         spec.referenceCode() == null
@@ -133,7 +144,8 @@ public final class Mapper {
         Ordering.sorting(layout, plain),
         referenceCode,
         matchBy,
-        destinations.apply(destination).storesVerbatim(target)
+        program,
+        program.everything() == null && destinations.apply(destination).storesVerbatim(target)
             ? Echoes.of(target, fields, layout.staged.shape())
             : null);
   }
@@ -187,30 +199,6 @@ public final class Mapper {
     return table;
   }
 
-  private List<Mapping.Field> fields(Layout layout) {
-    List<Mapping.Field> fields = new ArrayList<>();
-    for (Column column : layout.table.columns()) {
-      String from = layout.sent.get(column.name());
-      TableSpec.Field computed = layout.computed.get(column.name());
-      if (from != null) {
-        fields.add(
-            new Mapping.Field(
-                column,
-                quote(from),
-                from,
-                List.of(from),
-                false,
-                layout
-                    .staged
-                    .columns()
-                    .getOrDefault(from, from.equals("row_id") ? "int8" : "text")));
-      } else if (computed != null) {
-        fields.add(SqlFields.describe(sql, layout.staged, column, computed));
-      }
-    }
-    return fields;
-  }
-
   private static void requireNothingLost(Layout layout, List<Mapping.Field> fields) {
     List<String> lost =
         layout.lost(fields.stream().flatMap(field -> field.inputs().stream()).toList());
@@ -254,64 +242,5 @@ public final class Mapper {
                                         + Words.suggest(name, names)
                                         + "\nTo match by a key that the destination generates, say \"ids: keep\".")))
             .toList();
-  }
-
-  /**
-   * Makes the fields that send text to other types read it on the way. Returns their SQL by staged
-   * column.
-   */
-  private Map<String, String> read(
-      Layout layout, List<Mapping.Field> fields, Set<Integer> translated) {
-    StagedTable table = layout.staged;
-    Readings readings =
-        new Readings(
-            sql,
-            table.stage() + " where coalesce(row_exclusion, '') = '' and row_gone is null",
-            layout.spec,
-            table.shape(),
-            table.columns().keySet());
-    Map<Integer, Readings.Wanted> wanted = new TreeMap<>();
-    for (int i = 0; i < fields.size(); i++) {
-      Mapping.Field field = fields.get(i);
-      boolean isFile = table.shape().origin() != Origin.DATABASE;
-      if (field.column() != null
-          && isFile
-          && field.type().equals("jsonb")
-          && field.destination().type().kind() != Kind.JSON
-          && !translated.contains(i)) {
-        // A string among nested values goes as its text.
-        fields.set(
-            i,
-            new Mapping.Field(
-                field.destination(),
-                "(" + field.expression() + " #>> '{}')",
-                null,
-                field.inputs(),
-                false,
-                "text"));
-      } else if (field.column() != null
-          && Kind.ofStaged(field.type()) == Kind.TEXT
-          && !translated.contains(i)) {
-        wanted.put(i, new Readings.Wanted(field.column(), field.destination().type().intended()));
-      }
-    }
-    wanted.values().removeIf(each -> !readings.reads(each));
-    Map<Readings.Wanted, String> expressions = readings.of(wanted.values());
-    Map<String, String> plain = new HashMap<>();
-    wanted.forEach(
-        (i, each) -> {
-          String expression = requireNonNull(expressions.get(each));
-          fields.set(
-              i,
-              new Mapping.Field(
-                  fields.get(i).destination(),
-                  expression,
-                  null,
-                  List.of(each.column()),
-                  false,
-                  "text"));
-          plain.put(each.column(), expression);
-        });
-    return plain;
   }
 }

@@ -36,33 +36,67 @@ public record Mapping(
     List<Order> sorting,
     @Nullable String referenceCode,
     List<Integer> matchBy,
+    Program program,
     @Nullable String echo) {
 
-  /**
-   * The value of one destination column.
-   *
-   * @param expression SQL over the staged table
-   * @param column the staged column, where the expression is no more than that
-   * @param inputs the staged columns that the expression reads
-   * @param readsTables whether it also reads other tables
-   * @param type the expression's, by its name in {@code pg_type}
-   */
-  public record Field(
-      Column destination,
-      String expression,
-      @Nullable String column,
-      List<String> inputs,
-      boolean readsTables,
-      String type) {
+  /** The value of one destination column. */
+  public record Field(Column destination, Term term, Role role) {
+
+    /** What scripts may do to it. */
+    public enum Role {
+      FIXED,
+      /** Change it. */
+      SCRIPTED,
+      /** Give it a value, without which it is not sent. */
+      OPTIONAL
+    }
+
+    static Field of(Column destination, Term term) {
+      return new Field(destination, term, Role.FIXED);
+    }
+
+    Field as(Role other) {
+      return new Field(destination, term, other);
+    }
+
     public String name() {
       return destination.name();
+    }
+
+    /** What a plan selects for it. */
+    public String expression() {
+      return term.isLate() ? "null::text" : term.inSql();
+    }
+
+    /** The staged column, where the field is no more than that. */
+    public @Nullable String column() {
+      return role == Role.FIXED && term.how() instanceof Term.Staged staged
+          ? staged.column()
+          : null;
+    }
+
+    public List<String> inputs() {
+      return term.inputs();
+    }
+
+    public boolean readsTables() {
+      return term.readsTables() && !isLate();
+    }
+
+    public String type() {
+      return term.type();
+    }
+
+    /** Whether its value is known only once its chunk is about to be written. */
+    public boolean isLate() {
+      return term.isLate() || role != Role.FIXED;
     }
 
     /**
      * Whether it is a text that has been read as its column's kind of value, and must now be one.
      */
     public boolean isRead() {
-      return expression.matches("(?s)layover\\.plain_.*");
+      return expression().startsWith("layover.plain_");
     }
   }
 
@@ -81,7 +115,7 @@ public record Mapping(
   public Entry.Heading heading() {
     String how =
         fields.stream()
-                .map(field -> field.name() + "=" + field.expression() + ":" + field.type())
+                .map(field -> field.name() + "=" + field.term().definition() + ":" + field.type())
                 .toList()
             + " "
             + references.stream()
@@ -91,7 +125,8 @@ public record Mapping(
                             + reference.table().name()
                             + reference.referred()
                             + reference.slots())
-                .toList();
+                .toList()
+            + (program.everything() == null ? "" : program.everything().definition());
     return new Entry.Heading(
         staged.id(),
         destination,
@@ -99,7 +134,13 @@ public record Mapping(
         referenceCode,
         Digest.of(how).substring(0, 16),
         target.fieldNames(),
-        fields.stream().map(field -> requireNonNullElse(field.column(), "")).toList(),
+        fields.stream()
+            .map(
+                field ->
+                    requireNonNullElse(
+                        field.column(),
+                        "=" + Digest.of(field.term().definition()).substring(0, 16)))
+            .toList(),
         echo);
   }
 }

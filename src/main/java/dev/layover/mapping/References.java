@@ -30,6 +30,7 @@ final class References {
   private final Map<String, StagedTable> staged;
   private final Map<String, Layout> layouts;
   private final Layout layout;
+  private final Fields made;
   private final List<Mapping.Field> fields;
   private final List<Reference> references = new ArrayList<>();
   private final Set<String> holdingKeys = new HashSet<>();
@@ -39,12 +40,13 @@ final class References {
       Map<String, StagedTable> staged,
       Map<String, Layout> layouts,
       Layout layout,
-      List<Mapping.Field> fields) {
+      Fields made) {
+    this.made = made;
     this.project = project;
     this.staged = staged;
     this.layouts = layouts;
     this.layout = layout;
-    this.fields = fields;
+    fields = made.all;
   }
 
   List<Reference> resolve(List<Inference.Found> inferred) {
@@ -100,7 +102,7 @@ final class References {
     }
     if (!parts.isEmpty()) {
       List<Reference.Input> inputs = columns.stream().map(this::input).toList();
-      add(String.join(", ", columns), inputs, parts, table, referred, place);
+      add(String.join(", ", columns), inputs, parts, table, referred, place, false);
     }
   }
 
@@ -122,8 +124,11 @@ final class References {
 
   private void addComputed(int index, TableSpec.Field spec) {
     Mapping.Field field = fields.get(index);
-    String table = spec.references();
-    if (table == null) {
+    List<String> said = made.referenceOf(spec);
+    if (said.isEmpty() && field.column() != null) {
+      return;
+    }
+    if (said.isEmpty()) {
       boolean constrained =
           layout.table.foreignKeys().stream().anyMatch(key -> key.columns().contains(field.name()));
       for (String input : field.inputs()) {
@@ -135,28 +140,43 @@ final class References {
                   + field.name()
                   + "\" from "
                   + input
-                  + ", which holds source keys. Say what the SQL gives:\na source key to translate ({sql: ..., references: TABLE}), or the destination's own value ({sql: ..., references: none}).");
+                  + ", which holds source keys. Say what it gives:\na source key to translate ({sql: ..., references: TABLE}), or the destination's own value ({sql: ..., references: none}).");
         }
       }
-    } else if (!table.equals(TableSpec.NONE)) {
+    } else if (!said.get(0).equals(TableSpec.NONE)) {
+      if (field.isLate()) {
+        throw refuse(
+            spec.place(),
+            "cannot translate \""
+                + field.name()
+                + "\": the order of the rows rests on references, and is settled before Python runs.\nCompute it with \"sql:\", or use lookup: {staged: "
+                + said.get(0)
+                + ", by: ..., take: result_id}");
+      }
+
       add(
           field.name(),
           List.of(new Reference.Input(field.expression(), null, field.type())),
           Map.of(index, 0),
-          table,
-          List.of(),
-          spec.place());
+          said.get(0),
+          said.subList(1, said.size()),
+          spec.place(),
+          said.size() > 1);
     }
   }
 
-  /** {@code parts} gives for each field that is filled the position of its input. */
+  /**
+   * {@code parts} gives for each field that is filled the position of its input. One that is {@code
+   * lookedUp} wants the other record's key, whatever it refers by.
+   */
   private void add(
       String label,
       List<Reference.Input> inputs,
       Map<Integer, Integer> parts,
       String name,
       List<String> named,
-      Place place) {
+      Place place,
+      boolean lookedUp) {
     StagedTable table = staged.get(name);
     if (table == null) {
       throw refuse(
@@ -184,7 +204,7 @@ final class References {
                   + name
                   + ", columns: [x, y]}");
     }
-    boolean toKey = Set.copyOf(referred).equals(Set.copyOf(key));
+    boolean toKey = lookedUp || Set.copyOf(referred).equals(Set.copyOf(key));
     List<Reference.Slot> slots = new ArrayList<>();
     parts.forEach(
         (field, part) -> {

@@ -12,6 +12,8 @@ import dev.layover.connector.Table;
 import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
+import dev.layover.project.ValueSpec;
+import dev.layover.script.Scope;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Names;
@@ -42,6 +44,7 @@ public final class TableDrafts {
 
   private final Project project;
   private final Sql sql;
+  private final Scope scope;
   private final Function<String, Destination> destinations;
   private final Map<String, StagedTable> staged;
   private final Map<String, Draft> drafts = new LinkedHashMap<>();
@@ -58,17 +61,19 @@ public final class TableDrafts {
       List<List<String>> unique,
       Map<String, Table> referred) {}
 
-  private TableDrafts(Project project, Sql sql, Function<String, Destination> destinations) {
+  private TableDrafts(
+      Project project, Sql sql, Scope scope, Function<String, Destination> destinations) {
     this.project = project;
     this.sql = sql;
+    this.scope = scope;
     this.destinations = destinations;
     staged = StagedTable.all(sql);
   }
 
   /** By connection. All of the project's are made together, as any may refer to another. */
   public static Map<String, List<NewTable>> missing(
-      Project project, Sql sql, Function<String, Destination> destinations) {
-    return new TableDrafts(project, sql, destinations).missing();
+      Project project, Sql sql, Scope scope, Function<String, Destination> destinations) {
+    return new TableDrafts(project, sql, scope, destinations).missing();
   }
 
   private Map<String, List<NewTable>> missing() {
@@ -107,19 +112,27 @@ public final class TableDrafts {
     List<String> omitted = table.resolve(spec.omit(), message -> spec.refuse("omit", message));
     Map<String, String> names = new HashMap<>();
     Map<String, ColumnType> fields = new LinkedHashMap<>();
+    Terms terms =
+        new Terms(
+            project,
+            sql,
+            scope,
+            spec,
+            staged,
+            destinations.apply(requireNonNull(spec.destination()))::catalog);
     for (TableSpec.Field field : spec.fields()) {
+      Term term = terms.of(field.value(), Fields.use(field));
       Optional<String> column =
-          Optional.ofNullable(field.column())
-              .flatMap(name -> table.shape().resolve(name, table.columns().keySet()));
+          term.how() instanceof Term.Staged plain && table.columns().containsKey(plain.column())
+              ? Optional.of(plain.column())
+              : Optional.empty();
       column
           .filter(name -> !key.contains(name))
           .ifPresent(name -> names.putIfAbsent(name, field.name()));
       String type =
-          field.sql() != null
-              ? SqlFields.describe(
-                      sql, table, Column.of(field.name(), ColumnType.of("", "text")), field)
-                  .type()
-              : "row_id".equals(field.column()) ? "int8" : "text";
+          field.value() instanceof ValueSpec.Lookup lookup && lookup.take() == null
+              ? "text"
+              : term.type();
       fields.put(
           field.name(),
           column

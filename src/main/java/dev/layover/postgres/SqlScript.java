@@ -3,6 +3,7 @@ package dev.layover.postgres;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.postgresql.util.ServerErrorMessage;
@@ -16,6 +17,8 @@ public final class SqlScript {
       Pattern.compile(
           "(?is)(begin|start\\s+transaction|commit|end|abort|prepare\\s+transaction|rollback(?!\\s+((work|transaction)\\s+)?to\\b))\\b.*");
 
+  private static final Pattern VARIABLE = Pattern.compile("(?<![:\\w\\])]):([A-Za-z]\\w*)");
+
   private SqlScript() {}
 
   /** One statement, without its semicolon, and the line that it starts on. */
@@ -23,6 +26,12 @@ public final class SqlScript {
     /** Whether it starts or ends a transaction. */
     public boolean controlsTransaction() {
       return TRANSACTION_CONTROL.matcher(text).matches();
+    }
+
+    /** Whether PostgreSQL refuses it within a transaction. */
+    public boolean needsOwnTransaction() {
+      return text.matches(
+          "(?is)(vacuum|alter\\s+system|(create|drop)\\s+database|(re|(create|drop)\\s+(unique\\s+)?)index\\s+(\\w+\\s+)?concurrently)\\b.*");
     }
 
     /** The line at which the server found fault. */
@@ -73,6 +82,37 @@ public final class SqlScript {
       parts.add(new Part(script.substring(start).strip(), line));
     }
     return parts;
+  }
+
+  /**
+   * The SQL with something else for each {@code :name} that is in no quotation, comment, cast or
+   * slice of an array.
+   */
+  public static String replaceVariables(String sql, UnaryOperator<String> replacement) {
+    return replaceVariables(sql, false, replacement);
+  }
+
+  /**
+   * With {@code doubling}, a question mark is written twice, which is how the driver is told that
+   * it is no marker.
+   */
+  public static String replaceVariables(
+      String sql, boolean doubling, UnaryOperator<String> replacement) {
+    StringBuilder result = new StringBuilder();
+    Matcher token = TOKEN.matcher(sql);
+    Matcher variable = VARIABLE.matcher(sql).useTransparentBounds(true);
+    int copied = 0;
+    for (int at = 0; token.find(at); ) {
+      at = endOf(token.group(), sql, token.end());
+      if (variable.region(token.start(), sql.length()).lookingAt()) {
+        result.append(sql, copied, token.start()).append(replacement.apply(variable.group(1)));
+        copied = at = variable.end();
+      } else if (doubling && token.group().equals("?")) {
+        result.append(sql, copied, at).append('?');
+        copied = at;
+      }
+    }
+    return result.append(sql, copied, sql.length()).toString();
   }
 
   /**

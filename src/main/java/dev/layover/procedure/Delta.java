@@ -76,10 +76,21 @@ public final class Delta {
     return purge.rows();
   }
 
+  /** Makes a run the one whose start the next delta of these tables reads from. */
+  public static void record(Migration migration, Run run, List<TableSpec> tables) {
+    Times.record(migration.sql(), run, migration.scope().variables());
+    migration
+        .sql()
+        .execute(
+            "update layover.run set delta_of = ?::text[] where id = ?",
+            tables.stream().map(TableSpec::name).toList(),
+            run.id());
+  }
+
   /** Deletions come last, once children have been moved off the parents that are gone. */
   public List<Tweak.Taken> send(Run run, int threads, boolean delete) {
     run.record(migration.sql(), "read", changes.stream().mapToLong(Changes::read).sum());
-    restore.run(run, threads);
+    restore.run(run, threads, false);
     List<Tweak.Taken> taken = tweak.run(run, threads);
     if (delete) {
       purge.run(run, threads);

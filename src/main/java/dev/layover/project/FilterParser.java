@@ -135,10 +135,13 @@ final class FilterParser {
     if (token.matches("(?i)true|false")) {
       return new Filter.Value(tokens.pop().toLowerCase(Locale.ROOT), Kind.BOOLEAN);
     }
+    if (token.matches("(?i)(?!(null|none|and|or|not)$)[a-z]\\w*")) {
+      return Filter.Value.variable(tokens.pop());
+    }
     throw token.matches("(?i)null|none")
         ? refusal.apply(
             "compares with null, which nothing equals. Use \"is null\" or \"is not null\".")
-        : needs("a number, true, false, or a 'text' or 'date' in quotes");
+        : needs("a variable, a number, true, false, or a 'text' or 'date' in quotes");
   }
 
   private <T> List<T> separated(String separator, Supplier<T> item) {

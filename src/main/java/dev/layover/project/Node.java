@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.text.Words;
 import java.nio.charset.Charset;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A piece of YAML that knows its key and line, and refuses to be read as what it is not. */
@@ -59,6 +62,90 @@ final class Node {
   /** Like {@link #text}, where an empty text means something. */
   String textOrEmpty() {
     return scalar == null && !isEmpty() ? text() : requireNonNullElse(scalar, "");
+  }
+
+  /** Like {@link #textOrEmpty}, and null where there is no value. */
+  @Nullable String textOrNull() {
+    return isEmpty() ? null : textOrEmpty();
+  }
+
+  /** Like {@link #text}, for what may start with a bracket. */
+  String expression() {
+    if (items != null) {
+      throw place.refuse(
+          "YAML reads this as a list. Put double quotes round the value of \"" + name + "\".");
+    }
+    return text();
+  }
+
+  /** Such as 90, 90s, 10m, 2h or 1d; a bare number is seconds. */
+  Duration duration(Duration least, Duration most) {
+    Matcher parts =
+        Pattern.compile("(?i)(\\d{1,9}) ?(s|sec|seconds?|m|min|minutes?|h|hours?|d|days?|)")
+            .matcher(text().strip());
+    Duration time =
+        !parts.matches()
+            ? Duration.ofSeconds(-1)
+            : Duration.ofSeconds(
+                Long.parseLong(parts.group(1))
+                    * switch ((parts.group(2) + "s").toLowerCase(Locale.ROOT).charAt(0)) {
+                      case 'm' -> 60;
+                      case 'h' -> 3_600;
+                      case 'd' -> 86_400;
+                      default -> 1;
+                    });
+    if (time.compareTo(least) < 0 || time.compareTo(most) > 0) {
+      throw place.refuse(
+          "\""
+              + name
+              + "\" needs a time from "
+              + least.toSeconds()
+              + "s to "
+              + (most.toDays() > 0 ? most.toDays() + "d" : most.toHours() + "h")
+              + ", written as 90s, 10m or 1h.");
+    }
+    return time;
+  }
+
+  /** A map with this one key and no value, on this line. */
+  Node asKey(String key) {
+    return new Node(name, place, null, null, Map.of(key, new Node(key, place, null, null, null)));
+  }
+
+  /** The same under another name, for messages. */
+  Node named(String other) {
+    return new Node(other, place, scalar, items, entries);
+  }
+
+  /** The one of these keys that it has, if any. */
+  Optional<Node> oneOf(List<String> keys) {
+    List<Node> found = keys.stream().flatMap(key -> find(key).stream()).toList();
+    if (found.size() > 1) {
+      throw found
+          .get(1)
+          .place
+          .refuse(
+              "\""
+                  + found.get(0).name
+                  + "\" and \""
+                  + found.get(1).name
+                  + "\" cannot stand together. Keep one.");
+    }
+    return found.stream().findFirst();
+  }
+
+  List<Node> itemsOf(String key) {
+    Optional<Node> list = find(key).filter(node -> !node.isEmpty());
+    return list.map(
+            node ->
+                Optional.ofNullable(node.items)
+                    .orElseThrow(
+                        () ->
+                            node.place.refuse(
+                                "\""
+                                    + key
+                                    + "\" needs a list: start each of its entries with a dash.")))
+        .orElse(List.of());
   }
 
   /** A list, or one text with commas. */

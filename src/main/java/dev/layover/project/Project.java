@@ -1,6 +1,7 @@
 package dev.layover.project;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Endpoint;
 import dev.layover.run.RefusedException;
@@ -10,18 +11,23 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * What {@code layover.yml} says.
  *
  * @param staging the connection that is staging; null for the embedded one
+ * @param mostErrors how many failed rows stop a run, or {@link Long#MAX_VALUE}
  */
 public record Project(
     Path folder,
@@ -29,7 +35,10 @@ public record Project(
     @Nullable String staging,
     List<TableSpec> tables,
     int chunkRows,
-    long chunkBytes) {
+    long chunkBytes,
+    long mostErrors,
+    Duration overlap,
+    List<ProcedureSpec> procedures) {
   public static final String WORK_FOLDER = ".layover";
 
   /**
@@ -63,6 +72,37 @@ public record Project(
         fill.apply(spec.password()),
         folder,
         fill.apply(spec.driver()));
+  }
+
+  /** The passwords of those connections whose secrets are all there. */
+  public List<String> passwords() {
+    List<String> passwords = new ArrayList<>();
+    for (String name : connections.keySet()) {
+      try {
+        Endpoint endpoint = endpoint(name);
+        Optional.ofNullable(endpoint.password()).ifPresent(passwords::add);
+        Pattern.compile("(?i)://[^:/@]*:(.+)@|(?:password|pwd)=([^&;]+)")
+            .matcher(endpoint.url())
+            .results()
+            .forEach(found -> passwords.add(requireNonNullElse(found.group(1), found.group(2))));
+      } catch (RefusedException unused) {
+        LoggerFactory.getLogger(Project.class).debug("{} cannot be used", name);
+      }
+    }
+    return passwords.stream().filter(password -> !password.isEmpty()).toList();
+  }
+
+  /** The refusal is given the end of a sentence. */
+  public ProcedureSpec procedure(String name, Function<String, RefusedException> refusal) {
+    return Names.find(name, procedures, ProcedureSpec::name)
+        .orElseThrow(
+            () ->
+                refusal.apply(
+                    "names the procedure \""
+                        + name
+                        + "\", which layover.yml does not have. "
+                        + Words.suggest(
+                            name, procedures.stream().map(ProcedureSpec::name).toList())));
   }
 
   public Optional<TableSpec> table(String name) {

@@ -7,6 +7,7 @@ import dev.layover.text.Names;
 import dev.layover.text.Words;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,17 @@ public final class ProjectFile {
 
   static final List<String> KEYS =
       List.of(
-          "connections", "source", "destination", "staging", "chunk_rows", "chunk_bytes", "tables");
+          "connections",
+          "source",
+          "destination",
+          "staging",
+          "chunk_rows",
+          "chunk_bytes",
+          "on_error",
+          "max_errors",
+          "overlap",
+          "tables",
+          "procedures");
   static final List<String> CONNECTION_KEYS =
       List.of("url", "user", "password", "driver", "encoding");
 
@@ -41,13 +52,19 @@ public final class ProjectFile {
     }
     TableReader reader = new TableReader(root, connections);
     List<TableSpec> tables = root.entriesOf("tables").stream().map(reader::read).toList();
+    Duration overlap = ProcedureReader.overlap(root, Duration.ofMinutes(10));
     return new Project(
         folder,
         connections,
         root.find("staging").map(node -> connectionName(node, connections.keySet())).orElse(null),
         tables,
         root.find("chunk_rows").map(node -> (int) node.positive(1_000_000)).orElse(2_000),
-        root.find("chunk_bytes").map(node -> node.positive(256 << 20)).orElse(2L << 20));
+        root.find("chunk_bytes").map(node -> node.positive(256 << 20)).orElse(2L << 20),
+        Logic.mostErrors(root),
+        overlap,
+        root.entriesOf("procedures").stream()
+            .map(node -> ProcedureReader.read(node, overlap, connections.keySet()))
+            .toList());
   }
 
   static String connectionName(Node node, Set<String> connections) {

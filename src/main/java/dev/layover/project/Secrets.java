@@ -3,9 +3,12 @@ package dev.layover.project;
 import dev.layover.run.RefusedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -55,6 +58,17 @@ public final class Secrets {
               }
               return Matcher.quoteReplacement(value);
             });
+  }
+
+  /** Those that {@code .env} has, and those that these connections use. */
+  public Set<String> names(Collection<ConnectionSpec> connections) {
+    Set<String> names = new HashSet<>(read().keySet());
+    connections.forEach(
+        spec ->
+            USE.matcher(spec.url() + " " + spec.user() + " " + spec.password())
+                .results()
+                .forEach(use -> names.add(use.group(1))));
+    return names;
   }
 
   private Map<String, String> read() {

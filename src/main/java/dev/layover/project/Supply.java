@@ -32,7 +32,7 @@ public record Supply(Map<String, FileOptions> sources, @Nullable Filter filter, 
         sources,
         table
             .find("filter")
-            .map(node -> FilterParser.parse(node.text(), node.place()::refuse))
+            .map(node -> FilterParser.parse(node.expression(), node.place()::refuse))
             .orElse(null),
         table.find("limit").map(node -> node.positive(1L << 40)).orElse(Request.ALL));
   }

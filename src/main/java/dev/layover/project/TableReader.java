@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads the entries of {@code tables:}. */
 final class TableReader {
@@ -40,11 +41,20 @@ final class TableReader {
           "date_order",
           "decimal_mark",
           "first_year",
-          "currency");
+          "currency",
+          "variables",
+          "rules",
+          "script",
+          "pre_insert",
+          "post_insert",
+          "timeout",
+          "on_error",
+          "max_errors");
   static final List<String> MATCH_KEYS = List.of("by", "then", "ignore_case", "copy_empty");
   static final List<String> FROM_KEYS = List.of("query");
   static final List<String> REFERENCE_KEYS = List.of("table", "columns");
-  static final List<String> FIELD_KEYS = List.of("sql", "references");
+  static final List<String> FIELD_KEYS =
+      Stream.concat(ValueReader.KEYS.stream(), Stream.of("references")).toList();
 
   private final Map<String, ConnectionSpec> connections;
   private final List<String> tables;
@@ -103,6 +113,7 @@ final class TableReader {
         node.textOf("reference_code"),
         node.find("match").map(TableReader::match).orElse(null),
         node.find("create").map(Node::flag).orElse(true),
+        Logic.read(node),
         places);
   }
 
@@ -140,15 +151,10 @@ final class TableReader {
   }
 
   private TableSpec.Field field(Node node) {
-    if (!node.isMap()) {
-      return new TableSpec.Field(node.place(), node.name(), node.text(), null, null);
-    }
-    node.only(FIELD_KEYS);
     return new TableSpec.Field(
         node.place(),
         node.name(),
-        null,
-        node.get("sql").text(),
+        ValueReader.read(node.isMap() ? node.only(FIELD_KEYS) : node),
         node.find("references").map(this::tableName).orElse(null));
   }
 

@@ -1,5 +1,6 @@
 package dev.layover.project;
 
+import dev.layover.connector.Filter;
 import dev.layover.run.RefusedException;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,7 @@ public record TableSpec(
     @Nullable String referenceCode,
     @Nullable Match match,
     boolean create,
+    Logic logic,
     Map<String, Place> places) {
 
   /** The word that switches off a default, as in {@code parent: none}. */
@@ -68,16 +70,11 @@ public record TableSpec(
   public record Reference(Place place, List<String> columns, String table, List<String> referred) {}
 
   /**
-   * A destination column and its value: a staged column, or else SQL.
+   * A destination column and its value.
    *
-   * @param references the table whose key the SQL gives, or {@link #NONE}
+   * @param references the table whose source key the value is, or {@link #NONE}
    */
-  public record Field(
-      Place place,
-      String name,
-      @Nullable String column,
-      @Nullable String sql,
-      @Nullable String references) {}
+  public record Field(Place place, String name, ValueSpec value, @Nullable String references) {}
 
   /** A table of which the project says nothing but its name. */
   public static TableSpec bare(String name, String destination) {
@@ -101,7 +98,34 @@ public record TableSpec(
         null,
         null,
         true,
+        Logic.NONE,
         Map.of());
+  }
+
+  /** The same with another filter. */
+  public TableSpec filtered(Filter filter) {
+    return new TableSpec(
+        name,
+        place,
+        isMadeByPlaybook,
+        new Supply(supply.sources(), filter, supply.limit()),
+        spellings,
+        from,
+        query,
+        destination,
+        to,
+        key,
+        ids,
+        references,
+        parent,
+        order,
+        fields,
+        omit,
+        referenceCode,
+        match,
+        create,
+        logic,
+        places);
   }
 
   /** A refusal that points at one of this table's keys, or at the table if it lacks that key. */

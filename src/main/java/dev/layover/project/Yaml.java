@@ -82,7 +82,13 @@ final class Yaml {
       }
       return new Node(name, place, null, items, null);
     }
-    boolean empty = token == null || token == JsonToken.VALUE_NULL || parser.getText().isEmpty();
+    // Only quotes take up room where there is no text.
+    boolean empty =
+        token == null
+            || token == JsonToken.VALUE_NULL
+            || (parser.getText().isEmpty()
+                && parser.currentLocation().getCharOffset()
+                    == parser.currentTokenLocation().getCharOffset());
     return new Node(name, place, empty ? null : parser.getText(), null, null);
   }
 

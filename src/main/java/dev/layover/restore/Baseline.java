@@ -68,6 +68,14 @@ final class Baseline {
         continue;
       }
       String earlier = brief(history.earlier().get(field));
+      String input = brief(row.input(field));
+      // Of a row that was linked by hand, a script's field counts as edited only with its own
+      // columns.
+      boolean unedited =
+          Objects.equals(earlier, input)
+              || (row.mapping().fields().get(field).isLate()
+                  && input != null
+                  && input.startsWith(earlier + " "));
       if (stored != null) {
         baseline.set(field, stored[at], stored[then.fields().size() + at]);
       } else if (!then.columns().get(at).equals(now.columns().get(field))) {
@@ -82,11 +90,7 @@ final class Baseline {
             earlier);
       } else {
         baseline.set(
-            field,
-            Objects.equals(earlier, brief(row.input(field)))
-                ? brief(translation.value(field))
-                : UNSENT,
-            earlier);
+            field, unedited ? brief(translation.value(field)) : UNSENT, unedited ? input : earlier);
       }
     }
     return baseline;
@@ -143,6 +147,9 @@ final class Baseline {
     boolean unresolved = translation.problem(field) != null;
     boolean newValue = !Objects.equals(line[field], brief(translation.value(field)));
     String input = brief(row.input(field));
+    if (row.mapping().fields().get(field).isLate() && (!row.isComputed() || row.isAbsent(field))) {
+      return !row.isComputed() && isStale(row, field);
+    }
     if (!known.get(field) || !Objects.equals(line[size + field], input)) {
       return newValue
           || unresolved
@@ -153,6 +160,20 @@ final class Baseline {
       return newValue && line[field] != null && !unresolved;
     }
     return newValue && (input == null || row.mapping().fields().get(field).readsTables());
+  }
+
+  /** Whether the field was last worked out from something else than it would be now. */
+  boolean isStale(PlannedRow row, int field) {
+    return !known.get(field) || !Objects.equals(line[size + field], brief(row.input(field)));
+  }
+
+  /** Keeps a field to be sent, and notes the state of the row in which it was not. */
+  void holdBack(PlannedRow row, int field) {
+    set(field, UNSENT, UNSENT + row.fingerprint());
+  }
+
+  boolean isHeldBack(PlannedRow row, int field) {
+    return UNSENT.equals(line[field]) && (UNSENT + row.fingerprint()).equals(line[size + field]);
   }
 
   String encode() {

@@ -2,12 +2,14 @@ package dev.layover.restore;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.layover.connector.Column;
 import dev.layover.connector.Held;
 import dev.layover.connector.NewRecord;
 import dev.layover.connector.Outcome;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
 import dev.layover.connector.Session;
+import dev.layover.connector.Target;
 import dev.layover.mapping.Mapping;
 import dev.layover.mapping.Reference;
 import dev.layover.restore.order.Tier;
@@ -25,7 +27,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Creates the records of a chunk. */
@@ -33,6 +37,7 @@ final class Create implements Operation<PlannedRow> {
   private final Migration migration;
   private final Tier tier;
   private final boolean mayEcho;
+  private final Map<Target, Target> targets = new ConcurrentHashMap<>();
 
   private record Ready(int position, PlannedRow row, Translation translation, NewRecord record) {}
 
@@ -100,12 +105,13 @@ final class Create implements Operation<PlannedRow> {
     return new Attempt() {
       @Override
       public void start(Session session) {
-        session.reserve(records);
+        alike(records).forEach(session::reserve);
       }
 
       @Override
       public List<Result> write(Session session) {
-        List<Outcome> outcomes = session.create(records);
+        List<Outcome> outcomes =
+            alike(records).stream().flatMap(run -> session.create(run).stream()).toList();
         for (int i = 0; i < outcomes.size(); i++) {
           results[ready.get(i).position()] = result(ready.get(i), outcomes.get(i));
         }
@@ -140,8 +146,49 @@ final class Create implements Operation<PlannedRow> {
         }
       }
     }
-    return new Ready(
-        position, row, translation, new NewRecord(mapping.target(), values, row.knot()));
+    return new Ready(position, row, translation, recordOf(row, values));
+  }
+
+  /**
+   * A column that no script has set is left out where it has a default to take. Such columns come
+   * last.
+   */
+  private NewRecord recordOf(PlannedRow row, @Nullable String[] values) {
+    Target whole = row.mapping().target();
+    if (row.mapping().program().everything() == null) {
+      return new NewRecord(whole, values, row.knot());
+    }
+    int[] sent =
+        IntStream.range(0, values.length)
+            .filter(
+                i ->
+                    !row.isAbsent(i)
+                        || whole.fields().get(i).column().filled() == Column.Filled.NEVER)
+            .toArray();
+    Target narrowed =
+        new Target(
+            whole.table(),
+            Arrays.stream(sent).mapToObj(whole.fields()::get).toList(),
+            whole.generated());
+    return new NewRecord(
+        targets.computeIfAbsent(narrowed, same -> same),
+        Arrays.stream(sent).mapToObj(i -> values[i]).toArray(String[]::new),
+        row.knot());
+  }
+
+  /** Neighbours that have one target, or one knot, go together. */
+  @SuppressWarnings("ReferenceEquality") // Equal targets are one object.
+  private static List<List<NewRecord>> alike(List<NewRecord> records) {
+    List<List<NewRecord>> runs = new ArrayList<>();
+    for (int from = 0, to = 1; to <= records.size(); to++) {
+      if (to == records.size()
+          || (records.get(to).knot() == 0
+              && records.get(to).target() != records.get(from).target())) {
+        runs.add(records.subList(from, to));
+        from = to;
+      }
+    }
+    return runs;
   }
 
   private boolean canEcho(Ready ready) {
@@ -151,18 +198,24 @@ final class Create implements Operation<PlannedRow> {
         return false;
       }
     }
-    return row.mapping().echo() != null && row.isAsBackedUp() && row.knot() == 0;
+    return row.mapping().echo() != null
+        && row.isAsBackedUp()
+        && row.knot() == 0
+        && row.warnings().isEmpty()
+        && carried(ready).stream().allMatch(Echo::takes);
   }
 
-  private static String echo(Ready ready) {
-    List<@Nullable String> references = new ArrayList<>(2);
+  /** The values that staging cannot take from the row itself. */
+  private static List<@Nullable String> carried(Ready ready) {
+    List<@Nullable String> carried = new ArrayList<>(4);
     @Nullable String[] values = ready.record().values();
+    Mapping mapping = ready.row().mapping();
     for (int field = 0; field < values.length; field++) {
-      if (ready.row().mapping().isReference(field)) {
-        references.add(values[field] == null ? null : values[field].strip());
+      if (mapping.isReference(field) || mapping.fields().get(field).column() == null) {
+        carried.add(values[field]);
       }
     }
-    return Echo.line(references);
+    return carried;
   }
 
   private boolean isDeferred(PlannedRow row, int reference) {
@@ -218,7 +271,7 @@ final class Create implements Operation<PlannedRow> {
     }
     if (ready.record().isForeseen()) {
       return Result.of(row.rowId(), Verb.CREATED, null)
-          .holding(new Held(held.resultId(), echo(ready)), null);
+          .holding(new Held(held.resultId(), Echo.line(carried(ready))), null);
     }
     String sent = row.isAsBackedUp() ? null : Baseline.now(row, ready.translation()).encode();
     return Result.of(row.rowId(), Verb.CREATED, null).holding(held, sent);

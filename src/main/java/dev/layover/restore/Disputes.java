@@ -138,7 +138,10 @@ public final class Disputes {
   static List<Named> named(Sql sql, StagedTable table) {
     Optional<Entry.Heading> heading = lastHeading(sql, table);
     List<String> fields = heading.map(Entry.Heading::fields).orElse(List.of());
-    List<String> columns = heading.map(Entry.Heading::columns).orElse(List.of());
+    List<String> columns =
+        heading.map(Entry.Heading::columns).orElse(List.of()).stream()
+            .map(column -> column.replaceFirst("^=.*", ""))
+            .toList();
     return sql.list(
         "select distinct side, name from layover.conflict where table_id = ?",
         row -> {

@@ -41,6 +41,10 @@ final class Edit {
   private final Set<Integer> forced = new TreeSet<>();
 
   private final Set<Integer> conceded = new TreeSet<>();
+
+  /** The late fields that were worked out again and came to the same. */
+  private final Set<Integer> confirmed = new TreeSet<>();
+
   private final Set<String> disputed = new TreeSet<>();
   private final Map<Integer, @Nullable String> values = new TreeMap<>();
   private final boolean onlyLinks;
@@ -60,6 +64,8 @@ final class Edit {
       if ((!onlyLinks || (row.mapping().isReference(field) && baseline.wasUnset(field)))
           && baseline.differs(row, translation, field)) {
         changed.add(field);
+      } else if (!onlyLinks && fields.get(field).isLate() && baseline.isStale(row, field)) {
+        confirmed.add(field);
       }
       for (History.Dispute dispute : history.disputes()) {
         if (dispute.concerns(fields.get(field)) && dispute.settled() != null) {
@@ -75,11 +81,18 @@ final class Edit {
 
   /**
    * Whether a tweak has something to do: to send, to settle, or an error to clear because its cause
-   * was taken back.
+   * was taken back. An update that was skipped waits for a retry, or for the row or its rules to
+   * change.
    */
-  boolean isDue() {
+  boolean isDue(boolean retrying) {
+    if (history.code().equals(Codes.SKIPPED)
+        && !retrying
+        && !changed.isEmpty()
+        && changed.stream().allMatch(field -> baseline.isHeldBack(row, field))) {
+      return false;
+    }
     return !changed.isEmpty()
-        || history.hasError()
+        || !(history.code().isEmpty() || history.code().equals(Codes.CONFLICT))
         || row.fault() != null
         || history.disputes().stream().anyMatch(dispute -> dispute.settled() != null);
   }
@@ -91,8 +104,13 @@ final class Edit {
   /** The result, if it is known without the destination. */
   Optional<Result> prepare() {
     Rejection fault = row.fault();
-    if (fault != null) {
-      return Optional.of(failed(fault));
+    // With nothing to send there is no update for a rule to forbid.
+    boolean moot =
+        fault != null
+            && changed.isEmpty()
+            && Set.of(Codes.SKIPPED, Codes.RULE_FAILED).contains(fault.code());
+    if (fault != null && !moot) {
+      return Optional.of(fault.code().equals(Codes.SKIPPED) ? skipped(fault) : failed(fault));
     }
     try {
       changed.forEach(field -> values.put(field, translation.outgoing(row, field)));
@@ -140,7 +158,8 @@ final class Edit {
    * again, or settled.
    */
   Result written(Change change, Held after) {
-    Stream.concat(changed.stream(), conceded.stream())
+    Stream.of(changed, conceded, confirmed)
+        .flatMap(Set::stream)
         .forEach(field -> baseline.take(row, translation, field));
     List<String> ours =
         changed.stream()
@@ -171,5 +190,10 @@ final class Edit {
 
   Result failed(Rejection why) {
     return Result.failed(row.rowId(), held().resultId(), why);
+  }
+
+  private Result skipped(Rejection why) {
+    changed.forEach(field -> baseline.holdBack(row, field));
+    return failed(why).holding(held(), baseline.encode());
   }
 }

@@ -46,7 +46,9 @@ final class Mappings {
       migration.progress.note(
           "Left out, as they have not been backed up: " + Words.list(unstaged) + ".");
     }
-    Mapper mapper = new Mapper(migration.project, migration.sql(), migration.destinations::get);
+    Mapper mapper =
+        new Mapper(
+            migration.project, migration.sql(), migration.scope(), migration.destinations::get);
     new DestinationGuard(migration).check();
     List<Mapping> mappings = specs.stream().map(mapper::map).toList();
     Map<String, StagedTable> involved = new HashMap<>();
@@ -57,7 +59,9 @@ final class Mappings {
           .forEach(reference -> involved.put(reference.table().name(), reference.table()));
     }
     involved.values().forEach(table -> Merges.check(migration.sql(), table));
-    involved.values().forEach(table -> HandLinks.observe(migration, table));
+    if (migration.mayWrite()) {
+      involved.values().forEach(table -> HandLinks.observe(migration, table));
+    }
     return mappings;
   }
 }

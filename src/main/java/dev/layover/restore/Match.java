@@ -277,7 +277,9 @@ final class Match implements Operation<PlannedRow> {
       boolean kept =
           rule.by().contains(field)
               || target.table().key().contains(target.fields().get(field).column().name());
-      if (!kept && (rule.match().copyEmpty() || (staged != null && !staged.isBlank()))) {
+      if (!kept
+          && !sought.row().isAbsent(field)
+          && (rule.match().copyEmpty() || (staged != null && !staged.isBlank()))) {
         String value = sought.translation().outgoing(sought.row(), field);
         if (!Records.holds(record, target.fields().get(field), value)) {
           values.put(field, value);

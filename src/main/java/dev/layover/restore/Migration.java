@@ -7,11 +7,14 @@ import dev.layover.project.Project;
 import dev.layover.restore.plan.Planner;
 import dev.layover.run.Progress;
 import dev.layover.run.StopSignal;
+import dev.layover.script.Scope;
 import dev.layover.staging.Journal;
+import dev.layover.staging.RunLog;
 import dev.layover.staging.Staging;
 import dev.layover.staging.WriteBack;
 import dev.layover.staging.WriteLock;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A project that one command has to itself. Opening it takes the write lock and settles the
@@ -26,10 +29,16 @@ public final class Migration implements AutoCloseable {
   final Journal journal;
   final WriteBack writeBack;
   final Patience patience;
-  private final WriteLock lock;
+  private final Scope scope;
+  private final @Nullable WriteLock lock;
 
   private Migration(
-      Project project, Connectors connectors, Staging staging, Progress progress, StopSignal stop) {
+      Project project,
+      Connectors connectors,
+      Staging staging,
+      Progress progress,
+      StopSignal stop,
+      boolean writes) {
     this.project = project;
     this.staging = staging;
     this.progress = progress;
@@ -38,7 +47,8 @@ public final class Migration implements AutoCloseable {
     journal = new Journal(staging);
     writeBack = new WriteBack(staging, progress, stop);
     patience = new Patience(progress, stop);
-    lock = new WriteLock(staging);
+    scope = new Scope(project, new RunLog(staging, progress), stop);
+    lock = writes ? new WriteLock(staging) : null;
   }
 
   public static Migration open(
@@ -56,7 +66,29 @@ public final class Migration implements AutoCloseable {
   /** For a reset, whose destination may be no more. */
   public static Migration withoutSettling(
       Project project, Connectors connectors, Staging staging, Progress progress, StopSignal stop) {
-    return new Migration(project, connectors, staging, progress, stop);
+    return new Migration(project, connectors, staging, progress, stop, true);
+  }
+
+  /** For a preview, which works beside a run. */
+  public static Migration forReading(
+      Project project, Connectors connectors, Staging staging, Progress progress, StopSignal stop) {
+    return new Migration(project, connectors, staging, progress, stop, false);
+  }
+
+  public Project project() {
+    return project;
+  }
+
+  public Staging staging() {
+    return staging;
+  }
+
+  public Scope scope() {
+    return scope;
+  }
+
+  boolean mayWrite() {
+    return lock != null;
   }
 
   public Sql sql() {
@@ -74,7 +106,9 @@ public final class Migration implements AutoCloseable {
 
   @Override
   public void close() {
-    destinations.close();
-    lock.close();
+    try (lock;
+        destinations) {
+      scope.close();
+    }
   }
 }

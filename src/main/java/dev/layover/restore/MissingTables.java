@@ -21,7 +21,8 @@ public final class MissingTables {
   public MissingTables(Migration migration) {
     this.migration = migration;
     byDestination =
-        TableDrafts.missing(migration.project, migration.sql(), migration.destinations::get);
+        TableDrafts.missing(
+            migration.project, migration.sql(), migration.scope(), migration.destinations::get);
     for (StagedTable table : StagedTable.all(migration.sql()).values()) {
       Optional<TableSpec> spec =
           migration.project.table(table.name()).filter(each -> each.destination() != null);

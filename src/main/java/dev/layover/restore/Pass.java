@@ -2,6 +2,8 @@ package dev.layover.restore;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.mapping.Mapping;
+import dev.layover.restore.flow.Flow;
 import dev.layover.restore.order.Tier;
 import dev.layover.restore.plan.Outgoing;
 import dev.layover.restore.plan.Plan;
@@ -23,7 +25,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,13 +45,21 @@ final class Pass {
    */
   record Work<R>(Object wave, long memory, List<Supplier<List<R>>> chunks) {}
 
+  /** Gets one chunk written. */
+  private interface Sender<R extends Outgoing> {
+    void send(WritePath<R> path, List<R> chunk, Scheduler.Turn turn);
+  }
+
   private final Migration migration;
+  private final Flow flow;
   private final Run run;
   private final int threads;
   private final long handEdits;
 
-  Pass(Migration migration, Run run, int threads) {
-    this.migration = migration;
+  Pass(Tables tables, Run run, int threads) {
+    migration = tables.migration;
+    flow = tables.flow;
+    migration.scope().start(run);
     this.run = run;
     this.threads = threads;
     handEdits = migration.sql().number(HAND_EDITS);
@@ -59,17 +69,27 @@ final class Pass {
     planned(
         plans,
         "",
-        this::stillSelected,
+        "insert",
         Match.orCreate(migration, tier, plans),
         (spool, receiver) -> migration.planner().creations(tier, plans, spool, receiver));
   }
 
-  void update(Plan plan, String what, Amend amend) {
+  void update(Plan plan, Amend amend) {
     planned(
         List.of(plan),
-        " (" + what + ")",
-        rows -> rows,
+        " (edits)",
+        "update",
         amend,
+        (spool, receiver) -> migration.planner().updates(plan, spool, receiver));
+  }
+
+  /** Sets references that were put off. That is part of a creation, so no rule or hook sees it. */
+  void link(Plan plan) {
+    planned(
+        List.of(plan),
+        " (links)",
+        null,
+        new Amend(migration, plan.mapping(), true),
         (spool, receiver) -> migration.planner().updates(plan, spool, receiver));
   }
 
@@ -80,10 +100,28 @@ final class Pass {
       Entry.Heading heading,
       Operation<R> operation,
       Consumer<Consumer<Work<R>>> source) {
+    run(
+        name,
+        rows,
+        heading,
+        operation,
+        operation.isSerial(),
+        (path, chunk, turn) -> path.write(chunk, turn),
+        source);
+  }
+
+  private <R extends Outgoing> void run(
+      String name,
+      long rows,
+      Entry.Heading heading,
+      Operation<R> operation,
+      boolean serial,
+      Sender<R> sender,
+      Consumer<Consumer<Work<R>>> source) {
     migration.stop.check();
     WritePath<R> path = new WritePath<>(migration, run, operation);
     int most =
-        operation.isSerial()
+        serial
             ? 1
             : Math.min(
                 threads,
@@ -105,7 +143,7 @@ final class Pass {
                                   turn -> {
                                     List<R> chunk = reader.get();
                                     if (!chunk.isEmpty()) {
-                                      path.write(chunk, turn);
+                                      sender.send(path, chunk, turn);
                                       meter.advance(chunk.size());
                                     }
                                   })
@@ -124,37 +162,70 @@ final class Pass {
     migration.writeBack.flush();
   }
 
+  /** The action is what rules and hooks are told; with none, they are passed by. */
   private void planned(
       List<Plan> plans,
       String suffix,
-      UnaryOperator<List<PlannedRow>> filter,
+      @Nullable String action,
       Operation<PlannedRow> operation,
       BiConsumer<Spool, Consumer<Unit>> planning) {
     long rows = plans.stream().mapToLong(plan -> plan.selection().rows()).sum();
     if (rows == 0) {
       return;
     }
+    List<Mapping> mappings =
+        action == null ? List.of() : plans.stream().map(Plan::mapping).toList();
     String name =
         plans.stream().map(plan -> plan.mapping().name()).collect(joining(" + ")) + suffix;
+    boolean serial = mappings.stream().anyMatch(flow::isSerial);
+    Sender<PlannedRow> sender =
+        (path, chunk, turn) -> {
+          if (action == null) {
+            path.write(chunk, turn);
+          } else {
+            flow.send(chunk, action, new FlowWriter(migration, path, turn));
+          }
+        };
     try (Spool spool = new Spool(migration.project.workFolder())) {
+      // Scripts are told how many chunks there are, so theirs are all planned first.
+      List<Unit> units = new ArrayList<>();
+      if (serial) {
+        planning.accept(spool, units::add);
+      }
+      Integer chunks =
+          serial && plans.size() == 1
+              ? units.stream().mapToInt(unit -> unit.chunks().size()).sum()
+              : null;
+      mappings.forEach(mapping -> flow.start(mapping, rows, chunks));
       run(
           name,
           rows,
           plans.get(0).heading(),
           operation,
-          receiver ->
-              planning.accept(
-                  spool,
-                  unit ->
-                      receiver.accept(
-                          new Work<>(
-                              unit.wave(),
-                              unit.memory(),
-                              unit.chunks().stream()
-                                  .<Supplier<List<PlannedRow>>>map(
-                                      slices -> () -> filter.apply(read(spool, slices)))
-                                  .toList()))));
+          serial || operation.isSerial(),
+          sender,
+          receiver -> {
+            Consumer<Unit> submit =
+                unit -> receiver.accept(work(spool, unit, "insert".equals(action)));
+            if (serial) {
+              units.forEach(submit);
+            } else {
+              planning.accept(spool, submit);
+            }
+          });
+    } finally {
+      mappings.forEach(flow::report);
     }
+  }
+
+  private Work<PlannedRow> work(Spool spool, Unit unit, boolean creates) {
+    return new Work<>(
+        unit.wave(),
+        unit.memory(),
+        unit.chunks().stream()
+            .<Supplier<List<PlannedRow>>>map(
+                slices -> () -> creates ? stillSelected(read(spool, slices)) : read(spool, slices))
+            .toList());
   }
 
   /**

@@ -51,7 +51,7 @@ public final class Purge {
   }
 
   public void run(Run run, int threads) {
-    Pass pass = new Pass(tables.migration, run, threads);
+    Pass pass = new Pass(tables, run, threads);
     for (int i = tables.mappings.size() - 1; i >= 0; i--) {
       delete(pass, tables.mappings.get(i));
     }

@@ -21,7 +21,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Creates staged rows in their destinations. Making one writes nothing. */
+/** Creates staged rows in their destinations. Making one writes nothing to them. */
 public final class Restore {
   private final Tables tables;
   private final Migration migration;
@@ -35,6 +35,7 @@ public final class Restore {
     this.named = named;
     migration = tables.migration;
     sql = migration.sql();
+    tables.seed();
   }
 
   /**
@@ -75,6 +76,7 @@ public final class Restore {
    * may free.
    */
   public static Restore ofNewRows(Tables tables, @Nullable Integer batch) {
+    Restore restore = new Restore(tables, batch);
     String pending =
         "coalesce(result_id, '') = '' and "
             + Tables.batches(batch)
@@ -88,12 +90,11 @@ public final class Restore {
                         .migration
                         .sql()
                         .exists("select from " + mapping.staged().stage() + " where " + pending));
-    return new Restore(tables, batch)
-        .taking(
-            table ->
-                any
-                    ? Tables.batches(batch) + " and " + State.among(State.PENDING, State.BLOCKED)
-                    : "false");
+    return restore.taking(
+        table ->
+            any
+                ? Tables.batches(batch) + " and " + State.among(State.PENDING, State.BLOCKED)
+                : "false");
   }
 
   /** How many rows of each table it will try to create. */
@@ -103,7 +104,10 @@ public final class Restore {
     return rows;
   }
 
-  public void run(Run run, int threads) {
+  /**
+   * It is {@code last} unless a tweak follows in the same run, which then ends the tables' hooks.
+   */
+  public void run(Run run, int threads, boolean last) {
     sql.transaction(
         () -> {
           new DestinationGuard(migration).bind(tables.mappings);
@@ -114,10 +118,13 @@ public final class Restore {
                       batch,
                       table));
         });
-    Pass pass = new Pass(migration, run, threads);
+    Pass pass = new Pass(tables, run, threads);
     for (Tier tier : tables.tiers) {
       if (hasWork(tier)) {
         pass.create(tier, plans(tier));
+      }
+      if (last) {
+        tier.tables().forEach(tables.flow::complete);
       }
     }
     for (Mapping mapping : tables.mappings) {
@@ -136,7 +143,7 @@ public final class Restore {
                     + " or "
                     + Tables.batches(named)
                     + ")");
-        pass.update(new Plan(sql, mapping, unlinked), "links", new Amend(migration, mapping, true));
+        pass.link(new Plan(sql, mapping, unlinked));
       }
     }
     sql.execute(

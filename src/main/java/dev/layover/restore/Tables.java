@@ -1,6 +1,12 @@
 package dev.layover.restore;
 
+import static dev.layover.text.Words.count;
+
 import dev.layover.mapping.Mapping;
+import dev.layover.postgres.ServerErrors;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.restore.flow.Flow;
+import dev.layover.restore.flow.Surroundings;
 import dev.layover.restore.order.Tier;
 import dev.layover.staging.StagedTable;
 import java.util.List;
@@ -14,12 +20,48 @@ public final class Tables {
   final Migration migration;
   final List<Tier> tiers;
   final List<Mapping> mappings;
+  final Flow flow;
 
   /** With no names: every staged table that has a destination. */
   public Tables(Migration migration, List<String> names) {
     this.migration = migration;
     tiers = Tier.of(Mappings.of(migration, names));
     mappings = tiers.stream().flatMap(tier -> tier.tables().stream()).toList();
+    flow =
+        new Flow(
+            new Surroundings(
+                migration.project, migration.staging, migration.scope(), migration::ask),
+            mappings);
+  }
+
+  /** Adds to staged tables the rows that lookups with "on_miss: create" do not find there. */
+  void seed() {
+    for (Mapping mapping : mappings) {
+      for (String statement : mapping.program().seeds()) {
+        try {
+          long rows = migration.sql().execute(statement);
+          if (rows > 0) {
+            migration
+                .scope()
+                .log(
+                    "A lookup of "
+                        + mapping.name()
+                        + " adds "
+                        + count(rows, "row")
+                        + " to the staged table that it looks in.");
+          }
+        } catch (SqlFailure e) {
+          throw ServerErrors.isPassing(e.reason())
+              ? e
+              : mapping
+                  .spec()
+                  .refuse(
+                      "fields",
+                      "has a lookup that cannot add the rows it misses: "
+                          + ServerErrors.inFull(e.reason()));
+        }
+      }
+    }
   }
 
   public List<String> names() {

@@ -11,6 +11,7 @@ import dev.layover.staging.State;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,7 @@ public final class Tweak {
   private final Function<StagedTable, String> condition;
   private final @Nullable Integer batch;
   private final boolean lowestOnly;
+  private boolean retrying;
 
   private Tweak(
       Tables tables,
@@ -48,15 +50,22 @@ public final class Tweak {
     return new Tweak(tables, table -> "true", batch, batch == null && !allBatches);
   }
 
-  /** Takes the updates that failed. A reference that was put off is a restore's to set. */
+  /**
+   * Takes the updates that failed or were skipped. A reference that was put off is a restore's to
+   * set.
+   */
   public static Tweak ofFailures(Tables tables, @Nullable Integer batch) {
-    return new Tweak(
-        tables,
-        table ->
-            "status_referencecode <> '' and result_action is distinct from 'unlinked' and "
-                + State.among(State.FAILED, State.BLOCKED),
-        batch,
-        false);
+    Tweak tweak =
+        new Tweak(
+            tables,
+            table ->
+                "status_referencecode <> '' and result_action is distinct from 'unlinked' and (status_referencecode = 'SKIPPED' or "
+                    + State.among(State.FAILED, State.BLOCKED)
+                    + ")",
+            batch,
+            false);
+    tweak.retrying = true;
+    return tweak;
   }
 
   /** Takes the rows whose conflicts have been settled. */
@@ -73,13 +82,15 @@ public final class Tweak {
 
   /** What it would take. */
   public List<Taken> preview() {
-    return each((plan, amend) -> {}, false);
+    return each((plan, amend) -> {}, mapping -> {}, false);
   }
 
   public List<Taken> run(Run run, int threads) {
+    tables.seed();
     new DestinationGuard(tables.migration).bind(tables.mappings);
-    Pass pass = new Pass(tables.migration, run, threads);
-    List<Taken> taken = each((plan, amend) -> pass.update(plan, "edits", amend), lowestOnly);
+    Pass pass = new Pass(tables, run, threads);
+    List<Taken> taken =
+        each((plan, amend) -> pass.update(plan, amend), tables.flow::complete, lowestOnly);
     sql.execute(
         "update layover.staged_table set open_tweak_batch = null where open_tweak_batch is not null and name = any (?::text[])",
         tables.names());
@@ -87,7 +98,7 @@ public final class Tweak {
     return taken;
   }
 
-  private List<Taken> each(BiConsumer<Plan, Amend> send, boolean remember) {
+  private List<Taken> each(BiConsumer<Plan, Amend> send, Consumer<Mapping> done, boolean remember) {
     List<Taken> taken = new ArrayList<>();
     for (Mapping mapping : tables.mappings) {
       StagedTable table = mapping.staged();
@@ -98,11 +109,13 @@ public final class Tweak {
               + Conflicts.unsettled(table, "source", "held");
       if (!sql.exists("select from " + table.stage() + " where " + restored)) {
         taken.add(new Taken(table.name(), 0, 0, 0));
+        done.accept(mapping);
         continue;
       }
       Plan plan = new Plan(sql, mapping, new Selection(restored, 0, false));
       Amend amend = new Amend(tables.migration, mapping, false);
-      Selection edited = tables.migration.planner().edited(plan, row -> amend.edit(row).isDue());
+      Selection edited =
+          tables.migration.planner().edited(plan, row -> amend.edit(row).isDue(retrying));
       Integer chosen = lowestOnly && edited.rows() > 0 ? lowest(table, edited, remember) : batch;
       Selection selection =
           Selection.of(sql, table, edited.condition() + " and " + Tables.batches(chosen));
@@ -120,6 +133,7 @@ public final class Tweak {
           new Taken(
               table.name(), selection.rows(), edited.rows() - selection.rows() - parked, parked));
       send.accept(plan.narrowed(selection), amend);
+      done.accept(mapping);
     }
     return taken;
   }

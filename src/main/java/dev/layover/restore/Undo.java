@@ -144,7 +144,7 @@ public final class Undo {
     Map<Integer, StagedTable> staged =
         StagedTable.all(sql).values().stream()
             .collect(Collectors.toMap(StagedTable::id, table -> table));
-    Pass pass = new Pass(migration, run, threads);
+    Pass pass = new Pass(tables, run, threads);
     for (int from = 0, to = 0; from < parts.size(); from = to) {
       Part first = parts.get(from);
       while (to < parts.size()
@@ -164,16 +164,14 @@ public final class Undo {
               + mapping.staged().id()
               + " and j.tally -> 'detached' is not null and u.verb = 'detached'";
       if (sql.exists(detached)) {
-        pass.update(
+        pass.link(
             new Plan(
                 sql,
                 mapping,
                 Selection.of(
                     sql,
                     mapping.staged(),
-                    "result_action = 'unlinked' and row_id in (" + detached + ")")),
-            "links",
-            new Amend(migration, mapping, true));
+                    "result_action = 'unlinked' and row_id in (" + detached + ")")));
       }
     }
     sql.execute(

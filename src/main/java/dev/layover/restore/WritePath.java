@@ -36,26 +36,34 @@ final class WritePath<R extends Outgoing> {
 
   /**
    * Sessions let a bad row fail alone; what is halved here is a transaction that failed as a whole,
-   * as on a deferred constraint.
+   * as on a deferred constraint. Gives one result for each row, in order.
    */
-  void write(List<R> rows, Scheduler.Turn turn) {
+  List<Result> write(List<R> rows, Scheduler.Turn turn) {
     String destination = rows.get(0).heading().destination();
+    List<Result> all = new ArrayList<>(rows.size());
     new Halving<R>(
             Outgoing::knot,
             piece ->
-                migration.patience.attempt(
-                    destination, failures -> attempt(destination, piece, turn, failures > 0)),
+                all.addAll(
+                    migration.patience.attempt(
+                        destination, failures -> attempt(destination, piece, turn, failures > 0))),
             (piece, why) ->
-                migration.journal.add(
-                    run,
-                    entries(
-                        piece,
-                        piece.stream().map(row -> operation.rejected(row, why)).toList(),
-                        "")))
+                all.addAll(
+                    record(
+                        piece, piece.stream().map(row -> operation.rejected(row, why)).toList())))
         .run(rows);
+    return all;
   }
 
-  private boolean attempt(String destination, List<R> rows, Scheduler.Turn turn, boolean alone) {
+  /** Journals results that took no write. */
+  List<Result> record(List<R> rows, List<Result> results) {
+    migration.journal.add(run, entries(rows, results, ""));
+    return results;
+  }
+
+  private List<Result> attempt(
+      String destination, List<R> rows, Scheduler.Turn turn, boolean alone) {
+    List<Result> results = new ArrayList<>(rows.size());
     Operation.Attempt attempt = operation.prepare(rows);
     turn.await();
     List<Long> open = new ArrayList<>();
@@ -67,7 +75,7 @@ final class WritePath<R extends Outgoing> {
           session -> {
             attempt.start(session);
             turn.pass();
-            List<Result> results = attempt.write(session);
+            results.addAll(attempt.write(session));
             if (results.stream().noneMatch(Result::isWrite)) {
               return migration.journal.add(run, entries(rows, results, ""));
             }
@@ -83,12 +91,12 @@ final class WritePath<R extends Outgoing> {
       if (!new Recovery(migration).settle(open)) {
         throw e;
       }
-      return true;
+      return results;
     } finally {
       lock.unlock();
     }
     migration.journal.confirm(open);
-    return true;
+    return results;
   }
 
   private List<Entry> entries(List<R> rows, List<Result> results, String receipt) {
@@ -102,7 +110,10 @@ final class WritePath<R extends Outgoing> {
                   new Entry(
                       row.heading(), operation.action(), row.undoes(), receipt, new ArrayList<>()))
           .results()
-          .add(results.get(i));
+          .add(
+              row.warnings().isEmpty()
+                  ? results.get(i)
+                  : results.get(i).noting("Warning: " + String.join("; ", row.warnings())));
     }
     return List.copyOf(byTable.values());
   }

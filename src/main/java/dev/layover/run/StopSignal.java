@@ -6,10 +6,19 @@ import java.util.concurrent.TimeUnit;
 
 /** A request to stop, as from Ctrl-C. Work looks at it between steps, never within one. */
 public final class StopSignal {
-  private final CountDownLatch raised = new CountDownLatch(1);
+  private volatile CountDownLatch raised = new CountDownLatch(1);
 
   public void raise() {
     raised.countDown();
+  }
+
+  /** Lets work go on that has to be done even after a stop. Returns whether one was asked for. */
+  public boolean lower() {
+    boolean was = isRaised();
+    if (was) {
+      raised = new CountDownLatch(1);
+    }
+    return was;
   }
 
   public boolean isRaised() {

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Records that need not be read back. Where a destination is sure to store plain values as they
  * come, and the rows are as they were backed up, staging can compose the records itself. The entry
- * then has in {@code echo} the SQL that does so, and in {@code held} only each row's references.
+ * then has in {@code echo} the SQL that does so, and in {@code held} only each row's references and
+ * computed values.
  */
 public final class Echo {
   private static final String START = "=";
@@ -29,13 +30,17 @@ public final class Echo {
 
   private Echo() {}
 
-  /** What stands for a record in the journal. No value may hold a tab, or be empty. */
-  public static String line(List<@Nullable String> references) {
+  /** What stands for a record in the journal. Each value must be one that it {@link #takes}. */
+  public static String line(List<@Nullable String> values) {
     StringBuilder line = new StringBuilder(START);
-    for (String value : references) {
-      line.append('\t').append(value == null ? "" : value);
+    for (String value : values) {
+      line.append('\t').append(value == null ? "" : "'" + value);
     }
     return line.toString();
+  }
+
+  public static boolean takes(@Nullable String value) {
+    return value == null || (value.indexOf('\t') < 0 && value.indexOf('\n') < 0);
   }
 
   static boolean isLine(String held) {
@@ -43,8 +48,8 @@ public final class Echo {
   }
 
   /** SQL for the nth value of a {@link #line}, counting from 0. */
-  public static String reference(int n) {
-    return "nullif(split_part(e.record, E'\\t', " + (n + 2) + "), '')";
+  public static String value(int n) {
+    return "substr(nullif(split_part(e.record, E'\\t', " + (n + 2) + "), ''), 2)";
   }
 
   /**

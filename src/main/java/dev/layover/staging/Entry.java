@@ -24,7 +24,8 @@ public record Entry(
    * What all the entries of one table in one run share.
    *
    * @param mapping a fingerprint of how the fields are computed
-   * @param columns the staged column of each field; empty for SQL
+   * @param columns the staged column of each field; for any other, "=" and a fingerprint of how it
+   *     is computed
    * @param echo see {@link Echo}
    */
   public record Heading(

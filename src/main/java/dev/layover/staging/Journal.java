@@ -190,8 +190,18 @@ public final class Journal {
             lines(rows, row -> row.held() == null ? null : row.held().json()),
             lines(rows, Result::before),
             lines(rows, Result::after),
-            column(rows, row -> row.status() == null ? null : row.status().code()),
-            column(rows, row -> row.status() == null ? null : row.status().subject()),
+            column(
+                rows,
+                row ->
+                    row.status() == null || row.status().code().isEmpty()
+                        ? null
+                        : row.status().code()),
+            column(
+                rows,
+                row ->
+                    row.status() == null || row.status().code().isEmpty()
+                        ? null
+                        : row.status().subject()),
             column(rows, row -> row.status() == null ? null : row.status().detail()),
             column(rows, Result::target),
             column(rows, row -> row.disputes().isEmpty() ? null : Json.write(row.disputes())),

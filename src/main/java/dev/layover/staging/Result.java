@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param sent the row's new baseline; null where its original serves as that
  * @param before the record before this write changed it; null if it changed none
  * @param after the whole record afterwards, where that may not be {@code held}
+ * @param status its error; with an empty code, only a note for its log
  * @param disputes the fields that are in conflict with the destination afterwards
  * @param overwritten the earlier {@code held}, where this write overwrote someone's edit
  */
@@ -65,6 +66,20 @@ public record Result(
   public Result overwriting(@Nullable String earlierHeld) {
     return new Result(
         rowId, verb, target, held, sent, before, after, status, disputes, earlierHeld);
+  }
+
+  /** The record that the row has afterwards, if any. */
+  public @Nullable String resultId() {
+    return held == null ? target : held.resultId();
+  }
+
+  /** The same, with something for the row's log that is no error. */
+  public Result noting(String note) {
+    return because(
+        status == null
+            ? new Rejection("", "", note)
+            : new Rejection(
+                status.code(), status.subject(), (status.detail() + " " + note).strip()));
   }
 
   /** Whether this is true only if the destination commits. */

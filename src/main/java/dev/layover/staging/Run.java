@@ -25,19 +25,33 @@ public record Run(int id) {
                 staging
                     .sql()
                     .number("insert into layover.run (command) values (?) returning id", command));
+    return run.perform(staging, work);
+  }
+
+  /** Does more work under a run that stopped. */
+  public Run resume(Staging staging, Consumer<Run> work) {
+    staging
+        .sql()
+        .execute(
+            "update layover.run set state = 'running', message = null, finished_at = null where id = ?",
+            id);
+    return perform(staging, work);
+  }
+
+  private Run perform(Staging staging, Consumer<Run> work) {
     try {
-      work.accept(run);
+      work.accept(this);
     } catch (RuntimeException e) {
       // The command's own connection may be what broke.
       try (Sql sql = staging.connect()) {
-        run.end(sql, e instanceof RefusedException ? "refused" : "stopped", e.getMessage());
+        end(sql, e instanceof RefusedException ? "refused" : "stopped", e.getMessage());
       } catch (SqlFailure unreachable) {
-        LOG.warn("Cannot record the end of run {}", run.id(), unreachable);
+        LOG.warn("Cannot record the end of run {}", id, unreachable);
       }
       throw e;
     }
-    run.end(staging.sql(), "done", null);
-    return run;
+    end(staging.sql(), "done", null);
+    return this;
   }
 
   /** Records rows that no journal entry counts, such as those read. */

@@ -25,7 +25,7 @@ final class WriteBackSql {
   private static final String LOG_LINE =
       """
       coalesce(s.status_description || E'\\n', '') || e.opening || case e.verb when 'unlinked' then 'created' else e.verb end
-        || coalesce(' ' || e.result_id, '') || coalesce(': ' || e.code || ' ' || e.subject || coalesce('. ' || nullif(e.detail, ''), ''), '')""";
+        || coalesce(' ' || e.result_id, '') || coalesce(': ' || e.code || ' ' || e.subject || coalesce('. ' || nullif(e.detail, ''), ''), '. ' || e.detail, '')""";
 
   /** Setting a reference that was put off is part of creating the row, and moves it no further. */
   private static final String BATCH =
@@ -91,7 +91,7 @@ final class WriteBackSql {
       """
       delete from layover.conflict c using layover.journal j, unnest(j.row_ids, j.verbs) u(row_id, verb)
       where j.id in ({ids}) and j.action <> 'create' and c.table_id = {id} and c.row_id = u.row_id
-        and u.verb not in ('failed', 'blocked', 'left') and (c.side = 'destination' or c.settled is not null);
+        and u.verb not in ('failed', 'blocked', 'skipped', 'left') and (c.side = 'destination' or c.settled is not null);
 
       insert into layover.conflict (table_id, row_id, side, name)
       select {id}, u.row_id, 'destination', json_array_elements_text(u.names::json)

@@ -25,9 +25,9 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 interface OnceContract extends OnEngine {
 
-  /** Each costs a start of Java. The journal is the same for all, so two engines have most. */
+  /** Each costs a start of Java. The journal is the same for all, so one engine has most. */
   private int kills() {
-    return engine() == Engine.POSTGRESQL || engine() == Engine.SQLITE ? 20 : 6;
+    return engine() == Engine.POSTGRESQL ? 20 : 6;
   }
 
   @Test

@@ -38,7 +38,7 @@ class ProjectFileTest {
       fields: {email: mail_address}              | has no column "mail_address"
       fields: {name: email}                      | has nowhere to send name
       fields: {email: {sql: lower(mail)}}        | column "mail" does not exist
-      fields: {email: {sql: "unnest(array[email])"}} | set-returning functions are not allowed in a field
+      fields: {email: {sql: "unnest(array[email])"}} | set-returning functions are not allowed here
       references: {name: contcts}                | has no "contcts" to refer to. Did you mean "contacts"?
       destination: crm                           | there is no "crm"
       reference_code: code                       | has no such column
@@ -124,6 +124,26 @@ class ProjectFileTest {
   @Test
   void theSchemaForEditorsHasExactlyTheKeysThatAreRead() {
     JsonNode schema = Json.read(Resources.read("schema/layover.schema.json"));
+    Map.of(
+            "/definitions/variable",
+            ValueReader.KEYS,
+            "/definitions/lookup",
+            ValueReader.LOOKUP_KEYS,
+            "/definitions/rule",
+            Logic.RULE_KEYS,
+            "/definitions/procedure",
+            ProcedureReader.KEYS,
+            "/definitions/procedure_variable",
+            ProcedureReader.VARIABLE_KEYS,
+            "/definitions/step",
+            ProcedureReader.STEP_KEYS,
+            "/definitions/step_value",
+            ProcedureReader.VALUE_KEYS)
+        .forEach(
+            (path, keys) ->
+                assertThat(schema.at(path + "/properties").fieldNames())
+                    .toIterable()
+                    .containsExactlyInAnyOrderElementsOf(keys));
     Map.of(
             "",
             ProjectFile.KEYS,

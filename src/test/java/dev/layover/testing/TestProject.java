@@ -19,7 +19,9 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A project folder, driven through the command line. */
 public final class TestProject {
@@ -34,6 +36,10 @@ public final class TestProject {
           + System.getProperty("java.class.path");
 
   public final Path folder;
+
+  /** What a spawned command gets on top of the tests' own. */
+  public final Map<String, String> environment = new HashMap<>();
+
   private Connectors connectors = Main.standardConnectors();
   private StopSignal stop = new StopSignal();
   private Database staging;
@@ -162,7 +168,9 @@ public final class TestProject {
     command.addAll(javaOptions);
     command.add(CrashingMain.class.getName());
     command.addAll(List.of(arguments));
-    return new Spawned(new ProcessBuilder(command).directory(folder.toFile()));
+    ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+    builder.environment().putAll(environment);
+    return new Spawned(builder);
   }
 
   public String read(String name) {

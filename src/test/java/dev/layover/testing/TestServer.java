@@ -1,5 +1,7 @@
 package dev.layover.testing;
 
+import static dev.layover.postgres.Quoting.literal;
+
 import dev.layover.postgres.PostgresLogin;
 import dev.layover.postgres.Sql;
 import dev.layover.staging.embedded.EmbeddedServer;
@@ -26,6 +28,12 @@ public final class TestServer {
     try (Sql sql = new Sql(login.connect())) {
       // Tests kill Layover and servers, and never the machine.
       sql.execute("alter system set fsync = off");
+      sql.execute("alter system set full_page_writes = off");
+      // With a thousand databases and as many logins a minute, these would take much of the time.
+      sql.execute("alter system set autovacuum = off");
+      sql.execute(
+          "set scram_iterations = 1; alter role current_user password "
+              + literal(login.url().password()));
       sql.execute("alter system set deadlock_timeout = '600ms'");
       sql.execute("select pg_reload_conf()");
     }

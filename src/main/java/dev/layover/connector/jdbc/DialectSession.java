@@ -137,10 +137,7 @@ public abstract class DialectSession extends JdbcSession {
     for (int from = 0, to = 0; from < records.size(); from = to) {
       Target target = records.get(from).target();
       List<List<@Nullable Object>> rows = new ArrayList<>();
-      for (;
-          to < records.size()
-              && records.get(to).target().table().fullName().equals(target.table().fullName());
-          to++) {
+      for (; to < records.size() && records.get(to).target().equals(target); to++) {
         rows.add(storable(records.get(to), to));
       }
       Iterator<List<String>> made = classifying(from, () -> insertAll(target, rows)).iterator();

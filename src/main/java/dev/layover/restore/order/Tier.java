@@ -41,6 +41,12 @@ public record Tier(List<Mapping> tables, Set<String> later) {
           kept.set(graph.add(from, to));
         }
       }
+      for (String name : mappings.get(from).program().after()) {
+        Integer to = numbers.get(name);
+        if (to != null) {
+          nullable.add(new int[] {graph.add(from, to), from, to});
+        }
+      }
     }
     int[] cycles = graph.components(edge -> true);
     int[] mandatory = graph.components(kept::get);

@@ -6,15 +6,16 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.layover.connector.Codes;
 import dev.layover.connector.Held;
 import dev.layover.mapping.Mapping;
+import dev.layover.text.Digest;
 import dev.layover.text.Json;
 import dev.layover.text.Template;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a plan that finds each restored row's {@link History}. */
@@ -41,10 +42,10 @@ final class BaselineSql {
 
   private BaselineSql() {}
 
-  /** What a SQL field's value is made from: its text, and the columns that it reads. */
+  /** What a computed field's value is made from: its definition, and the columns that it reads. */
   static String fingerprint(Mapping.Field field, String alias) {
     return "md5(row("
-        + literal(field.expression())
+        + literal(Digest.of(field.term().definition()).substring(0, 16))
         + "::text"
         + field.inputs().stream().map(name -> ", " + alias + "." + quote(name)).collect(joining())
         + ")::text)";
@@ -68,17 +69,19 @@ final class BaselineSql {
         "s.result_id, coalesce(b.held, s.result_raw_content::text, h.held::text), s.result_action, s.status_referencecode, j.mapping, b.sent, c.disputes");
     for (Mapping.Field field : mapping.fields()) {
       String column = field.column();
+      UnaryOperator<String> earlier =
+          alias -> column == null ? fingerprint(field, alias) : printed(alias, column);
       String backedUp =
-          column == null || mapping.staged().shape().column(column).isEmpty()
-              ? "null"
-              : "case when first.row_id is null then "
-                  + printed("backed", column)
+          mapping.staged().shape().names().containsAll(field.inputs())
+              ? "case when first.row_id is null then "
+                  + earlier.apply("backed")
                   + " else "
-                  + printed("first", column)
-                  + " end";
+                  + earlier.apply("first")
+                  + " end"
+              : "null";
       columns.add(
           "case when b.sent is not null then null when s.result_entry is null then "
-              + (column == null ? fingerprint(field, "linked") : printed("linked", column))
+              + earlier.apply("linked")
               + " else "
               + backedUp
               + " end");
@@ -92,7 +95,7 @@ final class BaselineSql {
     return new History(
         new Held(requireNonNull(values[0]), requireNonNullElse(values[1], "")),
         values[2],
-        values[3] != null && !values[3].isEmpty() && !values[3].equals(Codes.CONFLICT),
+        requireNonNullElse(values[3], ""),
         values[4],
         values[5],
         disputes,

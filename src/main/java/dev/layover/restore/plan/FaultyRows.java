@@ -3,6 +3,7 @@ package dev.layover.restore.plan;
 import static dev.layover.postgres.Quoting.literal;
 
 import dev.layover.mapping.Mapping;
+import dev.layover.mapping.Term;
 import dev.layover.postgres.ServerErrors;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
@@ -10,10 +11,11 @@ import dev.layover.staging.StagedTable;
 import dev.layover.text.Template;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
- * Finds the rows on which the SQL of a field fails, such as a cast of "n/a", so that they can fail
- * alone.
+ * Finds the rows on which the SQL of a field or a rule fails, such as a cast of "n/a", so that they
+ * can fail alone.
  */
 final class FaultyRows {
   /**
@@ -32,7 +34,7 @@ final class FaultyRows {
               begin
                 perform length({expression}::text) from {stage} where row_id = layover_row;
               exception when others then
-                insert into pg_temp.layover_faulty values ({id}, layover_row, {name} || ': ' || sqlerrm) on conflict do nothing;
+                insert into pg_temp.layover_faulty values ({id}, layover_row, {position}, {name} || ': ' || sqlerrm) on conflict do nothing;
               end;
             end loop;
           end;
@@ -46,11 +48,23 @@ final class FaultyRows {
     return !ServerErrors.isPassing(failure.reason()) && plans.stream().anyMatch(Plan::hasSqlFields);
   }
 
+  /**
+   * Notes for each row the first expression that fails: the program's planned terms come first, and
+   * then the fields.
+   */
   static void find(Sql sql, Plan plan) {
-    StagedTable table = plan.mapping().staged();
+    Mapping mapping = plan.mapping();
+    StagedTable table = mapping.staged();
     sql.execute("delete from pg_temp.layover_faulty where table_id = " + table.id());
-    for (Mapping.Field field : plan.mapping().fields()) {
-      if (field.column() == null) {
+    List<Term> planned = mapping.program().planned();
+    List<Term> terms =
+        Stream.concat(planned.stream(), mapping.fields().stream().map(Mapping.Field::term))
+            .toList();
+    for (int i = 0; i < terms.size(); i++) {
+      Term term = terms.get(i);
+      if (!term.isLate() && term.how() instanceof Term.Query query) {
+        String name =
+            i < planned.size() ? term.label() : mapping.fields().get(i - planned.size()).name();
         sql.execute(
             "do "
                 + literal(
@@ -62,11 +76,13 @@ final class FaultyRows {
                             "condition",
                             plan.selection().condition(),
                             "expression",
-                            field.expression(),
+                            query.sql(),
                             "id",
                             table.id(),
+                            "position",
+                            i,
                             "name",
-                            literal(field.name())))));
+                            literal(name)))));
       }
     }
   }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record History(
     Held held,
     @Nullable String action,
-    boolean hasError,
+    String code,
     @Nullable String mapping,
     @Nullable String sent,
     List<Dispute> disputes,

@@ -1,6 +1,7 @@
 package dev.layover.restore.plan;
 
 import dev.layover.staging.Entry;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A row on its way through the write path. */
@@ -12,6 +13,11 @@ public interface Outgoing {
   /** A number shared by the rows that must be written together; 0 for none. */
   default int knot() {
     return 0;
+  }
+
+  /** What its log is to say beside its result. */
+  default List<String> warnings() {
+    return List.of();
   }
 
   /** The journal entry that writing it takes back. */

@@ -9,16 +9,18 @@ import static java.util.stream.Collectors.joining;
 import dev.layover.mapping.Fit;
 import dev.layover.mapping.Mapping;
 import dev.layover.mapping.Reference;
+import dev.layover.mapping.Term;
 import dev.layover.postgres.Sql;
 import dev.layover.staging.Entry;
-import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The query that gives a table's selected rows in the order of a restore, with their references
@@ -44,7 +46,11 @@ public final class Plan {
     /** Errors from {@code layover_faulty}. */
     FAULTS,
     /** The result and baseline of a restored row. */
-    BASELINE
+    BASELINE,
+    /**
+     * No fingerprints for rows that are as they were backed up, whose baselines will not be stored.
+     */
+    LEAN
   }
 
   private final Mapping mapping;
@@ -54,6 +60,7 @@ public final class Plan {
   private final List<ReferenceKeys> keys;
   private final int[] inputAt;
   private final int[] referenceAt;
+  private final int plannedAt;
   private final int baselineAt;
   private final boolean sendsOriginalColumns;
 
@@ -83,15 +90,27 @@ public final class Plan {
       referenceAt[i] = next;
       next += 1 + mapping.references().get(i).slots().size();
     }
-    baselineAt = next;
-    Shape shape = mapping.staged().shape();
-    sendsOriginalColumns =
-        mapping.fields().stream()
+    plannedAt = next;
+    baselineAt = next + mapping.program().planned().size();
+    sendsOriginalColumns = IntStream.range(0, inputAt.length).allMatch(this::followsFromOriginal);
+  }
+
+  /**
+   * Whether a field rests on nothing but columns that were backed up, in the types that they had.
+   */
+  private boolean followsFromOriginal(int position) {
+    Mapping.Field field = mapping.fields().get(position);
+    StagedTable table = mapping.staged();
+    return field.role() == Mapping.Field.Role.FIXED
+        && !field.term().readsTables()
+        && (field.column() != null || !mapping.isReference(position))
+        && field.inputs().stream()
             .allMatch(
-                field ->
-                    shape
-                        .column(requireNonNullElse(field.column(), ""))
-                        .filter(part -> part.type().equals(field.type()))
+                name ->
+                    table
+                        .shape()
+                        .column(name)
+                        .filter(part -> part.type().equals(table.type(name)))
                         .isPresent());
   }
 
@@ -118,7 +137,10 @@ public final class Plan {
   }
 
   public boolean hasSqlFields() {
-    return IntStream.range(0, inputAt.length).anyMatch(this::isComputed);
+    return Stream.concat(
+            mapping.program().planned().stream(),
+            mapping.fields().stream().map(Mapping.Field::term))
+        .anyMatch(term -> !term.isLate() && term.how() instanceof Term.Query);
   }
 
   boolean sendsOriginalColumns() {
@@ -135,6 +157,10 @@ public final class Plan {
 
   int referenceAt(int reference) {
     return referenceAt[reference];
+  }
+
+  int plannedAt() {
+    return plannedAt;
   }
 
   int baselineAt() {
@@ -238,7 +264,7 @@ public final class Plan {
         .add("s.row_id")
         .add(place)
         .add(extras.contains(Extra.WAVES) ? "w.knot, w.deferred" : "null, null")
-        .add(extras.contains(Extra.FAULTS) ? "x.message" : "null")
+        .add(extras.contains(Extra.FAULTS) ? "x.position || ' ' || x.message" : "null")
         .add("s.untouched");
     IntStream.range(0, inputAt.length).forEach(i -> columns.add("s.f" + i));
     IntStream.range(0, inputAt.length)
@@ -250,6 +276,7 @@ public final class Plan {
         columns.add("k" + i + ".v" + slot);
       }
     }
+    IntStream.range(plannedAt, baselineAt).forEach(at -> columns.add("s.p" + (at - plannedAt)));
     if (extras.contains(Extra.BASELINE)) {
       columns.add(BaselineSql.columns(mapping));
     }
@@ -257,7 +284,7 @@ public final class Plan {
   }
 
   private String with(Set<Extra> extras) {
-    return "with selected as (" + selected(extras.contains(Extra.FAULTS)) + ") ";
+    return "with selected as (" + selected(extras) + ") ";
   }
 
   private String from(Set<Extra> extras) {
@@ -295,19 +322,26 @@ public final class Plan {
   }
 
   /** The user's SQL is evaluated here, where the staged table is all that is in scope. */
-  private String selected(boolean faults) {
+  private String selected(Set<Extra> extras) {
     StagedTable table = mapping.staged();
-    UnaryOperator<String> guarded =
-        expression ->
-            faults
+    List<Term> planned = mapping.program().planned();
+    BiFunction<String, Integer, String> guarded =
+        (expression, position) ->
+            extras.contains(Extra.FAULTS)
                 ? "case when not exists (select from pg_temp.layover_faulty x where x.table_id = "
                     + table.id()
                     + " and x.row_id = "
                     + quote(table.name())
-                    + ".row_id) then "
+                    + ".row_id and x.position <= "
+                    + position
+                    + ") then "
                     + expression
                     + " end"
                 : expression;
+    String needsPrint =
+        extras.contains(Extra.LEAN) && sendsOriginalColumns
+            ? "not " + StagedTable.untouched(quote(table.name()))
+            : "true";
     StringJoiner columns =
         new StringJoiner(
             ", ", "select ", " from " + table.stage() + " where " + selection.condition());
@@ -318,17 +352,36 @@ public final class Plan {
     for (int i = 0; i < inputAt.length; i++) {
       Mapping.Field field = mapping.fields().get(i);
       columns.add(
-          (isComputed(i) ? guarded.apply(field.expression()) : field.expression()) + " as f" + i);
+          (field.term().how() instanceof Term.Query
+                  ? guarded.apply(field.expression(), planned.size() + i)
+                  : field.expression())
+              + " as f"
+              + i);
       if (isComputed(i)) {
-        columns.add(BaselineSql.fingerprint(field, quote(table.name())) + " as i" + i);
+        columns.add(
+            "case when "
+                + needsPrint
+                + " then "
+                + BaselineSql.fingerprint(field, quote(table.name()))
+                + " end as i"
+                + i);
       }
+    }
+    for (int i = 0; i < planned.size(); i++) {
+      Term term = planned.get(i);
+      columns.add(
+          (term.how() instanceof Term.Query ? guarded.apply(term.inSql(), i) : term.inSql())
+              + " as p"
+              + i);
     }
     for (int i = 0; i < keys.size(); i++) {
       List<Reference.Input> inputs = mapping.references().get(i).inputs();
       for (int part = 0; part < inputs.size(); part++) {
         Reference.Input input = inputs.get(part);
         columns.add(
-            (input.column() == null ? guarded.apply(input.expression()) : input.expression())
+            (input.column() == null
+                    ? guarded.apply(input.expression(), Integer.MAX_VALUE)
+                    : input.expression())
                 + " as r"
                 + i
                 + "_"

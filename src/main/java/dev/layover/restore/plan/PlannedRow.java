@@ -2,19 +2,32 @@ package dev.layover.restore.plan;
 
 import dev.layover.connector.Codes;
 import dev.layover.connector.Rejection;
+import dev.layover.mapping.Fit;
 import dev.layover.mapping.Mapping;
+import dev.layover.mapping.Program;
+import dev.layover.mapping.Reference;
 import dev.layover.postgres.CopyText;
+import dev.layover.project.Value;
 import dev.layover.staging.Entry;
+import dev.layover.text.Digest;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One line of a {@link Plan}. */
+/** One line of a {@link Plan}, and what its table's program has made of it. */
 public final class PlannedRow implements Outgoing {
   private final Plan plan;
   private final @Nullable String[] line;
   private final long rowId;
   private final int knot;
+  private static final Value[] NONE = {};
+
   private final long[] targets;
+  private @Nullable Value[] given = NONE;
+  private @Nullable Rejection verdict;
+  private List<String> warnings = List.of();
+  private boolean computed;
 
   PlannedRow(Plan plan, String text) {
     this.plan = plan;
@@ -51,10 +64,96 @@ public final class PlannedRow implements Outgoing {
     return deferred != null && deferred.contains("," + reference + ",");
   }
 
-  /** Why the SQL of its fields fails, if it does. */
+  /** Why it is not to be sent, if that is known: its verdict, or else that its SQL fails. */
   public @Nullable Rejection fault() {
-    String message = line[Plan.ORDER_COLUMNS + 2];
-    return message == null ? null : new Rejection(Codes.SQL_FIELD, message);
+    return verdict != null ? verdict : faultBy(Integer.MAX_VALUE);
+  }
+
+  /** Why its SQL fails, if it does at or before this one of the program's planned terms. */
+  public @Nullable Rejection faultBy(int position) {
+    String fault = line[Plan.ORDER_COLUMNS + 2];
+    int space = fault == null ? 0 : fault.indexOf(' ');
+    return fault == null || Integer.parseInt(fault, 0, space, 10) > position
+        ? null
+        : new Rejection(Codes.SQL_FIELD, fault.substring(space + 1));
+  }
+
+  /** What its rules, formulas or hooks have against it. */
+  public @Nullable Rejection verdict() {
+    return verdict;
+  }
+
+  public void setVerdict(Rejection why) {
+    verdict = why;
+  }
+
+  @Override
+  public List<String> warnings() {
+    return warnings;
+  }
+
+  public void warn(String warning) {
+    warnings = Stream.concat(warnings.stream(), Stream.of(warning)).toList();
+  }
+
+  /** Whether its late fields have their values. */
+  public boolean isComputed() {
+    return computed;
+  }
+
+  public void setComputed() {
+    computed = true;
+  }
+
+  /** The value of one of the program's planned terms. */
+  public @Nullable String planned(int position) {
+    return line[plan.plannedAt() + position];
+  }
+
+  /**
+   * Gives a late field its value, or a reference the destination's own in place of its translation.
+   */
+  public void set(int field, Value value) {
+    if (given.length == 0) {
+      given = new Value[mapping().fields().size()];
+    }
+    given[field] = value;
+  }
+
+  public @Nullable Value given(int field) {
+    return given.length == 0 ? null : given[field];
+  }
+
+  /** Whether it is a column that only a script could give a value, and none has. */
+  public boolean isAbsent(int field) {
+    return mapping().fields().get(field).role() == Mapping.Field.Role.OPTIONAL
+        && given(field) == null;
+  }
+
+  public Value typed(int field) {
+    Value value = given(field);
+    return value != null ? value : new Value(mapping().fields().get(field).type(), value(field));
+  }
+
+  /** Changes with anything that its fields and rules are given. */
+  public String fingerprint() {
+    return Digest.of(
+        CopyText.encode(Arrays.copyOfRange(line, Plan.FIRST_FIELD, plan.baselineAt()))
+            + mapping().program().rules().stream()
+                .map(rule -> rule.test().definition() + rule.spec().otherwise())
+                .toList());
+  }
+
+  /** Its result; null if it has none, or the plan has no baselines. */
+  public @Nullable String resultId() {
+    String id = line.length > plan.baselineAt() ? line[plan.baselineAt()] : null;
+    return id == null || id.isEmpty() ? null : id;
+  }
+
+  /** Whether a reference that has no value yet need not block the row. */
+  public boolean mayGoWithout(int reference) {
+    Reference one = mapping().references().get(reference);
+    return knot != 0 || one.nullable() || one.table().id() == mapping().staged().id();
   }
 
   /** Whether its original says all that is sent for it, so that the journal need not. */
@@ -64,7 +163,10 @@ public final class PlannedRow implements Outgoing {
 
   /** A field's value as staged: for a reference, the source's key. */
   public @Nullable String value(int field) {
-    return line[Plan.FIRST_FIELD + field];
+    Value value = given(field);
+    return value == null || mapping().isReference(field)
+        ? line[Plan.FIRST_FIELD + field]
+        : value.text();
   }
 
   /**
@@ -73,12 +175,22 @@ public final class PlannedRow implements Outgoing {
    */
   public @Nullable String fitted(int field) {
     String value = value(field);
-    return value == null ? null : plan.fit(field).apply(value);
+    Value late = given(field);
+    return value == null
+        ? null
+        : late != null
+            ? Fit.any(late, mapping().fields().get(field).destination())
+            : plan.fit(field).apply(value);
   }
 
-  /** What a reference's or SQL field's value is made from; null for a plain column. */
+  /** What a reference's or a computed field's value is made from; null for a plain column. */
   public @Nullable String input(int field) {
-    return plan.inputAt(field) < 0 ? null : line[plan.inputAt(field)];
+    String own = plan.inputAt(field) < 0 ? null : line[plan.inputAt(field)];
+    Program program = mapping().program();
+    // Every column comes before that term in the plan.
+    return mapping().fields().get(field).role() == Mapping.Field.Role.FIXED
+        ? own
+        : own + " " + planned(program.columns().size());
   }
 
   /**

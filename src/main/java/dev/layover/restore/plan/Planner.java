@@ -29,7 +29,7 @@ public final class Planner {
   private static final String SCRATCH =
       """
       create temp table if not exists layover_waves (table_id int, row_id bigint, level int, pack int, knot int, deferred text);
-      create temp table if not exists layover_faulty (table_id int, row_id bigint, message text, primary key (table_id, row_id));
+      create temp table if not exists layover_faulty (table_id int, row_id bigint, position int, message text, primary key (table_id, row_id));
       create temp table if not exists layover_rows (table_id int, row_id bigint)""";
 
   private final Sql sql;
@@ -54,9 +54,20 @@ public final class Planner {
 
   /** Passes on the units of rows to create. */
   public void creations(Tier tier, List<Plan> plans, Spool spool, Consumer<Unit> receiver) {
+    boolean lean =
+        plans.stream()
+            .allMatch(
+                plan ->
+                    plan.mapping().spec().match() == null
+                        && !plan.refersToMerges()
+                        && plan.mapping().references().stream()
+                            .noneMatch(
+                                reference -> tier.later().contains(reference.table().name())));
     units(
         plans,
-        EnumSet.noneOf(Plan.Extra.class),
+        lean && !tier.refersToItself()
+            ? EnumSet.of(Plan.Extra.LEAN)
+            : EnumSet.noneOf(Plan.Extra.class),
         spool,
         receiver,
         extras -> {
@@ -65,6 +76,20 @@ public final class Planner {
             new Waves(sql, tier, plans).fill(extras, project.chunkRows());
             extras.add(Plan.Extra.WAVES);
           }
+        });
+  }
+
+  /** All of a small plan's rows, with the baselines of those that are restored. */
+  public List<PlannedRow> sample(Plan plan) {
+    return planning(
+        List.of(plan),
+        EnumSet.of(Plan.Extra.BASELINE),
+        extras -> {
+          List<PlannedRow> rows = new ArrayList<>();
+          sql.copyOut(
+              plan.ordered(extras),
+              line -> rows.add(new PlannedRow(plan, new String(line, 0, line.length - 1, UTF_8))));
+          return rows;
         });
   }
 

@@ -7,6 +7,7 @@ import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
 import dev.layover.mapping.Mapping;
 import dev.layover.mapping.Reference;
+import dev.layover.project.Value;
 import dev.layover.text.Words;
 import java.util.BitSet;
 import java.util.List;
@@ -51,6 +52,14 @@ public final class Translation {
     for (int i = 0; i < references.size(); i++) {
       if (row.target(i) < 0 || (row.waitsFor(i) && waiting.apply(i) != Waiting.LINK)) {
         unresolved(row, i, row.target(i) > 0 && waiting.apply(i) == Waiting.DEFER, settled);
+      }
+    }
+    for (int field = 0; field < values.length; field++) {
+      Value given = row.given(field);
+      if (given != null && mapping.isReference(field)) {
+        values[field] = given.text();
+        problems[field] = null;
+        deferred.clear(field);
       }
     }
   }

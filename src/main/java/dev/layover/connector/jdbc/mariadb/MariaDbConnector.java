@@ -75,6 +75,15 @@ public final class MariaDbConnector implements Connector {
     return new MariaDbDestination(new MariaDbLogin(endpoint));
   }
 
+  @Override
+  public Sql connect(Endpoint endpoint, boolean readOnly) {
+    Sql sql = new MariaDbLogin(endpoint).connect();
+    if (readOnly) {
+      sql.execute("set session transaction read only");
+    }
+    return sql;
+  }
+
   private static Optional<Sql> join(MariaDbLogin login, List<String> before) {
     try {
       Sql other = snapshot(login.open());

@@ -5,6 +5,7 @@ import dev.layover.connector.Destination;
 import dev.layover.connector.Endpoint;
 import dev.layover.connector.Source;
 import dev.layover.postgres.PostgresLogin;
+import dev.layover.postgres.Sql;
 import dev.layover.text.ServerUrl;
 import java.nio.file.Path;
 
@@ -34,6 +35,15 @@ public final class PostgresConnector implements Connector {
   @Override
   public Destination destination(Endpoint endpoint) {
     return new PostgresDestination(login(endpoint));
+  }
+
+  @Override
+  public Sql connect(Endpoint endpoint, boolean readOnly) {
+    Sql sql = new Sql(login(endpoint).connect());
+    if (readOnly) {
+      sql.execute("set default_transaction_read_only = on");
+    }
+    return sql;
   }
 
   private static PostgresLogin login(Endpoint endpoint) {

@@ -4,6 +4,7 @@ import dev.layover.connector.Connector;
 import dev.layover.connector.Destination;
 import dev.layover.connector.Endpoint;
 import dev.layover.connector.Source;
+import dev.layover.postgres.Sql;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 
@@ -38,6 +39,11 @@ public final class SqliteConnector implements Connector {
   @Override
   public Destination destination(Endpoint endpoint) {
     return new SqliteDestination(file(endpoint));
+  }
+
+  @Override
+  public Sql connect(Endpoint endpoint, boolean readOnly) {
+    return file(endpoint).connect(readOnly);
   }
 
   private static SqliteFile file(Endpoint endpoint) {

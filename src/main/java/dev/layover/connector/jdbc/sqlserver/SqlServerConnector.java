@@ -65,6 +65,11 @@ public final class SqlServerConnector implements Connector {
     return new SqlServerDestination(new SqlServerLogin(endpoint));
   }
 
+  @Override
+  public Sql connect(Endpoint endpoint, boolean readOnly) {
+    return new SqlServerLogin(endpoint).connect();
+  }
+
   private static Optional<Sql> another(SqlServerLogin login) {
     try {
       return Optional.of(begin(login.open(), false));

@@ -1,0 +1,13 @@
+package dev.layover.cli;
+
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The option of every command that reads by a filter. */
+final class Since {
+  @Option(
+      names = "--since",
+      paramLabel = "TIME|RUN",
+      description = "Take this time, or that run's start, for LAST_EXECUTION_TIMESTAMP.")
+  @Nullable String time;
+}

@@ -1,0 +1,232 @@
+package dev.layover.mapping;
+
+import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quote;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Origin;
+import dev.layover.project.Logic;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.project.ValueSpec;
+import dev.layover.script.Interpreter;
+import dev.layover.script.Script;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Digest;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Works out one table's fields, and the program that completes them. */
+final class Fields {
+  final List<Mapping.Field> all = new ArrayList<>();
+
+  private final Project project;
+  private final Layout layout;
+  private final Terms terms;
+  private final Map<Integer, Term> planned = new LinkedHashMap<>();
+
+  Fields(Project project, Layout layout, Terms terms) {
+    this.project = project;
+    this.layout = layout;
+    this.terms = terms;
+    for (Column column : layout.table.columns()) {
+      String from = layout.sent.get(column.name());
+      TableSpec.Field computed = layout.computed.get(column.name());
+      if (from != null) {
+        all.add(Mapping.Field.of(column, terms.column(from)));
+      } else if (computed != null) {
+        all.add(Mapping.Field.of(column, typed(column, computed)));
+      }
+    }
+  }
+
+  /**
+   * What a field says that it refers to: a table's name, or {@link TableSpec#NONE}. Then the
+   * columns there, if not its key.
+   */
+  List<String> referenceOf(TableSpec.Field field) {
+    if (field.value() instanceof ValueSpec.Lookup lookup
+        && lookup.staged()
+        && lookup.take() == null) {
+      return List.of(terms.lookups.tableOf(lookup, use(field)).name(), lookup.by());
+    }
+    boolean findsThere =
+        field.value() instanceof ValueSpec.Lookup lookup
+            && (!lookup.staged() || "result_id".equals(lookup.take()));
+    return Stream.ofNullable(
+            field.references() == null && findsThere ? TableSpec.NONE : field.references())
+        .toList();
+  }
+
+  /**
+   * Makes the fields that send text to other types read it on the way. Returns their SQL by staged
+   * column.
+   */
+  Map<String, String> read(Set<Integer> translated) {
+    StagedTable table = layout.staged;
+    Readings readings =
+        new Readings(
+            terms.sql,
+            table.stage() + " where coalesce(row_exclusion, '') = '' and row_gone is null",
+            layout.spec,
+            table.shape(),
+            table.columns().keySet());
+    Map<Integer, Readings.Wanted> wanted = new TreeMap<>();
+    for (int i = 0; i < all.size(); i++) {
+      Mapping.Field field = all.get(i);
+      String column = translated.contains(i) ? null : field.column();
+      if (column != null && Kind.ofStaged(field.type()) == Kind.TEXT) {
+        wanted.put(i, new Readings.Wanted(column, field.destination().type().intended()));
+      } else if (column != null
+          && table.shape().origin() != Origin.DATABASE
+          && field.type().equals("jsonb")
+          && field.destination().type().kind() != Kind.JSON) {
+        // A string among nested values goes as its text.
+        respell(i, "(" + field.expression() + " #>> '{}')");
+      }
+    }
+    wanted.values().removeIf(each -> !readings.reads(each));
+    Map<Readings.Wanted, String> expressions = readings.of(wanted.values());
+    Map<String, String> plain = new HashMap<>();
+    wanted.forEach(
+        (i, each) -> {
+          respell(i, requireNonNull(expressions.get(each)));
+          plain.put(each.column(), all.get(i).expression());
+        });
+    return plain;
+  }
+
+  /**
+   * Where a script may change fields, this makes them all late, and adds one for each other column
+   * that it may set.
+   */
+  Program program(Set<Integer> translated, List<Integer> matchBy) {
+    Logic logic = layout.spec.logic();
+    Map<String, Term> variables = terms.variables();
+    List<Program.Rule> rules =
+        logic.rules().stream()
+            .map(
+                rule ->
+                    new Program.Rule(
+                        rule, terms.test(rule.test(), new Terms.Use(rule.place(), rule.label()))))
+            .toList();
+    Interpreter python = terms.python();
+    String preInsert =
+        logic.preInsert() == null
+            ? ""
+            : Digest.of(
+                Script.read(
+                    project,
+                    logic.preInsert(),
+                    problem -> layout.spec.refuse("pre_insert", problem)));
+    Optional.ofNullable(logic.postInsert())
+        .ifPresent(
+            path ->
+                Script.read(project, path, problem -> layout.spec.refuse("post_insert", problem)));
+    Predicate<String> hook = name -> python != null && python.defines(name);
+    boolean changes = !preInsert.isEmpty() || hook.test("on_before") || hook.test("on_row");
+    Map<String, Term> columns = new LinkedHashMap<>();
+    if (changes || logic.postInsert() != null || hook.test("on_after")) {
+      layout.staged.columns().keySet().forEach(name -> columns.put(name, terms.column(name)));
+    }
+    Term everything =
+        changes
+            ? terms.query(
+                new Terms.Use(layout.spec.place(), "the script"),
+                "md5(row("
+                    + literal(terms.scriptDigest() + preInsert)
+                    + "::text"
+                    + columns.keySet().stream().map(name -> ", " + quote(name)).collect(joining())
+                    + ")::text)",
+                List.of())
+            : null;
+    Stream.concat(columns.values().stream(), Stream.ofNullable(everything))
+        .forEach(term -> need(term, true));
+    matchBy.forEach(field -> need(all.get(field).term(), false));
+    rules.forEach(rule -> need(rule.test(), true));
+    all.forEach(field -> need(field.term(), false));
+    Map<String, Term> shown = hook.test("on_row") ? variables : Map.of();
+    shown.values().forEach(term -> need(term, true));
+    if (changes) {
+      openToScripts(translated);
+    }
+    return new Program(
+        terms.count(),
+        List.copyOf(planned.values()),
+        rules,
+        columns,
+        shown,
+        python,
+        everything,
+        terms.lookups.after,
+        terms.lookups.seeds);
+  }
+
+  private void openToScripts(Set<Integer> translated) {
+    IntStream.range(0, all.size())
+        .filter(i -> !translated.contains(i))
+        .forEach(i -> all.set(i, all.get(i).as(Mapping.Field.Role.SCRIPTED)));
+    Set<String> sent = all.stream().map(Mapping.Field::name).collect(Collectors.toSet());
+    Term nothing =
+        terms.query(new Terms.Use(layout.spec.place(), "the script"), "null::text", List.of());
+    layout.table.columns().stream()
+        .filter(
+            column -> !sent.contains(column.name()) && !layout.generated.contains(column.name()))
+        .filter(
+            column ->
+                column.filled() == Column.Filled.NEVER
+                    || column.filled() == Column.Filled.BY_DEFAULT)
+        .forEach(
+            column -> all.add(Mapping.Field.of(column, nothing).as(Mapping.Field.Role.OPTIONAL)));
+  }
+
+  /**
+   * Has the plan give what it takes to check a term and, if its value is wanted apart from any
+   * field's, that too.
+   */
+  private void need(Term term, boolean value) {
+    term.uses().forEach(used -> need(used, term.isLate() && !(term.how() instanceof Term.Query)));
+    if (term.how() instanceof Term.Query query && query.miss() != null) {
+      need(query.miss(), true);
+    }
+    if (value && !term.isLate()) {
+      planned.putIfAbsent(term.number(), term);
+    }
+  }
+
+  /** YAML has only text, and not every database reads "true". */
+  private Term typed(Column column, TableSpec.Field field) {
+    Term term = terms.of(field.value(), use(field));
+    boolean typedInYaml =
+        field.value() instanceof ValueSpec.Constant || field.value() instanceof ValueSpec.Mapped;
+    return typedInYaml && column.type().intended() == Kind.BOOLEAN
+        ? terms.query(use(field), "layover.plain_flag(" + term.inSql() + ")", List.of(term))
+        : term;
+  }
+
+  private void respell(int position, String expression) {
+    Mapping.Field field = all.get(position);
+    all.set(
+        position,
+        Mapping.Field.of(
+            field.destination(),
+            terms.query(new Terms.Use(layout.spec.place(), field.name()), expression, List.of())));
+  }
+
+  static Terms.Use use(TableSpec.Field field) {
+    return new Terms.Use(field.place(), "the field \"" + field.name() + "\"");
+  }
+}

@@ -1,0 +1,329 @@
+package dev.layover.mapping;
+
+import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.quoted;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Codes;
+import dev.layover.connector.Column;
+import dev.layover.connector.Flags;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Numbers;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.project.Project;
+import dev.layover.project.ValueSpec;
+import dev.layover.staging.Census;
+import dev.layover.staging.Shape;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Json;
+import dev.layover.text.Names;
+import dev.layover.text.Words;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The terms of value maps and lookups. A map, and a staged table, become one jsonb object, which
+ * the server builds once for a query and searches by halving: no index is needed, and no scan for
+ * each row.
+ */
+final class Lookups {
+  final Set<String> after = new HashSet<>();
+  final List<String> seeds = new ArrayList<>();
+
+  private final Terms terms;
+  private final Project project;
+  private final Map<String, StagedTable> tables;
+  private final Supplier<Catalog> destination;
+
+  Lookups(
+      Terms terms,
+      Project project,
+      Map<String, StagedTable> tables,
+      Supplier<Catalog> destination) {
+    this.terms = terms;
+    this.project = project;
+    this.tables = tables;
+    this.destination = destination;
+  }
+
+  Term mapped(ValueSpec.Mapped map, Terms.Use use) {
+    Term from = terms.of(map.from(), use);
+    String key = asText(from.inSql(), from.type());
+    Map<String, @Nullable String> entries = new LinkedHashMap<>();
+    map.entries().forEach((listed, value) -> entries.put(spelt(listed, from), value));
+    String object = literal(Json.write(entries)) + "::jsonb";
+    String unlisted = "(" + object + " -> " + key + ") is null and " + key + " is not null";
+    if (map.otherwise() != null) {
+      return terms.query(
+          use,
+          "(case when "
+              + unlisted
+              + " then "
+              + literal(map.otherwise().text())
+              + " else "
+              + object
+              + " ->> "
+              + key
+              + " end)",
+          List.of(from));
+    }
+    Term miss =
+        terms.query(
+            use,
+            "(case when "
+                + unlisted
+                + " then "
+                + about("has no entry in its map for", key)
+                + " end)",
+            List.of(from));
+    return terms.query(
+        use, "(" + object + " ->> " + key + ")", List.of(from), miss, Codes.NOT_MAPPED);
+  }
+
+  Term lookup(ValueSpec.Lookup lookup, Terms.Use use) {
+    if (!lookup.with().isEmpty() && lookup.onMiss() != ValueSpec.OnMiss.CREATE) {
+      throw use.refuse("has \"with:\", which only \"on_miss: create\" uses.");
+    }
+    Term from = terms.of(lookup.from(), use);
+    return lookup.staged() ? inStaging(lookup, from, use) : inDestination(lookup, from, use);
+  }
+
+  /** The staged table that a lookup names. */
+  StagedTable tableOf(ValueSpec.Lookup lookup, Terms.Use use) {
+    return Names.find(lookup.table(), tables.values(), StagedTable::name)
+        .or(
+            () ->
+                Optional.of(StagedTable.columnsOf(terms.sql, "stage." + quote(lookup.table())))
+                    .filter(columns -> !columns.isEmpty())
+                    .map(
+                        columns ->
+                            new StagedTable(
+                                0, lookup.table(), Shape.empty(""), columns, 0, null, null)))
+        .orElseThrow(
+            () ->
+                use.refuse(
+                    "looks in \""
+                        + lookup.table()
+                        + "\", which is not in staging. "
+                        + Words.suggest(lookup.table(), tables.keySet())));
+  }
+
+  /**
+   * With nothing to take, it gives the other row's own spelling of the value, for a reference to
+   * translate.
+   */
+  private Term inStaging(ValueSpec.Lookup lookup, Term from, Terms.Use use) {
+    StagedTable table = tableOf(lookup, use);
+    List<String> present =
+        Stream.concat(
+                table.columns().keySet().stream(),
+                Stream.of("result_id", "result_referencecode").filter(own -> table.id() > 0))
+            .toList();
+    List<String> named =
+        table
+            .shape()
+            .resolve(
+                List.of(lookup.by(), requireNonNullElse(lookup.take(), lookup.by())),
+                present,
+                problem -> use.refuse("looks in " + table.name() + ", which " + problem));
+    boolean refers = lookup.take() == null;
+    if (refers ? from.isLate() || table.id() == 0 : lookup.onMiss() == ValueSpec.OnMiss.CREATE) {
+      throw use.refuse(
+          refers
+              ? "needs \"take:\": only a table of the project, looked up by a value that needs no Python, gives its destination key. Or look in the destination."
+              : "cannot both take a column and create the row, which would have none. Remove \"take:\" to get the new row's destination key.");
+    }
+    if (named.get(1).startsWith("result_")) {
+      after.add(table.name());
+    }
+    String type = table.columns().getOrDefault(named.get(1), "text");
+    UnaryOperator<String> folded = text -> lookup.ignoreCase() ? "lower(" + text + ")" : text;
+    String key = folded.apply("nullif(" + asText(from.inSql(), from.type()) + ", '')");
+    String theirs =
+        folded.apply(
+            asText("l." + quote(named.get(0)), table.columns().getOrDefault(named.get(0), "text")));
+    String taken = "l." + quote(named.get(1)) + "::text";
+    // A list stands for rows that disagree.
+    String found =
+        "((select jsonb_object_agg(k, v) from (select "
+            + theirs
+            + " as k, case when count(distinct "
+            + taken
+            + ") > 1 then '[]' else to_jsonb(min("
+            + taken
+            + ")) end as v from "
+            + table.stage()
+            + " l where "
+            + theirs
+            + " is not null"
+            + (table.id() > 0 && !refers ? " and coalesce(l.row_exclusion, '') = ''" : "")
+            + " group by 1) l) -> "
+            + key
+            + ")";
+    String missing =
+        lookup.onMiss() == ValueSpec.OnMiss.IGNORE
+            ? "null"
+            : about("finds no row of " + table.name() + " for", key);
+    Term miss =
+        terms.query(
+            use,
+            "(case coalesce(jsonb_typeof("
+                + found
+                + "), '') when 'array' then "
+                + about("finds rows of " + table.name() + " that disagree for", key)
+                + " when '' then "
+                + missing
+                + " end)",
+            List.of(from));
+    if (lookup.onMiss() == ValueSpec.OnMiss.CREATE) {
+      seeds.add(seed(lookup, table, named.get(0), from, key, found, use));
+    }
+    return terms.query(
+        use,
+        "(nullif(" + found + ", '[]') #>> '{}')::" + quote(type),
+        List.of(from),
+        miss,
+        Codes.LOOKUP_FAILED);
+  }
+
+  private String seed(
+      ValueSpec.Lookup lookup,
+      StagedTable table,
+      String by,
+      Term from,
+      String key,
+      String found,
+      Terms.Use use) {
+    List<String> others =
+        table.resolve(
+            List.copyOf(lookup.with().keySet()),
+            problem -> use.refuse("adds rows to " + table.name() + ", which " + problem));
+    return "insert into "
+        + table.stage()
+        + " ("
+        + quoted(Stream.concat(Stream.of(by, "batch_number"), others.stream()).toList())
+        + ") select value::"
+        + quote(table.type(by))
+        + ", "
+        + Census.lowestBatch(terms.sql, table)
+        + lookup.with().values().stream().map(value -> ", " + literal(value)).collect(joining())
+        + " from (select min("
+        + asText(from.inSql(), from.type())
+        + ") as value from "
+        + terms.staged.stage()
+        + " where "
+        + key
+        + " is not null and "
+        + found
+        + " is null and batch_number < "
+        + StagedTable.PARKED
+        + " and coalesce(row_exclusion, '') = '' and row_merged_into is null and row_gone is null group by "
+        + key
+        + ") missed order by value";
+  }
+
+  private Term inDestination(ValueSpec.Lookup lookup, Term from, Terms.Use use) {
+    Catalog catalog = destination.get();
+    Table table =
+        catalog
+            .find(lookup.table())
+            .orElseThrow(
+                () ->
+                    use.refuse(
+                        "looks in \""
+                            + lookup.table()
+                            + "\", which the destination does not have. "
+                            + Words.suggest(lookup.table(), catalog.names())));
+    Function<String, Column> column =
+        name ->
+            Names.find(name, table.columns(), Column::name)
+                .orElseThrow(
+                    () ->
+                        use.refuse(
+                            "looks in "
+                                + table.fullName()
+                                + ", which has no column \""
+                                + name
+                                + "\". "
+                                + Words.suggest(name, table.columnNames())));
+    if (table.view() || (lookup.take() == null && table.key().size() != 1)) {
+      throw use.refuse(
+          table.view()
+              ? "looks in a view. Name a table."
+              : "needs \"take:\", since " + table.fullName() + " has no key of one column.");
+    }
+    List<Target.Field> fields =
+        Stream.concat(Stream.of(lookup.by()), lookup.with().keySet().stream())
+            .map(column)
+            .map(each -> new Target.Field(each, Fit.kindOfAny(each)))
+            .toList();
+    Target target =
+        new Target(
+            table,
+            fields,
+            Pairing.generated(table).stream()
+                .filter(
+                    name -> fields.stream().noneMatch(field -> field.column().name().equals(name)))
+                .toList());
+    if (lookup.onMiss() == ValueSpec.OnMiss.CREATE && target.unfilled().isPresent()) {
+      throw use.refuse(
+          "cannot create records in "
+              + table.fullName()
+              + ", which has other mandatory columns. Give their values under the lookup's \"with:\".");
+    }
+    project.tables().stream()
+        .filter(
+            other ->
+                Objects.equals(other.destination(), terms.spec.destination())
+                    && catalog.find(other.to()).filter(table::equals).isPresent())
+        .forEach(other -> after.add(other.name()));
+    Column take = column.apply(lookup.take() != null ? lookup.take() : table.key().get(0));
+    return terms.late(
+        use,
+        new Term.Search(
+            target,
+            take,
+            lookup.ignoreCase(),
+            lookup.onMiss(),
+            List.copyOf(lookup.with().values())),
+        List.of(table.fullName(), lookup.by(), take.name(), lookup.ignoreCase(), lookup.onMiss())
+            .toString(),
+        List.of(from));
+  }
+
+  /** A value that a map lists, spelt as the column's own are. */
+  private static String spelt(String listed, Term from) {
+    Kind kind = Kind.ofStaged(from.type());
+    BigDecimal number = kind.isNumber() ? Numbers.parse(listed) : null;
+    return number != null
+        ? number.stripTrailingZeros().toPlainString()
+        : kind == Kind.BOOLEAN ? Flags.parse(listed).map(String::valueOf).orElse(listed) : listed;
+  }
+
+  private static String asText(String expression, String type) {
+    return Kind.ofStaged(type) == Kind.DECIMAL
+        ? "trim_scale(" + expression + ")::text"
+        : expression + "::text";
+  }
+
+  /** SQL for a message that ends in a value; null where the value is. */
+  private static String about(String problem, String value) {
+    return literal(problem + ": \"") + " || left(" + value + ", 100) || '\"'";
+  }
+}

@@ -1,0 +1,317 @@
+package dev.layover.mapping;
+
+import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quote;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.connector.Catalog;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlScript;
+import dev.layover.project.Place;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.project.Value;
+import dev.layover.project.ValueSpec;
+import dev.layover.project.Variables;
+import dev.layover.run.RefusedException;
+import dev.layover.script.Interpreter;
+import dev.layover.script.Scope;
+import dev.layover.script.Script;
+import dev.layover.script.ScriptFailure;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Digest;
+import dev.layover.text.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns what a table's fields, variables and rules say into terms, or refuses with the line at
+ * fault.
+ */
+final class Terms {
+  final Sql sql;
+  final TableSpec spec;
+  final StagedTable staged;
+  final Lookups lookups;
+
+  private final Scope scope;
+  private final Map<String, ValueSpec.Named> declared = new LinkedHashMap<>();
+  private final Map<String, Term> variables = new LinkedHashMap<>();
+  private final Map<String, Term> columns = new HashMap<>();
+  private final Set<String> underWay = new LinkedHashSet<>();
+  private final String scriptDigest;
+  private @Nullable Interpreter python;
+  private int count;
+
+  /** What a term is for. */
+  record Use(Place place, String label) {
+    RefusedException refuse(String problem) {
+      return place.refuse(label + " " + problem);
+    }
+  }
+
+  Terms(
+      Project project,
+      Sql sql,
+      Scope scope,
+      TableSpec spec,
+      Map<String, StagedTable> tables,
+      Supplier<Catalog> destination) {
+    this.sql = sql;
+    this.scope = scope;
+    this.spec = spec;
+    staged = requireNonNull(tables.get(spec.name()));
+    lookups = new Lookups(this, project, tables, destination);
+    spec.logic().variables().forEach(variable -> declared.put(variable.name(), variable));
+    String script = spec.logic().script();
+    scriptDigest =
+        script == null
+            ? ""
+            : Digest.of(Script.read(project, script, problem -> spec.refuse("script", problem)));
+  }
+
+  int count() {
+    return count;
+  }
+
+  String scriptDigest() {
+    return scriptDigest;
+  }
+
+  /** The interpreter, if a formula or the script needs one. */
+  @Nullable Interpreter python() {
+    return spec.logic().script() == null ? python : interpreter();
+  }
+
+  /** All of the table's, each after those that it uses. */
+  Map<String, Term> variables() {
+    declared.values().forEach(variable -> variable(variable.name(), new Use(variable.place(), "")));
+    return variables;
+  }
+
+  Term of(ValueSpec value, Use use) {
+    if (value instanceof ValueSpec.Name name) {
+      return columnNamed(name.name())
+          .filter(column -> column.equals(name.name()) || !isVariable(name.name()))
+          .map(this::column)
+          .orElseGet(() -> named(name.name(), use));
+    }
+    if (value instanceof ValueSpec.Constant constant) {
+      return query(use, literal(constant.text()) + "::text", List.of());
+    }
+    if (value instanceof ValueSpec.Variable variable) {
+      return variable(variable.name(), use);
+    }
+    if (value instanceof ValueSpec.Expression expression) {
+      List<Term> uses = new ArrayList<>();
+      String text =
+          SqlScript.replaceVariables(
+              expression.sql(),
+              name -> {
+                uses.add(variable(name, use));
+                return uses.get(uses.size() - 1).inSql();
+              });
+      return query(use, SqlFields.enclosed(text, use), uses);
+    }
+    if (value instanceof ValueSpec.Formula formula) {
+      return formula(formula.text(), use, false);
+    }
+    return value instanceof ValueSpec.Mapped map
+        ? lookups.mapped(map, use)
+        : lookups.lookup((ValueSpec.Lookup) value, use);
+  }
+
+  /** A term that is true or not. */
+  Term test(ValueSpec value, Use use) {
+    Term term =
+        value instanceof ValueSpec.Formula formula
+            ? formula(formula.text(), use, true)
+            : of(value, use);
+    if (term.how() instanceof Term.Query && !term.type().equals("bool")) {
+      throw use.refuse("gives " + term.type() + ", and must give true or false.");
+    }
+    return term;
+  }
+
+  Term column(String name) {
+    return columns.computeIfAbsent(
+        name,
+        key ->
+            new Term(
+                count++,
+                name,
+                new Term.Staged(name),
+                staged.columns().getOrDefault(name, name.equals("row_id") ? "int8" : "text"),
+                List.of(),
+                List.of(name),
+                false,
+                quote(name),
+                false));
+  }
+
+  Term query(Use use, String text, List<Term> uses) {
+    return query(use, text, uses, null, "");
+  }
+
+  Term query(Use use, String text, List<Term> uses, @Nullable Term miss, String missCode) {
+    List<Term> late = uses.stream().filter(Term::isLate).toList();
+    SqlFields.Description found =
+        SqlFields.describe(
+            sql, staged, text, late.stream().map(Term::lateColumn).distinct().toList(), use);
+    String definition = text;
+    for (Term each : late) {
+      definition = definition.replace(each.inSql(), "{" + each.definition() + "}");
+    }
+    return new Term(
+        count++,
+        use.label(),
+        new Term.Query(text, miss, missCode),
+        found.type(),
+        uses,
+        inputs(found.columns(), uses),
+        found.readsTables(),
+        definition,
+        !late.isEmpty());
+  }
+
+  Term late(Use use, Term.How how, String definition, List<Term> uses) {
+    return new Term(
+        count++,
+        use.label(),
+        how,
+        "text",
+        uses,
+        inputs(List.of(), uses),
+        false,
+        definition + uses.stream().map(Term::definition).toList(),
+        true);
+  }
+
+  private Term named(String name, Use use) {
+    if (!isVariable(name)) {
+      throw use.refuse(
+          "takes \""
+              + name
+              + "\", but stage."
+              + staged.name()
+              + " has no column \""
+              + name
+              + "\". "
+              + Words.suggest(
+                  name,
+                  Stream.concat(staged.columns().keySet().stream(), declared.keySet().stream())
+                      .toList())
+              + "\nFor a fixed value write {constant: ...}, and for an expression {sql: ...} or {formula: ...}");
+    }
+    return variable(name, use);
+  }
+
+  private boolean isVariable(String name) {
+    return (declared.containsKey(name) && !underWay.contains(name))
+        || scope.variables().values().containsKey(name);
+  }
+
+  private Term variable(String name, Use use) {
+    ValueSpec.Named own = declared.get(name);
+    if (own == null) {
+      Value value = scope.variables().values().get(name);
+      if (value == null) {
+        throw use.refuse(
+            Variables.unknown(
+                name,
+                Stream.concat(
+                        declared.keySet().stream(), scope.variables().values().keySet().stream())
+                    .toList()));
+      }
+      return query(use, Variables.inSql(name, value), List.of());
+    }
+    Term known = variables.get(name);
+    if (known != null) {
+      return known;
+    }
+    if (!underWay.add(name)) {
+      throw own.place()
+          .refuse(
+              "these variables of table \""
+                  + spec.name()
+                  + "\" use each other in a circle: "
+                  + String.join(" -> ", underWay)
+                  + " -> "
+                  + name
+                  + ".");
+    }
+    Use its = new Use(own.place(), "the variable \"" + name + "\"");
+    if (own.value() instanceof ValueSpec.Lookup lookup
+        && lookup.staged()
+        && lookup.take() == null) {
+      throw its.refuse(
+          "needs \"take:\" with the column of " + lookup.table() + " that it is to hold.");
+    }
+    Term term = of(own.value(), its);
+    underWay.remove(name);
+    variables.put(name, term);
+    return term;
+  }
+
+  private Term formula(String text, Use use, boolean asTruth) {
+    Interpreter.Compiled compiled =
+        interpreter()
+            .compile(
+                text, this::columnNamed, staged.columns().keySet(), declared.keySet(), use::refuse);
+    List<Term> uses = new ArrayList<>(compiled.columns().stream().map(this::column).toList());
+    compiled.variables().forEach(name -> uses.add(variable(name, use)));
+    return late(
+        use,
+        new Term.Formula(compiled, asTruth),
+        text + (compiled.usesScript() ? scriptDigest : ""),
+        uses);
+  }
+
+  private Optional<String> columnNamed(String name) {
+    return staged
+        .shape()
+        .resolve(
+            name,
+            Stream.concat(staged.columns().keySet().stream(), Stream.of("row_id", "row_source"))
+                .toList());
+  }
+
+  private Interpreter interpreter() {
+    if (python == null) {
+      try {
+        python =
+            new Interpreter(
+                scope,
+                spec.logic().script(),
+                spec.logic().timeout(),
+                "Table \"" + spec.name() + "\" has formulas or a script, so it");
+      } catch (ScriptFailure e) {
+        throw spec.refuse(
+            "script",
+            "cannot start its Python: "
+                + requireNonNullElse(spec.logic().script(), "it")
+                + " "
+                + e.getMessage()
+                + ".");
+      }
+    }
+    return python;
+  }
+
+  private static List<String> inputs(List<String> own, List<Term> uses) {
+    return Stream.concat(own.stream(), uses.stream().flatMap(term -> term.inputs().stream()))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+}

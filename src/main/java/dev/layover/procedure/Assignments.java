@@ -1,0 +1,132 @@
+package dev.layover.procedure;
+
+import dev.layover.project.Logic;
+import dev.layover.project.ProcedureSpec;
+import dev.layover.project.Value;
+import dev.layover.project.ValueSpec;
+import dev.layover.project.VariableType;
+import dev.layover.project.Variables;
+import dev.layover.run.RefusedException;
+import dev.layover.script.Interpreter;
+import dev.layover.script.Scope;
+import dev.layover.script.ScriptFailure;
+import dev.layover.text.Names;
+import dev.layover.text.Words;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** Gives a procedure's variables their values. */
+final class Assignments {
+  private Assignments() {}
+
+  /** What {@code --var} says, under the variables' own spellings. */
+  static Map<String, String> named(
+      Map<String, String> given, Collection<String> declared, String lacks) {
+    Map<String, String> named = new HashMap<>();
+    given.forEach(
+        (name, value) ->
+            named.put(
+                Names.find(name, declared)
+                    .orElseThrow(
+                        () ->
+                            new RefusedException(
+                                lacks
+                                    + " a variable \""
+                                    + name
+                                    + "\". "
+                                    + Words.suggest(name, declared))),
+                value));
+    return named;
+  }
+
+  /**
+   * Makes the scope's variables those that the procedure starts with. A default may use the
+   * variables above it.
+   */
+  static void start(
+      Scope scope, ProcedureSpec procedure, Variables builtIn, Map<String, Value> given) {
+    scope.use(builtIn);
+    for (ProcedureSpec.Variable variable : procedure.variables()) {
+      Function<String, RefusedException> refusal =
+          problem -> variable.place().refuse("the variable " + variable.name() + " " + problem);
+      Value value = given.get(variable.name());
+      if (value == null) {
+        value =
+            variable.initial() == null ? Value.NULL : evaluate(scope, variable.initial(), refusal);
+      }
+      scope.use(scope.variables().with(variable.name(), variable.type().convert(value, refusal)));
+    }
+  }
+
+  static void set(
+      Scope scope, ProcedureSpec procedure, ProcedureSpec.Step step, String name, Value value) {
+    VariableType type =
+        procedure.variable(name).orElseThrow(() -> undeclared(procedure, step, name)).type();
+    scope.use(
+        scope
+            .variables()
+            .with(
+                name,
+                type.convert(
+                    value, problem -> step.refuse("sets " + name + ", which " + problem))));
+  }
+
+  static RefusedException undeclared(
+      ProcedureSpec procedure, ProcedureSpec.Step step, String name) {
+    return step.refuse(
+        "sets \""
+            + name
+            + "\", which is not among the variables of \""
+            + procedure.name()
+            + "\". "
+            + Words.suggest(name, procedure.variableNames()));
+  }
+
+  /** The refusal is given the end of a sentence. */
+  static Value evaluate(Scope scope, ValueSpec value, Function<String, RefusedException> refusal) {
+    if (value instanceof ValueSpec.Formula formula) {
+      Interpreter.Answer answer =
+          withFormula(
+              scope,
+              formula,
+              refusal,
+              (python, compiled) -> python.evaluate(compiled, List.of(List.of()), false).get(0));
+      if (answer.error() != null) {
+        throw refusal.apply("raised " + answer.error());
+      }
+      return answer.value();
+    }
+    return value instanceof ValueSpec.Variable variable
+        ? scope.variables().get(variable.name(), refusal)
+        : new Value("text", ((ValueSpec.Constant) value).text());
+  }
+
+  /** Refuses a value that names what the scope does not have, without working it out. */
+  static void check(Scope scope, ValueSpec value, Function<String, RefusedException> refusal) {
+    if (value instanceof ValueSpec.Formula formula) {
+      withFormula(scope, formula, refusal, (python, compiled) -> compiled);
+    } else {
+      evaluate(scope, value, refusal);
+    }
+  }
+
+  private static <T> T withFormula(
+      Scope scope,
+      ValueSpec.Formula formula,
+      Function<String, RefusedException> refusal,
+      BiFunction<Interpreter, Interpreter.Compiled, T> work) {
+    try (Interpreter python =
+        new Interpreter(scope, null, Logic.USUAL_TIMEOUT, "A procedure's formula")) {
+      return work.apply(
+          python,
+          python.compile(formula.text(), name -> Optional.empty(), List.of(), List.of(), refusal));
+    } catch (ScriptFailure e) {
+      throw refusal.apply(e.getMessage() + ".");
+    }
+  }
+}

@@ -1,0 +1,144 @@
+package dev.layover.procedure;
+
+import dev.layover.postgres.SqlScript;
+import dev.layover.project.FilterBinding;
+import dev.layover.project.ProcedureSpec;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.project.Value;
+import dev.layover.project.ValueSpec;
+import dev.layover.project.Variables;
+import dev.layover.run.RefusedException;
+import dev.layover.script.Scope;
+import dev.layover.script.Script;
+import dev.layover.text.Words;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Finds what is wrong with a procedure, and with those that it calls, before any step runs. */
+final class Preflight {
+  private final Project project;
+  private final Scope scope;
+  private final Variables builtIn;
+  private final Deque<String> calling = new ArrayDeque<>();
+
+  Preflight(Project project, Scope scope, Variables builtIn) {
+    this.project = project;
+    this.scope = scope;
+    this.builtIn = builtIn;
+  }
+
+  /** {@code given} are the variables that get a value from outside. */
+  void check(ProcedureSpec procedure, Set<String> given) {
+    calling.addLast(procedure.name());
+    Set<String> set = new HashSet<>(given);
+    procedure.allSteps().forEach(step -> set.addAll(setBy(step)));
+    Variables known = builtIn;
+    for (ProcedureSpec.Variable variable : procedure.variables()) {
+      Function<String, RefusedException> refusal =
+          problem -> variable.place().refuse("the variable " + variable.name() + " " + problem);
+      scope.use(known);
+      if (variable.initial() != null) {
+        Assignments.check(scope, variable.initial(), refusal);
+      } else if (!set.contains(variable.name())) {
+        throw refusal.apply(
+            "has no default. Give it a value with "
+                + (calling.size() == 1
+                    ? "--var " + variable.name() + "=VALUE"
+                    : "\"with:\" where the procedure is called")
+                + ", or list it in the \"outputs:\" of the step that sets it.");
+      }
+      known = known.with(variable.name(), Value.NULL);
+    }
+    for (ProcedureSpec.Step step : procedure.allSteps()) {
+      scope.use(known);
+      check(procedure, step);
+    }
+    calling.removeLast();
+  }
+
+  private void check(ProcedureSpec procedure, ProcedureSpec.Step step) {
+    for (String name : setBy(step)) {
+      if (procedure.variable(name).isEmpty()) {
+        throw Assignments.undeclared(procedure, step, name);
+      }
+    }
+    step.values().forEach(value -> Assignments.check(scope, value.value(), step::refuse));
+    FilterBinding.namesIn(step.filter()).forEach(name -> scope.variables().get(name, step::refuse));
+    switch (step.action()) {
+      case SQL ->
+          SqlScript.replaceVariables(
+              SqlStep.text(project, step),
+              name -> scope.variables().get(name, step::refuse).type());
+      case SCRIPT -> Script.read(project, step.subject(), step::refuse);
+      case CALL -> checkCall(step);
+      case ASSIGN, PLAYBOOK -> {}
+      default -> checkTables(step);
+    }
+  }
+
+  private void checkTables(ProcedureSpec.Step step) {
+    List<String> valid = project.tables().stream().map(TableSpec::name).toList();
+    for (String name : step.tables()) {
+      if (project.table(name).isEmpty()) {
+        throw step.refuse(
+            "names the table \""
+                + name
+                + "\", which \"tables\" does not have. "
+                + Words.suggest(name, valid));
+      }
+    }
+    boolean reads =
+        step.action() != ProcedureSpec.Action.RESTORE
+            && step.action() != ProcedureSpec.Action.TWEAK;
+    for (TableSpec table : reads ? project.select(step.tables()) : List.<TableSpec>of()) {
+      FilterBinding.namesIn(table.supply().filter())
+          .forEach(
+              name ->
+                  scope
+                      .variables()
+                      .get(
+                          name, problem -> table.refuse("filter", "has a filter that " + problem)));
+    }
+    for (String count : step.outputs().values()) {
+      if (!TableSteps.COUNTS.contains(count)) {
+        throw step.refuse(
+            "has no output \"" + count + "\". " + Words.suggest(count, TableSteps.COUNTS));
+      }
+    }
+  }
+
+  private void checkCall(ProcedureSpec.Step step) {
+    ProcedureSpec called = project.procedure(step.subject(), step::refuse);
+    if (calling.contains(called.name())) {
+      throw step.refuse(
+          "calls in a circle: " + String.join(" -> ", calling) + " -> " + called.name() + ".");
+    }
+    Set<String> inputs =
+        step.values().stream().map(ValueSpec.Named::name).collect(Collectors.toSet());
+    for (String name : Stream.concat(inputs.stream(), step.outputs().values().stream()).toList()) {
+      if (called.variable(name).isEmpty()) {
+        throw step.refuse(
+            "names \""
+                + name
+                + "\", which is no variable of \""
+                + called.name()
+                + "\". "
+                + Words.suggest(name, called.variableNames()));
+      }
+    }
+    check(called, inputs);
+  }
+
+  private static List<String> setBy(ProcedureSpec.Step step) {
+    return step.action() == ProcedureSpec.Action.ASSIGN
+        ? step.values().stream().map(ValueSpec.Named::name).toList()
+        : List.copyOf(step.outputs().keySet());
+  }
+}

@@ -1,0 +1,179 @@
+package dev.layover.procedure;
+
+import static dev.layover.text.Words.count;
+
+import dev.layover.connector.Connectors;
+import dev.layover.postgres.ServerErrors;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.postgres.SqlScript;
+import dev.layover.project.ProcedureSpec;
+import dev.layover.project.Project;
+import dev.layover.project.Value;
+import dev.layover.restore.Migration;
+import dev.layover.script.Script;
+import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+
+/** Runs a step's statements in one transaction, with the variables bound. */
+final class SqlStep {
+  private final Migration migration;
+  private final Connectors connectors;
+  private final ProcedureSpec.Step step;
+
+  SqlStep(Migration migration, Connectors connectors, ProcedureSpec.Step step) {
+    this.migration = migration;
+    this.connectors = connectors;
+    this.step = step;
+  }
+
+  /** Its own SQL, or that of the file that it names. */
+  static String text(Project project, ProcedureSpec.Step step) {
+    return step.subject().matches("(?i)[^\\s;]+\\.sql")
+        ? Script.read(project, step.subject(), step::refuse)
+        : step.subject();
+  }
+
+  /**
+   * Passes on the outputs.
+   *
+   * @param done in staging, is given the transaction, so that the step and the record of it are one
+   */
+  void run(Consumer<Map<String, Value>> outputs, Consumer<Sql> done) {
+    String name = step.connection();
+    Project project = migration.project();
+    boolean inStaging = name == null || name.equals(project.staging());
+    boolean onlyRead =
+        !inStaging
+            && project.tables().stream()
+                .anyMatch(table -> table.supply().sources().containsKey(name))
+            && project.tables().stream()
+                .noneMatch(table -> Objects.equals(name, table.destination()));
+    List<SqlScript.Part> statements =
+        SqlScript.split(text(project, step)).stream()
+            .filter(part -> !part.text().matches("(?i)begin|start transaction|commit"))
+            .toList();
+    try (Sql sql =
+        name == null || inStaging
+            ? migration.staging().connectAsUser()
+            : connectors.connect(project.endpoint(name), onlyRead)) {
+      Runnable work =
+          () -> {
+            Map<String, Value> last = Map.of();
+            for (int i = 0; i < statements.size(); i++) {
+              last =
+                  run(
+                      sql,
+                      statements.get(i),
+                      i == statements.size() - 1 && !step.outputs().isEmpty(),
+                      onlyRead);
+            }
+            outputs.accept(last);
+            if (inStaging) {
+              done.accept(sql);
+            }
+          };
+      if (!onlyRead && statements.stream().anyMatch(SqlScript.Part::needsOwnTransaction)) {
+        work.run();
+      } else {
+        sql.inTransaction(
+            onlyRead,
+            () -> {
+              work.run();
+              return true;
+            });
+      }
+    }
+  }
+
+  private Map<String, Value> run(Sql sql, SqlScript.Part part, boolean wanted, boolean onlyRead) {
+    try {
+      return sql.with(
+          connection -> {
+            boolean postgres = connection.isWrapperFor(PGConnection.class);
+            List<@Nullable Object> values = new ArrayList<>();
+            String text =
+                SqlScript.replaceVariables(
+                    part.text(),
+                    postgres,
+                    name -> {
+                      Value value = migration.scope().variables().get(name, step::refuse);
+                      values.add(postgres ? value.text() : bindable(value));
+                      return postgres ? "?::" + value.type() : "?";
+                    });
+            try (Statement statement =
+                values.isEmpty()
+                    ? connection.createStatement()
+                    : Sql.prepare(connection, text, values)) {
+              boolean hasRows =
+                  statement instanceof PreparedStatement prepared
+                      ? prepared.execute()
+                      : statement.execute(part.text());
+              if (!hasRows && statement.getUpdateCount() > 0) {
+                migration.scope().log(count(statement.getUpdateCount(), "row") + " changed");
+              }
+              return !wanted
+                  ? Map.of()
+                  : hasRows
+                      ? row(statement.getResultSet())
+                      : Map.of(
+                          "changed",
+                          new Value(
+                              "int8", Integer.toString(Math.max(0, statement.getUpdateCount()))));
+            }
+          });
+    } catch (SqlFailure e) {
+      throw step.refuse(
+          "fails at its line "
+              + part.lineOf(e.reason())
+              + ": "
+              + ServerErrors.inFull(e.reason())
+              + (onlyRead
+                  ? "\n\"" + step.connection() + "\" is only a source, so it is opened read-only."
+                  : ""));
+    }
+  }
+
+  private Map<String, Value> row(ResultSet rows) throws SQLException {
+    Map<String, Value> values = new LinkedHashMap<>();
+    boolean any = rows.next();
+    ResultSetMetaData meta = rows.getMetaData();
+    for (int i = 1; i <= meta.getColumnCount(); i++) {
+      values.put(
+          meta.getColumnLabel(i),
+          new Value(
+              meta.getColumnTypeName(i).equals("bool") ? "bool" : "text",
+              any ? rows.getString(i) : null));
+    }
+    if (any && rows.next()) {
+      throw step.refuse("has outputs, so its last statement must give no more than one row.");
+    }
+    return values;
+  }
+
+  /** A time goes as text in UTC, which no driver can move to the machine's zone. */
+  private static @Nullable Object bindable(Value value) {
+    String text = value.text();
+    return text == null
+        ? null
+        : switch (value.kind()) {
+          case INTEGER -> Long.valueOf(text);
+          case DECIMAL -> new BigDecimal(text);
+          case BOOLEAN -> text.equals("t");
+          case TIMESTAMPTZ -> text.replaceFirst("\\+00$", "");
+          default -> text;
+        };
+  }
+}

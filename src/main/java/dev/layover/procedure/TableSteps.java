@@ -1,0 +1,90 @@
+package dev.layover.procedure;
+
+import dev.layover.backup.Backup;
+import dev.layover.backup.Changes;
+import dev.layover.connector.Filter;
+import dev.layover.postgres.Sql;
+import dev.layover.project.FilterBinding;
+import dev.layover.project.ProcedureSpec;
+import dev.layover.project.TableSpec;
+import dev.layover.project.Value;
+import dev.layover.restore.Migration;
+import dev.layover.restore.Restore;
+import dev.layover.restore.Tables;
+import dev.layover.restore.Tweak;
+import dev.layover.staging.Run;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The steps that back up, replay and send tables. */
+record TableSteps(Migration migration, Backup backup, Run run, int threads) {
+  /** What such a step can give as an output. */
+  static final List<String> COUNTS =
+      List.of("read", "created", "matched", "updated", "skipped", "warned", "failed", "blocked");
+
+  /**
+   * Gives its counts.
+   *
+   * @param resumed whether this very step was interrupted. Rows that any other backup left half
+   *     read are older than the run's start, which the next run's filter counts on
+   */
+  Map<String, Value> run(ProcedureSpec.Step step, boolean resumed) {
+    Sql sql = migration.sql();
+    Map<String, Long> before = run.tally(sql);
+    switch (step.action()) {
+      case PLAYBOOK -> sql.inTransaction(backup::replay);
+      case RESTORE ->
+          Restore.ofBatch(new Tables(migration, step.tables()), step.batch())
+              .run(run, threads, true);
+      case TWEAK ->
+          Tweak.ofEdits(new Tables(migration, step.tables()), step.batch(), true).run(run, threads);
+      default -> read(step, resumed);
+    }
+    Map<String, Long> after = run.tally(sql);
+    return COUNTS.stream()
+        .collect(
+            Collectors.toMap(
+                name -> name,
+                name ->
+                    new Value(
+                        "int8",
+                        Long.toString(
+                            after.getOrDefault(name, 0L) - before.getOrDefault(name, 0L)))));
+  }
+
+  private void read(ProcedureSpec.Step step, boolean resumed) {
+    List<TableSpec> narrowed =
+        migration.project().select(step.tables()).stream()
+            .map(table -> narrowed(table, step.filter()))
+            .toList();
+    List<TableSpec> tables =
+        FilterBinding.bind(narrowed, migration.scope().variables(), migration.scope()::log);
+    if (!resumed) {
+      backup.forget(tables);
+    }
+    if (step.action() == ProcedureSpec.Action.BACKUP) {
+      backup.run(
+          tables,
+          new Backup.Manner(threads, false, true, false),
+          changes -> {
+            run.record(migration.sql(), "read", changes.stream().mapToLong(Changes::read).sum());
+            return changes;
+          });
+    } else {
+      Backup.Manner manner =
+          new Backup.Manner(threads, step.action() == ProcedureSpec.Action.DELTA, false, false);
+      backup
+          .run(tables, manner, changes -> new Delta(migration, changes, tables, step.batch()))
+          .send(run, threads, false);
+    }
+  }
+
+  private static TableSpec narrowed(TableSpec table, @Nullable Filter more) {
+    Filter own = table.supply().filter();
+    return more == null
+        ? table
+        : table.filtered(own == null ? more : new Filter.Join("and", List.of(own, more)));
+  }
+}

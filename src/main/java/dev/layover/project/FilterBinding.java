@@ -1,0 +1,119 @@
+package dev.layover.project;
+
+import dev.layover.connector.Filter;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Moments;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a table's filter the values of the variables that it names. */
+public final class FilterBinding {
+  private final Variables variables;
+  private final Function<String, RefusedException> refusal;
+  private boolean firstTime;
+
+  private FilterBinding(Variables variables, Function<String, RefusedException> refusal) {
+    this.variables = variables;
+    this.refusal = refusal;
+  }
+
+  /** The tables, with filters that name no variable. */
+  public static List<TableSpec> bind(
+      List<TableSpec> tables, Variables variables, Consumer<String> notes) {
+    List<TableSpec> bound = new ArrayList<>();
+    List<String> unlimited = new ArrayList<>();
+    for (TableSpec table : tables) {
+      Filter filter = table.supply().filter();
+      FilterBinding binding =
+          new FilterBinding(
+              variables, problem -> table.refuse("filter", "has a filter that " + problem));
+      bound.add(filter == null ? table : table.filtered(binding.bind(filter)));
+      unlimited.addAll(binding.firstTime ? List.of(table.name()) : List.of());
+    }
+    if (!unlimited.isEmpty()) {
+      notes.accept(
+          Variables.LAST
+              + " is empty, so every row of "
+              + Words.list(unlimited)
+              + " counts as newer.");
+    }
+    return bound;
+  }
+
+  /** The variables that a filter names. */
+  public static Stream<String> namesIn(@Nullable Filter filter) {
+    if (filter instanceof Filter.Join join) {
+      return join.parts().stream().flatMap(FilterBinding::namesIn);
+    }
+    if (filter instanceof Filter.Test test) {
+      return test.values().stream().filter(Filter.Value::isVariable).map(Filter.Value::text);
+    }
+    return filter instanceof Filter.Not not ? namesIn(not.part()) : Stream.empty();
+  }
+
+  private Filter bind(Filter filter) {
+    if (filter instanceof Filter.Join join) {
+      return new Filter.Join(join.operator(), join.parts().stream().map(this::bind).toList());
+    }
+    if (filter instanceof Filter.Test test) {
+      boolean sinceLast =
+          test.operator().matches("[<>]=?")
+              && test.values().equals(List.of(Filter.Value.variable(Variables.LAST)));
+      return sinceLast
+          ? sinceLast(test)
+          : new Filter.Test(
+              test.field(), test.operator(), test.values().stream().map(this::bind).toList());
+    }
+    return filter instanceof Filter.Not not ? new Filter.Not(bind(not.part())) : filter;
+  }
+
+  /** A row with no stamp may have changed at any time, so it always counts as newer. */
+  private Filter sinceLast(Filter.Test test) {
+    Filter unstamped = new Filter.Test(test.field(), "is null", List.of());
+    String last = variables.get(Variables.LAST, refusal).text();
+    boolean newer = test.operator().startsWith(">");
+    firstTime |= last == null;
+    Filter stamped =
+        last == null
+            ? new Filter.Not(unstamped)
+            : new Filter.Test(
+                test.field(),
+                test.operator(),
+                List.of(
+                    new Filter.Value(
+                        Moments.print(
+                            Moments.inUtc(Moments.parse(last).orElseThrow())
+                                .minus(variables.overlap())),
+                        Kind.TIMESTAMP)));
+    if (newer) {
+      return new Filter.Join("or", List.of(stamped, unstamped));
+    }
+    return new Filter.Join(
+        "and", List.of(stamped, last == null ? unstamped : new Filter.Not(unstamped)));
+  }
+
+  private Filter.Value bind(Filter.Value given) {
+    if (!given.isVariable()) {
+      return given;
+    }
+    Value value = variables.get(given.text(), refusal);
+    String text = value.text();
+    if (text == null) {
+      throw refusal.apply(
+          "uses "
+              + given.text()
+              + ", which has no value. Give it one with: --var "
+              + given.text()
+              + "=VALUE");
+    }
+    return value.kind() == Kind.BOOLEAN
+        ? new Filter.Value(Boolean.toString(text.equals("t")), Kind.BOOLEAN)
+        : new Filter.Value(text, value.kind().isNumber() ? Kind.DECIMAL : Kind.TEXT);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.layover.project;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the ways in which {@code layover.yml} gives a value. */
+final class ValueReader {
+  static final List<String> KEYS =
+      List.of("from", "constant", "variable", "sql", "formula", "map", "default", "lookup");
+  static final List<String> LOOKUP_KEYS =
+      List.of("staged", "destination", "by", "take", "ignore_case", "on_miss", "with");
+
+  private static final List<String> ORIGINS =
+      List.of("from", "constant", "variable", "sql", "formula");
+
+  /** Python's keywords. */
+  private static final Pattern RESERVED =
+      Pattern.compile(
+          "False|None|True|and|as|assert|async|await|break|class|continue|def|del|elif|else|except|finally|for|from|global|if|import|in|is|lambda|nonlocal|not|or|pass|raise|return|try|while|with|yield|"
+              + Variables.CURRENT
+              + "|"
+              + Variables.LAST);
+
+  private ValueReader() {}
+
+  /** A map or a lookup with nothing to start from takes the column that has its own name. */
+  static ValueSpec read(Node node) {
+    if (!node.isMap()) {
+      return new ValueSpec.Name(node.text());
+    }
+    Optional<Node> origin = node.oneOf(ORIGINS);
+    Optional<Node> through = node.oneOf(List.of("map", "lookup"));
+    if (origin.isEmpty() && through.isEmpty()) {
+      throw node.place()
+          .refuse(
+              "\""
+                  + node.name()
+                  + "\" needs one of the keys "
+                  + String.join(", ", ORIGINS)
+                  + ", map or lookup.");
+    }
+    if (node.find("default").isPresent() && node.find("map").isEmpty()) {
+      throw node.get("default")
+          .place()
+          .refuse(
+              "\"default\" goes with \"map\". For a value in place of null, use coalesce in \"sql\" or if_null in a formula.");
+    }
+    ValueSpec from = origin.map(ValueReader::origin).orElse(new ValueSpec.Name(node.name()));
+    if (through.isEmpty()) {
+      return from;
+    }
+    if (through.get().name().equals("lookup")) {
+      return lookup(from, through.get().only(LOOKUP_KEYS));
+    }
+    Map<String, @Nullable String> entries = new LinkedHashMap<>();
+    through.get().entries().forEach(entry -> entries.put(entry.name(), entry.textOrNull()));
+    return new ValueSpec.Mapped(
+        from,
+        entries,
+        node.find("default").map(other -> new ValueSpec.Constant(other.textOrNull())).orElse(null));
+  }
+
+  /** The name of an entry that declares a variable. */
+  static String variableName(Node node) {
+    if (!node.name().matches("[A-Za-z][A-Za-z0-9_]*") || RESERVED.matcher(node.name()).matches()) {
+      throw node.place()
+          .refuse(
+              "\""
+                  + node.name()
+                  + "\" cannot name a variable. Use a letter and then letters, digits and underscores, and no keyword of Python's or Layover's.");
+    }
+    return node.name();
+  }
+
+  private static ValueSpec origin(Node node) {
+    return switch (node.name()) {
+      case "constant" -> new ValueSpec.Constant(node.textOrNull());
+      case "variable" -> new ValueSpec.Variable(node.text());
+      case "sql" -> new ValueSpec.Expression(node.expression());
+      case "formula" -> new ValueSpec.Formula(node.expression());
+      default -> new ValueSpec.Name(node.text());
+    };
+  }
+
+  private static ValueSpec lookup(ValueSpec from, Node node) {
+    Node table =
+        node.oneOf(List.of("staged", "destination"))
+            .orElseThrow(
+                () ->
+                    node.place()
+                        .refuse(
+                            "\"lookup\" needs its table, as \"staged: TABLE\" or \"destination: TABLE\"."));
+    Map<String, String> with = new LinkedHashMap<>();
+    node.entriesOf("with").forEach(entry -> with.put(entry.name(), entry.textOrEmpty()));
+    return new ValueSpec.Lookup(
+        from,
+        table.name().equals("staged"),
+        table.text(),
+        node.get("by").text(),
+        node.textOf("take"),
+        node.find("ignore_case").map(Node::flag).orElse(false),
+        node.find("on_miss")
+            .map(choice -> choice.choice(ValueSpec.OnMiss.class))
+            .orElse(ValueSpec.OnMiss.REJECT),
+        with);
+  }
+}

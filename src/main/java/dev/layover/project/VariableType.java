@@ -1,0 +1,81 @@
+package dev.layover.project;
+
+import dev.layover.connector.Flags;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Moments;
+import dev.layover.connector.Numbers;
+import dev.layover.text.Words;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.LocalTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What a procedure's variable holds. */
+public enum VariableType {
+  TEXT("text", "any text"),
+  INTEGER("int8", "a whole number"),
+  DECIMAL("numeric", "a number"),
+  BOOLEAN("bool", "true or false"),
+  DATE("date", "a date written as 2024-12-31"),
+  TIMESTAMP("timestamptz", "a time written as 2024-12-31 23:59:59, in UTC unless it has an offset");
+
+  private final String staged;
+  private final String wanted;
+
+  VariableType(String staged, String wanted) {
+    this.staged = staged;
+    this.wanted = wanted;
+  }
+
+  /**
+   * The text as a value of this type, or a refusal with the end of a sentence about the variable.
+   */
+  public Value read(@Nullable String text, Function<String, ? extends RuntimeException> refusal) {
+    return new Value(
+        staged,
+        text == null
+            ? null
+            : plain(text)
+                .orElseThrow(
+                    () ->
+                        refusal.apply(
+                            "needs "
+                                + wanted
+                                + ", and is given \""
+                                + Words.brief(text, 60)
+                                + "\".")));
+  }
+
+  public Value convert(Value value, Function<String, ? extends RuntimeException> refusal) {
+    boolean spelt = this == TEXT && value.kind() == Kind.BOOLEAN && value.text() != null;
+    return read(spelt ? Boolean.toString("t".equals(value.text())) : value.text(), refusal);
+  }
+
+  private Optional<String> plain(String text) {
+    Optional<BigDecimal> number =
+        Optional.ofNullable(Numbers.parse(text)).filter(found -> Math.abs(found.scale()) < 1_000);
+    return switch (this) {
+      case TEXT -> Optional.of(text).filter(given -> given.indexOf('\0') < 0);
+      case INTEGER ->
+          number
+              .map(found -> found.stripTrailingZeros().toPlainString())
+              .filter(
+                  digits ->
+                      digits.matches("-?\\d+") && new BigInteger(digits).bitLength() < Long.SIZE);
+      case DECIMAL -> number.map(BigDecimal::toPlainString);
+      case BOOLEAN -> Flags.parse(text).map(flag -> flag ? "t" : "f");
+      case DATE ->
+          Moments.parse(text)
+              .filter(moment -> moment.toLocalTime().equals(LocalTime.MIDNIGHT))
+              .map(moment -> moment.toLocalDate().toString());
+      case TIMESTAMP ->
+          Moments.parse(text)
+              .map(
+                  moment ->
+                      Moments.print(Moments.inUtc(moment).truncatedTo(ChronoUnit.MICROS)) + "+00");
+    };
+  }
+}

@@ -1,0 +1,90 @@
+package dev.layover.project;
+
+import static dev.layover.postgres.Quoting.literal;
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.postgres.Sql;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Digest;
+import dev.layover.text.Words;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The variables of a run.
+ *
+ * @param overlap how far a filter reaches back before {@link #LAST}
+ */
+public record Variables(Map<String, Value> values, Duration overlap) {
+  public static final String CURRENT = "CURRENT_EXECUTION_TIMESTAMP";
+  public static final String LAST = "LAST_EXECUTION_TIMESTAMP";
+
+  /** Those that every run has. The times are as {@link VariableType#TIMESTAMP} reads them. */
+  public static Variables ofRun(String current, @Nullable String last, Duration overlap) {
+    Function<@Nullable String, Value> time =
+        text -> VariableType.TIMESTAMP.read(text, IllegalArgumentException::new);
+    return new Variables(Map.of(CURRENT, time.apply(current), LAST, time.apply(last)), overlap);
+  }
+
+  public Variables with(String name, Value value) {
+    Map<String, Value> more = new LinkedHashMap<>(values);
+    more.put(name, value);
+    return new Variables(more, overlap);
+  }
+
+  /** Only those that every run has. */
+  public Variables builtIn() {
+    return new Variables(
+        Map.of(
+            CURRENT, requireNonNull(values.get(CURRENT)), LAST, requireNonNull(values.get(LAST))),
+        overlap);
+  }
+
+  /** The refusal is given the end of a sentence about whatever uses the variable. */
+  public Value get(String name, Function<String, RefusedException> refusal) {
+    return Optional.ofNullable(values.get(name))
+        .orElseThrow(() -> refusal.apply(unknown(name, values.keySet())));
+  }
+
+  public static String unknown(String name, Collection<String> known) {
+    return "uses \""
+        + name
+        + "\", which is no variable here. "
+        + Words.suggest(name, known)
+        + " A text needs quotes.";
+  }
+
+  /**
+   * SQL that gives a variable's value on a connection that they are {@linkplain #bind bound} to.
+   * Its text holds no value.
+   */
+  public static String inSql(String name, Value value) {
+    return "(select substr(nullif(current_setting("
+        + literal(setting(name))
+        + ", true), ''), 2)::"
+        + value.type()
+        + ")";
+  }
+
+  public void bind(Sql sql) {
+    List<String> names = List.copyOf(values.keySet());
+    sql.execute(
+        "select set_config(name, value, false) from unnest(?::text[], ?::text[]) v(name, value)",
+        names.stream().map(Variables::setting).toList(),
+        names.stream()
+            .map(name -> requireNonNull(values.get(name)).text())
+            .map(text -> text == null ? "" : "=" + text)
+            .toList());
+  }
+
+  /** A setting's name has no case, and a variable's has. */
+  private static String setting(String name) {
+    return "layover.variable_" + Digest.of(name).substring(0, 16);
+  }
+}

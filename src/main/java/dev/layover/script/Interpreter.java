@@ -1,0 +1,203 @@
+package dev.layover.script;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.project.Value;
+import dev.layover.project.Variables;
+import dev.layover.run.RefusedException;
+import dev.layover.staging.Run;
+import dev.layover.text.Json;
+import dev.layover.text.Words;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The long-lived Python of one table or step: its formulas, and its script's hooks. Safe for any
+ * thread.
+ */
+public final class Interpreter implements AutoCloseable {
+  private final Scope scope;
+  private final Python python;
+  private final Duration timeout;
+  private final Set<String> functions = new HashSet<>();
+
+  /**
+   * A formula that is ready to be given its columns' values, and then its variables'.
+   *
+   * @param usesScript whether it calls something that the script defines
+   */
+  public record Compiled(
+      int number, List<String> columns, List<String> variables, boolean usesScript) {}
+
+  /** A formula's value for one row, or else why it has none. */
+  public record Answer(Value value, @Nullable String error) {}
+
+  /**
+   * A row as a hook sees it.
+   *
+   * @param fresh whether this is the first of its hooks
+   * @param status what became of it, once it has been written
+   */
+  public record RowView(
+      boolean fresh,
+      long id,
+      String action,
+      Map<String, Value> source,
+      Map<String, Value> target,
+      Map<String, Value> variables,
+      @Nullable String status,
+      @Nullable String message,
+      @Nullable String resultId) {}
+
+  /** What a hook did. The maps have only what it changed. */
+  public record Reaction(
+      Map<String, Value> source,
+      Map<String, Value> target,
+      boolean ignore,
+      boolean error,
+      @Nullable String message) {}
+
+  /** Runs the script, if there is one. Throws a {@link ScriptFailure}, as all its methods may. */
+  public Interpreter(Scope scope, @Nullable String script, Duration timeout, String neededBy) {
+    this.scope = scope;
+    this.timeout = timeout;
+    python = scope.startPython(neededBy);
+    ObjectNode request = Json.object().put("script", script);
+    request.set("variables", Wire.encodeAll(scope.variables().values()));
+    // A short timeout is meant for the script's work, and not for Python's start.
+    python
+        .ask("load", request, timeout.plusSeconds(10))
+        .get("functions")
+        .forEach(name -> functions.add(name.asText()));
+  }
+
+  public boolean defines(String function) {
+    return functions.contains(function);
+  }
+
+  /** The refusal is given the end of a sentence about the formula. */
+  public Compiled compile(
+      String formula,
+      Function<String, Optional<String>> column,
+      Collection<String> columns,
+      Collection<String> rowVariables,
+      Function<String, RefusedException> refusal) {
+    List<String> variables =
+        Stream.concat(rowVariables.stream(), scope.variables().values().keySet().stream()).toList();
+    FormulaText text =
+        FormulaText.of(
+            formula,
+            column,
+            name ->
+                refusal.apply(
+                    "uses ["
+                        + name
+                        + "], which is no column. "
+                        + (variables.contains(name)
+                            ? "Write a variable without brackets."
+                            : Words.suggest(name, columns))));
+    ObjectNode request = Json.object().put("text", text.python());
+    ArrayNode parameters = request.putArray("columns");
+    IntStream.range(0, text.columns().size())
+        .mapToObj(FormulaText::parameter)
+        .forEach(parameters::add);
+    rowVariables.forEach(request.putArray("variables")::add);
+    JsonNode reply = python.ask("compile", request, timeout);
+    if (reply.has("invalid")) {
+      throw refusal.apply("is no Python expression: " + reply.get("invalid").asText() + ".");
+    }
+    if (!reply.get("unknown").isEmpty()) {
+      String name = reply.get("unknown").get(0).asText();
+      throw refusal.apply(
+          column.apply(name).isPresent()
+              ? "uses \""
+                  + name
+                  + "\", which is no variable. Write a column in brackets: ["
+                  + name
+                  + "]"
+              : Variables.unknown(name, variables));
+    }
+    return new Compiled(
+        reply.get("formula").asInt(),
+        text.columns(),
+        reply.get("variables").valueStream().map(JsonNode::asText).toList(),
+        reply.get("uses_script").asBoolean());
+  }
+
+  /**
+   * One answer for each list of arguments. With {@code asTruth}, each is whether Python takes the
+   * value for true.
+   */
+  public List<Answer> evaluate(Compiled formula, List<List<Value>> rows, boolean asTruth) {
+    ObjectNode request = Json.object().put("formula", formula.number()).put("as_truth", asTruth);
+    ArrayNode lists = request.putArray("rows");
+    for (List<Value> row : rows) {
+      ArrayNode arguments = lists.addArray();
+      row.forEach(value -> arguments.add(Wire.encode(value)));
+    }
+    return python
+        .ask("evaluate", request, timeout)
+        .get("values")
+        .valueStream()
+        .map(
+            value ->
+                value.isArray()
+                    ? new Answer(Value.NULL, value.get(0).asText())
+                    : new Answer(Wire.decode(value), null))
+        .toList();
+  }
+
+  public void call(String hook, String table, Map<String, Long> counts) {
+    ObjectNode request =
+        Json.object()
+            .put("hook", hook)
+            .put("table", table)
+            .put("id", scope.run().map(Run::id).orElse(null))
+            .put("preview", scope.run().isEmpty());
+    counts.forEach(request.putObject("counts")::put);
+    python.ask("run_hook", request, timeout);
+  }
+
+  public Reaction call(String hook, RowView row) {
+    ObjectNode request =
+        Json.object()
+            .put("hook", hook)
+            .put("fresh", row.fresh())
+            .put("id", row.id())
+            .put("action", row.action())
+            .put("status", row.status())
+            .put("message", row.message())
+            .put("result_id", row.resultId());
+    request.setAll(
+        Map.of(
+            "source",
+            Wire.encodeAll(row.source()),
+            "target",
+            Wire.encodeAll(row.target()),
+            "variables",
+            Wire.encodeAll(row.variables())));
+    JsonNode reply = python.ask("row_hook", request, timeout);
+    return new Reaction(
+        Wire.decodeAll(reply.get("source")),
+        Wire.decodeAll(reply.get("target")),
+        reply.get("ignore").asBoolean(),
+        reply.get("error").asBoolean(),
+        reply.get("message").textValue());
+  }
+
+  /** Its scope does this in the end. */
+  @Override
+  public void close() {
+    python.close();
+  }
+}

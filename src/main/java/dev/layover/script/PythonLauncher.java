@@ -1,0 +1,81 @@
+package dev.layover.script;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.project.Project;
+import dev.layover.project.Secrets;
+import dev.layover.project.TextFiles;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Resources;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Starts Python on Layover's own package, with no secret in its environment. */
+final class PythonLauncher {
+  private static final String PACKAGE = "layover_python";
+  private static final List<String> MODULES =
+      List.of("__init__", "__main__", "helpers", "scripts", "session", "values");
+  private static final Pattern DRIVERS_SECRET =
+      Pattern.compile("PGPASSWORD|PGPASSFILE|MYSQL_PWD|SQLCMDPASSWORD");
+
+  private PythonLauncher() {}
+
+  static Process start(Project project, Path output, String neededBy) throws IOException {
+    String program =
+        requireNonNullElse(
+            System.getProperty("layover.python", System.getenv("LAYOVER_PYTHON")), "python3");
+    // The project's folder gives way, so that no file in it can stand in for a module that this
+    // needs.
+    String bootstrap =
+        "import sys; sys.path[:sys.path[0] == ''] = [sys.argv[1]]; import runpy; runpy.run_module('"
+            + PACKAGE
+            + "', run_name='__main__')";
+    ProcessBuilder builder =
+        new ProcessBuilder(
+                program, "-u", "-B", "-X", "utf8", "-c", bootstrap, unpack(project).toString())
+            .directory(project.folder().toFile())
+            .redirectError(ProcessBuilder.Redirect.appendTo(output.toFile()));
+    Set<String> names = new Secrets(project.folder()).names(project.connections().values());
+    List<String> passwords = project.passwords();
+    builder
+        .environment()
+        .entrySet()
+        .removeIf(
+            variable ->
+                names.contains(variable.getKey())
+                    || DRIVERS_SECRET.matcher(variable.getKey()).matches()
+                    || passwords.stream()
+                        .anyMatch(
+                            password ->
+                                variable.getValue().equals(password)
+                                    || variable.getValue().contains(":" + password + "@")
+                                    || variable.getValue().contains("=" + password)));
+    try {
+      return builder.start();
+    } catch (IOException e) {
+      throw new RefusedException(
+          neededBy
+              + " needs Python 3.8 or later, and \""
+              + program
+              + "\" cannot be run.\nInstall it, or set LAYOVER_PYTHON to its path. Fields and rules with \"sql:\" need no Python.",
+          e);
+    }
+  }
+
+  private static synchronized Path unpack(Project project) throws IOException {
+    Path root = project.workFolder().resolve("python");
+    Path folder = Files.createDirectories(root.resolve(PACKAGE));
+    for (String module : MODULES) {
+      String text = Resources.read(PACKAGE + "/" + module + ".py");
+      Path file = folder.resolve(module + ".py");
+      if (!Files.exists(file) || !Files.readString(file).equals(text)) {
+        TextFiles.writePrivate(file, text);
+      }
+    }
+    return root;
+  }
+}

@@ -1,0 +1,90 @@
+package dev.layover.script;
+
+import dev.layover.connector.Moments;
+import dev.layover.project.Project;
+import dev.layover.project.Variables;
+import dev.layover.run.StopSignal;
+import dev.layover.staging.Run;
+import dev.layover.staging.RunLog;
+import java.nio.file.Path;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * What one command's formulas and scripts run in: its variables, its log and its artifacts. It ends
+ * their processes.
+ */
+public final class Scope implements AutoCloseable {
+  final Project project;
+  final StopSignal stop;
+  private final RunLog log;
+  private final List<Python> running = new CopyOnWriteArrayList<>();
+  private volatile Variables variables;
+  private volatile String step = "";
+
+  public Scope(Project project, RunLog log, StopSignal stop) {
+    this.project = project;
+    this.log = log;
+    this.stop = stop;
+    variables =
+        Variables.ofRun(Moments.print(OffsetDateTime.now(ZoneOffset.UTC)), null, project.overlap());
+  }
+
+  /** Where a run's artifacts are. */
+  public static Path artifactsOf(Project project, int run) {
+    return project.workFolder().resolve("runs").resolve(Integer.toString(run));
+  }
+
+  public Variables variables() {
+    return variables;
+  }
+
+  public void use(Variables others) {
+    variables = others;
+  }
+
+  public void start(Run run) {
+    log.belongTo(run);
+  }
+
+  public Optional<Run> run() {
+    return log.run();
+  }
+
+  /** Ends the last step's processes, and goes on with the step of this number. */
+  public void enter(String number) {
+    close();
+    step = number;
+  }
+
+  public void checkStop() {
+    stop.check();
+  }
+
+  public void log(String line) {
+    log.add(step, line);
+  }
+
+  /** Outside a procedure, all of a run is one step. A preview has no run, and is number 0. */
+  Path artifacts(boolean shared) {
+    return artifactsOf(project, run().map(Run::id).orElse(0))
+        .resolve(shared ? "shared" : step.isEmpty() ? "step" : "step-" + step);
+  }
+
+  Python startPython(String neededBy) {
+    running.removeIf(Python::isClosed);
+    Python python = new Python(this, neededBy);
+    running.add(python);
+    return python;
+  }
+
+  @Override
+  public void close() {
+    running.forEach(Python::close);
+    running.clear();
+    log.flush();
+  }
+}

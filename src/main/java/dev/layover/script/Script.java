@@ -1,0 +1,89 @@
+package dev.layover.script;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.project.Project;
+import dev.layover.project.TextFiles;
+import dev.layover.project.Value;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Json;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file that is run from top to bottom in a process of its own, with a {@code pb} object. Its
+ * methods throw a {@link ScriptFailure}.
+ */
+public record Script(Scope scope, String path, Duration timeout) {
+
+  /** A record of a chunk. Its key is empty while it has none. */
+  public record Item(Map<String, Value> data, List<Value> key) {}
+
+  /** What {@code pb.batch} is made of. */
+  public record Chunk(
+      String table,
+      String action,
+      int index,
+      @Nullable Integer total,
+      List<Item> sources,
+      List<Item> targets) {}
+
+  /** Its text, which it must have. The refusal is given the end of a sentence. */
+  public static String read(
+      Project project, String path, Function<String, RefusedException> refusal) {
+    Path file = project.folder().resolve(path);
+    if (!Files.isRegularFile(file)) {
+      throw refusal.apply(
+          "names the script " + path + ", and there is no such file in the project's folder.");
+    }
+    return TextFiles.read(file);
+  }
+
+  /** As a step. Gives the outputs that it set. */
+  public Map<String, Value> run() {
+    return Wire.decodeAll(
+        run(Json.object().put("before_write", false).putNull("batch")).get("outputs"));
+  }
+
+  /** Gives for each target record what it changed; an empty list if it set no batch. */
+  public List<Map<String, Value>> run(Chunk chunk, boolean beforeWrite) {
+    ObjectNode request = Json.object().put("before_write", beforeWrite);
+    ObjectNode batch =
+        request
+            .putObject("batch")
+            .put("table", chunk.table())
+            .put("action", chunk.action())
+            .put("chunk_index", chunk.index())
+            .put("total_chunks", chunk.total());
+    add(batch.putArray("source_records"), chunk.sources());
+    add(batch.putArray("target_records"), chunk.targets());
+    return run(request).get("changes").valueStream().map(Wire::decodeAll).toList();
+  }
+
+  private JsonNode run(ObjectNode request) {
+    request
+        .put("script", path)
+        .put("preview", scope.run().isEmpty())
+        .put("artifacts", scope.artifacts(false).toString())
+        .put("shared_artifacts", scope.artifacts(true).toString())
+        .set("variables", Wire.encodeAll(scope.variables().values()));
+    try (Python python = scope.startPython("The script " + path)) {
+      return python.ask("script", request, timeout);
+    }
+  }
+
+  private static void add(ArrayNode list, List<Item> items) {
+    for (Item item : items) {
+      ObjectNode record = list.addObject();
+      record.set("data", Wire.encodeAll(item.data()));
+      ArrayNode key = record.putArray("key");
+      item.key().forEach(part -> key.add(Wire.encode(part)));
+    }
+  }
+}

@@ -1,0 +1,1 @@
+"""Runs a project's formulas, hooks and scripts for Layover."""

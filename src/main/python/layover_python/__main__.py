@@ -1,0 +1,63 @@
+"""Answers Layover's requests, one line of JSON each way."""
+
+import json
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from typing import Any, Callable, Dict
+
+from . import scripts
+from .session import Session
+from .values import Message, describe
+
+
+def end_with_parent(parent: int) -> None:
+    """A script that hangs must not outlive a Layover that was killed."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def print_trace(error: BaseException) -> None:
+    """Prints the user's frames, and none of ours."""
+    here = os.path.dirname(os.path.abspath(__file__))
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__)
+              if not os.path.abspath(frame.filename).startswith(here)]
+    sys.stderr.write("".join(traceback.format_list(frames) + traceback.format_exception_only(type(error), error)))
+
+
+def main() -> None:
+    # The protocol moves to descriptors of its own, so that nothing a script prints or reads can touch it.
+    requests = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    # Ctrl-C reaches every process of the terminal. It is Layover's to act on.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, args=(os.getppid(),), daemon=True).start()
+
+    session = Session()
+    operations: Dict[str, Callable[[Message], Any]] = {
+        "load": session.load,
+        "compile": session.compile,
+        "evaluate": session.evaluate,
+        "run_hook": session.run_hook,
+        "row_hook": session.row_hook,
+        "script": scripts.run,
+    }
+    for line in requests:
+        request = json.loads(line)
+        try:
+            reply = operations[request["operation"]](request)
+        except BaseException as error:
+            print_trace(error)
+            reply = {"raised": describe(error)}
+        replies.write(json.dumps(reply).encode("ascii") + b"\n")
+        replies.flush()
+
+
+if __name__ == "__main__":
+    main()

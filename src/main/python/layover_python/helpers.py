@@ -1,0 +1,69 @@
+"""What every formula and script can use without importing it."""
+
+import re
+from datetime import date, datetime, timedelta, timezone
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, Dict, List, Tuple, Union
+
+from .values import parse_json
+
+_STEP = re.compile(r"""\.([^.\[\]*]+)|\[(-?\d+)\]|\['([^']*)'\]|\["([^"]*)"\]|\.\*|\[\*\]""")
+
+Step = Union[str, int, None]
+
+
+@lru_cache(maxsize=1024)
+def _steps(path: str) -> Tuple[Step, ...]:
+    """A name, a position, or None for every member."""
+    steps: List[Step] = []
+    rest = path[1:] if path.startswith("$") else "." + path
+    while rest:
+        step = _STEP.match(rest)
+        if step is None:
+            raise ValueError("cannot read the JSON path %r; write it as $.name[0].other" % path)
+        given = step.group(step.lastindex) if step.lastindex else None
+        steps.append(int(step.group(2)) if step.group(2) else given)
+        rest = rest[step.end():]
+    return tuple(steps)
+
+
+def _members(value: Any, step: Step) -> List[Any]:
+    if isinstance(value, dict):
+        return list(value.values()) if step is None else [value[step]] if step in value else []
+    if isinstance(value, list):
+        return value if step is None else [value[step]] if isinstance(step, int) and -len(value) <= step < len(value) else []
+    return []
+
+
+def json_path(path: str, document: Any) -> Any:
+    """The value at a path of a JSON value or text, or None. With * in the path, a list of all."""
+    if isinstance(document, str):
+        document = parse_json(document) if document.strip() else None
+    found = [document]
+    for step in _steps(path):
+        found = [member for value in found for member in _members(value, step)]
+    return found if None in _steps(path) else found[0] if found else None
+
+
+def if_null(value: Any, otherwise: Any) -> Any:
+    return otherwise if value is None else value
+
+
+def first_with_value(*values: Any) -> Any:
+    """The first that is neither None nor a blank text. 0 and False are values."""
+    return next((value for value in values if value is not None and not (isinstance(value, str) and not value.strip())), None)
+
+
+HELPERS: Dict[str, Any] = {
+    "json_path": json_path,
+    "if_null": if_null,
+    "first_with_value": first_with_value,
+    "date": date,
+    "datetime": datetime,
+    "timedelta": timedelta,
+    "timezone": timezone,
+    "Decimal": Decimal,
+    "re": re,
+    "log": print,
+}
