@@ -52,9 +52,16 @@ create table layover.run (
   undoes integer references layover.run,
   -- What the run did to how many rows, but for what its journal entries say.
   tally jsonb not null default '{}',
-  -- The procedure that it is a run of, or the tables that it is a delta of: LAST_EXECUTION_TIMESTAMP comes from these.
-  procedure text,
-  delta_of text[]
+  -- The procedure that it is a run of.
+  procedure text
+);
+
+-- Up to when a table has been read under a filter that uses LAST_EXECUTION_TIMESTAMP. The filter is a digest.
+create table layover.coverage (
+  table_name text not null,
+  filter text not null,
+  up_to timestamptz not null,
+  primary key (table_name, filter)
 );
 
 -- The steps of a procedure's run. Number 0 holds the variables that it started with.

@@ -112,7 +112,7 @@ class Session:
         row = self.row
         row.target = decode_all(request["target"])
         row.variables = {**self.variables, **decode_all(request["variables"])}
-        row.status, row.result_id = request["status"], request["result_id"]
+        row.action, row.status, row.result_id = request["action"], request["status"], request["result_id"]
         row.message = request["message"] or row.message
         self.script[request["hook"]](row)
         return {

@@ -125,4 +125,4 @@ def changes(before: Dict[str, Coded], after: Dict[str, Any]) -> Dict[str, Coded]
 
 
 def describe(error: BaseException) -> str:
-    return ascii(error) if _UNFIT_FOR_TEXT.search(str(error)) else "%s: %s" % (type(error).__name__, error)
+    return ascii(error) if _UNFIT_FOR_TEXT.search(str(error)) else ": ".join(filter(None, (type(error).__name__, str(error))))

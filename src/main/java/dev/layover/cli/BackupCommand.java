@@ -6,7 +6,6 @@ import dev.layover.backup.Backup;
 import dev.layover.backup.Changes;
 import dev.layover.backup.Playbook;
 import dev.layover.postgres.Sql;
-import dev.layover.procedure.Standing;
 import dev.layover.project.FilterBinding;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
@@ -60,7 +59,7 @@ final class BackupCommand extends TablesCommand {
 
   @Override
   Variables variables(Project project, Sql sql) {
-    return Standing.variables(sql, project, given.variables, since.time, null);
+    return standing(project, sql, given.variables).forReading(since.time, false);
   }
 
   @Override
@@ -73,7 +72,9 @@ final class BackupCommand extends TablesCommand {
         migration -> {
           List<TableSpec> selected =
               FilterBinding.bind(
-                  project.select(tables), migration.scope().variables(), console().progress::note);
+                  project.select(tables),
+                  table -> migration.scope().variables(),
+                  console().progress::note);
           Backup.Manner manner = new Backup.Manner(threads.count, false, true, writes.dryRun);
           if (writes.dryRun) {
             return RunReport.dryRun(

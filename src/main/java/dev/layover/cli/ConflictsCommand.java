@@ -5,6 +5,7 @@ import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
 import dev.layover.postgres.SqlScript;
 import dev.layover.project.Project;
+import dev.layover.project.Variables;
 import dev.layover.restore.Disputes;
 import dev.layover.restore.Settlement;
 import dev.layover.restore.Tweak;
@@ -43,6 +44,12 @@ final class ConflictsCommand extends TablesCommand {
 
   @Mixin final Threads threads = new Threads();
   @Mixin final Writes writes = new Writes();
+  @Mixin final Given given = new Given();
+
+  @Override
+  Variables variables(Project project, Sql sql) {
+    return standing(project, sql, given.variables).forSending();
+  }
 
   @Override
   int run(Project project, Staging staging) {

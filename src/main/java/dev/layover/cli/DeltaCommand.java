@@ -5,9 +5,8 @@ import static dev.layover.text.Words.count;
 import dev.layover.backup.Backup;
 import dev.layover.backup.Changes;
 import dev.layover.postgres.Sql;
+import dev.layover.procedure.Coverage;
 import dev.layover.procedure.Delta;
-import dev.layover.procedure.Standing;
-import dev.layover.project.FilterBinding;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.project.Variables;
@@ -49,7 +48,7 @@ final class DeltaCommand extends TablesCommand {
 
   @Override
   Variables variables(Project project, Sql sql) {
-    return Standing.variables(sql, project, given.variables, since.time, project.select(tables));
+    return standing(project, sql, given.variables).forReading(since.time, true);
   }
 
   @Override
@@ -60,12 +59,15 @@ final class DeltaCommand extends TablesCommand {
         project,
         staging,
         migration -> {
-          List<TableSpec> selected =
-              FilterBinding.bind(
-                  project.select(tables), migration.scope().variables(), console().progress::note);
+          Coverage coverage =
+              new Coverage(migration, project.select(tables), console().progress::note);
+          List<TableSpec> selected = coverage.tables();
           Backup.Manner manner = Delta.manner(threads.count, writes.dryRun);
           Function<List<Changes>, Delta> delta =
-              changes -> new Delta(migration, changes, selected, batch);
+              changes -> {
+                coverage.record();
+                return new Delta(migration, changes, selected, batch);
+              };
           if (writes.dryRun) {
             return RunReport.dryRun(
                 this, backup.run(selected, manner, delta.andThen(made -> preview(made, sql))));
@@ -77,7 +79,7 @@ final class DeltaCommand extends TablesCommand {
                   staging,
                   described(),
                   started -> {
-                    Delta.record(migration, started, selected);
+                    Delta.start(migration, started);
                     done.add(backup.run(selected, manner, delta.andThen(this::agreed)));
                     report.waiting(done.get(0).send(started, threads.count, delete));
                   });

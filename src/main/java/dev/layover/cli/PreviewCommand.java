@@ -3,7 +3,6 @@ package dev.layover.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.postgres.SqlScript;
-import dev.layover.procedure.Standing;
 import dev.layover.project.Project;
 import dev.layover.restore.Migration;
 import dev.layover.restore.Preview;
@@ -51,9 +50,7 @@ final class PreviewCommand extends TablesCommand {
     try (Migration migration =
         Migration.forReading(
             project, console().connectors, staging, console().progress, console().stop)) {
-      migration
-          .scope()
-          .use(Standing.variables(staging.sql(), project, given.variables, null, null));
+      migration.scope().use(standing(project, staging.sql(), given.variables).forSending());
       rows =
           staging
               .sql()

@@ -48,7 +48,11 @@ abstract class ProjectCommand extends Subcommand {
 
   /** What its filters and fields read. */
   Variables variables(Project project, Sql sql) {
-    return Standing.variables(sql, project, Map.of(), null, null);
+    return standing(project, sql, Map.of()).forChecking();
+  }
+
+  final Standing standing(Project project, Sql sql, Map<String, String> given) {
+    return new Standing(sql, project, given, console().progress::note);
   }
 
   /** Does work while no other command can write to the project. */

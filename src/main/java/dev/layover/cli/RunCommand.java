@@ -4,6 +4,7 @@ import dev.layover.procedure.Procedure;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.review.RunDetail;
+import dev.layover.run.StoppedException;
 import dev.layover.staging.Run;
 import dev.layover.staging.Staging;
 import picocli.CommandLine.Command;
@@ -32,13 +33,28 @@ final class RunCommand extends ProjectCommand {
         staging,
         migration -> {
           RunReport report = new RunReport(this, project, staging);
-          Run run =
-              Procedure.run(
-                  migration,
-                  console().connectors,
-                  backup(project, staging),
-                  console().stop,
-                  new Procedure.Call(name, given.variables, since.time, resume, threads.count));
+          Run run;
+          try {
+            run =
+                Procedure.run(
+                    migration,
+                    console().connectors,
+                    backup(project, staging),
+                    console().stop,
+                    new Procedure.Call(name, given.variables, since.time, resume, threads.count));
+          } catch (StoppedException e) {
+            migration.scope().close();
+            migration
+                .scope()
+                .run()
+                .filter(stopped -> layover.json)
+                .ifPresent(
+                    stopped ->
+                        report(
+                            RunsCommand.json(RunDetail.of(project, staging.sql(), stopped.id())),
+                            out -> {}));
+            throw e;
+          }
           migration.scope().close();
           RunDetail detail = RunDetail.of(project, staging.sql(), run.id());
           report.put("steps", detail.steps());

@@ -56,9 +56,8 @@ final class RunsCommand extends ProjectCommand {
     return Exit.DONE;
   }
 
-  private int show(RunDetail detail) {
-    RunRecord run = detail.run();
-    Map<String, @Nullable Object> json = json(run);
+  static Map<String, @Nullable Object> json(RunDetail detail) {
+    Map<String, @Nullable Object> json = json(detail.run());
     json.putAll(
         object(
             "steps",
@@ -69,8 +68,13 @@ final class RunsCommand extends ProjectCommand {
             detail.log(),
             "artifacts",
             detail.artifacts()));
+    return json;
+  }
+
+  private int show(RunDetail detail) {
+    RunRecord run = detail.run();
     report(
-        json,
+        json(detail),
         out -> {
           out.println(
               "Run "

@@ -1,7 +1,6 @@
 package dev.layover.cli;
 
 import dev.layover.postgres.Sql;
-import dev.layover.procedure.Standing;
 import dev.layover.project.Project;
 import dev.layover.project.Variables;
 import dev.layover.restore.Migration;
@@ -25,7 +24,7 @@ abstract class SendingCommand extends TablesCommand {
 
   @Override
   final Variables variables(Project project, Sql sql) {
-    return Standing.variables(sql, project, given.variables, null, null);
+    return standing(project, sql, given.variables).forSending();
   }
 
   /** What comes before the tables are checked. Returns false if the command ends there. */

@@ -1,9 +1,24 @@
 package dev.layover.connector;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A condition on a source's rows that means the same to every connector. */
 public sealed interface Filter {
+
+  /** An operator: whether a field is null, or holds what its system cannot compare with a time. */
+  String NO_TIME = "is no time";
+
+  /** The fields that it names. */
+  default Stream<String> fields() {
+    if (this instanceof Join join) {
+      return join.parts().stream().flatMap(Filter::fields);
+    }
+    if (this instanceof Pair pair) {
+      return Stream.of(pair.field(), pair.other());
+    }
+    return this instanceof Not not ? not.part().fields() : Stream.of(((Test) this).field());
+  }
 
   /** Parts between {@code and}, or between {@code or}. */
   record Join(String operator, List<Filter> parts) implements Filter {}

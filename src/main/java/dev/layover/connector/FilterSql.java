@@ -56,6 +56,9 @@ public final class FilterSql {
     if (test.operator().equals("like")) {
       return like(column, test.values().get(0).text());
     }
+    if (test.operator().equals(Filter.NO_TIME)) {
+      return noTime(column);
+    }
     List<Filter.Value> values = test.values().stream().map(value -> suited(column, value)).toList();
     String start =
         terms.column(column, values.isEmpty() ? Kind.OTHER : values.get(0).kind())
@@ -67,6 +70,17 @@ public final class FilterSql {
             + values.stream()
                 .map(value -> terms.value(column, value))
                 .collect(joining(", ", " (", ")"));
+  }
+
+  /** A database compares a column of text as text, which is right only for ISO dates. */
+  private String noTime(Column column) {
+    if (column.type().staged().equals(ColumnType.ANY)) {
+      return terms.column(column, Kind.TIMESTAMP) + " is null";
+    }
+    String isNull = terms.column(column, Kind.OTHER) + " is null";
+    return column.type().kind() == Kind.TEXT
+        ? "(" + isNull + " or not (" + like(column, "____-__-__%") + "))"
+        : isNull;
   }
 
   /** Systems disagree on backslashes and brackets, so the pattern gets an escape of its own. */

@@ -168,12 +168,10 @@ final class Lookups {
             + ") > 1 then '[]' else to_jsonb(min("
             + taken
             + ")) end as v from "
-            + table.stage()
+            + (table.id() > 0 && !refers ? best(table, theirs) : table.stage())
             + " l where "
             + theirs
-            + " is not null"
-            + (table.id() > 0 && !refers ? " and coalesce(l.row_exclusion, '') = ''" : "")
-            + " group by 1) l) -> "
+            + " is not null group by 1) l) -> "
             + key
             + ")";
     String missing =
@@ -200,6 +198,17 @@ final class Lookups {
         List.of(from),
         miss,
         Codes.LOOKUP_FAILED);
+  }
+
+  /**
+   * The rows that count: a gone or merged one only where no other has its key, and no excluded one.
+   */
+  private static String best(StagedTable table, String key) {
+    return "(select * from (select l.*, rank() over (partition by "
+        + key
+        + " order by l.row_gone is not null or l.row_merged_into is not null) as layover_rank from "
+        + table.stage()
+        + " l where coalesce(l.row_exclusion, '') = '') l where layover_rank = 1)";
   }
 
   private String seed(

@@ -77,4 +77,10 @@ public record Term(
   public List<Term> lateUses() {
     return uses.stream().filter(Term::isLate).toList();
   }
+
+  /** Whether working it out may create a record in the destination. */
+  public boolean creates() {
+    return (how instanceof Search search && search.onMiss() == ValueSpec.OnMiss.CREATE)
+        || uses.stream().anyMatch(Term::creates);
+  }
 }

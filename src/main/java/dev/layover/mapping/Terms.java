@@ -278,12 +278,7 @@ final class Terms {
   }
 
   private Optional<String> columnNamed(String name) {
-    return staged
-        .shape()
-        .resolve(
-            name,
-            Stream.concat(staged.columns().keySet().stream(), Stream.of("row_id", "row_source"))
-                .toList());
+    return staged.readable(name);
   }
 
   private Interpreter interpreter() {

@@ -76,15 +76,9 @@ public final class Delta {
     return purge.rows();
   }
 
-  /** Makes a run the one whose start the next delta of these tables reads from. */
-  public static void record(Migration migration, Run run, List<TableSpec> tables) {
+  /** Makes a run's start exactly what the next delta will read from. */
+  public static void start(Migration migration, Run run) {
     Times.record(migration.sql(), run, migration.scope().variables());
-    migration
-        .sql()
-        .execute(
-            "update layover.run set delta_of = ?::text[] where id = ?",
-            tables.stream().map(TableSpec::name).toList(),
-            run.id());
   }
 
   /** Deletions come last, once children have been moved off the parents that are gone. */

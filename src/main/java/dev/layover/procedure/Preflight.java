@@ -1,7 +1,6 @@
 package dev.layover.procedure;
 
 import dev.layover.postgres.SqlScript;
-import dev.layover.project.FilterBinding;
 import dev.layover.project.ProcedureSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
@@ -11,11 +10,13 @@ import dev.layover.project.Variables;
 import dev.layover.run.RefusedException;
 import dev.layover.script.Scope;
 import dev.layover.script.Script;
+import dev.layover.staging.StagedTable;
 import dev.layover.text.Words;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -28,7 +29,13 @@ final class Preflight {
   private final Variables builtIn;
   private final Deque<String> calling = new ArrayDeque<>();
 
-  Preflight(Project project, Scope scope, Variables builtIn) {
+  private final Map<String, StagedTable> staged;
+
+  /** Whether no step so far can have added a column to a staged table. */
+  private boolean settled = true;
+
+  Preflight(Project project, Scope scope, Variables builtIn, Map<String, StagedTable> staged) {
+    this.staged = staged;
     this.project = project;
     this.scope = scope;
     this.builtIn = builtIn;
@@ -38,7 +45,7 @@ final class Preflight {
   void check(ProcedureSpec procedure, Set<String> given) {
     calling.addLast(procedure.name());
     Set<String> set = new HashSet<>(given);
-    procedure.allSteps().forEach(step -> set.addAll(setBy(step)));
+    procedure.allSteps().forEach(step -> set.addAll(step.sets()));
     Variables known = builtIn;
     for (ProcedureSpec.Variable variable : procedure.variables()) {
       Function<String, RefusedException> refusal =
@@ -64,13 +71,18 @@ final class Preflight {
   }
 
   private void check(ProcedureSpec procedure, ProcedureSpec.Step step) {
-    for (String name : setBy(step)) {
+    for (String name : step.sets()) {
       if (procedure.variable(name).isEmpty()) {
         throw Assignments.undeclared(procedure, step, name);
       }
     }
     step.values().forEach(value -> Assignments.check(scope, value.value(), step::refuse));
-    FilterBinding.namesIn(step.filter()).forEach(name -> scope.variables().get(name, step::refuse));
+    settled &=
+        switch (step.action()) {
+          case RESTORE, TWEAK, ASSIGN, CALL -> true;
+          case SQL -> step.connection() != null && !step.connection().equals(project.staging());
+          default -> false;
+        };
     switch (step.action()) {
       case SQL ->
           SqlScript.replaceVariables(
@@ -97,14 +109,17 @@ final class Preflight {
     boolean reads =
         step.action() != ProcedureSpec.Action.RESTORE
             && step.action() != ProcedureSpec.Action.TWEAK;
-    for (TableSpec table : reads ? project.select(step.tables()) : List.<TableSpec>of()) {
-      FilterBinding.namesIn(table.supply().filter())
-          .forEach(
-              name ->
-                  scope
-                      .variables()
-                      .get(
-                          name, problem -> table.refuse("filter", "has a filter that " + problem)));
+    for (TableSpec table : project.select(step.tables())) {
+      TableCheck check = new TableCheck(scope, table, staged.get(table.name()));
+      if (reads && !table.isMadeByPlaybook()) {
+        check.filter(step.filter(), step::refuse);
+        check.filter(
+            table.supply().filter(),
+            problem -> table.refuse("filter", "has a filter that " + problem));
+      }
+      if (step.action() != ProcedureSpec.Action.BACKUP && table.destination() != null) {
+        check.values(settled);
+      }
     }
     for (String count : step.outputs().values()) {
       if (!TableSteps.COUNTS.contains(count)) {
@@ -134,11 +149,5 @@ final class Preflight {
       }
     }
     check(called, inputs);
-  }
-
-  private static List<String> setBy(ProcedureSpec.Step step) {
-    return step.action() == ProcedureSpec.Action.ASSIGN
-        ? step.values().stream().map(ValueSpec.Named::name).toList()
-        : List.copyOf(step.outputs().keySet());
   }
 }

@@ -18,12 +18,13 @@ import dev.layover.script.Scope;
 import dev.layover.script.Script;
 import dev.layover.script.ScriptFailure;
 import dev.layover.staging.Run;
+import dev.layover.staging.StagedTable;
 import dev.layover.text.Json;
 import dev.layover.text.Names;
 import dev.layover.text.Words;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -91,7 +92,7 @@ public final class Procedure {
                 procedure.name())
             .map(id -> new Run(Integer.parseInt(id)));
     Variables builtIn = Times.ofProcedure(sql, procedure, call.since());
-    new Preflight(migration.project(), migration.scope(), builtIn)
+    new Preflight(migration.project(), migration.scope(), builtIn, StagedTable.all(sql))
         .check(procedure, call.resume() ? Set.copyOf(procedure.variableNames()) : given.keySet());
     Function<Run, Procedure> runner =
         run -> new Procedure(migration, connectors, backup, stop, run, call.threads());
@@ -142,9 +143,7 @@ public final class Procedure {
     Assignments.start(
         scope,
         procedure,
-        new Variables(
-                start.variables(),
-                start.action().equals("since") ? Duration.ZERO : procedure.overlap())
+        new Variables(start.variables(), procedure.overlap(), start.action().equals("since"))
             .builtIn(),
         start.variables());
     finish(procedure);
@@ -167,10 +166,11 @@ public final class Procedure {
   /** With {@code afresh}, no step is passed over for having been done. */
   private void walk(ProcedureSpec procedure, String prefix, boolean afresh) {
     RuntimeException failure = null;
+    Set<String> renewed = new HashSet<>();
     try {
       for (int i = 0; i < procedure.steps().size(); i++) {
         stop.check();
-        step(procedure, procedure.steps().get(i), prefix + (i + 1), afresh);
+        step(procedure, procedure.steps().get(i), prefix + (i + 1), afresh, renewed);
       }
     } catch (RuntimeException e) {
       failure = e;
@@ -178,7 +178,7 @@ public final class Procedure {
     boolean interrupted = stop.lower();
     for (int i = 0; i < procedure.last().size(); i++) {
       try {
-        step(procedure, procedure.last().get(i), prefix + "f" + (i + 1), true);
+        step(procedure, procedure.last().get(i), prefix + "f" + (i + 1), true, renewed);
       } catch (RuntimeException e) {
         if (failure == null) {
           failure = e;
@@ -195,8 +195,13 @@ public final class Procedure {
     }
   }
 
+  /** {@code renewed} has the variables that a resumed run has set anew, and must not set back. */
   private void step(
-      ProcedureSpec procedure, ProcedureSpec.Step step, String number, boolean afresh) {
+      ProcedureSpec procedure,
+      ProcedureSpec.Step step,
+      String number,
+      boolean afresh,
+      Set<String> renewed) {
     Optional<StepLog.Earlier> earlier = afresh ? Optional.empty() : log.earlier(number);
     Optional<StepLog.Earlier> done = earlier.filter(StepLog.Earlier::done);
     if (done.filter(
@@ -208,9 +213,10 @@ public final class Procedure {
               + "\". Put the steps that were done back as they were, or run the procedure afresh.");
     }
     if (done.isPresent() && !step.always()) {
-      done.get()
-          .variables()
-          .forEach((name, value) -> scope.use(scope.variables().with(name, value)));
+      step.sets().forEach(renewed::remove);
+      done.get().variables().entrySet().stream()
+          .filter(old -> !renewed.contains(old.getKey()))
+          .forEach(old -> scope.use(scope.variables().with(old.getKey(), old.getValue())));
       return;
     }
     Variables own = scope.variables();
@@ -225,6 +231,12 @@ public final class Procedure {
           earlier.isPresent() && done.isEmpty(),
           afresh || done.isPresent());
       migration.staging().borrow(sql -> record(sql, number));
+      scope.variables().values().entrySet().stream()
+          .filter(
+              now ->
+                  step.sets().contains(now.getKey())
+                      || !now.getValue().equals(own.values().get(now.getKey())))
+          .forEach(now -> renewed.add(now.getKey()));
     } catch (RuntimeException e) {
       scope.use(own);
       log.failed(number, e);

@@ -3,70 +3,134 @@ package dev.layover.procedure;
 import dev.layover.postgres.Sql;
 import dev.layover.project.ProcedureSpec;
 import dev.layover.project.Project;
-import dev.layover.project.TableSpec;
 import dev.layover.project.Value;
 import dev.layover.project.ValueSpec;
 import dev.layover.project.Variables;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Json;
+import dev.layover.text.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The variables of a command that is no procedure. A procedure's variable has the value that is
- * given, or else the one that it last had, or else its default; so {@code retry} sends what the
- * procedure would have.
+ * The variables of a command that is no procedure. Unless it is given one, a procedure's variable
+ * has the value that a procedure last moved rows with, so {@code retry} sends what that would have.
  */
 public final class Standing {
-  private Standing() {}
 
-  /** {@code delta} has the tables of a delta, which alone has a last execution; else it is null. */
-  public static Variables variables(
-      Sql sql,
-      Project project,
-      Map<String, String> given,
-      @Nullable String since,
-      @Nullable List<TableSpec> delta) {
-    Variables variables =
-        delta == null
-            ? Times.of(sql, null, project.overlap(), since)
-            : Times.ofDelta(sql, project, delta, since);
-    Map<String, ProcedureSpec.Variable> declared = new LinkedHashMap<>();
-    project
-        .procedures()
-        .forEach(
-            procedure ->
-                procedure
-                    .variables()
-                    .forEach(variable -> declared.putIfAbsent(variable.name(), variable)));
-    Map<String, String> named = Assignments.named(given, declared.keySet(), "No procedure has");
+  private static final String LAST_USED =
+      """
+      select * from (
+        select distinct on (r.procedure) r.id, r.procedure, (s.variables -> ?)::text
+        from layover.run_step s join layover.run r on r.id = s.run_id
+        where s.variables -> ? is not null and exists (
+          select from layover.run_step m where m.run_id = r.id and m.action in ('backup', 'restore', 'tweak', 'delta', 'migrate'))
+        order by r.procedure, r.id desc, s.finished_at desc) latest
+      order by id desc""";
+
+  private final Sql sql;
+  private final Project project;
+  private final Map<String, ProcedureSpec.Variable> declared = new LinkedHashMap<>();
+  private final Map<String, String> given;
+  private final Consumer<String> notes;
+
+  private record Used(int run, String procedure, Value value) {}
+
+  private enum Purpose {
+    READING,
+    SENDING,
+    NEITHER
+  }
+
+  /** {@code given} is what {@code --var} says. */
+  public Standing(Sql sql, Project project, Map<String, String> given, Consumer<String> notes) {
+    this.sql = sql;
+    this.project = project;
+    this.notes = notes;
+    project.procedures().stream()
+        .flatMap(procedure -> procedure.variables().stream())
+        .forEach(variable -> declared.putIfAbsent(variable.name(), variable));
+    this.given = Assignments.named(given, declared.keySet(), "No procedure has");
+  }
+
+  /** Here a default comes first: an earlier run's {@code --var} must not narrow what is read. */
+  public Variables forReading(@Nullable String since, boolean isDelta) {
+    return all(
+        isDelta
+            ? Times.ofDelta(sql, project, since)
+            : Times.of(sql, null, project.overlap(), since),
+        Purpose.READING);
+  }
+
+  public Variables forSending() {
+    return all(Times.of(sql, null, project.overlap(), null), Purpose.SENDING);
+  }
+
+  /** For a command that only needs the project to make sense. */
+  public Variables forChecking() {
+    return all(Times.of(sql, null, project.overlap(), null), Purpose.NEITHER);
+  }
+
+  private Variables all(Variables builtIn, Purpose purpose) {
+    Variables variables = builtIn;
     for (ProcedureSpec.Variable variable : declared.values()) {
-      String name = variable.name();
-      Optional<Value> last =
-          sql.text(
-                  "select (variables -> ?)::text from layover.run_step where variables -> ? is not null order by run_id desc, finished_at desc limit 1",
-                  name,
-                  name)
-              .map(json -> Json.read(json, Value.class));
-      String initial =
-          variable.initial() instanceof ValueSpec.Constant constant ? constant.text() : null;
-      variables =
-          variables.with(
-              name,
-              last.filter(value -> !named.containsKey(name))
-                  .orElseGet(
-                      () ->
-                          variable
-                              .type()
-                              .read(
-                                  named.getOrDefault(name, initial),
-                                  problem ->
-                                      new RefusedException(
-                                          "The variable " + name + " " + problem))));
+      variables = variables.with(variable.name(), valueOf(variable, purpose));
     }
     return variables;
+  }
+
+  private Value valueOf(ProcedureSpec.Variable variable, Purpose purpose) {
+    String name = variable.name();
+    String initial =
+        variable.initial() instanceof ValueSpec.Constant constant ? constant.text() : null;
+    List<Used> used =
+        given.containsKey(name)
+                || (purpose == Purpose.READING && initial != null && hasOneDefault(variable))
+            ? List.of()
+            : sql.list(
+                LAST_USED,
+                row ->
+                    new Used(
+                        row.getInt(1), row.getString(2), Json.read(row.getString(3), Value.class)),
+                name,
+                name);
+    if (used.isEmpty()) {
+      return variable
+          .type()
+          .read(
+              given.getOrDefault(name, initial),
+              problem -> new RefusedException("The variable " + name + " " + problem));
+    }
+    if (purpose != Purpose.NEITHER
+        && project.tables().stream().anyMatch(table -> Origins.mayUse(project, table, name))) {
+      if (used.stream().map(Used::value).distinct().count() > 1) {
+        throw new RefusedException(
+            "The procedures "
+                + Words.list(used.stream().map(Used::procedure).toList())
+                + " moved rows with different values of "
+                + name
+                + ". Say which this command is to use: --var "
+                + name
+                + "=VALUE");
+      }
+      notes.accept(
+          name
+              + " has its value from run "
+              + used.get(0).run()
+              + ". For another: --var "
+              + name
+              + "=VALUE");
+    }
+    return used.get(0).value();
+  }
+
+  private boolean hasOneDefault(ProcedureSpec.Variable variable) {
+    return project.procedures().stream()
+        .flatMap(procedure -> procedure.variable(variable.name()).stream())
+        .allMatch(namesake -> Objects.equals(namesake.initial(), variable.initial()));
   }
 }

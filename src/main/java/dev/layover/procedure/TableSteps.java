@@ -4,7 +4,6 @@ import dev.layover.backup.Backup;
 import dev.layover.backup.Changes;
 import dev.layover.connector.Filter;
 import dev.layover.postgres.Sql;
-import dev.layover.project.FilterBinding;
 import dev.layover.project.ProcedureSpec;
 import dev.layover.project.TableSpec;
 import dev.layover.project.Value;
@@ -59,8 +58,8 @@ record TableSteps(Migration migration, Backup backup, Run run, int threads) {
         migration.project().select(step.tables()).stream()
             .map(table -> narrowed(table, step.filter()))
             .toList();
-    List<TableSpec> tables =
-        FilterBinding.bind(narrowed, migration.scope().variables(), migration.scope()::log);
+    Coverage coverage = new Coverage(migration, narrowed, migration.scope()::log);
+    List<TableSpec> tables = coverage.tables();
     if (!resumed) {
       backup.forget(tables);
     }
@@ -69,6 +68,7 @@ record TableSteps(Migration migration, Backup backup, Run run, int threads) {
           tables,
           new Backup.Manner(threads, false, true, false),
           changes -> {
+            coverage.record();
             run.record(migration.sql(), "read", changes.stream().mapToLong(Changes::read).sum());
             return changes;
           });
@@ -76,7 +76,13 @@ record TableSteps(Migration migration, Backup backup, Run run, int threads) {
       Backup.Manner manner =
           new Backup.Manner(threads, step.action() == ProcedureSpec.Action.DELTA, false, false);
       backup
-          .run(tables, manner, changes -> new Delta(migration, changes, tables, step.batch()))
+          .run(
+              tables,
+              manner,
+              changes -> {
+                coverage.record();
+                return new Delta(migration, changes, tables, step.batch());
+              })
           .send(run, threads, false);
     }
   }

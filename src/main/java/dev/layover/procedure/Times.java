@@ -4,15 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Moments;
 import dev.layover.postgres.Sql;
-import dev.layover.project.FilterBinding;
 import dev.layover.project.ProcedureSpec;
 import dev.layover.project.Project;
-import dev.layover.project.TableSpec;
 import dev.layover.project.Variables;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.Run;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -32,31 +29,20 @@ public final class Times {
         since);
   }
 
-  /** For a delta: since the last that covered each of the tables whose filters ask. */
-  static Variables ofDelta(
-      Sql sql, Project project, List<TableSpec> tables, @Nullable String since) {
-    List<String> asking =
-        tables.stream()
-            .filter(
-                table ->
-                    FilterBinding.namesIn(table.supply().filter()).anyMatch(Variables.LAST::equals))
-            .map(TableSpec::name)
-            .toList();
-    String last =
-        sql.text(
-                "select case when count(last) = count(*) then min(last::timestamptz)::text end from (select ("
-                    + DONE
-                    + "name = any (delta_of)) as last from unnest(?::text[]) name) each",
-                asking.isEmpty() ? tables.stream().map(TableSpec::name).toList() : asking)
-            .orElse(null);
-    return of(sql, last, project.overlap(), since);
+  /** For the plain command. */
+  static Variables ofDelta(Sql sql, Project project, @Nullable String since) {
+    return of(
+        sql,
+        sql.text(DONE + "split_part(command, ' ', 1) = 'delta'").orElse(null),
+        project.overlap(),
+        since);
   }
 
   /** What {@code --since} says is taken as it is, with no overlap. */
   static Variables of(Sql sql, @Nullable String last, Duration overlap, @Nullable String since) {
     String now = sql.text("select clock_timestamp()::text").orElseThrow();
     if (since == null) {
-      return Variables.ofRun(now, last, overlap);
+      return Variables.ofRun(now, last, overlap, false);
     }
     Optional<String> time =
         since.matches("\\d{1,9}")
@@ -68,7 +54,8 @@ public final class Times {
             () ->
                 new RefusedException(
                     "--since takes the number of a run, as layover runs lists them, or a time such as 2024-12-31 or 2024-12-31T23:59:59Z.")),
-        Duration.ZERO);
+        overlap,
+        true);
   }
 
   /** Makes a run's start exactly what its variables say. */

@@ -5,6 +5,7 @@ import dev.layover.connector.Kind;
 import dev.layover.connector.Moments;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Words;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -25,23 +26,24 @@ public final class FilterBinding {
 
   /** The tables, with filters that name no variable. */
   public static List<TableSpec> bind(
-      List<TableSpec> tables, Variables variables, Consumer<String> notes) {
+      List<TableSpec> tables, Function<TableSpec, Variables> variables, Consumer<String> notes) {
     List<TableSpec> bound = new ArrayList<>();
     List<String> unlimited = new ArrayList<>();
     for (TableSpec table : tables) {
       Filter filter = table.supply().filter();
       FilterBinding binding =
           new FilterBinding(
-              variables, problem -> table.refuse("filter", "has a filter that " + problem));
+              variables.apply(table),
+              problem -> table.refuse("filter", "has a filter that " + problem));
       bound.add(filter == null ? table : table.filtered(binding.bind(filter)));
       unlimited.addAll(binding.firstTime ? List.of(table.name()) : List.of());
     }
     if (!unlimited.isEmpty()) {
       notes.accept(
           Variables.LAST
-              + " is empty, so every row of "
+              + " is empty for "
               + Words.list(unlimited)
-              + " counts as newer.");
+              + ", so every row counts as newer.");
     }
     return bound;
   }
@@ -73,9 +75,12 @@ public final class FilterBinding {
     return filter instanceof Filter.Not not ? new Filter.Not(bind(not.part())) : filter;
   }
 
-  /** A row with no stamp may have changed at any time, so it always counts as newer. */
+  /**
+   * A row with no stamp that can be read may have changed at any time, so it always counts as
+   * newer.
+   */
   private Filter sinceLast(Filter.Test test) {
-    Filter unstamped = new Filter.Test(test.field(), "is null", List.of());
+    Filter unstamped = new Filter.Test(test.field(), Filter.NO_TIME, List.of());
     String last = variables.get(Variables.LAST, refusal).text();
     boolean newer = test.operator().startsWith(">");
     firstTime |= last == null;
@@ -89,7 +94,8 @@ public final class FilterBinding {
                     new Filter.Value(
                         Moments.print(
                             Moments.inUtc(Moments.parse(last).orElseThrow())
-                                .minus(variables.overlap())),
+                                .minus(
+                                    variables.overridden() ? Duration.ZERO : variables.overlap())),
                         Kind.TIMESTAMP)));
     if (newer) {
       return new Filter.Join("or", List.of(stamped, unstamped));

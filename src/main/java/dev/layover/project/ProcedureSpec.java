@@ -68,6 +68,13 @@ public record ProcedureSpec(
       Duration timeout,
       boolean always) {
 
+    /** The variables that it says it sets. */
+    public List<String> sets() {
+      return action == Action.ASSIGN
+          ? values.stream().map(ValueSpec.Named::name).toList()
+          : List.copyOf(outputs.keySet());
+    }
+
     public RefusedException refuse(String problem) {
       return place.refuse("the step \"" + label + "\" " + problem);
     }

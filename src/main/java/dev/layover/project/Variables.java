@@ -20,22 +20,25 @@ import org.jspecify.annotations.Nullable;
  * The variables of a run.
  *
  * @param overlap how far a filter reaches back before {@link #LAST}
+ * @param overridden whether the user gave {@link #LAST}, which is then taken as it is
  */
-public record Variables(Map<String, Value> values, Duration overlap) {
+public record Variables(Map<String, Value> values, Duration overlap, boolean overridden) {
   public static final String CURRENT = "CURRENT_EXECUTION_TIMESTAMP";
   public static final String LAST = "LAST_EXECUTION_TIMESTAMP";
 
   /** Those that every run has. The times are as {@link VariableType#TIMESTAMP} reads them. */
-  public static Variables ofRun(String current, @Nullable String last, Duration overlap) {
+  public static Variables ofRun(
+      String current, @Nullable String last, Duration overlap, boolean overridden) {
     Function<@Nullable String, Value> time =
         text -> VariableType.TIMESTAMP.read(text, IllegalArgumentException::new);
-    return new Variables(Map.of(CURRENT, time.apply(current), LAST, time.apply(last)), overlap);
+    return new Variables(
+        Map.of(CURRENT, time.apply(current), LAST, time.apply(last)), overlap, overridden);
   }
 
   public Variables with(String name, Value value) {
     Map<String, Value> more = new LinkedHashMap<>(values);
     more.put(name, value);
-    return new Variables(more, overlap);
+    return new Variables(more, overlap, overridden);
   }
 
   /** Only those that every run has. */
@@ -43,7 +46,8 @@ public record Variables(Map<String, Value> values, Duration overlap) {
     return new Variables(
         Map.of(
             CURRENT, requireNonNull(values.get(CURRENT)), LAST, requireNonNull(values.get(LAST))),
-        overlap);
+        overlap,
+        overridden);
   }
 
   /** The refusal is given the end of a sentence about whatever uses the variable. */

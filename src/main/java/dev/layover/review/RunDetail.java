@@ -63,7 +63,7 @@ public record RunDetail(
     return new RunDetail(
         run,
         sql.list(
-            "select number, label, state, round(extract(epoch from finished_at - started_at), 1), message from layover.run_step where run_id = ? and number <> '0' order by started_at",
+            "select number, label, state, round(extract(epoch from finished_at - started_at), 1), message from layover.run_step where run_id = ? and number <> '0' order by string_to_array(replace(number, 'f', '1000'), '.')::bigint[]",
             row ->
                 new Step(
                     row.getString(1),

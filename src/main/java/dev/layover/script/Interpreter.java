@@ -119,12 +119,15 @@ public final class Interpreter implements AutoCloseable {
     if (!reply.get("unknown").isEmpty()) {
       String name = reply.get("unknown").get(0).asText();
       throw refusal.apply(
-          column.apply(name).isPresent()
+          columns.contains(column.apply(name).orElse(""))
               ? "uses \""
                   + name
                   + "\", which is no variable. Write a column in brackets: ["
                   + name
                   + "]"
+                  + (formula.contains("[" + name + "]")
+                      ? ", and outside any text: '{}'.format([" + name + "])"
+                      : "")
               : Variables.unknown(name, variables));
     }
     return new Compiled(

@@ -30,7 +30,8 @@ public final class Scope implements AutoCloseable {
     this.log = log;
     this.stop = stop;
     variables =
-        Variables.ofRun(Moments.print(OffsetDateTime.now(ZoneOffset.UTC)), null, project.overlap());
+        Variables.ofRun(
+            Moments.print(OffsetDateTime.now(ZoneOffset.UTC)), null, project.overlap(), false);
   }
 
   /** Where a run's artifacts are. */

@@ -12,7 +12,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -170,5 +172,12 @@ public record StagedTable(
     return "row_stamp = case when "
         + untouched(alias)
         + " then (select pg_current_xact_id()::xid) end";
+  }
+
+  /** The column that a field or a formula means by this name. */
+  public Optional<String> readable(String wanted) {
+    return shape.resolve(
+        wanted,
+        Stream.concat(columns.keySet().stream(), Stream.of("row_id", "row_source")).toList());
   }
 }

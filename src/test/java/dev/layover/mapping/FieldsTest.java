@@ -218,4 +218,24 @@ class FieldsTest {
         .refused("layover.yml:11: ", "\"Least\", which is no variable");
     assertThat(people.sent("a")).isEmpty();
   }
+
+  @Test
+  void aLookupPrefersLiveRowsAndCreatesNothingForARowThatFails() {
+    People people =
+        People.of(
+"""
+fields:
+  team: {from: priority, lookup: {destination: teams, by: code, on_miss: create}}
+  n: {formula: 'int([priority])'}
+  a: {constant: sal, lookup: {staged: teams, by: code, take: label}}
+""");
+    people.edit(
+        "update teams set row_gone = now(); insert into teams (code, label) values ('sal', 'Selling')");
+
+    people.project().run("restore", "people").expect(1);
+
+    assertThat(people.sent("a")).hasSize(3).containsOnly("Selling");
+    assertThat(people.destination().rows("select code from teams order by 1"))
+        .containsExactly("1", "5", "9");
+  }
 }

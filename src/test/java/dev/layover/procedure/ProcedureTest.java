@@ -148,6 +148,8 @@ class ProcedureTest {
             "Did you mean \"people\"",
             "{backup: people, connection: new}",
             "unknown key \"connection\"",
+            "{backup: people, filter: '[emial] is null'}",
+            "Did you mean \"email\"",
             "{script: none.py}",
             "no such file")
         .forEach(
@@ -220,5 +222,68 @@ class ProcedureTest {
     assertThat(first.get("LAST_EXECUTION_TIMESTAMP").isNull()).isTrue();
     assertThat(third.get("LAST_EXECUTION_TIMESTAMP"))
         .isEqualTo(first.get("CURRENT_EXECUTION_TIMESTAMP"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{variable: Nope}",
+        "{sql: ':Nope'}",
+        "{formula: Nope, map: {x: y}}",
+        "{formula: '[Nope]'}"
+      })
+  void anUnknownNameInAFieldIsFoundBeforeAnyStep(String value) {
+    People people =
+        with(
+            "fields: {a: " + value + "}",
+            "p: {steps: [{sql: \"insert into switch values ('off')\", connection: new}, restore]}");
+
+    people.project().run("run", "p").refused("Nope");
+
+    assertThat(people.destination().rows("select * from switch")).isEmpty();
+  }
+
+  @Test
+  void aResumedRunKeepsWhatAStepSetsAnewAndAFailedOneReportsInJson() {
+    People people =
+        with(
+            "",
+            "p: {variables: {N: {type: integer}}, steps: [{sql: 'select count(*) as n from people', outputs: [N], always: true}, {sql: 'delete from people where id = 1'}, {script: s.py}]}");
+    people.project().write("s.py", "assert pb.variables['N'] == 3");
+
+    JsonNode failed = people.project().run("run", "p", "--json").expect(3).json();
+
+    assertThat(failed.get("steps").findValuesAsText("state"))
+        .containsExactly("done", "done", "failed");
+    assertThat(
+            people
+                .project()
+                .ok("run", "p", "--resume", "--json")
+                .json()
+                .get("steps")
+                .findValuesAsText("step"))
+        .containsExactly("1", "2", "3");
+  }
+
+  @Test
+  void outsideAProcedureAVariableIsWhatRowsWereLastMovedWith() {
+    People people =
+        with(
+            "fields: {a: {variable: Wave}}",
+"""
+one: {variables: {Wave: {default: first}}, steps: [restore: people]}
+idle: {variables: {Wave: {default: unrelated}}, steps: [sql: select 1]}
+two: {variables: {Wave: {default: second}}, steps: [restore: teams]}
+""");
+    people.edit("update people set batch_number = 1000 where id > 1");
+    people.project().ok("run", "one");
+    people.project().ok("run", "idle");
+
+    assertThat(people.project().ok("restore", "people", "--batch", "1000").err())
+        .contains("Wave has its value from run 2");
+    assertThat(people.sent("a")).hasSize(4).containsOnly("first");
+    people.project().ok("run", "two");
+    people.project().run("retry").refused("--var Wave=VALUE");
+    people.project().ok("retry", "--var", "Wave=third");
   }
 }

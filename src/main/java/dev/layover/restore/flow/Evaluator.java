@@ -1,12 +1,14 @@
 package dev.layover.restore.flow;
 
 import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.Codes;
 import dev.layover.connector.Halving;
+import dev.layover.connector.Kind;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
 import dev.layover.mapping.Fit;
@@ -50,6 +52,14 @@ final class Evaluator {
    */
   void evaluate(Term term, List<Passage> chunk) {
     term.uses().forEach(used -> evaluate(used, chunk));
+    if (term.how() instanceof Term.Query && !term.isLate()) {
+      // The plan saw the row as it is staged.
+      chunk.stream()
+          .filter(
+              passage ->
+                  passage.hasChanged(term.inputs()) && passage.isLive() && !passage.has(term))
+          .forEach(passage -> compute(term, List.of(passage)));
+    }
     if (term.how() instanceof Term.Query query && query.miss() != null) {
       Term miss = query.miss();
       evaluate(miss, chunk);
@@ -127,7 +137,7 @@ final class Evaluator {
     }
   }
 
-  /** SQL that uses a formula's value. That value reaches it as text. */
+  /** SQL that uses a formula's value, which reaches it as text, or a column that a hook changed. */
   private void query(Term term, List<Passage> piece) {
     List<Term> late =
         List.copyOf(
@@ -138,6 +148,14 @@ final class Evaluator {
     for (Passage passage : piece) {
       ObjectNode row = Json.object().put("layover_row", passage.row.rowId());
       late.forEach(used -> row.put(used.lateColumn(), Fit.plainText(passage.get(used))));
+      ObjectNode changed = row.putObject("layover_changed");
+      passage.changed.forEach(
+          (name, value) ->
+              changed.set(
+                  name,
+                  isJson(name, value)
+                      ? Json.read(requireNonNull(value.text()))
+                      : changed.textNode(Fit.plainText(value))));
       rows.add(row);
     }
     String text =
@@ -147,11 +165,16 @@ final class Evaluator {
             + literal(Json.write(rows))
             + ") "
             + Term.LATE
-            + "(layover_row bigint"
+            + "(layover_row bigint, layover_changed jsonb"
             + late.stream().map(used -> ", " + used.lateColumn() + " text").collect(joining())
             + ") left join "
-            + mapping.staged().stage()
-            + " on row_id = layover_row";
+            + (piece.stream().allMatch(passage -> passage.changed.isEmpty())
+                ? mapping.staged().stage() + " on row_id = layover_row"
+                : "lateral (select r.* from "
+                    + mapping.staged().stage()
+                    + " s, jsonb_populate_record(s.*, layover_changed) r where s.row_id = layover_row) "
+                    + quote(mapping.name())
+                    + " on true");
     Map<Long, Value> values = new HashMap<>();
     try {
       around
@@ -172,5 +195,11 @@ final class Evaluator {
                   Codes.SQL_FIELD, term.label() + ": " + ServerErrors.message(e.reason())));
     }
     piece.forEach(passage -> passage.put(term, requireNonNull(values.get(passage.row.rowId()))));
+  }
+
+  private boolean isJson(String column, Value value) {
+    return value.text() != null
+        && value.kind() == Kind.JSON
+        && Kind.ofStaged(mapping.staged().type(column)) == Kind.JSON;
   }
 }

@@ -62,12 +62,19 @@ final class Hooks {
     react("on_before", passage, Map.of(), null)
         .ifPresent(
             reaction -> {
-              reaction
-                  .source()
-                  .forEach(
-                      (name, value) ->
-                          Optional.ofNullable(program.columns().get(name))
-                              .ifPresent(column -> passage.put(column, value)));
+              passage.change(reaction.source());
+              mapping.references().stream()
+                  .flatMap(reference -> reference.slots().stream())
+                  .map(slot -> mapping.fields().get(slot.field()))
+                  .filter(field -> passage.hasChanged(field.inputs()))
+                  .findFirst()
+                  .ifPresent(
+                      field ->
+                          fail(
+                              passage,
+                              "on_before changes what the reference "
+                                  + field.name()
+                                  + " is made from, which is translated already. Change it in staging, or set the destination's key in row.target"));
               passage.preset = reaction.target();
             });
   }

@@ -1,5 +1,6 @@
 package dev.layover.restore.flow;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Column;
@@ -12,6 +13,7 @@ import dev.layover.restore.plan.PlannedRow;
 import dev.layover.restore.plan.Translation;
 import dev.layover.staging.Result;
 import dev.layover.text.Names;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,9 @@ final class Passage {
 
   /** The fields that {@code on_before} has given a value. */
   Map<String, Value> preset = Map.of();
+
+  /** The staged columns that {@code on_before} has changed. */
+  Map<String, Value> changed = Map.of();
 
   /** What became of it, once that is known. */
   @Nullable Result result;
@@ -66,6 +71,23 @@ final class Passage {
 
   void put(Term term, Value value) {
     values[term.number()] = value;
+  }
+
+  /** Takes other values for staged columns, and forgets what was made of the old ones. */
+  void change(Map<String, Value> source) {
+    Map<String, Term> columns = row.mapping().program().columns();
+    Map<String, Value> now = all(columns);
+    changed = new LinkedHashMap<>(source);
+    changed.keySet().retainAll(columns.keySet());
+    if (!changed.isEmpty()) {
+      now.putAll(changed);
+      Arrays.fill(values, null);
+      now.forEach((name, value) -> put(requireNonNull(columns.get(name)), value));
+    }
+  }
+
+  boolean hasChanged(List<String> columns) {
+    return !changed.isEmpty() && columns.stream().anyMatch(changed::containsKey);
   }
 
   Map<String, Value> all(Map<String, Term> terms) {

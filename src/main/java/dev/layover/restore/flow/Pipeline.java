@@ -81,14 +81,29 @@ final class Pipeline {
     }
     chunk.forEach(hooks::before);
     program.rules().forEach(rule -> check(rule, chunk));
-    IntStream.range(0, mapping.fields().size()).forEach(field -> fill(field, chunk));
-    program.variables().values().forEach(variable -> evaluator.evaluate(variable, chunk));
-    for (Passage passage : chunk) {
-      Optional.ofNullable(passage.row.fault()).ifPresent(passage::stop);
+    // What creates records comes last, so that a row that fails leaves none behind.
+    for (boolean creating : new boolean[] {false, true}) {
+      IntStream.range(0, mapping.fields().size())
+          .filter(field -> mapping.fields().get(field).term().creates() == creating)
+          .forEach(field -> fill(field, chunk));
+      program.variables().values().stream()
+          .filter(variable -> variable.creates() == creating)
+          .forEach(variable -> evaluator.evaluate(variable, chunk));
+      chunk.forEach(passage -> Optional.ofNullable(passage.row.fault()).ifPresent(passage::stop));
+    }
+    for (int i = 0; i < chunk.size(); i++) {
+      Passage passage = chunk.get(i);
       if (passage.isLive()) {
         passage.row.setComputed();
         if (!passage.preset.isEmpty()) {
           hooks.take("on_before", passage, passage.preset);
+        }
+        // on_before may have changed what the row is matched by.
+        if (probes
+            && passage.row.resultId() == null
+            && !(passage.changed.isEmpty() && passage.preset.isEmpty())) {
+          passage.action = "insert";
+          sought.set(i, probe(passage, keys));
         }
         hooks.row(passage);
       }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.layover.testing.Engine;
 import dev.layover.testing.People;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -108,5 +109,32 @@ class HooksTest {
     assertThat(people.sent("full_name")).hasSize(records);
     assertThat(people.project().staging().number("select count(result_id) from people"))
         .isEqualTo(records);
+  }
+
+  @Test
+  void whatOnBeforeChangesReachesSqlMapsAndTheMatch() {
+    People people =
+        People.of(
+            "script: h.py\nmatch: {by: email, then: update}\nfields: {a: {from: priority, map: {top: urgent}, default: other}, n: {sql: 'length(priority)'}}");
+    people
+        .destination()
+        .run("insert into people (full_name, email, b) values ('Ann', 'ANN@X', 'precious')");
+    people.edit("delete from people where id not in (1, 3)");
+    people
+        .project()
+        .write(
+            "h.py",
+"""
+def on_before(row):
+    row.source['email'] = row.source['email'].upper()
+    if row.id == 1: row.source['priority'] = 'top'
+def on_row(row):
+    if row.action == 'insert': row.target['b'] = 'new'
+""");
+
+    people.project().ok("restore", "people");
+
+    assertThat(people.sent("email, a, n, b"))
+        .containsExactly("ANN@X|urgent|3|precious", "CY|other|1|new");
   }
 }

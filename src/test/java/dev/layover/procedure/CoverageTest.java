@@ -1,0 +1,76 @@
+package dev.layover.procedure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.layover.testing.Database;
+import dev.layover.testing.TestProject;
+import org.junit.jupiter.api.Test;
+
+/** A filter on the last execution must not pass over rows that were never read. */
+class CoverageTest {
+
+  private final Database source =
+      Database.sqlite(
+          """
+          create table t (id integer primary key, office text, at text); create table u (id integer primary key, at text);
+          insert into t values (1, 'London', '2020-01-01'), (2, 'Leeds', '2020-01-01'); insert into u values (1, '2020-01-01')""");
+  private final Database destination =
+      Database.sqlite(
+          "create table t (id integer primary key, office text, at text); create table u (id integer primary key, at text)");
+  private final TestProject project =
+      TestProject.of(
+          source,
+          destination,
+          """
+          overlap: 0s
+          tables:
+            t: {filter: '[office] = Office and [at] > LAST_EXECUTION_TIMESTAMP'}
+            u: {filter: '[at] > LAST_EXECUTION_TIMESTAMP'}
+          procedures:
+            p: {variables: {Office: {default: London}}, steps: [migrate: t]}
+          """);
+
+  private int read(String command) {
+    return project.ok((command + " --json").split(" ")).json().at("/this_run/read").asInt();
+  }
+
+  @Test
+  void aNewTableOrAnotherValueIsReadWhole() {
+    assertThat(read("run p")).isEqualTo(1);
+    assertThat(read("run p")).isZero();
+    assertThat(read("run p --var Office=Leeds")).isEqualTo(1);
+
+    project.edit("[migrate: t]", "[migrate: [t, u]]");
+
+    assertThat(read("run p")).isEqualTo(1);
+    assertThat(destination.number("select (select count(*) from t) + count(*) from u"))
+        .isEqualTo(3);
+  }
+
+  @Test
+  void whatALaterSinceLeavesOutIsReadNextAndAStampThatIsNoTimeAlways() {
+    read("delta u");
+    source.run("insert into u values (2, strftime('%Y-%m-%d %H:%M:%f', 'now'))");
+
+    assertThat(read("delta u --since 2099-01-01")).isZero();
+    assertThat(read("delta u")).isEqualTo(1);
+    source.run("insert into u values (3, strftime('%s', 'now')), (4, '12/31/2024 10:04')");
+    assertThat(read("delta u")).isEqualTo(2);
+  }
+
+  @Test
+  void textInATypedDatabaseIsComparedOnlyWhereItIsAnIsoDate() {
+    Database typed =
+        Database.postgres(
+            "create table u (id int primary key, at text); insert into u values (1, '2020-01-01')");
+    TestProject other =
+        TestProject.of(
+            typed, destination, "tables: {u: {filter: '[at] > LAST_EXECUTION_TIMESTAMP'}}");
+    other.ok("delta");
+    typed.run("insert into u values (2, '12/31/2099')");
+
+    assertThat(other.ok("delta", "--json").json().at("/this_run/read").asInt()).isEqualTo(1);
+    assertThat(destination.rows("select at from u order by id"))
+        .containsExactly("2020-01-01", "12/31/2099");
+  }
+}
