@@ -61,6 +61,8 @@ create table layover.coverage (
   table_name text not null,
   filter text not null,
   up_to timestamptz not null,
+  -- How many of the source's columns the rows were read with.
+  columns integer not null,
   primary key (table_name, filter)
 );
 
@@ -74,7 +76,7 @@ create table layover.run_step (
   started_at timestamptz not null default now(),
   finished_at timestamptz,
   message text,
-  -- As the step left them.
+  -- As the step left them or, until it is done, found them.
   variables json,
   primary key (run_id, number)
 );

@@ -5,16 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.layover.connector.Moments;
 import dev.layover.postgres.Sql;
 import dev.layover.project.FilterBinding;
+import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.project.VariableType;
 import dev.layover.project.Variables;
 import dev.layover.restore.Migration;
 import dev.layover.text.Digest;
+import dev.layover.text.Words;
 import java.time.LocalDateTime;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,14 +27,23 @@ import org.jspecify.annotations.Nullable;
 public final class Coverage {
 
   private final Sql sql;
+  private final Project project;
+  private final Consumer<String> notes;
   private final Variables variables;
   private final List<TableSpec> tables;
 
-  /** The filter of each table that this read will make complete up to the run's start. */
-  private final Map<String, String> completed = new LinkedHashMap<>();
+  private final List<Completed> completed = new ArrayList<>();
+
+  /**
+   * A table that this read makes complete up to the run's start. With no {@code columns}, it is
+   * read whole.
+   */
+  private record Completed(String table, String filter, OptionalInt columns) {}
 
   public Coverage(Migration migration, List<TableSpec> unbound, Consumer<String> notes) {
+    this.notes = notes;
     sql = migration.sql();
+    project = migration.project();
     variables = migration.scope().variables();
     tables = FilterBinding.bind(unbound, this::variablesOf, notes);
   }
@@ -45,15 +55,22 @@ public final class Coverage {
 
   /** Belongs in the transaction that stages the rows. */
   public void record() {
-    completed.forEach(
-        (table, filter) ->
-            sql.execute(
-                """
-                insert into layover.coverage values (?, ?, ?::timestamptz) on conflict (table_name, filter)
-                do update set up_to = greatest(coverage.up_to, excluded.up_to)""",
-                table,
-                filter,
-                time(Variables.CURRENT)));
+    for (Completed each : completed) {
+      int columns = columnsOf(each.table());
+      sql.execute(
+"""
+insert into layover.coverage values (?, ?, ?::timestamptz, ?) on conflict (table_name, filter)
+do update set up_to = excluded.up_to, columns = excluded.columns""",
+          each.table(),
+          each.filter(),
+          time(Variables.CURRENT),
+          each.columns().orElse(columns));
+      if (each.columns().orElse(columns) < columns) {
+        notes.accept(
+            each.table()
+                + ": rows that the filter left out have no value in the new column yet. Run this once more, and it reads them all.");
+      }
+    }
   }
 
   private Variables variablesOf(TableSpec table) {
@@ -61,31 +78,52 @@ public final class Coverage {
     if (!names.contains(Variables.LAST)) {
       return variables;
     }
-    String filter =
-        Digest.of(
-            List.of(table.supply(), table.from(), String.valueOf(table.query()))
-                + names.stream()
+    String filter = digest(table, names);
+    int columns = columnsOf(table.name());
+    String last = time(Variables.LAST);
+    String upTo =
+        sql.text(
+                "select up_to::text from layover.coverage where table_name = ? and filter = ? and columns = ?",
+                table.name(),
+                filter,
+                columns)
+            .orElse(null);
+    boolean gap = last != null && (upTo == null || moment(upTo).isBefore(moment(last)));
+    if (gap && variables.overridden()) {
+      // What --since leaves out is for the next run to read.
+      return variables;
+    }
+    String from = gap ? upTo : last;
+    completed.add(
+        new Completed(
+            table.name(), filter, from == null ? OptionalInt.empty() : OptionalInt.of(columns)));
+    return variables.with(
+        Variables.LAST, VariableType.TIMESTAMP.read(from, IllegalArgumentException::new));
+  }
+
+  /** Of all that decides which rows a read gives, but for the two times. */
+  private String digest(TableSpec table, List<String> names) {
+    return Digest.of(
+        List.of(
+                table.supply(),
+                table.supply().sources().keySet().stream()
+                    .map(source -> Words.withoutPasswords(project.endpoint(source).url()))
+                    .toList(),
+                table.from(),
+                String.valueOf(table.query()),
+                variables.overlap(),
+                names.stream()
                     .filter(name -> !name.equals(Variables.LAST) && !name.equals(Variables.CURRENT))
                     .map(variables.values()::get)
-                    .toList()
-                    .toString());
-    String last = time(Variables.LAST);
-    Optional<String> upTo =
-        sql.text(
-            "select up_to::text from layover.coverage where table_name = ? and filter = ?",
-            table.name(),
-            filter);
-    boolean gap =
-        last != null && upTo.filter(time -> moment(time).isBefore(moment(last))).isPresent();
-    // What --since leaves out is for the next run to read.
-    if (!gap || !variables.overridden()) {
-      completed.put(table.name(), filter);
-    }
-    return variables.overridden() || (upTo.isPresent() && !gap)
-        ? variables
-        : variables.with(
-            Variables.LAST,
-            VariableType.TIMESTAMP.read(upTo.orElse(null), IllegalArgumentException::new));
+                    .toList())
+            .toString());
+  }
+
+  private int columnsOf(String table) {
+    return (int)
+        sql.number(
+            "select coalesce(max(jsonb_array_length(shape -> 'columns')), 0) from layover.staged_table where name = ?",
+            table);
   }
 
   private @Nullable String time(String name) {

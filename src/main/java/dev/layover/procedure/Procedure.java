@@ -129,7 +129,7 @@ public final class Procedure {
     Sql sql = migration.sql();
     sql.transaction(
         () -> {
-          log.start(StepLog.START, "start", overridden ? "since" : "start");
+          log.start(StepLog.START, "start", overridden ? "since" : "start", scope.variables());
           log.done(sql, StepLog.START, scope.variables());
           Times.record(sql, run, scope.variables());
           sql.execute(
@@ -222,7 +222,7 @@ public final class Procedure {
     Variables own = scope.variables();
     try {
       scope.enter(number);
-      log.start(number, step.label(), step.action().word());
+      log.start(number, step.label(), step.action().word(), own);
       scope.log("Step " + number + ": " + step.label());
       act(
           procedure,

@@ -24,13 +24,11 @@ public final class Standing {
 
   private static final String LAST_USED =
       """
-      select * from (
-        select distinct on (r.procedure) r.id, r.procedure, (s.variables -> ?)::text
+      select id, procedure, value from (
+        select r.id, r.procedure, (s.variables -> ?)::text as value, s.started_at, max(r.id) over (partition by r.procedure) as latest
         from layover.run_step s join layover.run r on r.id = s.run_id
-        where s.variables -> ? is not null and exists (
-          select from layover.run_step m where m.run_id = r.id and m.action in ('backup', 'restore', 'tweak', 'delta', 'migrate'))
-        order by r.procedure, r.id desc, s.finished_at desc) latest
-      order by id desc""";
+        where s.variables -> ? is not null and s.action in ('backup', 'restore', 'tweak', 'delta', 'migrate')) steps
+      where id = latest order by started_at desc""";
 
   private final Sql sql;
   private final Project project;
@@ -109,8 +107,8 @@ public final class Standing {
         && project.tables().stream().anyMatch(table -> Origins.mayUse(project, table, name))) {
       if (used.stream().map(Used::value).distinct().count() > 1) {
         throw new RefusedException(
-            "The procedures "
-                + Words.list(used.stream().map(Used::procedure).toList())
+            "Steps of "
+                + Words.list(used.stream().map(Used::procedure).distinct().toList())
                 + " moved rows with different values of "
                 + name
                 + ". Say which this command is to use: --var "

@@ -52,17 +52,18 @@ final class StepLog {
         .findFirst();
   }
 
-  void start(String number, String label, String action) {
+  void start(String number, String label, String action, Variables variables) {
     staging.borrow(
         sql ->
             sql.execute(
                 """
-            insert into layover.run_step (run_id, number, label, action) values (?, ?, ?, ?) on conflict (run_id, number) do update
-            set label = excluded.label, action = excluded.action, state = 'running', started_at = now(), finished_at = null, message = null, variables = null""",
+            insert into layover.run_step (run_id, number, label, action, variables) values (?, ?, ?, ?, ?::json) on conflict (run_id, number) do update
+            set label = excluded.label, action = excluded.action, state = 'running', started_at = now(), finished_at = null, message = null, variables = excluded.variables""",
                 run.id(),
                 number,
                 label,
-                action));
+                action,
+                Json.write(variables.values())));
   }
 
   void done(Sql sql, String number, Variables variables) {

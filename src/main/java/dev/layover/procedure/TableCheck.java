@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 /** Finds the unknown names in what a step will read or send, before the procedure starts. */
 record TableCheck(Scope scope, TableSpec table, @Nullable StagedTable staged) {
 
-  /** A filter's columns are known once its table has been backed up. */
+  /** A table's columns are known once it has been backed up. A query's change with its text. */
   void filter(@Nullable Filter filter, Function<String, RefusedException> refusal) {
     FilterBinding.namesIn(filter).forEach(name -> scope.variables().get(name, refusal));
-    if (staged == null || filter == null) {
+    if (staged == null || filter == null || table.query() != null) {
       return;
     }
     List<String> columns = staged.shape().columns().stream().map(Shape.Part::sourceName).toList();

@@ -238,4 +238,17 @@ fields:
     assertThat(people.destination().rows("select code from teams order by 1"))
         .containsExactly("1", "5", "9");
   }
+
+  @Test
+  void aTextFromAFormulaStaysATextInAJsonColumn() {
+    People people = People.of(Engine.POSTGRESQL, "# here");
+    people.destination().run("alter table people add j jsonb, add k jsonb");
+    people
+        .project()
+        .edit("# here", "fields: {j: {formula: '[priority]'}, k: {formula: '[user_data]'}}")
+        .ok("restore", "people");
+
+    assertThat(people.sent("j, jsonb_typeof(k)"))
+        .containsExactly("\"1\"|object", "\"5\"|object", "\"9\"|object", "\"high\"|∅");
+  }
 }

@@ -73,4 +73,23 @@ class CoverageTest {
     assertThat(destination.rows("select at from u order by id"))
         .containsExactly("2020-01-01", "12/31/2099");
   }
+
+  @Test
+  void aFirstRunWithSinceANewColumnAndAnotherSourceEachLeadToAWholeRead() {
+    assertThat(read("delta u --since 2024-01-01")).isZero();
+    assertThat(read("delta u")).isEqualTo(1);
+
+    source.run("alter table u add extra text default 'x'");
+    destination.run("alter table u add extra text");
+    assertThat(project.ok("delta", "u").err()).contains("Run this once more");
+    assertThat(read("delta u")).isEqualTo(1);
+    assertThat(read("delta u")).isZero();
+    assertThat(destination.rows("select extra from u")).containsExactly("x");
+
+    Database other =
+        Database.sqlite(
+            "create table u (id integer primary key, at text, extra text); insert into u values (7, '2020-01-01', 'y')");
+    project.edit(source.url(), other.url());
+    assertThat(read("delta u")).isEqualTo(1);
+  }
 }

@@ -271,7 +271,7 @@ class ProcedureTest {
         with(
             "fields: {a: {variable: Wave}}",
 """
-one: {variables: {Wave: {default: first}}, steps: [restore: people]}
+one: {variables: {Wave: {default: first}}, steps: [restore: people, assign: {Wave: later}]}
 idle: {variables: {Wave: {default: unrelated}}, steps: [sql: select 1]}
 two: {variables: {Wave: {default: second}}, steps: [restore: teams]}
 """);

@@ -12,6 +12,7 @@ import dev.layover.project.Value;
 import dev.layover.restore.plan.PlannedRow;
 import dev.layover.restore.plan.Translation;
 import dev.layover.staging.Result;
+import dev.layover.text.Json;
 import dev.layover.text.Names;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -129,9 +130,23 @@ final class Passage {
       if (name.isEmpty()) {
         return Optional.of(change.getKey());
       }
-      row.set(names.indexOf(name.get()), change.getValue());
+      give(names.indexOf(name.get()), change.getValue());
     }
     return Optional.empty();
+  }
+
+  /**
+   * Sets a field from Python, where a text for a JSON column is a JSON string unless it spells an
+   * object or a list.
+   */
+  void give(int field, Value value) {
+    String text = value.text();
+    boolean string =
+        text != null
+            && value.kind() == Kind.TEXT
+            && row.mapping().fields().get(field).destination().type().kind() == Kind.JSON
+            && !text.matches("(?s)\\s*[\\[{].*");
+    row.set(field, string ? new Value("json", Json.write(requireNonNull(text))) : value);
   }
 
   /** A destination's key, as a number where its column holds numbers. */

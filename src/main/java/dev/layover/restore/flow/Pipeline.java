@@ -9,6 +9,7 @@ import dev.layover.connector.Rejection;
 import dev.layover.connector.Target;
 import dev.layover.mapping.Mapping;
 import dev.layover.mapping.Program;
+import dev.layover.mapping.Term;
 import dev.layover.project.Logic;
 import dev.layover.project.TableSpec;
 import dev.layover.restore.plan.Translation;
@@ -170,12 +171,17 @@ final class Pipeline {
       chunk.stream()
           .filter(Passage::isLive)
           .forEach(
-              passage ->
+              passage -> {
+                if (field.term().how() instanceof Term.Formula) {
+                  passage.give(position, passage.get(field.term()));
+                } else {
                   passage.row.set(
                       position,
                       passage.has(field.term())
                           ? passage.get(field.term())
-                          : passage.row.typed(position)));
+                          : passage.row.typed(position));
+                }
+              });
     }
   }
 
