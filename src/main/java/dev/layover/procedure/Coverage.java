@@ -3,6 +3,7 @@ package dev.layover.procedure;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Moments;
+import dev.layover.connector.Request;
 import dev.layover.postgres.Sql;
 import dev.layover.project.FilterBinding;
 import dev.layover.project.Project;
@@ -94,9 +95,11 @@ do update set up_to = excluded.up_to, columns = excluded.columns""",
       return variables;
     }
     String from = gap ? upTo : last;
-    completed.add(
-        new Completed(
-            table.name(), filter, from == null ? OptionalInt.empty() : OptionalInt.of(columns)));
+    if (table.supply().limit() == Request.ALL) {
+      completed.add(
+          new Completed(
+              table.name(), filter, from == null ? OptionalInt.empty() : OptionalInt.of(columns)));
+    }
     return variables.with(
         Variables.LAST, VariableType.TIMESTAMP.read(from, IllegalArgumentException::new));
   }

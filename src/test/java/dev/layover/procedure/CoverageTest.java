@@ -92,4 +92,12 @@ class CoverageTest {
     project.edit(source.url(), other.url());
     assertThat(read("delta u")).isEqualTo(1);
   }
+
+  @Test
+  void aReadThatALimitMayHaveCutIsNeverBuiltOn() {
+    project.edit("u: {filter", "u: {limit: 1, filter");
+    read("delta u");
+
+    assertThat(project.ok("delta", "u").err()).contains("every row counts as newer");
+  }
 }
