@@ -1,8 +1,18 @@
 package dev.layover.backup;
 
+import dev.layover.postgres.Sql;
+import dev.layover.staging.Run;
+import java.util.List;
+
 /**
  * What a backup found in one table.
  *
  * @param held how many of the new rows are held back because they may be corrections
  */
-public record Changes(String table, long read, long added, long changed, long gone, long held) {}
+public record Changes(String table, long read, long added, long changed, long gone, long held) {
+
+  /** Adds the rows that were read to a run's tally. */
+  public static void recordRead(Sql sql, Run run, List<Changes> changes) {
+    run.record(sql, "read", changes.stream().mapToLong(Changes::read).sum());
+  }
+}

@@ -93,7 +93,7 @@ final class BackupCommand extends TablesCommand {
                       selected,
                       manner,
                       found -> {
-                        run.record(sql, "read", found.stream().mapToLong(Changes::read).sum());
+                        Changes.recordRead(sql, run, found);
                         return changes.addAll(found);
                       }));
           Counts counts = Counts.of(changes, sql);

@@ -9,9 +9,7 @@ import static java.util.stream.Collectors.joining;
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Codes;
 import dev.layover.connector.Column;
-import dev.layover.connector.Flags;
 import dev.layover.connector.Kind;
-import dev.layover.connector.Numbers;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.project.Project;
@@ -19,13 +17,10 @@ import dev.layover.project.ValueSpec;
 import dev.layover.staging.Census;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
-import dev.layover.text.Json;
 import dev.layover.text.Names;
 import dev.layover.text.Words;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,12 +30,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The terms of value maps and lookups. A map, and a staged table, become one jsonb object, which
- * the server builds once for a query and searches by halving: no index is needed, and no scan for
- * each row.
+ * The terms of lookups. A staged table becomes one jsonb object, which the server builds once for a
+ * query and searches by halving: no index is needed, and no scan for each row.
  */
 final class Lookups {
   final Set<String> after = new HashSet<>();
@@ -60,40 +53,6 @@ final class Lookups {
     this.project = project;
     this.tables = tables;
     this.destination = destination;
-  }
-
-  Term mapped(ValueSpec.Mapped map, Terms.Use use) {
-    Term from = terms.of(map.from(), use);
-    String key = asText(from.inSql(), from.type());
-    Map<String, @Nullable String> entries = new LinkedHashMap<>();
-    map.entries().forEach((listed, value) -> entries.put(spelt(listed, from), value));
-    String object = literal(Json.write(entries)) + "::jsonb";
-    String unlisted = "(" + object + " -> " + key + ") is null and " + key + " is not null";
-    if (map.otherwise() != null) {
-      return terms.query(
-          use,
-          "(case when "
-              + unlisted
-              + " then "
-              + literal(map.otherwise().text())
-              + " else "
-              + object
-              + " ->> "
-              + key
-              + " end)",
-          List.of(from));
-    }
-    Term miss =
-        terms.query(
-            use,
-            "(case when "
-                + unlisted
-                + " then "
-                + about("has no entry in its map for", key)
-                + " end)",
-            List.of(from));
-    return terms.query(
-        use, "(" + object + " ->> " + key + ")", List.of(from), miss, Codes.NOT_MAPPED);
   }
 
   Term lookup(ValueSpec.Lookup lookup, Terms.Use use) {
@@ -316,23 +275,14 @@ final class Lookups {
         List.of(from));
   }
 
-  /** A value that a map lists, spelt as the column's own are. */
-  private static String spelt(String listed, Term from) {
-    Kind kind = Kind.ofStaged(from.type());
-    BigDecimal number = kind.isNumber() ? Numbers.parse(listed) : null;
-    return number != null
-        ? number.stripTrailingZeros().toPlainString()
-        : kind == Kind.BOOLEAN ? Flags.parse(listed).map(String::valueOf).orElse(listed) : listed;
-  }
-
-  private static String asText(String expression, String type) {
+  static String asText(String expression, String type) {
     return Kind.ofStaged(type) == Kind.DECIMAL
         ? "trim_scale(" + expression + ")::text"
         : expression + "::text";
   }
 
   /** SQL for a message that ends in a value; null where the value is. */
-  private static String about(String problem, String value) {
+  static String about(String problem, String value) {
     return literal(problem + ": \"") + " || left(" + value + ", 100) || '\"'";
   }
 }

@@ -127,7 +127,7 @@ final class Terms {
       return formula(formula.text(), use, false);
     }
     return value instanceof ValueSpec.Mapped map
-        ? lookups.mapped(map, use)
+        ? ValueMaps.term(this, map, use)
         : lookups.lookup((ValueSpec.Lookup) value, use);
   }
 

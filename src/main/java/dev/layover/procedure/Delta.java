@@ -83,7 +83,7 @@ public final class Delta {
 
   /** Deletions come last, once children have been moved off the parents that are gone. */
   public List<Tweak.Taken> send(Run run, int threads, boolean delete) {
-    run.record(migration.sql(), "read", changes.stream().mapToLong(Changes::read).sum());
+    Changes.recordRead(migration.sql(), run, changes);
     restore.run(run, threads, false);
     List<Tweak.Taken> taken = tweak.run(run, threads);
     if (delete) {

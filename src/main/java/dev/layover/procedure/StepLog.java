@@ -8,7 +8,6 @@ import dev.layover.staging.Run;
 import dev.layover.staging.Staging;
 import dev.layover.text.Json;
 import dev.layover.text.Words;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 
@@ -36,16 +35,12 @@ final class StepLog {
         .sql()
         .list(
             "select label, action, state = 'done', coalesce(variables, '{}') from layover.run_step where run_id = ? and number = ?",
-            row -> {
-              Map<String, Value> variables = new LinkedHashMap<>();
-              Json.read(row.getString(4))
-                  .properties()
-                  .forEach(
-                      entry ->
-                          variables.put(
-                              entry.getKey(), Json.read(entry.getValue().toString(), Value.class)));
-              return new Earlier(row.getString(1), row.getString(2), row.getBoolean(3), variables);
-            },
+            row ->
+                new Earlier(
+                    row.getString(1),
+                    row.getString(2),
+                    row.getBoolean(3),
+                    Value.readAll(row.getString(4))),
             run.id(),
             number)
         .stream()

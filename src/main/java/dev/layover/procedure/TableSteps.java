@@ -69,7 +69,7 @@ record TableSteps(Migration migration, Backup backup, Run run, int threads) {
           new Backup.Manner(threads, false, true, false),
           changes -> {
             coverage.record();
-            run.record(migration.sql(), "read", changes.stream().mapToLong(Changes::read).sum());
+            Changes.recordRead(migration.sql(), run, changes);
             return changes;
           });
     } else {

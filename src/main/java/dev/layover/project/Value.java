@@ -1,6 +1,9 @@
 package dev.layover.project;
 
 import dev.layover.connector.Kind;
+import dev.layover.text.Json;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,5 +17,16 @@ public record Value(String type, @Nullable String text) {
 
   public Kind kind() {
     return Kind.ofStaged(type);
+  }
+
+  /** Named values, from the JSON object that they were stored as. */
+  public static Map<String, Value> readAll(String json) {
+    Map<String, Value> values = new LinkedHashMap<>();
+    Json.read(json)
+        .properties()
+        .forEach(
+            entry ->
+                values.put(entry.getKey(), Json.read(entry.getValue().toString(), Value.class)));
+    return values;
   }
 }

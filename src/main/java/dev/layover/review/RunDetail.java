@@ -6,7 +6,6 @@ import dev.layover.project.Project;
 import dev.layover.project.Value;
 import dev.layover.run.RefusedException;
 import dev.layover.script.Scope;
-import dev.layover.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -50,16 +49,9 @@ public record RunDetail(
     sql.text(
             "select variables from layover.run_step where run_id = ? and variables is not null and number not like '%.%' order by finished_at desc limit 1",
             id)
-        .ifPresent(
-            json ->
-                Json.read(json)
-                    .properties()
-                    .forEach(
-                        entry ->
-                            variables.put(
-                                entry.getKey(),
-                                Fit.plainText(
-                                    Json.read(entry.getValue().toString(), Value.class)))));
+        .map(Value::readAll)
+        .orElse(Map.of())
+        .forEach((name, value) -> variables.put(name, Fit.plainText(value)));
     return new RunDetail(
         run,
         sql.list(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Column;
+import dev.layover.connector.ColumnType;
 import dev.layover.connector.NewTable;
 import dev.layover.connector.Table;
 import dev.layover.postgres.Sql;
@@ -114,5 +115,12 @@ public interface Definitions {
 
   private String names(List<String> columns) {
     return columns.stream().map(this::quote).collect(joining(", ", "(", ")"));
+  }
+
+  /** The standard name of a type of whole numbers. */
+  static String wholeNumber(ColumnType type) {
+    return type.staged().equals("int8")
+        ? "bigint"
+        : type.staged().equals("int4") ? "int" : "smallint";
   }
 }

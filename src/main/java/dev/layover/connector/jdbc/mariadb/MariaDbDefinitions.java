@@ -38,10 +38,7 @@ record MariaDbDefinitions(boolean isMariaDb) implements Definitions {
                 .sum()
             <= MOST_IN_A_ROW;
     return switch (type.kind()) {
-      case INTEGER ->
-          type.staged().equals("int8")
-              ? "bigint"
-              : type.staged().equals("int4") ? "int" : "smallint";
+      case INTEGER -> Definitions.wholeNumber(type);
       case DECIMAL ->
           "decimal(" + Math.min(65, type.length()) + "," + Math.min(30, type.scale()) + ")";
       case FLOAT -> type.staged().equals("float4") ? "float" : "double";

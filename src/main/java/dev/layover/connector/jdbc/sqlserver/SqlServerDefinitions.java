@@ -25,10 +25,7 @@ final class SqlServerDefinitions implements Definitions {
             ? "(" + type.length() + ")"
             : indexed ? "(" + USUAL_KEY + ")" : "(max)";
     return switch (type.kind()) {
-      case INTEGER ->
-          type.staged().equals("int8")
-              ? "bigint"
-              : type.staged().equals("int4") ? "int" : "smallint";
+      case INTEGER -> Definitions.wholeNumber(type);
       case DECIMAL ->
           "decimal(" + Math.min(38, type.length()) + "," + Math.min(28, type.scale()) + ")";
       case FLOAT -> type.staged().equals("float4") ? "real" : "float";
