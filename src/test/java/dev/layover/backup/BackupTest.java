@@ -180,7 +180,9 @@ class BackupTest {
             source,
             "tables:\n  a: {}\n  b: {from: {query: \"select n, case when n = 40000 then pg_terminate_backend(pg_backend_pid()) end from a\"}}\n");
 
-    assertThat(project.run("backup").expect(3).err()).contains("Lost \"old\" while reading b");
+    // On several threads, the read of a may be the first to report the lost connection.
+    assertThat(project.run("backup", "--threads", "1").expect(3).err())
+        .contains("Lost \"old\" while reading b");
 
     assertThat(project.ok("status").out()).contains("Nothing is staged");
   }
