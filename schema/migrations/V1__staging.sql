@@ -149,6 +149,22 @@ alter table layover.journal
   alter sent set storage external,
   alter held set storage external;
 
+-- Where a destination has no transactions, a row is noted here before its call goes out, and goes into the journal afterwards.
+create table layover.call (
+  id bigint generated always as identity primary key,
+  run_id integer not null,
+  table_id integer not null,
+  row_id bigint not null,
+  -- open: the call may or may not have taken effect. answered: line has its result.
+  -- doubted: a copy of an open one whose row is in doubt, so that its record can be looked for again.
+  state text not null check (state in ('open', 'answered', 'doubted')),
+  written_at timestamptz not null default now(),
+  -- For a creation, JSON by which its connector finds the record.
+  claim text,
+  -- JSON of the row's part of a journal entry.
+  line text not null
+);
+
 -- Rows deleted from a staged table, as they were.
 create table layover.deleted_row (
   table_id integer not null references layover.staged_table,

@@ -61,12 +61,16 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideOutsideOfPackages(
-            "dev.layover.cli..", "dev.layover.connector.jdbc..", "dev.layover.connector.file..")
+            "dev.layover.cli..",
+            "dev.layover.connector.jdbc..",
+            "dev.layover.connector.file..",
+            "dev.layover.connector.http..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
             "dev.layover.connector.jdbc..",
             "dev.layover.connector.file..",
+            "dev.layover.connector.http..",
             "org.sqlite..",
             "org.mariadb..",
             "com.microsoft..")

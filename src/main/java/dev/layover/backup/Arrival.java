@@ -66,6 +66,10 @@ record Arrival(TableSpec spec, Shape shape, String relation, long rows) {
 
   /** Whether a row that was not read is gone from the source. */
   boolean isComplete() {
+    return isComplete(spec);
+  }
+
+  static boolean isComplete(TableSpec spec) {
     return !spec.supply().isPartial()
         && (spec.query() == null || !FILTERED.matcher(spec.query()).find());
   }
@@ -83,7 +87,7 @@ record Arrival(TableSpec spec, Shape shape, String relation, long rows) {
     return !named.isEmpty() && shape.names().containsAll(named) ? named : shape.key();
   }
 
-  private static boolean isUnfiltered(Intake intake) {
+  static boolean isUnfiltered(Intake intake) {
     return intake.job.extract().file() != null && intake.job.spec().supply().filter() != null;
   }
 }

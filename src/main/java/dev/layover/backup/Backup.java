@@ -14,7 +14,6 @@ import dev.layover.run.StopSignal;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Staging;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -79,7 +78,8 @@ public final class Backup {
     String worthless = "fingerprint is null or not " + among(project.tables());
     List<List<Intake>> intakes = new ArrayList<>();
     try {
-      read(tables, staged, resumable, manner.threads(), intakes);
+      new Harvest(project, staging, progress, stop, resumable, manner.threads())
+          .read(connectors, tables, intakes);
       return sql.inTransaction(
           manner.rehearsal(),
           () -> {
@@ -110,50 +110,6 @@ public final class Backup {
         Intake.discard(other, worthless);
       } catch (SqlFailure e) {
         LOG.warn("Intakes stay for the next backup to drop", e);
-      }
-    }
-  }
-
-  private void read(
-      List<TableSpec> tables,
-      Map<String, StagedTable> staged,
-      boolean resumable,
-      int threads,
-      List<List<Intake>> intakes) {
-    try (Sources sources = new Sources(project, connectors, progress)) {
-      List<List<Job>> jobs = new ArrayList<>();
-      for (TableSpec spec : tables.stream().filter(spec -> !spec.isMadeByPlaybook()).toList()) {
-        List<Job> own = sources.jobs(spec, staged.get(spec.name()));
-        // A mistake should not wait for the end of a long read.
-        own.forEach(job -> Arrival.key(spec, job.shape(), staged.get(spec.name())));
-        jobs.add(own);
-      }
-      jobs.forEach(
-          own ->
-              intakes.add(
-                  own.stream()
-                      .map(
-                          job ->
-                              Intake.open(
-                                  staging.sql(),
-                                  job,
-                                  resumable,
-                                  !staged.containsKey(job.spec().name())))
-                      .toList()));
-      List<Intake> all = intakes.stream().flatMap(List::stream).toList();
-      all.stream()
-          .flatMap(intake -> intake.resumedFrom().stream())
-          .min(Comparator.naturalOrder())
-          .ifPresent(
-              time ->
-                  progress.note(
-                      "Resuming the backup of "
-                          + time
-                          + ". Rows that it read are not read again: if the source has changed since, run layover backup once more."));
-      try {
-        Fetch.all(project, staging, progress, stop, all, threads);
-      } finally {
-        all.forEach(intake -> intake.job.notes().forEach(progress::note));
       }
     }
   }

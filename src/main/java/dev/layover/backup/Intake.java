@@ -44,7 +44,7 @@ final class Intake {
             "select id, to_char(started_at, 'YYYY-MM-DD HH24:MI \"UTC\"') from layover.intake where table_name = ? and source = ? and fingerprint = ?",
             row -> new Intake(job, row.getLong(1), row.getString(2)),
             name,
-            job.source(),
+            job.slot(),
             fingerprint);
     if (!earlier.isEmpty()) {
       return earlier.get(0);
@@ -52,8 +52,7 @@ final class Intake {
     return sql.inTransaction(
         () -> {
           if (resumable) {
-            discard(
-                sql, "table_name = " + literal(name) + " and source = " + literal(job.source()));
+            discard(sql, "table_name = " + literal(name) + " and source = " + literal(job.slot()));
           }
           Intake intake =
               new Intake(
@@ -61,7 +60,7 @@ final class Intake {
                   sql.number(
                       "insert into layover.intake (table_name, source, fingerprint) values (?, ?, ?) returning id",
                       name,
-                      job.source(),
+                      job.slot(),
                       fingerprint),
                   null);
           TableMaker.createBare(sql, intake.relation(), job.shape(), lasting);

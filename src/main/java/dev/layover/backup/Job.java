@@ -16,6 +16,7 @@ import java.util.function.Supplier;
  * @param source the connection's name
  * @param fingerprint what has to be the same for rows that an earlier run read to be kept
  * @param address where the source has the table; may be empty
+ * @param isPacked whether its rows are only for another job to unpack
  */
 record Job(
     TableSpec spec,
@@ -23,7 +24,12 @@ record Job(
     Shape shape,
     Extract extract,
     String fingerprint,
-    String address) {
+    String address,
+    boolean isPacked) {
+  /** What tells its intake from the table's others. */
+  String slot() {
+    return isPacked ? source + " (packed)" : source;
+  }
 
   /** What was guessed or left out in reading it. */
   List<String> notes() {

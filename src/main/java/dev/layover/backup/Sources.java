@@ -3,25 +3,32 @@ package dev.layover.backup;
 import static dev.layover.text.Words.count;
 import static java.util.Objects.requireNonNull;
 
+import dev.layover.connector.Column;
 import dev.layover.connector.Connectors;
 import dev.layover.connector.Extract;
+import dev.layover.connector.Origin;
+import dev.layover.connector.Parents;
 import dev.layover.connector.Request;
 import dev.layover.connector.Source;
 import dev.layover.connector.Table;
+import dev.layover.project.Attachments;
 import dev.layover.project.Project;
 import dev.layover.project.Supply;
 import dev.layover.project.TableSpec;
-import dev.layover.run.Progress;
+import dev.layover.run.Audience;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Digest;
+import dev.layover.text.Names;
 import dev.layover.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The project's sources, each opened when first needed, and what they have for its tables. */
@@ -31,13 +38,50 @@ final class Sources implements AutoCloseable {
 
   private final Project project;
   private final Connectors connectors;
-  private final Progress progress;
+  private final Audience audience;
+  private final Gathered gathered;
+  private final int threads;
   private final Map<String, Source> open = new HashMap<>();
 
-  Sources(Project project, Connectors connectors, Progress progress) {
+  Sources(
+      Project project, Connectors connectors, Audience audience, Gathered gathered, int threads) {
     this.project = project;
     this.connectors = connectors;
-    this.progress = progress;
+    this.audience = audience;
+    this.gathered = gathered;
+    this.threads = threads;
+  }
+
+  /** The table that has to be read before this one can be. */
+  Optional<TableSpec> parentOf(TableSpec spec) {
+    if (spec.isOfFiles()) {
+      return project.table(requireNonNull(spec.attachments()).owner());
+    }
+    return spec.supply().sources().keySet().stream()
+        .flatMap(name -> scope(spec, name).stream())
+        .findFirst()
+        .flatMap(reference -> project.table(reference.table()));
+  }
+
+  /** The jobs whose rows {@link #jobs} needs, for the sources that give them packed. */
+  List<Job> packed(TableSpec spec) {
+    return spec.supply().sources().keySet().stream()
+        .filter(
+            name ->
+                source(name).isPacked()
+                    && (!spec.isOfFiles() || requireNonNull(spec.attachments()).isInRows()))
+        .map(
+            name -> {
+              Extract extract = asGiven(spec, name);
+              return job(
+                  spec,
+                  name,
+                  null,
+                  Shape.of(name, Origin.API, null, extract.columns(), List.of(), List.of()),
+                  extract,
+                  true);
+            })
+        .toList();
   }
 
   /** One job for each of the table's sources. Their columns have the same staged names. */
@@ -91,41 +135,207 @@ final class Sources implements AutoCloseable {
   }
 
   private Job job(TableSpec spec, String name, String label, Shape known, Set<String> taken) {
-    Source source = open.computeIfAbsent(name, this::connect);
-    Supply supply = spec.supply();
-    Request request =
-        new Request(
-            supply.filter(),
-            supply.limit(),
-            project.chunkRows(),
-            project.chunkBytes(),
-            requireNonNull(supply.sources().get(name)));
-    String query = spec.query();
-    Table table =
-        query != null
-            ? null
-            : source
-                .find(spec.from())
-                .orElseThrow(
-                    () ->
-                        spec.refuse(
-                            "from",
-                            "comes from \""
-                                + spec.from()
-                                + "\", but \""
-                                + name
-                                + "\" has no such table. "
-                                + Words.suggest(spec.from(), source.catalog().names())));
-    Extract extract =
+    Extract extract = spec.isOfFiles() ? files(spec, name) : rows(spec, name);
+    Table table = spec.isOfFiles() ? null : table(spec, name);
+    if (table != null && source(name).isPacked()) {
+      table = table.asRead(extract.columns());
+    }
+    if (table != null
+        && spec.destination() != null
+        && spec.order().isEmpty()
+        && !source(name).order(table).isEmpty()) {
+      audience
+          .notes()
+          .accept(
+              spec.name()
+                  + " will be restored in the order of its ids, which means nothing. Give it \"order: "
+                  + source(name).order(table)
+                  + "\".");
+    }
+    return job(
+        spec,
+        name,
+        table,
+        Shape.of(label, extract.origin(), table, extract.columns(), known.columns(), taken),
+        extract,
+        false);
+  }
+
+  private Extract rows(TableSpec spec, String name) {
+    if (!source(name).isPacked()) {
+      return asGiven(spec, name);
+    }
+    Intake packed = gathered.packed(spec, name);
+    Extract plain =
         Job.reading(
             spec,
             name,
             () ->
-                table != null
-                    ? source.extract(table, request)
-                    : source.extract(requireNonNull(query), request));
-    Shape shape =
-        Shape.of(label, extract.origin(), table, extract.columns(), known.columns(), taken);
+                source(name)
+                    .unpack(
+                        requireNonNull(table(spec, name)),
+                        request(spec, name, null),
+                        gathered.rowsOf(packed)));
+    return new Extract(
+        plain.columns(),
+        plain.estimatedRows(),
+        false,
+        packed.relation(),
+        plain.rows(),
+        plain.file());
+  }
+
+  private Extract asGiven(TableSpec spec, String name) {
+    Source source = source(name);
+    Table table = table(spec, name);
+    Parents parents =
+        scope(spec, name)
+            .map(
+                reference -> {
+                  List<String> columns = source.readBy(requireNonNull(table));
+                  return gathered.parents(
+                      spec,
+                      project.table(reference.table()).orElseThrow(),
+                      name,
+                      columns.subList(0, columns.size() - 1),
+                      reference.referred());
+                })
+            .orElse(null);
+    Request request = request(spec, name, parents);
+    return Job.reading(
+        spec,
+        name,
+        () ->
+            table != null
+                ? source.extract(table, request)
+                : source.extract(requireNonNull(spec.query()), request));
+  }
+
+  private Extract files(TableSpec spec, String name) {
+    Attachments files = requireNonNull(spec.attachments());
+    TableSpec owner = project.table(files.owner()).orElseThrow();
+    FileRows rows =
+        new FileRows(
+            project,
+            files,
+            gathered.parents(
+                spec, owner, name, Stream.ofNullable(files.from().get("by")).toList(), List.of()),
+            audience,
+            threads);
+    if (files.isInRows()) {
+      return rows.listed(
+          spec,
+          rows(spec, name),
+          Optional.ofNullable(table(spec, name))
+              .filter(table -> !source(name).isPacked())
+              .map(Table::key)
+              .orElse(List.of()));
+    }
+    return files.from().isEmpty() ? rows.own(source(name), table(owner, name)) : rows.tree();
+  }
+
+  private Request request(TableSpec spec, String name, @Nullable Parents parents) {
+    Supply supply = spec.supply();
+    return new Request(
+        supply.filter(),
+        supply.limit(),
+        project.chunkRows(),
+        project.chunkBytes(),
+        requireNonNull(supply.sources().get(name)),
+        threads,
+        parents);
+  }
+
+  /** Null for a query. A column that holds the records' files is left to the table of those. */
+  private @Nullable Table table(TableSpec spec, String name) {
+    if (spec.query() != null) {
+      return null;
+    }
+    Source source = source(name);
+    Table table =
+        source
+            .find(spec.from())
+            .orElseThrow(
+                () ->
+                    spec.refuse(
+                        "from",
+                        "comes from \""
+                            + spec.from()
+                            + "\", but \""
+                            + name
+                            + "\" has no such table. "
+                            + Words.suggest(spec.from(), source.catalog().names())));
+    Attachments files = spec.attachments();
+    List<Column> held =
+        files == null || spec.isOfFiles()
+            ? List.of()
+            : files.ownColumns("blob", "base64").stream()
+                .flatMap(column -> Names.find(column, table.columns(), Column::name).stream())
+                .toList();
+    return held.isEmpty()
+        ? table
+        : table.having(table.columns().stream().filter(column -> !held.contains(column)).toList());
+  }
+
+  /**
+   * For a table that is read parent by parent, its reference to them: the project's, or else the
+   * source's.
+   */
+  private Optional<TableSpec.Reference> scope(TableSpec spec, String name) {
+    Table table = table(spec, name);
+    List<String> columns = table == null ? List.of() : source(name).readBy(table);
+    if (table == null || columns.isEmpty()) {
+      return Optional.empty();
+    }
+    String column = columns.get(columns.size() - 1);
+    List<String> homes =
+        table.foreignKeys().stream()
+            .filter(key -> key.columns().equals(List.of(column)))
+            .map(Table.ForeignKey::table)
+            .toList();
+    return Optional.of(
+        spec.references().stream()
+            .filter(
+                reference ->
+                    !reference.table().equals(TableSpec.NONE)
+                        && Names.find(column, reference.columns()).isPresent())
+            .findFirst()
+            .or(
+                () ->
+                    project.tables().stream()
+                        .filter(
+                            other ->
+                                !other.isOfFiles()
+                                    && other.query() == null
+                                    && other.supply().sources().containsKey(name)
+                                    && !homes.isEmpty()
+                                    && source(name)
+                                        .find(other.from())
+                                        .filter(found -> homes.contains(found.fullName()))
+                                        .isPresent())
+                        .map(
+                            other ->
+                                new TableSpec.Reference(
+                                    spec.place(), List.of(column), other.name(), List.of(), null))
+                        .findFirst())
+            .orElseThrow(
+                () ->
+                    spec.refuse(
+                        "from",
+                        "is read for each "
+                            + column
+                            + ". Add the table of those to the project, and name it: \"references: {"
+                            + column
+                            + ": TABLE}\".")));
+  }
+
+  private Job job(
+      TableSpec spec,
+      String name,
+      @Nullable Table table,
+      Shape shape,
+      Extract extract,
+      boolean isPacked) {
     String place = Words.withoutPasswords(project.endpoint(name).url());
     List<String> columns =
         shape.columns().stream()
@@ -137,18 +347,29 @@ final class Sources implements AutoCloseable {
                 Arrays.asList(
                     place,
                     shape.sourceTable(),
-                    query,
+                    spec.from(),
+                    spec.query(),
                     columns,
                     shape.key(),
-                    supply,
+                    spec.supply(),
                     extract.version())));
     return new Job(
-        spec, name, shape, extract, fingerprint, table == null ? "" : source.address(table));
+        spec,
+        name,
+        shape,
+        extract,
+        fingerprint,
+        table == null ? "" : source(name).address(table),
+        isPacked);
+  }
+
+  private Source source(String name) {
+    return open.computeIfAbsent(name, this::connect);
   }
 
   private Source connect(String name) {
-    Source source = connectors.source(project.endpoint(name));
-    source.notes().forEach(progress::note);
+    Source source = connectors.source(project.endpoint(name).before(audience));
+    source.notes().forEach(audience.notes());
     return source;
   }
 }

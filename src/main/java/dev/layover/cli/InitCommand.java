@@ -7,6 +7,8 @@ import dev.layover.run.RefusedException;
 import dev.layover.setup.Draft;
 import dev.layover.setup.Init;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -27,13 +29,13 @@ final class InitCommand extends Subcommand {
       required = true,
       paramLabel = "URL",
       description =
-          "postgresql://USER@HOST/DATABASE, the same with mysql, mariadb or sqlserver, sqlite:PATH, a jdbc: URL, or a file or folder. To keep a password off the command line, write it as '$${NAME}' and set NAME in the environment.")
+          "postgresql://USER@HOST/DATABASE, the same with mysql, mariadb or sqlserver, sqlite:PATH, a jdbc: URL, https:// for a REST API, servicenow+https://, jira+https://, or a file or folder. To keep a password off the command line, write it as '$${NAME}' and set NAME in the environment.")
   String source = "";
 
   @Option(
       names = "--destination",
       paramLabel = "URL",
-      description = "One of those databases. Without it, the project can only back up.")
+      description = "One of those databases or APIs. Without it, the project can only back up.")
   @Nullable String destination;
 
   @Option(
@@ -48,6 +50,13 @@ final class InitCommand extends Subcommand {
       description = "That of the source's files, such as windows-1252. Default: UTF-8.")
   @Nullable String encoding;
 
+  @Option(
+      names = "--table",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Take only these tables of the source, or these paths of an API.")
+  List<String> tables = new ArrayList<>();
+
   @Override
   public Integer call() {
     if (directory.toString().matches("(?is)(jdbc|sqlite):.*|\\w+:/.*")) {
@@ -57,7 +66,7 @@ final class InitCommand extends Subcommand {
     Path folder = layover.folder().resolve(directory).normalize();
     Draft draft =
         new Init(console().connectors, layover.folder(), folder, driver, encoding)
-            .run(source, destination);
+            .run(source, destination, tables);
     Path shown = layover.directory.resolve(directory).normalize();
     report(
         object(

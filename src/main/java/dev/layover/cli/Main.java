@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.connector.Connectors;
 import dev.layover.connector.file.FileConnector;
+import dev.layover.connector.http.jira.JiraConnector;
+import dev.layover.connector.http.rest.RestConnector;
+import dev.layover.connector.http.servicenow.ServiceNowConnector;
 import dev.layover.connector.jdbc.generic.JdbcConnector;
 import dev.layover.connector.jdbc.mariadb.MariaDbConnector;
 import dev.layover.connector.jdbc.postgres.PostgresConnector;
@@ -67,6 +70,9 @@ public final class Main {
             new SqlServerConnector(),
             new SqliteConnector(),
             new JdbcConnector(),
+            new RestConnector(),
+            new ServiceNowConnector(),
+            new JiraConnector(),
             new FileConnector()));
   }
 }

@@ -76,7 +76,7 @@ abstract class ProjectCommand extends Subcommand {
     spec.commandLine().getParseResult().matchedOptions().stream()
         .filter(
             option ->
-                Set.of("--batch", "--all-batches", "--delete", "--take")
+                Set.of("--batch", "--all-batches", "--delete", "--take", "--resend")
                     .contains(option.longestName()))
         .forEach(
             option ->

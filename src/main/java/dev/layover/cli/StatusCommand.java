@@ -34,7 +34,7 @@ final class StatusCommand extends TablesCommand {
         staging
             .sql()
             .number(
-                "select sum(cardinality(row_ids)) from layover.journal where state in ('open', 'committed')");
+                "select coalesce(sum(cardinality(row_ids)), 0) + (select count(*) from layover.call where state <> 'doubted') from layover.journal where state in ('open', 'committed')");
     List<String> unfinished =
         running.isPresent()
             ? List.of()

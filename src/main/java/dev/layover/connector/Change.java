@@ -1,9 +1,20 @@
 package dev.layover.connector;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.text.Json;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * New values for some fields of a record, by their positions in the target. A value may be null.
  */
-public record Change(Held record, Map<Integer, @Nullable String> values) {}
+public record Change(Held record, Map<Integer, @Nullable String> values) {
+  /** The new values by column. */
+  public ObjectNode json(Target target) {
+    ObjectNode json = Json.object();
+    values.forEach(
+        (at, value) ->
+            json.set(target.fields().get(at).column().name(), target.fields().get(at).json(value)));
+    return json;
+  }
+}

@@ -27,5 +27,12 @@ public final class Codes {
   public static final String LOOKUP_FAILED = "LOOKUP_FAILED";
   public static final String SCRIPT_ERROR = "SCRIPT_ERROR";
 
+  public static final String FILE_MISSING = "FILE_MISSING";
+  public static final String FILE_DAMAGED = "FILE_DAMAGED";
+  public static final String CANNOT_CHANGE = "CANNOT_CHANGE";
+  public static final String CANNOT_SEARCH = "CANNOT_SEARCH";
+
+  public static final String NO_REPLY = "NO_REPLY";
+
   private Codes() {}
 }

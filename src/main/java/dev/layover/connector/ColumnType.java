@@ -17,6 +17,7 @@ public record ColumnType(
     String declared, String base, String staged, int length, int scale, boolean holdsByteZero) {
   public static final int UNLIMITED = Integer.MAX_VALUE;
   public static final String ANY = "any";
+  public static final ColumnType MEMBER = of("JSON", "json member");
 
   public ColumnType(String declared, String base, String staged, int length, int scale) {
     this(declared, base, staged, length, scale, false);

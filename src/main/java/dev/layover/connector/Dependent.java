@@ -47,13 +47,13 @@ public record Dependent(Table table, List<String> columns, List<String> referred
         if (own && going.contains(pair.getValue())) {
           parentsOf.computeIfAbsent(pair.getValue(), child -> new ArrayList<>()).add(pair.getKey());
         } else {
-          kept.put(pair.getKey(), referredBy(dependent.table));
+          kept.put(pair.getKey(), referredBy(dependent.table.shortName()));
         }
       }
     }
     for (Deque<String> staying = new ArrayDeque<>(kept.keySet()); !staying.isEmpty(); ) {
       parentsOf.getOrDefault(staying.pop(), List.of()).stream()
-          .filter(id -> kept.putIfAbsent(id, referredBy(parent)) == null)
+          .filter(id -> kept.putIfAbsent(id, referredBy(parent.shortName())) == null)
           .forEach(staying::push);
     }
     return kept;
@@ -77,7 +77,7 @@ public record Dependent(Table table, List<String> columns, List<String> referred
         .collect(joining(" and "));
   }
 
-  private static Rejection referredBy(Table table) {
-    return new Rejection(Codes.HAS_CHILDREN, "records of " + table.shortName() + " refer to it");
+  public static Rejection referredBy(String table) {
+    return new Rejection(Codes.HAS_CHILDREN, "records of " + table + " refer to it");
   }
 }

@@ -2,10 +2,53 @@ package dev.layover.connector;
 
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A system to restore into. Safe for any thread. */
 public interface Destination extends AutoCloseable {
+  /** An API's has only the tables that it can name unasked. */
   Catalog catalog();
+
+  /** The table that a project's {@code to:} means. */
+  default Optional<Table> find(String name) {
+    return catalog().find(name);
+  }
+
+  /** Whether its tables take columns of any name, which {@link Table#with} adds. */
+  default boolean takesAnyColumn() {
+    return false;
+  }
+
+  /** If not, each write takes effect at once. */
+  default boolean hasTransactions() {
+    return true;
+  }
+
+  /** Where there are no transactions, the most records that one call creates. */
+  default int rowsPerCall(Table table) {
+    return 1;
+  }
+
+  /** The column that people know a record by, unless the project names one. */
+  default Optional<String> referenceCode(Table table) {
+    return Optional.empty();
+  }
+
+  /** The fields in which someone has changed a record, given its JSON at two times. */
+  default List<String> edits(Table table, String earlier, String later) {
+    return Held.differences(earlier, later);
+  }
+
+  /**
+   * Where the files of a table's records go, if the system has such a place. Its one table is a
+   * {@link FileTable}.
+   *
+   * @param upload the path that the project gives for them
+   */
+  default Optional<Destination> attachments(
+      Table parent, @Nullable String upload, FileStore store) {
+    return Optional.empty();
+  }
 
   /** Tells this table from its namesake elsewhere and, where possible, from one made again here. */
   String identity(Table table);

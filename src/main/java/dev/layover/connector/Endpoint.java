@@ -1,5 +1,6 @@
 package dev.layover.connector;
 
+import dev.layover.run.Audience;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,13 @@ public record Endpoint(
     @Nullable String user,
     @Nullable String password,
     Path folder,
-    @Nullable String driver) {
+    @Nullable String driver,
+    Api api,
+    Audience audience) {
+  /** The same, for a command that has a user. */
+  public Endpoint before(Audience others) {
+    return new Endpoint(name, url, user, password, folder, driver, api, others);
+  }
 
   /** The same connection, spelt for a project in another folder. */
   public Endpoint moved(
@@ -27,7 +34,9 @@ public record Endpoint(
         newUser,
         newPassword,
         project,
-        driver == null ? null : pathFrom(project, driver));
+        driver == null ? null : pathFrom(project, driver),
+        api,
+        audience);
   }
 
   /** One of its paths, in full. */

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param estimatedRows a guess for the progress bar; 0 if there is none
  * @param resumes whether a read can start from a bookmark
  * @param version what has to be the same for rows that were read earlier to be kept
- * @param file null for a database. A file has no engine to filter it: with a filter it gives every
- *     row
+ * @param file null for a database. A file has no engine to filter it, and an API no exact one: with
+ *     a filter they give more rows than it takes
  */
 public record Extract(
     List<Column> columns,

@@ -101,6 +101,10 @@ public final class FilterSql {
   }
 
   private Column column(String field) {
+    return column(field, columns);
+  }
+
+  static Column column(String field, List<Column> columns) {
     return Names.find(field, columns, Column::name)
         .orElseThrow(
             () ->

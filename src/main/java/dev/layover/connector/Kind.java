@@ -24,6 +24,8 @@ public enum Kind {
    * Numbers, bytes and text together. A text that would read as either starts with an apostrophe.
    */
   MIXED,
+  /** A member of a JSON document: it takes a value of any kind, spelt as JSON. */
+  MEMBER,
   /** A key as the destination itself gave it. */
   KEY,
   /** The column takes values of every kind, or of one that needs no care. */
@@ -45,6 +47,7 @@ public enum Kind {
       case "bytea" -> BYTES;
       case "uuid" -> UUID;
       case "mixed" -> MIXED;
+      case "json member" -> MEMBER;
       case "json", "jsonb" -> JSON;
       default -> OTHER;
     };

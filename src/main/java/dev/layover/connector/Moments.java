@@ -3,6 +3,7 @@ package dev.layover.connector;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -28,6 +29,9 @@ public final class Moments {
           .appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
           .appendPattern("][xxxxx]")
           .toFormatter(Locale.ROOT);
+
+  private static final Pattern DURATION =
+      Pattern.compile("(?:(\\d{1,6}) days?)? ?(?:(\\d{1,7}):(\\d\\d):(\\d\\d))?");
 
   private Moments() {}
 
@@ -74,5 +78,24 @@ public final class Moments {
   public static ColumnType asStaged(ColumnType type) {
     boolean finer = (type.kind() == Kind.TIME || type.kind() == Kind.TIMESTAMP) && type.scale() > 6;
     return finer || type.kind() == Kind.TIMESTAMPTZ ? type.stagedAs("text") : type;
+  }
+
+  /** An interval of days and whole seconds that is not negative, as staging spells it. */
+  public static Optional<Duration> duration(String text) {
+    Matcher parts = DURATION.matcher(text);
+    if (text.isEmpty() || !parts.matches()) {
+      return Optional.empty();
+    }
+    long[] n =
+        IntStream.rangeClosed(1, 4)
+            .mapToLong(i -> Long.parseLong(requireNonNullElse(parts.group(i), "0")))
+            .toArray();
+    return Optional.of(Duration.ofDays(n[0]).plusHours(n[1]).plusMinutes(n[2]).plusSeconds(n[3]));
+  }
+
+  /** Such as {@code 27:00:00}. */
+  public static String inHours(Duration time) {
+    return String.format(
+        Locale.ROOT, "%02d:%02d:%02d", time.toHours(), time.toMinutesPart(), time.toSecondsPart());
   }
 }

@@ -1,10 +1,15 @@
 package dev.layover.connector;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A record to create. */
@@ -15,6 +20,15 @@ public final class NewRecord {
   private final List<Link> links = new ArrayList<>(0);
   private boolean foreseen;
   private List<String> drawn = List.of();
+
+  private @Nullable Claim claim;
+  private boolean left;
+
+  /**
+   * Where there are no transactions: what its record will be known by, or else why it cannot be
+   * sent.
+   */
+  public record Claim(@Nullable JsonNode json, @Nullable Rejection refusal) {}
 
   /** A field that takes its value from a column of another record of the same knot. */
   private record Link(int field, NewRecord other, String column) {}
@@ -67,6 +81,30 @@ public final class NewRecord {
       values[link.field()] = link.other().valueOf(link.column(), new HashSet<>());
     }
     return values;
+  }
+
+  /** The fields' values by column. */
+  public ObjectNode json() {
+    Map<Integer, @Nullable String> all = new TreeMap<>();
+    IntStream.range(0, values.length).forEach(at -> all.put(at, values[at]));
+    return new Change(new Held("", ""), all).json(target);
+  }
+
+  public @Nullable Claim claim() {
+    return claim;
+  }
+
+  public void setClaim(Claim given) {
+    claim = given;
+  }
+
+  /** Whether a call for it has gone out, and may have taken effect. */
+  public boolean mayHaveLeft() {
+    return left;
+  }
+
+  public void setLeft(boolean mayHave) {
+    left = mayHave;
   }
 
   /** The fields' values, then the drawn keys. */

@@ -8,5 +8,10 @@ public enum Origin {
   /**
    * The same, but 1.234 is a fraction unless other values say otherwise: JSON, and CSV with commas.
    */
-  POINT_FILE
+  POINT_FILE,
+  /**
+   * A web API, whose texts are read as those of a JSON file are, and whose names another API may
+   * want back.
+   */
+  API
 }

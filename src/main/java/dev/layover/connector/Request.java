@@ -8,13 +8,21 @@ import org.jspecify.annotations.Nullable;
  * @param limit the most rows to give, or {@link #ALL}
  * @param pageRows the most rows to ask a database for at once
  * @param pageBytes about the most bytes
+ * @param threads the most calls to make at once
+ * @param parents for a table that has {@link Source#readBy}
  */
 public record Request(
-    @Nullable Filter filter, long limit, int pageRows, long pageBytes, FileOptions file) {
+    @Nullable Filter filter,
+    long limit,
+    int pageRows,
+    long pageBytes,
+    FileOptions file,
+    int threads,
+    @Nullable Parents parents) {
   public static final long ALL = Long.MAX_VALUE;
 
   /** Every row of a file. */
   public static Request whole(FileOptions file) {
-    return new Request(null, ALL, 1, 1, file);
+    return new Request(null, ALL, 1, 1, file, 1, null);
   }
 }

@@ -2,6 +2,9 @@ package dev.layover.connector;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A system to back up. It is only ever read, and where it has snapshots, everything read from one
@@ -45,6 +48,44 @@ public interface Source extends AutoCloseable {
    * the filter does not suit it.
    */
   Extract extract(Table table, Request request);
+
+  /**
+   * The columns of a table whose rows can only be asked for parent by parent. The last refers to
+   * the parent, and any others are the parent's own.
+   */
+  default List<String> readBy(Table table) {
+    return List.of();
+  }
+
+  /**
+   * The columns by which a parent's rows are meant to be in order, where their key is no such
+   * thing.
+   */
+  default List<String> order(Table table) {
+    return List.of();
+  }
+
+  /**
+   * Whether columns show only in the rows. An extract then gives those packed, and {@link #unpack}
+   * finds the columns.
+   */
+  default boolean isPacked() {
+    return false;
+  }
+
+  /** The packed rows can be read any number of times. */
+  default Extract unpack(Table table, Request request, Extract.Rows packed) {
+    throw new UnsupportedOperationException("Its rows are not packed");
+  }
+
+  /**
+   * What passes on the files of the records with some keys, if the system keeps files with its
+   * records. The table is null for a query.
+   */
+  default Optional<BiConsumer<List<String>, Consumer<Document>>> attachments(
+      @Nullable Table table, int threads) {
+    return Optional.empty();
+  }
 
   /** The same for a query in the system's own language. */
   Extract extract(String query, Request request);

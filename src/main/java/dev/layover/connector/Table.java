@@ -1,5 +1,7 @@
 package dev.layover.connector;
 
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 
 /**
@@ -39,5 +41,44 @@ public record Table(
 
   public List<String> columnNames() {
     return columns.stream().map(Column::name).toList();
+  }
+
+  /** The same with a member of a JSON document for each of these names that it lacks. */
+  public Table with(Collection<String> names) {
+    List<Column> all = new ArrayList<>(columns);
+    names.forEach(
+        name -> {
+          if (all.stream().noneMatch(column -> column.name().equals(name))) {
+            all.add(Column.of(name, ColumnType.MEMBER));
+          }
+        });
+    return having(all);
+  }
+
+  /** The same with other columns, and without the foreign keys that need any that it loses. */
+  public Table having(List<Column> others) {
+    List<String> names = others.stream().map(Column::name).toList();
+    return new Table(
+        schema,
+        name,
+        qualified,
+        view,
+        others,
+        key,
+        foreignKeys.stream().filter(each -> names.containsAll(each.columns())).toList());
+  }
+
+  /**
+   * The same with the columns that its rows turned out to have, and its key if that is among them.
+   */
+  public Table asRead(List<Column> found) {
+    return new Table(
+        schema,
+        name,
+        qualified,
+        view,
+        found,
+        found.stream().map(Column::name).toList().containsAll(key) ? key : List.of(),
+        List.of());
   }
 }

@@ -1,8 +1,14 @@
 package dev.layover.connector;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.layover.text.Json;
 import dev.layover.text.Words;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A destination table and the columns that a project writes to it.
@@ -12,17 +18,47 @@ import java.util.Optional;
 public record Target(Table table, List<Field> fields, List<String> generated) {
 
   /** A column, and the kind of the values that it is given. */
-  public record Field(Column column, Kind kind) {}
+  public record Field(Column column, Kind kind) {
+    /** A value for it, as a record's JSON would have it. */
+    public JsonNode json(@Nullable String value) {
+      if (value == null) {
+        return NullNode.getInstance();
+      }
+      Kind held = kind == Kind.KEY ? Kind.TEXT : column.type().kind();
+      if (held == Kind.MEMBER || held == Kind.JSON || held == Kind.BOOLEAN || held.isNumber()) {
+        try {
+          JsonNode json =
+              Json.read(
+                  held == Kind.MEMBER
+                      ? value
+                      : JsonValues.of(held, value).orElseGet(() -> Json.write(value)));
+          if (held != Kind.JSON || kind == Kind.JSON || json.isContainerNode()) {
+            return json;
+          }
+        } catch (UncheckedIOException notJson) {
+          return TextNode.valueOf(value);
+        }
+      }
+      return TextNode.valueOf(
+          held == Kind.INTERVAL
+              ? Moments.duration(value).map(Moments::inHours).orElse(value)
+              : value);
+    }
+  }
+
+  /** The columns that must have a value and are given none. */
+  public List<String> lacking() {
+    List<String> sent = fieldNames();
+    return table.columns().stream()
+        .filter(column -> !column.nullable() && column.filled() == Column.Filled.NEVER)
+        .map(Column::name)
+        .filter(name -> !sent.contains(name) && !generated.contains(name))
+        .toList();
+  }
 
   /** The obstacle, if a column that must have a value is given none. */
   public Optional<String> unfilled() {
-    List<String> sent = fieldNames();
-    List<String> unfilled =
-        table.columns().stream()
-            .filter(column -> !column.nullable() && column.filled() == Column.Filled.NEVER)
-            .map(Column::name)
-            .filter(name -> !sent.contains(name) && !generated.contains(name))
-            .toList();
+    List<String> unfilled = lacking();
     return unfilled.isEmpty()
         ? Optional.empty()
         : Optional.of(

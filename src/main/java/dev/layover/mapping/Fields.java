@@ -88,7 +88,11 @@ final class Fields {
     for (int i = 0; i < all.size(); i++) {
       Mapping.Field field = all.get(i);
       String column = translated.contains(i) ? null : field.column();
-      if (column != null && Kind.ofStaged(field.type()) == Kind.TEXT) {
+      if (field.destination().type().kind() == Kind.MEMBER) {
+        if (!translated.contains(i) && !field.isLate() && field.type().startsWith("_")) {
+          respell(i, "to_json(" + field.expression() + ")");
+        }
+      } else if (column != null && Kind.ofStaged(field.type()) == Kind.TEXT) {
         wanted.put(i, new Readings.Wanted(column, field.destination().type().intended()));
       } else if (column != null
           && table.shape().origin() != Origin.DATABASE

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
 import dev.layover.connector.Flags;
+import dev.layover.connector.JsonValues;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Moments;
 import dev.layover.connector.Numbers;
@@ -137,7 +138,7 @@ public final class Fit {
 
   /** Throws a {@link RejectedException} if the value would not arrive as it is. */
   public String apply(String value) {
-    if (from == Kind.MIXED && !type.staged().equals(ColumnType.ANY)) {
+    if (from == Kind.MIXED && to != Kind.MEMBER && !type.staged().equals(ColumnType.ANY)) {
       boolean isBytes = value.matches("\\\\x(\\p{XDigit}{2})*+");
       return new Fit(isBytes ? "bytea" : "text", column)
           .apply(value.startsWith("'") ? value.substring(1) : value);
@@ -164,9 +165,14 @@ public final class Fit {
       case INTERVAL -> interval(value);
       case BYTES ->
           from == Kind.BYTES ? value : "\\x" + HexFormat.of().formatHex(value.getBytes(UTF_8));
+      case MEMBER -> member(value);
       case JSON -> from == Kind.BOOLEAN || from == Kind.BYTES ? text(value) : json(value);
       default -> value;
     };
+  }
+
+  private String member(String value) {
+    return JsonValues.of(from, value).orElseThrow(() -> reject("cannot be written in JSON", value));
   }
 
   private String text(String staged) {

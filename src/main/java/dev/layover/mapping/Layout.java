@@ -6,6 +6,7 @@ import dev.layover.connector.Column;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Origin;
 import dev.layover.connector.Table;
+import dev.layover.project.Attachments;
 import dev.layover.project.Place;
 import dev.layover.project.TableSpec;
 import dev.layover.project.ValueSpec;
@@ -44,7 +45,11 @@ public final class Layout {
     this.spec = spec;
     this.staged = staged;
     this.table = table;
-    omitted = staged.resolve(spec.omit(), message -> spec.refuse("omit", message));
+    omitted =
+        Stream.concat(
+                staged.resolve(spec.omit(), message -> spec.refuse("omit", message)).stream(),
+                ofFiles("blob", "base64").stream())
+            .toList();
     for (TableSpec.Field field : spec.fields()) {
       String name = destinationColumn(field.name(), "writes", field.place());
       if (sent.containsKey(name) || computed.containsKey(name)) {
@@ -119,6 +124,14 @@ public final class Layout {
         .toList();
   }
 
+  /** The staged columns that these keys of its attachments name. */
+  private List<String> ofFiles(String... keys) {
+    Attachments files = spec.attachments();
+    return files == null || spec.isOfFiles()
+        ? List.of()
+        : files.ownColumns(keys).stream().flatMap(name -> staged.readable(name).stream()).toList();
+  }
+
   private Optional<String> columnOf(TableSpec.Field field) {
     List<String> present =
         Stream.concat(staged.columns().keySet().stream(), Stream.of("row_id", "row_source"))
@@ -161,7 +174,11 @@ public final class Layout {
                     || (key.size() == 1 && !generated.isEmpty() && isSurrogate(name)));
     return staged.columns().keySet().stream()
         .filter(
-            name -> !omitted.contains(name) && !sent.containsValue(name) && !read.contains(name))
+            name ->
+                !omitted.contains(name)
+                    && !sent.containsValue(name)
+                    && !read.contains(name)
+                    && !ofFiles("path", "name", "content_type").contains(name))
         .filter(replacedByKey.or(computedThere()::contains).negate())
         .toList();
   }

@@ -6,9 +6,9 @@ import static dev.layover.postgres.Quoting.quoted;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.layover.connector.Catalog;
 import dev.layover.connector.Codes;
 import dev.layover.connector.Column;
+import dev.layover.connector.Destination;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
@@ -42,13 +42,13 @@ final class Lookups {
   private final Terms terms;
   private final Project project;
   private final Map<String, StagedTable> tables;
-  private final Supplier<Catalog> destination;
+  private final Supplier<Destination> destination;
 
   Lookups(
       Terms terms,
       Project project,
       Map<String, StagedTable> tables,
-      Supplier<Catalog> destination) {
+      Supplier<Destination> destination) {
     this.terms = terms;
     this.project = project;
     this.tables = tables;
@@ -207,17 +207,27 @@ final class Lookups {
   }
 
   private Term inDestination(ValueSpec.Lookup lookup, Term from, Terms.Use use) {
-    Catalog catalog = destination.get();
+    Destination home = destination.get();
     Table table =
-        catalog
-            .find(lookup.table())
+        home.find(lookup.table())
+            .map(
+                found ->
+                    home.takesAnyColumn()
+                        ? found.with(
+                            Stream.of(
+                                    Stream.of(lookup.by()),
+                                    Stream.ofNullable(lookup.take()),
+                                    lookup.with().keySet().stream())
+                                .flatMap(names -> names)
+                                .toList())
+                        : found)
             .orElseThrow(
                 () ->
                     use.refuse(
                         "looks in \""
                             + lookup.table()
                             + "\", which the destination does not have. "
-                            + Words.suggest(lookup.table(), catalog.names())));
+                            + Words.suggest(lookup.table(), home.catalog().names())));
     Function<String, Column> column =
         name ->
             Names.find(name, table.columns(), Column::name)
@@ -259,7 +269,9 @@ final class Lookups {
         .filter(
             other ->
                 Objects.equals(other.destination(), terms.spec.destination())
-                    && catalog.find(other.to()).filter(table::equals).isPresent())
+                    && home.find(other.to())
+                        .filter(found -> found.fullName().equals(table.fullName()))
+                        .isPresent())
         .forEach(other -> after.add(other.name()));
     Column take = column.apply(lookup.take() != null ? lookup.take() : table.key().get(0));
     return terms.late(

@@ -3,12 +3,12 @@ package dev.layover.mapping;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.layover.connector.Catalog;
 import dev.layover.connector.Destination;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.postgres.Sql;
+import dev.layover.project.ConnectionSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.run.RefusedException;
@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -50,7 +51,11 @@ public final class Mapper {
     for (TableSpec spec : project.tables()) {
       StagedTable table = staged.get(spec.name());
       if (table != null && spec.destination() != null) {
-        Layout layout = new Layout(spec, table, destinationTable(spec));
+        Destination home = destinations.apply(spec.destination());
+        Table there = destinationTable(spec, home);
+        Layout layout =
+            new Layout(
+                spec, table, home.takesAnyColumn() ? Pairing.offered(spec, table, there) : there);
         layouts.put(spec.name(), layout);
         known.add(layout.known());
       } else if (table != null) {
@@ -64,7 +69,9 @@ public final class Mapper {
                 Shape.empty(""),
                 List.of(),
                 spec.destination(),
-                spec.destination() == null ? null : destinationTable(spec),
+                spec.destination() == null
+                    ? null
+                    : destinationTable(spec, destinations.apply(spec.destination())),
                 Map.of()));
       }
     }
@@ -84,7 +91,7 @@ public final class Mapper {
         new Fields(
             project,
             layout,
-            new Terms(project, sql, scope, spec, staged, destinations.apply(destination)::catalog));
+            new Terms(project, sql, scope, spec, staged, () -> destinations.apply(destination)));
     List<Mapping.Field> fields = made.all;
     List<Integer> matchBy = matchBy(layout, fields);
     boolean writes =
@@ -123,10 +130,11 @@ public final class Mapper {
                   "to", "cannot be written to " + layout.table.fullName() + ": " + obstacle + ".");
             });
 
-    List<String> parent = Ordering.parent(layout, references);
+    List<String> parent =
+        Ordering.parent(layout, references, destinations.apply(destination).takesAnyColumn());
     String referenceCode =
         spec.referenceCode() == null
-            ? null
+            ? destinations.apply(destination).referenceCode(layout.table).orElse(null)
             : layout.destinationColumn(
                 spec.referenceCode(),
                 "takes its reference code from",
@@ -152,7 +160,10 @@ public final class Mapper {
 
   private void requireOtherThanSource(Layout layout) {
     Shape shape = layout.staged.shape();
-    String url = requireNonNull(project.connections().get(layout.spec.destination())).url();
+    String url =
+        Optional.ofNullable(project.connections().get(layout.spec.destination()))
+            .map(ConnectionSpec::url)
+            .orElse("");
     boolean sameUrl =
         shape.sourceTable().equals(layout.table.fullName())
             && layout.spec.supply().sources().keySet().stream()
@@ -173,10 +184,10 @@ public final class Mapper {
     }
   }
 
-  private Table destinationTable(TableSpec spec) {
-    Catalog catalog = destinations.apply(requireNonNull(spec.destination())).catalog();
+  /** The table that its {@code to:} names, or a refusal. */
+  public static Table destinationTable(TableSpec spec, Destination destination) {
     Table table =
-        catalog
+        destination
             .find(spec.to())
             .orElseThrow(
                 () ->
@@ -187,7 +198,7 @@ public final class Mapper {
                             + "\", but \""
                             + spec.destination()
                             + "\" has no such table. "
-                            + Words.suggest(spec.to(), catalog.names())
+                            + Words.suggest(spec.to(), destination.catalog().names())
                             + "\nSet its \"to:\", or \"restore: false\" to only back it up. To create it: layover restore --create-tables"));
     if (table.view()) {
       throw spec.refuse(

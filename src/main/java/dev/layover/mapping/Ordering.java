@@ -4,6 +4,7 @@ import static dev.layover.postgres.Quoting.quote;
 
 import dev.layover.connector.Origin;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -14,14 +15,20 @@ import java.util.stream.Stream;
 final class Ordering {
   private Ordering() {}
 
-  /** The staged columns that rows are gathered by; empty for none. */
-  static List<String> parent(Layout layout, List<Reference> references) {
+  /**
+   * The staged columns that rows are gathered by; empty for none. Where the destination does not
+   * say which references are mandatory, any to another table may be.
+   */
+  static List<String> parent(Layout layout, List<Reference> references, boolean unknown) {
     List<String> named = layout.spec.parent();
     if (named != null) {
       return layout.staged.resolve(named, message -> layout.spec.refuse("parent", message));
     }
     return references.stream()
-        .filter(reference -> !reference.nullable())
+        .filter(
+            reference ->
+                !reference.nullable() || (unknown && reference.table().id() != layout.staged.id()))
+        .sorted(Comparator.comparing(Reference::nullable))
         .map(Ordering::columnsOf)
         .filter(columns -> !columns.isEmpty())
         .findFirst()

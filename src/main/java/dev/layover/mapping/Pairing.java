@@ -1,16 +1,23 @@
 package dev.layover.mapping;
 
 import dev.layover.connector.Column;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Origin;
 import dev.layover.connector.Table;
+import dev.layover.project.TableSpec;
+import dev.layover.project.ValueSpec;
 import dev.layover.staging.Shape;
+import dev.layover.staging.StagedTable;
 import dev.layover.text.Names;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Finds for staged columns their namesakes in a destination table, and who makes its keys. */
 public final class Pairing {
@@ -63,5 +70,54 @@ public final class Pairing {
             name ->
                 table.foreignKeys().stream().noneMatch(key -> key.columns().equals(List.of(name))))
         .toList();
+  }
+
+  /**
+   * A table that takes any column, with those that a project has for it. They have their staged
+   * names, or the source's where that is an API too.
+   */
+  public static Table offered(TableSpec spec, StagedTable staged, Table table) {
+    List<String> fields =
+        Stream.concat(
+                spec.fields().stream().map(TableSpec.Field::name),
+                Stream.ofNullable(spec.referenceCode()))
+            .toList();
+    List<String> omitted = staged.resolve(spec.omit(), message -> spec.refuse("omit", message));
+    List<String> renamed =
+        spec.fields().stream()
+            .flatMap(
+                field ->
+                    field.value() instanceof ValueSpec.Name name
+                        ? staged.readable(name.name()).stream()
+                        : Stream.empty())
+            .toList();
+    List<String> key = staged.key(spec);
+    // A number or a UUID means nothing once the record has a new key; a code may.
+    boolean replaced =
+        key.size() == 1
+            && Set.of(Kind.INTEGER, Kind.UUID).contains(Kind.ofStaged(staged.type(key.get(0))))
+            && spec.references().stream().noneMatch(reference -> reference.columns().equals(key));
+    Table named = table.with(fields);
+    List<String> rest =
+        staged.columns().keySet().stream()
+            .filter(
+                name ->
+                    !omitted.contains(name)
+                        && !renamed.contains(name)
+                        && !(replaced && key.contains(name)))
+            .toList();
+    Set<String> paired = namesakes(staged.shape(), rest, named.columns()).keySet();
+    return named.with(
+        rest.stream()
+            .filter(name -> !paired.contains(name))
+            .map(
+                name -> {
+                  String source =
+                      staged.shape().column(name).map(Shape.Part::sourceName).orElse(name);
+                  return staged.shape().origin() == Origin.API
+                      ? source
+                      : name.equals(Names.snake(source) + "_") ? Names.snake(source) : name;
+                })
+            .toList());
   }
 }

@@ -76,7 +76,9 @@ public final class Readings {
   /** A file's texts are always read. A database's are only where the project says how. */
   boolean reads(Wanted wanted) {
     if (origin != Origin.DATABASE) {
-      return wanted.kind() != Kind.TEXT && wanted.kind() != Kind.BYTES;
+      return wanted.kind() != Kind.TEXT
+          && wanted.kind() != Kind.BYTES
+          && wanted.kind() != Kind.MEMBER;
     }
     return wanted.kind().isNumber()
         ? stated(Spelling.DECIMAL_MARK, wanted.column()) != null

@@ -24,7 +24,7 @@ public record Reference(
     List<Slot> slots) {
 
   /** SQL over the referring table; {@code column} where it is no more than a staged column. */
-  public record Input(String expression, @Nullable String column, String type) {}
+  public record Input(String expression, @Nullable String column, String type, boolean byType) {}
 
   /** A destination table, and the connection that it is reached by. */
   public record Home(String destination, Table table) {}
@@ -42,5 +42,10 @@ public record Reference(
   /** Whether a record can be created without it, and be given it later. */
   public boolean nullable() {
     return slots.stream().anyMatch(Slot::nullable);
+  }
+
+  /** Whether a type column picks between it and the others that have its label. */
+  public boolean isOneOfSeveral() {
+    return inputs.get(0).byType();
   }
 }

@@ -1,5 +1,6 @@
 package dev.layover.mapping;
 
+import static dev.layover.postgres.Quoting.literal;
 import static dev.layover.postgres.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out one table's references, so that no source key can reach the destination untranslated by
@@ -56,7 +58,12 @@ final class References {
           layout.staged.resolve(reference.columns(), message -> refuse(reference.place(), message));
       declared.addAll(columns);
       if (!reference.table().equals(TableSpec.NONE)) {
-        addColumns(columns, reference.table(), reference.referred(), reference.place());
+        addColumns(
+            columns,
+            reference.table(),
+            reference.referred(),
+            reference.place(),
+            reference.choice());
       }
     }
     Place place = layout.spec.places().getOrDefault("references", layout.spec.place());
@@ -67,7 +74,7 @@ final class References {
       }
       String label = String.join(", ", found.columns());
       if (found.table() != null) {
-        addColumns(found.columns(), found.table(), found.referred(), place);
+        addColumns(found.columns(), found.table(), found.referred(), place, null);
       } else if (found.columns().stream().anyMatch(layout.sent::containsValue)) {
         throw refuse(
             place,
@@ -91,7 +98,12 @@ final class References {
     return references;
   }
 
-  private void addColumns(List<String> columns, String table, List<String> referred, Place place) {
+  private void addColumns(
+      List<String> columns,
+      String table,
+      List<String> referred,
+      Place place,
+      TableSpec.@Nullable Choice choice) {
     holdingKeys.addAll(columns);
     Map<Integer, Integer> parts = new LinkedHashMap<>();
     for (int i = 0; i < fields.size(); i++) {
@@ -101,9 +113,29 @@ final class References {
       }
     }
     if (!parts.isEmpty()) {
-      List<Reference.Input> inputs = columns.stream().map(this::input).toList();
+      List<Reference.Input> inputs =
+          columns.stream()
+              .map(this::input)
+              .map(input -> choice == null ? input : chosen(input, choice, place))
+              .toList();
       add(String.join(", ", columns), inputs, parts, table, referred, place, false);
     }
+  }
+
+  private Reference.Input chosen(Reference.Input input, TableSpec.Choice choice, Place place) {
+    String by =
+        layout.staged.resolve(List.of(choice.column()), message -> refuse(place, message)).get(0);
+    return new Reference.Input(
+        "(case when lower(btrim("
+            + quote(by)
+            + "::text)) = lower("
+            + literal(choice.value())
+            + ") then "
+            + input.expression()
+            + " end)",
+        input.column(),
+        input.type(),
+        true);
   }
 
   /** A file cannot be relied on to tell an empty text from no value. */
@@ -119,7 +151,8 @@ final class References {
                 + " end)"
             : quote(column),
         column,
-        type);
+        type,
+        false);
   }
 
   private void addComputed(int index, TableSpec.Field spec) {
@@ -156,7 +189,7 @@ final class References {
 
       add(
           field.name(),
-          List.of(new Reference.Input(field.expression(), null, field.type())),
+          List.of(new Reference.Input(field.expression(), null, field.type(), false)),
           Map.of(index, 0),
           said.get(0),
           said.subList(1, said.size()),

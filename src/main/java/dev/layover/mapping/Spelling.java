@@ -76,7 +76,7 @@ public final class Spelling {
 
   /** For a column that is to become values of this kind. */
   public Spelling(Kind kind, Origin origin) {
-    usualPoint = origin == Origin.POINT_FILE;
+    usualPoint = origin == Origin.POINT_FILE || origin == Origin.API;
     this.kind = kind;
   }
 

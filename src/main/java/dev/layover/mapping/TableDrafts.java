@@ -84,7 +84,10 @@ public final class TableDrafts {
       if (table != null) {
         known.add(
             new Inference.Known(spec.name(), table.shape(), table.key(spec), null, null, Map.of()));
-        if (spec.destination() != null && existing(spec).isEmpty() && places.add(placeOf(spec))) {
+        if (spec.destination() != null
+            && !spec.isOfFiles()
+            && existing(spec).isEmpty()
+            && places.add(placeOf(spec))) {
           drafts.put(spec.name(), draft(spec, table));
         }
       }
@@ -119,7 +122,7 @@ public final class TableDrafts {
             scope,
             spec,
             staged,
-            destinations.apply(requireNonNull(spec.destination()))::catalog);
+            () -> destinations.apply(requireNonNull(spec.destination())));
     for (TableSpec.Field field : spec.fields()) {
       Term term = terms.of(field.value(), Fields.use(field));
       Optional<String> column =
@@ -254,7 +257,12 @@ public final class TableDrafts {
     for (TableSpec.Reference reference : draft.spec().references()) {
       List<String> columns = table.resolve(reference.columns(), reference.place()::refuse);
       references.put(
-          columns, new Inference.Found(columns, reference.table(), reference.referred(), ""));
+          columns,
+          new Inference.Found(
+              columns,
+              reference.choice() == null ? reference.table() : null,
+              reference.referred(),
+              ""));
     }
     for (Inference.Found found : references.values()) {
       Optional.ofNullable(found.table())
@@ -316,7 +324,7 @@ public final class TableDrafts {
   }
 
   private Optional<Table> existing(TableSpec spec) {
-    return destinations.apply(requireNonNull(spec.destination())).catalog().find(spec.to());
+    return destinations.apply(requireNonNull(spec.destination())).find(spec.to());
   }
 
   private static String placeOf(TableSpec spec) {

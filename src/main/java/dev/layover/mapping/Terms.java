@@ -5,7 +5,7 @@ import static dev.layover.postgres.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.layover.connector.Catalog;
+import dev.layover.connector.Destination;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlScript;
 import dev.layover.project.Place;
@@ -66,7 +66,7 @@ final class Terms {
       Scope scope,
       TableSpec spec,
       Map<String, StagedTable> tables,
-      Supplier<Catalog> destination) {
+      Supplier<Destination> destination) {
     this.sql = sql;
     this.scope = scope;
     this.spec = spec;

@@ -1,5 +1,7 @@
 package dev.layover.procedure;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.backup.Backup;
 import dev.layover.backup.Changes;
 import dev.layover.connector.Filter;
@@ -31,6 +33,7 @@ record TableSteps(Migration migration, Backup backup, Run run, int threads) {
    */
   Map<String, Value> run(ProcedureSpec.Step step, boolean resumed) {
     Sql sql = migration.sql();
+    migration.settle();
     Map<String, Long> before = run.tally(sql);
     switch (step.action()) {
       case PLAYBOOK -> sql.inTransaction(backup::replay);
@@ -89,7 +92,9 @@ record TableSteps(Migration migration, Backup backup, Run run, int threads) {
 
   private static TableSpec narrowed(TableSpec table, @Nullable Filter more) {
     Filter own = table.supply().filter();
-    return more == null
+    // Files that are listed elsewhere follow their records.
+    boolean apart = table.isOfFiles() && !requireNonNull(table.attachments()).isInOwnRows();
+    return more == null || apart
         ? table
         : table.filtered(own == null ? more : new Filter.Join("and", List.of(own, more)));
   }

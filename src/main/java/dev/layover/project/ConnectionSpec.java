@@ -1,5 +1,6 @@
 package dev.layover.project;
 
+import dev.layover.connector.Api;
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,8 @@ public record ConnectionSpec(
     @Nullable String user,
     @Nullable String password,
     @Nullable String driver,
-    Charset encoding) {
+    Charset encoding,
+    Api api) {
   @Override
   public String toString() {
     return name;

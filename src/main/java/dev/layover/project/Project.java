@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Endpoint;
+import dev.layover.connector.FileStore;
+import dev.layover.run.Audience;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Names;
 import dev.layover.text.Words;
@@ -33,6 +35,7 @@ public record Project(
     Path folder,
     Map<String, ConnectionSpec> connections,
     @Nullable String staging,
+    Path files,
     List<TableSpec> tables,
     int chunkRows,
     long chunkBytes,
@@ -71,7 +74,21 @@ public record Project(
         fill.apply(spec.user()),
         fill.apply(spec.password()),
         folder,
-        fill.apply(spec.driver()));
+        fill.apply(spec.driver()),
+        spec.api().filled(text -> secrets.fill(text, spec.place()::refuse)),
+        Audience.none());
+  }
+
+  public FileStore fileStore() {
+    return new FileStore(files);
+  }
+
+  /** The attachments that go to a destination of this name, which is then no connection. */
+  public Optional<Attachments> filesAt(String destination) {
+    return tables.stream()
+        .filter(table -> table.isOfFiles() && destination.equals(table.destination()))
+        .map(table -> requireNonNull(table.attachments()))
+        .findFirst();
   }
 
   /** The passwords of those connections whose secrets are all there. */
@@ -81,6 +98,9 @@ public record Project(
       try {
         Endpoint endpoint = endpoint(name);
         Optional.ofNullable(endpoint.password()).ifPresent(passwords::add);
+        endpoint.api().secrets().stream()
+            .filter(secret -> secret.length() >= 8)
+            .forEach(passwords::add);
         Pattern.compile("(?i)://[^:/@]*:(.+)@|(?:password|pwd)=([^&;]+)")
             .matcher(endpoint.url())
             .results()
@@ -109,7 +129,10 @@ public record Project(
     return Names.find(name, tables, TableSpec::name);
   }
 
-  /** The tables that a command line names, in the project's order; all of them if it names none. */
+  /**
+   * The tables that a command line names, each with its attachments, in the project's order; all of
+   * them if it names none.
+   */
   public List<TableSpec> select(List<String> names) {
     Set<String> chosen = new HashSet<>();
     for (String name : names) {
@@ -127,7 +150,12 @@ public record Project(
               .name());
     }
     return tables.stream()
-        .filter(table -> names.isEmpty() || chosen.contains(table.name()))
+        .filter(
+            table ->
+                names.isEmpty()
+                    || chosen.contains(table.name())
+                    || (table.attachments() != null
+                        && chosen.contains(table.attachments().owner())))
         .toList();
   }
 }

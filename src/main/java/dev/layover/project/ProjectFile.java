@@ -1,7 +1,9 @@
 package dev.layover.project;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.connector.Api;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Names;
 import dev.layover.text.Words;
@@ -12,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Reads {@code layover.yml}, refusing whatever it does not understand. */
 public final class ProjectFile {
@@ -23,6 +26,7 @@ public final class ProjectFile {
           "source",
           "destination",
           "staging",
+          "files",
           "chunk_rows",
           "chunk_bytes",
           "on_error",
@@ -31,7 +35,9 @@ public final class ProjectFile {
           "tables",
           "procedures");
   static final List<String> CONNECTION_KEYS =
-      List.of("url", "user", "password", "driver", "encoding");
+      Stream.concat(
+              Stream.of("url", "user", "password", "driver", "encoding"), ApiReader.KEYS.stream())
+          .toList();
 
   private ProjectFile() {}
 
@@ -51,12 +57,15 @@ public final class ProjectFile {
       connections.put(node.name(), connection(node));
     }
     TableReader reader = new TableReader(root, connections);
-    List<TableSpec> tables = root.entriesOf("tables").stream().map(reader::read).toList();
+    List<TableSpec> tables = root.entriesOf("tables").stream().flatMap(reader::read).toList();
     Duration overlap = ProcedureReader.overlap(root, Duration.ofMinutes(10));
     return new Project(
         folder,
         connections,
         root.find("staging").map(node -> connectionName(node, connections.keySet())).orElse(null),
+        folder
+            .resolve(requireNonNullElse(root.textOf("files"), Project.WORK_FOLDER + "/files"))
+            .normalize(),
         tables,
         root.find("chunk_rows").map(node -> (int) node.positive(1_000_000)).orElse(2_000),
         root.find("chunk_bytes").map(node -> node.positive(256 << 20)).orElse(2L << 20),
@@ -92,7 +101,8 @@ public final class ProjectFile {
               "\"source: playbook\" marks a table that the playbook makes, so give this connection another name.");
     }
     if (!node.isMap()) {
-      return new ConnectionSpec(node.name(), node.place(), node.text(), null, null, null, UTF_8);
+      return new ConnectionSpec(
+          node.name(), node.place(), node.text(), null, null, null, UTF_8, Api.UNSTATED);
     }
     node.only(CONNECTION_KEYS);
     return new ConnectionSpec(
@@ -102,6 +112,7 @@ public final class ProjectFile {
         node.textOf("user"),
         node.find("password").map(Node::textOrEmpty).orElse(null),
         node.textOf("driver"),
-        node.find("encoding").map(Node::charset).orElse(UTF_8));
+        node.find("encoding").map(Node::charset).orElse(UTF_8),
+        ApiReader.read(node));
   }
 }

@@ -65,7 +65,14 @@ public final class Secrets {
     Set<String> names = new HashSet<>(read().keySet());
     connections.forEach(
         spec ->
-            USE.matcher(spec.url() + " " + spec.user() + " " + spec.password())
+            USE.matcher(
+                    spec.url()
+                        + " "
+                        + spec.user()
+                        + " "
+                        + spec.password()
+                        + " "
+                        + spec.api().secrets())
                 .results()
                 .forEach(use -> names.add(use.group(1))));
     return names;

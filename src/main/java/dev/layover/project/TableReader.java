@@ -6,9 +6,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.layover.text.Names;
 import dev.layover.text.Words;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Reads the entries of {@code tables:}. */
@@ -49,15 +51,17 @@ final class TableReader {
           "post_insert",
           "timeout",
           "on_error",
-          "max_errors");
+          "max_errors",
+          "attachments");
   static final List<String> MATCH_KEYS = List.of("by", "then", "ignore_case", "copy_empty");
   static final List<String> FROM_KEYS = List.of("query");
-  static final List<String> REFERENCE_KEYS = List.of("table", "columns");
+  static final List<String> REFERENCE_KEYS = List.of("table", "columns", "by", "tables");
   static final List<String> FIELD_KEYS =
       Stream.concat(ValueReader.KEYS.stream(), Stream.of("references")).toList();
 
   private final Map<String, ConnectionSpec> connections;
   private final List<String> tables;
+  private final Set<String> fileTables = new HashSet<>();
   private final List<ConnectionSpec> sources;
   private final Optional<String> destination;
 
@@ -68,7 +72,22 @@ final class TableReader {
     destination = connection(root, "destination");
   }
 
-  TableSpec read(Node node) {
+  /** The table, and that of its attachments if it has any. */
+  Stream<TableSpec> read(Node node) {
+    TableSpec table = table(node);
+    Attachments files = table.attachments();
+    if (files != null && (tables.contains(files.table()) || !fileTables.add(files.table()))) {
+      throw files.refuse(
+          "would be staged as \""
+              + files.table()
+              + "\", which is another table's name. Give them another with \"table:\".");
+    }
+    return files == null
+        ? Stream.of(table)
+        : Stream.of(table, files.spec(node.get("attachments"), table));
+  }
+
+  private TableSpec table(Node node) {
     node.only(KEYS);
     String name = node.name();
     String staged = StagedNames.table(name);
@@ -84,6 +103,8 @@ final class TableReader {
     Optional<Node> from = node.find("from");
     boolean restored = node.find("restore").map(Node::flag).orElse(true);
     boolean byPlaybook = node.namesOf("source").equals(List.of(TableSpec.PLAYBOOK));
+    String home =
+        restored ? connection(node, "destination").or(() -> destination).orElse(null) : null;
     Map<String, Place> places = new HashMap<>();
     node.entries().forEach(entry -> places.put(entry.name(), entry.place()));
     return new TableSpec(
@@ -98,11 +119,11 @@ final class TableReader {
         from.filter(Node::isMap)
             .map(value -> value.only(FROM_KEYS).get("query").text())
             .orElse(null),
-        restored ? connection(node, "destination").or(() -> destination).orElse(null) : null,
+        home,
         requireNonNullElse(node.textOf("to"), name),
         node.namesOf("key"),
         node.find("ids").map(ids -> ids.choice(TableSpec.Ids.class)).orElse(null),
-        node.entriesOf("references").stream().map(this::reference).toList(),
+        node.entriesOf("references").stream().flatMap(this::references).toList(),
         node.find("parent")
             .map(Node::names)
             .map(parent -> parent.equals(List.of(TableSpec.NONE)) ? List.<String>of() : parent)
@@ -114,6 +135,7 @@ final class TableReader {
         node.find("match").map(TableReader::match).orElse(null),
         node.find("create").map(Node::flag).orElse(true),
         Logic.read(node),
+        Attachments.read(node, home),
         places);
   }
 
@@ -144,10 +166,37 @@ final class TableReader {
         .toList();
   }
 
-  private TableSpec.Reference reference(Node node) {
-    Node table = node.isMap() ? node.only(REFERENCE_KEYS).get("table") : node;
-    return new TableSpec.Reference(
-        node.place(), Node.split(node.name()), tableName(table), node.namesOf("columns"));
+  /** One, or one for each value of a type column. */
+  private Stream<TableSpec.Reference> references(Node node) {
+    List<String> columns = Node.split(node.name());
+    if (node.isMap()
+        && node.only(REFERENCE_KEYS).find("by").or(() -> node.find("tables")).isPresent()) {
+      node.oneOf(List.of("by", "table"));
+      String by = node.get("by").text();
+      if (node.get("tables").entries().isEmpty()
+          || columns.size() > 1
+          || node.get("tables").entries().stream().anyMatch(Node::isNone)) {
+        throw node.place()
+            .refuse(
+                "a reference with \"by\" is one column, and names a table for each type, as in {by: parent_type, tables: {Matter: matters, Contact: contacts}}");
+      }
+      return node.entriesOf("tables").stream()
+          .map(
+              each ->
+                  new TableSpec.Reference(
+                      each.place(),
+                      columns,
+                      tableName(each),
+                      node.namesOf("columns"),
+                      new TableSpec.Choice(by, each.name())));
+    }
+    return Stream.of(
+        new TableSpec.Reference(
+            node.place(),
+            columns,
+            tableName(node.isMap() ? node.get("table") : node),
+            node.namesOf("columns"),
+            null));
   }
 
   private TableSpec.Field field(Node node) {

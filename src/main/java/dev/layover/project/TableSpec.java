@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param key empty to take the source's
  * @param ids null to generate where the destination can
  * @param parent null for the first mandatory reference; empty for none
+ * @param attachments its own, or those that it is the table of
  */
 public record TableSpec(
     String name,
@@ -36,6 +37,7 @@ public record TableSpec(
     @Nullable Match match,
     boolean create,
     Logic logic,
+    @Nullable Attachments attachments,
     Map<String, Place> places) {
 
   /** The word that switches off a default, as in {@code parent: none}. */
@@ -67,7 +69,20 @@ public record TableSpec(
    * @param table or {@link #NONE}: the values go as they are, whatever foreign keys say
    * @param referred the other table's columns; empty for its key
    */
-  public record Reference(Place place, List<String> columns, String table, List<String> referred) {}
+  public record Reference(
+      Place place,
+      List<String> columns,
+      String table,
+      List<String> referred,
+      @Nullable Choice choice) {}
+
+  /** The value of a type column for which a reference holds. */
+  public record Choice(String column, String value) {}
+
+  /** Whether it is the table of another's attachments. */
+  public boolean isOfFiles() {
+    return attachments != null && attachments.table().equals(name);
+  }
 
   /**
    * A destination column and its value.
@@ -99,6 +114,7 @@ public record TableSpec(
         null,
         true,
         Logic.NONE,
+        null,
         Map.of());
   }
 
@@ -125,6 +141,7 @@ public record TableSpec(
         match,
         create,
         logic,
+        attachments,
         places);
   }
 

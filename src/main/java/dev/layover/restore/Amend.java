@@ -6,8 +6,8 @@ import dev.layover.connector.Change;
 import dev.layover.connector.Codes;
 import dev.layover.connector.Held;
 import dev.layover.connector.Outcome;
+import dev.layover.connector.RecordAccess;
 import dev.layover.connector.Rejection;
-import dev.layover.connector.Session;
 import dev.layover.mapping.Mapping;
 import dev.layover.restore.plan.PlannedRow;
 import dev.layover.staging.Entry;
@@ -46,6 +46,11 @@ final class Amend implements Operation<PlannedRow> {
   }
 
   @Override
+  public Object laneOf(PlannedRow row) {
+    return row.parent() != null ? row.parent() : List.of(String.valueOf(row.resultId()));
+  }
+
+  @Override
   public Result rejected(PlannedRow row, Rejection why) {
     return edit(row).failed(why);
   }
@@ -64,7 +69,7 @@ final class Amend implements Operation<PlannedRow> {
     };
   }
 
-  private void write(Session session, List<Edit> edits, Map<Edit, Result> results) {
+  private void write(RecordAccess session, List<Edit> edits, Map<Edit, Result> results) {
     List<@Nullable Held> found =
         session.read(mapping.target().table(), edits.stream().map(Edit::held).toList(), true);
     Map<Edit, Change> changes = new LinkedHashMap<>();

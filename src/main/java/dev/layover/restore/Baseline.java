@@ -156,8 +156,12 @@ final class Baseline {
           || (line[field] == null && line[size + field] != null && input == null);
     }
     if (row.mapping().isReference(field)) {
-      // The other row has been given another record.
-      return newValue && line[field] != null && !unresolved;
+      // The other row has been given another record, or a type column names another table.
+      return newValue
+          && line[field] != null
+          && (!unresolved
+              || row.mapping().references().stream()
+                  .anyMatch(one -> one.isOneOfSeveral() && one.slots().get(0).field() == field));
     }
     return newValue && (input == null || row.mapping().fields().get(field).readsTables());
   }

@@ -3,12 +3,13 @@ package dev.layover.restore;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Column;
+import dev.layover.connector.Destination;
 import dev.layover.connector.Held;
 import dev.layover.connector.NewRecord;
 import dev.layover.connector.Outcome;
+import dev.layover.connector.RecordAccess;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
-import dev.layover.connector.Session;
 import dev.layover.connector.Target;
 import dev.layover.mapping.Mapping;
 import dev.layover.mapping.Reference;
@@ -58,13 +59,23 @@ final class Create implements Operation<PlannedRow> {
   public boolean isSerial() {
     return tier.tables().stream()
         .anyMatch(
-            mapping ->
-                mapping.parent().isEmpty()
-                    && !mapping.target().generated().isEmpty()
-                    && !migration
-                        .destinations
-                        .get(mapping.destination())
-                        .takesKnots(mapping.target()));
+            mapping -> {
+              Destination destination = migration.destinations.get(mapping.destination());
+              return mapping.parent().isEmpty()
+                  && !mapping.target().generated().isEmpty()
+                  && !destination.takesKnots(mapping.target())
+                  && destination.hasTransactions();
+            });
+  }
+
+  @Override
+  public @Nullable Object laneOf(PlannedRow row) {
+    return row.parent();
+  }
+
+  @Override
+  public boolean sharesCalls() {
+    return tier.tables().size() == 1;
   }
 
   @Override
@@ -104,12 +115,12 @@ final class Create implements Operation<PlannedRow> {
     }
     return new Attempt() {
       @Override
-      public void start(Session session) {
+      public void start(RecordAccess session) {
         alike(records).forEach(session::reserve);
       }
 
       @Override
-      public List<Result> write(Session session) {
+      public List<Result> write(RecordAccess session) {
         List<Outcome> outcomes =
             alike(records).stream().flatMap(run -> session.create(run).stream()).toList();
         for (int i = 0; i < outcomes.size(); i++) {

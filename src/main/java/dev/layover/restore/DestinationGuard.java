@@ -6,7 +6,9 @@ import dev.layover.connector.Table;
 import dev.layover.mapping.Mapping;
 import dev.layover.project.TableSpec;
 import dev.layover.run.RefusedException;
+import dev.layover.staging.Entry;
 import dev.layover.staging.StagedTable;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
@@ -26,6 +28,15 @@ final class DestinationGuard {
 
   DestinationGuard(Migration migration) {
     this.migration = migration;
+  }
+
+  /** For the table that something was journalled for. */
+  static void requireSame(
+      Migration migration, Collection<StagedTable> tables, Entry.Heading heading) {
+    requireSame(
+        tables.stream().filter(table -> table.id() == heading.tableId()).findFirst().orElseThrow(),
+        migration.destinations.get(heading.destination()),
+        migration.destinations.tableOf(heading));
   }
 
   static void requireSame(StagedTable staged, Destination destination, Table table) {
@@ -56,7 +67,7 @@ final class DestinationGuard {
         continue;
       }
       Destination destination = migration.destinations.get(name);
-      Table there = destination.catalog().find(spec.to()).orElseThrow();
+      Table there = destination.find(spec.to()).orElseThrow();
       requireSame(table, destination, there);
       List<Held> sample = sample(table);
       boolean found =

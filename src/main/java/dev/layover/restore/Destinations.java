@@ -1,5 +1,7 @@
 package dev.layover.restore;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.connector.Connectors;
 import dev.layover.connector.Destination;
 import dev.layover.connector.RejectedException;
@@ -7,6 +9,7 @@ import dev.layover.connector.Session;
 import dev.layover.connector.Table;
 import dev.layover.connector.UnavailableException;
 import dev.layover.project.Project;
+import dev.layover.run.Audience;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.Entry;
 import java.util.ArrayDeque;
@@ -15,6 +18,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * The project's destinations, each opened when first needed, and their idle sessions. Safe for any
@@ -23,22 +27,36 @@ import java.util.function.Function;
 final class Destinations implements AutoCloseable {
   private final Project project;
   private final Connectors connectors;
+  private final Audience audience;
   private final Map<String, Destination> open = new HashMap<>();
   private final Map<String, Deque<Session>> idle = new HashMap<>();
 
-  Destinations(Project project, Connectors connectors) {
+  Destinations(Project project, Connectors connectors, Audience audience) {
+    this.audience = audience;
     this.project = project;
     this.connectors = connectors;
   }
 
   synchronized Destination get(String name) {
+    if (!open.containsKey(name)) {
+      open.put(
+          name,
+          project
+              .filesAt(name)
+              .map(files -> FileDestinations.open(project, files, this::get, audience))
+              .orElseGet(() -> connect(name)));
+    }
+    return requireNonNull(open.get(name));
+  }
+
+  private Destination connect(String name) {
     if (!project.connections().containsKey(name)) {
       throw new RefusedException(
-          "An earlier run wrote to the connection \""
+          "An earlier run wrote to \""
               + name
-              + "\", which layover.yml no longer has. Give the connection that name again.");
+              + "\", which layover.yml no longer has. Give the connection, or the attachments, that name again.");
     }
-    return open.computeIfAbsent(name, key -> connectors.destination(project.endpoint(key)));
+    return connectors.destination(project.endpoint(name).before(audience));
   }
 
   /**
@@ -78,9 +96,18 @@ final class Destinations implements AutoCloseable {
 
   /** The table that a journal entry was written to. */
   Table tableOf(Entry.Heading heading) {
-    return get(heading.destination())
-        .catalog()
+    Destination destination = get(heading.destination());
+    return destination
         .find(heading.destinationTable())
+        .map(
+            table ->
+                destination.takesAnyColumn()
+                    ? table.with(
+                        Stream.concat(
+                                heading.fields().stream(),
+                                Stream.ofNullable(heading.referenceCode()))
+                            .toList())
+                    : table)
         .orElseThrow(
             () ->
                 new RefusedException(

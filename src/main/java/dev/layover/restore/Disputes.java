@@ -10,6 +10,7 @@ import dev.layover.connector.Held;
 import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.project.StagedNames;
+import dev.layover.run.Audience;
 import dev.layover.staging.Conflicts;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Journal;
@@ -61,7 +62,7 @@ public final class Disputes {
     Map<List<String>, Named> names =
         named(sql, table).stream()
             .collect(Collectors.toMap(each -> List.of(each.side(), each.name()), each -> each));
-    try (Destinations destinations = new Destinations(project, connectors)) {
+    try (Destinations destinations = new Destinations(project, connectors, Audience.none())) {
       for (long last = 0; !names.isEmpty(); ) {
         List<Found> page =
             sql.list(

@@ -135,7 +135,7 @@ final class Edit {
         keysAreReused
             && !Records.anyRecognised(
                 row.mapping().target().table(), List.of(held()), List.of(now));
-    List<String> theirs = Records.differences(held().json(), now.json());
+    List<String> theirs = Held.differences(held().json(), now.json());
     JsonNode record = Json.read(now.json());
     Map<Integer, @Nullable String> sent = new TreeMap<>();
     values.forEach(

@@ -37,7 +37,7 @@ final class HandLinks {
       if (rows.isEmpty()) {
         return;
       }
-      Table there = migration.destinations.get(destination).catalog().find(spec.to()).orElseThrow();
+      Table there = migration.destinations.get(destination).find(spec.to()).orElseThrow();
       List<@Nullable Held> found =
           migration.ask(
               destination,

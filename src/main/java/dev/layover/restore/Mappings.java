@@ -25,12 +25,16 @@ final class Mappings {
     List<TableSpec> specs = new ArrayList<>();
     List<String> unstaged = new ArrayList<>();
     for (TableSpec spec : migration.project.select(names)) {
-      if (spec.destination() == null && !names.isEmpty()) {
+      // Attachments come along with their records, where they can.
+      boolean named =
+          names.stream()
+              .anyMatch(name -> migration.project.table(name).filter(spec::equals).isPresent());
+      if (spec.destination() == null && named) {
         throw spec.refuse(
             "restore",
             "has no destination. Give it a \"to:\" and no \"restore: false\", and name a \"destination:\".");
       }
-      if (spec.destination() != null && names.isEmpty() && !staged.contains(spec.name())) {
+      if (spec.destination() != null && !named && !staged.contains(spec.name())) {
         unstaged.add(spec.name());
       } else if (spec.destination() != null) {
         specs.add(spec);

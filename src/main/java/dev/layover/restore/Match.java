@@ -7,11 +7,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.connector.Change;
 import dev.layover.connector.Codes;
 import dev.layover.connector.Held;
+import dev.layover.connector.Kind;
 import dev.layover.connector.Numbers;
 import dev.layover.connector.Outcome;
+import dev.layover.connector.RecordAccess;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
-import dev.layover.connector.Session;
 import dev.layover.connector.Target;
 import dev.layover.connector.UnavailableException;
 import dev.layover.mapping.Mapping;
@@ -107,6 +108,27 @@ final class Match implements Operation<PlannedRow> {
     return true;
   }
 
+  /**
+   * Rows with one key share a lane. All do where the key is not known yet, or parents have a say
+   * too.
+   */
+  @Override
+  public Object laneOf(PlannedRow row) {
+    Mapping mapping = row.mapping();
+    if (!mapping.parent().isEmpty()
+        || row.parent() != null
+        || requireNonNull(rules.get(row.plan())).by().stream()
+            .anyMatch(
+                field -> mapping.isReference(field) || mapping.fields().get(field).isLate())) {
+      return this;
+    }
+    try {
+      return likeness(sought(row));
+    } catch (RejectedException e) {
+      return row;
+    }
+  }
+
   @Override
   public Result rejected(PlannedRow row, Rejection why) {
     return create.rejected(row, why);
@@ -148,6 +170,9 @@ final class Match implements Operation<PlannedRow> {
       throw new RejectedException(fault);
     }
     Translation translation = new Translation(row, reference -> Translation.Waiting.BLOCK);
+    boolean isJson =
+        row.mapping().fields().stream()
+            .anyMatch(field -> field.destination().type().kind() == Kind.MEMBER);
     List<@Nullable String> key = new ArrayList<>();
     requireNonNull(rules.get(row.plan()))
         .by()
@@ -155,7 +180,10 @@ final class Match implements Operation<PlannedRow> {
     return new Sought(
         row,
         translation,
-        key.stream().anyMatch(part -> part == null || part.isBlank())
+        key.stream()
+                .anyMatch(
+                    part ->
+                        part == null || part.isBlank() || (isJson && part.matches("\"\\s*\"|null")))
             ? List.of()
             : key.stream().map(String::valueOf).toList());
   }
@@ -177,7 +205,7 @@ final class Match implements Operation<PlannedRow> {
   }
 
   private void lookUp(
-      Session session, Rule rule, List<Sought> rows, Map<PlannedRow, Result> results) {
+      RecordAccess session, Rule rule, List<Sought> rows, Map<PlannedRow, Result> results) {
     if (rows.isEmpty()) {
       return;
     }
@@ -230,7 +258,7 @@ final class Match implements Operation<PlannedRow> {
   }
 
   private void update(
-      Session session,
+      RecordAccess session,
       Mapping mapping,
       Rule rule,
       Map<Sought, Held> matches,

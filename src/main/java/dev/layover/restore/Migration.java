@@ -5,9 +5,11 @@ import dev.layover.connector.Session;
 import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.restore.plan.Planner;
+import dev.layover.run.Audience;
 import dev.layover.run.Progress;
 import dev.layover.run.StopSignal;
 import dev.layover.script.Scope;
+import dev.layover.staging.Calls;
 import dev.layover.staging.Journal;
 import dev.layover.staging.RunLog;
 import dev.layover.staging.Staging;
@@ -27,6 +29,7 @@ public final class Migration implements AutoCloseable {
   final StopSignal stop;
   final Destinations destinations;
   final Journal journal;
+  final Calls calls;
   final WriteBack writeBack;
   final Patience patience;
   private final Scope scope;
@@ -43,7 +46,8 @@ public final class Migration implements AutoCloseable {
     this.staging = staging;
     this.progress = progress;
     this.stop = stop;
-    destinations = new Destinations(project, connectors);
+    destinations = new Destinations(project, connectors, new Audience(progress::note, stop));
+    calls = new Calls(staging);
     journal = new Journal(staging);
     writeBack = new WriteBack(staging, progress, stop);
     patience = new Patience(progress, stop);
@@ -73,6 +77,11 @@ public final class Migration implements AutoCloseable {
   public static Migration forReading(
       Project project, Connectors connectors, Staging staging, Progress progress, StopSignal stop) {
     return new Migration(project, connectors, staging, progress, stop, false);
+  }
+
+  /** Settles what an earlier step that failed has left open. */
+  public void settle() {
+    new Recovery(this).settleOpen();
   }
 
   public Project project() {

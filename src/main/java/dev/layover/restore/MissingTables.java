@@ -25,14 +25,16 @@ public final class MissingTables {
             migration.project, migration.sql(), migration.scope(), migration.destinations::get);
     for (StagedTable table : StagedTable.all(migration.sql()).values()) {
       Optional<TableSpec> spec =
-          migration.project.table(table.name()).filter(each -> each.destination() != null);
+          migration
+              .project
+              .table(table.name())
+              .filter(each -> each.destination() != null && !each.isOfFiles());
       boolean isMissing =
           spec.filter(
                   each ->
                       migration
                           .destinations
                           .get(requireNonNull(each.destination()))
-                          .catalog()
                           .find(each.to())
                           .isEmpty())
               .isPresent();

@@ -1,11 +1,12 @@
 package dev.layover.restore;
 
+import dev.layover.connector.RecordAccess;
 import dev.layover.connector.Rejection;
-import dev.layover.connector.Session;
 import dev.layover.restore.plan.Outgoing;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Result;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a pass does to each chunk of rows. Safe for any thread. */
 interface Operation<R extends Outgoing> {
@@ -13,6 +14,18 @@ interface Operation<R extends Outgoing> {
 
   /** Whether chunks must go one at a time. */
   default boolean isSerial() {
+    return false;
+  }
+
+  /**
+   * Where rows go a call at a time: what those of a chunk share that one thread must write, in
+   * order; null for a row that is free. Chunks that are serial then go one after another, each on
+   * many threads.
+   */
+  @Nullable Object laneOf(R row);
+
+  /** Whether no row's write rests on another's, so that several may share a call. */
+  default boolean sharesCalls() {
     return false;
   }
 
@@ -25,9 +38,9 @@ interface Operation<R extends Outgoing> {
   /** One try at one chunk, in one transaction, which the caller ends. */
   interface Attempt {
     /** The part that has to happen in the chunks' order. */
-    default void start(Session session) {}
+    default void start(RecordAccess session) {}
 
     /** One result for each row, in order. */
-    List<Result> write(Session session);
+    List<Result> write(RecordAccess session);
   }
 }

@@ -2,6 +2,8 @@ package dev.layover.restore;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.connector.Destination;
+import dev.layover.connector.Table;
 import dev.layover.mapping.Mapping;
 import dev.layover.restore.flow.Flow;
 import dev.layover.restore.order.Tier;
@@ -43,7 +45,16 @@ final class Pass {
    *
    * @param chunks each is read only when its turn comes
    */
-  record Work<R>(Object wave, long memory, List<Supplier<List<R>>> chunks) {}
+  record Work<R>(Object wave, long memory, List<Supplier<List<R>>> chunks) {
+    Scheduler.Task task(BiConsumer<List<R>, Scheduler.Turn> send) {
+      return new Scheduler.Task(
+          wave,
+          memory,
+          chunks.stream()
+              .<Consumer<Scheduler.Turn>>map(reader -> turn -> send.accept(reader.get(), turn))
+              .toList());
+    }
+  }
 
   /** Gets one chunk written. */
   private interface Sender<R extends Outgoing> {
@@ -105,49 +116,45 @@ final class Pass {
         rows,
         heading,
         operation,
-        operation.isSerial(),
+        false,
         (path, chunk, turn) -> path.write(chunk, turn),
         source);
   }
 
+  /** Chunks that are {@code scripted} go whole, and one at a time. */
   private <R extends Outgoing> void run(
       String name,
       long rows,
       Entry.Heading heading,
       Operation<R> operation,
-      boolean serial,
+      boolean scripted,
       Sender<R> sender,
       Consumer<Consumer<Work<R>>> source) {
     migration.stop.check();
-    WritePath<R> path = new WritePath<>(migration, run, operation);
+    Destination destination = migration.destinations.get(heading.destination());
+    Table table = migration.destinations.tableOf(heading);
+    boolean byCalls = !destination.hasTransactions();
+    int perCall = operation.sharesCalls() ? destination.rowsPerCall(table) : 1;
+    WritePath<R> path =
+        byCalls
+            ? new CallPath<>(migration, run, operation, perCall)
+            : new TransactionPath<>(migration, run, operation);
     int most =
-        serial
+        scripted || (operation.isSerial() && !byCalls)
             ? 1
-            : Math.min(
-                threads,
-                migration
-                    .destinations
-                    .get(heading.destination())
-                    .mostThreads(migration.destinations.tableOf(heading)));
+            : Math.min(threads, destination.mostThreads(table));
     try (Progress.Meter meter = migration.progress.meter(name, rows);
         Scheduler scheduler = new Scheduler(most, migration.stop)) {
+      BiConsumer<List<R>, Scheduler.Turn> send =
+          (chunk, turn) -> {
+            if (!chunk.isEmpty()) {
+              sender.send(path, chunk, turn);
+              meter.advance(chunk.size());
+            }
+          };
+      Lanes<R> lanes = new Lanes<>(operation, perCall, scheduler, migration.stop, send);
       source.accept(
-          work ->
-              scheduler.submit(
-                  new Scheduler.Task(
-                      work.wave(),
-                      work.memory(),
-                      work.chunks().stream()
-                          .<Consumer<Scheduler.Turn>>map(
-                              reader ->
-                                  turn -> {
-                                    List<R> chunk = reader.get();
-                                    if (!chunk.isEmpty()) {
-                                      sender.send(path, chunk, turn);
-                                      meter.advance(chunk.size());
-                                    }
-                                  })
-                          .toList())));
+          work -> scheduler.submit(byCalls && !scripted ? lanes.task(work) : work.task(send)));
       while (!scheduler.awaitDone(BETWEEN_SWEEPS)) {
         migration.writeBack.flush();
       }
@@ -183,7 +190,10 @@ final class Pass {
           if (action == null) {
             path.write(chunk, turn);
           } else {
-            flow.send(chunk, action, new FlowWriter(migration, path, turn));
+            flow.send(
+                action.equals("insert") ? stillSelected(chunk) : chunk,
+                action,
+                new FlowWriter(migration, path, turn));
           }
         };
     try (Spool spool = new Spool(migration.project.workFolder())) {
@@ -202,11 +212,10 @@ final class Pass {
           rows,
           plans.get(0).heading(),
           operation,
-          serial || operation.isSerial(),
+          serial,
           sender,
           receiver -> {
-            Consumer<Unit> submit =
-                unit -> receiver.accept(work(spool, unit, "insert".equals(action)));
+            Consumer<Unit> submit = unit -> receiver.accept(work(spool, unit));
             if (serial) {
               units.forEach(submit);
             } else {
@@ -218,13 +227,12 @@ final class Pass {
     }
   }
 
-  private Work<PlannedRow> work(Spool spool, Unit unit, boolean creates) {
+  private Work<PlannedRow> work(Spool spool, Unit unit) {
     return new Work<>(
         unit.wave(),
         unit.memory(),
         unit.chunks().stream()
-            .<Supplier<List<PlannedRow>>>map(
-                slices -> () -> creates ? stillSelected(read(spool, slices)) : read(spool, slices))
+            .<Supplier<List<PlannedRow>>>map(slices -> () -> read(spool, slices))
             .toList());
   }
 

@@ -1,6 +1,7 @@
 package dev.layover.restore;
 
 import dev.layover.connector.Held;
+import dev.layover.connector.Rejection;
 import dev.layover.mapping.Mapping;
 import dev.layover.postgres.Sql;
 import dev.layover.restore.plan.Merges;
@@ -14,7 +15,6 @@ import dev.layover.text.Template;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes the records that Layover created and whose rows the source has lost, children first. */
@@ -74,21 +74,21 @@ public final class Purge {
     }
     Entry.Heading heading = mapping.heading();
     TakeBack operation = new TakeBack(tables, heading, Entry.Action.DELETE);
-    Set<String> shared =
+    Map<String, Rejection> shared =
         Sharing.among(
             tables,
             heading,
             "select result_id from " + table.stage() + " where " + gone,
             "row_gone is null");
-    shared.addAll(
-        sql.texts(
+    sql.texts(
             "select t.result_id from "
                 + Merges.survivors(table)
                 + " c join "
                 + table.stage()
                 + " m using (row_id) join "
                 + table.stage()
-                + " t on t.row_id = c.survivor where m.row_gone is null and t.row_gone is not null"));
+                + " t on t.row_id = c.survivor where m.row_gone is null and t.row_gone is not null")
+        .forEach(id -> shared.put(id, Sharing.SHARED));
     pass.run(
         table.name() + " (deletions)",
         Selection.of(sql, table, gone).rows(),
@@ -128,9 +128,7 @@ public final class Purge {
                                                         null,
                                                         null,
                                                         List.of(),
-                                                        shared.contains(row.getString(2))
-                                                            ? Sharing.SHARED
-                                                            : null))))))));
+                                                        shared.get(row.getString(2))))))))));
   }
 
   /** While a table holds rows that may be corrections, what seems gone may be what they correct. */

@@ -1,40 +1,28 @@
 package dev.layover.restore;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.Held;
+import dev.layover.connector.JsonValues;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Numbers;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
+import dev.layover.staging.Result;
+import dev.layover.staging.Verb;
 import dev.layover.text.Json;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Compares records as a destination gives them. */
 final class Records {
   private Records() {}
-
-  /**
-   * The fields of the first that the second has with another value. A column that was dropped or
-   * added is none.
-   */
-  static List<String> differences(String earlier, String later) {
-    if (earlier.isEmpty() || earlier.equals(later)) {
-      return List.of();
-    }
-    JsonNode now = Json.read(later);
-    return Json.read(earlier).properties().stream()
-        .filter(
-            field -> now.has(field.getKey()) && !field.getValue().equals(now.get(field.getKey())))
-        .map(Map.Entry::getKey)
-        .toList();
-  }
 
   /**
    * Whether any of the records found is the one that was written under its key. It must still have
@@ -45,7 +33,7 @@ final class Records {
     for (int i = 0; i < records.size(); i++) {
       Held now = found.get(i);
       if (now != null) {
-        List<String> changed = differences(written.get(i).json(), now.json());
+        List<String> changed = Held.differences(written.get(i).json(), now.json());
         boolean tells =
             records.get(i).properties().stream()
                 .filter(
@@ -73,7 +61,7 @@ final class Records {
    * what others had.
    */
   static String afterWrite(String held, String before, String after, Collection<String> written) {
-    List<String> theirs = new ArrayList<>(differences(held, before));
+    List<String> theirs = new ArrayList<>(Held.differences(held, before));
     theirs.removeAll(written);
     return with(after, held, theirs);
   }
@@ -96,6 +84,10 @@ final class Records {
     if (node == null || held == null || value == null) {
       return held == null && value == null;
     }
+    if (field.column().type().kind() == Kind.MEMBER && field.kind() != Kind.KEY) {
+      JsonNode wanted = field.json(value);
+      return node.getNodeType() == wanted.getNodeType() && JsonValues.same(node, wanted);
+    }
     Kind kind =
         field.column().type().kind() == Kind.OTHER ? field.kind() : field.column().type().kind();
     if (kind == Kind.BOOLEAN) {
@@ -110,5 +102,22 @@ final class Records {
     UnaryOperator<String> plain =
         text -> kind.hasDate() ? text.replace('T', ' ').replaceFirst("\\+00(:00)?$", "") : text;
     return plain.apply(held).equals(plain.apply(value));
+  }
+
+  /** A result that was foreseen, with the record that the write really left. */
+  static Result borneOut(Result meant, Held real) {
+    String after = meant.after();
+    if (meant.verb() == Verb.DELETED) {
+      return meant;
+    }
+    if (after == null) {
+      return meant.holding(real, meant.sent());
+    }
+    String held = requireNonNull(meant.held()).json();
+    return meant
+        .holding(
+            new Held(real.resultId(), with(real.json(), held, Held.differences(held, after))),
+            meant.sent())
+        .between(meant.before(), real.json());
   }
 }

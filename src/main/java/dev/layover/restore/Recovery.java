@@ -31,6 +31,12 @@ final class Recovery {
   }
 
   void settleAll() {
+    settleOpen();
+    new CallRecovery(migration).settleDoubted();
+    Conflicts.refreshAll(migration.sql());
+  }
+
+  void settleOpen() {
     List<Long> open = migration.journal.open();
     if (!open.isEmpty()) {
       migration.progress.note(
@@ -38,21 +44,12 @@ final class Recovery {
       Collection<StagedTable> tables = StagedTable.all(migration.sql()).values();
       for (long id : open) {
         Entry entry = migration.journal.read(id);
-        Entry.Heading heading = entry.heading();
-        StagedTable staged =
-            tables.stream()
-                .filter(table -> table.id() == heading.tableId())
-                .findFirst()
-                .orElseThrow();
-        DestinationGuard.requireSame(
-            staged,
-            migration.destinations.get(heading.destination()),
-            migration.destinations.tableOf(heading));
+        DestinationGuard.requireSame(migration, tables, entry.heading());
         settle(id, entry);
       }
     }
+    new CallRecovery(migration).settleOpen();
     migration.writeBack.flush();
-    Conflicts.refreshAll(migration.sql());
   }
 
   /**
@@ -113,10 +110,10 @@ final class Recovery {
                 ? 1
                 : 0;
       } else if (now != null) {
-        List<String> changedSince = Records.differences(after, now.json());
+        List<String> changedSince = Held.differences(after, now.json());
         if (before == null
             ? changedSince.isEmpty()
-            : !changedSince.containsAll(Records.differences(before, after))) {
+            : !changedSince.containsAll(Held.differences(before, after))) {
           return Verdict.COMMITTED;
         }
       }

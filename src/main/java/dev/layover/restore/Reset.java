@@ -78,7 +78,8 @@ public final class Reset {
           sql.execute(
               """
           update layover.journal set state = 'archived' where state <> 'archived';
-          delete from layover.hand_link;
+          delete from layover.call;
+              delete from layover.hand_link;
           delete from layover.conflict where side <> 'source' or settled is not null;
           update layover.staged_table set destination_identity = null, open_batch = null, open_tweak_batch = null""");
           // Ids that the playbook sets are its to take back; without them those rows would be

@@ -60,9 +60,23 @@ public final class Restore {
 
   /**
    * Takes the failed, blocked and skipped rows of the given batch, or else of all that are not
-   * parked.
+   * parked. With {@code resend}, those in doubt count as failed from now on.
    */
-  public static Restore ofFailures(Tables tables, @Nullable Integer batch) {
+  public static Restore ofFailures(Tables tables, @Nullable Integer batch, boolean resend) {
+    if (resend) {
+      tables.mappings.forEach(
+          mapping ->
+              tables
+                  .migration
+                  .sql()
+                  .execute(
+                      "update "
+                          + mapping.staged().stage()
+                          + " s set status_referencecode = 'RESEND', status_description = layover.log(status_description, now(), 'to be sent again, as asked'), "
+                          + StagedTable.restamp("s")
+                          + " where status_referencecode = 'IN_DOUBT' and "
+                          + Tables.batches(batch)));
+    }
     return new Restore(tables, batch)
         .taking(
             table ->

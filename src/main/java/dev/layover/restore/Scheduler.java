@@ -4,11 +4,12 @@ import dev.layover.run.StopSignal;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +24,14 @@ final class Scheduler implements AutoCloseable {
    * @param wave tasks whose waves are equal may be in flight together
    * @param memory about how much of the heap its largest chunk takes
    * @param chunks each writes one chunk
+   * @param parts the tasks that take its place when its turn comes
    */
-  record Task(Object wave, long memory, List<Consumer<Turn>> chunks) {}
+  record Task(
+      Object wave, long memory, List<Consumer<Turn>> chunks, @Nullable Supplier<List<Task>> parts) {
+    Task(Object wave, long memory, List<Consumer<Turn>> chunks) {
+      this(wave, memory, chunks, null);
+    }
+  }
 
   /** Makes chunks start in order, though their threads prepare them side by side. */
   record Turn(CompletableFuture<Void> previous, CompletableFuture<Void> own) {
@@ -43,7 +50,7 @@ final class Scheduler implements AutoCloseable {
   private final StopSignal stop;
   private final int mostThreads;
   private final List<Thread> threads = new ArrayList<>();
-  private final Queue<Task> waiting = new ArrayDeque<>();
+  private final Deque<Task> waiting = new ArrayDeque<>();
   private final long mostMemory = Runtime.getRuntime().maxMemory() / 2;
   private CompletableFuture<Void> lastTurn = CompletableFuture.completedFuture(null);
   private @Nullable Object wave;
@@ -59,6 +66,10 @@ final class Scheduler implements AutoCloseable {
 
   synchronized void submit(Task task) {
     waiting.add(task);
+    hire();
+  }
+
+  private void hire() {
     if (threads.size() < mostThreads) {
       Thread thread = new Thread(this::work, "restore-" + (threads.size() + 1));
       threads.add(thread);
@@ -124,6 +135,10 @@ final class Scheduler implements AutoCloseable {
               || (next.wave().equals(wave) && memory + next.memory() <= mostMemory))) {
         waiting.remove();
         wave = next.wave();
+        if (next.parts() != null) {
+          divide(next.parts());
+          continue;
+        }
         inFlight++;
         memory += next.memory();
         Turn turn = new Turn(lastTurn, new CompletableFuture<>());
@@ -135,7 +150,20 @@ final class Scheduler implements AutoCloseable {
     return null;
   }
 
-  private synchronized boolean isEnding() {
+  private void divide(Supplier<List<Task>> whole) {
+    try {
+      List<Task> parts = whole.get();
+      for (int i = parts.size() - 1; i >= 0; i--) {
+        waiting.push(parts.get(i));
+        hire();
+      }
+    } catch (RuntimeException | Error e) {
+      fail(e);
+    }
+    notifyAll();
+  }
+
+  synchronized boolean isEnding() {
     return closed || failure != null;
   }
 

@@ -1,13 +1,19 @@
 package dev.layover.restore;
 
+import static dev.layover.postgres.Quoting.literal;
+
 import dev.layover.connector.Codes;
+import dev.layover.connector.Dependent;
 import dev.layover.connector.Rejection;
 import dev.layover.mapping.Mapping;
 import dev.layover.staging.Entry;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.HashMap;
+import java.util.Map;
 
-/** Finds the records that more than one staged row stands for. */
+/**
+ * Finds the records that staging knows must stay: another row stands for them too, or refers to
+ * them.
+ */
 final class Sharing {
   static final Rejection SHARED =
       new Rejection(Codes.SHARED, "another staged row shares its record");
@@ -15,34 +21,68 @@ final class Sharing {
   private Sharing() {}
 
   /**
-   * Those of some result ids that a row which did not create the record has too.
+   * Why each must stay, of some result ids, that a row which did not create the record has too. An
+   * API may have no way to tell of children, so there the restored ones count as well.
    *
    * @param resultIds a query for the ids in question
    * @param counts the condition that such a row {@code s} counts
    */
-  static Set<String> among(Tables tables, Entry.Heading heading, String resultIds, String counts) {
-    Set<String> shared = new HashSet<>();
+  static Map<String, Rejection> among(
+      Tables tables, Entry.Heading heading, String resultIds, String counts) {
+    Map<String, Rejection> shared = new HashMap<>();
+    Destinations destinations = tables.migration.destinations;
     for (Mapping mapping : tables.mappings) {
+      if (mapping.staged().id() != heading.tableId()
+          && !destinations.get(mapping.destination()).hasTransactions()) {
+        mapping.references().stream()
+            .filter(reference -> reference.table().id() == heading.tableId())
+            .flatMap(
+                reference ->
+                    reference.slots().stream()
+                        .filter(slot -> slot.keyPart() == 0 && slot.keySize() == 1))
+            .map(
+                slot ->
+                    "layover.field(result_raw_content, "
+                        + literal(mapping.fields().get(slot.field()).name())
+                        + ")")
+            .flatMap(
+                value ->
+                    tables
+                        .migration
+                        .sql()
+                        .texts(
+                            "select distinct "
+                                + value
+                                + " from "
+                                + mapping.staged().stage()
+                                + " where result_id <> '' and "
+                                + value
+                                + " in ("
+                                + resultIds
+                                + ")")
+                        .stream())
+            .forEach(id -> shared.put(id, Dependent.referredBy(mapping.name())));
+      }
       if (mapping.destination().equals(heading.destination())
           && mapping.target().table().fullName().equals(heading.destinationTable())) {
         String rows = "select result_id, result_action, result_entry, row_gone from ";
-        shared.addAll(
-            tables
-                .migration
-                .sql()
-                .texts(
-                    "select result_id from ("
-                        + rows
-                        + mapping.staged().stage()
-                        + " union all "
-                        + rows
-                        + mapping.staged().deleted()
-                        + " d) s where result_id <> '' and coalesce(result_action, '') not in ('created', 'unlinked')"
-                        + " and "
-                        + counts
-                        + " and result_id in ("
-                        + resultIds
-                        + ")"));
+        tables
+            .migration
+            .sql()
+            .texts(
+                "select result_id from ("
+                    + rows
+                    + mapping.staged().stage()
+                    + " union all "
+                    + rows
+                    + mapping.staged().deleted()
+                    + " d) s where result_id <> '' and coalesce(result_action, '') not in ('created', 'unlinked')"
+                    + " and "
+                    + counts
+                    + " and result_id in ("
+                    + resultIds
+                    + ")")
+            .forEach(id -> shared.put(id, SHARED));
       }
     }
     return shared;

@@ -2,20 +2,23 @@ package dev.layover.restore;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.connector.Codes;
 import dev.layover.connector.Column;
 import dev.layover.connector.Dependent;
+import dev.layover.connector.Destination;
 import dev.layover.connector.Earlier;
 import dev.layover.connector.Held;
 import dev.layover.connector.Outcome;
+import dev.layover.connector.RecordAccess;
 import dev.layover.connector.Rejection;
-import dev.layover.connector.Session;
 import dev.layover.connector.Table;
 import dev.layover.mapping.Mapping;
 import dev.layover.mapping.Reference;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Result;
 import dev.layover.staging.Verb;
+import dev.layover.text.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -36,14 +39,28 @@ final class TakeBack implements Operation<Written> {
   private final Entry.Action action;
   private final Table table;
   private final List<Dependent> dependents;
+  private final Destination destination;
+
+  /** The fields of a record that say what its parent is. */
+  private final List<String> parent;
 
   TakeBack(Tables tables, Entry.Heading heading, Entry.Action action) {
     this.action = action;
     table = tables.migration.destinations.tableOf(heading);
-    Set<Dependent> found =
-        new LinkedHashSet<>(
-            Dependent.on(
-                table, tables.migration.destinations.get(heading.destination()).catalog()));
+    destination = tables.migration.destinations.get(heading.destination());
+    parent =
+        tables.mappings.stream()
+            .filter(mapping -> mapping.staged().id() == heading.tableId())
+            .flatMap(
+                mapping ->
+                    mapping.fields().stream()
+                        .filter(
+                            field ->
+                                field.column() != null
+                                    && mapping.parent().contains(field.column())))
+            .map(Mapping.Field::name)
+            .toList();
+    Set<Dependent> found = new LinkedHashSet<>(Dependent.on(table, destination.catalog()));
     // The project may know of references for which the destination has no foreign key.
     for (Mapping mapping : tables.mappings) {
       for (Reference reference : mapping.references()) {
@@ -58,8 +75,9 @@ final class TakeBack implements Operation<Written> {
             && IntStream.range(0, columns.size())
                 .allMatch(
                     i ->
-                        columns.get(i).type().kind()
-                            == table.column(referred.get(i)).type().kind())) {
+                        !destination.hasTransactions()
+                            || columns.get(i).type().kind()
+                                == table.column(referred.get(i)).type().kind())) {
           found.add(
               new Dependent(
                   mapping.target().table(), columns.stream().map(Column::name).toList(), referred));
@@ -78,6 +96,23 @@ final class TakeBack implements Operation<Written> {
   @Override
   public Entry.Action action() {
     return action;
+  }
+
+  @Override
+  public boolean isSerial() {
+    return !destination.hasTransactions();
+  }
+
+  @Override
+  public @Nullable Object laneOf(Written row) {
+    Held record = row.record();
+    if (record == null || refersToItself()) {
+      return this;
+    }
+    JsonNode json = Json.read(record.json());
+    return parent.stream().anyMatch(json::hasNonNull)
+        ? parent.stream().map(json::path).toList()
+        : record.resultId();
   }
 
   @Override
@@ -106,7 +141,7 @@ final class TakeBack implements Operation<Written> {
     };
   }
 
-  private void write(Session session, List<Written> rows, Map<Long, Result> results) {
+  private void write(RecordAccess session, List<Written> rows, Map<Long, Result> results) {
     Iterator<@Nullable Held> found =
         session
             .read(table, rows.stream().map(row -> requireNonNull(row.record())).toList(), true)
@@ -132,11 +167,11 @@ final class TakeBack implements Operation<Written> {
       List<String> ours =
           row.created()
               ? List.of()
-              : Records.differences(requireNonNull(row.before()), row.after()).stream()
+              : Held.differences(requireNonNull(row.before()), row.after()).stream()
                   .filter(row.heading().fields()::contains)
                   .toList();
       List<String> edited =
-          Records.differences(requireNonNull(row.record()).json(), now.json()).stream()
+          destination.edits(table, requireNonNull(row.record()).json(), now.json()).stream()
               .filter(field -> row.created() || row.verb() == Verb.DETACHED || ours.contains(field))
               .toList();
       if (!edited.isEmpty()) {

@@ -21,7 +21,6 @@ import dev.layover.text.Json;
 import dev.layover.text.Template;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -182,12 +181,9 @@ public final class Undo {
 
   private void takeBack(Pass pass, StagedTable table, List<Part> parts) {
     Entry.Heading heading = Journal.heading(sql, parts.get(0).entry());
-    DestinationGuard.requireSame(
-        table,
-        migration.destinations.get(heading.destination()),
-        migration.destinations.tableOf(heading));
+    DestinationGuard.requireSame(migration, List.of(table), heading);
     TakeBack operation = new TakeBack(tables, heading, Entry.Action.UNDO);
-    Set<String> shared =
+    Map<String, Rejection> shared =
         Sharing.among(
             tables,
             heading,
@@ -220,7 +216,7 @@ public final class Undo {
   }
 
   private List<Written> read(
-      StagedTable table, Entry.Heading heading, long entry, Set<String> shared) {
+      StagedTable table, Entry.Heading heading, long entry, Map<String, Rejection> shared) {
     migration.staging.borrow(
         borrowed -> {
           Echo.expand(borrowed, "id = " + entry);
@@ -248,9 +244,8 @@ public final class Undo {
                                       + row.getString("later_run")
                                       + "\"");
                         } else if (record != null
-                            && (verb == Verb.CREATED || verb == Verb.UNLINKED)
-                            && shared.contains(record.resultId())) {
-                          obstacle = Sharing.SHARED;
+                            && (verb == Verb.CREATED || verb == Verb.UNLINKED)) {
+                          obstacle = shared.get(record.resultId());
                         }
                         return new Written(
                             row.getLong("row_id"),

@@ -87,7 +87,7 @@ public record Status(List<Census> tables) {
     if (rows(State.IN_DOUBT) > 0) {
       lines.add(
           count(rows(State.IN_DOUBT), "row")
-              + " in doubt. Look for each in the destination: if it is there, set its result_id; if not, set its status_referencecode to null and restore.");
+              + " in doubt. Look for each in the destination: if it is there, set its result_id. Then send the others with: layover retry --resend");
     }
     if (rows(State.CONFLICT) > 0) {
       lines.add(

@@ -3,6 +3,7 @@ package dev.layover.setup;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Catalog;
+import dev.layover.connector.Destination;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Origin;
 import dev.layover.connector.Source;
@@ -10,6 +11,8 @@ import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.mapping.Inference;
 import dev.layover.mapping.Layout;
+import dev.layover.mapping.Pairing;
+import dev.layover.project.StagedNames;
 import dev.layover.project.TableSpec;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
@@ -34,18 +37,24 @@ public final class Draft {
   private final Map<String, Layout> layouts = new HashMap<>();
   private final List<TablePairs.Pair> pairs;
   private final boolean hasDestination;
+  private final Source from;
+  private final @Nullable Destination home;
 
   private final Map<String, FileSurvey> files = new HashMap<>();
 
   /** Whether the destination has no tables, so that a restore is to create them. */
   private final boolean creates;
 
-  Draft(Source from, Charset encoding, @Nullable Catalog destination) {
-    hasDestination = destination != null;
-    creates = destination != null && destination.tables().isEmpty();
+  Draft(Source from, Catalog chosen, Charset encoding, @Nullable Destination home) {
+    this.from = from;
+    this.home = home;
+    hasDestination = home != null;
+    Catalog destination = home == null ? null : catalogOf(home, chosen);
+    creates =
+        home != null && home.hasTransactions() && requireNonNull(destination).tables().isEmpty();
     Catalog source =
         new Catalog(
-            from.catalog().tables().stream()
+            chosen.tables().stream()
                 .map(
                     table ->
                         from.isFiles()
@@ -120,6 +129,24 @@ public final class Draft {
         : Json.write(text);
   }
 
+  /** An API is asked for each table by name. */
+  private static Catalog catalogOf(Destination home, Catalog chosen) {
+    return home.hasTransactions()
+        ? home.catalog()
+        : new Catalog(
+            chosen.tables().stream()
+                .flatMap(
+                    table ->
+                        home
+                            .find(
+                                home.takesAnyColumn() && !table.name().startsWith("/")
+                                    ? StagedNames.table(table.name())
+                                    : table.name())
+                            .stream())
+                .distinct()
+                .toList());
+  }
+
   private void layOut(TablePairs.Pair pair) {
     Shape shape =
         Shape.of(
@@ -137,18 +164,20 @@ public final class Draft {
     }
     Map<String, String> columns = new LinkedHashMap<>();
     shape.columns().forEach(part -> columns.put(part.name(), part.type()));
+    TableSpec spec = TableSpec.bare(pair.name(), Init.DESTINATION);
+    StagedTable staged = new StagedTable(0, pair.name(), shape, columns, 0, null, null);
     Layout layout =
         new Layout(
-            TableSpec.bare(pair.name(), Init.DESTINATION),
-            new StagedTable(0, pair.name(), shape, columns, 0, null, null),
-            to);
+            spec,
+            staged,
+            requireNonNull(home).takesAnyColumn() ? Pairing.offered(spec, staged, to) : to);
     layouts.put(pair.name(), layout);
     known.put(pair.name(), layout.known());
   }
 
   private void write(TablePairs.Pair pair, Inference inference) {
     Inference.Known table = requireNonNull(known.get(pair.name()));
-    Table to = pair.to();
+    Table to = table.table();
     yaml.append("  ").append(pair.name()).append(":\n");
     FileSurvey file = files.get(pair.from().fullName());
     (file == null ? List.of("from: " + scalar(pair.from().shortName())) : file.layout())
@@ -167,9 +196,21 @@ public final class Draft {
     if (layout != null && !layout.generated().isEmpty()) {
       line("ids: generate  # or keep");
     }
-    writeReferences(table, inference.of(table));
+    List<String> strays = writeReferences(table, inference.of(table));
+    List<String> order = from.order(pair.from());
+    if (!order.isEmpty()) {
+      line("order: " + order);
+    }
+    if (from.readBy(pair.from()).isEmpty() && from.attachments(pair.from(), 1).isPresent()) {
+      boolean taken =
+          to == null || (home != null && !home.hasTransactions() && !home.takesAnyColumn());
+      line(
+          taken
+              ? "attachments: true"
+              : "attachments: {restore: false}  # or say where they go, under \"to:\"");
+    }
     if (layout != null && to != null && !table.shape().columns().isEmpty()) {
-      writeColumns(pair, to, table.shape(), layout);
+      writeColumns(pair, to, table.shape(), layout, strays);
       if (file != null) {
         Map<String, Kind> wanted = new HashMap<>();
         layout
@@ -184,7 +225,9 @@ public final class Draft {
     }
   }
 
-  private void writeReferences(Inference.Known table, List<Inference.Found> references) {
+  /** Gives the columns that would be sent with keys of a table that the project does not have. */
+  private List<String> writeReferences(Inference.Known table, List<Inference.Found> references) {
+    List<String> strays = new ArrayList<>();
     Map<String, String> entries = new LinkedHashMap<>();
     for (Inference.Found found : references) {
       Inference.Known other = known.get(found.table());
@@ -195,7 +238,9 @@ public final class Draft {
               && other != null
               && other.table() == null
               && found.columns().stream().anyMatch(table.columns()::containsKey);
-      if (other == null || found.referred().isEmpty()) {
+      if (other == null) {
+        found.columns().stream().filter(table.columns()::containsKey).forEach(strays::add);
+      } else if (found.referred().isEmpty()) {
         notes.add(
             label
                 + " refers to "
@@ -225,9 +270,16 @@ public final class Draft {
       }
     }
     block("references", entries);
+    note(
+        table.name()
+            + ": these refer to tables that the project does not have, so they are not sent (\"omit:\"): ",
+        strays,
+        ".");
+    return strays;
   }
 
-  private void writeColumns(TablePairs.Pair pair, Table to, Shape shape, Layout layout) {
+  private void writeColumns(
+      TablePairs.Pair pair, Table to, Shape shape, Layout layout, List<String> strays) {
     Roundings roundings = new Roundings(pair.name(), notes);
     layout
         .sent()
@@ -241,8 +293,16 @@ public final class Draft {
     block("fields", roundings.fields);
     note(pair.name() + ": computed by the destination, so not sent: ", layout.computedThere(), ".");
     List<String> lost = layout.lost(List.of());
+    List<String> omitted = Stream.concat(lost.stream(), strays.stream()).distinct().toList();
+    if (!omitted.isEmpty()) {
+      line(
+          "omit: "
+              + omitted
+              + "  # "
+              + (strays.isEmpty() ? "no namesake" : "nowhere to go")
+              + " in the destination: these stay in staging");
+    }
     if (!lost.isEmpty()) {
-      line("omit: " + lost + "  # no namesake in the destination: these stay in staging");
       notes.add(
           pair.name()
               + ": no namesake in the destination, so not sent (\"omit:\"): "

@@ -3,6 +3,7 @@ package dev.layover.setup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.connector.Api;
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Connectors;
 import dev.layover.connector.Destination;
@@ -12,17 +13,19 @@ import dev.layover.project.Project;
 import dev.layover.project.ProjectFile;
 import dev.layover.project.Secrets;
 import dev.layover.project.TextFiles;
+import dev.layover.run.Audience;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Json;
 import dev.layover.text.Resources;
-import dev.layover.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,35 +57,32 @@ public final class Init {
     this.folder = folder;
   }
 
-  public Draft run(String sourceUrl, @Nullable String destinationUrl) {
+  /**
+   * Where {@code layover.yml} is there with nothing but connections, their names stand for the
+   * URLs, and the tables are added to it.
+   */
+  public Draft run(String sourceUrl, @Nullable String destinationUrl, List<String> tables) {
     Path file = folder.resolve(ProjectFile.NAME);
-    if (Files.exists(file)) {
-      throw new RefusedException(file + " is there already. Edit it, or name another folder.");
-    }
+    Project started = Files.exists(file) ? started(file, sourceUrl, destinationUrl) : null;
+    BiFunction<String, String, Endpoint> endpoint =
+        (name, url) -> started == null ? connection(name, url) : started.endpoint(url);
     Draft draft;
-    try (Source source = connectors.source(connection(SOURCE, sourceUrl))) {
-      if (source.catalog().tables().isEmpty()) {
-        throw new RefusedException(
-            "The source has no tables. Check that its URL names the right database, or a folder with .csv, .xlsx or .json files."
-                + (source.leftOut().isEmpty()
-                    ? ""
-                    : "\nIt has: " + Words.list(source.leftOut()) + "."));
+    try (Source source = connectors.source(endpoint.apply(SOURCE, sourceUrl))) {
+      Catalog chosen = ChosenTables.of(source, tables);
+      try (Destination destination =
+          destinationUrl == null
+              ? null
+              : connectors.destination(endpoint.apply(DESTINATION, destinationUrl))) {
+        draft =
+            new Draft(
+                source,
+                chosen,
+                encoding == null
+                    ? UTF_8
+                    : TextFiles.charset(
+                        encoding, problem -> new RefusedException("--encoding: " + problem)),
+                destination);
       }
-      Catalog to = null;
-      if (destinationUrl != null) {
-        try (Destination destination =
-            connectors.destination(connection(DESTINATION, destinationUrl))) {
-          to = destination.catalog();
-        }
-      }
-      draft =
-          new Draft(
-              source,
-              encoding == null
-                  ? UTF_8
-                  : TextFiles.charset(
-                      encoding, problem -> new RefusedException("--encoding: " + problem)),
-              to);
     }
     try {
       Files.createDirectories(folder);
@@ -105,7 +105,19 @@ public final class Init {
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
       Files.writeString(
           folder.resolve("layover.schema.json"), Resources.read("schema/layover.schema.json"));
-      Files.writeString(file, header(destinationUrl != null) + draft.yaml());
+      Files.writeString(
+          file,
+          (started == null
+                  ? header(destinationUrl != null)
+                  : existing(ProjectFile.NAME, "")
+                      + "source: "
+                      + Draft.scalar(sourceUrl)
+                      + "\n"
+                      + (destinationUrl == null
+                          ? ""
+                          : "destination: " + Draft.scalar(destinationUrl) + "\n")
+                      + "\n")
+              + draft.yaml());
     } catch (IOException e) {
       throw new RefusedException(
           "Cannot write the project to "
@@ -116,6 +128,22 @@ public final class Init {
           e);
     }
     return draft;
+  }
+
+  private Project started(Path file, String source, @Nullable String destination) {
+    if (source.matches("[\\w -]+")
+        && TextFiles.read(file)
+            .lines()
+            .noneMatch(line -> line.matches("(tables|source|destination) *:.*"))) {
+      Project project = ProjectFile.read(folder);
+      if (project.connections().containsKey(source)
+          && (destination == null || project.connections().containsKey(destination))) {
+        return project;
+      }
+    }
+    throw new RefusedException(
+        file
+            + " is there already. Edit it, or name another folder.\nIf it has only connections, give their names in place of URLs, and init adds the tables.");
   }
 
   private String header(boolean hasDestination) {
@@ -148,7 +176,9 @@ public final class Init {
             null,
             null,
             workingFolder,
-            name.equals(SOURCE) ? driver : null);
+            name.equals(SOURCE) ? driver : null,
+            Api.UNSTATED,
+            Audience.none());
     Endpoint portable = connectors.of(given).portable(given, folder);
     String password = portable.password();
     StringJoiner keys = new StringJoiner(", ", "  " + name + ": {", "}\n");
@@ -161,7 +191,7 @@ public final class Init {
           "url: "
               + Json.write(
                   Pattern.compile(
-                          "(?i)(\\w*(?:password|pwd|secret|token))=(\\{(?:[^}]|}})*+}|[^&;]+)")
+                          "(?i)(\\w*(?:password|pwd|secret|token|api_?key))=(\\{(?:[^}]|}})*+}|[^&;]+)")
                       .matcher(portable.url())
                       .replaceAll(
                           option -> {

@@ -31,7 +31,7 @@ public final class Journal {
       select id, ?, ?, ?, ?, ?, ?, ?::bigint, ?, ?, ?::text[], ?::text[], ?::jsonb, ?::bigint[], string_to_array(?, E'\\n'), ?::text[],
         string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''),
         ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?
-      from layover.run where id = ? and state = 'running' for share
+      from layover.run where id = ? and (state = 'running' or ?) for share
       returning id""";
 
   private final Staging staging;
@@ -44,7 +44,8 @@ public final class Journal {
   public List<Long> add(Run run, List<Entry> entries) {
     return staging.borrow(
         sql ->
-            sql.inTransaction(() -> entries.stream().map(entry -> add(sql, run, entry)).toList()));
+            sql.inTransaction(
+                () -> entries.stream().map(entry -> add(sql, run, entry, false)).toList()));
   }
 
   /**
@@ -158,7 +159,17 @@ public final class Journal {
     return ids.isEmpty() ? "null" : ids.stream().map(String::valueOf).collect(joining(", "));
   }
 
-  private static long add(Sql sql, Run run, Entry entry) {
+  /** Adds an entry whose writes have taken effect, whatever has become of its run. */
+  static void addDone(Sql sql, Run run, Entry entry) {
+    add(sql, run, entry, true);
+  }
+
+  static StoppedException lostLock() {
+    return new StoppedException(
+        "This run lost its lock on the project, and another command has taken over.");
+  }
+
+  private static long add(Sql sql, Run run, Entry entry, boolean done) {
     Entry.Heading heading = entry.heading();
     List<Result> rows = entry.results();
     Map<Verb, Integer> counts = new EnumMap<>(Verb.class);
@@ -173,7 +184,7 @@ public final class Journal {
             row -> row.getLong(1),
             heading.tableId(),
             entry.action().name().toLowerCase(Locale.ROOT),
-            entry.hasWrites() ? "open" : "committed",
+            entry.hasWrites() && !done ? "open" : "committed",
             heading.destination(),
             heading.destinationTable(),
             entry.receipt(),
@@ -209,10 +220,10 @@ public final class Journal {
             rows.stream().anyMatch(row -> row.held() != null && Echo.isLine(row.held().json()))
                 ? heading.echo()
                 : null,
-            run.id());
+            run.id(),
+            done);
     if (id.isEmpty()) {
-      throw new StoppedException(
-          "This run lost its lock on the project, and another command has taken over.");
+      throw lostLock();
     }
     return id.get(0);
   }

@@ -1,5 +1,6 @@
 package dev.layover.staging;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.layover.connector.Codes;
 import dev.layover.connector.Held;
 import dev.layover.connector.Rejection;
@@ -39,6 +40,7 @@ public record Result(
     Verb verb =
         switch (why.code()) {
           case Codes.PARENT_NOT_RESTORED, Codes.PARENT_MISSING -> Verb.BLOCKED;
+          case Codes.IN_DOUBT -> Verb.IN_DOUBT;
           case Codes.SKIPPED -> Verb.SKIPPED;
           default -> Verb.FAILED;
         };
@@ -83,6 +85,7 @@ public record Result(
   }
 
   /** Whether this is true only if the destination commits. */
+  @JsonIgnore
   public boolean isWrite() {
     return verb == Verb.CREATED || verb == Verb.UNLINKED || before != null;
   }

@@ -37,10 +37,12 @@ public final class WriteBack {
   public synchronized void flush() {
     List<Waiting> waiting =
         staging.borrow(
-            sql ->
-                sql.list(
-                    "select j.id, t.id, t.name from layover.journal j join layover.staged_table t on t.id = j.table_id where state = 'committed' order by j.id",
-                    row -> new Waiting(row.getLong(1), row.getInt(2), row.getString(3))));
+            sql -> {
+              Calls.gather(sql);
+              return sql.list(
+                  "select j.id, t.id, t.name from layover.journal j join layover.staged_table t on t.id = j.table_id where state = 'committed' order by j.id",
+                  row -> new Waiting(row.getLong(1), row.getInt(2), row.getString(3)));
+            });
     // No row is in two entries that wait, so a backlog can be shared between two connections.
     int half = waiting.size() < BACKLOG ? 0 : waiting.size() / 2;
     CompletableFuture<Void> other =

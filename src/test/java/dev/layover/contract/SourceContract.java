@@ -175,7 +175,7 @@ interface SourceContract {
       assertThat(project.backedUp().staging().one("select status, most::float8 from t"))
           .isEqualTo("open|100");
     } else {
-      project.run("backup").refused("a file takes no query", "filter:");
+      project.run("backup").refused(refusalOfSql());
     }
   }
 
@@ -197,5 +197,9 @@ interface SourceContract {
     } else {
       init.refused("can only be a source");
     }
+  }
+
+  default String[] refusalOfSql() {
+    return new String[] {"takes no query", "filter:"};
   }
 }

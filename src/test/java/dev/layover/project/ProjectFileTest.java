@@ -11,6 +11,7 @@ import dev.layover.text.Json;
 import dev.layover.text.Resources;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -124,6 +125,11 @@ class ProjectFileTest {
   @Test
   void theSchemaForEditorsHasExactlyTheKeysThatAreRead() {
     JsonNode schema = Json.read(Resources.read("schema/layover.schema.json"));
+    BiConsumer<String, List<String>> check =
+        (path, keys) ->
+            assertThat(schema.at(path + "/properties").fieldNames())
+                .toIterable()
+                .containsExactlyInAnyOrderElementsOf(keys);
     Map.of(
             "/definitions/variable",
             ValueReader.KEYS,
@@ -139,11 +145,7 @@ class ProjectFileTest {
             ProcedureReader.STEP_KEYS,
             "/definitions/step_value",
             ProcedureReader.VALUE_KEYS)
-        .forEach(
-            (path, keys) ->
-                assertThat(schema.at(path + "/properties").fieldNames())
-                    .toIterable()
-                    .containsExactlyInAnyOrderElementsOf(keys));
+        .forEach(check);
     Map.of(
             "",
             ProjectFile.KEYS,
@@ -159,10 +161,18 @@ class ProjectFileTest {
             TableReader.MATCH_KEYS,
             "/definitions/field",
             TableReader.FIELD_KEYS)
-        .forEach(
-            (path, keys) ->
-                assertThat(schema.at(path + "/properties").fieldNames())
-                    .toIterable()
-                    .containsExactlyInAnyOrderElementsOf(keys));
+        .forEach(check);
+    Map.of(
+            "/definitions/resource",
+            ApiReader.RESOURCE_KEYS,
+            "/definitions/oauth",
+            ApiReader.OAUTH_KEYS,
+            "/definitions/attachments",
+            Attachments.KEYS,
+            "/definitions/files_from",
+            Attachments.FROM_KEYS,
+            "/definitions/files_to",
+            Attachments.TO_KEYS)
+        .forEach(check);
   }
 }

@@ -21,7 +21,10 @@ public final class Reads {
         made ->
             made instanceof Source source
                 ? Watched.wrap(
-                    Source.class, source, (method, arguments, call) -> counted(call.get()))
+                    Source.class,
+                    source,
+                    (method, arguments, call) ->
+                        method.equals("unpack") ? call.get() : counted(call.get()))
                 : made);
   }
 

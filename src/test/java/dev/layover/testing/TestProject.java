@@ -91,18 +91,26 @@ public final class TestProject {
         .withSharedStaging();
   }
 
+  /**
+   * With the connections {@code old} and {@code new}, each a URL in quotes or a map, and then the
+   * YAML.
+   */
+  public static TestProject between(String source, String destination, String yaml) {
+    return new TestProject(Scratch.folder())
+        .write(
+            "layover.yml",
+            "connections:\n  old: "
+                + source
+                + "\n  new: "
+                + destination
+                + "\nsource: old\ndestination: new\n"
+                + yaml)
+        .withSharedStaging();
+  }
+
   /** With the given YAML after the connections {@code old} and {@code new}. */
   public static TestProject of(Database source, Database destination, String yaml) {
-    TestProject project = new TestProject(Scratch.folder());
-    project.write(
-        "layover.yml",
-        "connections:\n  old: "
-            + Json.write(source.url())
-            + "\n  new: "
-            + Json.write(destination.url())
-            + "\nsource: old\ndestination: new\n"
-            + yaml);
-    return project.withSharedStaging();
+    return between(Json.write(source.url()), Json.write(destination.url()), yaml);
   }
 
   public TestProject withSharedStaging() {

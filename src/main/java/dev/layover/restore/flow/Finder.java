@@ -71,11 +71,17 @@ final class Finder {
       }
     }
     List<String> unknown = sought.keySet().stream().filter(key -> !known.containsKey(key)).toList();
-    Iterator<List<Held>> found =
-        (unknown.isEmpty()
-                ? List.<List<Held>>of()
-                : around.destinations().ask(destination, session -> find(session, unknown)))
-            .iterator();
+    Iterator<List<Held>> found;
+    try {
+      found =
+          (unknown.isEmpty()
+                  ? List.<List<Held>>of()
+                  : around.destinations().ask(destination, session -> find(session, unknown)))
+              .iterator();
+    } catch (RejectedException e) {
+      sought.values().forEach(passages -> passages.forEach(passage -> passage.stop(e.rejection())));
+      return;
+    }
     for (String key : unknown) {
       try {
         settle(key, found.next()).ifPresent(value -> known.put(key, value));

@@ -204,18 +204,22 @@ final class Pipeline {
             .toList();
     List<Target.Field> fields =
         mapping.matchBy().stream().map(mapping.target().fields()::get).toList();
-    if (key.stream().noneMatch(String::isBlank)
-        && (earlier.contains(alike)
-            || !around
-                .destinations()
-                .ask(
-                    mapping.destination(),
-                    session ->
-                        session.find(
-                            mapping.target().table(), fields, match.ignoreCase(), List.of(key)))
-                .get(0)
-                .isEmpty())) {
-      passage.action = match.then() == TableSpec.Then.UPDATE ? "update" : "match";
+    try {
+      if (key.stream().noneMatch(String::isBlank)
+          && (earlier.contains(alike)
+              || !around
+                  .destinations()
+                  .ask(
+                      mapping.destination(),
+                      session ->
+                          session.find(
+                              mapping.target().table(), fields, match.ignoreCase(), List.of(key)))
+                  .get(0)
+                  .isEmpty())) {
+        passage.action = match.then() == TableSpec.Then.UPDATE ? "update" : "match";
+      }
+    } catch (RejectedException cannotSearch) {
+      passage.stop(cannotSearch.rejection());
     }
     return alike;
   }

@@ -1,6 +1,7 @@
 package dev.layover.restore.plan;
 
 import dev.layover.staging.Entry;
+import dev.layover.staging.Result;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,12 @@ public interface Outgoing {
   /** What its log is to say beside its result. */
   default List<String> warnings() {
     return List.of();
+  }
+
+  default Result withWarnings(Result result) {
+    return warnings().isEmpty()
+        ? result
+        : result.noting("Warning: " + String.join("; ", warnings()));
   }
 
   /** The journal entry that writing it takes back. */

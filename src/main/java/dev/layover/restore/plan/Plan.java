@@ -409,7 +409,19 @@ public final class Plan {
       // do.
       return mapping.spec().order().isEmpty() ? "null" : "0";
     }
-    return mapping.parentReference() < 0 ? "s.parent" : "k" + mapping.parentReference() + ".family";
+    if (mapping.parentReference() < 0) {
+      return "s.parent";
+    }
+    List<Reference> all = mapping.references();
+    Reference first = all.get(mapping.parentReference());
+    if (!first.isOneOfSeveral()) {
+      return "k" + mapping.parentReference() + ".family";
+    }
+    List<String> tables = all.stream().map(reference -> reference.table().name()).toList();
+    return IntStream.range(0, all.size())
+        .filter(i -> all.get(i).label().equals(first.label()))
+        .mapToObj(i -> "k" + i + ".family * " + all.size() + " + " + tables.indexOf(tables.get(i)))
+        .collect(joining(", ", "coalesce(", ")"));
   }
 
   private List<String> inputs(int reference) {

@@ -58,6 +58,11 @@ public final class PlannedRow implements Outgoing {
     return knot;
   }
 
+  /** What the rows of one parent share; null for a row that has none. */
+  public @Nullable String parent() {
+    return line[Plan.ORDER_COLUMNS - 2];
+  }
+
   /** Whether a reference was put off because it is in a cycle or points into a later group. */
   public boolean defers(int reference) {
     String deferred = line[Plan.ORDER_COLUMNS + 1];

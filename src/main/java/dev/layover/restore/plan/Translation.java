@@ -1,5 +1,6 @@
 package dev.layover.restore.plan;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Codes;
@@ -12,6 +13,7 @@ import dev.layover.text.Words;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A row's values with its references turned into the destination's keys. */
@@ -54,6 +56,11 @@ public final class Translation {
         unresolved(row, i, row.target(i) > 0 && waiting.apply(i) == Waiting.DEFER, settled);
       }
     }
+    for (int i = 0; i < references.size(); i++) {
+      if (references.get(i).isOneOfSeveral()) {
+        requireType(row, i);
+      }
+    }
     for (int field = 0; field < values.length; field++) {
       Value given = row.given(field);
       if (given != null && mapping.isReference(field)) {
@@ -91,6 +98,22 @@ public final class Translation {
   public static Rejection notRestored(PlannedRow row, int index) {
     return rejection(
         row, index, Codes.PARENT_NOT_RESTORED, "refers to a row of %s that is not restored");
+  }
+
+  private void requireType(PlannedRow row, int index) {
+    List<Reference> all = row.mapping().references();
+    int field = all.get(index).slots().get(0).field();
+    if (!requireNonNullElse(row.value(field), "").isBlank()
+        && IntStream.range(0, all.size())
+            .noneMatch(
+                i -> row.target(i) != 0 && all.get(i).label().equals(all.get(index).label()))) {
+      problems[field] =
+          rejection(
+              row,
+              index,
+              Codes.PARENT_MISSING,
+              "has a type for which its reference names no table");
+    }
   }
 
   private void unresolved(PlannedRow row, int index, boolean defer, BitSet settled) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
+import dev.layover.connector.Api;
 import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
 import dev.layover.connector.Endpoint;
@@ -16,6 +17,7 @@ import dev.layover.connector.Target;
 import dev.layover.connector.UnavailableException;
 import dev.layover.connector.jdbc.Bound;
 import dev.layover.connector.jdbc.JdbcSelect;
+import dev.layover.run.Audience;
 import dev.layover.run.StoppedException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -65,7 +67,8 @@ class SqlServerStatementsTest {
   }
 
   private static SqlServerLogin login(String url) {
-    return new SqlServerLogin(new Endpoint("old", url, null, null, Path.of(""), null));
+    return new SqlServerLogin(
+        new Endpoint("old", url, null, null, Path.of(""), null, Api.UNSTATED, Audience.none()));
   }
 
   /** The last three rows are fault 6. */

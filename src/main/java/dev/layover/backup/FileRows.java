@@ -1,0 +1,187 @@
+package dev.layover.backup;
+
+import static dev.layover.text.Words.count;
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Codes;
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Document;
+import dev.layover.connector.Extract;
+import dev.layover.connector.FileStore;
+import dev.layover.connector.FileTable;
+import dev.layover.connector.Kind;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Source;
+import dev.layover.connector.Table;
+import dev.layover.connector.document.LocalDocuments;
+import dev.layover.postgres.CopyLine;
+import dev.layover.project.Attachments;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.run.Ahead;
+import dev.layover.run.Audience;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Brings a table's attachments into the file store, and gives a row for each. */
+record FileRows(
+    Project project, Attachments files, ParentKeys parents, Audience audience, int threads) {
+  private static final int MOST_TRIES = 4;
+
+  /** Those that a source keeps with its records. */
+  Extract own(Source source, @Nullable Table owner) {
+    BiConsumer<List<String>, Consumer<Document>> listing =
+        source
+            .attachments(owner, threads)
+            .orElseThrow(
+                () ->
+                    files.refuse(
+                        "need a \"from:\", as only a table of ServiceNow or Jira has its own. Give one of: {blob: COLUMN}, {base64: COLUMN}, {path: COLUMN, folder: PATH}, {folder: PATH}."));
+    return extract(
+        threads,
+        receiver ->
+            parents.eachPage(
+                page ->
+                    listing.accept(page.stream().map(values -> values.get(0)).toList(), receiver)));
+  }
+
+  /** Those in a folder for each record. */
+  Extract tree() {
+    LocalDocuments folder = folder();
+    return extract(
+        threads,
+        receiver ->
+            parents.eachPage(
+                page ->
+                    page.forEach(
+                        values ->
+                            folder.under(values.get(0), values.get(values.size() - 1), receiver))));
+  }
+
+  /**
+   * Those that rows hold or name. Where the project takes only some records, the others' files are
+   * left out.
+   */
+  Extract listed(TableSpec spec, Extract rows, List<String> key) {
+    if (rows.file() != null && spec.supply().filter() != null && !files.isInOwnRows()) {
+      throw files.refuse(
+          "can have a \"filter:\" only where they come from a database. Leave rows out with SQL instead.");
+    }
+    boolean byPath = files.from().containsKey("path");
+    RowDocuments documents =
+        new RowDocuments(files, rows, key, parents.key().sourceName(), byPath ? folder() : null);
+    return extract(
+        byPath ? threads : 1,
+        receiver -> {
+          AtomicLong others = new AtomicLong();
+          documents.each(
+              parent -> !parents.isPartial() || parents.has(parent) || others.incrementAndGet() < 0,
+              receiver);
+          if (others.get() > 0) {
+            audience
+                .notes()
+                .accept(
+                    files.table()
+                        + ": left out, as their records are not staged: "
+                        + count(others.get(), "file")
+                        + ".");
+          }
+        });
+  }
+
+  private LocalDocuments folder() {
+    Path root =
+        project
+            .folder()
+            .resolve(requireNonNull(files.from().get("folder")))
+            .toAbsolutePath()
+            .normalize();
+    if (!Files.isDirectory(root)) {
+      throw files.refuse(
+          "come from " + root + ", which is no folder. Correct their \"folder:\", or mount it.");
+    }
+    return new LocalDocuments(root);
+  }
+
+  private Extract extract(int atOnce, Consumer<Consumer<Document>> documents) {
+    FileStore store = project.fileStore();
+    store.tidy();
+    String type = Kind.ofStaged(parents.key().type()) == Kind.INTEGER ? "int8" : "text";
+    return new Extract(
+        FileTable.columns(ColumnType.of(type, type)),
+        0,
+        false,
+        files.from().toString(),
+        (from, receiver) -> {
+          AtomicLong unread = new AtomicLong();
+          try (Ahead<byte[]> lines = new Ahead<>(atOnce, receiver)) {
+            documents.accept(document -> lines.add(() -> line(store, document, unread)));
+            lines.finish();
+          }
+          if (unread.get() > 0) {
+            audience
+                .notes()
+                .accept(
+                    files.table()
+                        + ": "
+                        + count(unread.get(), "file")
+                        + " could not be read, and will fail. See: layover sql \"select id, problem from "
+                        + files.table()
+                        + " where problem is not null\"");
+          }
+        },
+        null);
+  }
+
+  private byte[] line(FileStore store, Document document, AtomicLong unread) {
+    CopyLine line = new CopyLine();
+    Arrays.asList(document.id(), document.parent(), document.name(), document.contentType())
+        .forEach(value -> line.add(value == null ? null : printable(value)));
+    try {
+      FileStore.Kept kept = keep(store, document);
+      Arrays.asList(Long.toString(kept.size()), kept.sha256(), null).forEach(line::add);
+    } catch (RejectedException e) {
+      unread.incrementAndGet();
+      Arrays.asList(null, null, printable(e.rejection().subject())).forEach(line::add);
+    }
+    return line.end();
+  }
+
+  private FileStore.Kept keep(FileStore store, Document document) {
+    String version = document.version();
+    Optional<FileStore.Kept> known = Optional.ofNullable(version).flatMap(store::known);
+    if (known.isPresent()) {
+      return known.get();
+    }
+    String problem = "";
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+      try (InputStream bytes = document.content().open()) {
+        FileStore.Kept kept = store.put(bytes, document.size(), audience.stop()::check);
+        if ((document.size() < 0 || document.size() == kept.size())
+            && (document.sha256() == null || document.sha256().equalsIgnoreCase(kept.sha256()))) {
+          Optional.ofNullable(version).ifPresent(same -> store.remember(same, kept));
+          return kept;
+        }
+        problem = "its bytes are not those that the source describes";
+      } catch (IOException e) {
+        problem = "it could not be read to its end (" + e.getClass().getSimpleName() + ")";
+      }
+    }
+    throw new RejectedException(new Rejection(Codes.FILE_MISSING, problem));
+  }
+
+  /** One such character would turn the whole column into bytes. */
+  private static String printable(String text) {
+    return text.replaceAll("[\\x00\\p{Cs}]", "\uFFFD");
+  }
+}

@@ -1,0 +1,82 @@
+package dev.layover.connector;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a project says of a web API, beside its URL, user and password.
+ *
+ * @param type rest, servicenow or jira; empty if the URL has to tell
+ * @param token a bearer token
+ * @param oauth the keys under {@code oauth:}; empty for none
+ * @param interval the least time between two calls; zero for no limit
+ * @param settleTime how long after its reply was lost a record may still appear
+ * @param settings how the API's resources are laid out, by path; under "" for all of them
+ */
+public record Api(
+    String type,
+    @Nullable String token,
+    Map<String, String> headers,
+    Map<String, String> oauth,
+    Duration interval,
+    Duration timeout,
+    @Nullable Duration settleTime,
+    Map<String, Map<String, String>> settings) {
+  public static final List<String> TYPES = List.of("rest", "servicenow", "jira");
+
+  public static final Api UNSTATED =
+      new Api("", null, Map.of(), Map.of(), Duration.ZERO, Duration.ofSeconds(60), null, Map.of());
+
+  /** The same with each text that may hold a secret passed through a function. */
+  public Api filled(UnaryOperator<String> fill) {
+    UnaryOperator<Map<String, String>> each =
+        given -> {
+          Map<String, String> filled = new LinkedHashMap<>(given);
+          filled.replaceAll((key, value) -> fill.apply(value));
+          return filled;
+        };
+    return new Api(
+        type,
+        token == null ? null : fill.apply(token),
+        each.apply(headers),
+        each.apply(oauth),
+        interval,
+        timeout,
+        settleTime,
+        settings);
+  }
+
+  /** The texts that may be secrets. */
+  public List<String> secrets() {
+    return Stream.of(
+            Stream.ofNullable(token),
+            headers.values().stream(),
+            Stream.of("client_secret", "refresh_token")
+                .flatMap(key -> Stream.ofNullable(oauth.get(key))))
+        .flatMap(texts -> texts)
+        .toList();
+  }
+
+  /** A resource's own settings, over those for all. */
+  public Map<String, String> settingsOf(String path) {
+    Map<String, String> merged = new TreeMap<>(settings.getOrDefault("", Map.of()));
+    merged.putAll(settings.getOrDefault(plain(path), Map.of()));
+    return merged;
+  }
+
+  /** A path as {@link #settings} has it: with one slash at its start and none at its end. */
+  public static String plain(String path) {
+    return "/" + path.strip().replaceAll("^/+|/+$", "");
+  }
+
+  @Override
+  public String toString() {
+    return type;
+  }
+}

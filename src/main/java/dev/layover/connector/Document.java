@@ -1,0 +1,48 @@
+package dev.layover.connector;
+
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file that belongs to a record of a source.
+ *
+ * @param id tells it from the source's other files, on every backup
+ * @param parent its record's key
+ * @param size in bytes; negative if that is not known
+ * @param sha256 what the source says that it is, if it does
+ * @param version the same text means the same bytes; null if nothing short of reading them tells
+ */
+public record Document(
+    String id,
+    @Nullable String parent,
+    String name,
+    @Nullable String contentType,
+    long size,
+    @Nullable String sha256,
+    @Nullable String version,
+    Content content) {
+  /** Its bytes. */
+  public interface Content {
+    /**
+     * Throws a {@link RejectedException} if this one file cannot be had. An {@code IOException},
+     * then or while reading, is worth another try.
+     */
+    InputStream open() throws IOException;
+  }
+
+  /** One that has no bytes to give, and why. */
+  public static Document missing(String id, @Nullable String parent, String name, String why) {
+    return new Document(
+        id,
+        parent,
+        name,
+        null,
+        -1,
+        null,
+        null,
+        () -> {
+          throw new RejectedException(new Rejection(Codes.FILE_MISSING, why));
+        });
+  }
+}

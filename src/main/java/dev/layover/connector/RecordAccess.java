@@ -1,0 +1,42 @@
+package dev.layover.connector;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads and writes a destination's records, for one thread.
+ *
+ * <p>Bad data is an outcome, never an exception, and there is one outcome for each item, in order.
+ */
+public interface RecordAccess {
+  /**
+   * Prepares for {@link #create}. A database draws the records' keys where that is possible, so
+   * that they rise in order. A destination with no transactions gives each its claim.
+   */
+  void reserve(List<NewRecord> records);
+
+  List<Outcome> create(List<NewRecord> records);
+
+  /**
+   * The records as they are now; null for each that is not there.
+   *
+   * @param lock whether a write will rest on them. A database keeps others from changing them until
+   *     the transaction ends
+   */
+  List<@Nullable Held> read(Table table, List<Held> known, boolean lock);
+
+  List<Outcome> update(Target target, List<Change> changes);
+
+  /** For each key, which has a value for each of the fields, up to two records that have it. */
+  List<List<Held>> find(
+      Table table, List<Target.Field> fields, boolean ignoreCase, List<List<String>> keys);
+
+  /** Gives the named columns of each record the values that they have in its earlier JSON. */
+  List<Outcome> putBack(Table table, List<Earlier> changes);
+
+  /**
+   * Deletes records that have been read with a lock, but none that any other record refers to,
+   * whatever its foreign key would do. A deleted record's outcome is itself.
+   */
+  List<Outcome> delete(Table table, List<Held> records, List<Dependent> dependents);
+}

@@ -1,0 +1,138 @@
+package dev.layover.connector.call;
+
+import static dev.layover.text.Words.count;
+
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Destination;
+import dev.layover.connector.NewTable;
+import dev.layover.connector.Session;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.run.Audience;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A destination that is a set of {@link Resource}s. */
+public abstract class CallDestination implements Destination {
+  /** So many rows, one after another, are no accident of their data. */
+  private static final int MOST_IN_TROUBLE = 8;
+
+  final String name;
+  final Audience audience;
+  private final String place;
+  private final AtomicInteger inTrouble = new AtomicInteger();
+
+  /** The place is the same however the URL is spelt. */
+  protected CallDestination(String name, Audience audience, String place) {
+    this.name = name;
+    this.audience = audience;
+    this.place = place;
+  }
+
+  protected abstract Resource resource(Table table);
+
+  /** For one that has a single table, as that of a table's files does. */
+  public static Destination of(String connection, Audience audience, String place, Resource only) {
+    return new CallDestination(connection, audience, place) {
+      @Override
+      protected Resource resource(Table table) {
+        return only;
+      }
+
+      @Override
+      public Catalog catalog() {
+        return new Catalog(List.of(only.table()));
+      }
+
+      @Override
+      public Optional<Table> find(String table) {
+        return Optional.of(only.table());
+      }
+    };
+  }
+
+  @Override
+  public String identity(Table table) {
+    return address(table);
+  }
+
+  @Override
+  public String address(Table table) {
+    return place + " " + table.fullName();
+  }
+
+  @Override
+  public boolean reusesKeys(Table table) {
+    return false;
+  }
+
+  @Override
+  public int mostThreads(Table table) {
+    return Integer.MAX_VALUE;
+  }
+
+  @Override
+  public boolean hasTransactions() {
+    return false;
+  }
+
+  @Override
+  public int rowsPerCall(Table table) {
+    return resource(table).mostRows();
+  }
+
+  @Override
+  public List<String> edits(Table table, String earlier, String later) {
+    return resource(table).edits(earlier, later);
+  }
+
+  @Override
+  public Optional<String> obstacle(Target target) {
+    return target.unfilled();
+  }
+
+  @Override
+  public boolean takesKnots(Target target) {
+    return false;
+  }
+
+  @Override
+  public boolean storesVerbatim(Target target) {
+    return false;
+  }
+
+  @Override
+  public void create(List<NewTable> tables) {
+    throw new RefusedException(
+        "Layover cannot create tables in \""
+            + name
+            + "\". Create them there, or correct their \"to:\".");
+  }
+
+  @Override
+  public Session open() {
+    return new CallSession(this);
+  }
+
+  @Override
+  public void close() {}
+
+  /** Notes whether the server gave a row a proper answer. */
+  void answered(boolean properly) {
+    inTrouble.updateAndGet(rows -> properly ? 0 : rows + 1);
+  }
+
+  void requireAnswers() {
+    if (inTrouble.get() >= MOST_IN_TROUBLE) {
+      throw new StoppedException(
+          "\""
+              + name
+              + "\" gave a server error or no reply for "
+              + count(inTrouble.get(), "row")
+              + ", one after another.\nSee them with: layover errors. The rest were not sent.");
+    }
+  }
+}

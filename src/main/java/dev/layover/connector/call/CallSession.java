@@ -1,0 +1,256 @@
+package dev.layover.connector.call;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Change;
+import dev.layover.connector.Codes;
+import dev.layover.connector.Dependent;
+import dev.layover.connector.Earlier;
+import dev.layover.connector.Held;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Loss;
+import dev.layover.connector.NewRecord;
+import dev.layover.connector.Outcome;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Session;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.text.Json;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes records a call at a time. There is nothing to commit or to roll back. */
+final class CallSession implements Session {
+  private static final int MOST_TRIES = 4;
+
+  private final CallDestination destination;
+
+  CallSession(CallDestination destination) {
+    this.destination = destination;
+  }
+
+  @Override
+  public void reserve(List<NewRecord> records) {
+    destination.requireAnswers();
+    for (NewRecord record : records) {
+      Resource resource = destination.resource(record.target().table());
+      try {
+        ObjectNode values = Json.object();
+        @Nullable String[] given = record.values();
+        IntStream.range(0, given.length)
+            .forEach(i -> put(resource, values, record.target().fields().get(i), given[i]));
+        record.setClaim(new NewRecord.Claim(resource.claim(values), null));
+      } catch (RejectedException e) {
+        record.setClaim(new NewRecord.Claim(null, e.rejection()));
+      }
+    }
+  }
+
+  @Override
+  public List<Outcome> create(List<NewRecord> records) {
+    reserve(records.stream().filter(record -> record.claim() == null).toList());
+    Map<NewRecord, Outcome> outcomes = new HashMap<>();
+    Map<NewRecord, JsonNode> claims = new LinkedHashMap<>();
+    for (NewRecord record : records) {
+      NewRecord.Claim claim = requireNonNull(record.claim());
+      if (claim.refusal() != null) {
+        outcomes.put(record, claim.refusal());
+      } else {
+        claims.put(record, requireNonNull(claim.json()));
+      }
+    }
+    if (claims.size() > 1) {
+      createTogether(claims, outcomes);
+    }
+    claims.forEach(
+        (record, claim) ->
+            outcomes.computeIfAbsent(record, same -> outcome(() -> create(record, claim))));
+    return records.stream().map(record -> requireNonNull(outcomes.get(record))).toList();
+  }
+
+  private void createTogether(Map<NewRecord, JsonNode> claims, Map<NewRecord, Outcome> outcomes) {
+    Resource resource = destination.resource(claims.keySet().iterator().next().target().table());
+    Iterator<@Nullable Outcome> answers =
+        resource
+            .createAll(
+                List.copyOf(claims.values()),
+                out -> claims.keySet().forEach(record -> record.setLeft(out)))
+            .iterator();
+    for (NewRecord record : claims.keySet()) {
+      Optional.ofNullable(answers.next())
+          .ifPresent(answer -> outcomes.put(record, outcome(() -> answer)));
+    }
+  }
+
+  private Held create(NewRecord record, JsonNode claim) {
+    Resource resource = destination.resource(record.target().table());
+    for (int tries = 1; ; tries++) {
+      try {
+        boolean earlier = record.mayHaveLeft();
+        return resource.create(claim, out -> record.setLeft(out || earlier));
+      } catch (UnansweredException e) {
+        Optional<Held> found = resource.settle(claim, e.loss());
+        if (found.isPresent()) {
+          return found.get();
+        }
+        record.setLeft(false);
+        if (tries == MOST_TRIES) {
+          throw e.asRejection();
+        }
+        destination.audience.stop().pause(Duration.ofMillis(25L << (2 * tries)));
+      }
+    }
+  }
+
+  @Override
+  public Optional<Outcome> settle(Table table, JsonNode claim, Loss loss) {
+    try {
+      return destination.resource(table).settle(claim, loss).map(Outcome.class::cast);
+    } catch (RejectedException e) {
+      return Optional.of(e.rejection());
+    }
+  }
+
+  @Override
+  public List<@Nullable Held> read(Table table, List<Held> known, boolean lock) {
+    Resource resource = destination.resource(table);
+    List<@Nullable Held> found = new ArrayList<>();
+    known.forEach(held -> found.add(held.resultId().isEmpty() ? null : resource.read(held, lock)));
+    return found;
+  }
+
+  @Override
+  public List<Outcome> update(Target target, List<Change> changes) {
+    Resource resource = destination.resource(target.table());
+    return each(
+        changes,
+        change -> {
+          ObjectNode values = Json.object();
+          change
+              .values()
+              .forEach((field, value) -> put(resource, values, target.fields().get(field), value));
+          return resource.update(change.record(), values);
+        });
+  }
+
+  @Override
+  public List<List<Held>> find(
+      Table table, List<Target.Field> fields, boolean ignoreCase, List<List<String>> keys) {
+    Resource resource = destination.resource(table);
+    return keys.stream()
+        .map(
+            key -> {
+              ObjectNode values = Json.object();
+              IntStream.range(0, key.size())
+                  .forEach(i -> put(resource, values, fields.get(i), key.get(i)));
+              return resource.find(values, ignoreCase);
+            })
+        .toList();
+  }
+
+  @Override
+  public List<Outcome> putBack(Table table, List<Earlier> changes) {
+    return each(
+        changes, change -> destination.resource(table).update(change.record(), change.values()));
+  }
+
+  @Override
+  public List<Outcome> delete(Table table, List<Held> records, List<Dependent> dependents) {
+    return each(
+        records,
+        record -> {
+          for (Dependent dependent : dependents) {
+            if (hasChildren(table, record, dependent)) {
+              return Dependent.referredBy(dependent.table().shortName());
+            }
+          }
+          destination.resource(table).delete(record);
+          return record;
+        });
+  }
+
+  private boolean hasChildren(Table table, Held record, Dependent dependent) {
+    Resource children = destination.resource(dependent.table());
+    JsonNode parent = Json.read(record.json());
+    ObjectNode values = Json.object();
+    IntStream.range(0, dependent.columns().size())
+        .forEach(
+            i -> values.set(dependent.columns().get(i), parent.get(dependent.referred().get(i))));
+    try {
+      return values.valueStream().noneMatch(JsonNode::isNull)
+          && children.find(values, false).stream()
+              .anyMatch(
+                  child ->
+                      !child.resultId().equals(record.resultId())
+                          || !dependent.table().fullName().equals(table.fullName()));
+    } catch (RejectedException e) {
+      // The children that Layover made itself are known from staging.
+      if (e.rejection().code().equals(Codes.CANNOT_SEARCH)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public String receipt() {
+    return "";
+  }
+
+  @Override
+  public void commit() {}
+
+  @Override
+  public void rollback() {}
+
+  @Override
+  public Fate fateOf(String receipt) {
+    return Fate.UNKNOWN;
+  }
+
+  @Override
+  public void close() {}
+
+  private <T> List<Outcome> each(List<T> items, Function<T, Outcome> write) {
+    return items.stream()
+        .map(
+            item -> {
+              destination.requireAnswers();
+              return outcome(() -> write.apply(item));
+            })
+        .toList();
+  }
+
+  private Outcome outcome(Supplier<Outcome> write) {
+    Outcome outcome;
+    try {
+      outcome = write.get();
+    } catch (RejectedException e) {
+      outcome = e.rejection();
+    }
+    destination.answered(
+        !(outcome instanceof Rejection why
+            && why.code().matches("5\\d\\d|" + Codes.NO_REPLY + "|" + Codes.IN_DOUBT)));
+    return outcome;
+  }
+
+  private static void put(
+      Resource resource, ObjectNode values, Target.Field field, @Nullable String value) {
+    values.set(
+        field.column().name(),
+        value != null && field.kind() == Kind.KEY ? resource.key(value) : field.json(value));
+  }
+}

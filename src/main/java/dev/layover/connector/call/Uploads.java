@@ -1,0 +1,77 @@
+package dev.layover.connector.call;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Codes;
+import dev.layover.connector.FileTable;
+import dev.layover.connector.Held;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.run.StoppedException;
+import dev.layover.text.Digest;
+import dev.layover.text.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What the resources of uploaded files share. */
+public final class Uploads {
+  private Uploads() {}
+
+  /** A server may respell a name, but not a size. */
+  public static Siblings siblings(Function<String, List<Held>> list) {
+    return new Siblings(list, file -> file.path(FileTable.SIZE).asText());
+  }
+
+  /**
+   * The upload, if the size and hash that the destination tells of it are those in its claim's
+   * values. Otherwise it is deleted again, and its row fails.
+   *
+   * @param upload its size is negative, and its hash null, where the destination tells none
+   */
+  public static Held checked(Resource files, Held upload, JsonNode claim) {
+    ObjectNode told = (ObjectNode) Json.read(upload.json());
+    JsonNode sent = claim.path("values");
+    Optional<Rejection> damage =
+        FileTable.damage(
+            sent, told.path(FileTable.SIZE).asLong(), Json.text(told.get(FileTable.SHA256)));
+    if (damage.isEmpty()) {
+      return new Held(
+          upload.resultId(),
+          Json.write(
+              told.setAll(
+                  ((ObjectNode) sent).deepCopy().retain(FileTable.SIZE, FileTable.SHA256))));
+    }
+    try {
+      files.delete(upload);
+    } catch (RejectedException e) {
+      throw new RejectedException(
+          new Rejection(
+              Codes.IN_DOUBT,
+              "a damaged upload could not be deleted again: \"" + upload.resultId() + "\"",
+              e.rejection().subject()));
+    }
+    throw new RejectedException(damage.get());
+  }
+
+  /**
+   * For a system that tells no hash and never changes a file: the one that is known, or else that
+   * of its bytes if it has to be exact.
+   */
+  public static @Nullable String hashOf(Held known, boolean exact, Supplier<InputStream> download) {
+    String sha256 = Json.text(Json.read(known.json()).get(FileTable.SHA256));
+    if (sha256 != null || !exact) {
+      return sha256;
+    }
+    try (InputStream bytes = download.get()) {
+      return Digest.of(bytes);
+    } catch (IOException | RejectedException e) {
+      throw new StoppedException(
+          "The file " + known.resultId() + " could not be read back from the destination.", e);
+    }
+  }
+}

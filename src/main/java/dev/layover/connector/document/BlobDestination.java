@@ -1,0 +1,108 @@
+package dev.layover.connector.document;
+
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Destination;
+import dev.layover.connector.FileStore;
+import dev.layover.connector.FileTable;
+import dev.layover.connector.NewTable;
+import dev.layover.connector.Session;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import java.util.List;
+import java.util.Optional;
+
+/** Files in a database: each in a row of a table of their own, or in a column of its record. */
+public final class BlobDestination implements Destination {
+  final Target target;
+
+  /**
+   * For each of the target's fields, the column of a {@link FileTable} that it gets; the first is
+   * the file itself.
+   */
+  final List<String> sources;
+
+  /** The values of the fields that follow those. */
+  final List<String> constants;
+
+  final FileStore store;
+  final Destination database;
+  private final Table files;
+
+  public BlobDestination(
+      Destination database,
+      Table files,
+      Target target,
+      List<String> sources,
+      List<String> constants,
+      FileStore store) {
+    this.database = database;
+    this.files = files;
+    this.target = target;
+    this.sources = sources;
+    this.constants = constants;
+    this.store = store;
+  }
+
+  boolean isInOwnRecord() {
+    return !sources.contains(FileTable.PARENT);
+  }
+
+  @Override
+  public Catalog catalog() {
+    return new Catalog(List.of(files));
+  }
+
+  @Override
+  public Optional<Table> find(String name) {
+    return Optional.of(files);
+  }
+
+  @Override
+  public String identity(Table table) {
+    return database.identity(target.table());
+  }
+
+  @Override
+  public String address(Table table) {
+    return database.address(target.table());
+  }
+
+  @Override
+  public boolean reusesKeys(Table table) {
+    return database.reusesKeys(target.table());
+  }
+
+  /** A file has to fit into the heap many times over. */
+  @Override
+  public int mostThreads(Table table) {
+    return 1;
+  }
+
+  @Override
+  public Optional<String> obstacle(Target asked) {
+    return Optional.empty();
+  }
+
+  @Override
+  public boolean takesKnots(Target asked) {
+    return false;
+  }
+
+  @Override
+  public boolean storesVerbatim(Target asked) {
+    return false;
+  }
+
+  @Override
+  public void create(List<NewTable> tables) {
+    database.create(tables);
+  }
+
+  @Override
+  public Session open() {
+    return new BlobSession(this, database.open());
+  }
+
+  @Override
+  public void close() {}
+}

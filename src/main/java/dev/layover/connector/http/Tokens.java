@@ -1,0 +1,201 @@
+package dev.layover.connector.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Disk;
+import dev.layover.connector.Endpoint;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
+import dev.layover.text.Digest;
+import dev.layover.text.Json;
+import dev.layover.text.ServerUrl;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * OAuth 2 tokens. A refresh token may work only once, so one thread of one process refreshes at a
+ * time, and the new pair is saved for the others and for the next command. Safe for any thread.
+ */
+final class Tokens {
+  /** A file's lock keeps out only other processes. */
+  private static final Object IN_THIS_PROCESS = new Object();
+
+  /** As its file has it. It is due, in milliseconds since 1970, a little before it expires. */
+  record Pair(String access, @Nullable String refresh, long due) {
+    boolean serves(String rejected) {
+      return !access.equals(rejected) && System.currentTimeMillis() < due;
+    }
+
+    @Override
+    public String toString() {
+      return "tokens";
+    }
+  }
+
+  private final String name;
+  private final Map<String, String> keys;
+  private final ServerUrl login;
+  private final URI url;
+  private final Path file;
+  private final Function<Call, Reply> plain;
+  private final Consumer<String> hide;
+  private Pair pair;
+  private String rejected = "";
+  private @Nullable StoppedException refusal;
+
+  Tokens(
+      Endpoint endpoint,
+      Site site,
+      String tokenPath,
+      Function<Call, Reply> plain,
+      Consumer<String> hide) {
+    name = endpoint.name();
+    keys = endpoint.api().oauth();
+    login = site.url();
+    this.plain = plain;
+    this.hide = hide;
+    url =
+        site.follow(site.at("/"), keys.getOrDefault("token_url", tokenPath))
+            .filter(found -> keys.containsKey("token_url") || !tokenPath.isEmpty())
+            .orElseThrow(
+                () ->
+                    new RefusedException(
+                        "\""
+                            + name
+                            + "\" needs the URL that gives tokens. Add it under \"oauth:\" as token_url."));
+    file =
+        endpoint
+            .folder()
+            .resolve(".layover/tokens")
+            .resolve(Digest.of(url + " " + new TreeMap<>(keys) + login.inFull()).substring(0, 32));
+    pair = new Pair("", keys.get("refresh_token"), 0);
+  }
+
+  synchronized String current() {
+    if (refusal != null) {
+      throw refusal;
+    }
+    if (!pair.serves(rejected)) {
+      synchronized (IN_THIS_PROCESS) {
+        renew();
+      }
+    }
+    return pair.access();
+  }
+
+  synchronized void reject(String access) {
+    rejected = access.equals(pair.access()) ? access : rejected;
+  }
+
+  private void renew() {
+    try {
+      Files.createDirectories(
+          file.getParent(),
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      try (FileChannel lock =
+          FileChannel.open(
+              file.resolveSibling("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        lock.lock();
+        if (Files.exists(file)) {
+          take(Json.read(Files.readString(file), Pair.class));
+        }
+        if (!pair.serves(rejected)) {
+          take(ask());
+          // A server that is asked early may give the same token again.
+          rejected = "";
+          Path next = file.resolveSibling("next");
+          Files.deleteIfExists(next);
+          Files.createFile(
+              next,
+              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+          Files.writeString(
+              next, Json.write(pair), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+          Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+        }
+      }
+    } catch (IOException e) {
+      throw Disk.failure(requireNonNull(file.getParent()), e);
+    }
+  }
+
+  private void take(Pair other) {
+    pair = other;
+    hide.accept(other.access());
+    Optional.ofNullable(other.refresh()).ifPresent(hide);
+  }
+
+  private Pair ask() {
+    String grant = requireNonNull(keys.get("grant"));
+    Reply reply = post(pair.refresh() != null ? "refresh_token" : grant);
+    if (!reply.isOk() && pair.refresh() != null && !grant.equals("refresh_token")) {
+      reply = post(grant);
+    }
+    String access = reply.json().path("access_token").asText("");
+    if (!reply.isOk() || !access.matches("[!-~]+")) {
+      refusal =
+          new StoppedException(
+              "\""
+                  + name
+                  + "\" gave no token: "
+                  + reply.summary()
+                  + "\nCheck the keys under \"oauth:\""
+                  + (grant.equals("refresh_token")
+                      ? ", and get a new refresh_token if it has run out."
+                      : "."));
+      throw refusal;
+    }
+    long life = 1_000 * reply.json().path("expires_in").asLong(3_600);
+    return new Pair(
+        access,
+        reply.json().path("refresh_token").asText(pair.refresh()),
+        System.currentTimeMillis() + Math.max(1_000, life - Math.min(30_000, life / 20)));
+  }
+
+  private Reply post(String grant) {
+    boolean basic = "basic".equals(keys.get("client_auth"));
+    Map<String, @Nullable String> form = new TreeMap<>();
+    form.put("grant_type", grant);
+    (basic ? Stream.of("scope") : Stream.of("scope", "client_id", "client_secret"))
+        .forEach(key -> form.put(key, keys.get(key)));
+    if (grant.equals("password")) {
+      form.put("username", login.user());
+      form.put("password", login.password());
+    } else if (grant.equals("refresh_token")) {
+      form.put("refresh_token", pair.refresh());
+    }
+    StringJoiner body = new StringJoiner("&");
+    form.forEach(
+        (key, value) ->
+            Optional.ofNullable(value).ifPresent(text -> body.add(key + "=" + Site.escape(text))));
+    Call call =
+        new Call(
+            "POST",
+            url,
+            Map.of("Content-Type", "application/x-www-form-urlencoded"),
+            HttpRequest.BodyPublishers.ofString(body.toString()));
+    return plain.apply(
+        basic
+            ? call.with(
+                "Authorization",
+                SignIn.basic(
+                    Site.escape(keys.getOrDefault("client_id", "")),
+                    Site.escape(keys.getOrDefault("client_secret", "")),
+                    hide))
+            : call);
+  }
+}

@@ -1,0 +1,79 @@
+package dev.layover.connector.http.jira;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.text.Json;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plain text to the Atlassian Document Format and back. Plain text comes back as it went. */
+final class Adf {
+  private static final Set<String> INLINE =
+      Set.of(
+          "text", "hardBreak", "mention", "emoji", "inlineCard", "status", "date", "mediaInline");
+
+  private Adf() {}
+
+  /** An empty line parts two paragraphs. A text node may not be empty. */
+  static ObjectNode of(String text) {
+    ObjectNode document = Json.object().put("type", "doc").put("version", 1);
+    ArrayNode paragraphs = document.putArray("content");
+    for (String paragraph : text.split("\n\n", -1)) {
+      ArrayNode nodes = paragraphs.addObject().put("type", "paragraph").putArray("content");
+      String[] lines = paragraph.split("\n", -1);
+      for (int i = 0; i < lines.length; i++) {
+        if (i > 0) {
+          nodes.addObject().put("type", "hardBreak");
+        }
+        if (!lines[i].isEmpty()) {
+          nodes.addObject().put("type", "text").put("text", lines[i]);
+        }
+      }
+    }
+    return document;
+  }
+
+  /** The document that is given beside a text, unless the text has been edited away from it. */
+  static JsonNode of(@Nullable String text, JsonNode rich) {
+    return text == null || text.isEmpty()
+        ? (rich.isObject() && text(rich).isEmpty() ? rich : NullNode.getInstance())
+        : rich.isObject() && text(rich).equals(text) ? rich : of(text);
+  }
+
+  static String text(JsonNode node) {
+    if (node.isTextual()) {
+      return node.asText();
+    }
+    JsonNode attributes = node.path("attrs");
+    String type = node.path("type").asText();
+    if (INLINE.contains(type) || !node.has("content")) {
+      return type.equals("hardBreak")
+          ? "\n"
+          : Stream.of(
+                  node.path("text"),
+                  attributes.path("text"),
+                  attributes.path("url"),
+                  attributes.path("shortName"),
+                  attributes.path("alt"))
+              .filter(JsonNode::isTextual)
+              .map(JsonNode::asText)
+              .findFirst()
+              .orElse("");
+    }
+    boolean inline =
+        node.path("content")
+            .valueStream()
+            .allMatch(child -> INLINE.contains(child.path("type").asText()));
+    return node.path("content")
+        .valueStream()
+        .map(Adf::text)
+        .collect(
+            joining(
+                inline ? "" : type.equals("doc") ? "\n\n" : type.equals("tableRow") ? "\t" : "\n"));
+  }
+}

@@ -1,0 +1,194 @@
+package dev.layover.connector.http.jira;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Codes;
+import dev.layover.connector.Column;
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Held;
+import dev.layover.connector.Loss;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Table;
+import dev.layover.connector.call.Resource;
+import dev.layover.connector.call.Siblings;
+import dev.layover.connector.call.UnansweredException;
+import dev.layover.connector.http.Call;
+import dev.layover.connector.http.Site;
+import dev.layover.text.Json;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The comments on one project's issues. */
+final class JiraComments implements Resource {
+  private static final IssueField BODY = new IssueField("body", "body", "adf", false);
+  private static final IssueField VISIBILITY =
+      new IssueField("visibility", "visibility", "any", false);
+  private static final List<IssueField> KEPT_UP =
+      List.of(
+          new IssueField("author", "author", "user", false),
+          new IssueField("created", "created", "datetime", false),
+          new IssueField("updated", "updated", "datetime", false));
+
+  private final Jira jira;
+  private final Table table;
+  private final Siblings siblings;
+
+  JiraComments(Jira jira, Table table) {
+    this.jira = jira;
+    this.table = table;
+    siblings =
+        new Siblings(
+            issue -> of(jira, issue).stream().map(JiraComments::held).toList(),
+            comment -> Siblings.ofText(comment.path("body")));
+  }
+
+  static Table table(String project) {
+    List<Column> columns =
+        new ArrayList<>(
+            List.of(
+                JiraIssues.OWN.get(0),
+                new Column(
+                    "issue_id",
+                    ColumnType.of("id", "int8"),
+                    false,
+                    Column.Filled.NEVER,
+                    Set.of())));
+    Stream.of(BODY, VISIBILITY).forEach(field -> columns.addAll(field.columns(false)));
+    columns.add(Column.of("internal", ColumnType.of("boolean", "bool")));
+    KEPT_UP.stream()
+        .flatMap(field -> field.columns(true).stream())
+        .forEach(
+            column ->
+                columns.add(
+                    new Column(
+                        column.name(), column.type(), true, Column.Filled.COMPUTED, Set.of())));
+    return new Table(
+        "",
+        project + Jira.COMMENTS,
+        false,
+        false,
+        columns,
+        List.of("id"),
+        List.of(new Table.ForeignKey(List.of("issue_id"), project, List.of("id"))));
+  }
+
+  /** An issue's comments by column. */
+  static List<ObjectNode> of(Jira jira, String issue) {
+    return jira.list(jira.issue(issue, "/comment"), "comments").stream()
+        .map(comment -> row(issue, comment))
+        .toList();
+  }
+
+  @Override
+  public Table table() {
+    return table;
+  }
+
+  @Override
+  public ObjectNode claim(ObjectNode values) {
+    JsonNode body = BODY.written(values);
+    if (body.isNull() || !values.hasNonNull("issue_id")) {
+      throw new RejectedException(
+          new Rejection(Codes.NOT_STORED, "a comment needs a body and an issue_id"));
+    }
+    return siblings.claim(values.path("issue_id").asText(), values.put("body", Adf.text(body)));
+  }
+
+  @Override
+  public Held create(JsonNode claim, Consumer<Boolean> leaving) {
+    String issue = claim.path("parent").asText();
+    JsonNode made =
+        jira.http
+            .once(
+                Call.json("POST", jira.issue(issue, "/comment"), sent(claim.path("values"))),
+                leaving)
+            .orReject()
+            .json();
+    if (!made.has("id")) {
+      throw new UnansweredException(0, "the reply was cut off");
+    }
+    return siblings.created(claim, held(row(issue, made)));
+  }
+
+  @Override
+  public Optional<Held> settle(JsonNode claim, Loss loss) {
+    return jira.http.await(loss, () -> siblings.added(claim, loss));
+  }
+
+  /** One that was linked by hand has no known issue to be found under. */
+  @Override
+  public @Nullable Held read(Held known, boolean exact) {
+    String issue = Json.read(known.json()).path("issue_id").asText();
+    JsonNode comment = issue.isEmpty() ? Json.object() : jira.http.fetch(at(known));
+    return comment.has("id") ? held(row(issue, comment)) : null;
+  }
+
+  @Override
+  public Held update(Held record, ObjectNode values) {
+    if (values.has("issue_id")) {
+      throw new RejectedException(
+          new Rejection(
+              Codes.CANNOT_CHANGE,
+              "a comment cannot be moved to another issue",
+              "To create it anew, set result_id to null."));
+    }
+    ObjectNode now =
+        ((ObjectNode) Json.read(record.json()))
+            .without(values.has("body" + IssueField.RICH) ? List.of("body") : List.of());
+    jira.http.write(Call.json("PUT", at(record), sent(now.setAll(values)))).orReject();
+    siblings.forget();
+    return requireNonNullElse(read(record, true), record);
+  }
+
+  @Override
+  public void delete(Held record) {
+    jira.delete(at(record));
+  }
+
+  private URI at(Held comment) {
+    return jira.issue(
+        Json.read(comment.json()).path("issue_id").asText(),
+        "/comment/" + Site.segment(comment.resultId()));
+  }
+
+  /** A comment that only some may see must not become one that all may. */
+  private static ObjectNode sent(JsonNode row) {
+    ObjectNode comment = Json.object().set("body", BODY.written(row));
+    if (row.hasNonNull("visibility")) {
+      comment.set("visibility", row.get("visibility"));
+    }
+    if (row.path("internal").asBoolean()) {
+      comment
+          .putArray("properties")
+          .addObject()
+          .put("key", "sd.public.comment")
+          .putObject("value")
+          .put("internal", true);
+    }
+    return comment;
+  }
+
+  private static ObjectNode row(String issue, JsonNode comment) {
+    ObjectNode row =
+        Json.object()
+            .put("id", comment.path("id").asLong())
+            .put("issue_id", issue)
+            .put("internal", !comment.path("jsdPublic").asBoolean(true));
+    Stream.concat(Stream.of(BODY, VISIBILITY), KEPT_UP.stream())
+        .forEach(field -> field.read(comment.path(field.id()), row, true));
+    return row;
+  }
+
+  private static Held held(ObjectNode row) {
+    return new Held(row.path("id").asText(), Json.write(row));
+  }
+}

@@ -1,0 +1,72 @@
+package dev.layover.connector.http.jira;
+
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Destination;
+import dev.layover.connector.Endpoint;
+import dev.layover.connector.FileStore;
+import dev.layover.connector.FileTable;
+import dev.layover.connector.Table;
+import dev.layover.connector.call.CallDestination;
+import dev.layover.connector.call.Resource;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A site's projects, to write to. */
+final class JiraDestination extends CallDestination {
+  private final Jira jira;
+  private final Map<String, JiraIssues> projects = new ConcurrentHashMap<>();
+  private final Map<String, JiraComments> comments = new ConcurrentHashMap<>();
+
+  JiraDestination(Jira jira) {
+    super(jira.http.endpoint().name(), jira.http.endpoint().audience(), jira.http.site().place());
+    this.jira = jira;
+  }
+
+  @Override
+  protected Resource resource(Table table) {
+    return Jira.isComments(table)
+        ? comments.computeIfAbsent(table.name(), name -> new JiraComments(jira, table))
+        : issues(table.name());
+  }
+
+  @Override
+  public Catalog catalog() {
+    return new Catalog(projects.values().stream().map(JiraIssues::table).toList());
+  }
+
+  @Override
+  public Optional<Table> find(String name) {
+    return jira.find(name, key -> issues(key).table().columns());
+  }
+
+  @Override
+  public String identity(Table table) {
+    return address(table)
+        + " "
+        + jira.project(table.name().replace(Jira.COMMENTS, "")).path("id").asText();
+  }
+
+  @Override
+  public Optional<String> referenceCode(Table table) {
+    return Optional.of("key").filter(table.columnNames()::contains);
+  }
+
+  @Override
+  public Optional<Destination> attachments(Table parent, @Nullable String upload, FileStore store) {
+    Endpoint endpoint = jira.http.endpoint();
+    return upload != null || Jira.isComments(parent)
+        ? Optional.empty()
+        : Optional.of(
+            CallDestination.of(
+                endpoint.name(),
+                endpoint.audience(),
+                jira.http.site().place(),
+                new JiraAttachments(jira, FileTable.of(parent), store)));
+  }
+
+  private JiraIssues issues(String key) {
+    return projects.computeIfAbsent(key, same -> new JiraIssues(jira, new Screens(jira, key)));
+  }
+}

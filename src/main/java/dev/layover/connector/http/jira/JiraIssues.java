@@ -1,0 +1,358 @@
+package dev.layover.connector.http.jira;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Codes;
+import dev.layover.connector.Column;
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Dependent;
+import dev.layover.connector.Held;
+import dev.layover.connector.Loss;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Table;
+import dev.layover.connector.call.Index;
+import dev.layover.connector.call.Resource;
+import dev.layover.connector.call.UnansweredException;
+import dev.layover.connector.http.Call;
+import dev.layover.connector.http.PageSize;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Digest;
+import dev.layover.text.Json;
+import dev.layover.text.Names;
+import dev.layover.text.Words;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The issues of one project. Each new one gets a marker, by which it is found if the reply is lost.
+ */
+final class JiraIssues implements Resource {
+  /** The columns that are no fields. */
+  static final List<Column> OWN =
+      List.of(
+          new Column("id", ColumnType.of("id", "int8"), false, Column.Filled.COMPUTED, Set.of()),
+          new Column("key", ColumnType.of("key", "text"), false, Column.Filled.COMPUTED, Set.of()));
+
+  private static final Pattern MARK = Pattern.compile("layover-\\p{XDigit}{20}");
+
+  /** How long to look for an issue where the project does not say how far the search may lag. */
+  private static final Duration LOOK = Duration.ofSeconds(5);
+
+  private final Jira jira;
+  private final Screens screens;
+  private final Table table;
+  private final Optional<IssueField> marker;
+  private final Index index;
+
+  JiraIssues(Jira jira, Screens screens) {
+    this.jira = jira;
+    this.screens = screens;
+    table =
+        jira.find(
+                screens.key,
+                key ->
+                    Stream.concat(
+                            OWN.stream(),
+                            screens.fields.stream().flatMap(field -> field.columns(false).stream()))
+                        .toList())
+            .orElseThrow();
+    String named =
+        jira.http.endpoint().api().settingsOf(screens.key).getOrDefault("marker", "labels");
+    marker =
+        screens.fields.stream()
+            .filter(
+                field ->
+                    field.type().equals("string")
+                        && (field.id().equals(named)
+                            || Names.loose(field.name()).equals(Names.loose(named))))
+            .findFirst();
+    if (marker.isEmpty() && !named.matches("labels|none")) {
+      throw new RefusedException(
+          "The marker \""
+              + named
+              + "\" is no text or label field on the create screens of "
+              + screens.key
+              + ".\nName one that is, or remove \"marker:\".");
+    }
+    index =
+        new Index(
+            this,
+            receiver ->
+                jira.search(
+                    "project = " + Jira.quoted(screens.key),
+                    ids(),
+                    new PageSize(100, 2_000_000),
+                    issue -> {
+                      receiver.accept(held(issue));
+                      return true;
+                    }));
+  }
+
+  /** An issue by column. */
+  static ObjectNode row(JsonNode issue, List<IssueField> fields, boolean details) {
+    ObjectNode row =
+        Json.object().put("id", issue.path("id").asLong()).put("key", issue.path("key").asText());
+    fields.forEach(field -> field.read(issue.path("fields").path(field.id()), row, details));
+    return row;
+  }
+
+  @Override
+  public Table table() {
+    return table;
+  }
+
+  @Override
+  public ObjectNode claim(ObjectNode values) {
+    String type = screens.typeId(Json.text(values.get("issuetype")));
+    ObjectNode claim = Json.object().put("status", Json.text(values.get("status")));
+    ObjectNode fields = claim.putObject("fields").setAll(fieldsOf(values));
+    fields
+        .properties()
+        .removeIf(
+            field ->
+                field.getValue().isNull()
+                    || (field.getValue().isArray() && field.getValue().isEmpty()));
+    fields.putObject("project").put("id", screens.projectId);
+    fields.putObject("issuetype").put("id", type);
+    marker
+        .filter(field -> screens.takes(type, field) && (field.isList() || !fields.has(field.id())))
+        .ifPresent(
+            field -> {
+              String mark = "layover-" + Digest.of(UUID.randomUUID().toString()).substring(0, 20);
+              claim.put("mark", mark).put("marker", field.id()).put("inList", field.isList());
+              if (field.isList()) {
+                fields.withArrayProperty(field.id()).add(mark);
+              } else {
+                fields.put(field.id(), mark);
+              }
+            });
+    return claim;
+  }
+
+  @Override
+  public Held create(JsonNode claim, Consumer<Boolean> leaving) {
+    JsonNode made =
+        jira.http
+            .once(
+                Call.json(
+                    "POST", jira.at("/issue"), Json.object().set("fields", claim.path("fields"))),
+                leaving)
+            .orReject()
+            .json();
+    if (!made.has("id")) {
+      throw new UnansweredException(0, "the reply was cut off");
+    }
+    return finished(made, claim);
+  }
+
+  /**
+   * The search lags, so that it finds nothing proves nothing, unless the project says by how much
+   * at most.
+   */
+  @Override
+  public Optional<Held> settle(JsonNode claim, Loss loss) {
+    if (!claim.has("mark")) {
+      jira.http.fetch(jira.at("/myself"));
+      throw loss.doubt("It has no marker to be found by.");
+    }
+    String mark = claim.path("mark").asText();
+    String field = claim.path("marker").asText();
+    String jql =
+        "project = "
+            + Jira.quoted(screens.key)
+            + " AND "
+            + field.replaceFirst("customfield_(\\d+)", "cf[$1]")
+            + (claim.path("inList").asBoolean()
+                ? " = " + Jira.quoted(mark)
+                : " ~ " + Jira.quoted(Jira.quoted(mark)));
+    Duration stated = jira.http.endpoint().api().settleTime();
+    Optional<Held> found =
+        loss.await(
+            requireNonNullElse(stated, LOOK),
+            jira.http.endpoint().audience(),
+            () -> {
+              List<JsonNode> marked = new ArrayList<>();
+              jira.search(
+                  jql,
+                  List.of(field),
+                  PageSize.few(),
+                  issue ->
+                      !issue.path("fields").path(field).toString().contains(mark)
+                          || marked.add(issue));
+              // A clone has the marker too, and a later id.
+              return marked.stream()
+                  .min(Comparator.comparingLong(issue -> issue.path("id").asLong()))
+                  .map(issue -> finished(issue, claim));
+            });
+    if (found.isEmpty() && stated == null) {
+      throw loss.doubt(
+          "Jira's search, which lags, does not show its marker "
+              + mark
+              + " yet. Each later command looks again.");
+    }
+    return found;
+  }
+
+  @Override
+  public @Nullable Held read(Held known, boolean exact) {
+    JsonNode issue =
+        jira.http.fetch(jira.issue(known.resultId(), "", "fields", String.join(",", ids())));
+    return issue.has("id") ? new Held(known.resultId(), held(issue).json()) : null;
+  }
+
+  @Override
+  public Held update(Held record, ObjectNode values) {
+    ObjectNode fields = fieldsOf(values);
+    if (values.has("issuetype")) {
+      fields.putObject("issuetype").put("id", screens.typeId(Json.text(values.get("issuetype"))));
+    }
+    // A status that cannot be reached fails the row before anything is changed.
+    Optional<Call> move = transition(record, Json.text(values.get("status")));
+    if (!fields.isEmpty()) {
+      jira.http
+          .write(
+              Call.json(
+                  "PUT", jira.issue(record.resultId(), ""), Json.object().set("fields", fields)))
+          .orReject();
+    }
+    move.ifPresent(call -> move(record, call, values.path("status").asText(), fields.isEmpty()));
+    return index.note(requireNonNullElse(read(record, true), record));
+  }
+
+  /** Jira would delete its comments and attachments with it. */
+  @Override
+  public void delete(Held record) {
+    if (!jira.attachmentsOf(record.resultId()).isEmpty()) {
+      throw new RejectedException(Dependent.referredBy("attachments"));
+    }
+    if (!JiraComments.of(jira, record.resultId()).isEmpty()) {
+      throw new RejectedException(Dependent.referredBy("comments"));
+    }
+    jira.delete(jira.issue(record.resultId(), ""));
+  }
+
+  @Override
+  public List<Held> find(ObjectNode values, boolean ignoreCase) {
+    return index.find(values, ignoreCase);
+  }
+
+  /**
+   * Gives a new issue its status. If that cannot be had, the issue is deleted again, where the user
+   * may.
+   */
+  private Held finished(JsonNode made, JsonNode claim) {
+    Held bare = new Held(made.path("id").asText(), Json.write(row(made, List.of(), false)));
+    Held issue = requireNonNullElse(read(bare, true), bare);
+    String status = Json.text(claim.get("status"));
+    try {
+      Optional<Call> move = transition(issue, status);
+      move.ifPresent(call -> move(issue, call, requireNonNull(status), true));
+      return index.note(move.isEmpty() ? issue : requireNonNullElse(read(issue, true), issue));
+    } catch (RejectedException unreachable) {
+      try {
+        delete(issue);
+      } catch (RejectedException stays) {
+        return index.note(issue);
+      }
+      throw unreachable;
+    }
+  }
+
+  /** The call that takes an issue to a status; empty if it is there. */
+  private Optional<Call> transition(Held issue, @Nullable String status) {
+    if (status == null || isIn(issue, status)) {
+      return Optional.empty();
+    }
+    URI uri = jira.issue(issue.resultId(), "/transitions");
+    JsonNode ways = jira.http.fetch(uri).path("transitions");
+    JsonNode way =
+        ways.valueStream()
+            .filter(each -> each.path("to").path("name").asText().equalsIgnoreCase(status))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new RejectedException(
+                        new Rejection(
+                            Codes.VALUE_WOULD_CHANGE,
+                            "status: one transition leads only to "
+                                + Words.list(
+                                    ways.valueStream()
+                                        .map(each -> each.path("to").path("name").asText())
+                                        .toList())
+                                + ": \""
+                                + status
+                                + "\"")));
+    return Optional.of(
+        Call.json(
+            "POST",
+            uri,
+            Json.object().set("transition", Json.object().put("id", way.path("id").asText()))));
+  }
+
+  /**
+   * A repeat of a transition that worked is refused, so the status decides. Once fields are
+   * written, a refusal is only a warning.
+   */
+  private void move(Held issue, Call call, String status, boolean mayFail) {
+    try {
+      jira.http.write(call).orReject();
+    } catch (RejectedException e) {
+      if (mayFail && !isIn(requireNonNullElse(read(issue, true), issue), status)) {
+        throw e;
+      }
+    }
+  }
+
+  private static boolean isIn(Held issue, String status) {
+    return Json.read(issue.json()).path("status").asText().equalsIgnoreCase(status);
+  }
+
+  private ObjectNode fieldsOf(ObjectNode values) {
+    ObjectNode fields = Json.object();
+    screens.fields.stream()
+        .filter(
+            field ->
+                !field.id().matches("status|issuetype")
+                    && (values.has(field.name()) || values.has(field.name() + IssueField.RICH)))
+        .forEach(field -> fields.set(field.id(), field.written(values)));
+    return fields;
+  }
+
+  private List<String> ids() {
+    return screens.fields.stream().map(IssueField::id).toList();
+  }
+
+  /** Without the marker, which is no part of the row. */
+  private Held held(JsonNode issue) {
+    ObjectNode row = row(issue, screens.fields, false);
+    marker
+        .map(IssueField::name)
+        .ifPresent(
+            name -> {
+              if (row.get(name) instanceof ArrayNode labels) {
+                labels.removeIf(label -> MARK.matcher(label.asText()).matches());
+              }
+              if (row.path(name).isArray()
+                  ? row.path(name).isEmpty()
+                  : MARK.matcher(row.path(name).asText()).matches()) {
+                row.putNull(name);
+              }
+            });
+    return new Held(issue.path("id").asText(), Json.write(row));
+  }
+}

@@ -1,0 +1,233 @@
+package dev.layover.connector.http.jira;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Column;
+import dev.layover.connector.Document;
+import dev.layover.connector.Extract;
+import dev.layover.connector.Filter;
+import dev.layover.connector.JsonValues;
+import dev.layover.connector.Narrowing;
+import dev.layover.connector.Origin;
+import dev.layover.connector.Parents;
+import dev.layover.connector.Request;
+import dev.layover.connector.Source;
+import dev.layover.connector.Table;
+import dev.layover.connector.http.PageSize;
+import dev.layover.postgres.CopyLine;
+import dev.layover.run.Ahead;
+import dev.layover.text.Json;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A site's issues, comments and attachments. */
+record JiraSource(Jira jira) implements Source {
+  private static final int LONGEST_PAGE = 100;
+  private static final DateTimeFormatter MINUTES =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm", Locale.ROOT);
+
+  @Override
+  public Catalog catalog() {
+    jira.fields();
+    return new Catalog(
+        jira.list(jira.at("/project/search"), "values").stream()
+            .map(project -> project.path("key").asText())
+            .flatMap(key -> Stream.of(key, key + Jira.COMMENTS))
+            .flatMap(name -> find(name).stream())
+            .toList());
+  }
+
+  @Override
+  public Optional<Table> find(String name) {
+    return jira.find(name, key -> columns());
+  }
+
+  @Override
+  public String address(Table table) {
+    return jira.http.site().place() + " " + table.fullName();
+  }
+
+  @Override
+  public List<String> readBy(Table table) {
+    return Jira.isComments(table) ? List.of("issue_id") : List.of();
+  }
+
+  @Override
+  public Extract extract(Table table, Request request) {
+    String narrowed = narrowed(request.filter(), table.columns());
+    Parents parents = request.parents();
+    if (parents != null) {
+      return rows(
+          table.name(),
+          table.columns(),
+          false,
+          request,
+          (from, pass) -> {
+            try (Ahead<List<ObjectNode>> reads =
+                new Ahead<>(
+                    request.threads(),
+                    comments -> comments.stream().takeWhile(pass).forEach(taken -> {}))) {
+              parents.eachPage(
+                  page ->
+                      page.forEach(issue -> reads.add(() -> JiraComments.of(jira, issue.get(0)))));
+              reads.finish();
+            }
+          });
+    }
+    return rows(
+        table.name(),
+        table.columns(),
+        true,
+        request,
+        (from, pass) ->
+            search(
+                "project = "
+                    + Jira.quoted(table.name())
+                    + narrowed
+                    + (from.rows() == 0
+                        ? ""
+                        : " AND key > " + Jira.quoted(requireNonNull(from.lastRow().get(1))))
+                    + " ORDER BY key ASC",
+                request,
+                pass));
+  }
+
+  /** The query is JQL. */
+  @Override
+  public Extract extract(String query, Request request) {
+    narrowed(request.filter(), columns());
+    return rows(
+        "the query", columns(), false, request, (from, pass) -> search(query, request, pass));
+  }
+
+  @Override
+  public Optional<BiConsumer<List<String>, Consumer<Document>>> attachments(
+      @Nullable Table table, int threads) {
+    return table != null && Jira.isComments(table)
+        ? Optional.empty()
+        : Optional.of(
+            (issues, receiver) -> {
+              try (Ahead<List<Document>> reads =
+                  new Ahead<>(threads, documents -> documents.forEach(receiver))) {
+                issues.forEach(
+                    issue ->
+                        reads.add(
+                            () ->
+                                jira.attachmentsOf(issue).stream()
+                                    .map(file -> document(issue, file))
+                                    .toList()));
+                reads.finish();
+              }
+            });
+  }
+
+  @Override
+  public void close() {}
+
+  private Document document(String issue, JsonNode file) {
+    String id = file.path("id").asText();
+    long size = file.path("size").asLong(-1);
+    return new Document(
+        id,
+        issue,
+        file.path("filename").asText(),
+        Json.text(file.get("mimeType")),
+        size,
+        null,
+        List.of(
+                jira.http.site().place(),
+                id,
+                size,
+                file.path("created").asText(),
+                file.path("filename").asText())
+            .toString(),
+        () -> jira.http.download(jira.bytesOf(id)));
+  }
+
+  private List<Column> columns() {
+    return Stream.concat(
+            JiraIssues.OWN.stream(),
+            jira.fields().stream().flatMap(field -> field.columns(true).stream()))
+        .toList();
+  }
+
+  private void search(String jql, Request request, Predicate<ObjectNode> pass) {
+    List<IssueField> fields = jira.fields();
+    jira.search(
+        jql,
+        fields.stream().map(IssueField::id).toList(),
+        new PageSize(Math.min(LONGEST_PAGE, request.pageRows()), request.pageBytes()),
+        issue -> pass.test(JiraIssues.row(issue, fields, true)));
+  }
+
+  private static Extract rows(
+      String name,
+      List<Column> columns,
+      boolean resumes,
+      Request request,
+      BiConsumer<Extract.Bookmark, Predicate<ObjectNode>> read) {
+    long limit = request.filter() == null ? request.limit() : Request.ALL;
+    return new Extract(
+        columns,
+        0,
+        resumes,
+        "",
+        (from, receiver) -> {
+          CopyLine line = new CopyLine();
+          long[] count = {from.rows()};
+          read.accept(
+              from,
+              row -> {
+                if (count[0]++ < limit) {
+                  columns.forEach(
+                      column -> line.add(JsonValues.staged(column, row.path(column.name()))));
+                  receiver.accept(line.end());
+                }
+                return count[0] < limit;
+              });
+        },
+        new Extract.Findings(Map.of("from", name), List.of(), Origin.API));
+  }
+
+  /**
+   * JQL fails on a name that it does not know, and compares texts loosely, so only the two times
+   * are left to it.
+   */
+  private static String narrowed(@Nullable Filter filter, List<Column> columns) {
+    return Narrowing.of(
+            filter,
+            columns,
+            (column, test) -> {
+              if (!column.name().matches("created|updated")) {
+                return List.of();
+              }
+              return test.operator().equals(Filter.NO_TIME)
+                  ? List.of(column.name() + " is EMPTY")
+                  : Narrowing.bound(test)
+                      .map(
+                          time ->
+                              column.name()
+                                  + " "
+                                  + test.operator().charAt(0)
+                                  + "= "
+                                  + Jira.quoted(MINUTES.format(time)))
+                      .stream()
+                      .toList();
+            })
+        .stream()
+        .map(alternatives -> " AND (" + String.join(" OR ", alternatives) + ")")
+        .collect(joining());
+  }
+}

@@ -1,0 +1,101 @@
+package dev.layover.connector.http.jira;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.Codes;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.http.Site;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Words;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What can be set in a project's new issues, by issue type. */
+final class Screens {
+  final String key;
+  final String projectId;
+
+  /** Those that some issue type can be given, and the status. */
+  final List<IssueField> fields;
+
+  private final List<JsonNode> types;
+  private final Map<String, Set<String>> settable = new HashMap<>();
+
+  Screens(Jira jira, String key) {
+    this.key = key;
+    projectId = jira.project(key).path("id").asText();
+    String path = "/issue/createmeta/" + key + "/issuetypes";
+    types = jira.list(jira.at(path), "issueTypes", "values");
+    if (types.isEmpty()) {
+      throw new RefusedException(
+          "The user of \""
+              + jira.http.endpoint().name()
+              + "\" may create no issues in "
+              + key
+              + ".\nGive it the permission to.");
+    }
+    types.stream()
+        .map(type -> type.path("id").asText())
+        .forEach(
+            id ->
+                settable.put(
+                    id,
+                    jira
+                        .list(jira.at(path + "/" + Site.segment(id)), "fields", "results", "values")
+                        .stream()
+                        .map(field -> field.path("fieldId").asText())
+                        .collect(Collectors.toSet())));
+    fields =
+        jira.fields().stream()
+            .filter(
+                field ->
+                    field.id().matches("status|issuetype")
+                        || (!field.id().matches("project|issuelinks")
+                            && settable.values().stream()
+                                .anyMatch(ids -> ids.contains(field.id()))))
+            .toList();
+  }
+
+  /**
+   * The id of the issue type with this name; with none, of Task or else the first that is no
+   * subtask.
+   */
+  String typeId(@Nullable String name) {
+    return types.stream()
+        .filter(
+            type ->
+                type.path("name")
+                    .asText()
+                    .equalsIgnoreCase(requireNonNullElse(name, "Task").strip()))
+        .findFirst()
+        .or(
+            () ->
+                types.stream()
+                    .filter(type -> name == null && !type.path("subtask").asBoolean())
+                    .findFirst())
+        .map(type -> type.path("id").asText())
+        .orElseThrow(
+            () ->
+                new RejectedException(
+                    new Rejection(
+                        Codes.VALUE_WOULD_CHANGE,
+                        "issuetype: "
+                            + key
+                            + " has only "
+                            + Words.list(
+                                types.stream().map(type -> type.path("name").asText()).toList())
+                            + ": \""
+                            + name
+                            + "\"")));
+  }
+
+  boolean takes(String typeId, IssueField field) {
+    return settable.getOrDefault(typeId, Set.of()).contains(field.id());
+  }
+}

@@ -1,0 +1,149 @@
+package dev.layover.connector.http.rest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Loss;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.call.UnansweredException;
+import dev.layover.connector.http.Call;
+import dev.layover.connector.http.Http;
+import dev.layover.connector.http.Reply;
+import dev.layover.run.StoppedException;
+import dev.layover.text.Json;
+import java.net.URLDecoder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The call that creates a record or uploads a file, under an Idempotency-Key where the API honours
+ * one.
+ */
+record Creation(Http http, Route route) {
+  /** Servers forget keys after a time of their own choosing. */
+  private static final Duration KEY_LIFE = Duration.ofHours(1);
+
+  private static final int MOST_REPEATS = 6;
+
+  ObjectNode claim(ObjectNode values) {
+    ObjectNode claim = Json.object().set("values", values);
+    return Boolean.parseBoolean(route.get("idempotency_keys", ""))
+        ? claim.put("key", UUID.randomUUID().toString()).put("at", Instant.now().toString())
+        : claim;
+  }
+
+  /** The record as the reply has it, with at least its id. The id that the row gave may be null. */
+  ObjectNode send(JsonNode claim, Call call, @Nullable String givenId, Consumer<Boolean> leaving) {
+    Reply reply = http.once(keyed(claim, call), leaving);
+    if (!reply.isOk()) {
+      leaving.accept(false);
+    }
+    if (reply.status() == 403 && http.read(Call.get(call.uri())).status() == 403) {
+      throw http.refusedSignIn(reply);
+    }
+    if (reply.status() == 405
+        || (reply.status() == 404
+            && route.placeholders().isEmpty()
+            && http.read(Call.get(call.uri())).isAbsent()
+            && (!reply.json().isObject() || reply.json().isEmpty()))) {
+      throw new StoppedException(
+          "\""
+              + http.endpoint().name()
+              + "\" answers "
+              + call.method()
+              + " "
+              + route.path()
+              + " with "
+              + reply.summary()
+              + "\nCheck the table's \"to:\" and the connection's URL. No row was failed for it.");
+    }
+    return recordOf(reply.orReject(), givenId);
+  }
+
+  /** Repeats a call under its key, if it has one that still holds. Empty if that cannot tell. */
+  Optional<ObjectNode> repeat(
+      JsonNode claim, Loss loss, Supplier<Call> call, @Nullable String givenId) {
+    for (int tries = 0;
+        tries < MOST_REPEATS
+            && claim.has("key")
+            && loss.way() != Loss.Way.LONG_AGO
+            && Instant.parse(claim.path("at").asText()).plus(KEY_LIFE).isAfter(Instant.now());
+        tries++) {
+      try {
+        Reply reply = http.once(keyed(claim, call.get()), out -> {});
+        // 409 means that the first is still at work. Other refusals may be of the repeat alone.
+        if (reply.status() != 409) {
+          return reply.isOk() ? Optional.of(recordOf(reply, givenId)) : Optional.empty();
+        }
+        tries -=
+            Instant.now().isBefore(loss.at().plus(http.endpoint().api().timeout())) && tries > 3
+                ? 1
+                : 0;
+      } catch (UnansweredException e) {
+        LoggerFactory.getLogger(Creation.class)
+            .info("A repeated call went unanswered: {}", e.getMessage());
+      }
+      http.endpoint().audience().stop().pause(Duration.ofMillis(50L << tries));
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Where there is no way to know. An outage is found out here, before it puts more rows in doubt.
+   */
+  RejectedException doubt(Loss loss, String path, String because) {
+    if (loss.way() != Loss.Way.LONG_AGO) {
+      http.patiently(() -> http.once(Call.get(http.site().at(path, "limit", "1")), out -> {}));
+    }
+    return loss.doubt(because);
+  }
+
+  private ObjectNode recordOf(Reply reply, @Nullable String givenId) {
+    ObjectNode record =
+        route.recordIn(reply.json()) instanceof ObjectNode found ? found : Json.object();
+    if (route.idOf(record) != null) {
+      return record;
+    }
+    String id =
+        Optional.ofNullable(givenId)
+            .or(
+                () ->
+                    reply
+                        .headers()
+                        .firstValue("Location")
+                        .filter(link -> reply.status() == 201)
+                        .map(
+                            link ->
+                                URLDecoder.decode(
+                                    link.replaceAll("[?#].*|/+$", "")
+                                        .replaceFirst(".*/", "")
+                                        .replace("+", "%2B"),
+                                    UTF_8)))
+            .filter(text -> !text.isEmpty())
+            .orElseThrow(
+                () ->
+                    new UnansweredException(
+                        0,
+                        "the server answered "
+                            + reply.status()
+                            + (reply.json().isContainerNode()
+                                ? " with no \""
+                                    + route.id()
+                                    + "\"; name its path with \"id:\" or \"record:\""
+                                : " with no whole JSON")));
+    return Json.object().put(route.id(), id);
+  }
+
+  private static Call keyed(JsonNode claim, Call call) {
+    return claim.has("key")
+        ? call.with("Idempotency-Key", '"' + claim.path("key").asText() + '"')
+        : call;
+  }
+}

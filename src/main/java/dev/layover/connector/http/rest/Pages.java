@@ -1,0 +1,353 @@
+package dev.layover.connector.http.rest;
+
+import static dev.layover.text.Words.count;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.http.Call;
+import dev.layover.connector.http.Http;
+import dev.layover.connector.http.Reply;
+import dev.layover.connector.http.Site;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
+import dev.layover.text.Digest;
+import dev.layover.text.JsonPaths;
+import dev.layover.text.Words;
+import java.net.URI;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the pages of a list, each of which is known by its URL. It never ends early in silence. */
+record Pages(Http http, Route route) {
+  private static final List<String> LISTS =
+      List.of("data", "items", "results", "result", "records", "value", "values", "content");
+  private static final List<String> NEXT_URLS =
+      List.of(
+          "next",
+          "next_page",
+          "next_url",
+          "links.next",
+          "links.next.href",
+          "_links.next.href",
+          "@odata.nextLink",
+          "paging.next",
+          "paging.next.link",
+          "pagination.next",
+          "meta.next");
+  private static final List<String> CURSORS =
+      List.of(
+          "next_cursor",
+          "nextCursor",
+          "next_page_token",
+          "nextPageToken",
+          "next",
+          "meta.next_cursor",
+          "meta.next",
+          "cursor");
+  private static final List<String> TOTALS =
+      List.of(
+          "total",
+          "total_count",
+          "totalCount",
+          "totalElements",
+          "count",
+          "meta.total",
+          "meta.total_count",
+          "pagination.total");
+  private static final Pattern MORE = Pattern.compile("(?i)has_?(more|next(_?page)?)|more");
+  private static final Pattern ONWARD =
+      Pattern.compile(
+          "(?i)next(_?(page|cursor|offset|token|page_?token|link|url))?|cursor|continuation(_?token)?");
+
+  /** The first page said that there is no such list, or that it may not be read. */
+  static final class NoList extends RuntimeException {
+    private static final long serialVersionUID = 1;
+    final transient Reply reply;
+
+    NoList(Reply reply) {
+      super(reply.summary(), null, false, false);
+      this.reply = reply;
+    }
+  }
+
+  /** Is given each page, and returns whether to go on. */
+  interface Visitor {
+    boolean visit(URI page, List<JsonNode> records);
+  }
+
+  URI first(String path) {
+    URI uri = http.site().at(path);
+    if (route.get("page_size").isPresent() || route.get("size_parameter").isPresent()) {
+      uri =
+          Site.with(
+              uri,
+              route.get("size_parameter", way().equals("page") ? "per_page" : "limit"),
+              route.get("page_size", "100"));
+    }
+    return way().equals("page")
+        ? Site.with(uri, parameter(), route.get("first_page", "1"))
+        : way().equals("offset") ? Site.with(uri, parameter(), "0") : uri;
+  }
+
+  /** So many records came before the page to start from. */
+  void walk(URI start, long before, Visitor visitor) {
+    Set<String> visited = new HashSet<>();
+    List<JsonNode> previous = List.of();
+    long seen = before;
+    long total = 0;
+    int widest = 1;
+    int empty = 0;
+    for (URI page = start; page != null; ) {
+      if (!visited.add(Digest.of(page.toString()).substring(0, 20))) {
+        throw fault("its pages lead in a circle.\nCheck \"paging:\" and \"next:\".");
+      }
+      boolean isFirst = visited.size() == 1 && before == 0;
+      Reply reply = http.read(Call.get(page));
+      if (!reply.isOk() || reply.size() < 0) {
+        if (isFirst && !reply.isOk()) {
+          throw new NoList(reply);
+        }
+        if (!(reply.isAbsent() && way().equals("page") && seen >= total)) {
+          throw http.unreadable(reply);
+        }
+        return;
+      }
+      List<JsonNode> records = recordsOf(reply);
+      if (!records.isEmpty() && records.equals(previous) && way().matches("page|offset|keyset")) {
+        throw fault(
+            "it gives the same page again, so it does not know the parameter \""
+                + parameter()
+                + "\".\nName the right one with \"page_parameter:\".");
+      }
+      // Where pages are counted, a record that is added meanwhile pushes another onto the next.
+      Set<JsonNode> repeated =
+          way().matches("page|offset|keyset") ? Set.copyOf(previous) : Set.of();
+      if (!visitor.visit(
+          page,
+          records.stream()
+              .filter(record -> route.idOf(record) == null || !repeated.contains(record))
+              .toList())) {
+        return;
+      }
+      seen += records.size();
+      total = totalOf(reply).orElse(total);
+      widest = Math.max(widest, records.size());
+      empty = records.isEmpty() ? empty + 1 : 0;
+      previous = records.isEmpty() ? previous : records;
+      boolean more =
+          reply.next().isPresent()
+              || seen < total
+              || members(reply.json())
+                  .anyMatch(
+                      member ->
+                          MORE.matcher(member.getKey()).matches() && member.getValue().asBoolean());
+      page =
+          switch (way()) {
+            case "page" -> empty < (more ? 50 : 2) ? advanced(page, 1) : null;
+            case "offset" ->
+                empty < (more ? 50 : 2)
+                    ? advanced(page, records.isEmpty() ? widest : records.size())
+                    : null;
+            case "keyset" ->
+                records.isEmpty()
+                    ? null
+                    : Site.with(
+                        page,
+                        parameter(),
+                        Optional.ofNullable(route.idOf(records.get(records.size() - 1)))
+                            .orElseThrow(
+                                () ->
+                                    fault(
+                                        "a record has no "
+                                            + route.id()
+                                            + " to page by.\nName its id with \"id:\".")));
+            case "cursor" -> afterCursor(page, reply);
+            case "none" -> null;
+            default -> linked(page, reply);
+          };
+      if (page == null
+          && (seen < total || (way().matches("|cursor") && announcesMore(reply.json(), isFirst)))) {
+        throw fault(
+            "it gave "
+                + count(seen, "record")
+                + ", and says that it has "
+                + (seen < total ? Words.number(total) : "more")
+                + ".\nSay how it pages, with \"paging:\" and \"next:\". If its count is not to be trusted, say \"total: none\".");
+      }
+      if (page == null
+          && isFirst
+          && way().isEmpty()
+          && Set.of(10L, 20L, 25L, 30L, 50L, 100L, 200L, 250L, 500L, 1_000L).contains(seen)
+          && total == 0
+          && route.placeholders().isEmpty()) {
+        http.endpoint()
+            .audience()
+            .notes()
+            .accept(
+                route.path()
+                    + " gave just "
+                    + seen
+                    + " records and no link to more. If that is only its first page, say how it pages with \"paging:\"; if not, say \"paging: none\".");
+      }
+    }
+  }
+
+  private String way() {
+    return route.get("paging", "");
+  }
+
+  private String parameter() {
+    return route.get("page_parameter", way().equals("keyset") ? "after" : way());
+  }
+
+  private URI advanced(URI page, int by) {
+    return Site.with(
+        page,
+        parameter(),
+        Long.toString(Long.parseLong(Site.parameter(page, parameter()).orElseThrow()) + by));
+  }
+
+  private @Nullable URI afterCursor(URI page, Reply reply) {
+    boolean ended =
+        members(reply.json())
+            .anyMatch(
+                member ->
+                    MORE.matcher(member.getKey()).matches() && !member.getValue().asBoolean(true));
+    return ended
+        ? null
+        : texts(reply, "next", CURSORS)
+            .findFirst()
+            .map(cursor -> Site.with(page, parameter(), cursor))
+            .orElse(null);
+  }
+
+  private @Nullable URI linked(URI page, Reply reply) {
+    Optional<String> link =
+        reply
+            .next()
+            .or(
+                () ->
+                    texts(reply, "next", NEXT_URLS)
+                        .filter(
+                            text ->
+                                route.get("next").isPresent()
+                                    || text.matches("(?is)https?://.*|[/?].*"))
+                        .findFirst());
+    if (link.isEmpty()) {
+      return null;
+    }
+    URI next =
+        http.site()
+            .follow(reply.call().uri(), link.get())
+            .orElseThrow(
+                () ->
+                    fault(
+                        "the link to the page after "
+                            + page.getRawPath()
+                            + " is no URL.\nCheck \"paging:\" and \"next:\"."));
+    if (!http.site().isHome(next)) {
+      throw fault(
+          "its next page is at "
+              + Site.origin(next)
+              + ", where Layover takes no credentials.\nIf the API is there, correct the connection's URL; or page by another \"paging:\".");
+    }
+    return next;
+  }
+
+  private List<JsonNode> recordsOf(Reply reply) {
+    JsonNode body = reply.json();
+    if (reply.status() == 204) {
+      return List.of();
+    }
+    List<JsonNode> lists = body.valueStream().filter(JsonNode::isArray).toList();
+    JsonNode list =
+        route
+            .get("records")
+            .map(path -> JsonPaths.at(body, path))
+            .orElseGet(
+                () ->
+                    body.isArray()
+                        ? body
+                        : LISTS.stream()
+                            .map(body::path)
+                            .filter(JsonNode::isArray)
+                            .findFirst()
+                            .orElse(
+                                lists.size() == 1 && route.idOf(body) == null
+                                    ? lists.get(0)
+                                    : body));
+    if (Stream.of("error", "errors")
+        .map(body::path)
+        .anyMatch(error -> !error.isEmpty() || (error.isTextual() && !error.asText().isEmpty()))) {
+      throw new StoppedException(
+          "A page of "
+              + route.path()
+              + " comes with an error, so it may not be whole"
+              + (reply.complaint().isEmpty() ? "." : ": " + reply.complaint()));
+    }
+    if (!list.isArray() || !list.valueStream().allMatch(JsonNode::isObject)) {
+      throw fault(
+          "its reply has no list of objects "
+              + route.get("records").map(path -> "at " + path).orElse("where Layover looks")
+              + ". It has: "
+              + Words.list(body.properties().stream().map(Map.Entry::getKey).toList())
+              + ".\nName the list with \"records:\", as in records: $.data.items");
+    }
+    return list.valueStream().toList();
+  }
+
+  private Optional<Long> totalOf(Reply reply) {
+    return "none".equals(route.get("total", ""))
+        ? Optional.empty()
+        : texts(reply, "total", TOTALS)
+            .filter(text -> text.matches("\\d{1,18}"))
+            .map(Long::valueOf)
+            .findFirst()
+            .or(reply::total);
+  }
+
+  /** What a reply has at the path that a key of the project gives, or else at the usual ones. */
+  private Stream<String> texts(Reply reply, String key, List<String> usual) {
+    return route.get(key).map(List::of).orElse(usual).stream()
+        .map(path -> JsonPaths.field(reply.json(), path))
+        .filter(node -> node.isTextual() || node.isNumber())
+        .map(JsonNode::asText)
+        .filter(text -> !text.isEmpty());
+  }
+
+  private static boolean announcesMore(JsonNode body, boolean isFirst) {
+    if (members(body).anyMatch(member -> MORE.matcher(member.getKey()).matches())) {
+      return members(body)
+          .anyMatch(
+              member -> MORE.matcher(member.getKey()).matches() && member.getValue().asBoolean());
+    }
+    return members(body)
+        .anyMatch(
+            member -> {
+              JsonNode value = member.getValue();
+              return ONWARD.matcher(member.getKey()).matches()
+                  ? !value.isEmpty()
+                      || (value.isTextual() && !value.asText().isEmpty())
+                      || value.asLong() > 0
+                  : isFirst
+                      && member.getKey().matches("(?i)total_?pages|last_?page|page_?count|pages")
+                      && value.asLong() > 1;
+            });
+  }
+
+  /** Those of a reply, and of the objects in it. */
+  private static Stream<Map.Entry<String, JsonNode>> members(JsonNode body) {
+    return body.properties().stream()
+        .flatMap(
+            member -> Stream.concat(Stream.of(member), member.getValue().properties().stream()));
+  }
+
+  private RefusedException fault(String why) {
+    return new RefusedException(route.path() + ": " + why);
+  }
+}

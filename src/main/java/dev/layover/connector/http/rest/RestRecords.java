@@ -1,0 +1,405 @@
+package dev.layover.connector.http.rest;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Codes;
+import dev.layover.connector.Column;
+import dev.layover.connector.Held;
+import dev.layover.connector.JsonValues;
+import dev.layover.connector.Loss;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Table;
+import dev.layover.connector.call.Index;
+import dev.layover.connector.call.Resource;
+import dev.layover.connector.http.Call;
+import dev.layover.connector.http.Http;
+import dev.layover.connector.http.Reply;
+import dev.layover.connector.http.Site;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Json;
+import dev.layover.text.JsonPaths;
+import dev.layover.text.Words;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The records at one path. */
+final class RestRecords implements Resource {
+  /**
+   * In a record's JSON: the fields that a reply left out, and that are taken to be as they were
+   * sent.
+   */
+  private static final String ASSUMED = "layover:assumed";
+
+  private static final Pattern BOOKKEEPING =
+      Pattern.compile(
+          "(?i)_?(last_?)?(updated|modified)(_?(at|on|time|date))?|_?etag|_rev|_?links|.*_count");
+
+  private final Http http;
+  private final Route route;
+  private final AtomicBoolean quotesIds;
+  private final Creation creation;
+  private final Index index;
+
+  /** The columns whose names are paths. */
+  private final Set<String> nested = ConcurrentHashMap.newKeySet();
+
+  private final Set<String> ours = ConcurrentHashMap.newKeySet();
+  private volatile boolean ignoresQueries;
+
+  RestRecords(Http http, Route route, AtomicBoolean quotesIds) {
+    this.http = http;
+    this.route = route;
+    this.quotesIds = quotesIds;
+    creation = new Creation(http, route);
+    index =
+        new Index(
+            this,
+            receiver ->
+                list(
+                    Json.object(),
+                    Json.object(),
+                    record -> {
+                      receiver.accept(record);
+                      return true;
+                    }));
+  }
+
+  void know(Table table) {
+    for (Column column : table.columns()) {
+      if (ours.add(column.name()) && column.name().matches(".*[.\\[].*")) {
+        nested.add(column.name());
+      }
+    }
+  }
+
+  @Override
+  public Table table() {
+    return route.table();
+  }
+
+  @Override
+  public JsonNode key(String resultId) {
+    return Json.read(!quotesIds.get() && isNumber(resultId) ? resultId : Json.write(resultId));
+  }
+
+  /** A marker field that the row does not fill gets a value that nothing else has. */
+  @Override
+  public ObjectNode claim(ObjectNode values) {
+    route.collection(values);
+    Optional<String> marker =
+        route.get("marker").filter(name -> Json.text(values.get(name)) == null);
+    marker.ifPresent(name -> values.put(name, "layover-" + UUID.randomUUID()));
+    return creation.claim(values).put("marked", marker.isPresent());
+  }
+
+  @Override
+  public Held create(JsonNode claim, Consumer<Boolean> leaving) {
+    JsonNode values = claim.path("values");
+    return index.note(
+        held(creation.send(claim, call(values), route.idOf(values), leaving), values));
+  }
+
+  @Override
+  public Optional<Held> settle(JsonNode claim, Loss loss) {
+    ObjectNode values = (ObjectNode) claim.path("values");
+    String givenId = route.idOf(values);
+    Optional<ObjectNode> repeated = creation.repeat(claim, loss, () -> call(values), givenId);
+    if (repeated.isPresent()) {
+      return Optional.of(index.note(held(repeated.get(), values)));
+    }
+    Optional<String> marker = route.get("marker").filter(values::has);
+    if (marker.isEmpty() && givenId == null) {
+      throw creation.doubt(
+          loss,
+          route.collection(values),
+          "The project names no marker, and no idempotency key could tell.");
+    }
+    Optional<Held> found =
+        http.await(
+            loss,
+            () ->
+                marker.isPresent()
+                    ? marked(marker.get(), values, loss)
+                    : withId(requireNonNull(givenId), values, loss));
+    // A value of the row's own may be somebody else's record's too.
+    if (found.isPresent()
+        && !claim.path("marked").asBoolean()
+        && !values.properties().stream()
+            .allMatch(
+                field -> {
+                  JsonNode there = Json.read(found.get().json()).get(field.getKey());
+                  return there == null || JsonValues.same(field.getValue(), there);
+                })) {
+      throw loss.doubt(
+          "Record "
+              + found.get().resultId()
+              + " has its "
+              + marker.orElse(route.id())
+              + ", but other values.");
+    }
+    return found.map(index::note);
+  }
+
+  @Override
+  public @Nullable Held read(Held known, boolean exact) {
+    JsonNode was = Json.read(known.json());
+    Optional<String> path = route.item(known.resultId(), was);
+    Reply reply = path.map(item -> http.read(Call.get(http.site().at(item)))).orElse(null);
+    if (reply == null || reply.status() == 405) {
+      if (exact) {
+        throw new RejectedException(
+            new Rejection(
+                Codes.CANNOT_CHANGE,
+                "its record cannot be read, so others' edits would not show",
+                "Give the path of one record with \"item:\"."));
+      }
+      return known.json().isEmpty() ? null : known;
+    }
+    if (reply.isAbsent()) {
+      return null;
+    }
+    if (!reply.isOk() || !(route.recordIn(reply.json()) instanceof ObjectNode record)) {
+      throw http.unreadable(reply);
+    }
+    flatten(record, was);
+    if (route.idOf(record) == null) {
+      record.put(route.id(), known.resultId());
+    }
+    Set<String> assumed =
+        was.path(ASSUMED).valueStream().map(JsonNode::asText).collect(Collectors.toSet());
+    was.properties().stream()
+        .map(Map.Entry::getKey)
+        .filter(name -> !record.has(name) && ours.contains(name) && !assumed.contains(name))
+        .forEach(record::putNull);
+    return new Held(known.resultId(), Json.write(record));
+  }
+
+  @Override
+  public Held update(Held record, ObjectNode values) {
+    ObjectNode now = (ObjectNode) Json.read(record.json());
+    Stream.concat(route.placeholders().stream(), Stream.of(route.id()))
+        .filter(values::has)
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw new RejectedException(
+                  new Rejection(
+                      Codes.CANNOT_CHANGE,
+                      name + " is in its record's path, and cannot be changed",
+                      "To create the record anew, set result_id to null."));
+            });
+    String method = route.get("update_method", "patch").toUpperCase(Locale.ROOT);
+    ObjectNode base = now.deepCopy().without(nested);
+    if (!method.equals("PUT")) {
+      // Many servers replace a nested object whole, so its other members go along.
+      base.retain(
+          values.properties().stream()
+              .map(Map.Entry::getKey)
+              .filter(nested::contains)
+              .map(name -> JsonPaths.plain(name).replaceFirst("\\..*", ""))
+              .toList());
+    }
+    http.write(Call.json(method, itemOf(record), route.body(base, values))).orReject();
+    Held after = read(new Held(record.resultId(), Json.write(now.setAll(values))), true);
+    return index.note(
+        Optional.ofNullable(after)
+            .orElseThrow(
+                () ->
+                    new RejectedException(
+                        new Rejection(
+                            Codes.RECORD_MISSING,
+                            "its record is gone since it was updated: \""
+                                + record.resultId()
+                                + "\""))));
+  }
+
+  @Override
+  public void delete(Held record) {
+    Reply reply = http.write(Call.of("DELETE", itemOf(record)));
+    if (!reply.isAbsent()) {
+      reply.orReject();
+    }
+  }
+
+  @Override
+  public List<Held> find(ObjectNode values, boolean ignoreCase) {
+    if (!route.placeholders().stream().allMatch(values::has)) {
+      throw new RejectedException(
+          new Rejection(
+              Codes.CANNOT_SEARCH,
+              route.path()
+                  + " can only be searched by "
+                  + Words.list(route.placeholders())
+                  + " as well"));
+    }
+    return (ignoreCase || ignoresQueries) && route.placeholders().isEmpty()
+        ? index.find(values, ignoreCase)
+        : search(values, values, ignoreCase);
+  }
+
+  /** A field that a record has gained is an edit too, unless it was known only in part. */
+  @Override
+  public List<String> edits(String earlier, String later) {
+    JsonNode was = Json.read(earlier);
+    Stream<String> gained =
+        was.has(ASSUMED) || earlier.isEmpty()
+            ? Stream.empty()
+            : Json.read(later).properties().stream()
+                .filter(
+                    field ->
+                        !was.has(field.getKey())
+                            && (!field.getValue().isEmpty()
+                                || !field.getValue().asText("").isEmpty()))
+                .map(Map.Entry::getKey);
+    List<String> named = List.of(route.get("volatile", "").split(",", -1));
+    JsonNode now = Json.read(later);
+    return Stream.concat(
+            Held.differences(earlier, later).stream()
+                .filter(name -> !JsonValues.same(was.get(name), now.get(name))),
+            gained)
+        .filter(
+            name ->
+                !named.contains(name)
+                    && (ours.contains(name) || !BOOKKEEPING.matcher(name).matches()))
+        .toList();
+  }
+
+  private Optional<Held> withId(String id, ObjectNode values, Loss loss) {
+    try {
+      return Optional.ofNullable(
+          read(new Held(id, Json.write(values.deepCopy().retain(route.placeholders()))), true));
+    } catch (RejectedException e) {
+      throw loss.doubt("Its record cannot be read.");
+    }
+  }
+
+  private Optional<Held> marked(String marker, ObjectNode values, Loss loss) {
+    List<Held> found;
+    try {
+      found = search(values, Json.object().set(marker, values.get(marker)), false);
+    } catch (RejectedException e) {
+      throw loss.doubt("Its marker cannot be looked for: " + e.rejection().subject());
+    }
+    if (found.size() > 1) {
+      throw loss.doubt("Several records have its " + marker + ".");
+    }
+    return found.stream().findFirst();
+  }
+
+  /** Asks with a parameter for each value, and checks what comes: a server may ignore them. */
+  private List<Held> search(JsonNode inPath, ObjectNode values, boolean ignoreCase) {
+    List<Held> found = new ArrayList<>();
+    list(
+        inPath,
+        ignoreCase ? Json.object() : values,
+        record -> {
+          if (Index.has(record, values, ignoreCase)) {
+            found.add(record);
+          } else {
+            ignoresQueries = true;
+          }
+          return found.size() < 2;
+        });
+    return found;
+  }
+
+  private void list(JsonNode inPath, ObjectNode query, Predicate<Held> receiver) {
+    Pages pages = new Pages(http, route);
+    URI uri = pages.first(route.collection(inPath));
+    for (Map.Entry<String, JsonNode> field : query.properties()) {
+      uri =
+          route.placeholders().contains(field.getKey())
+              ? uri
+              : Site.with(uri, field.getKey(), String.valueOf(Json.text(field.getValue())));
+    }
+    try {
+      pages.walk(
+          uri,
+          0,
+          (page, records) ->
+              records.stream()
+                  .allMatch(
+                      record -> {
+                        String id =
+                            Optional.ofNullable(route.idOf(record))
+                                .orElseThrow(
+                                    () ->
+                                        new RefusedException(
+                                            route.path() + ": a record has no " + route.id()));
+                        return receiver.test(
+                            new Held(
+                                id, Json.write(flatten((ObjectNode) record.deepCopy(), inPath))));
+                      }));
+    } catch (Pages.NoList | RefusedException e) {
+      throw new RejectedException(
+          new Rejection(
+              Codes.CANNOT_SEARCH,
+              "the destination cannot be searched: "
+                  + (e instanceof Pages.NoList ? route.path() + " answers " : "")
+                  + String.valueOf(e.getMessage()).replace('\n', ' ')));
+    }
+  }
+
+  private Call call(JsonNode values) {
+    return Call.json(
+        route.get("create_method", "post").toUpperCase(Locale.ROOT),
+        http.site().at(route.collection(values)),
+        route.body(Json.object(), values));
+  }
+
+  private URI itemOf(Held record) {
+    return http.site().at(route.item(record.resultId(), Json.read(record.json())).orElseThrow());
+  }
+
+  private Held held(ObjectNode record, JsonNode sent) {
+    flatten(record, sent);
+    List<String> left =
+        sent.properties().stream()
+            .map(Map.Entry::getKey)
+            .filter(name -> !record.has(name))
+            .toList();
+    left.forEach(name -> record.set(name, sent.get(name)));
+    if (left.stream().anyMatch(sent::hasNonNull)) {
+      left.forEach(record.putArray(ASSUMED)::add);
+    }
+    return new Held(requireNonNull(route.idOf(record)), Json.write(record));
+  }
+
+  /** Gives a record its nested values, and those of its path, under their columns' names too. */
+  private ObjectNode flatten(ObjectNode record, JsonNode inPath) {
+    nested.stream()
+        .filter(name -> !JsonPaths.at(record, name).isMissingNode())
+        .forEach(name -> record.set(name, JsonPaths.at(record, name)));
+    route.placeholders().stream()
+        .filter(inPath::has)
+        .forEach(name -> record.set(name, inPath.get(name)));
+    JsonNode id = record.path(route.id());
+    if (id.isTextual()
+        && isNumber(id.asText())
+        && record.size() > 1 + route.placeholders().size()) {
+      quotesIds.set(true);
+    }
+    return record;
+  }
+
+  private static boolean isNumber(String id) {
+    return id.matches("0|-?[1-9]\\d{0,30}");
+  }
+}

@@ -1,0 +1,231 @@
+package dev.layover.connector.http.rest;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Column;
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Extract;
+import dev.layover.connector.Parents;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Request;
+import dev.layover.connector.Source;
+import dev.layover.connector.Table;
+import dev.layover.connector.http.Http;
+import dev.layover.postgres.CopyLine;
+import dev.layover.postgres.CopyText;
+import dev.layover.run.Ahead;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
+import dev.layover.text.Json;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The lists of an API. Any record may bring a new member, so they are read packed: each as its
+ * place and its JSON.
+ */
+record RestSource(Http http) implements Source {
+  private static final List<Column> PACKED =
+      Stream.of("page", "position", "record")
+          .map(name -> Column.of(name, ColumnType.of("text", "text")))
+          .toList();
+
+  @Override
+  public Catalog catalog() {
+    return new Catalog(
+        http.endpoint().api().settings().keySet().stream()
+            .filter(path -> !path.isEmpty())
+            .map(path -> Route.of(http, path).table())
+            .toList());
+  }
+
+  @Override
+  public Optional<Table> find(String name) {
+    return Optional.of(Route.of(http, name).table());
+  }
+
+  @Override
+  public String address(Table table) {
+    return http.site().place() + " " + table.fullName();
+  }
+
+  @Override
+  public List<String> readBy(Table table) {
+    return Route.of(http, table.name()).placeholders();
+  }
+
+  @Override
+  public boolean isPacked() {
+    return true;
+  }
+
+  @Override
+  public Extract extract(Table table, Request request) {
+    Route route = Route.of(http, table.name());
+    long limit = request.filter() == null ? request.limit() : Request.ALL;
+    Parents parents = request.parents();
+    return new Extract(
+        PACKED,
+        0,
+        parents == null,
+        route.settings().toString(),
+        (from, receiver) -> {
+          if (parents == null) {
+            read(route, from, limit, receiver);
+          } else {
+            readChildren(route, parents, request.threads(), receiver);
+          }
+        },
+        null);
+  }
+
+  @Override
+  public Extract extract(String query, Request request) {
+    throw new RefusedException(
+        "a REST API takes no query.\nName its path, with any parameters, as in \"from: /contacts?status=open\", or use \"filter:\".");
+  }
+
+  @Override
+  public Extract unpack(Table table, Request request, Extract.Rows packed) {
+    return Unpacking.of(
+        Route.of(http, table.name()),
+        request,
+        receiver ->
+            packed.read(
+                Extract.Bookmark.START,
+                line -> receiver.accept(Json.read(requireNonNull(CopyText.decode(line, 3)[2])))));
+  }
+
+  @Override
+  public void close() {}
+
+  private void read(Route route, Extract.Bookmark from, long limit, Consumer<byte[]> receiver) {
+    Pages pages = new Pages(http, route);
+    boolean resumed = from.rows() > 0;
+    URI start =
+        resumed ? URI.create(requireNonNull(from.lastRow().get(0))) : pages.first(route.path());
+    long[] rows = {from.rows()};
+    try {
+      pages.walk(
+          start,
+          from.rows() - (resumed ? Long.parseLong(from.lastRow().get(1)) : 0),
+          (page, records) -> {
+            int first = resumed && page.equals(start) ? after(route, records, from) : 0;
+            for (int i = first; i < records.size() && rows[0] < limit; i++, rows[0]++) {
+              receiver.accept(pack(page.toString(), i + 1, records.get(i)));
+            }
+            return rows[0] < limit;
+          });
+    } catch (Pages.NoList e) {
+      throw refusal(route, e);
+    }
+  }
+
+  /** Where to go on in the page that was being read. */
+  private static int after(Route route, List<JsonNode> records, Extract.Bookmark from) {
+    JsonNode last = Json.read(requireNonNull(from.lastRow().get(2)));
+    String id = route.idOf(last);
+    int position = Integer.parseInt(from.lastRow().get(1));
+    if (id == null && position <= records.size() && records.get(position - 1).equals(last)) {
+      return position;
+    }
+    return 1
+        + IntStream.range(0, records.size())
+            .filter(i -> id != null && id.equals(route.idOf(records.get(i))))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new StoppedException(
+                            "The pages of "
+                                + route.path()
+                                + " have moved since the backup was interrupted.")
+                        .resumedBy("layover backup --restart"));
+  }
+
+  /**
+   * A parent that the API no longer has has no children. If it has none of them, the path is wrong.
+   */
+  private void readChildren(Route route, Parents parents, int threads, Consumer<byte[]> receiver) {
+    AtomicReference<Pages.NoList> absent = new AtomicReference<>();
+    AtomicBoolean any = new AtomicBoolean();
+    try (Ahead<List<byte[]>> reads = new Ahead<>(threads, lines -> lines.forEach(receiver))) {
+      parents.eachPage(
+          page ->
+              page.forEach(
+                  values ->
+                      reads.add(
+                          () -> {
+                            ObjectNode parent = Json.object();
+                            IntStream.range(0, values.size())
+                                .forEach(
+                                    i -> parent.put(route.placeholders().get(i), values.get(i)));
+                            List<byte[]> lines = new ArrayList<>();
+                            Pages pages = new Pages(http, route);
+                            try {
+                              pages.walk(
+                                  pages.first(route.collection(parent)),
+                                  0,
+                                  (uri, records) -> {
+                                    records.forEach(
+                                        record -> {
+                                          parent
+                                              .properties()
+                                              .forEach(
+                                                  value ->
+                                                      ((ObjectNode) record)
+                                                          .putIfAbsent(
+                                                              value.getKey(), value.getValue()));
+                                          lines.add(pack("", 0, record));
+                                        });
+                                    return true;
+                                  });
+                              any.set(true);
+                            } catch (Pages.NoList e) {
+                              if (!e.reply.isAbsent()) {
+                                throw refusal(route, e);
+                              }
+                              absent.set(e);
+                            } catch (RejectedException e) {
+                              throw new RefusedException(
+                                  "a parent's key is empty or only dots, which no path can hold.\nLeave that parent out with a \"filter:\".",
+                                  e);
+                            }
+                            return lines;
+                          })));
+      reads.finish();
+    }
+    Pages.NoList last = absent.get();
+    if (last != null && !any.get()) {
+      throw refusal(route, last);
+    }
+  }
+
+  private RuntimeException refusal(Route route, Pages.NoList e) {
+    return e.reply.status() == 403
+        ? http.refusedSignIn(e.reply)
+        : new RefusedException(route.path() + " answers " + e.reply.summary());
+  }
+
+  private static byte[] pack(String page, int position, JsonNode record) {
+    CopyLine line = new CopyLine();
+    line.add(page);
+    line.add(Integer.toString(position));
+    // Half a surrogate pair is no UTF-8.
+    line.add(
+        Pattern.compile("\\p{Cs}")
+            .matcher(Json.write(record))
+            .replaceAll(half -> "\\\\u" + Integer.toHexString(half.group().charAt(0))));
+    return line.end();
+  }
+}

@@ -1,0 +1,215 @@
+package dev.layover.connector.http.rest;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Codes;
+import dev.layover.connector.FileStore;
+import dev.layover.connector.FileTable;
+import dev.layover.connector.Held;
+import dev.layover.connector.Loss;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.StoredFile;
+import dev.layover.connector.Table;
+import dev.layover.connector.call.Resource;
+import dev.layover.connector.call.Uploads;
+import dev.layover.connector.http.Call;
+import dev.layover.connector.http.Http;
+import dev.layover.connector.http.Reply;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Json;
+import dev.layover.text.JsonPaths;
+import java.net.URI;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Files that are posted to a path, which has their record's key in its braces. */
+final class RestUploads implements Resource {
+  private final Http http;
+  private final Route route;
+  private final Table table;
+  private final FileStore store;
+  private final Creation creation;
+  private final AtomicBoolean warned = new AtomicBoolean();
+
+  RestUploads(Http http, Route route, Table table, FileStore store) {
+    this.http = http;
+    this.route = route;
+    this.table = table;
+    this.store = store;
+    creation = new Creation(http, route);
+    if (route.placeholders().stream().filter(name -> !name.equals(FileTable.NAME)).count() != 1
+        || route.placeholders().contains("id")) {
+      throw new RefusedException(
+          "The upload path "
+              + route.path()
+              + " must say which record a file belongs to, as in /matters/{parent_id}/files.");
+    }
+  }
+
+  @Override
+  public Table table() {
+    return table;
+  }
+
+  @Override
+  public ObjectNode claim(ObjectNode values) {
+    StoredFile file = StoredFile.of(values, store);
+    pathOf(file);
+    return creation.claim(values.put(FileTable.SIZE, file.size()));
+  }
+
+  @Override
+  public Held create(JsonNode claim, Consumer<Boolean> leaving) {
+    StoredFile file = StoredFile.of(claim.path("values"), store);
+    return checked(creation.send(claim, call(file), null, leaving), file, claim);
+  }
+
+  @Override
+  public Optional<Held> settle(JsonNode claim, Loss loss) {
+    StoredFile file = StoredFile.of(claim.path("values"), store);
+    return Optional.of(
+        checked(
+            creation
+                .repeat(claim, loss, () -> call(file), null)
+                .orElseThrow(
+                    () -> creation.doubt(loss, pathOf(file), "No idempotency key could tell.")),
+            file,
+            claim));
+  }
+
+  /** What the API does not say of a file is taken to be as it was. */
+  @Override
+  public @Nullable Held read(Held known, boolean exact) {
+    Optional<Reply> reply =
+        itemOf(known).map(uri -> http.patiently(() -> http.once(Call.get(uri), out -> {})));
+    if (reply.filter(Reply::isAbsent).isPresent() || known.json().isEmpty()) {
+      return null;
+    }
+    JsonNode record =
+        reply
+            .filter(Reply::isOk)
+            .map(found -> route.recordIn(found.json()))
+            .orElseGet(Json::object);
+    ObjectNode file = (ObjectNode) Json.read(known.json());
+    sizeOf(record).ifPresent(size -> file.put(FileTable.SIZE, size));
+    hashOf(record).ifPresent(hash -> file.put(FileTable.SHA256, hash.toLowerCase(Locale.ROOT)));
+    return new Held(known.resultId(), Json.write(file));
+  }
+
+  @Override
+  public Held update(Held record, ObjectNode values) {
+    throw FileTable.cannotChange("changed there");
+  }
+
+  @Override
+  public void delete(Held record) {
+    Reply reply =
+        http.write(
+            Call.of(
+                "DELETE",
+                itemOf(record)
+                    .orElseThrow(
+                        () ->
+                            new RejectedException(
+                                new Rejection(
+                                    Codes.CANNOT_CHANGE,
+                                    "the project gives no path for one file")))));
+    if (!reply.isAbsent()) {
+      reply.orReject();
+    }
+  }
+
+  private Held checked(JsonNode reply, StoredFile file, JsonNode claim) {
+    Held held =
+        FileTable.held(
+            requireNonNull(route.idOf(reply)),
+            file.parent(),
+            file.name(),
+            file.size(),
+            file.sha256());
+    JsonNode record =
+        sizeOf(reply).isPresent() || hashOf(reply).isPresent()
+            ? reply
+            : itemOf(held)
+                .filter(uri -> !warned.get())
+                .map(
+                    uri ->
+                        route.recordIn(
+                            http.patiently(() -> http.once(Call.get(uri), out -> {})).json()))
+                .orElse(reply);
+    if (sizeOf(record).isEmpty() && hashOf(record).isEmpty() && !warned.getAndSet(true)) {
+      http.endpoint()
+          .audience()
+          .notes()
+          .accept(
+              route.path()
+                  + " tells neither size nor hash of a file, so uploads are not checked. If it does, name their paths with \"size:\" or \"sha256:\".");
+    }
+    return Uploads.checked(
+        this,
+        FileTable.held(
+            held.resultId(),
+            file.parent(),
+            file.name(),
+            sizeOf(record).orElse(-1L),
+            hashOf(record).orElse(null)),
+        claim);
+  }
+
+  private Optional<Long> sizeOf(JsonNode record) {
+    return first(record, "size", "\\d{1,18}", "size", "size_bytes", "byte_size", "bytes", "length")
+        .map(Long::valueOf);
+  }
+
+  private Optional<String> hashOf(JsonNode record) {
+    return first(record, "sha256", "\\p{XDigit}{64}", "sha256", "hash", "checksum");
+  }
+
+  private Optional<String> first(JsonNode record, String key, String form, String... usual) {
+    return (route.settings().containsKey(key) ? route.get(key).stream() : Stream.of(usual))
+        .map(path -> JsonPaths.field(record, path).asText())
+        .filter(text -> text.matches(form))
+        .findFirst();
+  }
+
+  private Call call(StoredFile file) {
+    URI uri = http.site().at(pathOf(file));
+    Call call =
+        route.get("body", "").equals("raw")
+            ? Call.raw(uri, file)
+            : Call.multipart(uri, route.get("part", "file"), file);
+    return new Call(
+        route.get("create_method", "post").toUpperCase(Locale.ROOT),
+        uri,
+        call.headers(),
+        call.body());
+  }
+
+  private String pathOf(StoredFile file) {
+    return route.collection(inPath(file.parent(), Json.object().put(FileTable.NAME, file.name())));
+  }
+
+  private Optional<URI> itemOf(Held held) {
+    JsonNode file = Json.read(held.json());
+    return route
+        .item(held.resultId(), inPath(file.path(FileTable.PARENT).asText(), file))
+        .map(path -> http.site().at(path));
+  }
+
+  private ObjectNode inPath(String parent, JsonNode file) {
+    ObjectNode values = Json.object();
+    route
+        .placeholders()
+        .forEach(
+            name ->
+                values.put(name, name.equals(FileTable.NAME) ? file.path(name).asText() : parent));
+    return values;
+  }
+}

@@ -1,0 +1,133 @@
+package dev.layover.connector.http.rest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.layover.connector.Api;
+import dev.layover.connector.Column;
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Table;
+import dev.layover.connector.http.Http;
+import dev.layover.connector.http.Site;
+import dev.layover.text.Json;
+import dev.layover.text.JsonPaths;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One path of an API, and what the project says of it. The path may name columns in braces. */
+record Route(String path, Map<String, String> settings) {
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
+
+  static Route of(Http http, String name) {
+    return new Route(Api.plain(name), http.endpoint().api().settingsOf(name));
+  }
+
+  String get(String key, String otherwise) {
+    return settings.getOrDefault(key, otherwise);
+  }
+
+  Optional<String> get(String key) {
+    return Optional.ofNullable(settings.get(key)).filter(value -> !value.equals("none"));
+  }
+
+  /** The name of a record's id, with dots if it is nested. */
+  String id() {
+    return JsonPaths.plain(get("id", "id"));
+  }
+
+  List<String> placeholders() {
+    return PLACEHOLDER.matcher(path).results().map(found -> found.group(1)).distinct().toList();
+  }
+
+  /** Only the columns that it is known to have. */
+  Table table() {
+    List<Column> columns =
+        new ArrayList<>(
+            List.of(
+                new Column(id(), ColumnType.MEMBER, false, Column.Filled.BY_GENERATOR, Set.of())));
+    placeholders().stream()
+        .filter(name -> !name.equals(id()))
+        .forEach(
+            name ->
+                columns.add(
+                    new Column(name, ColumnType.MEMBER, false, Column.Filled.NEVER, Set.of())));
+    return new Table("", path, false, false, columns, List.of(id()), List.of());
+  }
+
+  /** Throws a {@link RejectedException} if a value is missing. */
+  String collection(JsonNode values) {
+    return fill(path, values::get);
+  }
+
+  /** Empty if the API has no path for one record, or a value for it is not known. */
+  Optional<String> item(String resultId, JsonNode values) {
+    String bare = path.replaceFirst("\\?.*", "");
+    String template = get("item", bare.contains("{" + id() + "}") ? bare : bare + "/{id}");
+    try {
+      return template.equals("none")
+          ? Optional.empty()
+          : Optional.of(
+              fill(
+                  Api.plain(template),
+                  name ->
+                      name.equals("id") || name.equals(id())
+                          ? TextNode.valueOf(resultId)
+                          : values.get(name)));
+    } catch (RejectedException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** The record in a reply about one. */
+  JsonNode recordIn(JsonNode body) {
+    if (settings.containsKey("record")) {
+      return JsonPaths.at(body, get("record", ""));
+    }
+    return Stream.of(
+            Stream.of(body),
+            get("wrap").stream().map(wrap -> JsonPaths.at(body, wrap)),
+            Stream.of(body.path("data"), body.path("result")),
+            body.size() == 1 ? body.valueStream() : Stream.<JsonNode>empty())
+        .flatMap(nodes -> nodes)
+        .filter(node -> idOf(node) != null)
+        .findFirst()
+        .orElse(body);
+  }
+
+  @Nullable String idOf(JsonNode record) {
+    JsonNode id = JsonPaths.field(record, id());
+    return id.isValueNode() && !id.asText().isEmpty() ? Json.text(id) : null;
+  }
+
+  /** Values by column as a body: names with dots nested, and without those that the path has. */
+  ObjectNode body(ObjectNode base, JsonNode values) {
+    List<String> inPath = placeholders();
+    values.properties().stream()
+        .filter(field -> !inPath.contains(field.getKey()))
+        .forEach(field -> JsonPaths.put(base, field.getKey(), field.getValue()));
+    Optional<String> wrap = get("wrap");
+    if (wrap.isEmpty()) {
+      return base;
+    }
+    ObjectNode outer = Json.object();
+    JsonPaths.put(outer, wrap.get(), base);
+    return outer;
+  }
+
+  private static String fill(String template, Function<String, @Nullable JsonNode> values) {
+    return PLACEHOLDER
+        .matcher(template)
+        .replaceAll(
+            found ->
+                Matcher.quoteReplacement(Site.segment(Json.text(values.apply(found.group(1))))));
+  }
+}

@@ -1,0 +1,193 @@
+package dev.layover.connector.http.servicenow;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Column;
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Table;
+import dev.layover.run.RefusedException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** An instance's tables, each looked up when it is first named. Safe for any thread. */
+final class Dictionary {
+  /** What ends the name of the table of another's journal entries. */
+  static final String JOURNAL = "/journal";
+
+  /** An instance has thousands, so these stand for all where none is named. */
+  private static final List<String> USUAL =
+      List.of("sys_user", "sys_user_group", "incident", "incident" + JOURNAL);
+
+  private static final Set<String> KEPT_UP =
+      Set.of(
+          "sys_created_on",
+          "sys_created_by",
+          "sys_updated_on",
+          "sys_updated_by",
+          "sys_mod_count",
+          "sys_class_name",
+          "sys_domain",
+          "sys_domain_path",
+          "sys_tags");
+
+  /** A table, and its journal fields, which are no columns. */
+  record Described(Table table, List<String> journals) {}
+
+  private final Instance instance;
+  private final Map<String, Optional<Described>> known = new LinkedHashMap<>();
+  private final Map<String, List<JsonNode>> fields = new HashMap<>();
+
+  Dictionary(Instance instance) {
+    this.instance = instance;
+  }
+
+  Catalog usual() {
+    return new Catalog(USUAL.stream().flatMap(name -> find(name).stream()).toList());
+  }
+
+  synchronized Catalog named() {
+    return new Catalog(
+        known.values().stream().flatMap(Optional::stream).map(Described::table).toList());
+  }
+
+  Optional<Table> find(String name) {
+    return describe(name.strip().toLowerCase(Locale.ROOT)).map(Described::table);
+  }
+
+  synchronized Optional<Described> describe(String name) {
+    if (!known.containsKey(name)) {
+      known.put(
+          name,
+          name.endsWith(JOURNAL)
+              ? describe(ownerOf(name))
+                  .filter(owner -> !owner.journals().isEmpty())
+                  .map(Dictionary::journalOf)
+              : lookUp(name));
+    }
+    return requireNonNull(known.get(name));
+  }
+
+  static boolean isJournal(Table table) {
+    return table.name().endsWith(JOURNAL);
+  }
+
+  static String ownerOf(String journal) {
+    return journal.substring(0, journal.length() - JOURNAL.length());
+  }
+
+  /** A table has its ancestors' fields too. */
+  private Optional<Described> lookUp(String name) {
+    Map<String, JsonNode> all = new TreeMap<>();
+    List<JsonNode> line =
+        name.matches("\\w+")
+            ? instance.having(Instance.path("sys_db_object"), "name", List.of(name))
+            : List.of();
+    if (line.isEmpty()) {
+      return Optional.empty();
+    }
+    Set<String> seen = new HashSet<>();
+    for (JsonNode table = line.get(0); table != null && seen.add(table.path("name").asText()); ) {
+      fields
+          .computeIfAbsent(
+              table.path("name").asText(),
+              own -> instance.having(Instance.path("sys_dictionary"), "name", List.of(own)))
+          .stream()
+          .filter(
+              field ->
+                  field.path("element").asText().matches("\\w+")
+                      && !field.path("active").asText().equals("false"))
+          .forEach(field -> all.putIfAbsent(field.path("element").asText(), field));
+      String above = table.path("super_class").asText();
+      table =
+          above.isEmpty()
+              ? null
+              : Optional.ofNullable(instance.get(instance.record("sys_db_object", above)))
+                  .orElseThrow(() -> hidden(name));
+    }
+    if (all.isEmpty()) {
+      throw hidden(name);
+    }
+    List<Column> columns = new ArrayList<>(List.of(sysId()));
+    List<Table.ForeignKey> references = new ArrayList<>();
+    List<String> journals = new ArrayList<>();
+    all.remove(Instance.SYS_ID);
+    all.forEach(
+        (field, entry) -> {
+          String type = entry.path("internal_type").asText();
+          if (type.startsWith("journal")) {
+            journals.add(field);
+            return;
+          }
+          columns.add(
+              new Column(
+                  field,
+                  NowValues.type(type, entry.path("max_length").asInt()),
+                  true,
+                  KEPT_UP.contains(field) ? Column.Filled.COMPUTED : Column.Filled.BY_DEFAULT,
+                  Set.of()));
+          if (type.equals("reference")
+              && !entry.path("reference").asText().isEmpty()
+              && !KEPT_UP.contains(field)) {
+
+            references.add(
+                new Table.ForeignKey(
+                    List.of(field), entry.path("reference").asText(), List.of(Instance.SYS_ID)));
+          }
+        });
+    return Optional.of(
+        new Described(
+            new Table("", name, false, false, columns, List.of(Instance.SYS_ID), references),
+            journals));
+  }
+
+  private static Described journalOf(Described owner) {
+    ColumnType text = NowValues.type("string", 0);
+    return new Described(
+        new Table(
+            "",
+            owner.table().name() + JOURNAL,
+            false,
+            false,
+            List.of(
+                new Column(Instance.SYS_ID, text, false, Column.Filled.COMPUTED, Set.of()),
+                new Column("element_id", text, false, Column.Filled.NEVER, Set.of()),
+                new Column("element", text, true, Column.Filled.BY_DEFAULT, Set.of()),
+                new Column("value", text, false, Column.Filled.NEVER, Set.of()),
+                new Column(
+                    "sys_created_on",
+                    NowValues.type("glide_date_time", 0),
+                    true,
+                    Column.Filled.COMPUTED,
+                    Set.of()),
+                new Column("sys_created_by", text, true, Column.Filled.COMPUTED, Set.of())),
+            List.of(Instance.SYS_ID),
+            List.of(
+                new Table.ForeignKey(
+                    List.of("element_id"), owner.table().name(), List.of(Instance.SYS_ID)))),
+        owner.journals());
+  }
+
+  private static Column sysId() {
+    return new Column(
+        Instance.SYS_ID, NowValues.type("GUID", 32), false, Column.Filled.BY_GENERATOR, Set.of());
+  }
+
+  private RefusedException hidden(String table) {
+    return new RefusedException(
+        "\""
+            + instance.http.endpoint().name()
+            + "\" does not show all the fields of "
+            + table
+            + ".\nIts user needs to read sys_db_object and sys_dictionary.");
+  }
+}

@@ -1,0 +1,92 @@
+package dev.layover.connector.http.servicenow;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.Filter;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Moments;
+import dev.layover.connector.Narrowing;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Conditions in an instance's own syntax. Each takes at least the records asked for, and no value
+ * in it can end it or be run.
+ */
+final class EncodedQuery {
+  private EncodedQuery() {}
+
+  static boolean isScript(String value) {
+    return value.toLowerCase(Locale.ROOT).stripLeading().startsWith("javascript:");
+  }
+
+  /** Alternatives. Of a value with a caret or the like, only the start before that is asked for. */
+  static List<String> oneOf(String field, List<String> values) {
+    if (values.size() > 1 && values.stream().allMatch(value -> value.matches("[\\w.@-]+"))) {
+      return List.of(field + "IN" + String.join(",", values));
+    }
+    return values.stream()
+        .map(
+            value -> {
+              String start = value.replaceFirst("(?is)(\\^|\\p{Cc}|javascript:|\\s+$).*", "");
+              return start.isBlank()
+                  ? field + "ISNOTEMPTY"
+                  : field + (start.equals(value) ? "=" : "STARTSWITH") + start;
+            })
+        .toList();
+  }
+
+  /** Empty for all records. */
+  static String of(@Nullable Filter filter, List<Column> columns) {
+    return Narrowing.of(filter, columns, EncodedQuery::alternatives).stream()
+        .map(each -> String.join("^OR", each))
+        .collect(joining("^"));
+  }
+
+  private static List<String> alternatives(Column column, Filter.Test test) {
+    String field = column.name();
+    Kind kind = column.type().kind();
+    List<String> values = test.values().stream().map(Filter.Value::text).toList();
+    if (test.operator().equals("is null")
+        || (test.operator().equals(Filter.NO_TIME) && kind.hasDate())) {
+      return List.of(field + "ISEMPTY");
+    }
+    if (kind.hasDate()) {
+      return Narrowing.bound(test)
+          .map(
+              time ->
+                  field
+                      + test.operator().charAt(0)
+                      + "="
+                      + Moments.print(kind == Kind.DATE ? time.toLocalDate() : time.withNano(0)))
+          .stream()
+          .toList();
+    }
+    if (kind.isNumber()
+        && !values.isEmpty()
+        && values.stream()
+            .allMatch(
+                value ->
+                    value.matches(
+                        kind == Kind.INTEGER ? "-?\\d{1,9}" : "-?\\d{1,9}(\\.\\d{1,2})?"))) {
+      return test.operator().matches("[<>]=?")
+          ? List.of(field + test.operator() + values.get(0))
+          : test.operator().matches("=|in") ? oneOf(field, values) : List.of();
+    }
+    boolean plain =
+        test.values().stream()
+            .allMatch(
+                value ->
+                    value.kind() == kind
+                        && !value.text().isBlank()
+                        && Moments.parse(value.text()).isEmpty());
+    return plain
+            && (kind == Kind.TEXT || kind == Kind.BOOLEAN)
+            && test.operator().matches("=|in")
+            && values.size() <= 100
+        ? oneOf(field, values)
+        : List.of();
+  }
+}

@@ -1,0 +1,123 @@
+package dev.layover.connector.http.servicenow;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.call.UnansweredException;
+import dev.layover.connector.http.Call;
+import dev.layover.connector.http.Http;
+import dev.layover.connector.http.Reply;
+import dev.layover.text.Json;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Makes many calls in one, as many as the instance takes. Safe for any thread. */
+final class NowBatch {
+  /** An instance takes 5 MB for an item, in Base64. */
+  private static final int LARGEST_ITEM = 3_500_000;
+
+  private final Http http;
+  private final AtomicLong mostBytes = new AtomicLong(8_000_000);
+  private volatile boolean refused;
+
+  NowBatch(Http http) {
+    this.http = http;
+  }
+
+  /**
+   * A reply for each call; null for those that have none, and may or may not have been made. They
+   * must be harmless to repeat.
+   */
+  List<@Nullable Reply> send(List<Call> calls, List<JsonNode> bodies, Consumer<Boolean> leaving) {
+    @Nullable Reply[] replies = new Reply[calls.size()];
+    List<Integer> waiting =
+        IntStream.range(0, calls.size())
+            .filter(i -> calls.get(i).size() <= LARGEST_ITEM)
+            .boxed()
+            .collect(Collectors.toCollection(ArrayList::new));
+    boolean earlier = false;
+    while (!refused && !waiting.isEmpty()) {
+      List<Integer> taken = new ArrayList<>();
+      long bytes = 0;
+      for (int i : waiting) {
+        if (!taken.isEmpty() && bytes + calls.get(i).size() > mostBytes.get()) {
+          break;
+        }
+        bytes += calls.get(i).size();
+        taken.add(i);
+      }
+      boolean before = earlier;
+      earlier = true;
+      Reply reply =
+          taken.size() == 1
+              ? null
+              : post(calls, bodies, taken, out -> leaving.accept(out || before));
+      if (reply != null && reply.status() == 413) {
+        long half = bytes / 2;
+        mostBytes.updateAndGet(most -> Math.min(most, half));
+        continue;
+      }
+      // The user may have no right to this API.
+      refused |= reply != null && !reply.isOk();
+      List<Integer> serviced = new ArrayList<>();
+      for (JsonNode item : reply == null ? Json.object() : reply.json().path("serviced_requests")) {
+        int i = item.path("id").asInt(-1);
+        if (taken.contains(i)) {
+          replies[i] =
+              http.inner(
+                  calls.get(i),
+                  item.path("status_code").asInt(),
+                  Base64.getMimeDecoder().decode(item.path("body").asText("")));
+          serviced.add(i);
+        }
+      }
+      // Those that time ran out for go again, as long as any get through.
+      waiting.removeAll(serviced.isEmpty() ? taken : serviced);
+    }
+    return Arrays.asList(replies);
+  }
+
+  private @Nullable Reply post(
+      List<Call> calls, List<JsonNode> bodies, List<Integer> taken, Consumer<Boolean> leaving) {
+    ObjectNode batch = Json.object().put("batch_request_id", UUID.randomUUID().toString());
+    ArrayNode requests = batch.putArray("rest_requests");
+    for (int i : taken) {
+      URI uri = calls.get(i).uri();
+      ObjectNode request =
+          requests
+              .addObject()
+              .put("id", Integer.toString(i))
+              .put("method", calls.get(i).method())
+              .put(
+                  "url",
+                  uri.getRawPath().replaceFirst(".*?(/api/now/)", "$1") + "?" + uri.getRawQuery())
+              .put("exclude_response_headers", true)
+              .put(
+                  "body",
+                  Base64.getEncoder().encodeToString(Json.write(bodies.get(i)).getBytes(UTF_8)));
+      ArrayNode headers = request.putArray("headers");
+      Stream.of("Content-Type", "Accept")
+          .forEach(name -> headers.addObject().put("name", name).put("value", "application/json"));
+    }
+    try {
+      return http.once(Call.json("POST", http.site().at("/api/now/v1/batch"), batch), leaving);
+    } catch (UnansweredException e) {
+      LoggerFactory.getLogger(NowBatch.class)
+          .info("A batch went unanswered, and its calls go one by one: {}", e.getMessage());
+      return null;
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.layover.connector.http.servicenow;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.Catalog;
+import dev.layover.connector.Column;
+import dev.layover.connector.Document;
+import dev.layover.connector.Extract;
+import dev.layover.connector.Origin;
+import dev.layover.connector.Parents;
+import dev.layover.connector.Request;
+import dev.layover.connector.Source;
+import dev.layover.connector.Table;
+import dev.layover.connector.http.PageSize;
+import dev.layover.postgres.CopyLine;
+import dev.layover.run.Ahead;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Json;
+import dev.layover.text.Words;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** An instance's tables, journals and attachments. */
+record NowSource(Instance instance) implements Source {
+  private static final int LONGEST_PAGE = 2_000;
+
+  @Override
+  public Catalog catalog() {
+    return instance.dictionary.usual();
+  }
+
+  @Override
+  public Optional<Table> find(String name) {
+    return instance.dictionary.find(name);
+  }
+
+  @Override
+  public String address(Table table) {
+    return instance.http.site().place() + " " + table.fullName();
+  }
+
+  @Override
+  public List<String> readBy(Table table) {
+    return Dictionary.isJournal(table) ? List.of("element_id") : List.of();
+  }
+
+  @Override
+  public List<String> order(Table table) {
+    return Dictionary.isJournal(table) ? List.of("sys_created_on") : List.of();
+  }
+
+  @Override
+  public Extract extract(Table table, Request request) {
+    String query = EncodedQuery.of(request.filter(), table.columns());
+    long limit = request.filter() == null ? request.limit() : Request.ALL;
+    Parents parents = request.parents();
+    List<String> notes = new CopyOnWriteArrayList<>();
+    Extract.Rows rows =
+        (from, receiver) -> {
+          CopyLine line = new CopyLine();
+          Set<String> hidden = new TreeSet<>();
+          long[] count = {from.rows()};
+          Predicate<JsonNode> pass =
+              record -> {
+                if (count[0]++ < limit) {
+                  table
+                      .columns()
+                      .forEach(
+                          column -> line.add(NowValues.staged(column, record.path(column.name()))));
+                  table.columns().stream()
+                      .map(Column::name)
+                      .filter(name -> !record.has(name))
+                      .forEach(hidden::add);
+                  receiver.accept(line.end());
+                }
+                return count[0] < limit;
+              };
+          if (parents == null) {
+            instance.each(
+                Instance.path(table.name()),
+                query,
+                from.rows() == 0 ? "" : requireNonNull(from.lastRow().get(0)),
+                new PageSize(Math.min(LONGEST_PAGE, request.pageRows()), request.pageBytes()),
+                pass);
+          } else {
+            try (Ahead<List<JsonNode>> reads =
+                new Ahead<>(
+                    request.threads(),
+                    entries -> entries.stream().takeWhile(pass).forEach(taken -> {}))) {
+              parents.eachPage(
+                  page ->
+                      reads.add(
+                          () ->
+                              instance.having(
+                                  Instance.path(Instance.JOURNAL),
+                                  "element_id",
+                                  page.stream().map(values -> values.get(0)).toList())));
+              reads.finish();
+            }
+          }
+          if (!hidden.isEmpty()) {
+            notes.add(
+                "the instance hides these fields of some or all records from this user, and they are staged as null: "
+                    + Words.list(hidden)
+                    + ".");
+          }
+        };
+    return new Extract(
+        table.columns(),
+        0,
+        parents == null,
+        "",
+        rows,
+        new Extract.Findings(Map.of("from", table.name()), notes, Origin.API));
+  }
+
+  @Override
+  public Extract extract(String query, Request request) {
+    throw new RefusedException(
+        "an instance takes no query.\nName a table, and choose its rows with \"filter:\".");
+  }
+
+  @Override
+  public Optional<BiConsumer<List<String>, Consumer<Document>>> attachments(
+      @Nullable Table table, int threads) {
+    return Optional.of(
+        (keys, receiver) ->
+            instance
+                .having(Instance.ATTACHMENTS, "table_sys_id", keys)
+                .forEach(
+                    file -> {
+                      String id = file.path(Instance.SYS_ID).asText();
+                      long size = file.path("size_bytes").asLong(-1);
+                      String hash = NowAttachments.hashOf(file);
+                      receiver.accept(
+                          new Document(
+                              id,
+                              file.path("table_sys_id").asText(),
+                              file.path("file_name").asText(),
+                              Json.text(file.get("content_type")),
+                              size,
+                              hash,
+                              List.of(
+                                      instance.http.site().place(),
+                                      id,
+                                      size,
+                                      String.valueOf(hash),
+                                      file.path("sys_updated_on").asText())
+                                  .toString(),
+                              () -> instance.http.download(NowAttachments.bytesOf(instance, id))));
+                    }));
+  }
+
+  @Override
+  public void close() {}
+}

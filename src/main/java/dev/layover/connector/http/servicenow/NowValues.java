@@ -1,0 +1,143 @@
+package dev.layover.connector.http.servicenow;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Column;
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Flags;
+import dev.layover.connector.Held;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Moments;
+import dev.layover.connector.Numbers;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Table;
+import dev.layover.connector.Target;
+import dev.layover.text.Json;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** An instance's values, which are all texts, to staging's and back. */
+final class NowValues {
+  private NowValues() {}
+
+  static ColumnType type(String internal, int length) {
+    String staged =
+        switch (internal) {
+          case "integer", "longint" -> "int8";
+          case "decimal", "float", "percent_complete" -> "numeric";
+          case "boolean" -> "bool";
+          case "glide_date_time", "due_date" -> "timestamptz";
+          case "glide_date" -> "date";
+          case "glide_duration", "timer" -> "interval";
+          default -> "text";
+        };
+    return new ColumnType(
+        internal,
+        internal,
+        staged,
+        staged.equals("text") && length > 0 ? length : ColumnType.UNLIMITED,
+        internal.equals("decimal")
+            ? 2
+            : internal.equals("float")
+                ? 7
+                : staged.matches("timestamptz|interval") ? 0 : ColumnType.UNLIMITED);
+  }
+
+  /** An empty text is no value. One that is not of its type stays as it is. */
+  static @Nullable String staged(Column column, JsonNode field) {
+    String text = Json.text(field.isObject() ? field.get("value") : field);
+    if (text == null || text.isEmpty()) {
+      return null;
+    }
+    if (column.type().kind() == Kind.INTERVAL) {
+      return Moments.parse(text)
+          .map(OffsetDateTime::toEpochSecond)
+          .filter(seconds -> seconds >= 0)
+          .map(Duration::ofSeconds)
+          .map(Moments::inHours)
+          .orElse(text);
+    }
+    return column.type().kind() == Kind.TIMESTAMPTZ && Moments.parse(text).isPresent()
+        ? text + "+00"
+        : text;
+  }
+
+  static Held held(Table table, JsonNode record) {
+    ObjectNode json = Json.object();
+    table.columns().stream()
+        .filter(column -> record.has(column.name()))
+        .forEach(
+            column ->
+                json.set(
+                    column.name(),
+                    new Target.Field(column, column.type().kind())
+                        .json(staged(column, record.path(column.name())))));
+    return new Held(record.path(Instance.SYS_ID).asText(), Json.write(json));
+  }
+
+  static ObjectNode body(Table table, JsonNode values) {
+    ObjectNode body = Json.object();
+    values
+        .properties()
+        .forEach(
+            field ->
+                body.put(
+                    field.getKey(),
+                    sent(table.column(field.getKey()), Json.text(field.getValue()))));
+    return body;
+  }
+
+  /** An instance would cut, run or drop a bad value without a word, so it fails here. */
+  private static String sent(Column column, @Nullable String value) {
+    if (value == null || value.isEmpty()) {
+      return "";
+    }
+    Function<String, RejectedException> refusal =
+        why -> new RejectedException(Rejection.ofValue(column, "the value " + why, value));
+    return switch (column.type().kind()) {
+      case INTEGER, DECIMAL ->
+          Optional.ofNullable(Numbers.parse(value))
+              .filter(
+                  number ->
+                      !column.type().base().equals("integer")
+                          || number.abs().compareTo(BigDecimal.valueOf(Integer.MAX_VALUE)) <= 0)
+              .orElseThrow(
+                  () -> refusal.apply("is no number that " + column.type().declared() + " holds"))
+              .toPlainString();
+      case BOOLEAN ->
+          Flags.parse(value)
+              .orElseThrow(() -> refusal.apply("is neither true nor false"))
+              .toString();
+      case DATE, TIMESTAMPTZ ->
+          Moments.parse(value)
+              .map(Moments::inUtc)
+              .map(
+                  time ->
+                      Moments.print(column.type().kind() == Kind.DATE ? time.toLocalDate() : time))
+              .orElseThrow(() -> refusal.apply("is no date of the years 0 to 9999"));
+      case INTERVAL ->
+          Moments.print(
+              LocalDate.EPOCH
+                  .atStartOfDay()
+                  .plus(
+                      Moments.duration(value)
+                          .orElseThrow(
+                              () -> refusal.apply("is no duration in days and whole seconds"))));
+      default -> {
+        if (EncodedQuery.isScript(value)) {
+          throw refusal.apply("would be run as a script");
+        }
+        if (value.length() > column.type().length()) {
+          throw refusal.apply("is longer than its " + column.type().length() + " characters");
+        }
+        yield value;
+      }
+    };
+  }
+}

@@ -1,0 +1,166 @@
+package dev.layover.project;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.connector.Api;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads what a connection says of a web API. */
+final class ApiReader {
+  /** Those that a resource may have for itself. */
+  static final List<String> RESOURCE_KEYS =
+      List.of(
+          "records",
+          "record",
+          "id",
+          "wrap",
+          "item",
+          "create_method",
+          "update_method",
+          "marker",
+          "idempotency_keys",
+          "volatile",
+          "paging",
+          "page_parameter",
+          "size_parameter",
+          "page_size",
+          "first_page",
+          "next",
+          "total",
+          "body",
+          "part",
+          "size",
+          "sha256");
+
+  static final List<String> KEYS =
+      Stream.concat(
+              Stream.of(
+                  "type",
+                  "token",
+                  "headers",
+                  "oauth",
+                  "rate_limit",
+                  "timeout",
+                  "settle_time",
+                  "resources"),
+              RESOURCE_KEYS.stream())
+          .toList();
+
+  static final List<String> OAUTH_KEYS =
+      List.of(
+          "token_url",
+          "grant",
+          "client_id",
+          "client_secret",
+          "client_auth",
+          "refresh_token",
+          "scope");
+
+  private static final Map<String, List<String>> CHOICES =
+      Map.of(
+          "create_method", List.of("post", "put"),
+          "update_method", List.of("patch", "put", "post"),
+          "paging", List.of("link", "cursor", "page", "offset", "keyset", "none"),
+          "body", List.of("multipart", "raw"),
+          "grant", List.of("client_credentials", "password", "refresh_token"),
+          "client_auth", List.of("form", "basic"));
+
+  private ApiReader() {}
+
+  static Api read(Node node) {
+    String url = node.get("url").text();
+    if (!url.matches("(?is)\\s*((\\w+\\+)?https?:|\\$\\{).*")) {
+      KEYS.stream()
+          .flatMap(key -> node.find(key).stream())
+          .forEach(
+              key -> {
+                throw key.place()
+                    .refuse(
+                        "\"" + key.name() + "\" is for a web API, whose URL starts with https://.");
+              });
+    }
+    node.oneOf(List.of("token", "oauth"));
+    Map<String, Map<String, String>> settings =
+        new TreeMap<>(Map.of("", texts(node, RESOURCE_KEYS)));
+    node.entriesOf("resources")
+        .forEach(
+            each ->
+                settings.put(
+                    Api.plain(each.name()), texts(each.only(RESOURCE_KEYS), RESOURCE_KEYS)));
+    Map<String, String> headers = new LinkedHashMap<>();
+    node.entriesOf("headers").forEach(each -> headers.put(each.name(), each.text()));
+    return new Api(
+        node.find("type").map(type -> type.choice(Api.TYPES)).orElse(""),
+        node.textOf("token"),
+        headers,
+        node.find("oauth").map(oauth -> oauth(oauth.only(OAUTH_KEYS), node)).orElse(Map.of()),
+        node.find("rate_limit").map(ApiReader::interval).orElse(Duration.ZERO),
+        node.find("timeout")
+            .map(time -> time.duration(Duration.ofSeconds(1), Duration.ofHours(1)))
+            .orElse(Api.UNSTATED.timeout()),
+        node.find("settle_time")
+            .map(time -> time.duration(Duration.ZERO, Duration.ofHours(1)))
+            .orElse(null),
+        settings);
+  }
+
+  private static Map<String, String> oauth(Node oauth, Node connection) {
+    oauth.get("client_id");
+    Map<String, String> keys = texts(oauth, OAUTH_KEYS);
+    keys.putIfAbsent(
+        "grant",
+        keys.containsKey("refresh_token")
+            ? "refresh_token"
+            : connection.find("user").isPresent() ? "password" : "client_credentials");
+    if ("refresh_token".equals(keys.get("grant"))) {
+      oauth.get("refresh_token");
+    } else if ("password".equals(keys.get("grant"))) {
+      connection.get("user");
+      connection.get("password");
+    }
+    return keys;
+  }
+
+  private static Duration interval(Node node) {
+    Matcher rate =
+        Pattern.compile(
+                "(?i)([1-9]\\d{0,8}) *(?:(?:/|per|an?) *(s|sec|second|m|min|minute|h|hour))?")
+            .matcher(node.text().strip());
+    if (!rate.matches()) {
+      throw node.place()
+          .refuse("\"rate_limit\" needs a number of calls, written as 100/s, 600/m or 5000/h.");
+    }
+    int unit =
+        "smh".indexOf(requireNonNullElse(rate.group(2), "s").toLowerCase(Locale.ROOT).charAt(0));
+    return Duration.ofSeconds(List.of(1, 60, 3_600).get(unit))
+        .dividedBy(Long.parseLong(rate.group(1)));
+  }
+
+  private static Map<String, String> texts(Node node, List<String> keys) {
+    Map<String, String> texts = new TreeMap<>();
+    keys.forEach(key -> node.find(key).ifPresent(value -> texts.put(key, text(value))));
+    return texts;
+  }
+
+  private static String text(Node value) {
+    return switch (value.name()) {
+      case "idempotency_keys" -> Boolean.toString(value.flag());
+      case "volatile" -> String.join(",", value.names());
+      case "page_size" -> Long.toString(value.positive(100_000));
+      case "first_page" -> value.choice(List.of("0", "1"));
+      default ->
+          CHOICES.containsKey(value.name())
+              ? value.choice(requireNonNull(CHOICES.get(value.name())))
+              : value.text();
+    };
+  }
+}

@@ -1,0 +1,133 @@
+package dev.layover.restore;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Held;
+import dev.layover.connector.JsonValues;
+import dev.layover.connector.Outcome;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.restore.plan.Outgoing;
+import dev.layover.run.StoppedException;
+import dev.layover.staging.Calls;
+import dev.layover.staging.Result;
+import dev.layover.staging.Run;
+import dev.layover.text.Json;
+import dev.layover.text.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The write path of a destination that has no transactions: journal what a call is meant to do,
+ * make the call, journal what it did. Stopped at any point, the destination has nothing that
+ * staging has no line for. Safe for any thread.
+ */
+final class CallPath<R extends Outgoing> implements WritePath<R> {
+  private final Migration migration;
+  private final Run run;
+  private final Operation<R> operation;
+  private final int rowsPerCall;
+
+  CallPath(Migration migration, Run run, Operation<R> operation, int rowsPerCall) {
+    this.migration = migration;
+    this.run = run;
+    this.operation = operation;
+    this.rowsPerCall = rowsPerCall;
+  }
+
+  @Override
+  public List<Result> write(List<R> rows, Scheduler.Turn turn) {
+    List<Result> all = new ArrayList<>(rows.size());
+    for (int from = 0; from < rows.size(); from += rowsPerCall) {
+      List<R> piece = rows.subList(from, Math.min(rows.size(), from + rowsPerCall));
+      all.addAll(
+          migration.destinations.with(
+              piece.get(0).heading().destination(),
+              session -> call(new Rehearsal(session), piece)));
+    }
+    return all;
+  }
+
+  @Override
+  public List<Result> record(List<R> rows, List<Result> results) {
+    migration.calls.add(run, lines(rows, results), Collections.nCopies(rows.size(), null));
+    return results;
+  }
+
+  private List<Result> call(Rehearsal rehearsal, List<R> rows) {
+    List<Result> results;
+    try {
+      results = new ArrayList<>(operation.prepare(rows).write(rehearsal));
+    } catch (RejectedException e) {
+      return record(
+          rows, rows.stream().map(row -> operation.rejected(row, e.rejection())).toList());
+    }
+    int[] writes = IntStream.range(0, rows.size()).filter(i -> results.get(i).isWrite()).toArray();
+    @Nullable String[] claims = new String[rows.size()];
+    IntStream.range(0, writes.length).forEach(n -> claims[writes[n]] = rehearsal.claim(n));
+    List<Long> ids = migration.calls.add(run, lines(rows, results), Arrays.asList(claims));
+    if (writes.length == 0) {
+      return results;
+    }
+    List<Outcome> outcomes;
+    try {
+      outcomes = rehearsal.perform();
+    } catch (StoppedException e) {
+      if (rehearsal.hadNoEffect()) {
+        migration.calls.discard(ids);
+      }
+      throw e;
+    }
+    Map<Long, Calls.Line> answers = new LinkedHashMap<>();
+    for (int n = 0; n < writes.length; n++) {
+      int i = writes[n];
+      results.set(
+          i,
+          outcomes.get(n) instanceof Held held
+              ? noteChanges(Records.borneOut(results.get(i), held), rehearsal.sent(n), held)
+              : operation.rejected(rows.get(i), (Rejection) outcomes.get(n)));
+      answers.put(ids.get(i), line(rows.get(i), results.get(i)));
+    }
+    migration.calls.answer(answers);
+    return results;
+  }
+
+  /** An application may ignore or rewrite a value and still say that all is well. */
+  private static Result noteChanges(Result result, ObjectNode sent, Held held) {
+    JsonNode record = Json.read(held.json());
+    List<String> changed =
+        sent.properties().stream()
+            .filter(
+                field ->
+                    record.has(field.getKey())
+                        && !requireNonNullElse(Json.text(field.getValue()), "").isEmpty()
+                        && !JsonValues.same(field.getValue(), record.get(field.getKey())))
+            .map(Map.Entry::getKey)
+            .toList();
+    return changed.isEmpty()
+        ? result
+        : result.noting(
+            "Warning: the destination holds other values than were sent in "
+                + Words.list(changed)
+                + ".");
+  }
+
+  private List<Calls.Line> lines(List<R> rows, List<Result> results) {
+    return IntStream.range(0, rows.size())
+        .mapToObj(i -> line(rows.get(i), results.get(i)))
+        .toList();
+  }
+
+  private Calls.Line line(R row, Result result) {
+    return new Calls.Line(
+        row.heading(), operation.action(), row.undoes(), row.withWarnings(result));
+  }
+}

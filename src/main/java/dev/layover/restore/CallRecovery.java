@@ -1,0 +1,131 @@
+package dev.layover.restore;
+
+import static dev.layover.text.Words.count;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.Held;
+import dev.layover.connector.JsonValues;
+import dev.layover.connector.Loss;
+import dev.layover.connector.Outcome;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Session;
+import dev.layover.connector.Table;
+import dev.layover.run.Ahead;
+import dev.layover.staging.Calls;
+import dev.layover.staging.Result;
+import dev.layover.staging.StagedTable;
+import dev.layover.staging.Verb;
+import dev.layover.text.Json;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Finds out what became of calls whose replies nobody saw. */
+final class CallRecovery {
+  private static final int THREADS = 8;
+
+  /** A call that is older has long been given up, whenever the run died. */
+  private static final Duration LONG_AGO = Duration.ofMinutes(15);
+
+  private final Migration migration;
+  private final Instant start = Instant.now();
+
+  CallRecovery(Migration migration) {
+    this.migration = migration;
+  }
+
+  void settleOpen() {
+    List<Long> open = migration.calls.waiting(false);
+    if (!open.isEmpty()) {
+      migration.progress.note(
+          "Settling " + count(open.size(), "call") + " that an earlier run left unanswered.");
+      settle(open);
+    }
+  }
+
+  /** Looks again for the records of rows that are still in doubt. Staging must be up to date. */
+  void settleDoubted() {
+    if (!migration.calls.waiting(true).isEmpty()) {
+      for (StagedTable table : StagedTable.all(migration.sql()).values()) {
+        migration
+            .sql()
+            .execute(
+                "delete from layover.call c where state = 'doubted' and table_id = ? and not exists (select from "
+                    + table.stage()
+                    + " s where s.row_id = c.row_id and status_referencecode = 'IN_DOUBT')",
+                table.id());
+      }
+      settle(migration.calls.waiting(true));
+      migration.writeBack.flush();
+    }
+  }
+
+  private void settle(List<Long> ids) {
+    Collection<StagedTable> tables = StagedTable.all(migration.sql()).values();
+    try (Ahead<Boolean> calls = new Ahead<>(THREADS, done -> {})) {
+      for (long id : ids) {
+        Calls.Open call = migration.calls.read(id);
+        DestinationGuard.requireSame(migration, tables, call.line().heading());
+        calls.add(
+            () ->
+                migration.destinations.with(
+                    call.line().heading().destination(), session -> settle(session, call)));
+      }
+      calls.finish();
+    }
+  }
+
+  private boolean settle(Session session, Calls.Open call) {
+    Table table = migration.destinations.tableOf(call.line().heading());
+    Result meant = call.line().result();
+    Instant lostAt = call.writtenAt().plus(LONG_AGO).isBefore(start) ? call.writtenAt() : start;
+    Optional<Outcome> outcome =
+        call.claim() != null
+            ? session.settle(
+                table,
+                Json.read(call.claim()),
+                new Loss(
+                    lostAt,
+                    call.isDoubted() ? Loss.Way.LONG_AGO : Loss.Way.SILENCE,
+                    "the run stopped before the reply came"))
+            : effectOf(session, table, meant);
+    if (outcome.isPresent() && outcome.get() instanceof Held held) {
+      migration.calls.answer(Map.of(call.id(), call.line().with(Records.borneOut(meant, held))));
+    } else if (call.isDoubted()) {
+      return false;
+    } else if (outcome.isPresent()) {
+      migration.calls.answer(
+          Map.of(
+              call.id(),
+              call.line().with(Result.failed(meant.rowId(), null, (Rejection) outcome.get()))));
+    } else {
+      migration.calls.discard(List.of(call.id()));
+    }
+    return true;
+  }
+
+  /**
+   * A change that is taken for lost does no harm: tried again, it finds the record changed, and
+   * writes nothing over it.
+   */
+  private static Optional<Outcome> effectOf(Session session, Table table, Result meant) {
+    Held before = new Held(requireNonNull(meant.resultId()), requireNonNull(meant.before()));
+    Held now = session.read(table, List.of(before), true).get(0);
+    if (now == null || meant.verb() == Verb.DELETED) {
+      return now == null && meant.verb() == Verb.DELETED ? Optional.of(before) : Optional.empty();
+    }
+    String after = requireNonNullElse(meant.after(), requireNonNull(meant.held()).json());
+    JsonNode wanted = Json.read(after);
+    JsonNode found = Json.read(now.json());
+    List<String> changed = Held.differences(before.json(), after);
+    // What others have changed since is not Layover's doing.
+    return changed.stream().anyMatch(field -> JsonValues.same(wanted.get(field), found.get(field)))
+        ? Optional.of(new Held(now.resultId(), Records.with(before.json(), now.json(), changed)))
+        : Optional.empty();
+  }
+}

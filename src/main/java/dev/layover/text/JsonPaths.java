@@ -1,0 +1,48 @@
+package dev.layover.text;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Arrays;
+import java.util.List;
+
+/** Places in a JSON document, written as {@code $.data.items[0].id}. The start may be left out. */
+public final class JsonPaths {
+  private JsonPaths() {}
+
+  public static JsonNode at(JsonNode root, String path) {
+    JsonNode node = root;
+    for (String step : steps(path)) {
+      node =
+          node.isArray() && step.matches("\\d{1,9}")
+              ? node.path(Integer.parseInt(step))
+              : node.path(step);
+    }
+    return node;
+  }
+
+  /** The member of this very name, or else what it is the path of. */
+  public static JsonNode field(JsonNode record, String name) {
+    return record.has(name) || name.indexOf('.') < 0 ? record.path(name) : at(record, name);
+  }
+
+  /** Sets a value, and makes the objects on the way to it. */
+  public static void put(ObjectNode root, String path, JsonNode value) {
+    List<String> steps = steps(path);
+    ObjectNode node = root;
+    for (String step : steps.subList(0, Math.max(0, steps.size() - 1))) {
+      node = node.get(step) instanceof ObjectNode inner ? inner : node.putObject(step);
+    }
+    node.set(steps.isEmpty() ? path : steps.get(steps.size() - 1), value);
+  }
+
+  /** As one name with dots. */
+  public static String plain(String path) {
+    return String.join(".", steps(path));
+  }
+
+  private static List<String> steps(String path) {
+    return Arrays.stream(path.replaceFirst("^\\$(?=[.\\[]|$)", "").split("[.\\[\\]]", -1))
+        .filter(step -> !step.isEmpty())
+        .toList();
+  }
+}

@@ -1,0 +1,355 @@
+package dev.layover.testing.api;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.text.Json;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A Jira Cloud site with one project: its issues, comments and attachments. */
+public final class JiraSimulator extends Simulator {
+  /** How long a new issue stays out of the search. */
+  public volatile Duration lag = Duration.ZERO;
+
+  public volatile int longestPage = 3;
+  public volatile int uploadLimit = 1_000_000;
+
+  private final String project;
+  private final List<ObjectNode> fields = new ArrayList<>();
+  private final NavigableMap<Long, ObjectNode> issues = new TreeMap<>();
+  private final Map<Long, Instant> born = new HashMap<>();
+  private final Map<String, byte[]> bytes = new HashMap<>();
+  private long nextId = 10_000;
+  private int nextNumber = 1;
+
+  public JiraSimulator(String project) {
+    this.project = project;
+    Stream.of(
+            "summary string",
+            "description string",
+            "issuetype issuetype",
+            "status status",
+            "priority priority",
+            "reporter user",
+            "created datetime",
+            "updated datetime",
+            "labels array",
+            "attachment array")
+        .map(each -> each.split(" ", -1))
+        .forEach(words -> define(words[0], words[0], words[1]));
+    start();
+  }
+
+  public synchronized void define(String id, String name, String type) {
+    ObjectNode field =
+        Json.object()
+            .put("id", id)
+            .put("fieldId", id)
+            .put("name", name)
+            .put("custom", id.startsWith("customfield"));
+    field.putObject("schema").put("type", type).put("items", "string");
+    fields.add(field);
+  }
+
+  /** The issues themselves, each with its comments under "comments". */
+  public synchronized List<ObjectNode> all() {
+    return List.copyOf(issues.values());
+  }
+
+  public synchronized byte[] bytesOf(JsonNode attachment) {
+    return bytes.get(attachment.get("id").asText());
+  }
+
+  public synchronized ObjectNode add(long id, JsonNode values) {
+    ObjectNode issue =
+        Json.object().put("id", Long.toString(id)).put("key", project + "-" + nextNumber++);
+    ObjectNode own = issue.putObject("fields").put("updated", "2025-01-17T12:34:00.000+0100");
+    own.putObject("status").put("name", "To Do");
+    own.putArray("attachment");
+    own.setAll((ObjectNode) values);
+    own.putObject("issuetype")
+        .put("name", values.at("/issuetype/id").asText().equals("2") ? "Bug" : "Task");
+    issue.putArray("comments");
+    issues.put(id, issue);
+    born.put(id, Instant.now());
+    return issue;
+  }
+
+  public synchronized ObjectNode comment(ObjectNode issue, JsonNode values) {
+    issue
+        .withObjectProperty("fields")
+        .put("updated", "2025-02-01T00:00:" + (10 + nextId % 50) + ".000+0000");
+    return issue
+        .withArrayProperty("comments")
+        .addObject()
+        .put("id", Long.toString(nextId++))
+        .setAll((ObjectNode) values);
+  }
+
+  /** The words of a document. */
+  public static String text(JsonNode document) {
+    return String.join(" ", document.findValuesAsText("text"));
+  }
+
+  @Override
+  protected String type() {
+    return "jira";
+  }
+
+  @Override
+  protected Answer handle(Asked whole) {
+    if (whole.is("GET", "/media/\\d+")) {
+      return Answer.of(200, bytes.get(whole.part(1)));
+    }
+    Asked asked =
+        new Asked(
+            whole.method(),
+            whole.path().replaceFirst("^/rest/api/3", ""),
+            whole.query(),
+            whole.headers(),
+            whole.body());
+    Map<String, Object> fixed =
+        Map.of(
+            "/myself",
+            Map.of("timeZone", "UTC"),
+            "/field",
+            fields,
+            "/project/" + project,
+            Map.of("id", "7", "key", project),
+            "/project/search",
+            Map.of("values", List.of(Map.of("key", project)), "total", 1),
+            "/attachment/meta",
+            Map.of("enabled", true, "uploadLimit", uploadLimit));
+    if (fixed.containsKey(asked.path())) {
+      return Answer.of(200, fixed.get(asked.path()));
+    } else if (asked.is("GET", "/issue/createmeta/\\w+/issuetypes")) {
+      return paged(
+          asked,
+          "issueTypes",
+          List.of(
+              Json.object().put("id", "2").put("name", "Bug"),
+              Json.object().put("id", "1").put("name", "Task")));
+    } else if (asked.is("GET", "/issue/createmeta/.*")) {
+      return paged(
+          asked,
+          "fields",
+          fields.stream().filter(field -> isSettable(field.get("id").asText())).toList());
+    } else if (asked.is("POST", "/search/jql")) {
+      return search(asked.json());
+    } else if (asked.is("POST", "/issue")) {
+      return refusal(asked.json().get("fields"), true)
+          .orElseGet(
+              () ->
+                  Answer.of(
+                      201,
+                      add(nextId++, asked.json().get("fields")).deepCopy().retain("id", "key")));
+    } else if (asked.is("GET", "/attachment/content/\\d+")) {
+      return Answer.of(303, "", "Location", "/media/" + asked.part(2));
+    } else if (asked.is("GET|DELETE", "/attachment/\\d+")) {
+      return issues.values().stream()
+          .map(issue -> among((ArrayNode) issue.at("/fields/attachment"), asked.part(1), asked))
+          .filter(answer -> answer.status() != 404)
+          .findFirst()
+          .orElse(failure(404, "No such attachment"));
+    }
+    ObjectNode issue =
+        asked.is(".*", "/issue/\\d+.*") ? issues.get(Long.valueOf(asked.part(1))) : null;
+    return issue == null
+        ? failure(404, "It does not exist, or you do not have permission to see it.")
+        : onIssue(asked, issue);
+  }
+
+  private Answer onIssue(Asked asked, ObjectNode issue) {
+    ObjectNode own = issue.withObjectProperty("fields");
+    if (asked.is("GET", ".*/comment")) {
+      return paged(asked, "comments", issue.get("comments").valueStream().toList());
+    } else if (asked.is("POST", ".*/comment")) {
+      return isDocument(asked.json().path("body"))
+          ? Answer.of(201, comment(issue, asked.json()))
+          : failure(400, "The body is no document");
+    } else if (asked.is(".*", ".*/comment/\\d+")) {
+      return among(issue.withArrayProperty("comments"), asked.part(3), asked);
+    } else if (asked.is("GET", ".*/transitions")) {
+      return Answer.of(
+          200,
+          Map.of(
+              "transitions",
+              Stream.of("To Do", "In Progress", "Done")
+                  .map(name -> Map.of("id", name, "to", Map.of("name", name)))
+                  .toList()));
+    } else if (asked.is("POST", ".*/transitions")) {
+      own.putObject("status").put("name", asked.json().at("/transition/id").asText());
+      return Answer.of(204, "");
+    } else if (asked.is("POST", ".*/attachments")) {
+      assertThat(asked.header("X-Atlassian-Token")).isEqualTo("no-check");
+      bytes.put(Long.toString(nextId), asked.file().getValue());
+      return Answer.of(
+          200,
+          List.of(
+              own.withArrayProperty("attachment")
+                  .addObject()
+                  .put("id", Long.toString(nextId++))
+                  .put("filename", asked.file().getKey())
+                  .put("size", asked.file().getValue().length)));
+    } else if (asked.method().equals("PUT")) {
+      return refusal(asked.json().get("fields"), false)
+          .orElseGet(
+              () -> {
+                own.setAll((ObjectNode) asked.json().get("fields"));
+                return Answer.of(204, "");
+              });
+    } else if (asked.method().equals("DELETE")) {
+      issues.remove(issue.get("id").asLong());
+      return Answer.of(204, "");
+    }
+    return Answer.of(200, shown(issue, List.of(asked.query().get("fields").split(",", -1))));
+  }
+
+  private static Answer among(ArrayNode items, String id, Asked asked) {
+    for (int i = 0; i < items.size(); i++) {
+      if (items.get(i).get("id").asText().equals(id) && asked.method().equals("DELETE")) {
+        items.remove(i);
+        return Answer.of(204, "");
+      } else if (items.get(i).get("id").asText().equals(id)) {
+        return Answer.of(
+            200,
+            asked.method().equals("PUT")
+                ? ((ObjectNode) items.get(i)).setAll((ObjectNode) asked.json())
+                : items.get(i));
+      }
+    }
+    return failure(404, "No such item");
+  }
+
+  private Optional<Answer> refusal(JsonNode values, boolean isNew) {
+    Map<String, String> errors = new TreeMap<>();
+    values
+        .fieldNames()
+        .forEachRemaining(
+            id -> {
+              if (!isSettable(id) && !id.equals("project")) {
+                errors.put(id, "It is not on the appropriate screen, or unknown.");
+              }
+            });
+    if ((isNew || values.has("summary"))
+        && !values.path("summary").asText("").matches("(?!.*forbidden).{1,255}")) {
+      errors.put("summary", "It is missing, too long or has a forbidden word.");
+    }
+    if (values.hasNonNull("description") && !isDocument(values.get("description"))) {
+      errors.put("description", "It must be an Atlassian Document.");
+    }
+    return errors.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Answer.of(400, Map.of("errorMessages", List.of(), "errors", errors)));
+  }
+
+  private boolean isSettable(String id) {
+    return !id.matches("status|created|updated")
+        && fields.stream().anyMatch(field -> field.get("id").asText().equals(id));
+  }
+
+  private static boolean isDocument(JsonNode value) {
+    return value.path("type").asText().equals("doc")
+        && value.findValuesAsText("text").stream()
+            .noneMatch(text -> text.isEmpty() || text.contains("\n"));
+  }
+
+  /** Every other page is empty, as a search's may be. */
+  private Answer search(JsonNode ask) {
+    Matcher jql =
+        Pattern.compile(
+                "project = \"?"
+                    + project
+                    + "\"?( AND \\(updated.*\\))?(?: AND labels = \"(.*)\")?(?: AND key > \"\\w+-(\\d+)\")?( ORDER BY key ASC)?")
+            .matcher(ask.path("jql").asText());
+    if (!jql.matches()) {
+      return failure(400, "Error in the JQL Query.");
+    }
+    String token = ask.path("nextPageToken").asText("0");
+    long after =
+        Math.max(
+            Long.parseLong(token.replace("gap", "")),
+            Long.parseLong(requireNonNullElse(jql.group(3), "0")));
+    ToLongFunction<JsonNode> number =
+        issue -> Long.parseLong(issue.get("key").asText().replaceFirst(".*-", ""));
+    List<ObjectNode> found =
+        issues.values().stream()
+            .filter(
+                issue ->
+                    number.applyAsLong(issue) > after
+                        && !born.get(issue.get("id").asLong()).plus(lag).isAfter(Instant.now()))
+            .filter(
+                issue ->
+                    jql.group(2) == null
+                        || issue
+                            .at("/fields/labels")
+                            .valueStream()
+                            .anyMatch(label -> label.asText().equals(jql.group(2))))
+            .sorted(Comparator.comparingLong(number))
+            .toList();
+    List<ObjectNode> page =
+        found.subList(
+            0,
+            token.startsWith("gap")
+                ? 0
+                : Math.min(found.size(), Math.min(longestPage, ask.path("maxResults").asInt(50))));
+    ObjectNode reply = Json.object().put("isLast", page.size() == found.size());
+    reply
+        .putArray("issues")
+        .addAll(
+            page.stream()
+                .map(
+                    issue ->
+                        shown(
+                            issue, ask.path("fields").valueStream().map(JsonNode::asText).toList()))
+                .toList());
+    return Answer.of(
+        200,
+        reply.put(
+            "nextPageToken",
+            page.size() == found.size()
+                ? null
+                : page.isEmpty()
+                    ? Long.toString(after)
+                    : "gap" + number.applyAsLong(page.get(page.size() - 1))));
+  }
+
+  private static ObjectNode shown(ObjectNode issue, List<String> wanted) {
+    ObjectNode copy = issue.deepCopy().without("comments");
+    copy.withObjectProperty("fields").retain(wanted);
+    return copy;
+  }
+
+  private Answer paged(Asked asked, String name, List<? extends JsonNode> items) {
+    return Answer.of(
+        200,
+        Map.of(
+            name,
+            items.stream()
+                .skip(Long.parseLong(asked.query().getOrDefault("startAt", "0")))
+                .limit(longestPage)
+                .toList(),
+            "total",
+            items.size()));
+  }
+
+  private static Answer failure(int status, String message) {
+    return Answer.of(status, Map.of("errorMessages", List.of(message), "errors", Map.of()));
+  }
+}
