@@ -165,6 +165,31 @@ create table layover.call (
   line text not null
 );
 
+-- These two run for every call, and as functions they are planned only once.
+-- As for the journal, a run that has lost its lock can add nothing.
+create function layover.add_calls(by_run integer, table_ids bigint[], row_ids bigint[], states text[], claims text[], lines text[])
+returns setof bigint language plpgsql set plan_cache_mode = force_generic_plan as $$
+begin
+  return query
+  insert into layover.call (run_id, table_id, row_id, state, claim, line)
+  select r.id, u.* from (select id from layover.run where id = by_run and state = 'running' for share) r, unnest(table_ids, row_ids, states, claims, lines) u
+  returning id;
+end $$;
+
+-- An answer need not be durable: an open line is settled again.
+create function layover.answer_calls(ids bigint[], lines text[], doubted bigint[]) returns boolean
+language plpgsql set plan_cache_mode = force_generic_plan set enable_seqscan = off as $$
+begin
+  if cardinality(doubted) > 0 then
+    insert into layover.call (run_id, table_id, row_id, state, claim, line, written_at)
+    select run_id, table_id, row_id, 'doubted', claim, line, written_at from layover.call where state = 'open' and id = any (doubted);
+  end if;
+  for i in 1 .. cardinality(ids) loop
+    update layover.call set state = 'answered', claim = null, line = lines[i] where id = ids[i] and state <> 'answered';
+  end loop;
+  return set_config('synchronous_commit', 'off', true) = 'off';
+end $$;
+
 -- Rows deleted from a staged table, as they were.
 create table layover.deleted_row (
   table_id integer not null references layover.staged_table,

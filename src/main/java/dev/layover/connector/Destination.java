@@ -29,6 +29,9 @@ public interface Destination extends AutoCloseable {
     return 1;
   }
 
+  /** Holds its sessions to so many calls at once, however many threads use them. */
+  default void limitCalls(int atOnce) {}
+
   /** The column that people know a record by, unless the project names one. */
   default Optional<String> referenceCode(Table table) {
     return Optional.empty();

@@ -69,8 +69,6 @@ public record StoredFile(
   private static RejectedException missing(String why) {
     return new RejectedException(
         new Rejection(
-            Codes.FILE_MISSING,
-            why,
-            "Put the file in place, run layover backup, and then layover retry."));
+            Codes.FILE_MISSING, why, "Put the file in place, and then run: layover delta"));
   }
 }

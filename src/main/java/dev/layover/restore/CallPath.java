@@ -43,6 +43,11 @@ final class CallPath<R extends Outgoing> implements WritePath<R> {
     this.rowsPerCall = rowsPerCall;
   }
 
+  /** How many threads keep so many calls in flight: some are always busy with the journal. */
+  static int threadsFor(int atOnce) {
+    return atOnce + atOnce / 4;
+  }
+
   @Override
   public List<Result> write(List<R> rows, Scheduler.Turn turn) {
     List<Result> all = new ArrayList<>(rows.size());
@@ -63,6 +68,7 @@ final class CallPath<R extends Outgoing> implements WritePath<R> {
   }
 
   private List<Result> call(Rehearsal rehearsal, List<R> rows) {
+
     List<Result> results;
     try {
       results = new ArrayList<>(operation.prepare(rows).write(rehearsal));

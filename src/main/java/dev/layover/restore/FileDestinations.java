@@ -60,6 +60,7 @@ final class FileDestinations {
           files.table(),
           audience,
           "folder " + to.get("folder"),
+          atOnce -> {},
           new FolderFiles(FileTable.of(parent), root, project.fileStore(), audience.stop()));
     }
     if (to.containsKey("blob")) {

@@ -38,6 +38,7 @@ final class Pass {
   /** Each sweep visits most pages of the table, so few large ones cost less than many small. */
   private static final Duration BETWEEN_SWEEPS = Duration.ofSeconds(2);
 
+  private static final long FRESH_NANOS = 20_000_000;
   private static final String HAND_EDITS = "select last_value from layover.hand_edits";
 
   /**
@@ -66,6 +67,7 @@ final class Pass {
   private final Run run;
   private final int threads;
   private final long handEdits;
+  private volatile long uneditedAt = System.nanoTime() - FRESH_NANOS;
 
   Pass(Tables tables, Run run, int threads) {
     migration = tables.migration;
@@ -135,16 +137,18 @@ final class Pass {
     Table table = migration.destinations.tableOf(heading);
     boolean byCalls = !destination.hasTransactions();
     int perCall = operation.sharesCalls() ? destination.rowsPerCall(table) : 1;
+    int atOnce =
+        scripted || (operation.isSerial() && !byCalls)
+            ? 1
+            : Math.min(threads, destination.mostThreads(table));
+    destination.limitCalls(atOnce);
     WritePath<R> path =
         byCalls
             ? new CallPath<>(migration, run, operation, perCall)
             : new TransactionPath<>(migration, run, operation);
-    int most =
-        scripted || (operation.isSerial() && !byCalls)
-            ? 1
-            : Math.min(threads, destination.mostThreads(table));
     try (Progress.Meter meter = migration.progress.meter(name, rows);
-        Scheduler scheduler = new Scheduler(most, migration.stop)) {
+        Scheduler scheduler =
+            new Scheduler(byCalls ? CallPath.threadsFor(atOnce) : atOnce, migration.stop)) {
       BiConsumer<List<R>, Scheduler.Turn> send =
           (chunk, turn) -> {
             if (!chunk.isEmpty()) {
@@ -240,9 +244,16 @@ final class Pass {
    * Leaves out rows that someone has excluded, parked, linked or deleted since they were planned.
    */
   private List<PlannedRow> stillSelected(List<PlannedRow> rows) {
+    // An API's threads ask hundreds of times a second, and can share one answer for a moment.
+    if (!migration.destinations.get(rows.get(0).mapping().destination()).hasTransactions()
+        && System.nanoTime() - uneditedAt < FRESH_NANOS) {
+      return rows;
+    }
     return migration.staging.borrow(
         sql -> {
+          long now = System.nanoTime();
           if (sql.number(HAND_EDITS) == handEdits) {
+            uneditedAt = now;
             return rows;
           }
           Map<Plan, Set<Long>> wanted = new HashMap<>();

@@ -50,8 +50,13 @@ public final class Ahead<T> implements AutoCloseable {
   }
 
   private void passOn() {
+    receiver.accept(resultOf(pending.remove()));
+  }
+
+  /** Waits for work, and throws what it threw. */
+  public static <R> R resultOf(CompletableFuture<R> work) {
     try {
-      receiver.accept(pending.remove().join());
+      return work.join();
     } catch (CompletionException e) {
       if (e.getCause() instanceof Error error) {
         throw error;

@@ -7,7 +7,7 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,23 +16,6 @@ import org.jspecify.annotations.Nullable;
  * any thread.
  */
 public final class Calls {
-  /** As for the journal, a run that has lost its lock can add nothing. */
-  private static final String ADD =
-      """
-      insert into layover.call (run_id, table_id, row_id, state, claim, line)
-      select r.id, ?, u.row_id, u.state, u.claim, u.line
-      from (select id from layover.run where id = ? and state = 'running' for share) r,
-        unnest(?::bigint[], ?::text[], ?::text[], ?::text[]) with ordinality u(row_id, state, claim, line, n)
-      order by n
-      returning id""";
-
-  /** This need not be durable: an open line is settled again. */
-  private static final String ANSWER =
-      """
-      update layover.call c set state = 'answered', claim = null, line = u.line
-      from unnest(?::bigint[], ?::text[]) u(id, line)
-      where c.id = any (?::bigint[]) and c.id = u.id and c.state <> 'answered' and set_config('synchronous_commit', 'off', true) = 'off'""";
-
   private static final String TAKE =
       """
       with taken as (
@@ -61,60 +44,72 @@ public final class Calls {
   public record Open(
       long id, Line line, @Nullable String claim, Instant writtenAt, boolean isDoubted) {}
 
+  private record Addition(Run run, Line line, String json, @Nullable String claim) {}
+
+  private record Answer(long id, String json, boolean isDoubt) {}
+
   private final Staging staging;
+  private final Pooled<Addition, Long> additions = new Pooled<>(this::addAll);
+  private final Pooled<Answer, Answer> answers = new Pooled<>(this::answerAll);
 
   public Calls(Staging staging) {
     this.staging = staging;
   }
 
-  /**
-   * Lines of one table, each with its claim or null. Those that are no writes count as answered.
-   */
+  /** Lines, each with its claim or null. Those that are no writes count as answered. */
   public List<Long> add(Run run, List<Line> lines, List<@Nullable String> claims) {
-    List<Long> ids =
-        staging.borrow(
-            sql ->
-                sql.list(
-                    ADD,
-                    row -> row.getLong(1),
-                    lines.get(0).heading().tableId(),
-                    run.id(),
-                    lines.stream().mapToLong(line -> line.result().rowId()).toArray(),
-                    lines.stream()
-                        .map(line -> line.result().isWrite() ? "open" : "answered")
-                        .toList(),
-                    claims,
-                    lines.stream().map(Json::write).toList()));
-    if (ids.isEmpty()) {
-      throw Journal.lostLock();
-    }
-    return ids;
+    return additions.apply(
+        IntStream.range(0, lines.size())
+            .mapToObj(i -> new Addition(run, lines.get(i), Json.write(lines.get(i)), claims.get(i)))
+            .toList());
   }
 
   /**
    * Gives lines their results. One that is in doubt leaves a copy behind, to be looked for again.
    */
   public void answer(Map<Long, Line> lines) {
-    long[] ids = lines.keySet().stream().mapToLong(Long::longValue).toArray();
-    List<Long> doubted =
+    answers.apply(
         lines.entrySet().stream()
-            .filter(each -> each.getValue().result().verb() == Verb.IN_DOUBT)
-            .map(Map.Entry::getKey)
-            .toList();
-    Function<Sql, Long> answer =
-        sql -> sql.execute(ANSWER, ids, lines.values().stream().map(Json::write).toList(), ids);
+            .map(
+                each ->
+                    new Answer(
+                        each.getKey(),
+                        Json.write(each.getValue()),
+                        each.getValue().result().verb() == Verb.IN_DOUBT))
+            .toList());
+  }
+
+  /** One command has one run at a time. */
+  private List<Long> addAll(List<Addition> all) {
+    List<Long> ids =
+        staging.borrow(
+            sql ->
+                sql.list(
+                    "select layover.add_calls(?, ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[])",
+                    row -> row.getLong(1),
+                    all.get(0).run().id(),
+                    all.stream().mapToLong(each -> each.line().heading().tableId()).toArray(),
+                    all.stream().mapToLong(each -> each.line().result().rowId()).toArray(),
+                    all.stream()
+                        .map(each -> each.line().result().isWrite() ? "open" : "answered")
+                        .toList(),
+                    all.stream().map(Addition::claim).toList(),
+                    all.stream().map(Addition::json).toList()));
+    if (ids.isEmpty()) {
+      throw Journal.lostLock();
+    }
+    return ids;
+  }
+
+  private List<Answer> answerAll(List<Answer> all) {
     staging.borrow(
         sql ->
-            doubted.isEmpty()
-                ? answer.apply(sql)
-                : sql.inTransaction(
-                    () -> {
-                      sql.execute(
-                          "insert into layover.call (run_id, table_id, row_id, state, claim, line, written_at) select run_id, table_id, row_id, 'doubted', claim, line, written_at from layover.call where state = 'open' and id in ("
-                              + Journal.list(doubted)
-                              + ")");
-                      return answer.apply(sql);
-                    }));
+            sql.text(
+                "select layover.answer_calls(?::bigint[], ?::text[], ?::bigint[])",
+                all.stream().mapToLong(Answer::id).toArray(),
+                all.stream().map(Answer::json).toList(),
+                all.stream().filter(Answer::isDoubt).mapToLong(Answer::id).toArray()));
+    return all;
   }
 
   /** Forgets calls that had no effect. */

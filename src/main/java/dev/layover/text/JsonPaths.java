@@ -41,6 +41,9 @@ public final class JsonPaths {
   }
 
   private static List<String> steps(String path) {
+    if (path.indexOf('.') < 0 && path.indexOf('[') < 0 && !path.equals("$")) {
+      return List.of(path);
+    }
     return Arrays.stream(path.replaceFirst("^\\$(?=[.\\[]|$)", "").split("[.\\[\\]]", -1))
         .filter(step -> !step.isEmpty())
         .toList();

@@ -112,18 +112,7 @@ class AttachmentsTest {
             "its path leads outside the folder",
             "its path leads outside the folder");
 
-    project
-        .write("docs/late.txt", "B")
-        .write("docs/in/a.txt", "changed")
-        .backedUp()
-        .run("retry")
-        .expect(1);
-    project.run("tweak").expect(1);
-    assertThat(
-            project
-                .staging()
-                .one("select status_description from matters_attachments where id = '2'"))
-        .contains("created");
+    project.write("docs/late.txt", "B").write("docs/in/a.txt", "changed").run("delta").expect(1);
     assertThat(
             destination.rows(
                 "select name, encode(content, 'escape') from matters where content is not null order by 1"))

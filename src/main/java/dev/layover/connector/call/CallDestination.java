@@ -14,6 +14,7 @@ import dev.layover.run.StoppedException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
 
 /** A destination that is a set of {@link Resource}s. */
 public abstract class CallDestination implements Destination {
@@ -23,10 +24,12 @@ public abstract class CallDestination implements Destination {
   final String name;
   final Audience audience;
   private final String place;
+  private final IntConsumer limit;
   private final AtomicInteger inTrouble = new AtomicInteger();
 
   /** The place is the same however the URL is spelt. */
-  protected CallDestination(String name, Audience audience, String place) {
+  protected CallDestination(String name, Audience audience, String place, IntConsumer limit) {
+    this.limit = limit;
     this.name = name;
     this.audience = audience;
     this.place = place;
@@ -34,9 +37,18 @@ public abstract class CallDestination implements Destination {
 
   protected abstract Resource resource(Table table);
 
-  /** For one that has a single table, as that of a table's files does. */
-  public static Destination of(String connection, Audience audience, String place, Resource only) {
-    return new CallDestination(connection, audience, place) {
+  /**
+   * The same system with a single table, that of another's files, which is at the given path if it
+   * has one.
+   */
+  protected final Destination only(String path, Resource files) {
+    return of(name, audience, (place + " " + path).strip(), limit, files);
+  }
+
+  /** One that has a single table. */
+  public static Destination of(
+      String connection, Audience audience, String place, IntConsumer limit, Resource only) {
+    return new CallDestination(connection, audience, place, limit) {
       @Override
       protected Resource resource(Table table) {
         return only;
@@ -72,6 +84,11 @@ public abstract class CallDestination implements Destination {
   @Override
   public int mostThreads(Table table) {
     return Integer.MAX_VALUE;
+  }
+
+  @Override
+  public void limitCalls(int atOnce) {
+    limit.accept(atOnce);
   }
 
   @Override

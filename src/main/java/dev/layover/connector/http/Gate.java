@@ -34,10 +34,11 @@ final class Gate {
 
   private final String name;
   private final Audience audience;
-  private final @Nullable RateLimiter<Object> cap;
+  private final @Nullable RateLimiter<Object> stated;
   private final Deque<Ticket> recent = new ArrayDeque<>();
   private int inFlight;
   private int limit = Integer.MAX_VALUE;
+  private int most = Integer.MAX_VALUE;
   private int patience = 2;
   private int calm;
   private int episode;
@@ -50,7 +51,11 @@ final class Gate {
   Gate(String name, Duration interval, Audience audience) {
     this.name = name;
     this.audience = audience;
-    cap = interval.isZero() ? null : RateLimiter.smoothBuilder(interval).build();
+    stated = interval.isZero() ? null : RateLimiter.smoothBuilder(interval).build();
+  }
+
+  synchronized void cap(int atOnce) {
+    most = atOnce;
   }
 
   /** Waits for a call's turn. It has to be followed by {@link #leave}. */
@@ -77,7 +82,8 @@ final class Gate {
         patience = Math.max(2, patience - 1 - patience / 4);
       }
     }
-    notifyAll();
+    // One place has come free. Those who wait for anything else look again by themselves.
+    notify();
   }
 
   /** After a 429 or a 503. Throws a {@link StoppedException} where waiting does not help. */
@@ -172,12 +178,12 @@ final class Gate {
     long now = System.nanoTime();
     long wait = Math.max(0, nextSlot - now);
     nextSlot = now + wait + (long) (SECOND / rate());
-    return Duration.ofNanos(Math.max(wait, cap == null ? 0 : cap.reservePermit().toNanos()));
+    return Duration.ofNanos(Math.max(wait, stated == null ? 0 : stated.reservePermit().toNanos()));
   }
 
   /** Null if a pause has begun meanwhile. */
   private synchronized @Nullable Ticket admit(int seen) {
-    while (inFlight >= limit && episode == seen) {
+    while (inFlight >= Math.min(limit, most) && episode == seen) {
       sleep(SECOND);
     }
     audience.stop().check();

@@ -41,7 +41,7 @@ public final class Http {
 
   private final Endpoint endpoint;
   private final Site site;
-  private final Wire wire;
+  private final Transport transport;
   private final Gate gate;
   private final SignIn signIn;
   private final String asleep;
@@ -61,7 +61,7 @@ public final class Http {
     this.endpoint = endpoint;
     this.asleep = asleep;
     site = new Site(endpoint);
-    wire = new Wire(endpoint.api().timeout());
+    transport = new Transport(endpoint.api().timeout());
     gate = new Gate(endpoint.name(), endpoint.api().interval(), endpoint.audience());
     signIn = new SignIn(endpoint, site, tokenPath, this::withoutSignIn);
     whileUnreachable = retrying(UnavailableException.class, 250);
@@ -75,6 +75,11 @@ public final class Http {
             + "\" is unavailable: "
             + why
             + ".\nNo row is at fault, and none was failed for it.");
+  }
+
+  /** Lets no more than so many calls out at once. */
+  public void limit(int atOnce) {
+    gate.cap(atOnce);
   }
 
   public Site site() {
@@ -304,9 +309,9 @@ public final class Http {
 
   private Answer send(Call call, URI uri, Map<String, String> headers, boolean streams)
       throws IOException {
-    HttpResponse<InputStream> response = wire.open(call, uri, headers);
+    HttpResponse<InputStream> response = transport.open(call, uri, headers);
     boolean open = streams && response.statusCode() == 200;
-    byte[] body = open ? new byte[0] : Wire.read(response);
+    byte[] body = open ? new byte[0] : Transport.read(response);
     Reply reply = Reply.of(call, response.statusCode(), response.headers(), body, signIn::scrub);
     if (!asleep.isEmpty()
         && reply.json().isMissingNode()

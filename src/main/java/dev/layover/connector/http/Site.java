@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class Site {
   private static final Pattern TYPED = Pattern.compile("(?is)\\s*(?:(\\w+)\\+)?(https?://.*)");
 
+  private static final Pattern ILLEGAL =
+      Pattern.compile("[^\\w.~:/?#@!$&'()*+,;=%-]|%(?!\\p{XDigit}{2})");
+
   private final ServerUrl url;
   private final URI base;
 
@@ -104,12 +107,12 @@ public final class Site {
 
   /** What a server or a project wrote, with the characters escaped that no URL may have. */
   public static URI lenient(String text) {
+    String escaped = ILLEGAL.matcher(text.strip()).replaceAll(found -> escape(found.group()));
+    // An IPv6 address keeps its brackets.
     return URI.create(
-        Pattern.compile("[^\\w.~:/?#@!$&'()*+,;=%-]|%(?!\\p{XDigit}{2})")
-            .matcher(text.strip())
-            .replaceAll(found -> escape(found.group()))
-            .replaceFirst("#.*", "")
-            .replaceFirst("^(\\w+://)%5B([^/]*)%5D", "$1[$2]"));
+        escaped.contains("#") || escaped.contains("//%5B")
+            ? escaped.replaceFirst("#.*", "").replaceFirst("^(\\w+://)%5B([^/]*)%5D", "$1[$2]")
+            : escaped);
   }
 
   /**

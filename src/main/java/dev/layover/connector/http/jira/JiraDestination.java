@@ -2,7 +2,6 @@ package dev.layover.connector.http.jira;
 
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Destination;
-import dev.layover.connector.Endpoint;
 import dev.layover.connector.FileStore;
 import dev.layover.connector.FileTable;
 import dev.layover.connector.Table;
@@ -20,7 +19,11 @@ final class JiraDestination extends CallDestination {
   private final Map<String, JiraComments> comments = new ConcurrentHashMap<>();
 
   JiraDestination(Jira jira) {
-    super(jira.http.endpoint().name(), jira.http.endpoint().audience(), jira.http.site().place());
+    super(
+        jira.http.endpoint().name(),
+        jira.http.endpoint().audience(),
+        jira.http.site().place(),
+        jira.http::limit);
     this.jira = jira;
   }
 
@@ -55,15 +58,10 @@ final class JiraDestination extends CallDestination {
 
   @Override
   public Optional<Destination> attachments(Table parent, @Nullable String upload, FileStore store) {
-    Endpoint endpoint = jira.http.endpoint();
+
     return upload != null || Jira.isComments(parent)
         ? Optional.empty()
-        : Optional.of(
-            CallDestination.of(
-                endpoint.name(),
-                endpoint.audience(),
-                jira.http.site().place(),
-                new JiraAttachments(jira, FileTable.of(parent), store)));
+        : Optional.of(only("", new JiraAttachments(jira, FileTable.of(parent), store)));
   }
 
   private JiraIssues issues(String key) {

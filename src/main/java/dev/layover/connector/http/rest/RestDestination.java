@@ -28,7 +28,7 @@ final class RestDestination extends CallDestination {
   private final AtomicBoolean quotesIds = new AtomicBoolean();
 
   RestDestination(Http http) {
-    super(http.endpoint().name(), http.endpoint().audience(), http.site().place());
+    super(http.endpoint().name(), http.endpoint().audience(), http.site().place(), http::limit);
     this.http = http;
   }
 
@@ -66,10 +66,8 @@ final class RestDestination extends CallDestination {
     return Optional.ofNullable(upload)
         .map(
             path ->
-                CallDestination.of(
-                    http.endpoint().name(),
-                    http.endpoint().audience(),
-                    http.site().place() + " " + Api.plain(path),
+                only(
+                    Api.plain(path),
                     new RestUploads(http, Route.of(http, path), FileTable.of(parent), store)));
   }
 }

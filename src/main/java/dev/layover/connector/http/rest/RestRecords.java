@@ -51,6 +51,8 @@ final class RestRecords implements Resource {
       Pattern.compile(
           "(?i)_?(last_?)?(updated|modified)(_?(at|on|time|date))?|_?etag|_rev|_?links|.*_count");
 
+  private static final Pattern NUMBER = Pattern.compile("0|-?[1-9]\\d{0,30}");
+
   private final Http http;
   private final Route route;
   private final AtomicBoolean quotesIds;
@@ -400,6 +402,6 @@ final class RestRecords implements Resource {
   }
 
   private static boolean isNumber(String id) {
-    return id.matches("0|-?[1-9]\\d{0,30}");
+    return NUMBER.matcher(id).matches();
   }
 }

@@ -23,12 +23,21 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One path of an API, and what the project says of it. The path may name columns in braces. */
-record Route(String path, Map<String, String> settings) {
+/**
+ * One path of an API, and what the project says of it. The path may name columns in braces.
+ *
+ * @param id the name of a record's id, with dots if it is nested
+ */
+record Route(String path, Map<String, String> settings, String id, List<String> placeholders) {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
 
   static Route of(Http http, String name) {
-    return new Route(Api.plain(name), http.endpoint().api().settingsOf(name));
+    Map<String, String> settings = http.endpoint().api().settingsOf(name);
+    return new Route(
+        Api.plain(name),
+        settings,
+        JsonPaths.plain(settings.getOrDefault("id", "id")),
+        PLACEHOLDER.matcher(name).results().map(found -> found.group(1)).distinct().toList());
   }
 
   String get(String key, String otherwise) {
@@ -37,15 +46,6 @@ record Route(String path, Map<String, String> settings) {
 
   Optional<String> get(String key) {
     return Optional.ofNullable(settings.get(key)).filter(value -> !value.equals("none"));
-  }
-
-  /** The name of a record's id, with dots if it is nested. */
-  String id() {
-    return JsonPaths.plain(get("id", "id"));
-  }
-
-  List<String> placeholders() {
-    return PLACEHOLDER.matcher(path).results().map(found -> found.group(1)).distinct().toList();
   }
 
   /** Only the columns that it is known to have. */

@@ -2,7 +2,6 @@ package dev.layover.connector.http.servicenow;
 
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Destination;
-import dev.layover.connector.Endpoint;
 import dev.layover.connector.FileStore;
 import dev.layover.connector.Table;
 import dev.layover.connector.call.CallDestination;
@@ -22,7 +21,8 @@ final class NowDestination extends CallDestination {
     super(
         instance.http.endpoint().name(),
         instance.http.endpoint().audience(),
-        instance.http.site().place());
+        instance.http.site().place(),
+        instance.http::limit);
     this.instance = instance;
     batch = new NowBatch(instance.http);
   }
@@ -54,14 +54,9 @@ final class NowDestination extends CallDestination {
 
   @Override
   public Optional<Destination> attachments(Table parent, @Nullable String upload, FileStore store) {
-    Endpoint endpoint = instance.http.endpoint();
+
     return upload != null || Dictionary.isJournal(parent)
         ? Optional.empty()
-        : Optional.of(
-            CallDestination.of(
-                endpoint.name(),
-                endpoint.audience(),
-                instance.http.site().place(),
-                new NowAttachments(instance, parent, store)));
+        : Optional.of(only("", new NowAttachments(instance, parent, store)));
   }
 }

@@ -16,7 +16,7 @@ import java.util.Map;
 import javax.net.ssl.SSLHandshakeException;
 
 /** Single requests, with a timeout on every step, and no more to them. Safe for any thread. */
-final class Wire {
+final class Transport {
   /** A body has this long for each byte, on top of the timeout: that is 50 kB a second. */
   private static final Duration PER_BYTE = Duration.ofNanos(20_000);
 
@@ -29,11 +29,13 @@ final class Wire {
   private final HttpClient client;
   private final Duration timeout;
 
-  Wire(Duration timeout) {
+  Transport(Duration timeout) {
     this.timeout = timeout;
+    // Handing each step of a reply to a pool would cost more than the step.
     client =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
+            .executor(Runnable::run)
             .followRedirects(HttpClient.Redirect.NEVER)
             .connectTimeout(timeout.dividedBy(2))
             .build();
