@@ -21,6 +21,7 @@ import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.run.Ahead;
 import dev.layover.run.Audience;
+import dev.layover.text.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -60,12 +62,25 @@ record FileRows(
     LocalDocuments folder = folder();
     return extract(
         threads,
-        receiver ->
-            parents.eachPage(
-                page ->
-                    page.forEach(
-                        values ->
-                            folder.under(values.get(0), values.get(values.size() - 1), receiver))));
+        receiver -> {
+          Set<String> unclaimed = folder.names();
+          parents.eachPage(
+              page ->
+                  page.forEach(
+                      values -> {
+                        unclaimed.remove(values.get(0).replaceFirst("/.*", ""));
+                        folder.under(values.get(0), values.get(values.size() - 1), receiver);
+                      }));
+          if (!unclaimed.isEmpty()) {
+            audience
+                .notes()
+                .accept(
+                    files.table()
+                        + ": left out, as no record has their names: "
+                        + Words.list(unclaimed)
+                        + ".");
+          }
+        });
   }
 
   /**

@@ -9,9 +9,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads what a connection says of a web API. */
@@ -162,5 +164,20 @@ final class ApiReader {
               ? value.choice(requireNonNull(CHOICES.get(value.name())))
               : value.text();
     };
+  }
+
+  /** Keys for a path that is spelt wrongly would have no effect. */
+  static void requireUsed(Node connection, Node tables) {
+    Set<String> used = tables.words().map(Api::plain).collect(Collectors.toSet());
+    connection.entriesOf("resources").stream()
+        .filter(each -> !used.contains(Api.plain(each.name())))
+        .forEach(
+            each -> {
+              throw each.place()
+                  .refuse(
+                      "no table uses the path "
+                          + each.name()
+                          + ". Spell it as its table does, or remove it.");
+            });
   }
 }

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A piece of YAML that knows its key and line, and refuses to be read as what it is not. */
@@ -42,6 +43,14 @@ final class Node {
 
   Place place() {
     return place;
+  }
+
+  /** Every key and text in it. */
+  Stream<String> words() {
+    return Stream.concat(
+        Stream.of(name, requireNonNullElse(scalar, name)),
+        (entries != null ? entries.values() : requireNonNullElse(items, List.<Node>of()))
+            .stream().flatMap(Node::words));
   }
 
   boolean isMap() {

@@ -55,6 +55,7 @@ public final class ProjectFile {
     Map<String, ConnectionSpec> connections = new LinkedHashMap<>();
     for (Node node : root.get("connections").entries()) {
       connections.put(node.name(), connection(node));
+      root.find("tables").ifPresent(tables -> ApiReader.requireUsed(node, tables));
     }
     TableReader reader = new TableReader(root, connections);
     List<TableSpec> tables = root.entriesOf("tables").stream().flatMap(reader::read).toList();

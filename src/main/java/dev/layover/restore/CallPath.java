@@ -1,11 +1,10 @@
 package dev.layover.restore;
 
-import static java.util.Objects.requireNonNullElse;
+import static dev.layover.text.Words.count;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Codes;
 import dev.layover.connector.Held;
-import dev.layover.connector.JsonValues;
 import dev.layover.connector.Outcome;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
@@ -22,6 +21,10 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +38,8 @@ final class CallPath<R extends Outgoing> implements WritePath<R> {
   private final Run run;
   private final Operation<R> operation;
   private final int rowsPerCall;
+  private final AtomicLong warned = new AtomicLong();
+  private final Set<String> rewritten = ConcurrentHashMap.newKeySet();
 
   CallPath(Migration migration, Run run, Operation<R> operation, int rowsPerCall) {
     this.migration = migration;
@@ -98,7 +103,7 @@ final class CallPath<R extends Outgoing> implements WritePath<R> {
       results.set(
           i,
           outcomes.get(n) instanceof Held held
-              ? noteChanges(Records.borneOut(results.get(i), held), rehearsal.sent(n), held)
+              ? checked(rows.get(i), results.get(i), rehearsal.sent(n), held)
               : operation.rejected(rows.get(i), (Rejection) outcomes.get(n)));
       answers.put(ids.get(i), line(rows.get(i), results.get(i)));
     }
@@ -107,23 +112,45 @@ final class CallPath<R extends Outgoing> implements WritePath<R> {
   }
 
   /** An application may ignore or rewrite a value and still say that all is well. */
-  private static Result noteChanges(Result result, ObjectNode sent, Held held) {
-    JsonNode record = Json.read(held.json());
-    List<String> changed =
-        sent.properties().stream()
-            .filter(
-                field ->
-                    record.has(field.getKey())
-                        && !requireNonNullElse(Json.text(field.getValue()), "").isEmpty()
-                        && !JsonValues.same(field.getValue(), record.get(field.getKey())))
-            .map(Map.Entry::getKey)
-            .toList();
-    return changed.isEmpty()
-        ? result
-        : result.noting(
+  private Result checked(R row, Result meant, ObjectNode sent, Held held) {
+    List<String> changed = Records.otherThanSent(sent, Json.read(held.json()));
+    if (changed.isEmpty()) {
+      return Records.borneOut(meant, held);
+    }
+    if (meant.before() != null
+        && changed.size() == sent.size()
+        && Collections.disjoint(changed, Held.differences(meant.before(), held.json()))) {
+      return operation.rejected(
+          row,
+          new Rejection(
+              Codes.NOT_STORED,
+              "the destination accepted the update, and changed nothing: \""
+                  + Words.list(changed)
+                  + "\""));
+    }
+    rewritten.addAll(changed);
+    warned.incrementAndGet();
+    return Records.borneOut(meant, held)
+        .noting(
             "Warning: the destination holds other values than were sent in "
                 + Words.list(changed)
                 + ".");
+  }
+
+  @Override
+  public void report(String name) {
+    if (warned.get() > 0) {
+      run.record(migration.sql(), "warned", warned.get());
+      migration
+          .scope()
+          .log(
+              name
+                  + ": for "
+                  + count(warned.get(), "row")
+                  + " the destination holds other values than were sent, in "
+                  + Words.list(new TreeSet<>(rewritten))
+                  + ". Each says so in its status_description.");
+    }
   }
 
   private List<Calls.Line> lines(List<R> rows, List<Result> results) {

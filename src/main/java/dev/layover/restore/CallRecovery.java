@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.FileTable;
 import dev.layover.connector.Held;
 import dev.layover.connector.JsonValues;
 import dev.layover.connector.Loss;
@@ -31,6 +32,9 @@ final class CallRecovery {
 
   /** A call that is older has long been given up, whenever the run died. */
   private static final Duration LONG_AGO = Duration.ofMinutes(15);
+
+  /** Time enough for someone to have edited a new record. */
+  private static final Duration WHILE = Duration.ofMinutes(1);
 
   private final Migration migration;
   private final Instant start = Instant.now();
@@ -95,7 +99,18 @@ final class CallRecovery {
                     "the run stopped before the reply came"))
             : effectOf(session, table, meant);
     if (outcome.isPresent() && outcome.get() instanceof Held held) {
-      migration.calls.answer(Map.of(call.id(), call.line().with(Records.borneOut(meant, held))));
+      migration.calls.answer(
+          Map.of(
+              call.id(),
+              call.line()
+                  .with(
+                      Records.borneOut(
+                          meant,
+                          call.claim() != null
+                                  && (call.isDoubted()
+                                      || call.writtenAt().plus(WHILE).isBefore(start))
+                              ? asSent(held, meant)
+                              : held))));
     } else if (call.isDoubted()) {
       return false;
     } else if (outcome.isPresent()) {
@@ -127,5 +142,16 @@ final class CallRecovery {
     return changed.stream().anyMatch(field -> JsonValues.same(wanted.get(field), found.get(field)))
         ? Optional.of(new Held(now.resultId(), Records.with(before.json(), now.json(), changed)))
         : Optional.empty();
+  }
+
+  /** A record with the values that it was sent, so that any others count as somebody's edit. */
+  private static Held asSent(Held found, Result meant) {
+    String sent = requireNonNull(meant.held()).json();
+    JsonNode record = Json.read(found.json());
+    return record.has(FileTable.SHA256)
+        ? found
+        : new Held(
+            found.resultId(),
+            Records.with(found.json(), sent, Records.otherThanSent(Json.read(sent), record)));
   }
 }

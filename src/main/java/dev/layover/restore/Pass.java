@@ -171,6 +171,7 @@ final class Pass {
       throw e;
     }
     migration.writeBack.flush();
+    path.report(name);
   }
 
   /** The action is what rules and hooks are told; with none, they are passed by. */

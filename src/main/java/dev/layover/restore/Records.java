@@ -1,6 +1,7 @@
 package dev.layover.restore;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -17,6 +18,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -119,5 +121,17 @@ final class Records {
             new Held(real.resultId(), with(real.json(), held, Held.differences(held, after))),
             meant.sent())
         .between(meant.before(), real.json());
+  }
+
+  /** The fields that were sent a value, and that a record has another in. */
+  static List<String> otherThanSent(JsonNode sent, JsonNode record) {
+    return sent.properties().stream()
+        .filter(
+            field ->
+                record.has(field.getKey())
+                    && !requireNonNullElse(Json.text(field.getValue()), "").isEmpty()
+                    && !JsonValues.same(field.getValue(), record.get(field.getKey())))
+        .map(Map.Entry::getKey)
+        .toList();
   }
 }

@@ -70,7 +70,7 @@ final class Rehearsal implements RecordAccess {
         creations.add(record);
         sent.add(record.json());
       }
-      outcomes.add(refusal != null ? refusal : new Held("", ""));
+      outcomes.add(refusal != null ? refusal : new Held("", Json.write(record.json())));
     }
     return outcomes;
   }

@@ -11,4 +11,7 @@ interface WritePath<R extends Outgoing> {
 
   /** Journals results that took no write. */
   List<Result> record(List<R> rows, List<Result> results);
+
+  /** Tells the user what it has noticed, once all is written. */
+  default void report(String name) {}
 }

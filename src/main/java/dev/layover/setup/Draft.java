@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -292,6 +293,16 @@ public final class Draft {
                     name));
     block("fields", roundings.fields);
     note(pair.name() + ": computed by the destination, so not sent: ", layout.computedThere(), ".");
+    Optional.ofNullable(home)
+        .flatMap(there -> there.referenceCode(to))
+        .filter(layout.sent()::containsKey)
+        .ifPresent(
+            code ->
+                notes.add(
+                    pair.name()
+                        + ": "
+                        + code
+                        + " is sent as it is. If the destination has records of its own, add it to \"omit:\", or two may share one."));
     List<String> lost = layout.lost(List.of());
     List<String> omitted = Stream.concat(lost.stream(), strays.stream()).distinct().toList();
     if (!omitted.isEmpty()) {

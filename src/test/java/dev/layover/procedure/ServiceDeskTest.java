@@ -94,7 +94,7 @@ class ServiceDeskTest {
             from: incident/journal
             to: OPS/comments
             order: [sys_created_on]
-            fields: {issue_id: element_id, body: value, internal: {sql: "element = 'work_notes'"}}
+            fields: {issue_id: element_id, body: value}
             omit: [sys_id, sys_created_on, sys_created_by]
         """);
     Stream.of(first, second, jira).forEach(server -> server.misbehave(random.nextLong(), 25));

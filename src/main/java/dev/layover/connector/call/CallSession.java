@@ -18,8 +18,10 @@ import dev.layover.connector.Rejection;
 import dev.layover.connector.Session;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
+import dev.layover.run.StoppedException;
 import dev.layover.text.Json;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -35,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes records a call at a time. There is nothing to commit or to roll back. */
 final class CallSession implements Session {
   private static final int MOST_TRIES = 4;
+  private static final int MOST_BUSY = 12;
 
   private final CallDestination destination;
 
@@ -90,8 +93,15 @@ final class CallSession implements Session {
                 out -> claims.keySet().forEach(record -> record.setLeft(out)))
             .iterator();
     for (NewRecord record : claims.keySet()) {
-      Optional.ofNullable(answers.next())
-          .ifPresent(answer -> outcomes.put(record, outcome(() -> answer)));
+      Outcome answer = answers.next();
+      Loss loss = new Loss(Instant.now(), Loss.Way.SILENCE, "its call got no answer");
+      outcomes.put(
+          record,
+          outcome(
+              () ->
+                  answer != null
+                      ? answer
+                      : resource.settle(requireNonNull(claims.get(record)), loss).orElseThrow()));
     }
   }
 
@@ -102,16 +112,37 @@ final class CallSession implements Session {
         boolean earlier = record.mayHaveLeft();
         return resource.create(claim, out -> record.setLeft(out || earlier));
       } catch (UnansweredException e) {
-        Optional<Held> found = resource.settle(claim, e.loss());
+        Optional<Held> found = settled(resource, claim, e);
         if (found.isPresent()) {
           return found.get();
         }
         record.setLeft(false);
-        if (tries == MOST_TRIES) {
+        if (e.isBusy() && tries >= MOST_BUSY) {
+          throw new StoppedException(
+              "\""
+                  + destination.name
+                  + "\" is unavailable: "
+                  + e.getMessage()
+                  + ", time after time.\nNo row is at fault, and none was failed for it.");
+        }
+        if (!e.isBusy() && tries >= MOST_TRIES) {
           throw e.asRejection();
         }
-        destination.audience.stop().pause(Duration.ofMillis(25L << (2 * tries)));
+        destination.audience.stop().pause(Duration.ofMillis(25L << (2 * Math.min(tries, 3))));
       }
+    }
+  }
+
+  /** Where nothing can tell, a busy server is taken at its word. */
+  private static Optional<Held> settled(
+      Resource resource, JsonNode claim, UnansweredException lost) {
+    try {
+      return resource.settle(claim, lost.loss());
+    } catch (RejectedException e) {
+      if (lost.isBusy() && e.rejection().code().equals(Codes.IN_DOUBT)) {
+        return Optional.empty();
+      }
+      throw e;
     }
   }
 

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -26,10 +27,11 @@ import java.util.stream.Stream;
  */
 public final class Index {
   private final Resource resource;
-  private final Consumer<Consumer<Held>> listing;
+  private final BiConsumer<List<String>, Consumer<Held>> listing;
   private final Map<List<String>, Map<String, Set<String>>> byFields = new HashMap<>();
 
-  public Index(Resource resource, Consumer<Consumer<Held>> listing) {
+  /** The listing is told which fields each record must show. */
+  public Index(Resource resource, BiConsumer<List<String>, Consumer<Held>> listing) {
     this.resource = resource;
     this.listing = listing;
   }
@@ -70,7 +72,7 @@ public final class Index {
             fields,
             same -> {
               Map<String, Set<String>> all = new HashMap<>();
-              listing.accept(record -> add(all, fields, record));
+              listing.accept(fields, record -> add(all, fields, record));
               return all;
             });
     return List.copyOf(ids.getOrDefault(key(fields, values), Set.of()));

@@ -53,7 +53,10 @@ public interface Resource {
    */
   Held create(JsonNode claim, Consumer<Boolean> leaving);
 
-  /** The same for up to {@link #mostRows}. Gives null for each that went unanswered. */
+  /**
+   * The same for up to {@link #mostRows}. Gives null for each that went unanswered, which {@link
+   * #settle} must then finish.
+   */
   default List<@Nullable Outcome> createAll(List<JsonNode> claims, Consumer<Boolean> leaving) {
     throw new UnsupportedOperationException();
   }

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Tells a parent's new child from the others where nothing in it can mark it: a claim lists the
@@ -57,8 +58,11 @@ public final class Siblings {
     return child;
   }
 
-  /** The child that a claim has made, if there is one by now. */
-  public Optional<Held> added(JsonNode claim, Loss loss) {
+  /**
+   * The child that a claim has made, if there is one by now. The test is put only to new ones like
+   * it.
+   */
+  public Optional<Held> added(JsonNode claim, Loss loss, Predicate<Held> isOurs) {
     String parent = claim.path("parent").asText();
     if (loss.way() == Loss.Way.LONG_AGO) {
       throw loss.doubt("");
@@ -72,7 +76,8 @@ public final class Siblings {
             .filter(
                 child ->
                     like.equals(likenesses.get(child.resultId()))
-                        && !before.contains(child.resultId()))
+                        && !before.contains(child.resultId())
+                        && isOurs.test(child))
             .toList();
     if (added.size() > 1) {
       throw loss.doubt("Its parent has several new ones like it.");

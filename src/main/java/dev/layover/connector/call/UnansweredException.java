@@ -17,7 +17,14 @@ public final class UnansweredException extends RuntimeException {
   public UnansweredException(int status, String why) {
     super(why, null, false, false);
     this.status = status;
-    loss = new Loss(Instant.now(), status == 500 ? Loss.Way.ERROR : Loss.Way.SILENCE, why);
+    loss =
+        new Loss(
+            Instant.now(), status == 500 || status == 503 ? Loss.Way.ERROR : Loss.Way.SILENCE, why);
+  }
+
+  /** Whether the server only said that it is busy, which is no fault of a row. */
+  public boolean isBusy() {
+    return status == 503;
   }
 
   public Loss loss() {

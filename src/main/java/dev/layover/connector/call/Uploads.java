@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.Codes;
 import dev.layover.connector.FileTable;
 import dev.layover.connector.Held;
+import dev.layover.connector.Loss;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
 import dev.layover.run.StoppedException;
@@ -25,6 +26,23 @@ public final class Uploads {
   /** A server may respell a name, but not a size. */
   public static Siblings siblings(Function<String, List<Held>> list) {
     return new Siblings(list, file -> file.path(FileTable.SIZE).asText());
+  }
+
+  /**
+   * The file that a claim has added, known by its bytes: somebody else may have added one of its
+   * size.
+   */
+  public static Optional<Held> added(Resource files, Siblings siblings, JsonNode claim, Loss loss) {
+    JsonNode sha256 = claim.path("values").path(FileTable.SHA256);
+    return siblings
+        .added(
+            claim,
+            loss,
+            found ->
+                Optional.ofNullable(files.read(found, true))
+                    .filter(read -> Json.read(read.json()).path(FileTable.SHA256).equals(sha256))
+                    .isPresent())
+        .map(found -> checked(files, found, claim));
   }
 
   /**

@@ -11,8 +11,11 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,21 +61,22 @@ public record LocalDocuments(Path root) {
                   .toList();
         }
         for (Path file : files) {
-          String id = parent + "/" + file.toString().replace(File.separatorChar, '/');
+          Path path = start.get().resolve(file);
+          // A name that is no UTF-8 keeps its bytes, so that two such stay apart.
+          String id =
+              parent
+                  + "/"
+                  + (file.toString().contains("\uFFFD")
+                      ? start.get().toUri().relativize(path.toUri()).getRawPath()
+                      : file.toString().replace(File.separatorChar, '/'));
           receiver.accept(
-              Confined.in(root, folder + "/" + file)
-                  .map(path -> document(id, parent, path, null, null))
-                  .orElseGet(
-                      () ->
-                          Document.missing(
-                              id,
-                              parent,
-                              file.getFileName().toString(),
-                              "its path leads outside the folder: \""
-                                  + folder
-                                  + "/"
-                                  + file
-                                  + "\"")));
+              !Files.exists(path) || path.toRealPath().startsWith(root.toRealPath())
+                  ? document(id, parent, path, null, null)
+                  : Document.missing(
+                      id,
+                      parent,
+                      file.getFileName().toString(),
+                      "its path leads outside the folder: \"" + folder + "/" + file + "\""));
         }
       } catch (IOException | UncheckedIOException e) {
         throw new RefusedException(
@@ -109,11 +113,20 @@ public record LocalDocuments(Path root) {
           contentType,
           file.size(),
           null,
-          List.of(path, file.size(), file.lastModifiedTime(), String.valueOf(file.fileKey()))
+          List.of(
+                  path.toUri(),
+                  file.size(),
+                  file.lastModifiedTime(),
+                  String.valueOf(file.fileKey()))
               .toString(),
           () -> Files.newInputStream(path));
     } catch (IOException e) {
       return Document.missing(id, parent, name, "its file is missing" + shown);
     }
+  }
+
+  /** The names at the top of the folder. */
+  public Set<String> names() {
+    return new TreeSet<>(Arrays.asList(requireNonNullElse(root.toFile().list(), new String[0])));
   }
 }

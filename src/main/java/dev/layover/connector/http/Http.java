@@ -48,6 +48,17 @@ public final class Http {
   private final RetryPolicy<Object> whileUnreachable;
   private final RetryPolicy<Object> whileUnanswered;
 
+  private enum Manner {
+    PLAIN,
+    /**
+     * A 503 with no Retry-After may be a gateway's, after the work was done, so it counts as no
+     * answer.
+     */
+    ONCE,
+    /** The body is left to be read. */
+    STREAM
+  }
+
   /** A reply, and its body if that is still to be read. */
   private record Answer(Reply reply, @Nullable InputStream stream) {}
 
@@ -97,13 +108,25 @@ public final class Http {
    * @param leaving is told true as it goes out, and false if it is then known to have had no effect
    */
   public Reply once(Call call, Consumer<Boolean> leaving) {
-    return exchange(call, leaving, false).reply();
+    return exchange(call, leaving, Manner.ONCE).reply();
+  }
+
+  /**
+   * The same for a call that is sent again after any 503: it cannot make two records, or nothing
+   * could tell.
+   */
+  public Reply plainly(Call call, Consumer<Boolean> leaving) {
+    return exchange(call, leaving, Manner.PLAIN).reply();
+  }
+
+  public Reply plainly(Call call) {
+    return plainly(call, out -> {});
   }
 
   /** Makes a write that is harmless to repeat. A server error that lasts is the row's. */
   public Reply write(Call call) {
     try {
-      return Failsafe.with(whileUnanswered).get(() -> once(call, out -> {}));
+      return Failsafe.with(whileUnanswered).get(() -> plainly(call));
     } catch (UnansweredException e) {
       throw e.loss().way() == Loss.Way.ERROR
           ? e.asRejection()
@@ -113,7 +136,7 @@ public final class Http {
 
   /** Asks for JSON. The reply is whole, or too long to hold, or else no success. */
   public Reply read(Call call) {
-    return patiently(() -> whole(once(call, out -> {})));
+    return patiently(() -> whole(plainly(call)));
   }
 
   /** The JSON of something that has to be readable; the missing node if it is not there. */
@@ -167,7 +190,7 @@ public final class Http {
     try {
       Answer answer =
           Failsafe.with(whileUnanswered)
-              .get(() -> exchange(Call.get(uri).with("Accept", "*/*"), out -> {}, true));
+              .get(() -> exchange(Call.get(uri).with("Accept", "*/*"), out -> {}, Manner.STREAM));
       return Optional.ofNullable(answer.stream())
           .orElseThrow(
               () ->
@@ -208,7 +231,7 @@ public final class Http {
         call, status, HttpHeaders.of(Map.of(), (name, value) -> true), body, signIn::scrub);
   }
 
-  private Answer exchange(Call first, Consumer<Boolean> leaving, boolean streams) {
+  private Answer exchange(Call first, Consumer<Boolean> leaving, Manner manner) {
     Call call = first;
     boolean signs = site.isHome(call.uri());
     for (int redirects = 0; ; redirects++) {
@@ -217,10 +240,11 @@ public final class Http {
               call,
               signs,
               redirects > 0 && !call.method().equals(first.method()) ? out -> {} : leaving,
-              streams);
+              manner);
       Reply reply = answer.reply();
       int status = reply.status();
-      if (status >= 500 && status != 501 && status != 505) {
+      if ((status >= 500 && status != 501 && status != 505)
+          || (status >= 400 && !call.method().equals(first.method()))) {
         throw new UnansweredException(status, "the server answered " + reply.summary());
       }
       if (status / 100 != 3) {
@@ -240,7 +264,8 @@ public final class Http {
       if (to == null
           || redirects == MOST_REDIRECTS
           || (!site.isHome(to)
-              && !(streams && (to.getScheme().equals("https") || from.getScheme().equals("http"))))
+              && !(manner == Manner.STREAM
+                  && (to.getScheme().equals("https") || from.getScheme().equals("http"))))
           || (!reads && status != 307 && status != 308)) {
         throw new StoppedException(
             "\""
@@ -257,26 +282,35 @@ public final class Http {
     }
   }
 
-  private Answer reach(Call call, boolean signs, Consumer<Boolean> leaving, boolean streams) {
+  private Answer reach(Call call, boolean signs, Consumer<Boolean> leaving, Manner manner) {
     try {
-      return Failsafe.with(whileUnreachable).get(() -> admitted(call, signs, leaving, streams));
+      return Failsafe.with(whileUnreachable).get(() -> admitted(call, signs, leaving, manner));
     } catch (UnavailableException e) {
       throw outage(endpoint.name(), String.valueOf(e.getMessage()));
     }
   }
 
   /** Sends a call until the server takes it on. */
-  private Answer admitted(Call call, boolean signs, Consumer<Boolean> leaving, boolean streams) {
+  private Answer admitted(Call call, boolean signs, Consumer<Boolean> leaving, Manner manner) {
     for (int turns = 0, renewals = 0; ; turns++) {
       Gate.Ticket ticket = gate.enter();
       boolean served = false;
       try {
         Map<String, String> headers = signs ? signIn.headers() : Map.of();
         leaving.accept(true);
-        Answer answer = send(call, signs ? site.signed(call.uri()) : call.uri(), headers, streams);
+        Answer answer =
+            send(
+                call,
+                signs ? site.signed(call.uri()) : call.uri(),
+                headers,
+                manner == Manner.STREAM);
         Reply reply = answer.reply();
         if ((reply.status() != 401 || !signs) && reply.status() != 429 && reply.status() != 503) {
           served = true;
+          return answer;
+        }
+        if (manner == Manner.ONCE && reply.status() == 503 && reply.retryAfter().isEmpty()) {
+          gate.refused(ticket, reply);
           return answer;
         }
         leaving.accept(false);

@@ -12,18 +12,13 @@ public final class PageSize {
   private final long bytes;
   private int ceiling;
   private int rows;
-  private boolean isLookup;
 
   /** For a lookup, whose few records should take one call. */
   public static PageSize few() {
     PageSize size = new PageSize(FEW, 2_000_000);
     size.rows = FEW;
-    size.isLookup = true;
-    return size;
-  }
 
-  public boolean isLookup() {
-    return isLookup;
+    return size;
   }
 
   public PageSize(int most, long bytes) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.layover.connector.Codes;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
 import dev.layover.text.Json;
@@ -54,7 +55,7 @@ public record Reply(
       LoggerFactory.getLogger(Reply.class).debug("A reply of {} bytes is no JSON", body.length);
     }
     String complaint =
-        status < 300 && !json.has("error")
+        status < 300 && !saysNo(json)
             ? ""
             : json.isContainerNode()
                 ? complaints(json, "").distinct().collect(joining("; "))
@@ -73,6 +74,22 @@ public record Reply(
 
   public boolean isOk() {
     return status / 100 == 2;
+  }
+
+  /** Whether a body says that all is not well, whatever its status. */
+  public static boolean saysNo(JsonNode body) {
+    return Stream.of("success", "ok")
+            .map(body::path)
+            .anyMatch(flag -> flag.isBoolean() && !flag.asBoolean())
+        || Stream.of("error", "errors")
+            .map(body::path)
+            .anyMatch(
+                error -> !error.isEmpty() || (error.isTextual() && !error.asText().isEmpty()));
+  }
+
+  public RejectedException refusal() {
+    return new RejectedException(
+        new Rejection(Codes.NOT_STORED, "the server answered " + summary()));
   }
 
   /** Whether it says that there is no such thing. */
@@ -113,8 +130,10 @@ public record Reply(
 
   /** How many records there are on all pages, if a header says. */
   public Optional<Long> total() {
-    return headers
-        .firstValue("X-Total-Count")
+    return Stream.of(
+            "X-Total-Count", "X-Total", "X-WP-Total", "Total-Count", "X-Pagination-Total-Count")
+        .flatMap(name -> headers.firstValue(name).stream())
+        .findFirst()
         .filter(text -> text.matches("\\d{1,18}"))
         .map(Long::valueOf);
   }

@@ -3,6 +3,7 @@ package dev.layover.connector.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.testing.Database;
 import dev.layover.testing.TestProject;
 import dev.layover.testing.api.JiraSimulator;
@@ -374,5 +375,70 @@ class HttpLayerTest {
           .satisfies(
               asked -> assertThat(asked.header("Authorization") + asked.query()).isEqualTo("{}"));
     }
+  }
+
+  @Test
+  void aMarkerThatTheApiDropsProvesNothing() {
+    TestProject project = rows(2, "marker: mark");
+    api.before =
+        asked ->
+            !asked.method().equals("POST")
+                ? null
+                : Simulator.Answer.of(
+                    asked.json().get("name").asText().equals("row 2") ? 500 : 201,
+                    api.add("/t", ((ObjectNode) asked.json()).without("mark")));
+
+    project.run("restore", "--threads", "1").expect(1);
+
+    assertThat(api.all("/t")).hasSize(2);
+    assertThat(states(project)).containsExactly("IN_DOUBT|1", "created|1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {503, 303})
+  void aReplyThatHidesAStoredRecordMakesNoSecond(int status) {
+    TestProject project = rows(2, "marker: mark");
+    api.before =
+        asked ->
+            asked.method().equals("POST")
+                ? Simulator.Answer.of(status, api.add("/t", asked.json()), "Location", "/gone/1")
+                : null;
+
+    project.ok("restore");
+
+    assertThat(api.all("/t")).hasSize(2);
+  }
+
+  @Test
+  void aSuccessThatIsNoneFailsItsRowAndARecordThatWasThereIsNotUndone() {
+    TestProject project = rows(4, "");
+    ObjectNode earlier = api.add("/t", Json.object().put("name", "row 3"));
+    api.before =
+        asked ->
+            !asked.method().matches("POST|PATCH")
+                ? null
+                : switch (asked.json().get("name").asText()) {
+                  case "row 2" ->
+                      Simulator.Answer.of(200, Map.of("success", false, "error", "not allowed"));
+                  case "row 3" -> Simulator.Answer.of(200, earlier);
+                  case "row 4" ->
+                      Simulator.Answer.of(201, api.add("/t", asked.json()).deepCopy().retain("id"));
+                  case "ignored" -> Simulator.Answer.of(200, "{}");
+                  default -> null;
+                };
+
+    project.run("restore", "--threads", "1").expect(1);
+    project.staging().run("update t set name = 'ignored' where id = 1");
+    project.run("tweak").expect(1);
+    assertThat(project.staging().rows("select status_subject from t where id < 3 order by id"))
+        .containsExactly(
+            "the destination accepted the update, and changed nothing: \"name\"",
+            "the server answered 200: not allowed");
+    api.all("/t").get(2).put("phone", "theirs");
+    project.run("undo", "--yes").expect(1);
+
+    assertThat(api.all("/t"))
+        .extracting(record -> record.get("name").asText())
+        .containsExactly("row 3", "row 4");
   }
 }

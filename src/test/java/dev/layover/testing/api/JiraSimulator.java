@@ -27,6 +27,7 @@ public final class JiraSimulator extends Simulator {
   /** How long a new issue stays out of the search. */
   public volatile Duration lag = Duration.ZERO;
 
+  public volatile String projectType = "service_desk";
   public volatile int longestPage = 3;
   public volatile int uploadLimit = 1_000_000;
 
@@ -99,6 +100,7 @@ public final class JiraSimulator extends Simulator {
         .withArrayProperty("comments")
         .addObject()
         .put("id", Long.toString(nextId++))
+        .put("jsdPublic", !values.at("/properties/0/value/internal").asBoolean())
         .setAll((ObjectNode) values);
   }
 
@@ -131,7 +133,7 @@ public final class JiraSimulator extends Simulator {
             "/field",
             fields,
             "/project/" + project,
-            Map.of("id", "7", "key", project),
+            Map.of("id", "7", "key", project, "projectTypeKey", projectType),
             "/project/search",
             Map.of("values", List.of(Map.of("key", project)), "total", 1),
             "/attachment/meta",

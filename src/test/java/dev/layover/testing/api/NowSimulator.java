@@ -286,17 +286,21 @@ public final class NowSimulator extends Simulator {
     }
     byte[] content =
         cutsUploads ? Arrays.copyOf(asked.body(), asked.body().length / 2) : asked.body();
+    return result(201, attach(query, content, asked.header("Content-Type")));
+  }
+
+  public synchronized ObjectNode attach(Map<String, String> query, byte[] content, String type) {
     String id = newId();
     ObjectNode file =
         Json.object()
             .put("sys_id", id)
-            .put("content_type", asked.header("Content-Type"))
+            .put("content_type", type)
             .put("size_bytes", Integer.toString(content.length))
             .put("hash", givesHashes ? Digest.of(content) : "");
     query.forEach(file::put);
     bytes.put(id, content);
     table("sys_attachment").put(id, file);
-    return result(201, file);
+    return file;
   }
 
   private Answer batch(Asked asked) {

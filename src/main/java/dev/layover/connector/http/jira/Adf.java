@@ -7,6 +7,9 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.text.Json;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +44,10 @@ final class Adf {
   /** The document that is given beside a text, unless the text has been edited away from it. */
   static JsonNode of(@Nullable String text, JsonNode rich) {
     return text == null || text.isEmpty()
-        ? (rich.isObject() && text(rich).isEmpty() ? rich : NullNode.getInstance())
-        : rich.isObject() && text(rich).equals(text) ? rich : of(text);
+        ? (rich.isObject() && text(rich).isEmpty() && !hasMedia(rich)
+            ? rich
+            : NullNode.getInstance())
+        : rich.isObject() && text(rich).equals(text) && !hasMedia(rich) ? rich : of(text);
   }
 
   static String text(JsonNode node) {
@@ -51,6 +56,15 @@ final class Adf {
     }
     JsonNode attributes = node.path("attrs");
     String type = node.path("type").asText();
+    if (type.equals("date")) {
+      return LocalDate.ofInstant(
+              Instant.ofEpochMilli(attributes.path("timestamp").asLong()), ZoneOffset.UTC)
+          .toString();
+    }
+    String link = node.path("marks").findPath("href").asText();
+    if (!link.isEmpty() && !link.equals(node.path("text").asText())) {
+      return node.path("text").asText() + " (" + link + ")";
+    }
     if (INLINE.contains(type) || !node.has("content")) {
       return type.equals("hardBreak")
           ? "\n"
@@ -75,5 +89,10 @@ final class Adf {
         .collect(
             joining(
                 inline ? "" : type.equals("doc") ? "\n\n" : type.equals("tableRow") ? "\t" : "\n"));
+  }
+
+  /** An embedded file is known by an id that only its own site has. */
+  private static boolean hasMedia(JsonNode document) {
+    return document.findValuesAsText("type").stream().anyMatch(type -> type.startsWith("media"));
   }
 }

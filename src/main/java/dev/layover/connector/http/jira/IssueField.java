@@ -220,6 +220,14 @@ record IssueField(String id, String name, String type, boolean isList) {
                                   "the value is no date of the years 0 to 9999",
                                   value.asText())))));
     }
+    if (value.has("value") || value.has("name")) {
+      // Ids are a site's own, and names may serve another.
+      JsonNode named = value.deepCopy();
+      Stream.of(named, named.path("child"))
+          .filter(JsonNode::isObject)
+          .forEach(each -> ((ObjectNode) each).remove(List.of("id", "self")));
+      return named;
+    }
     return NAMED_BY.containsKey(type) && !value.isObject()
         ? Json.object().put(NAMED_BY.get(type), value.asText())
         : value;

@@ -87,9 +87,7 @@ final class JiraAttachments implements Resource {
 
   @Override
   public Optional<Held> settle(JsonNode claim, Loss loss) {
-    return jira.http
-        .await(loss, () -> siblings.added(claim, loss))
-        .map(found -> Uploads.checked(this, found, claim));
+    return jira.http.await(loss, () -> Uploads.added(this, siblings, claim, loss));
   }
 
   @Override

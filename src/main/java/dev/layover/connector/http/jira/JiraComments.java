@@ -81,6 +81,18 @@ final class JiraComments implements Resource {
         List.of(new Table.ForeignKey(List.of("issue_id"), project, List.of("id"))));
   }
 
+  /**
+   * A destination's has the column of a ServiceNow journal too, so that a work note stays private
+   * unasked.
+   */
+  static Table forWriting(Table table) {
+    return table.having(
+        Stream.concat(
+                table.columns().stream(),
+                Stream.of(Column.of("element", ColumnType.of("string", "text"))))
+            .toList());
+  }
+
   /** An issue's comments by column. */
   static List<ObjectNode> of(Jira jira, String issue) {
     return jira.list(jira.issue(issue, "/comment"), "comments").stream()
@@ -100,6 +112,7 @@ final class JiraComments implements Resource {
       throw new RejectedException(
           new Rejection(Codes.NOT_STORED, "a comment needs a body and an issue_id"));
     }
+    requirePrivacy(values);
     return siblings.claim(values.path("issue_id").asText(), values.put("body", Adf.text(body)));
   }
 
@@ -121,7 +134,7 @@ final class JiraComments implements Resource {
 
   @Override
   public Optional<Held> settle(JsonNode claim, Loss loss) {
-    return jira.http.await(loss, () -> siblings.added(claim, loss));
+    return jira.http.await(loss, () -> siblings.added(claim, loss, any -> true));
   }
 
   /** One that was linked by hand has no known issue to be found under. */
@@ -144,7 +157,9 @@ final class JiraComments implements Resource {
     ObjectNode now =
         ((ObjectNode) Json.read(record.json()))
             .without(values.has("body" + IssueField.RICH) ? List.of("body") : List.of());
-    jira.http.write(Call.json("PUT", at(record), sent(now.setAll(values)))).orReject();
+    jira.http
+        .write(Call.json("PUT", at(record), sent(requirePrivacy(now.setAll(values)))))
+        .orReject();
     siblings.forget();
     return requireNonNullElse(read(record, true), record);
   }
@@ -152,6 +167,29 @@ final class JiraComments implements Resource {
   @Override
   public void delete(Held record) {
     jira.delete(at(record));
+  }
+
+  /** Only a service desk knows internal comments. */
+  private ObjectNode requirePrivacy(ObjectNode row) {
+    if (row.hasNonNull("element")) {
+      row.put(
+          "internal",
+          row.path("internal").asBoolean() || !row.path("element").asText().equals("comments"));
+    }
+    if (!jira.project(table.name().replace(Jira.COMMENTS, ""))
+        .path("projectTypeKey")
+        .asText()
+        .equals("service_desk")) {
+      if (row.path("internal").asBoolean() && !row.hasNonNull("visibility")) {
+        throw new RejectedException(
+            new Rejection(
+                Codes.VALUE_WOULD_CHANGE,
+                "it is internal, and all who see the issue would see it: the project is no service desk",
+                "Give it a visibility, or send internal as false."));
+      }
+      row.remove("internal");
+    }
+    return row;
   }
 
   private URI at(Held comment) {
@@ -166,13 +204,13 @@ final class JiraComments implements Resource {
     if (row.hasNonNull("visibility")) {
       comment.set("visibility", row.get("visibility"));
     }
-    if (row.path("internal").asBoolean()) {
+    if (row.hasNonNull("internal")) {
       comment
           .putArray("properties")
           .addObject()
           .put("key", "sd.public.comment")
           .putObject("value")
-          .put("internal", true);
+          .put("internal", row.path("internal").asBoolean());
     }
     return comment;
   }

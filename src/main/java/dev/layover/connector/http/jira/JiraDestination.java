@@ -41,7 +41,8 @@ final class JiraDestination extends CallDestination {
 
   @Override
   public Optional<Table> find(String name) {
-    return jira.find(name, key -> issues(key).table().columns());
+    return jira.find(name, key -> issues(key).table().columns())
+        .map(table -> Jira.isComments(table) ? JiraComments.forWriting(table) : table);
   }
 
   @Override

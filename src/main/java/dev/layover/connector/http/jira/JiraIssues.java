@@ -92,7 +92,7 @@ final class JiraIssues implements Resource {
     index =
         new Index(
             this,
-            receiver ->
+            (fields, receiver) ->
                 jira.search(
                     "project = " + Jira.quoted(screens.key),
                     ids(),
@@ -157,7 +157,7 @@ final class JiraIssues implements Resource {
     if (!made.has("id")) {
       throw new UnansweredException(0, "the reply was cut off");
     }
-    return finished(made, claim);
+    return finished(made, claim, true);
   }
 
   /**
@@ -189,15 +189,25 @@ final class JiraIssues implements Resource {
               List<JsonNode> marked = new ArrayList<>();
               jira.search(
                   jql,
-                  List.of(field),
+                  List.of(field, "created", "updated"),
                   PageSize.few(),
                   issue ->
                       !issue.path("fields").path(field).toString().contains(mark)
                           || marked.add(issue));
-              // A clone has the marker too, and a later id.
+              // A clone has the marker too, and a later id. One that someone may have worked on is
+              // left as it is.
               return marked.stream()
                   .min(Comparator.comparingLong(issue -> issue.path("id").asLong()))
-                  .map(issue -> finished(issue, claim));
+                  .map(
+                      issue ->
+                          loss.way() == Loss.Way.LONG_AGO
+                                  || issue
+                                          .at("/fields/updated")
+                                          .asText()
+                                          .compareTo(issue.at("/fields/created").asText("~"))
+                                      > 0
+                              ? index.note(whole(issue))
+                              : finished(issue, claim, false));
             });
     if (found.isEmpty() && stated == null) {
       throw loss.doubt(
@@ -234,12 +244,20 @@ final class JiraIssues implements Resource {
     return index.note(requireNonNullElse(read(record, true), record));
   }
 
-  /** Jira would delete its comments and attachments with it. */
+  /** Jira would delete its comments, attachments, links and worklogs with it. */
   @Override
   public void delete(Held record) {
-    if (!jira.attachmentsOf(record.resultId()).isEmpty()) {
-      throw new RejectedException(Dependent.referredBy("attachments"));
-    }
+    JsonNode fields =
+        jira.http
+            .fetch(jira.issue(record.resultId(), "", "fields", "attachment,issuelinks,worklog"))
+            .path("fields");
+    Stream.of("/attachment", "/issuelinks", "/worklog/worklogs")
+        .filter(path -> !fields.at(path).isEmpty())
+        .findFirst()
+        .ifPresent(
+            path -> {
+              throw new RejectedException(Dependent.referredBy(path.replaceFirst(".*/", "")));
+            });
     if (!JiraComments.of(jira, record.resultId()).isEmpty()) {
       throw new RejectedException(Dependent.referredBy("comments"));
     }
@@ -252,18 +270,20 @@ final class JiraIssues implements Resource {
   }
 
   /**
-   * Gives a new issue its status. If that cannot be had, the issue is deleted again, where the user
-   * may.
+   * Gives a new issue its status. If that cannot be had, the issue is deleted again, if it was made
+   * just now and the user may.
    */
-  private Held finished(JsonNode made, JsonNode claim) {
-    Held bare = new Held(made.path("id").asText(), Json.write(row(made, List.of(), false)));
-    Held issue = requireNonNullElse(read(bare, true), bare);
+  private Held finished(JsonNode made, JsonNode claim, boolean justNow) {
+    Held issue = whole(made);
     String status = Json.text(claim.get("status"));
     try {
       Optional<Call> move = transition(issue, status);
       move.ifPresent(call -> move(issue, call, requireNonNull(status), true));
       return index.note(move.isEmpty() ? issue : requireNonNullElse(read(issue, true), issue));
     } catch (RejectedException unreachable) {
+      if (!justNow) {
+        return index.note(issue);
+      }
       try {
         delete(issue);
       } catch (RejectedException stays) {
@@ -271,6 +291,11 @@ final class JiraIssues implements Resource {
       }
       throw unreachable;
     }
+  }
+
+  private Held whole(JsonNode named) {
+    Held bare = new Held(named.path("id").asText(), Json.write(row(named, List.of(), false)));
+    return requireNonNullElse(read(bare, true), bare);
   }
 
   /** The call that takes an issue to a status; empty if it is there. */

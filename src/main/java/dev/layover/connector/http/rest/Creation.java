@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,17 @@ import org.slf4j.LoggerFactory;
  * The call that creates a record or uploads a file, under an Idempotency-Key where the API honours
  * one.
  */
-record Creation(Http http, Route route) {
+record Creation(Http http, Route route, AtomicBoolean createsWith201) {
+  /**
+   * In a record's JSON: the API answered 200 where it says 201 of new ones, so it may have been
+   * there before.
+   */
+  static final String EARLIER = "layover:earlier";
+
+  Creation(Http http, Route route) {
+    this(http, route, new AtomicBoolean());
+  }
+
   /** Servers forget keys after a time of their own choosing. */
   private static final Duration KEY_LIFE = Duration.ofHours(1);
 
@@ -41,7 +52,10 @@ record Creation(Http http, Route route) {
 
   /** The record as the reply has it, with at least its id. The id that the row gave may be null. */
   ObjectNode send(JsonNode claim, Call call, @Nullable String givenId, Consumer<Boolean> leaving) {
-    Reply reply = http.once(keyed(claim, call), leaving);
+    Reply reply =
+        claim.has("key") || (givenId == null && !claim.has("marked"))
+            ? http.plainly(keyed(claim, call), leaving)
+            : http.once(call, leaving);
     if (!reply.isOk()) {
       leaving.accept(false);
     }
@@ -77,10 +91,12 @@ record Creation(Http http, Route route) {
             && Instant.parse(claim.path("at").asText()).plus(KEY_LIFE).isAfter(Instant.now());
         tries++) {
       try {
-        Reply reply = http.once(keyed(claim, call.get()), out -> {});
+        Reply reply = http.plainly(keyed(claim, call.get()));
         // 409 means that the first is still at work. Other refusals may be of the repeat alone.
         if (reply.status() != 409) {
-          return reply.isOk() ? Optional.of(recordOf(reply, givenId)) : Optional.empty();
+          return reply.isOk()
+              ? Optional.of(recordOf(reply, givenId).without(EARLIER))
+              : Optional.empty();
         }
         tries -=
             Instant.now().isBefore(loss.at().plus(http.endpoint().api().timeout())) && tries > 3
@@ -100,7 +116,7 @@ record Creation(Http http, Route route) {
    */
   RejectedException doubt(Loss loss, String path, String because) {
     if (loss.way() != Loss.Way.LONG_AGO) {
-      http.patiently(() -> http.once(Call.get(http.site().at(path, "limit", "1")), out -> {}));
+      http.patiently(() -> http.plainly(Call.get(http.site().at(path, "limit", "1"))));
     }
     return loss.doubt(because);
   }
@@ -109,7 +125,13 @@ record Creation(Http http, Route route) {
     ObjectNode record =
         route.recordIn(reply.json()) instanceof ObjectNode found ? found : Json.object();
     if (route.idOf(record) != null) {
-      return record;
+      createsWith201.compareAndSet(false, reply.status() == 201);
+      return reply.status() == 200 && createsWith201.get() && reply.call().method().equals("POST")
+          ? record.put(EARLIER, true)
+          : record;
+    }
+    if (Reply.saysNo(reply.json())) {
+      throw reply.refusal();
     }
     String id =
         Optional.ofNullable(givenId)

@@ -13,6 +13,7 @@ import dev.layover.text.Digest;
 import dev.layover.text.JsonPaths;
 import dev.layover.text.Words;
 import java.net.URI;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,8 @@ record Pages(Http http, Route route) {
           "paging.next",
           "paging.next.link",
           "pagination.next",
-          "meta.next");
+          "meta.next",
+          "nextRecordsUrl");
   private static final List<String> CURSORS =
       List.of(
           "next_cursor",
@@ -49,20 +51,13 @@ record Pages(Http http, Route route) {
           "meta.next_cursor",
           "meta.next",
           "cursor");
-  private static final List<String> TOTALS =
-      List.of(
-          "total",
-          "total_count",
-          "totalCount",
-          "totalElements",
-          "count",
-          "meta.total",
-          "meta.total_count",
-          "pagination.total");
-  private static final Pattern MORE = Pattern.compile("(?i)has_?(more|next(_?page)?)|more");
-  private static final Pattern ONWARD =
+  private static final Pattern TOTAL =
       Pattern.compile(
-          "(?i)next(_?(page|cursor|offset|token|page_?token|link|url))?|cursor|continuation(_?token)?");
+          "(?i)(@odata\\.)?count|total(_?(count|size|elements|items|records|results|entries))?");
+  private static final Pattern MORE =
+      Pattern.compile("(?i)has_?(more|next).*|more(_?(records|results|items))?");
+  private static final Pattern ONWARD =
+      Pattern.compile("(?i)(@odata\\.)?next.*|(end_?|after_?)?cursor|continuation.*|scroll_?id");
 
   /** The first page said that there is no such list, or that it may not be read. */
   static final class NoList extends RuntimeException {
@@ -90,7 +85,7 @@ record Pages(Http http, Route route) {
               route.get("page_size", "100"));
     }
     return way().equals("page")
-        ? Site.with(uri, parameter(), route.get("first_page", "1"))
+        ? Site.with(uri, parameter(), route.get("first_page", "0"))
         : way().equals("offset") ? Site.with(uri, parameter(), "0") : uri;
   }
 
@@ -108,6 +103,15 @@ record Pages(Http http, Route route) {
       }
       boolean isFirst = visited.size() == 1 && before == 0;
       Reply reply = http.read(Call.get(page));
+      // Pages may count from 0 or from 1. Those that count from 1 refuse page 0, or give none or
+      // the first for it.
+      boolean guessed = way().equals("page") && route.get("first_page").isEmpty();
+      String number = Site.parameter(page, parameter()).orElse("");
+      if (guessed && number.equals("0") && !reply.isOk()) {
+        page = advanced(page, 1);
+        visited.clear();
+        continue;
+      }
       if (!reply.isOk() || reply.size() < 0) {
         if (isFirst && !reply.isOk()) {
           throw new NoList(reply);
@@ -118,6 +122,16 @@ record Pages(Http http, Route route) {
         return;
       }
       List<JsonNode> records = recordsOf(reply);
+      if (guessed && number.equals("1") && records.equals(previous) && !records.isEmpty()) {
+        page = advanced(page, 1);
+        continue;
+      }
+      if (way().matches("page|offset")
+          && totalOf(reply).orElse(total) < total
+          && !records.isEmpty()) {
+        throw fault(
+            "records were deleted while it was being read, so its pages have moved.\nTry again when nobody is deleting, or page by keyset or cursor.");
+      }
       if (!records.isEmpty() && records.equals(previous) && way().matches("page|offset|keyset")) {
         throw fault(
             "it gives the same page again, so it does not know the parameter \""
@@ -171,7 +185,7 @@ record Pages(Http http, Route route) {
             default -> linked(page, reply);
           };
       if (page == null
-          && (seen < total || (way().matches("|cursor") && announcesMore(reply.json(), isFirst)))) {
+          && (seen < total || (way().matches("|cursor") && announcesMore(reply, isFirst)))) {
         throw fault(
             "it gave "
                 + count(seen, "record")
@@ -281,9 +295,7 @@ record Pages(Http http, Route route) {
                                 lists.size() == 1 && route.idOf(body) == null
                                     ? lists.get(0)
                                     : body));
-    if (Stream.of("error", "errors")
-        .map(body::path)
-        .anyMatch(error -> !error.isEmpty() || (error.isTextual() && !error.asText().isEmpty()))) {
+    if (Reply.saysNo(body)) {
       throw new StoppedException(
           "A page of "
               + route.path()
@@ -302,13 +314,17 @@ record Pages(Http http, Route route) {
   }
 
   private Optional<Long> totalOf(Reply reply) {
-    return "none".equals(route.get("total", ""))
-        ? Optional.empty()
-        : texts(reply, "total", TOTALS)
-            .filter(text -> text.matches("\\d{1,18}"))
-            .map(Long::valueOf)
-            .findFirst()
-            .or(reply::total);
+    if (route.settings().containsKey("total")) {
+      return route.get("total").map(path -> JsonPaths.field(reply.json(), path).asLong());
+    }
+    return members(reply.json())
+        .filter(
+            member ->
+                TOTAL.matcher(member.getKey()).matches()
+                    && member.getValue().asText().matches("\\d{1,18}"))
+        .map(member -> member.getValue().asLong())
+        .max(Comparator.naturalOrder())
+        .or(reply::total);
   }
 
   /** What a reply has at the path that a key of the project gives, or else at the usual ones. */
@@ -320,7 +336,17 @@ record Pages(Http http, Route route) {
         .filter(text -> !text.isEmpty());
   }
 
-  private static boolean announcesMore(JsonNode body, boolean isFirst) {
+  private static boolean announcesMore(Reply reply, boolean isFirst) {
+    JsonNode body = reply.json();
+    if (Stream.of("done", "isLast", "last").anyMatch(name -> !body.path(name).asBoolean(true))
+        || (body.path("offset").isTextual() && body.path("offset").asText().matches(".*\\D.*"))
+        || reply.headers().map().entrySet().stream()
+            .anyMatch(
+                header ->
+                    header.getKey().matches("(?i)x-(ms-)?(next|continuation).*")
+                        && !String.join("", header.getValue()).isBlank())) {
+      return true;
+    }
     if (members(body).anyMatch(member -> MORE.matcher(member.getKey()).matches())) {
       return members(body)
           .anyMatch(
@@ -343,8 +369,7 @@ record Pages(Http http, Route route) {
   /** Those of a reply, and of the objects in it. */
   private static Stream<Map.Entry<String, JsonNode>> members(JsonNode body) {
     return body.properties().stream()
-        .flatMap(
-            member -> Stream.concat(Stream.of(member), member.getValue().properties().stream()));
+        .flatMap(member -> Stream.concat(Stream.of(member), members(member.getValue())));
   }
 
   private RefusedException fault(String why) {

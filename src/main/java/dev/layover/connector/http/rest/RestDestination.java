@@ -6,6 +6,7 @@ import dev.layover.connector.Destination;
 import dev.layover.connector.FileStore;
 import dev.layover.connector.FileTable;
 import dev.layover.connector.Table;
+import dev.layover.connector.Target;
 import dev.layover.connector.call.CallDestination;
 import dev.layover.connector.call.Resource;
 import dev.layover.connector.http.Http;
@@ -54,6 +55,18 @@ final class RestDestination extends CallDestination {
   @Override
   public boolean takesAnyColumn() {
     return true;
+  }
+
+  @Override
+  public Optional<String> obstacle(Target target) {
+    List<String> names = target.fieldNames();
+    return names.stream()
+        .filter(name -> names.stream().anyMatch(other -> other.startsWith(name + ".")))
+        .findFirst()
+        .map(
+            name ->
+                "it gives a value both to " + name + " and to a member of it. Omit or rename one")
+        .or(target::unfilled);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.layover.connector.http.rest;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -19,6 +20,7 @@ import dev.layover.connector.http.Http;
 import dev.layover.connector.http.Reply;
 import dev.layover.connector.http.Site;
 import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
 import dev.layover.text.Json;
 import dev.layover.text.JsonPaths;
 import dev.layover.text.Words;
@@ -38,6 +40,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The records at one path. */
 final class RestRecords implements Resource {
@@ -64,6 +67,8 @@ final class RestRecords implements Resource {
 
   private final Set<String> ours = ConcurrentHashMap.newKeySet();
   private volatile boolean ignoresQueries;
+  private volatile boolean findsMarkers;
+  private volatile @Nullable JsonNode lastSent;
 
   RestRecords(Http http, Route route, AtomicBoolean quotesIds) {
     this.http = http;
@@ -73,10 +78,11 @@ final class RestRecords implements Resource {
     index =
         new Index(
             this,
-            receiver ->
+            (fields, receiver) ->
                 list(
                     Json.object(),
                     Json.object(),
+                    fields,
                     record -> {
                       receiver.accept(record);
                       return true;
@@ -108,14 +114,16 @@ final class RestRecords implements Resource {
     Optional<String> marker =
         route.get("marker").filter(name -> Json.text(values.get(name)) == null);
     marker.ifPresent(name -> values.put(name, "layover-" + UUID.randomUUID()));
-    return creation.claim(values).put("marked", marker.isPresent());
+    ObjectNode claim = creation.claim(values);
+    return route.get("marker").isPresent() ? claim.put("marked", marker.isPresent()) : claim;
   }
 
   @Override
   public Held create(JsonNode claim, Consumer<Boolean> leaving) {
     JsonNode values = claim.path("values");
-    return index.note(
-        held(creation.send(claim, call(values), route.idOf(values), leaving), values));
+    Held held = held(creation.send(claim, call(values), route.idOf(values), leaving), values);
+    lastSent = values;
+    return index.note(held);
   }
 
   @Override
@@ -136,10 +144,22 @@ final class RestRecords implements Resource {
     Optional<Held> found =
         http.await(
             loss,
-            () ->
-                marker.isPresent()
+            () -> {
+              try {
+                return marker.isPresent()
                     ? marked(marker.get(), values, loss)
-                    : withId(requireNonNull(givenId), values, loss));
+                    : Optional.ofNullable(
+                        read(
+                            new Held(
+                                requireNonNull(givenId),
+                                Json.write(values.deepCopy().retain(route.placeholders()))),
+                            true));
+              } catch (RejectedException e) {
+                throw e.rejection().code().equals(Codes.IN_DOUBT)
+                    ? e
+                    : loss.doubt("It cannot be looked for: " + e.rejection().subject());
+              }
+            });
     // A value of the row's own may be somebody else's record's too.
     if (found.isPresent()
         && !claim.path("marked").asBoolean()
@@ -184,6 +204,9 @@ final class RestRecords implements Resource {
     if (route.idOf(record) == null) {
       record.put(route.id(), known.resultId());
     }
+    if (was.has(Creation.EARLIER)) {
+      record.put(Creation.EARLIER, true);
+    }
     Set<String> assumed =
         was.path(ASSUMED).valueStream().map(JsonNode::asText).collect(Collectors.toSet());
     was.properties().stream()
@@ -218,7 +241,11 @@ final class RestRecords implements Resource {
               .map(name -> JsonPaths.plain(name).replaceFirst("\\..*", ""))
               .toList());
     }
-    http.write(Call.json(method, itemOf(record), route.body(base, values))).orReject();
+    Reply reply =
+        http.write(Call.json(method, itemOf(record), route.body(base, values))).orReject();
+    if (Reply.saysNo(reply.json()) && route.idOf(route.recordIn(reply.json())) == null) {
+      throw reply.refusal();
+    }
     Held after = read(new Held(record.resultId(), Json.write(now.setAll(values))), true);
     return index.note(
         Optional.ofNullable(after)
@@ -234,6 +261,12 @@ final class RestRecords implements Resource {
 
   @Override
   public void delete(Held record) {
+    if (Json.read(record.json()).has(Creation.EARLIER)) {
+      throw new RejectedException(
+          new Rejection(
+              Codes.SHARED,
+              "its record may have been there before: the API answered 200, and says 201 of new ones"));
+    }
     Reply reply = http.write(Call.of("DELETE", itemOf(record)));
     if (!reply.isAbsent()) {
       reply.orReject();
@@ -283,26 +316,44 @@ final class RestRecords implements Resource {
         .toList();
   }
 
-  private Optional<Held> withId(String id, ObjectNode values, Loss loss) {
-    try {
-      return Optional.ofNullable(
-          read(new Held(id, Json.write(values.deepCopy().retain(route.placeholders()))), true));
-    } catch (RejectedException e) {
-      throw loss.doubt("Its record cannot be read.");
-    }
-  }
-
   private Optional<Held> marked(String marker, ObjectNode values, Loss loss) {
-    List<Held> found;
-    try {
-      found = search(values, Json.object().set(marker, values.get(marker)), false);
-    } catch (RejectedException e) {
-      throw loss.doubt("Its marker cannot be looked for: " + e.rejection().subject());
-    }
+    List<Held> found = search(values, Json.object().set(marker, values.get(marker)), false);
     if (found.size() > 1) {
       throw loss.doubt("Several records have its " + marker + ".");
     }
-    return found.stream().findFirst();
+    return found.isEmpty() && !findsMarkers
+        ? doubleChecked(marker, values, loss)
+        : found.stream().findFirst();
+  }
+
+  /**
+   * An API may drop the marker, so that finding nothing counts only once another record is found by
+   * its own.
+   */
+  private Optional<Held> doubleChecked(String marker, ObjectNode values, Loss loss) {
+    JsonNode known = lastSent;
+    findsMarkers =
+        known != null
+            && !search(known, Json.object().set(marker, known.get(marker)), false).isEmpty();
+    if (findsMarkers) {
+      return Optional.empty();
+    }
+    List<Held> own = new ArrayList<>();
+    long[] all = {0, 0};
+    list(
+        values,
+        Json.object(),
+        List.of(marker),
+        record -> {
+          all[0]++;
+          all[1] += Json.text(JsonPaths.field(Json.read(record.json()), marker)) == null ? 0 : 1;
+          return !Index.has(record, Json.object().set(marker, values.get(marker)), false)
+              || !own.add(record);
+        });
+    if (all[1] == 0 && (all[0] > 0 || known != null)) {
+      throw loss.doubt("No record shows a " + marker + ", so the API may not keep that marker.");
+    }
+    return own.stream().findFirst();
   }
 
   /** Asks with a parameter for each value, and checks what comes: a server may ignore them. */
@@ -311,6 +362,7 @@ final class RestRecords implements Resource {
     list(
         inPath,
         ignoreCase ? Json.object() : values,
+        values.properties().stream().map(Map.Entry::getKey).toList(),
         record -> {
           if (Index.has(record, values, ignoreCase)) {
             found.add(record);
@@ -322,7 +374,9 @@ final class RestRecords implements Resource {
     return found;
   }
 
-  private void list(JsonNode inPath, ObjectNode query, Predicate<Held> receiver) {
+  /** A list may show less of a record than it has, so one that lacks a wanted field is read. */
+  private void list(
+      JsonNode inPath, ObjectNode query, List<String> wanted, Predicate<Held> receiver) {
     Pages pages = new Pages(http, route);
     URI uri = pages.first(route.collection(inPath));
     for (Map.Entry<String, JsonNode> field : query.properties()) {
@@ -345,9 +399,12 @@ final class RestRecords implements Resource {
                                     () ->
                                         new RefusedException(
                                             route.path() + ": a record has no " + route.id()));
+                        ObjectNode shown = flatten((ObjectNode) record.deepCopy(), inPath);
+                        Held listed = new Held(id, Json.write(shown));
                         return receiver.test(
-                            new Held(
-                                id, Json.write(flatten((ObjectNode) record.deepCopy(), inPath))));
+                            wanted.stream().allMatch(shown::has)
+                                ? listed
+                                : requireNonNullElse(read(listed, false), listed));
                       }));
     } catch (Pages.NoList | RefusedException e) {
       throw new RejectedException(
@@ -378,10 +435,22 @@ final class RestRecords implements Resource {
             .filter(name -> !record.has(name))
             .toList();
     left.forEach(name -> record.set(name, sent.get(name)));
-    if (left.stream().anyMatch(sent::hasNonNull)) {
-      left.forEach(record.putArray(ASSUMED)::add);
+    Held told = new Held(requireNonNull(route.idOf(record)), Json.write(record));
+    if (left.stream().noneMatch(sent::hasNonNull)) {
+      return told;
     }
-    return new Held(requireNonNull(route.idOf(record)), Json.write(record));
+    // Only the whole record shows what was dropped, and later what others have added.
+    try {
+      Held whole = read(told, true);
+      if (whole != null) {
+        return whole;
+      }
+    } catch (RejectedException | StoppedException e) {
+      LoggerFactory.getLogger(RestRecords.class)
+          .info("A new record cannot be read: {}", e.getMessage());
+    }
+    left.forEach(record.putArray(ASSUMED)::add);
+    return new Held(told.resultId(), Json.write(record));
   }
 
   /** Gives a record its nested values, and those of its path, under their columns' names too. */

@@ -88,7 +88,7 @@ final class RestUploads implements Resource {
   @Override
   public @Nullable Held read(Held known, boolean exact) {
     Optional<Reply> reply =
-        itemOf(known).map(uri -> http.patiently(() -> http.once(Call.get(uri), out -> {})));
+        itemOf(known).map(uri -> http.patiently(() -> http.plainly(Call.get(uri))));
     if (reply.filter(Reply::isAbsent).isPresent() || known.json().isEmpty()) {
       return null;
     }
@@ -140,9 +140,7 @@ final class RestUploads implements Resource {
             : itemOf(held)
                 .filter(uri -> !warned.get())
                 .map(
-                    uri ->
-                        route.recordIn(
-                            http.patiently(() -> http.once(Call.get(uri), out -> {})).json()))
+                    uri -> route.recordIn(http.patiently(() -> http.plainly(Call.get(uri))).json()))
                 .orElse(reply);
     if (sizeOf(record).isEmpty() && hashOf(record).isEmpty() && !warned.getAndSet(true)) {
       http.endpoint()

@@ -10,6 +10,7 @@ import dev.layover.connector.RejectedException;
 import dev.layover.connector.Table;
 import dev.layover.connector.http.Http;
 import dev.layover.connector.http.Site;
+import dev.layover.run.RefusedException;
 import dev.layover.text.Json;
 import dev.layover.text.JsonPaths;
 import java.util.ArrayList;
@@ -32,6 +33,12 @@ record Route(String path, Map<String, String> settings, String id, List<String> 
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
 
   static Route of(Http http, String name) {
+    if (name.matches("(?is)/?https?:.*")) {
+      throw new RefusedException(
+          "A table names a whole URL of \""
+              + http.endpoint().name()
+              + "\". Give only the path that follows the connection's url, such as /contacts.");
+    }
     Map<String, String> settings = http.endpoint().api().settingsOf(name);
     return new Route(
         Api.plain(name),

@@ -35,7 +35,6 @@ final class Dictionary {
           "sys_updated_on",
           "sys_updated_by",
           "sys_mod_count",
-          "sys_class_name",
           "sys_domain",
           "sys_domain_path",
           "sys_tags");
@@ -83,6 +82,19 @@ final class Dictionary {
 
   static String ownerOf(String journal) {
     return journal.substring(0, journal.length() - JOURNAL.length());
+  }
+
+  /**
+   * Without the columns by which other systems' private comments become work notes, which no entry
+   * has.
+   */
+  static Table asRead(Table table) {
+    return isJournal(table)
+        ? table.having(
+            table.columns().stream()
+                .filter(column -> !column.name().matches("internal|visibility"))
+                .toList())
+        : table;
   }
 
   /** A table has its ancestors' fields too. */
@@ -142,6 +154,14 @@ final class Dictionary {
             references.add(
                 new Table.ForeignKey(
                     List.of(field), entry.path("reference").asText(), List.of(Instance.SYS_ID)));
+          } else if (type.matches("glide_list|document_id")) {
+            // No staged table can stand for these, so the project has to say what becomes of their
+            // ids.
+            references.add(
+                new Table.ForeignKey(
+                    List.of(field),
+                    type.equals("glide_list") ? "several records" : "any table",
+                    List.of(Instance.SYS_ID)));
           }
         });
     return Optional.of(
@@ -162,6 +182,8 @@ final class Dictionary {
                 new Column(Instance.SYS_ID, text, false, Column.Filled.COMPUTED, Set.of()),
                 new Column("element_id", text, false, Column.Filled.NEVER, Set.of()),
                 new Column("element", text, true, Column.Filled.BY_DEFAULT, Set.of()),
+                Column.of("internal", NowValues.type("boolean", 0)),
+                Column.of("visibility", ColumnType.of("json", "jsonb")),
                 new Column("value", text, false, Column.Filled.NEVER, Set.of()),
                 new Column(
                     "sys_created_on",

@@ -12,6 +12,7 @@ import dev.layover.run.RefusedException;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -60,24 +61,33 @@ final class Instance {
    * not understand, so each is checked.
    */
   List<JsonNode> having(String path, String field, List<String> values) {
+    return having(path, field, values, new AtomicLong());
+  }
+
+  /** The same, and adds to a count those that access rules hide. */
+  List<JsonNode> having(String path, String field, List<String> values, AtomicLong hidden) {
     List<JsonNode> found = new ArrayList<>();
-    each(
-        path,
-        String.join("^OR", EncodedQuery.oneOf(field, values)),
-        "",
-        PageSize.few(),
-        record -> !values.contains(record.path(field).asText()) || found.add(record));
+    long unseen =
+        each(
+            path,
+            String.join("^OR", EncodedQuery.oneOf(field, values)),
+            "",
+            PageSize.few(),
+            record -> !values.contains(record.path(field).asText()) || found.add(record));
+    hidden.addAndGet(unseen);
     return found;
   }
 
   /**
    * Passes on records in the order of their ids, while the receiver returns true. Access rules
    * apply after the limit, so a page may be short or empty with more to come: only the count tells.
+   * Returns how many records they hid.
    */
-  void each(String path, String query, String after, PageSize size, Predicate<JsonNode> receiver) {
+  long each(String path, String query, String after, PageSize size, Predicate<JsonNode> receiver) {
     String last = after;
     long offset = 0;
-    for (boolean counts = size.isLookup(); ; ) {
+    long unseen = 0;
+    for (boolean counts = true, first = true; ; first = false) {
       String from =
           (query.isEmpty() ? "" : query + "^")
               + (last.isEmpty() ? "" : SYS_ID + ">" + last.replace("^", "^^") + "^")
@@ -95,6 +105,7 @@ final class Instance {
               size);
       int asked = size.rows();
       List<JsonNode> records = reply.json().path("result").valueStream().toList();
+      unseen += (first ? reply.total().orElse(0L) : 0) - records.size();
       for (JsonNode record : records) {
         if (record.path(SYS_ID).asText().isEmpty() || record.path(SYS_ID).asText().equals(last)) {
           throw new RefusedException(
@@ -105,7 +116,7 @@ final class Instance {
                   + " by sys_id.\nCheck that it is a table, and that the user may read its sys_id.");
         }
         if (!receiver.test(record)) {
-          return;
+          return 0;
         }
       }
       boolean isLast =
@@ -115,7 +126,7 @@ final class Instance {
                   && offset == 0
                   && records.size() < asked;
       if (counts && isLast) {
-        return;
+        return Math.max(0, unseen);
       }
       offset = !records.isEmpty() ? 0 : counts ? offset + asked : offset;
       last = records.isEmpty() ? last : records.get(records.size() - 1).path(SYS_ID).asText();
@@ -132,10 +143,15 @@ final class Instance {
     return http.patiently(
         () -> {
           while (true) {
-            Reply reply =
-                http.once(
-                    Call.get(Site.with(uri, "sysparm_limit", Integer.toString(size.rows()))),
-                    out -> {});
+            Reply reply;
+            try {
+              reply =
+                  http.plainly(
+                      Call.get(Site.with(uri, "sysparm_limit", Integer.toString(size.rows()))));
+            } catch (UnansweredException e) {
+              size.shrink();
+              throw e;
+            }
             JsonNode result = reply.json().path("result");
             if (!reply.isOk()) {
               throw new RefusedException(

@@ -88,10 +88,7 @@ final class NowAttachments implements Resource {
 
   @Override
   public Optional<Held> settle(JsonNode claim, Loss loss) {
-    return instance
-        .http
-        .await(loss, () -> siblings.added(claim, loss))
-        .map(found -> Uploads.checked(this, found, claim));
+    return instance.http.await(loss, () -> Uploads.added(this, siblings, claim, loss));
   }
 
   @Override

@@ -12,9 +12,10 @@ import dev.layover.connector.http.Reply;
 import dev.layover.text.Json;
 import java.net.URI;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -38,10 +39,16 @@ final class NowBatch {
   }
 
   /**
-   * A reply for each call; null for those that have none, and may or may not have been made. They
-   * must be harmless to repeat.
+   * What came of one call.
+   *
+   * @param reply null if it has none, or was never sent
+   * @param isUncertain whether it went out once with no answer, and so may have been made then
    */
-  List<@Nullable Reply> send(List<Call> calls, List<JsonNode> bodies, Consumer<Boolean> leaving) {
+  record Item(@Nullable Reply reply, boolean isUncertain) {}
+
+  /** The calls must be harmless to repeat. */
+  List<Item> send(List<Call> calls, List<JsonNode> bodies, Consumer<Boolean> leaving) {
+    Set<Integer> uncertain = new HashSet<>();
     @Nullable Reply[] replies = new Reply[calls.size()];
     List<Integer> waiting =
         IntStream.range(0, calls.size())
@@ -84,10 +91,19 @@ final class NowBatch {
           serviced.add(i);
         }
       }
+      if (taken.size() > 1 && (reply == null || reply.isOk())) {
+        // Of those that time ran out for, only the first can have been begun.
+        taken.stream()
+            .filter(i -> !serviced.contains(i))
+            .limit(serviced.isEmpty() ? taken.size() : 1)
+            .forEach(uncertain::add);
+      }
       // Those that time ran out for go again, as long as any get through.
       waiting.removeAll(serviced.isEmpty() ? taken : serviced);
     }
-    return Arrays.asList(replies);
+    return IntStream.range(0, replies.length)
+        .mapToObj(i -> new Item(replies[i], uncertain.contains(i)))
+        .toList();
   }
 
   private @Nullable Reply post(
@@ -113,7 +129,7 @@ final class NowBatch {
           .forEach(name -> headers.addObject().put("name", name).put("value", "application/json"));
     }
     try {
-      return http.once(Call.json("POST", http.site().at("/api/now/v1/batch"), batch), leaving);
+      return http.plainly(Call.json("POST", http.site().at("/api/now/v1/batch"), batch), leaving);
     } catch (UnansweredException e) {
       LoggerFactory.getLogger(NowBatch.class)
           .info("A batch went unanswered, and its calls go one by one: {}", e.getMessage());

@@ -14,12 +14,14 @@ import dev.layover.connector.call.Resource;
 import dev.layover.connector.call.Siblings;
 import dev.layover.connector.http.Call;
 import dev.layover.connector.http.Site;
+import dev.layover.run.StoppedException;
 import dev.layover.text.Json;
 import dev.layover.text.Words;
 import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,7 @@ final class NowJournal implements Resource {
   private final Table table;
   private final List<String> fields;
   private final Siblings siblings;
+  private volatile boolean isBlind;
 
   NowJournal(Instance instance, Table table) {
     this.instance = instance;
@@ -50,9 +53,19 @@ final class NowJournal implements Resource {
 
   @Override
   public ObjectNode claim(ObjectNode values) {
-    ObjectNode entry = NowValues.body(table, values);
+    if (isBlind) {
+      throw new StoppedException(
+          "\""
+              + instance.http.endpoint().name()
+              + "\" takes journal entries and does not show them, so none can be confirmed.\nGive its user the right to read sys_journal_field.");
+    }
+    boolean isPrivate = values.path("internal").asBoolean() || values.hasNonNull("visibility");
+    ObjectNode entry =
+        NowValues.body(table, values.deepCopy().without(List.of("internal", "visibility")));
     String field =
-        entry.path("element").asText("").isEmpty() ? "comments" : entry.path("element").asText();
+        entry.path("element").asText("").isEmpty()
+            ? (isPrivate ? "work_notes" : "comments")
+            : entry.path("element").asText();
     if (!fields.contains(field)) {
       throw new RejectedException(
           Rejection.ofValue(
@@ -85,8 +98,7 @@ final class NowJournal implements Resource {
     Loss accepted =
         new Loss(
             Instant.now(), Loss.Way.ERROR, "the instance accepted it, and shows no such entry");
-    return siblings
-        .added(claim, accepted)
+    return added(claim, accepted)
         .orElseThrow(
             () ->
                 accepted.doubt(
@@ -95,7 +107,7 @@ final class NowJournal implements Resource {
 
   @Override
   public Optional<Held> settle(JsonNode claim, Loss loss) {
-    return instance.http.await(loss, () -> siblings.added(claim, loss));
+    return instance.http.await(loss, () -> added(claim, loss));
   }
 
   @Override
@@ -106,6 +118,15 @@ final class NowJournal implements Resource {
 
   @Override
   public Held update(Held record, ObjectNode values) {
+    if (values.has("internal") || values.has("visibility")) {
+      values
+          .put(
+              "element",
+              values.path("internal").asBoolean() || values.hasNonNull("visibility")
+                  ? "work_notes"
+                  : "comments")
+          .remove(List.of("internal", "visibility"));
+    }
     instance
         .http
         .write(
@@ -121,6 +142,27 @@ final class NowJournal implements Resource {
   @Override
   public void delete(Held record) {
     instance.delete(instance.record(Instance.JOURNAL, record.resultId()));
+  }
+
+  /** That there is no new entry proves nothing while some are hidden. */
+  private Optional<Held> added(JsonNode claim, Loss loss) {
+    Optional<Held> found = siblings.added(claim, loss, any -> true);
+    AtomicLong hidden = new AtomicLong();
+    if (found.isEmpty()
+        && instance
+            .having(
+                Instance.path(Instance.JOURNAL),
+                "element_id",
+                List.of(claim.path("parent").asText()),
+                hidden)
+            .isEmpty()
+        && hidden.get() > 0) {
+      isBlind = true;
+    }
+    if (hidden.get() > 0) {
+      throw loss.doubt("Some of its record's entries are hidden from this user.");
+    }
+    return found;
   }
 
   private List<Held> entriesOf(String parent) {

@@ -66,6 +66,15 @@ final class NowRecords implements Resource {
   @Override
   public ObjectNode claim(ObjectNode values) {
     ObjectNode body = NowValues.body(table, values);
+    String kind = body.path("sys_class_name").asText("");
+    if (!kind.isEmpty() && !kind.equals(table.name())) {
+      throw new RejectedException(
+          new Rejection(
+              Codes.VALUE_WOULD_CHANGE,
+              "it would become a plain " + table.name() + ", and is of the class: \"" + kind + "\"",
+              "Move that class as a table of its own, or omit sys_class_name."));
+    }
+    body.remove("sys_class_name");
     String kept = body.path(Instance.SYS_ID).asText("");
     if (!kept.isEmpty() && read(new Held(kept, ""), false) != null) {
       throw new RejectedException(
@@ -81,7 +90,7 @@ final class NowRecords implements Resource {
 
   @Override
   public Held create(JsonNode claim, Consumer<Boolean> leaving) {
-    return answered(claim, instance.http.once(post(claim), leaving));
+    return answered(claim, instance.http.plainly(post(claim), leaving));
   }
 
   @Override
@@ -92,8 +101,9 @@ final class NowRecords implements Resource {
     // Of two rows that keep one id, the second must not take the first's record for its own.
     List<JsonNode> first =
         claims.stream().filter(each -> ids.add(each.path(Instance.SYS_ID).asText())).toList();
-    Iterator<@Nullable Reply> replies =
+    Iterator<NowBatch.Item> items =
         batch.send(first.stream().map(this::post).toList(), first, leaving).iterator();
+    leaving.accept(true);
     for (ids.clear(); claim.hasNext(); ) {
       JsonNode each = claim.next();
       if (!ids.add(each.path(Instance.SYS_ID).asText())) {
@@ -103,13 +113,28 @@ final class NowRecords implements Resource {
                 "another row has its sys_id: \"" + each.path(Instance.SYS_ID).asText() + "\""));
         continue;
       }
-      Reply reply = replies.next();
-      outcomes.add(
-          reply != null && reply.isOk() && reply.json().path("result").has(Instance.SYS_ID)
-              ? NowValues.held(table, reply.json().path("result"))
-              : null);
+      outcomes.add(outcome(each, items.next()));
     }
     return outcomes;
+  }
+
+  private @Nullable Outcome outcome(JsonNode claim, NowBatch.Item item) {
+    Reply reply = item.reply();
+    try {
+      if (reply != null && reply.isOk()) {
+        return answered(claim, reply);
+      }
+      if (item.isUncertain() || (reply != null && reply.status() >= 500)) {
+        return null;
+      }
+      return reply == null || reply.status() == 429
+          ? create(claim, out -> {})
+          : answered(claim, reply);
+    } catch (RejectedException e) {
+      return e.rejection();
+    } catch (UnansweredException e) {
+      return null;
+    }
   }
 
   @Override
@@ -125,6 +150,15 @@ final class NowRecords implements Resource {
       }
       try {
         return Optional.of(create(claim, out -> {}));
+      } catch (RejectedException e) {
+        // It may be refused because it is there, and hidden from this user.
+        throw e.rejection().code().equals("403")
+            ? loss.doubt(
+                "Its repeat was refused, and "
+                    + claim.path(Instance.SYS_ID).asText()
+                    + " does not show: "
+                    + e.rejection().subject())
+            : e;
       } catch (UnansweredException e) {
         last = e;
         instance.http.endpoint().audience().stop().pause(Duration.ofMillis(50L << tries));

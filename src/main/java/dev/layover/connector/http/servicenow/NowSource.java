@@ -1,5 +1,6 @@
 package dev.layover.connector.http.servicenow;
 
+import static dev.layover.text.Words.count;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -35,12 +37,13 @@ record NowSource(Instance instance) implements Source {
 
   @Override
   public Catalog catalog() {
-    return instance.dictionary.usual();
+    return new Catalog(
+        instance.dictionary.usual().tables().stream().map(Dictionary::asRead).toList());
   }
 
   @Override
   public Optional<Table> find(String name) {
-    return instance.dictionary.find(name);
+    return instance.dictionary.find(name).map(Dictionary::asRead);
   }
 
   @Override
@@ -84,13 +87,15 @@ record NowSource(Instance instance) implements Source {
                 }
                 return count[0] < limit;
               };
+          AtomicLong unseen = new AtomicLong();
           if (parents == null) {
-            instance.each(
-                Instance.path(table.name()),
-                query,
-                from.rows() == 0 ? "" : requireNonNull(from.lastRow().get(0)),
-                new PageSize(Math.min(LONGEST_PAGE, request.pageRows()), request.pageBytes()),
-                pass);
+            unseen.set(
+                instance.each(
+                    Instance.path(table.name()),
+                    query,
+                    from.rows() == 0 ? "" : requireNonNull(from.lastRow().get(0)),
+                    new PageSize(Math.min(LONGEST_PAGE, request.pageRows()), request.pageBytes()),
+                    pass));
           } else {
             try (Ahead<List<JsonNode>> reads =
                 new Ahead<>(
@@ -103,9 +108,13 @@ record NowSource(Instance instance) implements Source {
                               instance.having(
                                   Instance.path(Instance.JOURNAL),
                                   "element_id",
-                                  page.stream().map(values -> values.get(0)).toList())));
+                                  page.stream().map(values -> values.get(0)).toList(),
+                                  unseen)));
               reads.finish();
             }
+          }
+          if (unseen.get() > 0) {
+            notes.add(hiding(unseen.get(), parents == null ? table.name() : Instance.JOURNAL));
           }
           if (!hidden.isEmpty()) {
             notes.add(
@@ -134,8 +143,7 @@ record NowSource(Instance instance) implements Source {
       @Nullable Table table, int threads) {
     return Optional.of(
         (keys, receiver) ->
-            instance
-                .having(Instance.ATTACHMENTS, "table_sys_id", keys)
+            filesOf(keys)
                 .forEach(
                     file -> {
                       String id = file.path(Instance.SYS_ID).asText();
@@ -162,4 +170,21 @@ record NowSource(Instance instance) implements Source {
 
   @Override
   public void close() {}
+
+  private List<JsonNode> filesOf(List<String> records) {
+    AtomicLong unseen = new AtomicLong();
+    List<JsonNode> files = instance.having(Instance.ATTACHMENTS, "table_sys_id", records, unseen);
+    if (unseen.get() > 0) {
+      instance.http.endpoint().audience().notes().accept(hiding(unseen.get(), "sys_attachment"));
+    }
+    return files;
+  }
+
+  private static String hiding(long records, String table) {
+    return "NOT BACKED UP: "
+        + count(records, "record")
+        + " of "
+        + table
+        + " that the instance counts and hides from this user. Give the user the right to read them.";
+  }
 }

@@ -56,19 +56,43 @@ class SiteTest {
 
   @Test
   void aSearchThatLagsLeavesTheRowInDoubtUntilItShowsTheIssue() {
-    TestProject project = issues("(1, 'a', null, null, null, null)");
+    TestProject project = issues("(1, 'a', null, 'To Do', null, null)");
     jira.lag = Duration.ofHours(1);
     jira.script("POST", ".*/issue", Simulator.Fault.LOST_AFTER);
 
     project.run("restore").expect(1);
     assertThat(project.staging().one("select layover.state(t) from t")).isEqualTo("in doubt");
     jira.lag = Duration.ZERO;
+    jira.all().get(0).withObjectProperty("fields").putObject("status").put("name", "Done");
     project.ok("retry", "--resend");
 
     assertThat(jira.all()).hasSize(1);
     assertThat(project.staging().one("select layover.state(t), result_referencecode from t"))
         .isEqualTo("created|OPS-1");
-    project.ok("undo", "--yes");
-    assertThat(jira.all()).isEmpty();
+    project.run("undo", "--yes").expect(1);
+    assertThat(jira.all())
+        .singleElement()
+        .satisfies(issue -> assertThat(issue.at("/fields/status/name").asText()).isEqualTo("Done"));
+  }
+
+  @Test
+  void aWorkNoteNeverBecomesAPublicComment() {
+    Database source =
+        Database.sqlite(
+            "create table t (id integer primary key, summary text); create table c (id integer primary key, issue_id references t, element text, body text); insert into t values (1, 'a'); insert into c values (1, 1, 'comments', 'x'), (2, 1, 'work_notes', 'y')");
+    TestProject project =
+        TestProject.between(
+                Json.write(source.url()),
+                jira.connection(""),
+                "tables: {t: {to: OPS}, c: {to: OPS/comments}}")
+            .backedUp();
+    jira.projectType = "software";
+
+    project.run("restore").expect(1);
+    jira.projectType = "service_desk";
+    project.ok("retry");
+
+    assertThat(jira.all().get(0).get("comments").findValuesAsText("jsdPublic"))
+        .containsExactly("true", "false");
   }
 }

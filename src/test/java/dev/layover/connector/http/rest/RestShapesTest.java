@@ -40,7 +40,7 @@ class RestShapesTest {
           """
       paging: link                                                    | p      | 0 1 2 3
       paging: cursor, page_parameter: p, next: $.meta.after, records: $.body.rows | p | 0 1 2 3
-      paging: page, first_page: 0                                     | page   | 0 1 2 3
+      paging: page                | page   | 0 1 2 3
       paging: offset, page_size: 3                                    | offset | 0 3 4 7
       """)
   void shortEmptyAndCutPagesLoseNoRecord(String keys, String parameter, String starts) {
@@ -115,7 +115,10 @@ class RestShapesTest {
           """
       {"data": [{"id": 1}], "next_cursor": "abc"}   |                | says that it has more
       {"data": [{"id": 1}], "meta": {"total": 40}}  |                | says that it has 40
-      [{"id": 1}]                                   | paging: page   | does not know the parameter "page"
+      {"data": [], "meta": {"p": {"pageCount": 3}}} |                | says that it has more
+          {"records": [{"id": 1}], "offset": "itr1"}    |                | says that it has more
+          {"records": [{"id": 1}], "totalSize": 40}     |                | says that it has 40
+          [{"id": 1}]                                   | paging: page   | does not know the parameter "page"
       {"data": [{"id": 1}], "next": "/t"}           |                | lead in a circle
       {"a": [], "b": []}                            |                | Name the list with "records:"
       """)

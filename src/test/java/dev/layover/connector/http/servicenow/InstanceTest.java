@@ -1,5 +1,6 @@
 package dev.layover.connector.http.servicenow;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.testing.Database;
@@ -146,5 +147,44 @@ class InstanceTest {
                 .one(
                     "select id, status_referencecode, status_subject from t where result_id is null"))
         .matches("7\\|413\\|at 300\\d\\d bytes it is too large.*");
+  }
+
+  @Test
+  void whatTheUserCannotSeeIsNeverWrittenTwiceAndIsReportedByABackup() {
+    TestProject project =
+        into(
+            "create table t (id int primary key, name text); insert into t values (1, 'secret')",
+            "{to: sys_user}");
+    now.hidden = record -> record.path("name").asText().equals("secret");
+    now.script("POST", ".*", Simulator.Fault.LOST_AFTER);
+
+    project.run("restore").expect(1);
+    project.run("retry").expect(1);
+
+    assertThat(now.all("sys_user")).hasSize(1);
+    assertThat(TestProject.reading(now.url(), "sys_user: {}").ok("backup").err())
+        .contains("NOT BACKED UP: 1 record of sys_user");
+  }
+
+  @Test
+  void somebodyElsesFileOfTheSameSizeIsNotTakenForALostUpload() {
+    TestProject project =
+        into(
+            "create table t (id int primary key, scan bytea); insert into t values (1, 'AAAA')",
+            "{to: incident, attachments: {from: {blob: scan}}}");
+    now.before =
+        asked -> {
+          if (!asked.is("POST", ".*/file") || !now.all("sys_attachment").isEmpty()) {
+            return null;
+          }
+          now.attach(asked.query(), "BBBB".getBytes(UTF_8), "text/plain");
+          return Simulator.Answer.of(500, "{}");
+        };
+
+    project.ok("restore");
+
+    assertThat(now.all("sys_attachment"))
+        .extracting(file -> new String(now.bytesOf(file), UTF_8))
+        .containsExactlyInAnyOrder("AAAA", "BBBB");
   }
 }
