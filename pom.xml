@@ -123,6 +123,11 @@
       <version>1.9.0</version>
     </dependency>
     <dependency>
+      <groupId>org.freemarker</groupId>
+      <artifactId>freemarker</artifactId>
+      <version>2.3.35</version>
+    </dependency>
+    <dependency>
       <groupId>me.tongfei</groupId>
       <artifactId>progressbar</artifactId>
       <version>0.10.2</version>
@@ -231,7 +236,12 @@
     <resources>
       <resource><directory>src/main/resources</directory></resource>
       <resource><directory>src/main/python</directory><includes><include>**/*.py</include></includes></resource>
-      <resource><directory>schema</directory><targetPath>schema</targetPath></resource>
+      <resource>
+        <directory>sql</directory>
+        <targetPath>sql</targetPath>
+      </resource>
+      <resource>
+        <directory>schema</directory><targetPath>schema</targetPath></resource>
     </resources>
     <plugins>
       <plugin>

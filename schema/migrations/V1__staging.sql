@@ -250,6 +250,22 @@ create table layover.playbook_object (
   name text not null
 );
 
+-- The rows that the last check found, by the number of their cause. A blocked row waits for one that has that cause.
+create table layover.finding (
+  cause integer not null,
+  table_name text not null,
+  row_id bigint not null,
+  blocked boolean not null
+);
+
+-- What the last verification of each table found, as JSON, and the journal's last entry when it began.
+create table layover.verification (
+  table_id integer primary key references layover.staged_table,
+  made_at timestamptz not null,
+  last_entry bigint not null,
+  findings text not null
+);
+
 -- What a reset cleared.
 create table layover.archived_result (
   run_id integer not null references layover.run,
@@ -285,6 +301,31 @@ $$;
 create function layover.state(staged anyelement) returns text language sql immutable parallel safe as $$
   select layover.state_of($1.status_referencecode, $1.row_exclusion, $1.row_merged_into, $1.row_gone, $1.result_id, $1.result_action)
 $$;
+
+-- Whether a restore would try to create a row, without being asked for its batch.
+create function layover.is_to_send(
+  batch_number integer, code text, row_exclusion text, row_merged_into bigint, row_gone timestamptz, result_id text)
+returns boolean language sql immutable parallel safe as $$
+  select batch_number < 1000 and coalesce(result_id, '') = '' and coalesce(row_exclusion, '') = '' and row_merged_into is null
+    and row_gone is null and coalesce(code, '') not in ('IN_DOUBT', 'CONFLICT')
+$$;
+
+create function layover.is_to_send(staged anyelement) returns boolean language sql immutable parallel safe as $$
+  select layover.is_to_send($1.batch_number, $1.status_referencecode, $1.row_exclusion, $1.row_merged_into, $1.row_gone, $1.result_id)
+$$;
+
+create function layover.is_valid(value text, type text) returns boolean language plpgsql stable strict as $$
+begin
+  if current_setting('server_version_num')::int >= 160000 then
+    return pg_input_is_valid(value, type);
+  end if;
+  begin
+    execute format('select %L::%s', value, type::regtype);
+    return true;
+  exception when data_exception then
+    return false;
+  end;
+end $$;
 
 -- An error message without what is particular to one row: a quoted value at its end, and numbers.
 create function layover.cause(subject text) returns text language sql immutable parallel safe as $$

@@ -10,6 +10,7 @@ import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.TableMaker;
 import java.util.List;
+import java.util.function.ToLongBiFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,17 +29,30 @@ record Arrival(TableSpec spec, Shape shape, String relation, long rows) {
   /** Joins a table's intakes, in the caller's transaction. */
   static Arrival of(Sql sql, List<Intake> intakes, boolean lasting) {
     Intake first = intakes.get(0);
-    TableSpec spec = first.job.spec();
     if (intakes.size() == 1 && !isUnfiltered(first)) {
-      return new Arrival(spec, first.shape(sql), first.relation(), first.rows(sql));
+      return whole(sql, first);
     }
-    Shape shape =
-        intakes.stream().map(intake -> intake.shape(sql)).reduce(Shape::with).orElseThrow();
-    String relation = first.relation() + "_all";
+    return joined(
+        sql,
+        intakes.stream().map(intake -> whole(sql, intake)).toList(),
+        lasting,
+        (i, insert) ->
+            isUnfiltered(intakes.get(i))
+                ? FileFilter.run(sql, intakes.get(i), insert)
+                : sql.execute(insert));
+  }
+
+  /**
+   * One after another. {@code copy} runs the insert for the one at a position, and counts its rows.
+   */
+  static Arrival joined(
+      Sql sql, List<Arrival> parts, boolean lasting, ToLongBiFunction<Integer, String> copy) {
+    Shape shape = parts.stream().map(Arrival::shape).reduce(Shape::with).orElseThrow();
+    String relation = parts.get(0).relation() + "_all";
     TableMaker.createBare(sql, relation, shape, lasting);
     long rows = 0;
-    for (Intake intake : intakes) {
-      Shape own = intake.shape(sql);
+    for (int i = 0; i < parts.size(); i++) {
+      Shape own = parts.get(i).shape();
       String values =
           own.columns().stream()
               .map(
@@ -49,19 +63,24 @@ record Arrival(TableSpec spec, Shape shape, String relation, long rows) {
                               shape.column(part.name()).orElseThrow().type())
                           + ", ")
               .collect(joining());
-      String insert =
-          "insert into "
-              + relation
-              + " ("
-              + quoted(own.names())
-              + ", row_id, row_source) select "
-              + values
-              + rows
-              + " + row_number() over (order by row_id), row_source from "
-              + intake.relation();
-      rows += isUnfiltered(intake) ? FileFilter.run(sql, intake, insert) : sql.execute(insert);
+      rows +=
+          copy.applyAsLong(
+              i,
+              "insert into "
+                  + relation
+                  + " ("
+                  + quoted(own.names())
+                  + ", row_id, row_source) select "
+                  + values
+                  + rows
+                  + " + row_number() over (order by row_id), row_source from "
+                  + parts.get(i).relation());
     }
-    return new Arrival(spec, shape, relation, rows);
+    return new Arrival(parts.get(0).spec(), shape, relation, rows);
+  }
+
+  private static Arrival whole(Sql sql, Intake intake) {
+    return new Arrival(intake.job.spec(), intake.shape(sql), intake.relation(), intake.rows(sql));
   }
 
   /** Whether a row that was not read is gone from the source. */
@@ -71,7 +90,9 @@ record Arrival(TableSpec spec, Shape shape, String relation, long rows) {
 
   static boolean isComplete(TableSpec spec) {
     return !spec.supply().isPartial()
-        && (spec.query() == null || !FILTERED.matcher(spec.query()).find());
+        && spec.supply().sources().keySet().stream()
+            .map(source -> spec.at(source).query())
+            .noneMatch(query -> query != null && FILTERED.matcher(query).find());
   }
 
   /** The columns that say which row of a source is which; may be empty. */

@@ -83,12 +83,22 @@ public final class Backup {
       return sql.inTransaction(
           manner.rehearsal(),
           () -> {
-            List<Arrival> arrivals =
-                intakes.stream()
-                    .map(
-                        own ->
-                            Arrival.of(sql, own, !staged.containsKey(own.get(0).job.spec().name())))
-                    .toList();
+            List<Arrival> arrivals = new ArrayList<>();
+            for (List<Intake> own : intakes) {
+              TableSpec spec = own.get(0).job.spec();
+              boolean lasting = !staged.containsKey(spec.name());
+              arrivals.add(
+                  spec.model() == null
+                      ? Arrival.of(sql, own, lasting)
+                      : Modelling.of(sql, own, lasting, progress::note));
+            }
+            project.tables().stream()
+                .filter(
+                    spec ->
+                        spec.model() != null
+                            && spec.model().isUnused()
+                            && !staged.containsKey(spec.name()))
+                .forEach(spec -> arrivals.add(Modelling.empty(sql, spec)));
             List<Changes> changes =
                 new Merge(project, staging, progress, stop).run(arrivals, playbook);
             intakes.forEach(
@@ -98,7 +108,7 @@ public final class Backup {
                         own.stream().map(intake -> intake.job.address()).toList(),
                         own.get(0).job.spec().name()));
             forget(tables);
-            return then.apply(changes);
+            return then.apply(changes.subList(0, intakes.size()));
           });
     } catch (RefusedException e) {
       // The cure may be in the source, and may take days.

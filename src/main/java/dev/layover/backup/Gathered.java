@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Extract;
 import dev.layover.postgres.Sql;
+import dev.layover.project.Model;
 import dev.layover.project.TableSpec;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.Shape;
@@ -110,9 +111,14 @@ final class Gathered implements AutoCloseable {
             child.refuse(
                 "from", "is read for each row of \"" + parent.name() + "\", which " + message);
     List<String> key =
-        referred.isEmpty()
-            ? Arrival.key(parent, shape, table)
-            : shape.resolve(referred, shape.names(), refusal);
+        referred.isEmpty() && parent.model() != null && read.isPresent()
+            ? List.of(
+                Modelling.sourceOf(parent.at(read.get().job.source()), shape, Model.KEY)
+                    .orElseThrow()
+                    .name())
+            : referred.isEmpty()
+                ? Arrival.key(parent, shape, table)
+                : shape.resolve(referred, shape.names(), refusal);
     if (key.size() != 1) {
       throw refusal.apply("needs a \"key:\" of one column for that.");
     }
@@ -120,11 +126,18 @@ final class Gathered implements AutoCloseable {
         Stream.concat(shape.resolve(others, shape.names(), refusal).stream(), key.stream())
             .toList();
     String relation = "layover_parents_" + ++lists;
-    String values =
-        "array["
-            + columns.stream().map(name -> quote(name) + "::text").collect(joining(", "))
-            + "]";
-    String insert = "insert into " + relation + "_all select " + values + " from ";
+    Function<List<String>, String> taking =
+        names ->
+            "insert into "
+                + relation
+                + "_all select array["
+                + names.stream().map(name -> quote(name) + "::text").collect(joining(", "))
+                + "] from ";
+    String insert = taking.apply(columns);
+    List<String> inStaging =
+        parent.model() != null && columns.size() == 1 && referred.isEmpty()
+            ? List.of(Model.KEY)
+            : columns;
     sql.execute("create temp table " + relation + "_all (parts text[])");
     read.ifPresent(
         intake -> {
@@ -137,9 +150,9 @@ final class Gathered implements AutoCloseable {
     boolean partial = !Arrival.isComplete(parent);
     if (table != null
         && (read.isEmpty() || partial)
-        && table.shape().names().containsAll(columns)) {
+        && table.shape().names().containsAll(inStaging)) {
       sql.execute(
-          insert
+          taking.apply(inStaging)
               + table.original()
               + " where row_gone is null"
               + (table.shape().sources().size() > 1 ? " and row_source = " + literal(source) : ""));

@@ -1,6 +1,7 @@
 package dev.layover.backup;
 
 import dev.layover.connector.Connectors;
+import dev.layover.project.Model;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.run.Audience;
@@ -52,8 +53,7 @@ final class Harvest {
         Sources sources =
             new Sources(
                 project, connectors, new Audience(progress::note, stop), gathered, threads)) {
-      List<TableSpec> waiting =
-          new ArrayList<>(tables.stream().filter(spec -> !spec.isMadeByPlaybook()).toList());
+      List<TableSpec> waiting = new ArrayList<>(tables.stream().filter(TableSpec::isRead).toList());
       Map<String, String> parents = new HashMap<>();
       waiting.forEach(
           spec ->
@@ -99,6 +99,10 @@ final class Harvest {
 
   private List<Job> jobs(Sources sources, TableSpec spec) {
     List<Job> jobs = sources.jobs(spec, staged.get(spec.name()));
+    if (spec.model() != null) {
+      jobs.forEach(job -> Modelling.sourceOf(spec.at(job.source()), job.shape(), Model.KEY));
+      return jobs;
+    }
     // A mistake should not wait for the end of a long read.
     jobs.forEach(job -> Arrival.key(spec, job.shape(), staged.get(spec.name())));
     return jobs;

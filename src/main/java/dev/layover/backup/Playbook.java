@@ -10,9 +10,15 @@ import dev.layover.project.Project;
 import dev.layover.project.TextFiles;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StopSignal;
+import dev.layover.text.Digest;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** The statements of {@code playbook/*.sql}, in name order. */
@@ -26,12 +32,9 @@ public record Playbook(List<Step> steps) {
   public record Ran(String file, int line, String statement, long rows) {}
 
   public static Playbook read(Project project) {
-    String[] names =
-        requireNonNullElse(project.folder().resolve(FOLDER).toFile().list(), new String[0]);
+
     List<Step> steps = new ArrayList<>();
-    for (String name :
-        Arrays.stream(names).filter(name -> name.matches("(?i)[^.].*\\.sql")).sorted().toList()) {
-      String file = FOLDER + "/" + name;
+    for (String file : files(project)) {
       for (SqlScript.Part part : SqlScript.split(TextFiles.read(project.folder().resolve(file)))) {
         if (!part.controlsTransaction()) {
           steps.add(new Step(file, part));
@@ -45,6 +48,37 @@ public record Playbook(List<Step> steps) {
       }
     }
     return new Playbook(steps);
+  }
+
+  /**
+   * The SHA-256 of each file, and under the folder's name that of what {@code sha256sum} prints for
+   * them all.
+   */
+  public static Map<String, String> checksums(Project project) {
+    Map<String, String> sums = new LinkedHashMap<>();
+    StringBuilder listing = new StringBuilder();
+    for (String file : files(project)) {
+      try {
+        sums.put(file, Digest.of(Files.readAllBytes(project.folder().resolve(file))));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      listing.append(sums.get(file)).append("  ").append(file).append('\n');
+    }
+    if (!sums.isEmpty()) {
+      sums.put(FOLDER, Digest.of(listing.toString()));
+    }
+    return sums;
+  }
+
+  private static List<String> files(Project project) {
+    String[] names =
+        requireNonNullElse(project.folder().resolve(FOLDER).toFile().list(), new String[0]);
+    return Arrays.stream(names)
+        .filter(name -> name.matches("(?i)[^.].*\\.sql"))
+        .sorted()
+        .map(name -> FOLDER + "/" + name)
+        .toList();
   }
 
   boolean mentions(String name) {

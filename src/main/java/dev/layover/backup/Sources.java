@@ -103,7 +103,9 @@ final class Sources implements AutoCloseable {
       }
     }
     List<Job> jobs = new ArrayList<>();
-    Shape known = staged == null ? Shape.empty("") : staged.shape();
+    // A model's table has other columns than its source.
+    boolean fresh = staged == null || spec.model() != null;
+    Shape known = staged == null || fresh ? Shape.empty("") : staged.shape();
     for (String name : names) {
       // A table's only source stays the same source under another name, as when a copy stood in for
       // it.
@@ -113,7 +115,7 @@ final class Sources implements AutoCloseable {
               name,
               single ? earlier.get(0) : name,
               known,
-              staged == null ? Set.of() : staged.columns().keySet());
+              staged == null || fresh ? Set.of() : staged.columns().keySet());
       known = known.with(job.shape());
       jobs.add(job);
     }
@@ -208,7 +210,7 @@ final class Sources implements AutoCloseable {
         () ->
             table != null
                 ? source.extract(table, request)
-                : source.extract(requireNonNull(spec.query()), request));
+                : source.extract(requireNonNull(spec.at(name).query()), request));
   }
 
   private Extract files(TableSpec spec, String name) {
@@ -247,7 +249,8 @@ final class Sources implements AutoCloseable {
   }
 
   /** Null for a query. A column that holds the records' files is left to the table of those. */
-  private @Nullable Table table(TableSpec spec, String name) {
+  private @Nullable Table table(TableSpec whole, String name) {
+    TableSpec spec = whole.at(name);
     if (spec.query() != null) {
       return null;
     }
@@ -306,11 +309,11 @@ final class Sources implements AutoCloseable {
                         .filter(
                             other ->
                                 !other.isOfFiles()
-                                    && other.query() == null
+                                    && other.at(name).query() == null
                                     && other.supply().sources().containsKey(name)
                                     && !homes.isEmpty()
                                     && source(name)
-                                        .find(other.from())
+                                        .find(other.at(name).from())
                                         .filter(found -> homes.contains(found.fullName()))
                                         .isPresent())
                         .map(
@@ -347,8 +350,8 @@ final class Sources implements AutoCloseable {
                 Arrays.asList(
                     place,
                     shape.sourceTable(),
-                    spec.from(),
-                    spec.query(),
+                    spec.at(name).from(),
+                    spec.at(name).query(),
                     columns,
                     shape.key(),
                     spec.supply(),

@@ -7,7 +7,6 @@ import dev.layover.connector.jdbc.sqlite.SqliteSample;
 import dev.layover.project.Project;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.embedded.EmbeddedServer;
-import dev.layover.text.Resources;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -34,8 +33,6 @@ final class DemoCommand extends Subcommand {
       shown = layover.directory.resolve(directory + "-" + number).normalize();
     }
     folder = layover.path(shown);
-    SqliteSample.create(folder.resolve("old.db"), Resources.read("demo/source.sql"));
-    SqliteSample.create(folder.resolve("new.db"), Resources.read("demo/destination.sql"));
     say(
         "A law firm moves from old.db, which is a little dirty, to new.db, which is strict and makes its own keys.");
     console().out.println("$ cd " + Shell.word(shown.toString()));
@@ -61,17 +58,19 @@ final class DemoCommand extends Subcommand {
   }
 
   private void restore() {
-    step(Exit.DONE, "init", "--source", "sqlite:old.db", "--destination", "sqlite:new.db");
+    step(Exit.DONE, "init", "--template", "practice");
     say("Back the source up into staging, a PostgreSQL database in this folder.");
     step(Exit.DONE, "backup");
-    say("Restore it. Some rows will not pass, and they hold up their children.");
+    say("Find out what would go wrong, before anything is sent.");
+    step(Exit.ROWS_IN_TROUBLE, "check");
+    say("Restore it all the same. Those rows fail, and they hold up their children.");
     step(Exit.ROWS_IN_TROUBLE, "restore");
-    step(Exit.DONE, "errors");
+
     say("Fix the causes with SQL, and try only those rows again.");
     step(
         Exit.DONE,
         "sql",
-        "update contacts set email = 'unknown' || contact_id || '@client.example' where email is null");
+        "update contacts set email = 'unknown' || id || '@client.example' where email is null");
     step(
         Exit.DONE,
         "sql",
@@ -85,7 +84,7 @@ final class DemoCommand extends Subcommand {
     step(
         Exit.DONE,
         "sql",
-        "select matter_id, title, result_id, batch_number from matters order by matter_id limit 5");
+        "select id, title, result_id, batch_number from matters order by row_id limit 5");
   }
 
   private void catchUp() {
@@ -110,12 +109,15 @@ final class DemoCommand extends Subcommand {
     work("new.db", "update contacts set phone = '555-0177' where email = 'office2@client.example'");
     step(Exit.ROWS_IN_TROUBLE, "delta");
     step(Exit.DONE, "conflicts");
-    step(Exit.DONE, "conflicts", "--take", "destination");
+    step(Exit.DONE, "conflicts", "--take", "source");
+    say("Read every record back, and write the report for the client to sign.");
+    step(Exit.DONE, "verify");
+    step(Exit.DONE, "report");
   }
 
   private void work(String file, String statements) {
     console().out.println("\n$ sqlite3 " + file + " " + Shell.word(statements));
-    SqliteSample.create(folder.resolve(file), statements);
+    SqliteSample.run(folder.resolve(file), statements);
   }
 
   private static boolean isInUse(Path path) {

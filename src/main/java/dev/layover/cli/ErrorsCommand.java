@@ -2,7 +2,6 @@ package dev.layover.cli;
 
 import static dev.layover.text.Words.count;
 
-import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.review.ErrorGroup;
 import dev.layover.review.ErrorRows;
@@ -12,7 +11,6 @@ import dev.layover.staging.Staging;
 import dev.layover.staging.State;
 import dev.layover.text.Words;
 import java.io.PrintWriter;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -38,9 +36,8 @@ final class ErrorsCommand extends TablesCommand {
       if (staged.isEmpty()) {
         throw new RefusedException("Nothing is staged yet. Run: layover backup");
       }
-      return staging
-          .sql()
-          .inTransaction(() -> list(staging.sql(), ErrorRows.query(project, staged), format.get()));
+      export.write(layover, format.get(), staging.sql(), ErrorRows.query(project, staged));
+      return Exit.DONE;
     }
     List<ErrorGroup> groups = ErrorGroup.of(staging.sql(), staged);
     List<ErrorGroup> causes =
@@ -58,17 +55,6 @@ final class ErrorsCommand extends TablesCommand {
                   : "Fix the rows with SQL, or set their row_exclusion. Then: layover retry");
         });
     return Exit.DONE;
-  }
-
-  private int list(Sql sql, String query, Export.Format format) {
-    return sql.with(
-        connection -> {
-          try (Statement statement = connection.createStatement()) {
-            statement.setFetchSize(1_000);
-            export.write(layover, format, statement.executeQuery(query));
-            return Exit.DONE;
-          }
-        });
   }
 
   private static List<?> json(List<ErrorGroup> groups) {

@@ -4,6 +4,7 @@ import static dev.layover.text.Words.count;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.postgres.Sql;
 import dev.layover.run.RefusedException;
 import java.io.BufferedOutputStream;
 import java.io.BufferedWriter;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -69,30 +71,55 @@ final class Export {
     return chosen;
   }
 
-  /** A file appears only once it is whole. */
+  /** What fills a file. */
+  interface Content<E extends Exception> {
+    void write(OutputStream out) throws IOException, E;
+  }
+
+  void write(Layover layover, Format kind, Sql sql, String query) {
+    sql.inTransaction(
+        () ->
+            sql.with(
+                connection -> {
+                  try (Statement statement = connection.createStatement()) {
+                    statement.setFetchSize(1_000);
+                    write(layover, kind, statement.executeQuery(query));
+                    return kind;
+                  }
+                }));
+  }
+
   void write(Layover layover, Format kind, ResultSet result) throws SQLException {
     ResultRows rows = new ResultRows(result);
+    replace(layover, output, out -> write(kind, rows, out));
+    if (output != null) {
+      layover.console.progress.note("Wrote " + count(rows.read(), "row") + " to " + output + ".");
+    }
+  }
+
+  /** A file appears only once it is whole. With no name, the content goes to standard output. */
+  static <E extends Exception> void replace(
+      Layover layover, @Nullable Path name, Content<E> content) throws E {
     try {
-      if (output == null) {
+      if (name == null) {
         layover.console.out.flush();
-        write(kind, rows, layover.console.bytes);
+        content.write(layover.console.bytes);
         return;
       }
-      Path file = layover.path(output);
+      Path file = layover.path(name);
       Path draft = Files.createTempFile(file.getParent(), ".draft", "");
       try {
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(draft))) {
-          write(kind, rows, out);
+          content.write(out);
         }
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
       } finally {
         Files.deleteIfExists(draft);
       }
-      layover.console.progress.note("Wrote " + count(rows.read(), "row") + " to " + output + ".");
     } catch (IOException | UncheckedIOException e) {
       throw new RefusedException(
           "Cannot write to "
-              + requireNonNullElse(output, "standard output")
+              + requireNonNullElse(name, "standard output")
               + " ("
               + e.getClass().getSimpleName()
               + "). Check that its folder exists, is yours and has room.",

@@ -37,6 +37,7 @@ import picocli.CommandLine.Option;
       SqlCommand.class,
       PlaybookCommand.class,
       DbCommand.class,
+      CheckCommand.class,
       PreviewCommand.class,
       RestoreCommand.class,
       RetryCommand.class,
@@ -48,7 +49,10 @@ import picocli.CommandLine.Option;
       ConflictsCommand.class,
       StatusCommand.class,
       ErrorsCommand.class,
-      RunsCommand.class
+      RunsCommand.class,
+      TraceCommand.class,
+      VerifyCommand.class,
+      ReportCommand.class
     })
 public final class Layover {
   private static final Logger LOG = LoggerFactory.getLogger(Layover.class);

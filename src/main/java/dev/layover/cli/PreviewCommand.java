@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.layover.postgres.SqlScript;
 import dev.layover.project.Project;
-import dev.layover.restore.Migration;
 import dev.layover.restore.Preview;
 import dev.layover.restore.Tables;
 import dev.layover.run.RefusedException;
@@ -46,16 +45,16 @@ final class PreviewCommand extends TablesCommand {
     if (where != null && SqlScript.split("select (" + where + "\n)").size() != 1) {
       throw new RefusedException("--where takes one condition, with no semicolon.");
     }
-    List<Preview.Row> rows;
-    try (Migration migration =
-        Migration.forReading(
-            project, console().connectors, staging, console().progress, console().stop)) {
-      migration.scope().use(standing(project, staging.sql(), given.variables).forSending());
-      rows =
-          staging
-              .sql()
-              .inTransaction(true, () -> Preview.of(new Tables(migration, tables), where, limit));
-    }
+    List<Preview.Row> rows =
+        reading(
+            project,
+            staging,
+            given,
+            migration ->
+                staging
+                    .sql()
+                    .inTransaction(
+                        true, () -> Preview.of(new Tables(migration, tables), where, limit)));
     report(
         object(
             "rows",

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import picocli.CommandLine;
 
@@ -66,6 +67,16 @@ abstract class ProjectCommand extends Subcommand {
     }
   }
 
+  /** Does work that writes nothing to a destination, beside any other command. */
+  final <T> T reading(Project project, Staging staging, Given given, Function<Migration, T> work) {
+    try (Migration migration =
+        Migration.forReading(
+            project, console().connectors, staging, console().progress, console().stop)) {
+      migration.scope().use(standing(project, staging.sql(), given.variables).forSending());
+      return work.apply(migration);
+    }
+  }
+
   /**
    * The command as {@code layover runs} shows it. A condition may hold a client's data, and is left
    * out.
@@ -85,7 +96,8 @@ abstract class ProjectCommand extends Subcommand {
                         + (option.arity().max() == 0
                             ? ""
                             : " " + option.originalStringValues().get(0))));
-    return words.toString();
+    return words
+        + (spec.commandLine().getParseResult().hasMatchedOption("--only") ? " (pilot)" : "");
   }
 
   /** Goes on if the user has agreed, with {@code --yes} or at a prompt. */

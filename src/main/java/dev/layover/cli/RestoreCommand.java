@@ -2,10 +2,13 @@ package dev.layover.cli;
 
 import dev.layover.restore.Migration;
 import dev.layover.restore.MissingTables;
+import dev.layover.restore.Pilot;
 import dev.layover.restore.Restore;
 import dev.layover.restore.Tables;
+import dev.layover.run.RefusedException;
 import dev.layover.staging.Run;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -17,8 +20,31 @@ final class RestoreCommand extends SendingCommand {
           "First create the destination tables that are missing, with their keys and references.")
   boolean createTables;
 
+  @Option(
+      names = "--only",
+      paramLabel = "'TABLE: SQL'",
+      description =
+          "A pilot: only these rows, their descendants, and the ancestors that they need.")
+  @Nullable String only;
+
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "With --only: the first so many of its rows.")
+  @Nullable Long limit;
+
+  private Restore restore(Tables chosen) {
+    return only == null
+        ? Restore.ofBatch(chosen, batch)
+        : Restore.ofPilot(chosen, batch, Pilot.parse(only, limit));
+  }
+
   @Override
   boolean prepareDestination(Migration migration) {
+    if (limit != null && only == null) {
+      throw new RefusedException(
+          "--limit belongs to a pilot. Say of which table, as in: --only matters --limit 20");
+    }
     if (!createTables) {
       return true;
     }
@@ -39,12 +65,12 @@ final class RestoreCommand extends SendingCommand {
 
   @Override
   Counts preview(Tables chosen) {
-    return new Counts().add("To create", Restore.ofBatch(chosen, batch).rows());
+    return new Counts().add("To create", restore(chosen).rows());
   }
 
   @Override
   Consumer<Run> prepare(Tables chosen, RunReport report) {
-    Restore restore = Restore.ofBatch(chosen, batch);
+    Restore restore = restore(chosen);
     return run -> restore.run(run, threads.count, true);
   }
 }

@@ -4,6 +4,7 @@ import static dev.layover.text.Words.count;
 
 import dev.layover.project.Project;
 import dev.layover.restore.Tweak;
+import dev.layover.restore.Verify;
 import dev.layover.review.LeftRecords;
 import dev.layover.review.Status;
 import dev.layover.staging.Run;
@@ -135,6 +136,7 @@ final class RunReport {
             || Stream.of(Verb.FAILED, Verb.BLOCKED, Verb.LEFT)
                 .map(Verb::word)
                 .anyMatch(tally::containsKey)
+            || tally.containsKey(Verify.FAULTS)
         ? Exit.ROWS_IN_TROUBLE
         : Exit.DONE;
   }

@@ -1,6 +1,7 @@
 package dev.layover.cli;
 
 import static dev.layover.text.Words.count;
+import static java.util.stream.Collectors.joining;
 
 import dev.layover.postgres.ServerErrors;
 import dev.layover.postgres.Sql;
@@ -8,6 +9,7 @@ import dev.layover.postgres.SqlFailure;
 import dev.layover.postgres.SqlScript;
 import dev.layover.project.Project;
 import dev.layover.project.TextFiles;
+import dev.layover.review.Recipe;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.Staging;
 import dev.layover.text.Json;
@@ -19,8 +21,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,6 +49,17 @@ final class SqlCommand extends Subcommand {
       description = "Read the statements from a file.")
   @Nullable Path file;
 
+  @Option(
+      names = "--recipes",
+      description = "List the recipes. With --recipe, print that one instead of running it.")
+  boolean recipes;
+
+  @Option(names = "--recipe", paramLabel = "NAME", description = "Run a recipe.")
+  @Nullable String recipe;
+
+  @Option(names = "--var", paramLabel = "NAME=VALUE", description = "A value for the recipe.")
+  Map<String, String> values = new LinkedHashMap<>();
+
   @Mixin final Export export = new Export();
 
   private Optional<Export.Format> format = Optional.empty();
@@ -50,6 +67,9 @@ final class SqlCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
+    if (recipes) {
+      return showRecipes();
+    }
     Project project = layover.project();
     format =
         export
@@ -85,9 +105,51 @@ final class SqlCommand extends Subcommand {
     return Exit.DONE;
   }
 
+  private int showRecipes() {
+    if (recipe != null) {
+      Recipe one = Recipe.named(recipe);
+      console().out.print(values.isEmpty() ? one.text() : one.filled(values));
+      return Exit.DONE;
+    }
+    report(
+        object(
+            "recipes",
+            Recipe.all().stream()
+                .map(
+                    each ->
+                        object(
+                            "name",
+                            each.name(),
+                            "summary",
+                            each.summary(),
+                            "variables",
+                            each.variables()))
+                .toList()),
+        out -> {
+          Recipe.all()
+              .forEach(
+                  each ->
+                      out.println(
+                          each.name()
+                              + each.variables().stream()
+                                  .map(name -> " --var " + name + "=...")
+                                  .collect(joining())
+                              + "\n    "
+                              + each.summary()));
+          out.println(
+              "Run one with: layover sql --recipe NAME. Add --recipes to print it instead, to read it or for the playbook.");
+        });
+    return Exit.DONE;
+  }
+
   private String script() throws IOException {
-    if (query != null && file != null) {
-      throw new RefusedException("Give either a query or -f FILE.");
+    if (Stream.of(query, file, recipe).filter(Objects::nonNull).count() > 1
+        || (recipe == null && !values.isEmpty())) {
+      throw new RefusedException(
+          "Give either a query or -f FILE, or else --recipe NAME with its --var.");
+    }
+    if (recipe != null) {
+      return Recipe.named(recipe).filled(values);
     }
     if (file != null) {
       return TextFiles.read(

@@ -37,6 +37,12 @@ final class StatusView {
     states.forEach(state -> headings.add(state.name().charAt(0) + state.word().substring(1)));
     TextTable table = new TextTable(headings);
     for (Census census : status.tables()) {
+      // A model's table that no source fills.
+      if (census.rows(count -> true) == 0
+          && census.table().shape().columns().stream()
+              .allMatch(part -> part.declared().isEmpty())) {
+        continue;
+      }
       List<Long> numbers =
           new ArrayList<>(anyAdded ? List.of(census.table().rowsRead(), added(census)) : List.of());
       numbers.add(census.rows(count -> true));

@@ -29,6 +29,10 @@ public interface Destination extends AutoCloseable {
     return 1;
   }
 
+  default Constraints constraints(Table table) {
+    return Constraints.unknown();
+  }
+
   /** Holds its sessions to so many calls at once, however many threads use them. */
   default void limitCalls(int atOnce) {}
 

@@ -192,7 +192,8 @@ public final class Layout {
 
   /** A number or a UUID means nothing once a row has a new key; a code may. */
   private boolean isSurrogate(String name) {
-    return Set.of(Kind.INTEGER, Kind.UUID).contains(Kind.ofStaged(staged.type(name)))
+    return spec.model() != null
+        || Set.of(Kind.INTEGER, Kind.UUID).contains(Kind.ofStaged(staged.type(name)))
         || staged
             .shape()
             .column(name)

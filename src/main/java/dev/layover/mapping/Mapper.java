@@ -1,7 +1,10 @@
 package dev.layover.mapping;
 
+import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Destination;
 import dev.layover.connector.Kind;
@@ -18,10 +21,12 @@ import dev.layover.staging.StagedTable;
 import dev.layover.text.Names;
 import dev.layover.text.Words;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -53,9 +58,10 @@ public final class Mapper {
       if (table != null && spec.destination() != null) {
         Destination home = destinations.apply(spec.destination());
         Table there = destinationTable(spec, home);
+        TableSpec used = spec.model() == null ? spec : spec.omitting(unfilled(table));
         Layout layout =
             new Layout(
-                spec, table, home.takesAnyColumn() ? Pairing.offered(spec, table, there) : there);
+                used, table, home.takesAnyColumn() ? Pairing.offered(used, table, there) : there);
         layouts.put(spec.name(), layout);
         known.add(layout.known());
       } else if (table != null) {
@@ -156,6 +162,34 @@ public final class Mapper {
         program.everything() == null && destinations.apply(destination).storesVerbatim(target)
             ? Echoes.of(target, fields, layout.staged.shape())
             : null);
+  }
+
+  /** A model's columns that neither the source nor anyone else has given a value. */
+  private List<String> unfilled(StagedTable table) {
+    List<String> open =
+        table.shape().columns().stream()
+            .filter(part -> part.declared().isEmpty())
+            .map(Shape.Part::name)
+            .filter(table.columns()::containsKey)
+            .toList();
+    return sql.list(
+            "select array["
+                + open.stream()
+                    .map(
+                        name ->
+                            "case when count("
+                                + quote(name)
+                                + ") = 0 then "
+                                + literal(name)
+                                + " end")
+                    .collect(joining(", "))
+                + "]::text[] as names, count(*) from "
+                + table.stage(),
+            row ->
+                Arrays.stream((String[]) row.getArray(1).getArray())
+                    .filter(Objects::nonNull)
+                    .toList())
+        .get(0);
   }
 
   private void requireOtherThanSource(Layout layout) {

@@ -85,7 +85,9 @@ final class Ordering {
       Layout layout, String column, String value, boolean descending) {
     boolean maybeNumber =
         layout.staged.type(column).equals("text")
-            && (layout.staged.shape().origin() != Origin.DATABASE || !value.equals(quote(column)));
+            && (layout.staged.shape().origin() != Origin.DATABASE
+                || layout.spec.model() != null
+                || !value.equals(quote(column)));
     return (maybeNumber ? Stream.of("layover.number_in(" + value + ")", value) : Stream.of(value))
         .map(each -> new Mapping.Order(each, descending))
         .toList();

@@ -95,7 +95,8 @@ public final class Pairing {
     // A number or a UUID means nothing once the record has a new key; a code may.
     boolean replaced =
         key.size() == 1
-            && Set.of(Kind.INTEGER, Kind.UUID).contains(Kind.ofStaged(staged.type(key.get(0))))
+            && (spec.model() != null
+                || Set.of(Kind.INTEGER, Kind.UUID).contains(Kind.ofStaged(staged.type(key.get(0)))))
             && spec.references().stream().noneMatch(reference -> reference.columns().equals(key));
     Table named = table.with(fields);
     List<String> rest =

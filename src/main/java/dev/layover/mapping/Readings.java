@@ -74,7 +74,7 @@ public final class Readings {
   }
 
   /** A file's texts are always read. A database's are only where the project says how. */
-  boolean reads(Wanted wanted) {
+  public boolean reads(Wanted wanted) {
     if (origin != Origin.DATABASE) {
       return wanted.kind() != Kind.TEXT
           && wanted.kind() != Kind.BYTES

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
@@ -75,5 +76,16 @@ public final class CopyWriter implements AutoCloseable {
     } catch (SQLException e) {
       throw new SqlFailure(e);
     }
+  }
+
+  /** Adds lines, which have no line ends, to a table. Returns how many. */
+  public static long lines(Sql sql, String table, Stream<String> lines) {
+    return sql.with(
+        connection -> {
+          try (CopyWriter writer = new CopyWriter(connection, "copy " + table + " from stdin")) {
+            lines.forEach(line -> writer.write((line + "\n").getBytes(UTF_8)));
+            return writer.finish();
+          }
+        });
   }
 }

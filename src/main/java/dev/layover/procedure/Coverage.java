@@ -112,8 +112,12 @@ do update set up_to = excluded.up_to, columns = excluded.columns""",
                 table.supply().sources().keySet().stream()
                     .map(source -> Words.withoutPasswords(project.endpoint(source).url()))
                     .toList(),
-                table.from(),
-                String.valueOf(table.query()),
+                table.supply().sources().keySet().stream()
+                    .map(table::at)
+                    .map(each -> each.from() + each.query())
+                    .distinct()
+                    .toList()
+                    .toString(),
                 variables.overlap(),
                 names.stream()
                     .filter(name -> !name.equals(Variables.LAST) && !name.equals(Variables.CURRENT))

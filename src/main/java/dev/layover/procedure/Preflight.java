@@ -7,6 +7,7 @@ import dev.layover.project.TableSpec;
 import dev.layover.project.Value;
 import dev.layover.project.ValueSpec;
 import dev.layover.project.Variables;
+import dev.layover.restore.Pilot;
 import dev.layover.run.RefusedException;
 import dev.layover.script.Scope;
 import dev.layover.script.Script;
@@ -79,7 +80,7 @@ final class Preflight {
     step.values().forEach(value -> Assignments.check(scope, value.value(), step::refuse));
     settled &=
         switch (step.action()) {
-          case RESTORE, TWEAK, ASSIGN, CALL -> true;
+          case RESTORE, TWEAK, VERIFY, ASSIGN, CALL -> true;
           case SQL -> step.connection() != null && !step.connection().equals(project.staging());
           default -> false;
         };
@@ -106,12 +107,21 @@ final class Preflight {
                 + Words.suggest(name, valid));
       }
     }
+    if (step.only() != null) {
+      Pilot pilot = Pilot.parse(step.only(), step.limit());
+      project.select(List.of(pilot.table()));
+      SqlScript.replaceVariables(
+          pilot.condition(), name -> scope.variables().get(name, step::refuse).type());
+    }
     boolean reads =
-        step.action() != ProcedureSpec.Action.RESTORE
-            && step.action() != ProcedureSpec.Action.TWEAK;
+        !Set.of(
+                ProcedureSpec.Action.RESTORE,
+                ProcedureSpec.Action.TWEAK,
+                ProcedureSpec.Action.VERIFY)
+            .contains(step.action());
     for (TableSpec table : project.select(step.tables())) {
       TableCheck check = new TableCheck(scope, table, staged.get(table.name()));
-      if (reads && !table.isMadeByPlaybook()) {
+      if (reads && table.isRead()) {
         check.filter(step.filter(), step::refuse);
         check.filter(
             table.supply().filter(),

@@ -27,7 +27,11 @@ record TableCheck(Scope scope, TableSpec table, @Nullable StagedTable staged) {
   /** A table's columns are known once it has been backed up. A query's change with its text. */
   void filter(@Nullable Filter filter, Function<String, RefusedException> refusal) {
     FilterBinding.namesIn(filter).forEach(name -> scope.variables().get(name, refusal));
-    if (staged == null || filter == null || table.query() != null || table.isOfFiles()) {
+    if (staged == null
+        || filter == null
+        || table.query() != null
+        || table.isOfFiles()
+        || table.model() != null) {
       return;
     }
     List<String> columns = staged.shape().columns().stream().map(Shape.Part::sourceName).toList();

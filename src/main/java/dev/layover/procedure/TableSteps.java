@@ -6,13 +6,17 @@ import dev.layover.backup.Backup;
 import dev.layover.backup.Changes;
 import dev.layover.connector.Filter;
 import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlScript;
 import dev.layover.project.ProcedureSpec;
 import dev.layover.project.TableSpec;
 import dev.layover.project.Value;
+import dev.layover.project.Variables;
 import dev.layover.restore.Migration;
+import dev.layover.restore.Pilot;
 import dev.layover.restore.Restore;
 import dev.layover.restore.Tables;
 import dev.layover.restore.Tweak;
+import dev.layover.restore.Verify;
 import dev.layover.staging.Run;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +27,9 @@ import org.jspecify.annotations.Nullable;
 record TableSteps(Migration migration, Backup backup, Run run, int threads) {
   /** What such a step can give as an output. */
   static final List<String> COUNTS =
-      List.of("read", "created", "matched", "updated", "skipped", "warned", "failed", "blocked");
+      List.of(
+          "read", "created", "matched", "updated", "skipped", "warned", "failed", "blocked",
+          "faults");
 
   /**
    * Gives its counts.
@@ -37,9 +43,10 @@ record TableSteps(Migration migration, Backup backup, Run run, int threads) {
     Map<String, Long> before = run.tally(sql);
     switch (step.action()) {
       case PLAYBOOK -> sql.inTransaction(backup::replay);
-      case RESTORE ->
-          Restore.ofBatch(new Tables(migration, step.tables()), step.batch())
-              .run(run, threads, true);
+      case RESTORE -> restore(step, new Tables(migration, step.tables())).run(run, threads, true);
+      case VERIFY ->
+          new Verify(Tables.forVerifying(migration, step.tables()), threads)
+              .within(run, table -> step.sample());
       case TWEAK ->
           Tweak.ofEdits(new Tables(migration, step.tables()), step.batch(), true).run(run, threads);
       default -> read(step, resumed);
@@ -53,7 +60,25 @@ record TableSteps(Migration migration, Backup backup, Run run, int threads) {
                     new Value(
                         "int8",
                         Long.toString(
-                            after.getOrDefault(name, 0L) - before.getOrDefault(name, 0L)))));
+                            after.getOrDefault(inTally(name), 0L)
+                                - before.getOrDefault(inTally(name), 0L)))));
+  }
+
+  private static String inTally(String count) {
+    return count.equals("faults") ? Verify.FAULTS : count;
+  }
+
+  private Restore restore(ProcedureSpec.Step step, Tables tables) {
+    if (step.only() == null) {
+      return Restore.ofBatch(tables, step.batch());
+    }
+    Pilot pilot = Pilot.parse(step.only(), step.limit());
+    String condition =
+        SqlScript.replaceVariables(
+            pilot.condition(),
+            name -> Variables.inSql(name, migration.scope().variables().get(name, step::refuse)));
+    return Restore.ofPilot(
+        tables, step.batch(), new Pilot(pilot.table(), condition, pilot.limit()));
   }
 
   private void read(ProcedureSpec.Step step, boolean resumed) {

@@ -151,6 +151,14 @@ public record Attachments(
         true,
         Logic.NONE,
         this,
+        null,
+        new Proof(
+            List.of(),
+            records.proof().sample(),
+            List.of(),
+            records.proof().sensitive().isEmpty()
+                ? List.of()
+                : List.of(FileTable.ID, FileTable.NAME)),
         Map.of());
   }
 

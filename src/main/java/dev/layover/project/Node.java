@@ -7,6 +7,7 @@ import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -257,5 +258,14 @@ final class Node {
 
   List<String> namesOf(String key) {
     return find(key).map(Node::names).orElse(List.of());
+  }
+
+  /** The same, as if all of it stood on one line. */
+  Node at(Place line) {
+    Map<String, Node> moved = entries == null ? null : new LinkedHashMap<>(entries);
+    if (moved != null) {
+      moved.replaceAll((key, node) -> node.at(line));
+    }
+    return new Node(name, line, scalar, items, moved);
   }
 }

@@ -26,7 +26,17 @@ final class ProcedureReader {
       Stream.concat(
               ACTIONS.stream(),
               Stream.of(
-                  "name", "always", "outputs", "filter", "batch", "connection", "with", "timeout"))
+                  "name",
+                  "always",
+                  "outputs",
+                  "filter",
+                  "batch",
+                  "connection",
+                  "with",
+                  "timeout",
+                  "only",
+                  "limit",
+                  "sample"))
           .toList();
 
   private ProcedureReader() {}
@@ -128,13 +138,22 @@ final class ProcedureReader {
         values,
         outputs(node),
         Logic.timeout(node),
-        node.find("always").map(Node::flag).orElse(false));
+        node.find("always").map(Node::flag).orElse(false),
+        node.textOf("only"),
+        node.find("limit")
+            .map(limit -> node.get("only").isEmpty() ? 0 : limit.positive(1L << 40))
+            .orElse(null),
+        node.find("sample")
+            .map(sample -> Proof.percent(sample.text(), sample.place()::refuse))
+            .orElse(100.0));
   }
 
   private static List<String> keysOf(ProcedureSpec.Action action) {
     return switch (action) {
       case BACKUP -> List.of("filter", "outputs");
-      case RESTORE, TWEAK -> List.of("batch", "outputs");
+      case RESTORE -> List.of("batch", "only", "limit", "outputs");
+      case TWEAK -> List.of("batch", "outputs");
+      case VERIFY -> List.of("sample", "outputs");
       case DELTA, MIGRATE -> List.of("filter", "batch", "outputs");
       case SQL -> List.of("connection", "outputs");
       case SCRIPT -> List.of("timeout", "outputs");

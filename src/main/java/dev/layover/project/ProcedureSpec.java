@@ -36,6 +36,7 @@ public record ProcedureSpec(
     TWEAK,
     DELTA,
     MIGRATE,
+    VERIFY,
     ASSIGN,
     SCRIPT,
     CALL;
@@ -53,6 +54,8 @@ public record ProcedureSpec(
    * @param values what it assigns, or gives the procedure that it calls
    * @param outputs each variable that it sets, with its own name for the value
    * @param always whether a resumed run does it again
+   * @param only a pilot's table and condition
+   * @param sample the percentage of records to verify
    */
   public record Step(
       Place place,
@@ -66,7 +69,10 @@ public record ProcedureSpec(
       List<ValueSpec.Named> values,
       Map<String, String> outputs,
       Duration timeout,
-      boolean always) {
+      boolean always,
+      @Nullable String only,
+      @Nullable Long limit,
+      double sample) {
 
     /** The variables that it says it sets. */
     public List<String> sets() {

@@ -26,6 +26,7 @@ public final class ProjectFile {
           "source",
           "destination",
           "staging",
+          "model",
           "files",
           "chunk_rows",
           "chunk_bytes",
@@ -57,8 +58,7 @@ public final class ProjectFile {
       connections.put(node.name(), connection(node));
       root.find("tables").ifPresent(tables -> ApiReader.requireUsed(node, tables));
     }
-    TableReader reader = new TableReader(root, connections);
-    List<TableSpec> tables = root.entriesOf("tables").stream().flatMap(reader::read).toList();
+    List<TableSpec> tables = new TableReader(root, connections).readAll(root);
     Duration overlap = ProcedureReader.overlap(root, Duration.ofMinutes(10));
     return new Project(
         folder,

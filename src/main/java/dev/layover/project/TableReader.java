@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the entries of {@code tables:}. */
 final class TableReader {
@@ -52,29 +53,65 @@ final class TableReader {
           "timeout",
           "on_error",
           "max_errors",
-          "attachments");
+          "attachments",
+          "columns",
+          "per_source",
+          "verify_sample",
+          "totals",
+          "sensitive");
   static final List<String> MATCH_KEYS = List.of("by", "then", "ignore_case", "copy_empty");
   static final List<String> FROM_KEYS = List.of("query");
   static final List<String> REFERENCE_KEYS = List.of("table", "columns", "by", "tables");
   static final List<String> FIELD_KEYS =
-      Stream.concat(ValueReader.KEYS.stream(), Stream.of("references")).toList();
+      Stream.concat(ValueReader.KEYS.stream(), Stream.of("references", "verify")).toList();
 
   private final Map<String, ConnectionSpec> connections;
   private final List<String> tables;
+  private final Map<String, Node> model;
   private final Set<String> fileTables = new HashSet<>();
   private final List<ConnectionSpec> sources;
   private final Optional<String> destination;
 
   TableReader(Node root, Map<String, ConnectionSpec> connections) {
     this.connections = connections;
-    tables = root.entriesOf("tables").stream().map(Node::name).toList();
+    model = Model.tablesOf(root);
+    tables =
+        Stream.concat(root.entriesOf("tables").stream().map(Node::name), model.keySet().stream())
+            .distinct()
+            .toList();
     sources = root.find("source").map(this::sources).orElse(List.of());
     destination = connection(root, "destination");
   }
 
+  /** The project's tables, and then those of its model that it leaves out. */
+  List<TableSpec> readAll(Node root) {
+    List<String> listed = root.entriesOf("tables").stream().map(Node::name).toList();
+    return Stream.concat(
+            root.entriesOf("tables").stream().flatMap(this::read),
+            model.values().stream()
+                .filter(table -> !listed.contains(table.name()))
+                .map(table -> table(table, Model.read(table, null))))
+        .toList();
+  }
+
   /** The table, and that of its attachments if it has any. */
-  Stream<TableSpec> read(Node node) {
-    TableSpec table = table(node);
+  private Stream<TableSpec> read(Node node) {
+    Node definition = model.get(node.only(KEYS).name());
+    if (definition == null && node.find("columns").isPresent()) {
+      throw node.get("columns")
+          .place()
+          .refuse(
+              model.isEmpty()
+                  ? "\"columns\" fills a table of a model. Name one with \"model:\", or use \"fields:\"."
+                  : "the model has no table \""
+                      + node.name()
+                      + "\". "
+                      + Words.suggest(node.name(), model.keySet()));
+    }
+    TableSpec table =
+        definition == null
+            ? table(node, null)
+            : table(Model.merged(definition, node), Model.read(definition, node));
     Attachments files = table.attachments();
     if (files != null && (tables.contains(files.table()) || !fileTables.add(files.table()))) {
       throw files.refuse(
@@ -87,8 +124,7 @@ final class TableReader {
         : Stream.of(table, files.spec(node.get("attachments"), table));
   }
 
-  private TableSpec table(Node node) {
-    node.only(KEYS);
+  private TableSpec table(Node node, @Nullable Model modelled) {
     String name = node.name();
     String staged = StagedNames.table(name);
     if (!staged.equals(name)) {
@@ -101,19 +137,31 @@ final class TableReader {
                   + "\" under it.");
     }
     Optional<Node> from = node.find("from");
-    boolean restored = node.find("restore").map(Node::flag).orElse(true);
+    boolean restored =
+        (modelled == null || !modelled.isUnused())
+            && node.find("restore").map(Node::flag).orElse(true);
     boolean byPlaybook = node.namesOf("source").equals(List.of(TableSpec.PLAYBOOK));
     String home =
         restored ? connection(node, "destination").or(() -> destination).orElse(null) : null;
     Map<String, Place> places = new HashMap<>();
     node.entries().forEach(entry -> places.put(entry.name(), entry.place()));
+    Supply supply =
+        byPlaybook
+            ? Supply.NOTHING
+            : Supply.read(node, node.find("source").map(this::sources).orElse(sources));
+    node.find("per_source")
+        .ifPresent(
+            feeds -> {
+              if (modelled == null) {
+                throw feeds.place().refuse("\"per_source\" is for the tables of a \"model:\".");
+              }
+              feeds.only(List.copyOf(supply.sources().keySet()));
+            });
     return new TableSpec(
         name,
         node.place(),
         byPlaybook,
-        byPlaybook
-            ? Supply.NOTHING
-            : Supply.read(node, node.find("source").map(this::sources).orElse(sources)),
+        supply,
         Spellings.read(node),
         from.filter(value -> !value.isMap()).map(Node::text).orElse(name),
         from.filter(Node::isMap)
@@ -136,6 +184,8 @@ final class TableReader {
         node.find("create").map(Node::flag).orElse(true),
         Logic.read(node),
         Attachments.read(node, home),
+        modelled,
+        Proof.read(node),
         places);
   }
 
@@ -203,7 +253,9 @@ final class TableReader {
     return new TableSpec.Field(
         node.place(),
         node.name(),
-        ValueReader.read(node.isMap() ? node.only(FIELD_KEYS) : node),
+        node.find("verify").isPresent() && node.entries().size() == 1
+            ? new ValueSpec.Name(node.name())
+            : ValueReader.read(node.isMap() ? node.only(FIELD_KEYS) : node),
         node.find("references").map(this::tableName).orElse(null));
   }
 

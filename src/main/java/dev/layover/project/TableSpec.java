@@ -1,9 +1,12 @@
 package dev.layover.project;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.layover.connector.Filter;
 import dev.layover.run.RefusedException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +41,8 @@ public record TableSpec(
     boolean create,
     Logic logic,
     @Nullable Attachments attachments,
+    @Nullable Model model,
+    Proof proof,
     Map<String, Place> places) {
 
   /** The word that switches off a default, as in {@code parent: none}. */
@@ -115,16 +120,50 @@ public record TableSpec(
         true,
         Logic.NONE,
         null,
+        null,
+        Proof.NONE,
         Map.of());
   }
 
   /** The same with another filter. */
   public TableSpec filtered(Filter filter) {
+    return with(new Supply(supply.sources(), filter, supply.limit()), omit, from, query, model);
+  }
+
+  /** The same with further columns that are not sent. */
+  public TableSpec omitting(List<String> more) {
+    return with(supply, Stream.concat(omit.stream(), more.stream()).toList(), from, query, model);
+  }
+
+  /** The same as one of its sources fills it. */
+  public TableSpec at(String source) {
+    Model.Feed feed = model == null ? null : model.feeds().get(source);
+    return model == null || feed == null
+        ? this
+        : with(
+            supply,
+            omit,
+            requireNonNullElse(feed.from(), from),
+            feed.from() == null ? query : feed.query(),
+            new Model(model.types(), feed.sources(), Map.of(), false));
+  }
+
+  /** Whether a source fills it. */
+  public boolean isRead() {
+    return !isMadeByPlaybook && (model == null || !model.isUnused());
+  }
+
+  private TableSpec with(
+      Supply supply,
+      List<String> omit,
+      String from,
+      @Nullable String query,
+      @Nullable Model model) {
     return new TableSpec(
         name,
         place,
         isMadeByPlaybook,
-        new Supply(supply.sources(), filter, supply.limit()),
+        supply,
         spellings,
         from,
         query,
@@ -142,6 +181,8 @@ public record TableSpec(
         create,
         logic,
         attachments,
+        model,
+        proof,
         places);
   }
 

@@ -1,5 +1,6 @@
 package dev.layover.restore;
 
+import dev.layover.mapping.Mapping;
 import dev.layover.postgres.CopyText;
 import dev.layover.postgres.Sql;
 import dev.layover.restore.plan.History;
@@ -194,5 +195,38 @@ final class Baseline {
     return value == null || (value.length() <= LONGEST && !value.startsWith(UNSENT))
         ? value
         : "sha256:" + Digest.of(value);
+  }
+
+  /** Whether what the field was last sent is known. */
+  boolean wasSent(PlannedRow row, int field) {
+    return known.get(field)
+        && !UNSENT.equals(line[field])
+        && !(row.isAbsent(field) && line[field] == null);
+  }
+
+  /**
+   * The value that the field was last sent, as staged. A long one that has been edited since is a
+   * digest.
+   */
+  @Nullable String meant(PlannedRow row, Translation translation, int field) {
+    Mapping.Field own = row.mapping().fields().get(field);
+    boolean isPlain = own.column() != null && !row.mapping().isReference(field);
+    boolean unchanged =
+        !own.isLate()
+            && (isPlain
+                ? Objects.equals(line[field], brief(translation.value(field)))
+                : !isStale(row, field)
+                    && !own.readsTables()
+                    && translation.problem(field) == null
+                    && !translation.isDeferred(field));
+    return unchanged ? translation.value(field) : line[field];
+  }
+
+  static boolean isDigest(String meant) {
+    return meant.matches(UNSENT + "\\p{XDigit}{64}");
+  }
+
+  static boolean isDigestOf(String digest, @Nullable String value) {
+    return digest.equals(brief(value)) || digest.equals(value);
   }
 }

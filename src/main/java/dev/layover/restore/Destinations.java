@@ -8,6 +8,7 @@ import dev.layover.connector.RejectedException;
 import dev.layover.connector.Session;
 import dev.layover.connector.Table;
 import dev.layover.connector.UnavailableException;
+import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.run.Audience;
 import dev.layover.run.RefusedException;
@@ -44,12 +45,17 @@ final class Destinations implements AutoCloseable {
           project
               .filesAt(name)
               .map(files -> FileDestinations.open(project, files, this::get, audience))
-              .orElseGet(() -> connect(name)));
+              .orElseGet(() -> openConnection(name)));
     }
     return requireNonNull(open.get(name));
   }
 
-  private Destination connect(String name) {
+  /** A connection for reading a database by SQL. */
+  Sql connect(String name) {
+    return connectors.connect(project.endpoint(name), true);
+  }
+
+  private Destination openConnection(String name) {
     if (!project.connections().containsKey(name)) {
       throw new RefusedException(
           "An earlier run wrote to \""

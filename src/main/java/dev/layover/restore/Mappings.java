@@ -20,7 +20,7 @@ final class Mappings {
   private Mappings() {}
 
   /** With no names: every staged table that has a destination. */
-  static List<Mapping> of(Migration migration, List<String> names) {
+  static List<Mapping> of(Migration migration, List<String> names, boolean guarded) {
     Set<String> staged = StagedTable.all(migration.sql()).keySet();
     List<TableSpec> specs = new ArrayList<>();
     List<String> unstaged = new ArrayList<>();
@@ -53,7 +53,9 @@ final class Mappings {
     Mapper mapper =
         new Mapper(
             migration.project, migration.sql(), migration.scope(), migration.destinations::get);
-    new DestinationGuard(migration).check();
+    if (guarded) {
+      new DestinationGuard(migration).check();
+    }
     List<Mapping> mappings = specs.stream().map(mapper::map).toList();
     Map<String, StagedTable> involved = new HashMap<>();
     for (Mapping mapping : mappings) {

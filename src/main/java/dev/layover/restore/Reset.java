@@ -79,6 +79,7 @@ public final class Reset {
               """
           update layover.journal set state = 'archived' where state <> 'archived';
           delete from layover.call;
+              delete from layover.verification;
               delete from layover.hand_link;
           delete from layover.conflict where side <> 'source' or settled is not null;
           update layover.staged_table set destination_identity = null, open_batch = null, open_tweak_batch = null""");

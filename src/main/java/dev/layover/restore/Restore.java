@@ -58,6 +58,13 @@ public final class Restore {
         });
   }
 
+  /** Takes a pilot's rows, in the given batch or else in any that is not parked. */
+  public static Restore ofPilot(Tables tables, @Nullable Integer batch, Pilot pilot) {
+    Restore restore = new Restore(tables, batch);
+    Function<StagedTable, String> chosen = pilot.choose(tables);
+    return restore.taking(table -> Tables.batches(batch) + " and " + chosen.apply(table));
+  }
+
   /**
    * Takes the failed, blocked and skipped rows of the given batch, or else of all that are not
    * parked. With {@code resend}, those in doubt count as failed from now on.
@@ -163,6 +170,11 @@ public final class Restore {
     sql.execute(
         "update layover.staged_table set open_batch = null where name = any (?::text[])",
         List.copyOf(batches.keySet()));
+    new Verify(tables, threads)
+        .within(
+            run,
+            spec ->
+                requireNonNull(selections.get(spec.name())).rows() > 0 ? spec.proof().sample() : 0);
   }
 
   private Restore taking(Function<StagedTable, String> condition) {

@@ -8,6 +8,9 @@ import dev.layover.postgres.SqlFailure;
 import dev.layover.restore.flow.Flow;
 import dev.layover.restore.flow.Surroundings;
 import dev.layover.restore.order.Tier;
+import dev.layover.restore.plan.Plan;
+import dev.layover.restore.plan.PlanTable;
+import dev.layover.restore.plan.Selection;
 import dev.layover.staging.StagedTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +27,17 @@ public final class Tables {
 
   /** With no names: every staged table that has a destination. */
   public Tables(Migration migration, List<String> names) {
+    this(migration, names, true);
+  }
+
+  /** The same, whatever has become of the records: that is for the caller to find out. */
+  public static Tables forVerifying(Migration migration, List<String> names) {
+    return new Tables(migration, names, false);
+  }
+
+  private Tables(Migration migration, List<String> names, boolean guarded) {
     this.migration = migration;
-    tiers = Tier.of(Mappings.of(migration, names));
+    tiers = Tier.of(Mappings.of(migration, names, guarded));
     mappings = tiers.stream().flatMap(tier -> tier.tables().stream()).toList();
     flow =
         new Flow(
@@ -62,6 +74,19 @@ public final class Tables {
         }
       }
     }
+  }
+
+  /** The lines of each table's rows that meet a condition. */
+  List<PlanTable> tabled(String condition) {
+    return mappings.stream()
+        .map(
+            mapping ->
+                migration
+                    .planner()
+                    .table(
+                        new Plan(migration.sql(), mapping, new Selection(condition, 0, true)),
+                        false))
+        .toList();
   }
 
   public List<String> names() {

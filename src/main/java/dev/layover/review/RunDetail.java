@@ -45,6 +45,11 @@ public record RunDetail(
             .findFirst()
             .orElseThrow(
                 () -> new RefusedException("There is no run " + id + ". See: layover runs"));
+    return of(project, sql, run);
+  }
+
+  static RunDetail of(Project project, Sql sql, RunRecord run) {
+    int id = run.id();
     Map<String, @Nullable String> variables = new LinkedHashMap<>();
     sql.text(
             "select variables from layover.run_step where run_id = ? and variables is not null and number not like '%.%' order by finished_at desc limit 1",

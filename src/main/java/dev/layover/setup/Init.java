@@ -84,6 +84,29 @@ public final class Init {
                 destination);
       }
     }
+    write(
+        (started == null
+                ? header(destinationUrl != null)
+                : existing(ProjectFile.NAME, "")
+                    + "source: "
+                    + Draft.scalar(sourceUrl)
+                    + "\n"
+                    + (destinationUrl == null
+                        ? ""
+                        : "destination: " + Draft.scalar(destinationUrl) + "\n")
+                    + "\n")
+            + draft.yaml());
+    return draft;
+  }
+
+  /** Writes a template's project. Neither connection is opened. */
+  public void run(Starter template, String sourceUrl, String destinationUrl) {
+    connection(SOURCE, sourceUrl);
+    connection(DESTINATION, destinationUrl);
+    write(header(true) + template.yaml());
+  }
+
+  private void write(String yaml) {
     try {
       Files.createDirectories(folder);
       TextFiles.writePrivate(
@@ -105,19 +128,7 @@ public final class Init {
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
       Files.writeString(
           folder.resolve("layover.schema.json"), Resources.read("schema/layover.schema.json"));
-      Files.writeString(
-          file,
-          (started == null
-                  ? header(destinationUrl != null)
-                  : existing(ProjectFile.NAME, "")
-                      + "source: "
-                      + Draft.scalar(sourceUrl)
-                      + "\n"
-                      + (destinationUrl == null
-                          ? ""
-                          : "destination: " + Draft.scalar(destinationUrl) + "\n")
-                      + "\n")
-              + draft.yaml());
+      Files.writeString(folder.resolve(ProjectFile.NAME), yaml);
     } catch (IOException e) {
       throw new RefusedException(
           "Cannot write the project to "
@@ -127,7 +138,6 @@ public final class Init {
               + "). Name a folder that you may write to.",
           e);
     }
-    return draft;
   }
 
   private Project started(Path file, String source, @Nullable String destination) {

@@ -152,7 +152,9 @@ public record Shape(
                 parts.merge(
                     part.name(),
                     part,
-                    (own, theirs) -> own.withType(common(own.type(), theirs.type()))));
+                    (own, theirs) ->
+                        (own.declared().isEmpty() ? theirs : own)
+                            .withType(common(own.type(), theirs.type()))));
     return new Shape(
         Stream.concat(sources.stream(), other.sources.stream()).distinct().toList(),
         origin == Origin.DATABASE || other.origin == Origin.FILE ? other.origin : origin,

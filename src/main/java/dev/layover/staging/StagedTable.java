@@ -1,9 +1,11 @@
 package dev.layover.staging;
 
 import static dev.layover.postgres.Quoting.quote;
+import static dev.layover.postgres.Quoting.quoted;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.postgres.Sql;
+import dev.layover.project.Model;
 import dev.layover.project.StagedNames;
 import dev.layover.project.TableSpec;
 import dev.layover.run.RefusedException;
@@ -179,5 +181,14 @@ public record StagedTable(
     return shape.resolve(
         wanted,
         Stream.concat(columns.keySet().stream(), Stream.of("row_id", "row_source")).toList());
+  }
+
+  /**
+   * SQL for a row's source key as one text, with commas between its parts; where there is no key,
+   * for # and its row_id.
+   */
+  public String keyText(TableSpec spec) {
+    List<String> key = key(spec).isEmpty() ? readable(Model.KEY).stream().toList() : key(spec);
+    return key.isEmpty() ? "('#' || row_id)" : "concat_ws(',', " + quoted(key) + ")";
   }
 }

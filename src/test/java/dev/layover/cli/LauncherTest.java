@@ -39,16 +39,19 @@ class LauncherTest {
         .containsSubsequence(
             "$ layover init",
             "$ layover backup",
+            "$ layover check",
+            "have no email",
             "$ layover restore",
             "Failed",
-            "$ layover errors",
             "$ layover sql",
             "$ layover retry",
             "Nothing is left to restore",
             "$ layover tweak",
             "$ layover delta",
             "555-0177",
-            "--take destination");
+            "--take source",
+            "$ layover verify",
+            "Complete and verified");
     assertThat(
             run(
                     folder,
@@ -81,6 +84,7 @@ class LauncherTest {
             "pom.xml",
             "src",
             "schema",
+            "sql",
             "scripts",
             home.resolve("a checkout").toString())
         .expect(0);

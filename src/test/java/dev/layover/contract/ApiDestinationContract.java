@@ -93,6 +93,9 @@ interface ApiDestinationContract {
     assertThat(desk.tickets()).containsExactlyInAnyOrderElementsOf(ALL);
     assertThat(desk.files()).containsExactlyInAnyOrderElementsOf(FILES);
     assertThat(project.ok("tweak", "--all-batches").out()).contains("nothing to send");
+    project.ok("verify");
+    desk.retitle("b", "other");
+    assertThat(project.run("verify").expect(1).out()).contains("meant \"b\", found \"other\"");
   }
 
   /** Fault 45. Each first try of a call meets the fault. */

@@ -45,7 +45,9 @@ interface TypesContract extends OnEngine {
                 destination)
             .backedUp();
 
+    project.run("check").expect(engine() == Engine.SQLITE ? 0 : 1);
     project.run("restore").expect(engine() == Engine.SQLITE ? 0 : 1);
+    project.ok("verify");
 
     assertThat(destination.rows("select n, v from t order by id"))
         .isEqualTo(
@@ -66,7 +68,9 @@ interface TypesContract extends OnEngine {
     Database destination = engine().make(schema);
     TestProject project = TestProject.init(source, destination).backedUp();
 
+    project.run("check").expect(engine() == Engine.POSTGRESQL ? 0 : 1);
     project.run("restore").expect(engine() == Engine.POSTGRESQL ? 0 : 1);
+    project.ok("verify");
 
     if (engine() == Engine.POSTGRESQL) {
       assertThat(destination.rows("select * from t order by id"))

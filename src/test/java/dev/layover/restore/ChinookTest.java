@@ -41,7 +41,9 @@ class ChinookTest {
     Database destination = Chinook.empty(to);
     TestProject project = TestProject.init(source, destination).backedUp();
 
+    project.ok("check");
     JsonNode first = project.ok("restore", "--json").json();
+    assertThat(project.ok("verify").out()).containsPattern("Total +15,607 +0 +0");
 
     assertThat(first.at("/total/created").asInt()).isEqualTo(15_607);
     assertThat(Chinook.contents(destination)).hasSize(15_607).isEqualTo(Chinook.contents(source));

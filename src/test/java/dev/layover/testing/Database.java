@@ -56,7 +56,7 @@ public record Database(String url, Supplier<Sql> connector) {
 
   public static Database sqlite(String script) {
     Path file = Scratch.folder().resolve("data base.db");
-    SqliteSample.create(file, script);
+    SqliteSample.run(file, script);
     return sqliteAt(file);
   }
 

@@ -114,6 +114,25 @@ public final class Flow {
     return actions;
   }
 
+  /** Whether its rows need anything but to be written. */
+  public boolean hasWork(Mapping mapping) {
+    return of(mapping).hasWork();
+  }
+
+  /**
+   * Like {@link #preview}, for many rows of one table: unless it has hooks, they go together and
+   * are not looked for in the destination.
+   */
+  public void tryOut(List<PlannedRow> rows) {
+    Pipeline pipeline = of(rows.get(0).mapping());
+    if (pipeline.hooks.seeRows() || pipeline.scripts.exist()) {
+      preview(rows);
+    } else {
+      pipeline.prepare(
+          rows.stream().map(row -> new Passage(row, "insert")).toList(), new HashSet<>(), false);
+    }
+  }
+
   private void sendTogether(List<PlannedRow> rows, String action, Writer writer) {
     List<Passage> passages = rows.stream().map(row -> new Passage(row, action)).toList();
     Map<Pipeline, List<Passage>> tables = byPipeline(passages);
@@ -167,14 +186,14 @@ public final class Flow {
     Set<List<String>> keys = new HashSet<>();
     boolean oneByOne = pipeline.hooks.seeRows() || around.isPreview();
     if (!oneByOne) {
-      pipeline.prepare(chunk, keys);
+      pipeline.prepare(chunk, keys, false);
     }
     int end = 0;
     for (long errors = 0;
         end < chunk.size() && errors < Math.max(1, errorsLeft) && pipeline.hooks.halt().isEmpty();
         end++) {
       if (oneByOne) {
-        pipeline.prepare(chunk.subList(end, end + 1), keys);
+        pipeline.prepare(chunk.subList(end, end + 1), keys, true);
       }
       Rejection verdict = chunk.get(end).row.verdict();
       errors += verdict == null || verdict.code().equals(Codes.SKIPPED) ? 0 : 1;

@@ -67,9 +67,9 @@ final class Pipeline {
    * Gives the rows their values or their verdicts. {@code keys} has those of the chunk's earlier
    * rows.
    */
-  void prepare(List<Passage> chunk, Set<List<String>> keys) {
+  void prepare(List<Passage> chunk, Set<List<String>> keys, boolean tellsMatches) {
     program.columns().values().forEach(column -> evaluator.evaluate(column, chunk));
-    boolean probes = !mapping.matchBy().isEmpty() && (hooks.seeRows() || around.isPreview());
+    boolean probes = !mapping.matchBy().isEmpty() && tellsMatches;
     List<List<String>> sought = new ArrayList<>();
     if (probes) {
       mapping.matchBy().forEach(field -> fill(field, chunk));

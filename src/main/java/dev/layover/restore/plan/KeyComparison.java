@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** Spells the two sides of a reference so that they compare as the source compared them. */
-final class KeyComparison {
+public final class KeyComparison {
   private final List<UnaryOperator<String>> parts = new ArrayList<>();
 
   /** With {@code rekeyed}, the keys as they were backed up are compared too. */
@@ -78,7 +78,8 @@ final class KeyComparison {
             + " end)";
   }
 
-  private static String fold(String text, Set<Fold> folds) {
+  /** SQL for a text without the differences that a collation overlooks. */
+  public static String fold(String text, Set<Fold> folds) {
     String folded = folds.contains(Fold.PADDING) ? "layover.unpadded(" + text + ")" : text;
     if (folds.contains(Fold.END_SPACES)) {
       folded = "rtrim(" + folded + ")";

@@ -45,6 +45,8 @@ public final class Plan {
     WAVES,
     /** Errors from {@code layover_faulty}. */
     FAULTS,
+    /** Only the result of a restored row, and what made it. */
+    RESULT,
     /** The result and baseline of a restored row. */
     BASELINE,
     /**
@@ -147,7 +149,7 @@ public final class Plan {
     return sendsOriginalColumns;
   }
 
-  UnaryOperator<String> fit(int field) {
+  public UnaryOperator<String> fit(int field) {
     return fits.get(field);
   }
 
@@ -279,6 +281,8 @@ public final class Plan {
     IntStream.range(plannedAt, baselineAt).forEach(at -> columns.add("s.p" + (at - plannedAt)));
     if (extras.contains(Extra.BASELINE)) {
       columns.add(BaselineSql.columns(mapping));
+    } else if (extras.contains(Extra.RESULT)) {
+      columns.add("s.result_id, null, s.result_action");
     }
     return with(extras) + columns + from(extras);
   }

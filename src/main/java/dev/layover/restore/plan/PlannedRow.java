@@ -1,5 +1,7 @@
 package dev.layover.restore.plan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.layover.connector.Codes;
 import dev.layover.connector.Rejection;
 import dev.layover.mapping.Fit;
@@ -9,6 +11,7 @@ import dev.layover.mapping.Reference;
 import dev.layover.postgres.CopyText;
 import dev.layover.project.Value;
 import dev.layover.staging.Entry;
+import dev.layover.staging.Verb;
 import dev.layover.text.Digest;
 import java.util.Arrays;
 import java.util.List;
@@ -38,6 +41,20 @@ public final class PlannedRow implements Outgoing {
     for (int i = 0; i < targets.length; i++) {
       targets[i] = number(plan.referenceAt(i));
     }
+  }
+
+  /** From a line as the server sends it. */
+  static PlannedRow of(Plan plan, byte[] line) {
+    return new PlannedRow(plan, new String(line, 0, line.length - 1, UTF_8));
+  }
+
+  /**
+   * Whether Layover made its record, and did not just find it. Only in a plan with results or
+   * baselines.
+   */
+  public boolean wasCreated() {
+    String action = line[plan.baselineAt() + 2];
+    return Verb.CREATED.word().equals(action) || Verb.UNLINKED.word().equals(action);
   }
 
   public Plan plan() {

@@ -1,6 +1,6 @@
 package dev.layover.restore.plan;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.layover.postgres.CopyWriter;
 import dev.layover.postgres.Sql;
@@ -19,6 +19,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -86,9 +87,7 @@ public final class Planner {
         EnumSet.of(Plan.Extra.BASELINE),
         extras -> {
           List<PlannedRow> rows = new ArrayList<>();
-          sql.copyOut(
-              plan.ordered(extras),
-              line -> rows.add(new PlannedRow(plan, new String(line, 0, line.length - 1, UTF_8))));
+          sql.copyOut(plan.ordered(extras), line -> rows.add(PlannedRow.of(plan, line)));
           return rows;
         });
   }
@@ -104,12 +103,8 @@ public final class Planner {
    */
   public Selection edited(Plan restored, Predicate<PlannedRow> isEdited) {
     StagedTable table = restored.mapping().staged();
-    String clear = "delete from pg_temp.layover_rows where table_id = " + table.id();
-    String listed =
-        "row_id = any (array(select row_id from pg_temp.layover_rows where table_id = "
-            + table.id()
-            + "))";
-    sql.execute(clear);
+    String listed = isListed(table);
+    sql.execute("delete from pg_temp.layover_rows where table_id = " + table.id());
     long candidates =
         hashing(
             () ->
@@ -132,24 +127,99 @@ public final class Planner {
                 plan.unordered(extras),
                 line -> {
                   stop.check();
-                  PlannedRow row =
-                      new PlannedRow(plan, new String(line, 0, line.length - 1, UTF_8));
+                  PlannedRow row = PlannedRow.of(plan, line);
                   edited.set(Math.toIntExact(row.rowId()), isEdited.test(row));
                 });
             return true;
           });
     }
-    sql.execute(clear);
-    sql.with(
-        connection -> {
-          try (CopyWriter writer =
-              new CopyWriter(connection, "copy pg_temp.layover_rows from stdin")) {
-            edited.stream()
-                .forEach(rowId -> writer.write((table.id() + "\t" + rowId + "\n").getBytes(UTF_8)));
-            return writer.finish();
-          }
+    return listed(table, edited);
+  }
+
+  /** The rows with these ids, until others of the table are listed. */
+  public Selection listed(StagedTable table, BitSet rowIds) {
+    sql.execute("delete from pg_temp.layover_rows where table_id = " + table.id());
+    CopyWriter.lines(
+        sql, "pg_temp.layover_rows", rowIds.stream().mapToObj(rowId -> table.id() + "\t" + rowId));
+    return Selection.of(sql, table, isListed(table));
+  }
+
+  private static String isListed(StagedTable table) {
+    return "row_id = any (array(select row_id from pg_temp.layover_rows where table_id = "
+        + table.id()
+        + "))";
+  }
+
+  /**
+   * Passes on restored rows in chunks, in no order, each to be decoded by whichever thread takes
+   * it. The receiver may not use the connection.
+   */
+  public void restored(
+      Plan plan,
+      boolean withBaselines,
+      int chunkRows,
+      Consumer<Supplier<List<PlannedRow>>> receiver) {
+    Set<Plan.Extra> extras =
+        withBaselines
+            ? EnumSet.of(Plan.Extra.BASELINE)
+            : EnumSet.of(Plan.Extra.RESULT, Plan.Extra.LEAN);
+    if (plan.hasSqlFields()) {
+      // A row on which the SQL fails must be found before any is passed on.
+      planning(
+          List.of(plan),
+          extras,
+          same -> sql.number("select count(p.*) from (" + plan.unordered(extras) + " offset 0) p"));
+    }
+    List<byte[]> lines = new ArrayList<>();
+    long[] bytes = {0};
+    Runnable passOn =
+        () -> {
+          List<byte[]> chunk = List.copyOf(lines);
+          lines.clear();
+          bytes[0] = 0;
+          receiver.accept(() -> chunk.stream().map(line -> PlannedRow.of(plan, line)).toList());
+        };
+    hashing(
+        () -> {
+          sql.copyOut(
+              plan.unordered(extras),
+              line -> {
+                stop.check();
+                lines.add(line);
+                bytes[0] += line.length;
+                if (lines.size() >= chunkRows || bytes[0] >= project.chunkBytes() / 4) {
+                  passOn.run();
+                }
+              });
+          return true;
         });
-    return Selection.of(sql, table, listed);
+    if (!lines.isEmpty()) {
+      passOn.run();
+    }
+  }
+
+  /**
+   * Puts a plan's lines into a temporary table, in place of an earlier one for the same staged
+   * table.
+   */
+  public PlanTable table(Plan plan, boolean inOrder) {
+    String relation = "layover_lines_" + plan.mapping().staged().id();
+    String columns =
+        IntStream.range(0, plan.baselineAt()).mapToObj(i -> "c" + i).collect(joining(", "));
+    sql.execute("drop table if exists pg_temp." + relation);
+    planning(
+        List.of(plan),
+        EnumSet.of(Plan.Extra.LEAN),
+        extras ->
+            sql.execute(
+                "create temp table "
+                    + relation
+                    + " as select *, row_number() over () as n from ("
+                    + (inOrder ? plan.ordered(extras) : plan.unordered(extras))
+                    + ") p("
+                    + columns
+                    + ")"));
+    return new PlanTable(plan, relation);
   }
 
   private void units(

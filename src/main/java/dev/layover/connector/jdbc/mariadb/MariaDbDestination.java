@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Column;
+import dev.layover.connector.Constraints;
 import dev.layover.connector.Destination;
 import dev.layover.connector.NewTable;
 import dev.layover.connector.Session;
@@ -120,6 +121,13 @@ final class MariaDbDestination implements Destination {
   @Override
   public boolean storesVerbatim(Target target) {
     return false;
+  }
+
+  @Override
+  public Constraints constraints(Table table) {
+    try (Sql sql = login.connect()) {
+      return MariaDbConstraints.of(sql, dialect.name(table), table.name(), isMariaDb);
+    }
   }
 
   @Override

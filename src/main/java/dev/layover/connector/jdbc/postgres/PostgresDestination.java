@@ -1,6 +1,7 @@
 package dev.layover.connector.jdbc.postgres;
 
 import dev.layover.connector.Catalog;
+import dev.layover.connector.Constraints;
 import dev.layover.connector.Destination;
 import dev.layover.connector.NewTable;
 import dev.layover.connector.Session;
@@ -49,6 +50,11 @@ final class PostgresDestination implements Destination {
   @Override
   public String identity(Table table) {
     return database + "/" + catalog.oid(table);
+  }
+
+  @Override
+  public synchronized Constraints constraints(Table table) {
+    return PostgresConstraints.of(sql, catalog, table);
   }
 
   @Override

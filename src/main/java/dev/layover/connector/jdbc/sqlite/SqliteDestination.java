@@ -1,6 +1,7 @@
 package dev.layover.connector.jdbc.sqlite;
 
 import dev.layover.connector.Catalog;
+import dev.layover.connector.Constraints;
 import dev.layover.connector.Destination;
 import dev.layover.connector.NewTable;
 import dev.layover.connector.Session;
@@ -76,6 +77,13 @@ final class SqliteDestination implements Destination {
   @Override
   public boolean storesVerbatim(Target target) {
     return false;
+  }
+
+  @Override
+  public Constraints constraints(Table table) {
+    try (Sql sql = file.connect(false)) {
+      return SqliteConstraints.of(sql, table);
+    }
   }
 
   @Override

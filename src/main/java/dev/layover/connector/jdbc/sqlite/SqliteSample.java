@@ -13,7 +13,7 @@ public final class SqliteSample {
   private SqliteSample() {}
 
   /** Runs a script in a file, which it creates if need be, with no foreign key enforced. */
-  public static void create(Path file, String script) {
+  public static void run(Path file, String script) {
     try {
       Files.createDirectories(file.getParent());
       try (Connection connection =

@@ -1,0 +1,6 @@
+-- Rows whose column refers to no row of the parent table.
+select c.row_id, c.:"column"
+from :"table" c
+where c.:"column" is not null
+  and not exists (select from :"parent" p where p.:"key"::text = c.:"column"::text)
+order by c.row_id;

@@ -1,0 +1,57 @@
+package dev.layover.connector.jdbc.mariadb;
+
+import dev.layover.connector.Constraints;
+import dev.layover.postgres.Sql;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Reads what a table demands. */
+final class MariaDbConstraints {
+  private static final String PARTS =
+      """
+      select if(partial, 'other', 'unique'), concat(index_name), if(partial, 'the unique index', concat(column_name))
+      from (select index_name, column_name, max(sub_part is not null or column_name is null) over (partition by index_name) as partial
+            from information_schema.statistics where table_schema = database() and table_name = ? and non_unique = 0) s
+      union all
+      select 'check', concat(constraint_name), concat(check_clause) from information_schema.check_constraints c
+      where constraint_schema = database() and %s
+      union all
+      select 'other', concat(trigger_name), 'the trigger' from information_schema.triggers where trigger_schema = database() and event_object_table = ? and event_manipulation = 'INSERT'""";
+  private static final String IN_MYSQL =
+      "constraint_name in (select constraint_name from information_schema.table_constraints where table_schema = database() and table_name = ? and enforced = 'YES')";
+  private static final Pattern LABEL = Pattern.compile("'((?:[^']|'')*+)'");
+
+  private MariaDbConstraints() {}
+
+  static Constraints of(Sql sql, String quoted, String name, boolean isMariaDb) {
+    Constraints all =
+        Constraints.read(
+            sql,
+            quoted,
+            PARTS.formatted(isMariaDb ? "table_name = ?" : IN_MYSQL),
+            name,
+            name,
+            name);
+    sql.list(
+            "select concat(column_name), concat(column_type) from information_schema.columns where table_schema = database() and table_name = ? and data_type = 'enum'",
+            row -> Map.entry(row.getString(1), row.getString(2)),
+            name)
+        .forEach(
+            column ->
+                all.choices()
+                    .put(
+                        column.getKey(),
+                        LABEL
+                            .matcher(column.getValue())
+                            .results()
+                            .map(label -> label.group(1).replace("''", "'"))
+                            .toList()));
+    // Whether two texts are equal there depends on their collation.
+    all.checks()
+        .entrySet()
+        .removeIf(
+            check ->
+                check.getValue().contains("'") && all.others().add("the check " + check.getKey()));
+    return all.respelt(code -> code.replace('`', '"'));
+  }
+}

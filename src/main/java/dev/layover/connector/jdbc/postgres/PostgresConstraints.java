@@ -1,0 +1,34 @@
+package dev.layover.connector.jdbc.postgres;
+
+import dev.layover.connector.Constraints;
+import dev.layover.connector.Table;
+import dev.layover.postgres.Sql;
+
+/** Reads what a table demands. */
+final class PostgresConstraints {
+  private static final String PARTS =
+      """
+      with t as (select ?::oid as oid)
+      select 'unique', indexrelid::regclass::text, attname::text from t, pg_index, unnest((indkey::int2[])[0:indnkeyatts - 1]) num, pg_attribute
+      where indrelid = t.oid and indisunique and indpred is null and indexprs is null and attrelid = t.oid and attnum = num
+      union all
+      select 'other', indexrelid::regclass::text, 'the unique index' from t, pg_index where indrelid = t.oid and indisunique and (indpred is not null or indexprs is not null)
+      union all
+      select case contype when 'c' then 'check' else 'other' end, conname::text, coalesce(pg_get_expr(conbin, conrelid), 'the exclusion constraint')
+      from t, pg_constraint where conrelid = t.oid and contype in ('c', 'x')
+      union all
+      select 'check', conname::text || ' on ' || attname, replace(pg_get_expr(conbin, 0), 'VALUE', quote_ident(attname))
+      from t, pg_attribute, pg_constraint where attrelid = t.oid and contypid = atttypid and contype = 'c'
+      union all
+      select 'choice', attname::text, enumlabel::text from t, pg_attribute, pg_enum where attrelid = t.oid and enumtypid = atttypid
+      union all
+      select 'other', tgname::text, 'the trigger' from t, pg_trigger where tgrelid = t.oid and not tgisinternal and tgenabled <> 'D' and tgtype & 4 > 0
+      union all
+      select 'other', relname::text, case when relrowsecurity then 'the row security of' else 'the partitions of' end from t join pg_class using (oid) where relrowsecurity or relkind = 'p'""";
+
+  private PostgresConstraints() {}
+
+  static Constraints of(Sql sql, PostgresCatalog catalog, Table table) {
+    return Constraints.read(sql, catalog.ownRows(table), PARTS, Long.toString(catalog.oid(table)));
+  }
+}

@@ -1,0 +1,71 @@
+package dev.layover.restore;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.postgres.Sql;
+import dev.layover.restore.check.Inspection;
+import dev.layover.restore.plan.Family;
+import dev.layover.staging.StagedTable;
+import dev.layover.staging.State;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What the tables' references show without a write: the faults that a restore would meet, and the
+ * rows that errors hold up.
+ */
+public record Insight(Tables tables) {
+  /** One table's reference to another. */
+  public record Link(String from, String label, String to) {}
+
+  /** The caller rolls staging back. */
+  public Inspection.Outcome check(int threads) {
+    tables.seed();
+    Migration migration = tables.migration;
+    return new Inspection(
+            migration.project,
+            migration.sql(),
+            migration.planner(),
+            tables.flow,
+            migration::ask,
+            migration.destinations::get,
+            migration.stop)
+        .run(tables.tiers, threads);
+  }
+
+  public List<Link> links() {
+    return tables.mappings.stream()
+        .flatMap(
+            mapping ->
+                mapping.references().stream()
+                    .map(
+                        reference ->
+                            new Link(mapping.name(), reference.label(), reference.table().name())))
+        .distinct()
+        .toList();
+  }
+
+  /** For each pair of a table and a query for rows of it, how many blocked rows wait for those. */
+  public List<Long> blockedBy(List<Map.Entry<String, String>> groups) {
+    Sql sql = tables.migration.sql();
+    Map<String, StagedTable> staged = StagedTable.all(sql);
+    Family family =
+        new Family(
+            sql,
+            tables.tiers,
+            groups.isEmpty() ? List.of() : tables.tabled(State.among(State.BLOCKED)));
+    for (int i = 0; i < groups.size(); i++) {
+      family.mark(
+          i,
+          requireNonNull(staged.get(groups.get(i).getKey())),
+          "select row_id from (" + groups.get(i).getValue() + ") g");
+    }
+    family.spreadToWaiting();
+    return sql.list(
+        "select count(mark) from generate_series(0, ? - 1) i left join "
+            + Family.MARKS
+            + " on mark = i and step > 0 group by i order by i",
+        row -> row.getLong(1),
+        groups.size());
+  }
+}

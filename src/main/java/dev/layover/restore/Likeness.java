@@ -1,0 +1,135 @@
+package dev.layover.restore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.Column;
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Flags;
+import dev.layover.connector.JsonValues;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Moments;
+import dev.layover.connector.Numbers;
+import dev.layover.connector.Target;
+import dev.layover.text.Json;
+import java.math.BigDecimal;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Whether a destination holds the value that was meant, however it spells that. */
+final class Likeness {
+  private static final Pattern ELEMENT =
+      Pattern.compile("\"((?:[^\"\\\\]++|\\\\.)*+)\"|([^{},\"]+)", Pattern.DOTALL);
+
+  private Likeness() {}
+
+  /** With {@code blankIsNull}, the destination has no empty text. */
+  static boolean holds(
+      JsonNode node, Target.Field field, @Nullable String meant, boolean blankIsNull) {
+    String held = Json.text(node);
+    if (held == null || meant == null) {
+      return held == null
+          ? meant == null
+              || (blankIsNull && meant.matches("|\\[]"))
+              || (meant.equals("null") && field.json(meant).isNull())
+          : blankIsNull && held.isEmpty();
+    }
+    ColumnType type = field.column().type();
+    Kind kind =
+        field.kind() == Kind.KEY || type.staged().equals(ColumnType.ANY)
+            ? field.kind()
+            : type.kind();
+    if (kind == Kind.MEMBER || kind == Kind.JSON) {
+      JsonNode wanted =
+          new Target.Field(field.column().withType(ColumnType.MEMBER), kind).json(meant);
+      return Stream.of(node, node.isArray() && node.size() == 1 && blankIsNull ? node.get(0) : node)
+              .anyMatch(each -> JsonValues.same(wanted, each))
+          || (node.isTextual()
+              && JsonValues.same(
+                  wanted,
+                  new Target.Field(field.column().withType(ColumnType.MEMBER), kind).json(held)));
+    }
+    if (held.equals(meant)) {
+      return true;
+    }
+    if (node.isArray() && meant.endsWith("}")) {
+      List<@Nullable String> elements =
+          ELEMENT
+              .matcher(meant.substring(Math.max(0, meant.indexOf('{'))))
+              .results()
+              .map(
+                  element ->
+                      element.group(1) != null
+                          ? element.group(1).replaceAll("\\\\(.)", "$1")
+                          : element.group(2).equals("NULL") ? null : element.group(2))
+              .toList();
+      List<JsonNode> leaves = leaves(node).toList();
+      Column inner =
+          field.column().withType(ColumnType.of("", type.staged().replaceFirst("^_", "")));
+      return leaves.size() == elements.size()
+          && IntStream.range(0, leaves.size())
+              .allMatch(
+                  i ->
+                      holds(
+                          leaves.get(i),
+                          new Target.Field(inner, inner.type().kind()),
+                          elements.get(i),
+                          false));
+    }
+    return switch (kind) {
+      case TEXT ->
+          (type.staged().equals("bpchar") || type.declared().matches("(?i)n?char\\(.*"))
+              ? held.stripTrailing().equals(meant.stripTrailing())
+              : node.isNumber() && isSameNumber(held, meant, type);
+      case INTEGER, DECIMAL, FLOAT -> isSameNumber(held, meant, type);
+      case BOOLEAN -> Flags.parse(held).isPresent() && Flags.parse(held).equals(Flags.parse(meant));
+      case DATE, TIMESTAMP, TIMESTAMPTZ ->
+          Moments.parse(held).flatMap(one -> Moments.parse(meant).filter(one::isEqual)).isPresent()
+              || plainMoment(held).equals(plainMoment(meant));
+      case TIME, INTERVAL ->
+          plainMoment(held).equals(plainMoment(meant))
+              || (Moments.duration(plainMoment(held)).isPresent()
+                  && Moments.duration(plainMoment(held))
+                      .equals(Moments.duration(plainMoment(meant))));
+      case UUID, KEY ->
+          held.replaceAll("[{}]", "").equalsIgnoreCase(meant.replaceAll("[{}]", ""))
+              && (kind == Kind.UUID || held.length() == 36);
+      case MIXED -> meant.equals("'" + held) || isSameNumber(held, meant, type);
+      case BYTES -> meant.equals("\\x" + HexFormat.of().formatHex(held.getBytes(UTF_8)));
+      default -> isSameNumber(held, meant, type);
+    };
+  }
+
+  private static boolean isSameNumber(String held, String meant, ColumnType type) {
+    BigDecimal one =
+        Numbers.parse(type.declared().equals("money") ? held.replaceAll("[^-\\d.]", "") : held);
+    BigDecimal other = Numbers.parse(meant);
+    if (one == null || other == null) {
+      return held.replace("Infinity", "inf").equalsIgnoreCase(meant.replace("Infinity", "inf"))
+          && type.kind() != Kind.TEXT;
+    }
+    return one.compareTo(other) == 0
+        || (type.staged().equals("float4")
+            ? one.floatValue() == other.floatValue()
+            : (type.kind() == Kind.FLOAT || type.staged().equals(ColumnType.ANY))
+                && other.scale() > 0
+                && one.doubleValue() == other.doubleValue());
+  }
+
+  private static String plainMoment(String text) {
+    return text.replaceFirst("(?<=\\d)T", " ")
+        .replaceFirst("\\+00(:00)?", "")
+        .replaceFirst("(\\.\\d*?)0+(?!\\d)", "$1")
+        .replaceFirst("\\.(?!\\d)", "")
+        .replaceFirst("^(\\d\\d:\\d\\d)$", "$1:00");
+  }
+
+  private static Stream<JsonNode> leaves(JsonNode node) {
+    return node.isArray() ? node.valueStream().flatMap(Likeness::leaves) : Stream.of(node);
+  }
+}

@@ -1,0 +1,286 @@
+package dev.layover.restore.check;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Codes;
+import dev.layover.connector.Column;
+import dev.layover.connector.Constraints;
+import dev.layover.connector.Fold;
+import dev.layover.connector.Held;
+import dev.layover.connector.Kind;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.mapping.Fit;
+import dev.layover.mapping.Mapping;
+import dev.layover.postgres.CopyWriter;
+import dev.layover.postgres.Sql;
+import dev.layover.project.TableSpec;
+import dev.layover.restore.plan.KeyComparison;
+import dev.layover.restore.plan.PlanTable;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * Tests unique keys and {@code match:}, among the staged rows and against the records that are
+ * there.
+ */
+record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findings findings) {
+  /** Gives the condition that a row would be created, and not matched. */
+  String match() {
+    Mapping mapping = sent.mapping();
+    TableSpec.Match match = mapping.spec().match();
+    if (match == null) {
+      if (!mapping.spec().create()) {
+        findings.add(
+            mapping.staged(),
+            "the table says \"create: false\", and no record matches",
+            false,
+            sent.where("true"),
+            null);
+      }
+      return "true";
+    }
+    List<Integer> by = mapping.matchBy();
+    String matched = sent.table().relation() + "_matched";
+    findings.sql.execute("create temp table " + matched + " (id bigint)");
+    String filled =
+        by.stream()
+            .map(field -> "btrim(" + sent.value(field) + "::text) not in ('', '\"\"')")
+            .collect(joining(" and "));
+    lookUp(
+        by,
+        filled + " and " + findings.fitsTypes(sent),
+        match.ignoreCase(),
+        found -> {
+          found.forEach(
+              (rowId, records) -> {
+                if (records > 1) {
+                  findings.add(
+                      mapping.staged(),
+                      rowId,
+                      new Rejection(Codes.MATCH_AMBIGUOUS, "several records match"));
+                }
+              });
+          CopyWriter.lines(findings.sql, matched, found.keySet().stream().map(String::valueOf));
+        });
+    String isNew = "not exists (select from " + matched + " where id = s." + PlanTable.ROW_ID + ")";
+    if (mapping.spec().create()) {
+      findings.sql.execute(
+          "insert into "
+              + matched
+              + " "
+              + later(by, match.ignoreCase(), filled + " and " + isNew + " and " + sent.isSound()));
+    } else {
+      findings.add(
+          mapping.staged(),
+          "the table says \"create: false\", and no record matches",
+          false,
+          sent.where(isNew),
+          null);
+    }
+    switch (match.then()) {
+      case LINK -> findings.excuse(mapping.staged(), "select id from " + matched);
+      case ERROR ->
+          findings.add(
+              mapping.staged(), "a record matches", false, "select id from " + matched, null);
+      case SKIP -> findings.skip(mapping.staged(), "a record matches", "select id from " + matched);
+      case UPDATE ->
+          findings.excuseBlanks(
+              mapping.staged(), match.copyEmpty() ? "select 0" : "select id from " + matched);
+    }
+    return isNew;
+  }
+
+  /** Of two rows with one key, the one that is sent later fails. */
+  void unique(String isCreated) {
+    Mapping mapping = sent.mapping();
+    constraints
+        .unique()
+        .forEach(
+            (name, columns) -> {
+              List<Integer> fields = columns.stream().map(sent::field).toList();
+              if (fields.contains(-1)) {
+                boolean moot =
+                    columns.stream()
+                        .anyMatch(
+                            column ->
+                                mapping.target().generated().contains(column)
+                                    || (sent.field(column) < 0
+                                        && mapping.target().table().columns().stream()
+                                            .anyMatch(
+                                                each ->
+                                                    each.name().equals(column)
+                                                        && each.filled() == Column.Filled.NEVER)));
+                if (!moot) {
+                  findings.untested.add(mapping.name() + ": the unique key " + name);
+                }
+                return;
+              }
+              String label = String.join(", ", columns);
+              String candidate =
+                  fields.stream()
+                          .map(field -> sent.value(field) + " is not null and ")
+                          .collect(joining())
+                      + isCreated
+                      + " and "
+                      + sent.isSound();
+              if (!constraints.isEmpty()) {
+                lookUp(
+                    fields,
+                    candidate,
+                    false,
+                    found ->
+                        found
+                            .keySet()
+                            .forEach(
+                                rowId ->
+                                    findings.add(
+                                        mapping.staged(),
+                                        rowId,
+                                        new Rejection(
+                                            "",
+                                            "a record in the destination has the same "
+                                                + label
+                                                + ", which is unique"))));
+              }
+              findings.add(
+                  mapping.staged(),
+                  "an earlier row has the same " + label + ", which is unique",
+                  false,
+                  later(fields, false, candidate),
+                  null);
+            });
+  }
+
+  /** A query for the rows that repeat the key of an earlier one. */
+  private String later(List<Integer> fields, boolean ignoreCase, String condition) {
+    String key =
+        fields.stream()
+            .map(
+                field -> {
+                  Column column = sent.mapping().fields().get(field).destination();
+                  String value = sent.value(field);
+                  if (column.type().intended().isNumber() && !sent.mapping().isReference(field)) {
+                    return Kind.ofStaged(sent.type(field)).isNumber()
+                        ? value
+                        : "coalesce(trim_scale(layover.number_in("
+                            + value
+                            + "::text))::text, "
+                            + value
+                            + "::text)";
+                  }
+                  Set<Fold> folds = new HashSet<>(column.folds());
+                  if (ignoreCase || column.type().kind() == Kind.UUID) {
+                    folds.add(Fold.CASE);
+                  }
+                  return KeyComparison.fold(value + "::text", folds) + " collate \"C\"";
+                })
+            .collect(joining(", "));
+    return "select id from (select "
+        + PlanTable.ROW_ID
+        + " as id, row_number() over (partition by "
+        + key
+        + " order by n) as nth from "
+        + sent.relation()
+        + " s where "
+        + condition
+        + ") d where nth > 1";
+  }
+
+  /**
+   * Passes on, a chunk at a time, how many records the destination has for each row that it has any
+   * for.
+   */
+  private void lookUp(
+      List<Integer> fields,
+      String condition,
+      boolean ignoreCase,
+      Consumer<Map<Long, Integer>> receiver) {
+    Mapping mapping = sent.mapping();
+    Sql sql = findings.sql;
+    sql.execute(
+        "drop table if exists pg_temp.layover_sought; create temp table layover_sought as select row_number() over () as n, * from (select "
+            + PlanTable.ROW_ID
+            + ", array["
+            + fields.stream()
+                .map(
+                    field ->
+                        "nullif(concat("
+                            + (mapping.isReference(field)
+                                ? sent.table().key(field, false)
+                                : sent.value(field))
+                            + "), "
+                            + (mapping.isReference(field) ? "''" : "null")
+                            + ")")
+                .collect(joining(", "))
+            + "] as key from "
+            + sent.relation()
+            + " s where "
+            + condition
+            + ") k where array_position(key, null) is null; create index on layover_sought (n)");
+    List<UnaryOperator<String>> fits =
+        fields.stream()
+            .map(
+                field ->
+                    sent.isLate(field) || mapping.isReference(field)
+                        ? UnaryOperator.<String>identity()
+                        : Fit.of(mapping.fields().get(field)))
+            .toList();
+    for (long done = 0; ; done += inspection.project().chunkRows()) {
+      inspection.stop().check();
+      List<Map.Entry<Long, List<String>>> keys =
+          sql.list(
+              "select "
+                  + PlanTable.ROW_ID
+                  + ", key from layover_sought where n > ? order by n limit ?",
+              row -> Map.entry(row.getLong(1), Sql.strings(row, "key")),
+              done,
+              inspection.project().chunkRows());
+      if (keys.isEmpty()) {
+        return;
+      }
+      try {
+        List<List<String>> fitted =
+            keys.stream()
+                .map(
+                    key ->
+                        IntStream.range(0, fits.size())
+                            .mapToObj(i -> fits.get(i).apply(key.getValue().get(i)))
+                            .toList())
+                .toList();
+        Iterator<List<Held>> records =
+            inspection
+                .asker()
+                .ask(
+                    mapping.destination(),
+                    session ->
+                        session.find(
+                            mapping.target().table(),
+                            fields.stream().map(mapping.target().fields()::get).toList(),
+                            ignoreCase,
+                            fitted))
+                .iterator();
+        Map<Long, Integer> found = new LinkedHashMap<>();
+        keys.forEach(
+            key ->
+                Optional.of(records.next().size())
+                    .filter(size -> size > 0)
+                    .ifPresent(size -> found.put(key.getKey(), size)));
+        receiver.accept(found);
+        findings.flush();
+      } catch (RejectedException e) {
+        findings.untested.add(
+            mapping.name() + ": the records that are there, as " + e.rejection().subject());
+        return;
+      }
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package dev.layover.review;
+
+import dev.layover.postgres.Quoting;
+import dev.layover.postgres.Sql;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.run.RefusedException;
+import dev.layover.staging.StagedTable;
+import dev.layover.staging.State;
+import dev.layover.text.Template;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The query that pairs each source key with its destination key. */
+public final class CrossReference {
+  private CrossReference() {}
+
+  /**
+   * A key is as it was backed up, whatever has been done to it. A merged row has the result of the
+   * row that stands for it.
+   */
+  public static String query(Project project, Sql sql, Map<String, StagedTable> staged) {
+    Discretion discretion = new Discretion(project, sql, staged);
+    List<String> selects = new ArrayList<>();
+    for (TableSpec spec : project.select(List.of())) {
+      StagedTable table = staged.get(spec.name());
+      if (table != null && spec.destination() != null) {
+        selects.add(of(sql, table, spec, discretion.hidesKey(table)));
+      }
+    }
+    if (selects.isEmpty()) {
+      throw new RefusedException(
+          "No staged table has a destination. Name one in layover.yml, and run: layover backup");
+    }
+    return String.join("\nunion all ", selects) + "\norder by 1, 7";
+  }
+
+  private static String of(Sql sql, StagedTable table, TableSpec spec, boolean hidden) {
+    String columns =
+        "row_id, row_source, result_id, result_referencecode, row_merged_into, "
+            + table.keyText(spec)
+            + " as key";
+    boolean backedUp =
+        StagedTable.columnsOf(sql, table.original()).keySet().containsAll(table.key(spec));
+    return Template.fill(
+        """
+        select {name}::text as "table", s.row_source as source, {key} as source_key, {result} as destination_key, {code} as reference_code, s.state, s.row_id
+        from (select {columns}, {state} as state from {stage} union all select {columns}, 'excluded' from {deleted} d) s
+        left join (select row_id, {first} as key from {original}) o using (row_id) left join {stage} m on m.row_id = s.row_merged_into""",
+        Map.of(
+            "name",
+            Quoting.literal(table.name()),
+            "key",
+            hidden ? Quoting.literal(Discretion.MASK) : "coalesce(o.key, s.key)",
+            "result",
+            shown("coalesce(nullif(s.result_id, ''), m.result_id)", hidden),
+            "code",
+            shown("coalesce(s.result_referencecode, m.result_referencecode)", hidden),
+            "columns",
+            columns,
+            "state",
+            State.OF_ROW,
+            "stage",
+            table.stage(),
+            "deleted",
+            table.deleted(),
+            "first",
+            backedUp ? table.keyText(spec) : "null::text",
+            "original",
+            table.original()));
+  }
+
+  /** A key that is kept is its own result. */
+  private static String shown(String value, boolean hidden) {
+    return hidden
+        ? "case when "
+            + value
+            + " in (s.key, o.key) then "
+            + Quoting.literal(Discretion.MASK)
+            + " else "
+            + value
+            + " end"
+        : value;
+  }
+}

@@ -1,0 +1,184 @@
+package dev.layover.review;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.postgres.Quoting;
+import dev.layover.postgres.Sql;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.staging.StagedTable;
+import dev.layover.staging.Verification;
+import dev.layover.text.Words;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a project's secrets and its {@code sensitive:} values out of a report. */
+final class Discretion {
+  static final String MASK = "•••";
+  private static final int LONGEST = 300;
+
+  private final Project project;
+  private final Sql sql;
+  private final List<String> secrets;
+  private final Map<String, StagedTable> staged;
+  private final Map<String, Set<String>> sensitive = new HashMap<>();
+
+  Discretion(Project project, Sql sql, Map<String, StagedTable> staged) {
+    this.project = project;
+    this.sql = sql;
+    this.staged = staged;
+    secrets = project.passwords().stream().filter(secret -> !secret.isEmpty()).toList();
+    for (TableSpec spec : project.select(List.of())) {
+      StagedTable table = staged.get(spec.name());
+      if (table != null && !spec.proof().sensitive().isEmpty()) {
+        sensitive.put(
+            spec.name(),
+            Set.copyOf(
+                spec.isOfFiles()
+                    ? table.columns().keySet()
+                    : table.resolve(
+                        spec.proof().sensitive(), problem -> spec.refuse("sensitive", problem))));
+      }
+    }
+  }
+
+  boolean hidesSomething() {
+    return !sensitive.isEmpty();
+  }
+
+  /** A message that may quote any value of any table, in any form. */
+  @Nullable String message(@Nullable String text) {
+    return text == null || hidesSomething() ? null : plain(text);
+  }
+
+  /** Text that holds no row's values. */
+  String plain(String text) {
+    String safe = Words.withoutPasswords(text);
+    for (String secret : secrets) {
+      safe = safe.replace(secret, MASK);
+    }
+    return Words.brief(safe, LONGEST);
+  }
+
+  /** Text that some rows have in common, without the sensitive values of one of them. */
+  String about(StagedTable table, long rowId, String text) {
+    String safe = text;
+    for (String column : sensitive.getOrDefault(table.name(), Set.of())) {
+      String select = "select " + Quoting.quote(column) + "::text as v from ";
+      String rows =
+          select
+              + table.stage()
+              + " where row_id = "
+              + rowId
+              + (StagedTable.columnsOf(sql, table.original()).containsKey(column)
+                  ? " union " + select + table.original() + " where row_id = " + rowId
+                  : "");
+      // A cause has N for each number.
+      for (String value :
+          sql.texts(
+              "select form from ("
+                  + rows
+                  + ") r, unnest(array[btrim(v), layover.cause(btrim(v))]) with ordinality f(form, n) where form <> '' and (n = 1 or form ~ '[^N\\W]') order by length(form) desc")) {
+        safe =
+            Pattern.compile(
+                    value.length() < 4
+                        ? "\\b" + Pattern.quote(value) + "\\b"
+                        : Pattern.quote(value),
+                    Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE)
+                .matcher(safe)
+                .replaceAll(MASK);
+      }
+    }
+    return plain(safe);
+  }
+
+  boolean hidesKey(StagedTable table) {
+    return project
+        .table(table.name())
+        .filter(spec -> isSensitive(table.name(), table.key(spec)))
+        .isPresent();
+  }
+
+  /** How a client can find a row. */
+  String key(StagedTable table, long rowId) {
+    Optional<TableSpec> spec =
+        project.table(table.name()).filter(each -> !table.key(each).isEmpty() && !hidesKey(table));
+    return spec.flatMap(
+            each ->
+                sql.text(
+                    "select "
+                        + table.keyText(each)
+                        + " from "
+                        + table.stage()
+                        + " where row_id = ?",
+                    rowId))
+        .map(key -> "key " + plain(key))
+        .orElse("row_id " + rowId);
+  }
+
+  Verification of(Verification found) {
+    String table = found.table();
+    boolean keyHidden = hidesKey(requireNonNull(staged.get(table)));
+    return new Verification(
+        table,
+        found.percent(),
+        found.records(),
+        found.missing(),
+        examples(found.missingExamples(), keyHidden),
+        found.differing(),
+        found.fields().stream()
+            .map(
+                field ->
+                    new Verification.Field(
+                        field.name(),
+                        field.inputs(),
+                        field.isCopied(),
+                        field.compared(),
+                        field.different(),
+                        examples(field.examples(), mayShowSensitive(table, field))))
+            .toList(),
+        found.totals().stream()
+            .map(
+                total ->
+                    isSensitive(table, total.inputs())
+                        ? new Verification.Total(
+                            total.name(),
+                            total.inputs(),
+                            total.groups(),
+                            total.different(),
+                            MASK,
+                            MASK,
+                            List.of())
+                        : total)
+            .toList(),
+        found.notes().stream().map(this::plain).toList());
+  }
+
+  /** A script can put any column into any field, and a lookup or a query those of other tables. */
+  private boolean mayShowSensitive(String table, Verification.Field field) {
+    return isSensitive(table, field.inputs())
+        || isSensitive(table, List.of(field.name()))
+        || (hidesSomething() && !field.isCopied());
+  }
+
+  private boolean isSensitive(String table, List<String> columns) {
+    return columns.stream().anyMatch(sensitive.getOrDefault(table, Set.of())::contains);
+  }
+
+  private List<Verification.Example> examples(List<Verification.Example> examples, boolean hidden) {
+    Function<@Nullable String, @Nullable String> shown =
+        value -> hidden ? MASK : value == null ? null : plain(value);
+    return examples.stream()
+        .map(
+            each ->
+                new Verification.Example(
+                    each.which(), shown.apply(each.meant()), shown.apply(each.found())))
+        .toList();
+  }
+}

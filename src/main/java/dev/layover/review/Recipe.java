@@ -1,0 +1,86 @@
+package dev.layover.review;
+
+import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quote;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.run.RefusedException;
+import dev.layover.text.Names;
+import dev.layover.text.Resources;
+import dev.layover.text.Words;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A piece of SQL for DBAs that ships in {@code sql/}. Its variables are written as psql's are. */
+public record Recipe(String name, String text) {
+  private static final List<String> NAMES =
+      List.of(
+          "counts",
+          "orphans",
+          "changes",
+          "lopsided-parents",
+          "requeue",
+          "park",
+          "duplicate-contacts",
+          "merge-contacts",
+          "open-matters-first",
+          "complete-closed-tasks",
+          "leavers");
+  private static final Pattern VARIABLE = Pattern.compile("(?<!:):(['\"])(\\w+)\\1");
+
+  public static List<Recipe> all() {
+    return NAMES.stream()
+        .map(name -> new Recipe(name, Resources.read("sql/" + name + ".sql")))
+        .toList();
+  }
+
+  public static Recipe named(String name) {
+    return Names.find(name.replaceFirst("\\.sql$", ""), all(), Recipe::name)
+        .orElseThrow(
+            () ->
+                new RefusedException(
+                    "There is no recipe \"" + name + "\". " + Words.suggest(name, NAMES)));
+  }
+
+  public String summary() {
+    return text.lines().findFirst().orElse("").replaceFirst("^-- ", "");
+  }
+
+  public List<String> variables() {
+    return VARIABLE
+        .matcher(text)
+        .results()
+        .map(found -> found.group(2))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** Each value goes in as a name or as a text, and never as SQL. */
+  public String filled(Map<String, String> values) {
+    if (!values.keySet().equals(Set.copyOf(variables()))) {
+      throw new RefusedException(
+          "The recipe "
+              + name
+              + " takes "
+              + (variables().isEmpty()
+                  ? "no --var."
+                  : "just these:"
+                      + variables().stream()
+                          .map(each -> " --var " + each + "=...")
+                          .collect(joining())));
+    }
+    return VARIABLE
+        .matcher(text)
+        .replaceAll(
+            found -> {
+              String value = requireNonNull(values.get(found.group(2)));
+              return Matcher.quoteReplacement(
+                  found.group(1).equals("'") ? literal(value) : quote(value));
+            });
+  }
+}

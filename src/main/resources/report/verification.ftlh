@@ -1,0 +1,32 @@
+<section id="verification">
+  <h2>Verification</h2>
+  <#list report.verifications as each>
+  <#assign found = each.found>
+  <article>
+    <h3>${found.table} <span class="quiet">${plural(found.records, "record")} read back<#if found.percent lt 100> (a sample of ${found.percent}%)</#if>, ${each.at}</span></h3>
+    <#if each.isStale()><p class="bad">The table has been written to since.</p></#if>
+    <#if found.missing != 0>
+    <p class="bad">${plural(found.missing, "record")} missing, such as <#list found.missingExamples as example><@value example.meant!false/><#sep>, </#list>.</p>
+    </#if>
+    <p class="fields"><#list found.fields?filter(field -> field.different == 0) as field><span title="${field.compared} compared">✓ ${field.name}</span> </#list></p>
+    <#list found.fields?filter(field -> field.different != 0)>
+    <table>
+      <thead><tr><th>Field</th><th class="number">Different</th><th class="wide">Examples</th></tr></thead>
+      <#items as field>
+      <tr>
+        <th>${field.name}</th><td class="number bad">${field.different} of ${field.compared}</td>
+        <td><#list field.examples as example><div>${example.which}: meant <@value example.meant!false/>, found <@value example.found!false/></div></#list></td>
+      </tr>
+      </#items>
+    </table>
+    </#list>
+    <#list found.totals as total>
+    <p<#if total.different != 0> class="bad"</#if>>
+      The ${total.name} is ${total.staged} in staging and ${total.destination} in the destination<#if total.groups gt 1>; ${total.groups - total.different} of ${total.groups} groups agree</#if>.
+      <#list total.examples as example><small>${example.which}: ${example.meant!"nothing"} and ${example.found!"nothing"}</small></#list>
+    </p>
+    </#list>
+    <#list found.notes as note><p class="quiet">${note}</p></#list>
+  </article>
+  <#else><p>No table has been read back.</p></#list>
+</section>
