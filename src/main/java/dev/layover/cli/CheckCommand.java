@@ -38,9 +38,9 @@ final class CheckCommand extends TablesCommand {
     Counts counts =
         new Counts()
             .add("To send", found.tables(), Inspection.Tally::table, Inspection.Tally::rows)
-            .add("Would fail", found.tables(), Inspection.Tally::table, Inspection.Tally::failing)
+            .add("Faulty", found.tables(), Inspection.Tally::table, Inspection.Tally::failing)
             .add(
-                "Would be blocked",
+                "Blocked by those",
                 found.tables(),
                 Inspection.Tally::table,
                 Inspection.Tally::blocked);

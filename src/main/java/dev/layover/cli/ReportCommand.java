@@ -77,8 +77,8 @@ final class ReportCommand extends ProjectCommand {
             layover.path(file).toString(),
             "verdict",
             made.verdict().grade().name().toLowerCase(Locale.ROOT),
-            "report",
-            made),
+            "reasons",
+            made.verdict().reasons()),
         out -> {
           out.println(made.verdict().grade().headline() + ".");
           made.verdict().reasons().forEach(reason -> out.println("  " + reason));

@@ -12,15 +12,19 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Chunks are bounded in rows and in bytes, so neither many rows nor large ones need a large heap.
  */
 class MemoryTest {
+  /** As {@code scripts/bench memory} runs it. */
+  private static final boolean FULL_SIZE = Boolean.getBoolean("layover.fullSize");
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       value = {
-        "2000000|text|i::text",
-        "200|text|repeat(md5(i::text), 163840)",
-        "6|bytea|decode(repeat(md5(i::text), 327680), 'hex')"
+        "2000000|300000|48|text|i::text",
+        "200|30|128|text|repeat(md5(i::text), 163840)",
+        "6|6|128|bytea|decode(repeat(md5(i::text), 327680), 'hex')"
       })
-  void finishesIn128Megabytes(int rows, String type, String value) {
+  void finishesInASmallHeap(int all, int some, int megabytes, String type, String value) {
+    int rows = FULL_SIZE ? all : some;
     String schema = "create table t (id serial primary key, v " + type + ");";
     Database source =
         Database.postgres(
@@ -33,8 +37,11 @@ class MemoryTest {
     Database destination = Database.postgres(schema);
     TestProject project = TestProject.init(source, destination);
 
-    for (String command : List.of("backup", "restore")) {
-      project.spawn(List.of("-Xmx128m"), command).finish().expect(0);
+    for (String command : List.of("backup", "restore", "verify")) {
+      project
+          .spawn(List.of("-Xmx" + (FULL_SIZE ? 128 : megabytes) + "m"), command)
+          .finish()
+          .expect(0);
     }
 
     String contents = "select count(*), sum(hashtext(md5(v))) from t";

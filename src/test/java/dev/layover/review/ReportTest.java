@@ -64,7 +64,8 @@ class ReportTest {
     JsonNode first = project.ok("report", "--json").json();
 
     assertThat(first.get("verdict").asText()).isEqualTo("open");
-    assertThat(first.at("/report/errors/shown/0/blocks").asInt()).isEqualTo(3);
+    assertThat(project.read("report.html"))
+        .containsPattern("number\">1</td>\\s*<td class=\"number\">3<");
     assertThat(project.read("report.html"))
         .contains("has_at", "1 row failed.")
         .doesNotContain("secret-one");
