@@ -317,7 +317,8 @@ $$;
 create function layover.is_valid(value text, type text) returns boolean language plpgsql stable strict as $$
 begin
   if current_setting('server_version_num')::int >= 160000 then
-    return pg_input_is_valid(value, type);
+    -- Given a bare parameter, it would keep the first type that it met.
+    return pg_input_is_valid(value, type || '');
   end if;
   begin
     execute format('select %L::%s', value, type::regtype);

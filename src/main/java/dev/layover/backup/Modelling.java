@@ -190,23 +190,46 @@ final class Modelling {
         source.type().equals("text") && readings.reads(wanted)
             ? readings.of(List.of(wanted)).get(wanted)
             : "(" + text + "::text)";
+    String zoned = plain + " ~* '\\d:\\d\\d.*(z|utc|[-+]\\d\\d(:?\\d\\d)?)$'";
+    String exact = plain + " !~ '\\.\\d{6}0*[1-9]'";
     String moment =
         "(case when "
-            + plain
-            + " !~ '\\.\\d{6}0*[1-9]' then layover.moment_in("
+            + exact
+            + " and not "
+            + zoned
+            + " then layover.moment_in("
             + plain
             + ") end at time zone 'UTC')";
     Map<String, String> ways = new LinkedHashMap<>();
     switch (type) {
-      case "numeric" -> ways.put(type, "layover.number_in(" + plain + ")");
+      // Zeros in front make it a code.
+      case "numeric" ->
+          ways.put(type, "layover.number_in(substring(" + plain + " from '^(?![-+]?0\\d).*'))");
       case "bool" -> ways.put(type, "substring(layover.plain_flag(" + plain + ") from '^[01]$')");
-      case "date" ->
+      default -> {
+        if (type.equals("date")) {
           ways.put(type, "(case when " + moment + "::time = '00:00' then " + moment + " end)");
-      default -> ways.put(type, moment);
+        }
+        ways.put("timestamp", moment);
+        ways.put(
+            "timestamptz",
+            "(case when "
+                + exact
+                + " and "
+                + zoned
+                + " then layover.moment_in("
+                + plain
+                + ") end)");
+      }
     }
-    if (type.equals("date")) {
-      ways.put("timestamp", moment);
-    }
+    // As text, a value that fits is spelt as in its type, so that one new dirty row changes no
+    // other.
+    String asText =
+        "coalesce("
+            + Layer.cast(ways.get(type) + "::" + type, type, "text")
+            + ", "
+            + text
+            + "::text)";
     return ways.entrySet().stream()
         .filter(
             way ->
@@ -219,6 +242,6 @@ final class Modelling {
                         + way.getValue()
                         + " is null"))
         .findFirst()
-        .orElse(Map.entry("text", text));
+        .orElse(Map.entry("text", asText));
   }
 }

@@ -35,7 +35,7 @@ public record Pilot(String table, String condition, long limit) {
    * For each table, the condition that a row is chosen. Rows that are restored count toward the
    * limit, so that the same pilot takes the same rows.
    */
-  Function<StagedTable, String> choose(Tables tables) {
+  Function<StagedTable, String> choose(Tables tables, @Nullable Integer batch) {
     Sql sql = tables.migration.sql();
     String name = tables.migration.project.table(table).map(TableSpec::name).orElse(table);
     StagedTable start =
@@ -68,7 +68,11 @@ public record Pilot(String table, String condition, long limit) {
                   + start.stage()
                   + " where "
                   + wanted
-                  + " and ("
+                  + " and (batch_number < "
+                  + StagedTable.PARKED
+                  + " or result_id <> '' or batch_number = "
+                  + batch
+                  + ") and ("
                   + condition
                   + "\n) order by batch_group, row_id limit "
                   + limit)

@@ -61,7 +61,7 @@ public final class Restore {
   /** Takes a pilot's rows, in the given batch or else in any that is not parked. */
   public static Restore ofPilot(Tables tables, @Nullable Integer batch, Pilot pilot) {
     Restore restore = new Restore(tables, batch);
-    Function<StagedTable, String> chosen = pilot.choose(tables);
+    Function<StagedTable, String> chosen = pilot.choose(tables, batch);
     return restore.taking(table -> Tables.batches(batch) + " and " + chosen.apply(table));
   }
 

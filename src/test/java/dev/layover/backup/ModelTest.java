@@ -79,6 +79,28 @@ class ModelTest {
   }
 
   @Test
+  void aValueThatDoesNotFitIsKeptAndChangesNoOtherRow() {
+    Database source =
+        Database.postgres(
+            "create table tasks (id int, done text, minutes text, due_on text); insert into tasks values (1, 'yes', '5', '2024-01-01T19:00:00-05:00')");
+    Database destination =
+        Database.postgres(
+            "create table tasks (id serial primary key, done boolean, minutes text, due_on timestamptz)");
+    TestProject project =
+        TestProject.of(source, destination, "model: practice\ntables: {tasks: {}}").backedUp();
+    project.ok("restore");
+    source.run("insert into tasks values (2, 'maybe', '0042', null)");
+
+    assertThat(project.ok("backup", "--json").json().at("/tables/0/changed").asInt()).isZero();
+
+    assertThat(
+            project
+                .staging()
+                .rows("select done, minutes, pg_typeof(due_on) from original.tasks order by id"))
+        .containsExactly("1|5|timestamp with time zone", "maybe|0042|timestamp with time zone");
+  }
+
+  @Test
   void aColumnOrATableThatTheModelLacksIsNamed() {
     Database source = Database.sqlite("create table contacts (id int, name text)");
     TestProject project =

@@ -44,7 +44,10 @@ class PilotTest {
     project.ok("undo", "--yes");
     assertThat(destination.one(COUNTS)).isEqualTo("0|0|0");
 
-    project.ok("restore", "--only", "matters: id = 7");
+    project.ok("sql", "update matters set batch_number = 1000 where id = 6");
+    project.ok("restore", "--only", "matters: id in (6, 7)", "--limit", "1");
+    assertThat(destination.one(COUNTS)).isEqualTo("2|1|2");
+    project.ok("sql", "update matters set batch_number = 0 where id = 6");
     project.ok("restore");
     assertThat(destination.one(COUNTS)).isEqualTo("10|30|60");
   }

@@ -34,6 +34,12 @@ final class ColumnTests {
       Pattern.compile("(?i)(?:numeric|decimal)\\((\\d+)(?:, ?(-?\\d+))?\\).*");
   private static final Pattern WHOLE =
       Pattern.compile("(?i)(tiny|small|medium|big|)int(?:eger)?(?:\\(\\d+\\))?( unsigned)?.*");
+
+  /** PostgreSQL's own types, which staging has too. */
+  private static final Pattern BUILT_IN =
+      Pattern.compile(
+          "inet|cidr|macaddr8?|(int4|int8|num|ts|tstz|date)range|(smallint|integer|bigint|numeric|text|character|character varying|boolean|date|uuid)(\\([\\d,]+\\))?\\[]");
+
   private static final Set<Kind> PARSED =
       Set.of(
           Kind.INTEGER,
@@ -156,7 +162,27 @@ final class ColumnTests {
                       + ") > "
                       + type.length()));
     }
-    if (type.kind().isNumber() && from != Kind.BOOLEAN) {
+    if (choices == null && (type.kind() == Kind.OTHER || type.declared().endsWith("[]"))) {
+      if (BUILT_IN.matcher(type.declared()).matches()) {
+        tests.add(
+            new Test(
+                field,
+                name + " is no valid " + type.declared(),
+                value ->
+                    "not layover.is_valid("
+                        + text.apply(value)
+                        + ", "
+                        + literal(type.declared())
+                        + ")"));
+      } else {
+        findings.untested.add(
+            sent.mapping().name()
+                + ": whether "
+                + name
+                + " is a valid "
+                + Words.brief(type.declared(), 40));
+      }
+    } else if (type.kind().isNumber() && from != Kind.BOOLEAN) {
       UnaryOperator<String> number =
           value ->
               from == Kind.INTEGER || from == Kind.DECIMAL

@@ -1,5 +1,6 @@
 package dev.layover.restore.check;
 
+import static dev.layover.postgres.Quoting.literal;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Codes;
@@ -33,6 +34,14 @@ import java.util.stream.IntStream;
  * there.
  */
 record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findings findings) {
+  private static final String ROUND =
+      """
+    analyze layover_rivals;
+    with ranked as (select *, bool_and(ahead) over (partition by id) as wins from (select *, n = min(n) over (partition by label, first) as ahead from layover_rivals) r),
+    judged as (select *, bool_or(wins) over (partition by label, first) as decided from ranked),
+    lost as (insert into layover_lost select id, label from judged where decided and not wins)
+    delete from layover_rivals where id in (select id from judged where decided)""";
+
   /** Gives the condition that a row would be created, and not matched. */
   String match() {
     Mapping mapping = sent.mapping();
@@ -102,6 +111,7 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
   /** Of two rows with one key, the one that is sent later fails. */
   void unique(String isCreated) {
     Mapping mapping = sent.mapping();
+    Map<String, List<Integer>> keys = new LinkedHashMap<>();
     constraints
         .unique()
         .forEach(
@@ -151,48 +161,96 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
                                                 + label
                                                 + ", which is unique"))));
               }
-              findings.add(
-                  mapping.staged(),
-                  "an earlier row has the same " + label + ", which is unique",
-                  false,
-                  later(fields, false, candidate),
-                  null);
+              keys.put(label, fields);
             });
+    if (!keys.isEmpty()) {
+      repeats(keys, isCreated + " and " + sent.isSound());
+    }
+  }
+
+  /**
+   * A row that fails on one key does not take its other keys, so the rows that share any are
+   * settled in rounds.
+   */
+  private void repeats(Map<String, List<Integer>> keys, String condition) {
+    Sql sql = findings.sql;
+    sql.execute(
+        "drop table if exists pg_temp.layover_rivals, pg_temp.layover_lost; create temp table layover_rivals (id bigint, n bigint, label text, first bigint); create temp table layover_lost (id bigint, label text)");
+    keys.forEach(
+        (label, fields) ->
+            sql.execute(
+                "insert into layover_rivals select id, n, "
+                    + literal(label)
+                    + ", first from (select "
+                    + PlanTable.ROW_ID
+                    + " as id, n, min(n) over same as first, count(*) over same as rivals from "
+                    + sent.relation()
+                    + " s where "
+                    + fields.stream()
+                        .map(field -> sent.value(field) + " is not null and ")
+                        .collect(joining())
+                    + condition
+                    + " window same as (partition by "
+                    + comparable(fields, false)
+                    + ")) d where rivals > 1"));
+    while (sql.exists("select from layover_rivals")) {
+      inspection.stop().check();
+      sql.execute(ROUND);
+    }
+    keys.keySet()
+        .forEach(
+            label ->
+                findings.add(
+                    sent.mapping().staged(),
+                    "an earlier row has the same " + label + ", which is unique",
+                    false,
+                    "select id from layover_lost where label = " + literal(label),
+                    null));
   }
 
   /** A query for the rows that repeat the key of an earlier one. */
   private String later(List<Integer> fields, boolean ignoreCase, String condition) {
-    String key =
-        fields.stream()
-            .map(
-                field -> {
-                  Column column = sent.mapping().fields().get(field).destination();
-                  String value = sent.value(field);
-                  if (column.type().intended().isNumber() && !sent.mapping().isReference(field)) {
-                    return Kind.ofStaged(sent.type(field)).isNumber()
-                        ? value
-                        : "coalesce(trim_scale(layover.number_in("
-                            + value
-                            + "::text))::text, "
-                            + value
-                            + "::text)";
-                  }
-                  Set<Fold> folds = new HashSet<>(column.folds());
-                  if (ignoreCase || column.type().kind() == Kind.UUID) {
-                    folds.add(Fold.CASE);
-                  }
-                  return KeyComparison.fold(value + "::text", folds) + " collate \"C\"";
-                })
-            .collect(joining(", "));
     return "select id from (select "
         + PlanTable.ROW_ID
         + " as id, row_number() over (partition by "
-        + key
+        + comparable(fields, ignoreCase)
         + " order by n) as nth from "
         + sent.relation()
         + " s where "
         + condition
         + ") d where nth > 1";
+  }
+
+  /** SQL for the values of a key, equal where the destination would find them so. */
+  private String comparable(List<Integer> fields, boolean ignoreCase) {
+    return fields.stream()
+        .map(
+            field -> {
+              Column column = sent.mapping().fields().get(field).destination();
+              String value = sent.value(field);
+              if (column.type().intended().isNumber() && !sent.mapping().isReference(field)) {
+                return Kind.ofStaged(sent.type(field)).isNumber()
+                    ? value
+                    : "coalesce(trim_scale(layover.number_in("
+                        + value
+                        + "::text))::text, "
+                        + value
+                        + "::text)";
+              }
+              if (column.type().kind().hasDate() && !Kind.ofStaged(sent.type(field)).hasDate()) {
+                return "coalesce(layover.moment_in("
+                    + value
+                    + "::text)::text, "
+                    + value
+                    + "::text)";
+              }
+              Set<Fold> folds = new HashSet<>(column.folds());
+              if (ignoreCase || column.type().kind() == Kind.UUID) {
+                folds.add(Fold.CASE);
+              }
+              return KeyComparison.fold(value + "::text", folds) + " collate \"C\"";
+            })
+        .collect(joining(", "));
   }
 
   /**

@@ -115,6 +115,29 @@ class CheckTest {
   }
 
   @Test
+  void eachColumnHasItsOwnTypeAndAFailedRowTakesNoKey() {
+    TestProject project =
+        TestProject.of(
+                Database.postgres(
+                    """
+         create table t (id int, a text, b text, u text, j text, ip text, ns text);
+         insert into t values (1, 'a', 'x', gen_random_uuid(), '{}', '::1', '{1}'), (2, 'b', 'x', null, null, null, null), (3, 'b', 'y', null, null, null, null),
+           (4, null, null, '{}', null, null, null), (5, null, null, null, null, 'bad', null), (6, null, null, null, null, null, '{x}')"""),
+                Database.postgres(
+                    "create table t (id serial primary key, a text unique, b text unique, u uuid, j jsonb, ip inet, ns int[])"),
+                "tables: {t: {key: id}}")
+            .backedUp();
+
+    project.run("check").expect(1);
+    project.run("restore").expect(1);
+
+    assertThat(project.staging().rows("select distinct row_id from layover.finding order by 1"))
+        .containsExactly("2", "4", "5", "6")
+        .isEqualTo(
+            project.staging().rows("select row_id from t where result_id is null order by 1"));
+  }
+
+  @Test
   void saysWhatItCouldNotTestAndWarnsOfALopsidedParent() {
     TestProject project =
         TestProject.init(

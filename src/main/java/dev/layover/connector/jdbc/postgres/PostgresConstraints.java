@@ -12,7 +12,9 @@ final class PostgresConstraints {
       select 'unique', indexrelid::regclass::text, attname::text from t, pg_index, unnest((indkey::int2[])[0:indnkeyatts - 1]) num, pg_attribute
       where indrelid = t.oid and indisunique and indpred is null and indexprs is null and attrelid = t.oid and attnum = num
       union all
-      select 'other', indexrelid::regclass::text, 'the unique index' from t, pg_index where indrelid = t.oid and indisunique and (indpred is not null or indexprs is not null)
+      select 'other', indexrelid::regclass::text, 'the unique index' from t, pg_index where indrelid = t.oid and indisunique and (indpred is not null or indexprs is not null or to_jsonb(pg_index) ->> 'indnullsnotdistinct' = 'true')
+      union all
+      select 'other', attname::text, 'the generated column' from t, pg_attribute where attrelid = t.oid and attgenerated <> '' and not attisdropped
       union all
       select case contype when 'c' then 'check' else 'other' end, conname::text, coalesce(pg_get_expr(conbin, conrelid), 'the exclusion constraint')
       from t, pg_constraint where conrelid = t.oid and contype in ('c', 'x')

@@ -15,6 +15,7 @@ final class SqliteConstraints {
       select 'unique', l.name, i.name from pragma_index_list(?1) l, pragma_index_info(l.name) i where l."unique" and not l.partial
       union all select 'unique', 'its key', name from pragma_table_info(?1) where pk > 0 and not exists (select 1 from pragma_index_list(?1) where origin = 'pk')
       union all select 'other', name, 'the unique index' from pragma_index_list(?1) where "unique" and partial
+      union all select 'other', name, 'the STRICT types of' from pragma_table_list(?1) where strict
       union all select 'other', name, 'the trigger' from sqlite_schema where type = 'trigger' and tbl_name = ?1""";
 
   private static final Pattern TOKEN =
@@ -46,6 +47,13 @@ final class SqliteConstraints {
                 condition);
       }
     }
+    // Division there depends on how each value happens to be stored.
+    all.checks()
+        .entrySet()
+        .removeIf(
+            check ->
+                check.getValue().replaceAll("'[^']*'", "").matches("(?s).*[/%].*")
+                    && all.others().add("the check " + check.getKey()));
     return all.respelt(
         code ->
             code.replaceAll("(?i)\\blike\\b", "ilike")
