@@ -9,6 +9,7 @@ import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.restore.Insight;
 import dev.layover.restore.Tables;
+import dev.layover.restore.Tweak;
 import dev.layover.review.CrossReference;
 import dev.layover.review.Diagram;
 import dev.layover.review.ErrorGroup;
@@ -102,8 +103,12 @@ final class ReportCommand extends ProjectCommand {
                       .inTransaction(
                           true,
                           () -> {
-                            Insight insight =
-                                new Insight(Tables.forVerifying(migration, List.of()));
+                            Tables tables = Tables.forVerifying(migration, List.of());
+                            long unsent =
+                                Tweak.ofEdits(tables, null, true).preview().stream()
+                                    .mapToLong(each -> each.rows() + each.parked())
+                                    .sum();
+                            Insight insight = new Insight(tables);
                             return new Report.Relations(
                                 insight.links().stream()
                                     .map(
@@ -113,12 +118,15 @@ final class ReportCommand extends ProjectCommand {
                                 insight.blockedBy(
                                     groups.stream()
                                         .map(group -> Map.entry(group.table(), group.sql()))
-                                        .toList()));
+                                        .toList()),
+                                unsent);
                           })));
     } catch (RefusedException | UnavailableException e) {
       console()
           .progress
-          .note("The report lacks the references and what errors block: " + e.getMessage());
+          .note(
+              "The report lacks the references, what errors block and edits that wait: "
+                  + e.getMessage());
       return Optional.empty();
     }
   }

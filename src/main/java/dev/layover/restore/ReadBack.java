@@ -48,7 +48,7 @@ final class ReadBack {
   private static final int EXAMPLES = 3;
   private static final Pattern UNSTEADY =
       Pattern.compile(
-          "(?i)\\b(now|today|utcnow|\\w+_timestamp|current_\\w+|localtime\\w*|random|\\w*uuid\\w*|nextval)\\b");
+          "(?i)\\b((now|today|utcnow|\\w+_timestamp|timeofday|age|current_setting|random\\w*|\\w*uuid\\w*|nextval)\\s*\\(|(current_(date|time|timestamp)|localtime(stamp)?|\\w+_execution_timestamp)\\b)");
 
   /**
    * A row and its record, which is null if that is missing, with the fields that were compared and
@@ -159,7 +159,8 @@ final class ReadBack {
                         mapping.fields().get(field).name(),
                         mapping.fields().get(field).inputs(),
                         mapping.fields().get(field).column() != null
-                            && !mapping.fields().get(field).isLate(),
+                            && !mapping.fields().get(field).isLate()
+                            && !mapping.isReference(field),
                         compared[field],
                         different[field],
                         examples.getOrDefault(field, List.of())))

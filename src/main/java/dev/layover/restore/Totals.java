@@ -3,6 +3,8 @@ package dev.layover.restore;
 import static dev.layover.postgres.Quoting.literal;
 import static dev.layover.postgres.Quoting.quote;
 
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Kind;
 import dev.layover.connector.Table;
 import dev.layover.mapping.Mapping;
 import dev.layover.postgres.CopyText;
@@ -37,11 +39,11 @@ import org.jspecify.annotations.Nullable;
 final class Totals {
   private static final String COMPARE =
       """
-      with sides as (select s.key, round(s.total, 6) as staged, round(coalesce(d.total, 0), 6) as held
-        from (select {key} as key, coalesce({total}, 0) as total from {relation} group by 1) s
+      with sides as (select s.key, s.size * {slack} as slack, round(s.total, 6) as staged, round(coalesce(d.total, 0), 6) as held
+        from (select {key} as key, coalesce(sum({total}), 0) as total, coalesce(sum(abs({total})), 0) as size from {relation} group by 1) s
         left join (select {theirs} as key, sum(total) as total from layover_totals group by 1) d on array[d.key] = array[s.key])
-      select count(*), count(*) filter (where staged <> held), trim_scale(coalesce(sum(staged), 0)), trim_scale(coalesce(sum(held), 0)),
-        array(select json_build_object('which', coalesce(key::text, 'none'), 'meant', trim_scale(staged)::text, 'found', trim_scale(held)::text)::text from sides where staged <> held order by key limit 3) as examples
+      select count(*), count(*) filter (where abs(staged - held) > slack), trim_scale(coalesce(sum(staged), 0)), trim_scale(coalesce(sum(held), 0)),
+        array(select json_build_object('which', coalesce(key::text, 'none'), 'meant', trim_scale(staged)::text, 'found', trim_scale(held)::text)::text from sides where abs(staged - held) > slack order by key limit 3) as examples
       from sides""";
 
   private Totals() {}
@@ -78,11 +80,22 @@ final class Totals {
     UnaryOperator<String> quoted = name -> mark + name.replace(mark, mark + mark) + mark;
     Table there = mapping.target().table();
     String group = by < 0 ? "" : quoted.apply(mapping.fields().get(by).name());
+    ColumnType summed = sum < 0 ? null : mapping.fields().get(sum).destination().type();
+    // Single precision is summed as double, and money has no plain spelling.
+    String addend =
+        summed == null
+            ? ""
+            : (summed.declared().endsWith("money")
+                    ? "cast(%s as decimal(38, 4))"
+                    : summed.kind() == Kind.FLOAT ? "%s * 1.0" : "%s")
+                .formatted(quoted.apply(mapping.fields().get(sum).name()));
+    boolean padded =
+        by >= 0 && mapping.fields().get(by).destination().type().staged().equals("bpchar");
     String query =
         "select "
-            + (by < 0 ? "'all'" : group)
+            + (by < 0 ? "'all'" : padded ? "rtrim(" + group + ")" : group)
             + ", "
-            + (sum < 0 ? "count(*)" : "sum(" + quoted.apply(mapping.fields().get(sum).name()) + ")")
+            + (sum < 0 ? "count(*)" : "sum(" + addend + ")")
             + " from "
             + (there.schema().isEmpty() ? "" : quoted.apply(there.schema()) + ".")
             + quoted.apply(there.name())
@@ -125,9 +138,16 @@ final class Totals {
                           + quote(type)
                           + " end",
                       "total",
-                      sum < 0
-                          ? "count(*)::numeric"
-                          : "sum(layover.number_in(" + table.field(sum) + "::text))")),
+                      sum < 0 ? "1::numeric" : "layover.number_in(" + table.field(sum) + "::text)",
+                      "slack",
+                      summed == null
+                          ? "0"
+                          : summed.staged().equals("float4")
+                              ? "1e-7"
+                              : summed.kind() == Kind.FLOAT
+                                      || summed.staged().equals(ColumnType.ANY)
+                                  ? "1e-12"
+                                  : "0")),
               row ->
                   new Verification.Total(
                       total.label(),

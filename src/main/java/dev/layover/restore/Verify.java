@@ -58,7 +58,15 @@ public record Verify(Tables tables, int threads) {
     Sql sql = tables.migration.sql();
     long entry = sql.number("select max(id) from layover.journal");
     Verification found = new ReadBack(tables.migration, mapping).run(percent, threads);
-    found.save(sql, mapping.staged(), entry);
+    Verification.Stored known = Verification.all(sql).get(mapping.name());
+    // A clean sample neither clears a fault nor undoes a whole verification.
+    if (percent >= 100
+        || found.faults() > 0
+        || known == null
+        || (known.found().faults() == 0
+            && (known.isStale() || known.found().percent() < percent))) {
+      found.save(sql, mapping.staged(), entry);
+    }
     return found;
   }
 }

@@ -26,7 +26,7 @@ public final class CrossReference {
     for (TableSpec spec : project.select(List.of())) {
       StagedTable table = staged.get(spec.name());
       if (table != null && spec.destination() != null) {
-        selects.add(of(sql, table, spec, discretion.hidesKey(table)));
+        selects.add(of(sql, table, spec, discretion.hidesKey(table), discretion.hidesCode(spec)));
       }
     }
     if (selects.isEmpty()) {
@@ -36,7 +36,8 @@ public final class CrossReference {
     return String.join("\nunion all ", selects) + "\norder by 1, 7";
   }
 
-  private static String of(Sql sql, StagedTable table, TableSpec spec, boolean hidden) {
+  private static String of(
+      Sql sql, StagedTable table, TableSpec spec, boolean hidden, boolean codeHidden) {
     String columns =
         "row_id, row_source, result_id, result_referencecode, row_merged_into, "
             + table.keyText(spec)
@@ -56,7 +57,9 @@ public final class CrossReference {
             "result",
             shown("coalesce(nullif(s.result_id, ''), m.result_id)", hidden),
             "code",
-            shown("coalesce(s.result_referencecode, m.result_referencecode)", hidden),
+            codeHidden
+                ? Quoting.literal(Discretion.MASK)
+                : shown("coalesce(s.result_referencecode, m.result_referencecode)", hidden),
             "columns",
             columns,
             "state",

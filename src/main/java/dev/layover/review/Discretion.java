@@ -1,6 +1,7 @@
 package dev.layover.review;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.layover.postgres.Quoting;
 import dev.layover.postgres.Sql;
@@ -8,14 +9,18 @@ import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Verification;
+import dev.layover.text.Names;
 import dev.layover.text.Words;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a project's secrets and its {@code sensitive:} values out of a report. */
@@ -23,11 +28,20 @@ final class Discretion {
   static final String MASK = "•••";
   private static final int LONGEST = 300;
 
+  /**
+   * The codes whose causes name a column or a constraint. Others are in words that a trigger, a
+   * script or an application made up.
+   */
+  private static final Pattern PLAIN_CODES =
+      Pattern.compile(
+          "2[23]\\w{3}|(SQLITE|PARENT|MATCH)_\\w+|VALUE_WOULD_CHANGE|IN_DOUBT|CONFLICT|NO_MATCH|NOT_MAPPED|RECORD_MISSING|TOO_LARGE");
+
   private final Project project;
   private final Sql sql;
   private final List<String> secrets;
   private final Map<String, StagedTable> staged;
   private final Map<String, Set<String>> sensitive = new HashMap<>();
+  private final Set<String> quoted = new HashSet<>();
 
   Discretion(Project project, Sql sql, Map<String, StagedTable> staged) {
     this.project = project;
@@ -46,6 +60,58 @@ final class Discretion {
                         spec.proof().sensitive(), problem -> spec.refuse("sensitive", problem))));
       }
     }
+    // A child's reference, or a copy in another table, usually has the same name.
+    Set<String> names = new HashSet<>();
+    sensitive.forEach(
+        (table, columns) -> {
+          if (project.table(table).filter(TableSpec::isOfFiles).isEmpty()) {
+            names.addAll(columns);
+          }
+        });
+    staged.forEach(
+        (name, table) -> {
+          Set<String> own = new HashSet<>(sensitive.getOrDefault(name, Set.of()));
+          table.columns().keySet().stream().filter(names::contains).forEach(own::add);
+          if (!own.isEmpty()) {
+            sensitive.put(name, own);
+          }
+        });
+  }
+
+  /** Finds the sensitive values of any row that these texts quote. */
+  void learn(Stream<String> texts) {
+    String all = texts.collect(joining("\n"));
+    if (!all.isEmpty()) {
+      sensitive.forEach(
+          (table, columns) ->
+              columns.forEach(
+                  column ->
+                      quoted.addAll(
+                          sql.texts(
+                              "select distinct v from (select btrim("
+                                  + Quoting.quote(column)
+                                  + "::text) as v from "
+                                  + requireNonNull(staged.get(table)).stage()
+                                  + ") s where length(v) >= 4 and strpos((select lower(?)), lower(v)) > 0",
+                              all))));
+    }
+  }
+
+  String cause(StagedTable table, ErrorGroup group) {
+    return !hidesSomething()
+        ? plain(group.cause())
+        : PLAIN_CODES.matcher(group.code()).matches()
+            ? about(table, group.exampleRow(), group.cause().replaceAll("(?<!\\w)'[^']*'", MASK))
+            : "Withheld, as it may quote a sensitive value";
+  }
+
+  /** Whether its reference code may be a sensitive value. */
+  boolean hidesCode(TableSpec spec) {
+    String code = spec.referenceCode();
+    return code != null
+        && hidesSomething()
+        && (Names.find(code, sensitive.getOrDefault(spec.name(), Set.of())).isPresent()
+            || Names.find(code, spec.fields(), TableSpec.Field::name).isPresent());
   }
 
   boolean hidesSomething() {
@@ -68,7 +134,7 @@ final class Discretion {
 
   /** Text that some rows have in common, without the sensitive values of one of them. */
   String about(StagedTable table, long rowId, String text) {
-    String safe = text;
+    Set<String> values = new HashSet<>(quoted);
     for (String column : sensitive.getOrDefault(table.name(), Set.of())) {
       String select = "select " + Quoting.quote(column) + "::text as v from ";
       String rows =
@@ -80,20 +146,21 @@ final class Discretion {
                   ? " union " + select + table.original() + " where row_id = " + rowId
                   : "");
       // A cause has N for each number.
-      for (String value :
+      values.addAll(
           sql.texts(
               "select form from ("
                   + rows
-                  + ") r, unnest(array[btrim(v), layover.cause(btrim(v))]) with ordinality f(form, n) where form <> '' and (n = 1 or form ~ '[^N\\W]') order by length(form) desc")) {
-        safe =
-            Pattern.compile(
-                    value.length() < 4
-                        ? "\\b" + Pattern.quote(value) + "\\b"
-                        : Pattern.quote(value),
-                    Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE)
-                .matcher(safe)
-                .replaceAll(MASK);
-      }
+                  + ") r, unnest(array[btrim(v), layover.cause(btrim(v))]) with ordinality f(form, n) where form <> '' and (n = 1 or form ~ '[^N\\W]')"));
+    }
+    String safe = text;
+    for (String value :
+        values.stream().sorted(Comparator.comparing(each -> -each.length())).toList()) {
+      safe =
+          Pattern.compile(
+                  value.length() < 4 ? "\\b" + Pattern.quote(value) + "\\b" : Pattern.quote(value),
+                  Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE)
+              .matcher(safe)
+              .replaceAll(MASK);
     }
     return plain(safe);
   }
@@ -147,6 +214,8 @@ final class Discretion {
             .map(
                 total ->
                     isSensitive(table, total.inputs())
+                            || (!total.examples().isEmpty()
+                                && staged.values().stream().anyMatch(this::hidesKey))
                         ? new Verification.Total(
                             total.name(),
                             total.inputs(),

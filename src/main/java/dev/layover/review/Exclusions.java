@@ -57,10 +57,14 @@ final class Exclusions {
       all.addAll(found);
       reasons += found.isEmpty() ? 0 : found.get(0).reasons();
     }
-    List<Report.Exclusion> shown =
+    List<Found> first =
         all.stream()
             .sorted(Comparator.comparingLong(each -> -each.rows()))
             .limit(Report.MOST_CAUSES)
+            .toList();
+    discretion.learn(first.stream().map(Found::reason));
+    List<Report.Exclusion> shown =
+        first.stream()
             .map(
                 each ->
                     new Report.Exclusion(

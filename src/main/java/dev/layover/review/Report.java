@@ -61,10 +61,10 @@ public record Report(
   public record Exclusion(String table, String state, String reason, long rows) {}
 
   /**
-   * What only the mappings can say: the references, and how many rows each of the first causes
-   * blocks.
+   * What only the mappings can say: the references, how many rows each of the first causes blocks,
+   * and how many wait for a tweak.
    */
-  public record Relations(List<Diagram.Link> links, List<Long> blocks) {}
+  public record Relations(List<Diagram.Link> links, List<Long> blocks, long unsent) {}
 
   /**
    * The caller holds one snapshot. {@code relate} gives nothing if the destination's catalogue
@@ -92,6 +92,7 @@ public record Report(
     Map<String, Verification.Stored> verified = Verification.all(sql);
     List<ErrorGroup> groups = ErrorGroup.of(sql, staged.values());
     List<ErrorGroup> shown = groups.stream().limit(MOST_CAUSES).toList();
+    discretion.learn(shown.stream().map(ErrorGroup::cause));
     Optional<Relations> relations = relate.apply(shown);
     Map<String, Long> rows = new LinkedHashMap<>();
     counted.forEach(census -> rows.put(census.table().name(), census.rows(count -> true)));
@@ -105,7 +106,7 @@ public record Report(
     }
     if (relations.isEmpty()) {
       notes.add(
-          "The destination's catalogue could not be read, so references and what each error blocks are not shown.");
+          "The destination's catalogue could not be read, so references, what each error blocks and edits that wait for a tweak are not shown.");
     }
     return new Report(
         String.valueOf(project.folder().toAbsolutePath().normalize().getFileName()),
@@ -118,6 +119,7 @@ public record Report(
                 .filter(spec -> spec.destination() != null && !staged.containsKey(spec.name()))
                 .map(TableSpec::name)
                 .toList(),
+            relations.map(Relations::unsent).orElse(0L),
             verified),
         counted.stream()
             .filter(census -> restored.apply(census).isPresent() || census.rows(count -> true) > 0)
@@ -185,7 +187,7 @@ public record Report(
         group.table(),
         group.state().word(),
         discretion.plain(group.code()),
-        discretion.about(table, group.exampleRow(), group.cause()),
+        discretion.cause(table, group),
         group.rows(),
         blocks,
         discretion.key(table, group.exampleRow()),

@@ -33,10 +33,14 @@ public record Verdict(Grade grade, List<String> reasons) {
   }
 
   /**
-   * Of the tables that have a destination; {@code unstaged} are those that were never backed up.
+   * Of the tables that have a destination; {@code unstaged} are those that were never backed up,
+   * and {@code unsent} rows wait for a tweak.
    */
   static Verdict of(
-      Status status, List<String> unstaged, Map<String, Verification.Stored> verified) {
+      Status status,
+      List<String> unstaged,
+      long unsent,
+      Map<String, Verification.Stored> verified) {
     List<String> open = new ArrayList<>();
     if (!unstaged.isEmpty()) {
       open.add("Not backed up: " + Words.list(unstaged) + ".");
@@ -53,12 +57,15 @@ public record Verdict(Grade grade, List<String> reasons) {
                 + ".");
       }
     }
+    if (unsent > 0) {
+      open.add(Words.count(unsent, "row") + " edited in staging and not sent since.");
+    }
     List<String> unverified = new ArrayList<>();
     List<String> sampled = new ArrayList<>();
     for (Census census : status.tables()) {
       String name = census.table().name();
       Verification.Stored stored = verified.get(name);
-      if (stored != null && !stored.isStale() && stored.found().faults() > 0) {
+      if (stored != null && stored.found().faults() > 0) {
         open.add(
             "Verification found "
                 + Words.count(stored.found().faults(), "difference")

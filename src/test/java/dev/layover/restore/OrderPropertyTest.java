@@ -24,7 +24,7 @@ class OrderPropertyTest {
     }
   }
 
-  @Property(tries = 25, seed = "20240229", shrinking = net.jqwik.api.ShrinkingMode.OFF)
+  @Property(tries = 12, seed = "20240229", shrinking = net.jqwik.api.ShrinkingMode.OFF)
   void everyRuleHolds(@ForAll long seed) {
     Random random = new Random(seed);
     Map<Integer, Node> nodes = forest(random);

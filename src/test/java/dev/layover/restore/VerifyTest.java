@@ -56,6 +56,46 @@ class VerifyTest {
   }
 
   @Test
+  void aFaultStandsUntilAWholeVerificationClearsIt() {
+    project.ok("restore");
+    destination.run("update matters set title = 'changed' where title = 'matter 1'");
+    project.run("verify").expect(1);
+    project.run("verify", "--sample", "0.0001");
+    project.ok("sql", "update matters set title = 'edited' where row_id = 9");
+    assertThat(project.ok("report").out()).contains("1 row edited in staging");
+    project.ok("tweak");
+
+    assertThat(project.ok("report").out())
+        .contains("Not complete", "1 difference in matters")
+        .doesNotContain("edited");
+
+    destination.run("update matters set title = 'matter 1' where title = 'changed'");
+    project.ok("verify");
+    assertThat(project.ok("report").out()).startsWith("Complete and verified");
+  }
+
+  @Test
+  void totalsOfAnyTypeAgreeAndAColumnsNameDoesNotExemptIt() {
+    Database there =
+        Database.postgres(
+            "create table t (id serial primary key, r real, f float8, m money, c char(4), current_balance int)");
+    TestProject sums =
+        TestProject.of(
+                Database.postgres(
+                    "create table t as select i as id, (i + 0.37)::real as r, i * 1000003.37::float8 as f, i + 0.25 as m, 'a' || i % 3 as c, i as current_balance from generate_series(1, 300) i"),
+                there,
+                "tables: {t: {key: id, fields: {current_balance: {sql: current_balance * 100}}, totals: [{sum: r}, {sum: f}, {sum: m}, {by: c}]}}")
+            .backedUp();
+    sums.ok("restore");
+    sums.ok("verify");
+    there.run("update t set current_balance = 0, r = r + 1 where id = 5");
+
+    assertThat(sums.run("verify").expect(1).out())
+        .contains("t.current_balance: 1 of 300 different")
+        .containsPattern("sum of r: .* 1 of 1 group different");
+  }
+
+  @Test
   void whatWasMeantIsWhatWasLastSent() {
     project.ok("restore");
     project.ok(

@@ -57,7 +57,11 @@ class ReportTest {
   void theVerdictFollowsTheRowsAndSensitiveValuesStayOut() {
     Practice practice = Practice.of(Engine.POSTGRESQL, 5);
     TestProject project =
-        practice.project().edit("  contacts:\n", "  contacts:\n    sensitive: [email]\n");
+        practice
+            .project()
+            .edit(
+                "  contacts:\n",
+                "  contacts:\n    sensitive: [email]\n    reference_code: email\n");
     project.ok("sql", "update contacts set email = 'secret-one' where id = 101");
     project.run("restore").expect(1);
 
@@ -72,7 +76,7 @@ class ReportTest {
 
     project.ok(
         "sql",
-        "update contacts set row_exclusion = 'bad: ' || upper(email) where id = 101; update matters set row_exclusion = 'no client' where result_id is null");
+        "update contacts set row_exclusion = 'bad: ' || upper(email) where id = 101; update matters set row_exclusion = 'see 2@example.org' where result_id is null");
     assertThat(project.ok("report").out()).startsWith("Complete, but not verified.");
     project.ok("verify");
     assertThat(project.ok("report").out()).startsWith("Complete and verified.");
@@ -86,6 +90,7 @@ class ReportTest {
         .contains("Renamed", "bad: •••")
         .doesNotContainIgnoringCase("secret")
         .doesNotContain("2@example.org");
+    assertThat(project.ok("report", "--ids").out()).doesNotContain("@");
     project.run("report", "-o", "layover.yml").refused(".html");
   }
 

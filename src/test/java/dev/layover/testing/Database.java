@@ -46,7 +46,8 @@ public record Database(String url, Supplier<Sql> connector) {
 
   private static Database copyOf(String template) {
     String name = "test" + NUMBER.incrementAndGet();
-    at(TestServer.url("postgres")).run("create database " + name + " template " + template);
+    at(TestServer.url("postgres"))
+        .run("create database " + name + " template " + template + " strategy file_copy");
     return at(TestServer.url(name));
   }
 
