@@ -12,6 +12,10 @@ end $$;
 -- The type of a SQLite column that holds several kinds of value: docs/sqlite.md has their spelling.
 create domain layover.mixed as text;
 
+-- The server whose transaction ids the staged rows' stamps are. A dump may be loaded into another.
+create table layover.home (system_identifier bigint not null);
+insert into layover.home select system_identifier from pg_control_system();
+
 create table layover.staged_table (
   id integer generated always as identity primary key,
   name text not null unique,
@@ -140,6 +144,7 @@ create index on layover.journal (undoes) where undoes is not null;
 
 create index on layover.journal (state) where state in ('open', 'committed');
 create index on layover.journal (run_id, table_id);
+create index on layover.journal (table_id) where tally -> 'collapsed' is not null;
 
 -- Compressing these would cost the restore more time than writing them does.
 alter table layover.journal

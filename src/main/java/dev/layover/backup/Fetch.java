@@ -12,6 +12,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Fills intakes, several at once and the largest first. The first failure stops them all. */
@@ -20,9 +21,16 @@ final class Fetch {
   private final Staging staging;
   private final StopSignal stop;
   private final Queue<Intake> waiting;
+  private final Predicate<Intake> becomesOriginal;
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
 
-  private Fetch(Project project, Staging staging, StopSignal stop, List<Intake> intakes) {
+  private Fetch(
+      Project project,
+      Staging staging,
+      StopSignal stop,
+      List<Intake> intakes,
+      Predicate<Intake> becomesOriginal) {
+    this.becomesOriginal = becomesOriginal;
     this.project = project;
     this.staging = staging;
     this.stop = stop;
@@ -39,8 +47,9 @@ final class Fetch {
       Progress progress,
       StopSignal stop,
       List<Intake> intakes,
+      Predicate<Intake> becomesOriginal,
       int threads) {
-    Fetch fetch = new Fetch(project, staging, stop, intakes);
+    Fetch fetch = new Fetch(project, staging, stop, intakes, becomesOriginal);
     try (Progress.Meter meter =
         progress.meter("Reading", intakes.stream().mapToLong(Fetch::estimate).sum())) {
       Stream.generate(
@@ -73,6 +82,10 @@ final class Fetch {
           next != null && failure.get() == null;
           next = waiting.poll()) {
         next.fill(sql, project, meter, this::check);
+        if (becomesOriginal.test(next)) {
+          check();
+          next.prepare(sql, staging);
+        }
       }
     } catch (RuntimeException | Error e) {
       failure.compareAndSet(null, e);

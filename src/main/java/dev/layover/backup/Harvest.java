@@ -108,6 +108,16 @@ final class Harvest {
     return jobs;
   }
 
+  /** Whether it will be staged just as it is. */
+  private boolean becomesOriginal(Intake intake) {
+    TableSpec spec = intake.job.spec();
+    return !staged.containsKey(spec.name())
+        && spec.model() == null
+        && spec.supply().sources().size() == 1
+        && !intake.job.isPacked()
+        && !Arrival.isUnfiltered(intake);
+  }
+
   private void fetch(List<Intake> intakes) {
     if (intakes.isEmpty()) {
       return;
@@ -124,7 +134,7 @@ final class Harvest {
               + ". Rows that it read are not read again: if the source has changed since, run layover backup once more.");
     }
     try {
-      Fetch.all(project, staging, progress, stop, intakes, threads);
+      Fetch.all(project, staging, progress, stop, intakes, this::becomesOriginal, threads);
     } finally {
       intakes.forEach(intake -> intake.job.notes().forEach(progress::note));
     }

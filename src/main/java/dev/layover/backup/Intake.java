@@ -5,9 +5,11 @@ import static dev.layover.postgres.Quoting.literal;
 import dev.layover.connector.Extract;
 import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
+import dev.layover.run.Ahead;
 import dev.layover.run.Progress;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
+import dev.layover.staging.Staging;
 import dev.layover.staging.TableMaker;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * staged. Its last row is the bookmark from which an interrupted read goes on.
  */
 final class Intake {
+  private static final int WORTH_PREPARING = 20_000;
+
   final Job job;
   private final long id;
 
@@ -73,7 +77,13 @@ final class Intake {
     sql.transaction(
         () ->
             sql.texts("delete from layover.intake where " + condition + " returning id")
-                .forEach(id -> sql.execute("drop table if exists layover.intake_" + id)));
+                .forEach(
+                    id ->
+                        sql.execute(
+                            "drop table if exists layover.intake_"
+                                + id
+                                + ", "
+                                + TableMaker.draftOf("layover.intake_" + id))));
   }
 
   String relation() {
@@ -109,6 +119,25 @@ final class Intake {
       }
       IntakeWriter writer = new IntakeWriter(sql, relation(), job.shape(), held, project, meter);
       sql.execute("update layover.intake set rows_read = ? where id = ?", read(writer, check), id);
+    }
+  }
+
+  /**
+   * Does the heavy part of staging a new table now, on two connections and while other tables are
+   * read. The transaction that stages them all has only one.
+   */
+  void prepare(Sql sql, Staging staging) {
+    if (rows(sql) >= WORTH_PREPARING) {
+      try (Sql other = staging.connect();
+          Ahead<Boolean> beside = new Ahead<>(1, done -> {})) {
+        beside.add(
+            () -> {
+              TableMaker.index(other, relation());
+              return true;
+            });
+        TableMaker.draft(sql, relation(), shape(sql));
+        beside.finish();
+      }
     }
   }
 

@@ -75,7 +75,7 @@ final class Merge {
       String name = arrival.spec().name();
       SourceMerge merge = merges.get(name);
       if (merge == null) {
-        TableMaker.adopt(sql, name, arrival.shape(), arrival.relation());
+        TableMaker.adopt(sql, name, arrival.shape(), arrival.relation(), arrival.rows());
         changes.add(new Changes(name, arrival.rows(), arrival.rows(), 0, 0, 0));
       } else {
         merging(requireNonNull(staged.get(name)), () -> changes.add(merge.run()));

@@ -153,7 +153,7 @@ final class Replay {
         new PlaybookTables(sql, staged).withdraw(spec.name());
         Shape shape = Shape.empty(TableSpec.PLAYBOOK);
         TableMaker.createBare(sql, "layover.intake_playbook", shape, true);
-        TableMaker.adopt(sql, spec.name(), shape, "layover.intake_playbook");
+        TableMaker.adopt(sql, spec.name(), shape, "layover.intake_playbook", 0);
       }
     }
   }

@@ -11,6 +11,7 @@ import dev.layover.run.StoppedException;
 import dev.layover.text.Words;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,32 +30,34 @@ import picocli.CommandLine.Option;
       "New here? Try: layover demo",
       "Exit status: 0 done; 1 done, but some rows need attention; 2 wrong call or",
       "project, and nothing written; 3 stopped early, and can be resumed."
-    },
-    subcommands = {
-      DemoCommand.class,
-      InitCommand.class,
-      BackupCommand.class,
-      SqlCommand.class,
-      PlaybookCommand.class,
-      DbCommand.class,
-      CheckCommand.class,
-      PreviewCommand.class,
-      RestoreCommand.class,
-      RetryCommand.class,
-      TweakCommand.class,
-      DeltaCommand.class,
-      RunCommand.class,
-      UndoCommand.class,
-      ResetCommand.class,
-      ConflictsCommand.class,
-      StatusCommand.class,
-      ErrorsCommand.class,
-      RunsCommand.class,
-      TraceCommand.class,
-      VerifyCommand.class,
-      ReportCommand.class
     })
 public final class Layover {
+  private static final List<Class<? extends Subcommand>> COMMANDS =
+      List.of(
+          DemoCommand.class,
+          InitCommand.class,
+          BackupCommand.class,
+          SqlCommand.class,
+          PlaybookCommand.class,
+          DbCommand.class,
+          CheckCommand.class,
+          PreviewCommand.class,
+          RestoreCommand.class,
+          RetryCommand.class,
+          TweakCommand.class,
+          DeltaCommand.class,
+          RunCommand.class,
+          UndoCommand.class,
+          ResetCommand.class,
+          ConflictsCommand.class,
+          StatusCommand.class,
+          ErrorsCommand.class,
+          RunsCommand.class,
+          TraceCommand.class,
+          VerifyCommand.class,
+          ReportCommand.class,
+          CompletionCommand.class);
+
   private static final Logger LOG = LoggerFactory.getLogger(Layover.class);
 
   @Option(
@@ -94,13 +97,13 @@ public final class Layover {
   public static int run(Console console, Path workingFolder, String... arguments) {
     Log.silence();
     Layover layover = new Layover(console, workingFolder);
+    CommandLine line = new CommandLine(layover);
+    commandsFor(arguments).forEach(line::addSubcommand);
     // A query may start with @ or with a -- comment.
-    CommandLine line =
-        new CommandLine(layover)
-            .setExpandAtFiles(false)
-            .setOut(console.out)
-            .setErr(console.err)
-            .setCaseInsensitiveEnumValuesAllowed(true);
+    line.setExpandAtFiles(false)
+        .setOut(console.out)
+        .setErr(console.err)
+        .setCaseInsensitiveEnumValuesAllowed(true);
     line.getCommandSpec()
         .version(
             "layover "
@@ -126,6 +129,36 @@ public final class Layover {
     } finally {
       console.out.flush();
     }
+  }
+
+  /**
+   * Reading every command's options would take a third of the start, so only the one that is called
+   * is read.
+   */
+  private static List<?> commandsFor(String[] arguments) {
+    int at = 0;
+    while (at < arguments.length && arguments[at].matches("-C.*|--json.*")) {
+      at += arguments[at].equals("-C") ? 2 : 1;
+    }
+    String first = at < arguments.length ? arguments[at] : "--help";
+    if (at + 1 >= arguments.length && first.matches("-h|--help|--version")) {
+      return COMMANDS.stream().map(Layover::brief).toList();
+    }
+    List<?> called =
+        COMMANDS.stream()
+            .filter(
+                command ->
+                    command != CompletionCommand.class
+                        && command.getAnnotation(Command.class).name().equals(first))
+            .toList();
+    return called.isEmpty() ? COMMANDS : called;
+  }
+
+  private static CommandLine.Model.CommandSpec brief(Class<?> command) {
+    Command about = command.getAnnotation(Command.class);
+    CommandLine.Model.CommandSpec brief = CommandLine.Model.CommandSpec.create().name(about.name());
+    brief.usageMessage().description(about.description());
+    return brief;
   }
 
   Path folder() {

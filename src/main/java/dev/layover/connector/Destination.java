@@ -33,6 +33,11 @@ public interface Destination extends AutoCloseable {
     return Constraints.unknown();
   }
 
+  /**
+   * Throws the {@link RejectedException} that a session would, for a value that it would not send.
+   */
+  default void requireStorable(Target.Field field, @Nullable String value) {}
+
   /** Holds its sessions to so many calls at once, however many threads use them. */
   default void limitCalls(int atOnce) {}
 

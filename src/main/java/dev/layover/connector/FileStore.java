@@ -1,12 +1,12 @@
 package dev.layover.connector;
 
 import dev.layover.text.Digest;
+import dev.layover.text.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.commons.io.FileUtils;
@@ -68,9 +68,7 @@ public final class FileStore {
     Path partial = root.resolve("partial").resolve(UUID.randomUUID().toString());
     try {
       if (!Files.isDirectory(root)) {
-        Files.createDirectories(
-            root,
-            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        PrivateFiles.folder(root);
       }
     } catch (IOException e) {
       throw Disk.failure(root, e);

@@ -25,33 +25,57 @@ public final class Halving<T> {
     this.rejected = rejected;
   }
 
-  public void run(List<T> items) {
-    if (items.isEmpty()) {
-      return;
-    }
-    try {
-      attempt.accept(items);
-    } catch (RejectedException e) {
-      int suspect = e.suspect();
-      if (suspect >= 0
-          && suspect < items.size()
-          && items.size() > 1
-          && knot.applyAsInt(items.get(suspect)) == 0) {
-        run(items.subList(0, suspect));
-        run(items.subList(suspect, suspect + 1));
-        List<T> rest = items.subList(suspect + 1, items.size());
-        runSplit(rest, cut(rest));
-      } else if (cut(items) > 0) {
-        runSplit(items, cut(items));
-      } else {
-        rejected.accept(items, e.rejection());
+  /** Returns whether every item went through. */
+  public boolean run(List<T> items) {
+    boolean clean = true;
+    int size = items.size();
+    for (int from = 0; from < items.size(); ) {
+      int to = (int) Math.min(items.size(), (long) from + size);
+      while (to < items.size() && isTied(items, to)) {
+        to++;
       }
+      List<T> piece = items.subList(from, to);
+      int done = piece.size();
+      try {
+        attempt.accept(piece);
+      } catch (RejectedException e) {
+        clean = false;
+        done = narrow(piece, e);
+      }
+      // Bad items tend to keep their distance, and all that follows one in its piece is sent in
+      // vain.
+      size = Math.max(2 * done, size / 2);
+      from += done;
     }
+    return clean;
   }
 
-  private void runSplit(List<T> items, int cut) {
-    run(items.subList(0, cut));
-    run(items.subList(cut, items.size()));
+  /** Settles the start of a piece that failed, and returns how many items that was. */
+  private int narrow(List<T> piece, RejectedException failure) {
+    int suspect = failure.suspect();
+    if (suspect >= 0 && suspect < piece.size() && knot.applyAsInt(piece.get(suspect)) == 0) {
+      List<T> one = piece.subList(suspect, suspect + 1);
+      // It may have failed only for the sake of an earlier item that is not there after all.
+      if (run(piece.subList(0, suspect))) {
+        rejected.accept(one, failure.rejection());
+      } else {
+        run(one);
+      }
+      return suspect + 1;
+    }
+    int cut = cut(piece);
+    if (cut > 0) {
+      run(piece.subList(0, cut));
+      run(piece.subList(cut, piece.size()));
+    } else {
+      rejected.accept(piece, failure.rejection());
+    }
+    return piece.size();
+  }
+
+  private boolean isTied(List<T> items, int at) {
+    int own = knot.applyAsInt(items.get(at));
+    return own != 0 && own == knot.applyAsInt(items.get(at - 1));
   }
 
   /** The place nearest the middle that parts no knot; 0 if there is none. */
@@ -59,11 +83,8 @@ public final class Halving<T> {
     int middle = items.size() / 2;
     for (int distance = 0; distance <= middle; distance++) {
       for (int cut : new int[] {middle - distance, middle + distance}) {
-        if (cut > 0 && cut < items.size()) {
-          int after = knot.applyAsInt(items.get(cut));
-          if (after == 0 || after != knot.applyAsInt(items.get(cut - 1))) {
-            return cut;
-          }
+        if (cut > 0 && cut < items.size() && !isTied(items, cut)) {
+          return cut;
         }
       }
     }

@@ -3,14 +3,18 @@ package dev.layover.postgres;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One row in the text format of PostgreSQL's COPY: values between tabs, {@code \N} for null. */
 public final class CopyText {
   private static final String ESCAPED = "\\\t\n\r\b\f\013";
   private static final String ESCAPES = "\\tnrbfv";
+
+  /** A third of a plan's values are one character long. */
+  private static final String[] SINGLE =
+      IntStream.range(0, 128).mapToObj(Character::toString).toArray(String[]::new);
 
   private CopyText() {}
 
@@ -25,32 +29,42 @@ public final class CopyText {
 
   /** The values of a row that has no line end. */
   public static @Nullable String[] decode(String line) {
-    List<@Nullable String> values = new ArrayList<>(32);
-    int from = 0;
+    @Nullable String[] values = new String[24];
+    int count = 0;
     int backslash = line.indexOf('\\');
-    while (from <= line.length()) {
-      int tab = line.indexOf('\t', from);
-      int to = tab < 0 ? line.length() : tab;
+    for (int from = 0, to; from <= line.length(); from = to + 1) {
+      to = line.indexOf('\t', from);
+      to = to < 0 ? line.length() : to;
+      if (count == values.length) {
+        values = Arrays.copyOf(values, 2 * count);
+      }
       if (backslash < 0 || backslash >= to) {
-        values.add(line.substring(from, to));
+        values[count++] =
+            to - from == 1 && line.charAt(from) < SINGLE.length
+                ? SINGLE[line.charAt(from)]
+                : line.substring(from, to);
       } else {
-        values.add(line.charAt(backslash + 1) == 'N' ? null : unescape(line, from, to));
+        values[count++] = line.charAt(backslash + 1) == 'N' ? null : unescape(line, from, to);
         backslash = line.indexOf('\\', to);
       }
-      from = to + 1;
     }
-    return values.toArray(new String[0]);
+    return Arrays.copyOf(values, count);
   }
 
   /** The first {@code count} values of a row as the server sends it. */
   public static @Nullable String[] decode(byte[] line, int count) {
+    return decode(new String(line, 0, end(line, count), UTF_8));
+  }
+
+  /** Where those values end. */
+  public static int end(byte[] line, int count) {
     int end = 0;
     for (int tabs = 0; end < line.length - 1; end++) {
       if (line[end] == '\t' && ++tabs == count) {
         break;
       }
     }
-    return decode(new String(line, 0, end, UTF_8));
+    return end;
   }
 
   private static String unescape(String line, int from, int to) {
@@ -62,20 +76,27 @@ public final class CopyText {
     return value.toString();
   }
 
-  private static String escape(@Nullable String value) {
+  /** A value as it stands in a row. */
+  static String escape(@Nullable String value) {
     if (value == null) {
       return "\\N";
     }
-    // One look at the bytes is much quicker than four searches, and nearly every value passes it.
-    for (byte b : value.getBytes(ISO_8859_1)) {
-      if (b == '\\' || (b >= '\t' && b <= '\r')) {
-        return value
+    return isPlain(value.getBytes(ISO_8859_1))
+        ? value
+        : value
             .replace("\\", "\\\\")
             .replace("\t", "\\t")
             .replace("\n", "\\n")
             .replace("\r", "\\r");
+  }
+
+  /** One look at the bytes is much quicker than four searches, and nearly every value passes it. */
+  static boolean isPlain(byte[] bytes) {
+    for (byte b : bytes) {
+      if (b == '\\' || (b <= '\r' && b >= '\t')) {
+        return false;
       }
     }
-    return value;
+    return true;
   }
 }

@@ -33,11 +33,18 @@ public final class CopyWriter implements AutoCloseable {
   }
 
   public void writeRow(@Nullable String[] values) {
-    write(CopyText.encode(values).getBytes(UTF_8));
-    if (used == buffer.length) {
-      flush();
+    for (int i = 0; i < values.length; i++) {
+      String value = values[i];
+      byte[] bytes = value == null ? null : value.getBytes(UTF_8);
+      write(
+          bytes != null && CopyText.isPlain(bytes)
+              ? bytes
+              : CopyText.escape(value).getBytes(UTF_8));
+      if (used == buffer.length) {
+        flush();
+      }
+      buffer[used++] = (byte) (i + 1 < values.length ? '\t' : '\n');
     }
-    buffer[used++] = '\n';
   }
 
   /** Sends what it holds, so that the server can work on it before the statement ends. */

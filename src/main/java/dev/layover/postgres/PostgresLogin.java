@@ -10,7 +10,9 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
 import java.util.Properties;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /** How to reach one PostgreSQL database, be it a source, a destination or staging. */
 public final class PostgresLogin {
@@ -78,6 +80,16 @@ public final class PostgresLogin {
       throw e;
     }
     return connection;
+  }
+
+  @SuppressWarnings("serial")
+  public DataSource dataSource() {
+    return new PGSimpleDataSource() {
+      @Override
+      public Connection getConnection() throws SQLException {
+        return open();
+      }
+    };
   }
 
   private String explain(SQLException e) {

@@ -96,8 +96,8 @@ public final class Sql implements AutoCloseable {
   }
 
   /**
-   * Streams a query's rows in COPY's text format, line end included. If the receiver throws, the
-   * connection is closed: it cannot be used in the middle of a stream.
+   * Streams a query's rows in COPY's text format, line end included. If the receiver throws or
+   * memory runs out, the connection is closed: it cannot be used in the middle of a stream.
    */
   public void copyOut(String query, Consumer<byte[]> receiver) {
     try {
@@ -106,13 +106,13 @@ public final class Sql implements AutoCloseable {
               .unwrap(PGConnection.class)
               .getCopyAPI()
               .copyOut("copy (" + query + "\n) to stdout");
-      for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
-        try {
+      try {
+        for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy()) {
           receiver.accept(line);
-        } catch (RuntimeException | Error e) {
-          connection.abort(Runnable::run);
-          throw e;
         }
+      } catch (RuntimeException | Error e) {
+        connection.abort(Runnable::run);
+        throw e;
       }
     } catch (SQLException e) {
       throw new SqlFailure(e);

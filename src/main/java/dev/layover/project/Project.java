@@ -8,11 +8,11 @@ import dev.layover.connector.FileStore;
 import dev.layover.run.Audience;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Names;
+import dev.layover.text.PrivateFiles;
 import dev.layover.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -51,11 +51,7 @@ public record Project(
   public Path workFolder() {
     Path work = folder.resolve(WORK_FOLDER);
     try {
-      return Files.isDirectory(work)
-          ? work
-          : Files.createDirectories(
-              work,
-              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      return Files.isDirectory(work) ? work : PrivateFiles.folder(work);
     } catch (IOException e) {
       throw new RefusedException(
           "Cannot create " + work + ". Check that you may write to " + folder + ".", e);

@@ -10,8 +10,6 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.function.Function;
 
 /** The files that users write: {@code layover.yml}, {@code .env} and SQL scripts. */
@@ -54,12 +52,5 @@ public final class TextFiles {
               + name
               + "\". Usual ones are utf-8, windows-1252, iso-8859-1 and utf-16.");
     }
-  }
-
-  /** Replaces a file in one step with one that only its owner can read. */
-  public static void writePrivate(Path file, String text) throws IOException {
-    Path draft = Files.createTempFile(file.toAbsolutePath().getParent(), ".draft", "");
-    Files.writeString(draft, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
   }
 }

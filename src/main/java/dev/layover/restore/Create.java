@@ -110,7 +110,10 @@ final class Create implements Operation<PlannedRow> {
       ready.removeIf(each -> results[each.position()] != null);
     }
     List<NewRecord> records = ready.stream().map(Ready::record).toList();
-    if (mayEcho && ready.stream().allMatch(this::canEcho)) {
+    @Nullable String[] echoes =
+        mayEcho ? ready.stream().map(this::echo).toArray(String[]::new) : new String[ready.size()];
+    boolean echoed = !Arrays.asList(echoes).contains(null);
+    if (echoed) {
       records.forEach(NewRecord::foresee);
     }
     return new Attempt() {
@@ -124,7 +127,8 @@ final class Create implements Operation<PlannedRow> {
         List<Outcome> outcomes =
             alike(records).stream().flatMap(run -> session.create(run).stream()).toList();
         for (int i = 0; i < outcomes.size(); i++) {
-          results[ready.get(i).position()] = result(ready.get(i), outcomes.get(i));
+          results[ready.get(i).position()] =
+              result(ready.get(i), outcomes.get(i), echoed ? echoes[i] : null);
         }
         return Arrays.asList(results);
       }
@@ -150,9 +154,9 @@ final class Create implements Operation<PlannedRow> {
     Mapping mapping = row.mapping();
     String[] values = new String[mapping.fields().size()];
     // A row's own fault comes before its parent's, so that both can be put right in one round.
-    for (boolean references : new boolean[] {false, true}) {
+    for (int round = 0; round < 2; round++) {
       for (int field = 0; field < values.length; field++) {
-        if (mapping.isReference(field) == references) {
+        if (mapping.isReference(field) == (round == 1)) {
           values[field] = translation.outgoing(row, field);
         }
       }
@@ -202,31 +206,25 @@ final class Create implements Operation<PlannedRow> {
     return runs;
   }
 
-  private boolean canEcho(Ready ready) {
+  /**
+   * What stands for its record in the journal: the values that staging cannot take from the row
+   * itself. Null if the record has to be read back.
+   */
+  private @Nullable String echo(Ready ready) {
     PlannedRow row = ready.row();
-    for (int i = 0; i < row.mapping().references().size(); i++) {
+    Mapping mapping = row.mapping();
+    for (int i = 0; i < mapping.references().size(); i++) {
       if (row.waitsFor(i)) {
-        return false;
+        return null;
       }
     }
-    return row.mapping().echo() != null
-        && row.isAsBackedUp()
-        && row.knot() == 0
-        && row.warnings().isEmpty()
-        && carried(ready).stream().allMatch(Echo::takes);
-  }
-
-  /** The values that staging cannot take from the row itself. */
-  private static List<@Nullable String> carried(Ready ready) {
-    List<@Nullable String> carried = new ArrayList<>(4);
-    @Nullable String[] values = ready.record().values();
-    Mapping mapping = ready.row().mapping();
-    for (int field = 0; field < values.length; field++) {
-      if (mapping.isReference(field) || mapping.fields().get(field).column() == null) {
-        carried.add(values[field]);
-      }
+    if (mapping.echo() == null
+        || !row.isAsBackedUp()
+        || row.knot() != 0
+        || !row.warnings().isEmpty()) {
+      return null;
     }
-    return carried;
+    return Echo.line(ready.record().values(), row.plan().derivedFields());
   }
 
   private boolean isDeferred(PlannedRow row, int reference) {
@@ -268,7 +266,7 @@ final class Create implements Operation<PlannedRow> {
     }
   }
 
-  private Result result(Ready ready, Outcome outcome) {
+  private Result result(Ready ready, Outcome outcome, @Nullable String echo) {
     PlannedRow row = ready.row();
     if (!(outcome instanceof Held held)) {
       return rejected(row, (Rejection) outcome);
@@ -280,9 +278,9 @@ final class Create implements Operation<PlannedRow> {
             .because(Translation.notRestored(row, i));
       }
     }
-    if (ready.record().isForeseen()) {
+    if (echo != null) {
       return Result.of(row.rowId(), Verb.CREATED, null)
-          .holding(new Held(held.resultId(), Echo.line(carried(ready))), null);
+          .holding(new Held(held.resultId(), echo), null);
     }
     String sent = row.isAsBackedUp() ? null : Baseline.now(row, ready.translation()).encode();
     return Result.of(row.rowId(), Verb.CREATED, null).holding(held, sent);

@@ -35,8 +35,12 @@ import org.slf4j.LoggerFactory;
 final class Pass {
   private static final Logger LOG = LoggerFactory.getLogger(Pass.class);
 
-  /** Each sweep visits most pages of the table, so few large ones cost less than many small. */
   private static final Duration BETWEEN_SWEEPS = Duration.ofSeconds(2);
+
+  /**
+   * Each sweep visits most pages of the table, so for so many rows they are a further second apart.
+   */
+  private static final int ROWS_FOR_A_SECOND = 50_000;
 
   private static final long FRESH_NANOS = 20_000_000;
   private static final String HAND_EDITS = "select last_value from layover.hand_edits";
@@ -159,7 +163,7 @@ final class Pass {
       Lanes<R> lanes = new Lanes<>(operation, perCall, scheduler, migration.stop, send);
       source.accept(
           work -> scheduler.submit(byCalls && !scripted ? lanes.task(work) : work.task(send)));
-      while (!scheduler.awaitDone(BETWEEN_SWEEPS)) {
+      while (!scheduler.awaitDone(BETWEEN_SWEEPS.plusSeconds(rows / ROWS_FOR_A_SECOND))) {
         migration.writeBack.flush();
       }
     } catch (StoppedException e) {

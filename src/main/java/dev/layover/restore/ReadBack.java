@@ -204,7 +204,8 @@ final class ReadBack {
               plan,
               withBaselines,
               oneByOne ? 1 : migration.project.chunkRows(),
-              rows -> chunks.add(() -> compare(rows.get(), withBaselines, oneByOne)));
+              (rows, memory) ->
+                  chunks.add(() -> compare(rows.get(), withBaselines, oneByOne), memory));
       chunks.finish();
     }
   }

@@ -14,7 +14,9 @@ public final class Ahead<T> implements AutoCloseable {
   private final ExecutorService threads;
   private final int most;
   private final Consumer<T> receiver;
-  private final Queue<CompletableFuture<T>> pending = new ArrayDeque<>();
+  private final Queue<Pending<T>> pending = new ArrayDeque<>();
+
+  private record Pending<T>(CompletableFuture<T> result, long memory) {}
 
   /** The receiver is called on the thread that adds the work. */
   public Ahead(int threads, Consumer<T> receiver) {
@@ -31,7 +33,20 @@ public final class Ahead<T> implements AutoCloseable {
   }
 
   public void add(Supplier<T> work) {
-    pending.add(CompletableFuture.supplyAsync(work, threads));
+    add(work, 0);
+  }
+
+  /**
+   * For work that takes about so much of the heap until it is passed on. Together they keep within
+   * half of it.
+   */
+  public void add(Supplier<T> work, long memory) {
+    while (!pending.isEmpty()
+        && memory + pending.stream().mapToLong(Pending::memory).sum()
+            > Runtime.getRuntime().maxMemory() / 2) {
+      passOn();
+    }
+    pending.add(new Pending<>(CompletableFuture.supplyAsync(work, threads), memory));
     while (pending.size() > most) {
       passOn();
     }
@@ -50,7 +65,7 @@ public final class Ahead<T> implements AutoCloseable {
   }
 
   private void passOn() {
-    receiver.accept(resultOf(pending.remove()));
+    receiver.accept(resultOf(pending.remove().result()));
   }
 
   /** Waits for work, and throws what it threw. */

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.Project;
 import dev.layover.project.Secrets;
-import dev.layover.project.TextFiles;
 import dev.layover.run.RefusedException;
+import dev.layover.text.PrivateFiles;
 import dev.layover.text.Resources;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.SystemUtils;
 
 /** Starts Python on Layover's own package, with no secret in its environment. */
 final class PythonLauncher {
@@ -27,7 +28,8 @@ final class PythonLauncher {
   static Process start(Project project, Path output, String neededBy) throws IOException {
     String program =
         requireNonNullElse(
-            System.getProperty("layover.python", System.getenv("LAYOVER_PYTHON")), "python3");
+            System.getProperty("layover.python", System.getenv("LAYOVER_PYTHON")),
+            SystemUtils.IS_OS_WINDOWS ? "python" : "python3");
     // The project's folder gives way, so that no file in it can stand in for a module that this
     // needs.
     String bootstrap =
@@ -73,7 +75,7 @@ final class PythonLauncher {
       String text = Resources.read(PACKAGE + "/" + module + ".py");
       Path file = folder.resolve(module + ".py");
       if (!Files.exists(file) || !Files.readString(file).equals(text)) {
-        TextFiles.writePrivate(file, text);
+        PrivateFiles.write(file, text);
       }
     }
     return root;

@@ -16,11 +16,11 @@ import dev.layover.project.TextFiles;
 import dev.layover.run.Audience;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Json;
+import dev.layover.text.PrivateFiles;
 import dev.layover.text.Resources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -109,7 +109,7 @@ public final class Init {
   private void write(String yaml) {
     try {
       Files.createDirectories(folder);
-      TextFiles.writePrivate(
+      PrivateFiles.write(
           folder.resolve(Secrets.FILE),
           existing(
                   Secrets.FILE,
@@ -123,9 +123,7 @@ public final class Init {
                   .filter(line -> ignored.lines().noneMatch(line::equals))
                   .map(line -> line + "\n")
                   .collect(joining()));
-      Files.createDirectories(
-          folder.resolve(Project.WORK_FOLDER),
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      PrivateFiles.folder(folder.resolve(Project.WORK_FOLDER));
       Files.writeString(
           folder.resolve("layover.schema.json"), Resources.read("schema/layover.schema.json"));
       Files.writeString(folder.resolve(ProjectFile.NAME), yaml);

@@ -40,17 +40,20 @@ public record Census(StagedTable table, List<Count> counts) {
   }
 
   public static Census of(Sql sql, StagedTable table) {
-    // Grouping by the little that decides a state first spares computing it for every row.
+    // Grouping by the little that decides a state, packed into one number, spares computing it for
+    // every row.
     String query =
         """
-        select {state}, batch_number, {sendable}, {counts}, n
-        from (select batch_number, status_referencecode, result_action, count(*) as n,
-                     case when result_id <> '' then 'some' end as result_id,
-                     case when row_exclusion <> '' then 'some' end as row_exclusion,
-                     case when row_merged_into is not null then 1 end as row_merged_into,
-                     case when row_gone is not null then 'epoch'::timestamptz end as row_gone
-              from {stage} group by 1, 2, 3, 5, 6, 7, 8) alike
-        union all
+      select {state}, batch_number, {sendable}, {counts}, n
+      from (select (traits >> 5)::int as batch_number, status_referencecode, n,
+          case when traits & 1 > 0 then 'some' end as row_exclusion, case when traits & 2 > 0 then 1 end as row_merged_into,
+          case when traits & 4 > 0 then 'epoch'::timestamptz end as row_gone, case when traits & 24 > 0 then 'some' end as result_id,
+          case traits & 24 when 16 then 'created' when 24 then 'matched' end as result_action
+        from (select status_referencecode, count(*) as n, batch_number * 32::bigint
+            + case when row_exclusion <> '' then 1 else 0 end + case when row_merged_into is null then 0 else 2 end + case when row_gone is null then 0 else 4 end
+            + case when result_id <> '' then case when result_action in ('created', 'unlinked') then 16 when result_action is null then 8 else 24 end else 0 end as traits
+          from {stage} group by 1, 3) packed) alike
+      union all
         select 'excluded', 0, false, false, count(*) from layover.deleted_row d
         where table_id = {id} and not exists (select from {stage} s where s.row_id = d.row_id)""";
     return new Census(

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.layover.postgres.Sql;
 import dev.layover.text.Template;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -30,17 +29,23 @@ public final class Echo {
 
   private Echo() {}
 
-  /** What stands for a record in the journal. Each value must be one that it {@link #takes}. */
-  public static String line(List<@Nullable String> values) {
+  /**
+   * What stands for a record in the journal: the values at these positions. Null if it cannot hold
+   * one of them.
+   */
+  public static @Nullable String line(@Nullable String[] values, int[] positions) {
     StringBuilder line = new StringBuilder(START);
-    for (String value : values) {
-      line.append('\t').append(value == null ? "" : "'" + value);
+    for (int position : positions) {
+      String value = values[position];
+      line.append('\t');
+      if (value != null) {
+        if (value.indexOf('\t') >= 0 || value.indexOf('\n') >= 0) {
+          return null;
+        }
+        line.append('\'').append(value);
+      }
     }
     return line.toString();
-  }
-
-  public static boolean takes(@Nullable String value) {
-    return value == null || (value.indexOf('\t') < 0 && value.indexOf('\n') < 0);
   }
 
   static boolean isLine(String held) {

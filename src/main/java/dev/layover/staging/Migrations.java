@@ -49,13 +49,7 @@ final class Migrations {
               + " or later, in a database whose encoding is UTF8.\nName another, or remove \"staging:\" to use the embedded server.");
     }
     try {
-      Flyway.configure()
-          .dataSource(dataSource)
-          .schemas("layover")
-          .locations("classpath:schema/migrations")
-          .placeholderReplacement(false)
-          .load()
-          .migrate();
+      flyway(dataSource).migrate();
     } catch (FlywayException e) {
       String why =
           e.getCause() instanceof SQLException cause
@@ -67,5 +61,14 @@ final class Migrations {
               + "\nGive it an empty database in which this user may create schemas.",
           e);
     }
+  }
+
+  static Flyway flyway(DataSource dataSource) {
+    return Flyway.configure()
+        .dataSource(dataSource)
+        .schemas("layover")
+        .locations("classpath:schema/migrations")
+        .placeholderReplacement(false)
+        .load();
   }
 }

@@ -12,14 +12,12 @@ import dev.layover.project.Project;
 import dev.layover.run.Progress;
 import dev.layover.staging.embedded.EmbeddedServer;
 import dev.layover.text.ServerUrl;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.ds.PGSimpleDataSource;
 
 /** The staging database of one project, started and brought up to date. Safe for any thread. */
 public final class Staging implements AutoCloseable {
@@ -41,7 +39,8 @@ public final class Staging implements AutoCloseable {
   public static Staging open(Project project, Progress progress) {
     Staging staging = new Staging(login(project, progress));
     try {
-      Migrations.apply(staging.sql, staging.dataSource());
+      Migrations.apply(staging.sql, staging.login.dataSource());
+      staging.moveIn();
       return staging;
     } catch (RuntimeException e) {
       staging.close();
@@ -109,6 +108,28 @@ public final class Staging implements AutoCloseable {
     }
   }
 
+  /**
+   * In another server, a stamp might equal the id of the transaction that loaded or edits its row,
+   * and so hide an edit.
+   */
+  private void moveIn() {
+    String elsewhere = " where system_identifier <> (pg_control_system()).system_identifier";
+    if (sql.exists("select from layover.home" + elsewhere)) {
+      sql.transaction(
+          () -> {
+            if (sql.execute(
+                    "update layover.home set system_identifier = (pg_control_system()).system_identifier"
+                        + elsewhere)
+                > 0) {
+              StagedTable.all(sql)
+                  .values()
+                  .forEach(
+                      table -> sql.execute("update " + table.stage() + " set row_stamp = null"));
+            }
+          });
+    }
+  }
+
   private static PostgresLogin login(Project project, Progress progress) {
     if (project.staging() == null) {
       return new EmbeddedServer(project.workFolder()).start(progress::note);
@@ -134,7 +155,7 @@ public final class Staging implements AutoCloseable {
     if (pool == null) {
       HikariConfig config = new HikariConfig();
       config.setPoolName("staging");
-      config.setDataSource(dataSource());
+      config.setDataSource(login.dataSource());
       config.setConnectionInitSql(OWN_SESSION);
       config.setMaximumPoolSize(POOL_SIZE);
       config.setMinimumIdle(0);
@@ -143,15 +164,5 @@ public final class Staging implements AutoCloseable {
       pool = new HikariDataSource(config);
     }
     return pool;
-  }
-
-  @SuppressWarnings("serial")
-  private PGSimpleDataSource dataSource() {
-    return new PGSimpleDataSource() {
-      @Override
-      public Connection getConnection() throws SQLException {
-        return login.open();
-      }
-    };
   }
 }

@@ -10,9 +10,9 @@ import dev.layover.project.StagedNames;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Json;
 import dev.layover.text.Template;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Makes a staged table and its original, in the caller's transaction. */
 public final class TableMaker {
@@ -25,13 +25,30 @@ public final class TableMaker {
       row_exclusion text, row_gone timestamptz, row_merged_into bigint,
       row_source text, row_stamp xid, result_action text, result_entry bigint, batch_first integer, batch_last integer""";
 
+  /**
+   * A restore gives every row a second version, over twice as long. With room for it on the same
+   * page, writing it touches no index and logs only what is new, and the old one goes with no
+   * vacuum.
+   */
+  private static final String DRAFT =
+      """
+    drop table if exists {draft};
+    create table {draft} with (fillfactor = 28, autovacuum_vacuum_insert_threshold = -1, autovacuum_vacuum_scale_factor = 2) as
+    select {data}row_id, 0 as batch_number, 0 as batch_group, {own} from {bare};
+    alter table {draft} add constraint {name}_stage_key primary key (row_id), alter batch_number set not null, alter batch_number set default 0,
+      alter batch_group set not null, alter batch_group set default 0;
+    create index {name}_merged on {draft} (row_merged_into) where row_merged_into is not null;
+    set local default_statistics_target = 10; analyze {draft}; set local default_statistics_target = default""";
+
+  private static final String INDEX =
+      """
+    create unique index if not exists {name}_key on {bare} (row_id);
+    set local default_statistics_target = 10; analyze {bare}; set local default_statistics_target = default""";
+
   private static final String GUARDS =
       """
-      alter table {stage} add primary key (row_id) , alter row_stamp drop default,
-        alter row_id add generated always as identity (start with {next});
-      alter table {original} add primary key (row_id);
-      create index layover_merged_{id} on {stage} (row_merged_into) where row_merged_into is not null;
-      create trigger layover_count after update or delete on {stage}
+    alter table {stage} alter row_source set default {source}, alter row_id add generated always as identity (start with {next});
+    create trigger layover_count after update or delete on {stage}
         for each statement when (layover.by_hand()) execute function layover.count_edit();
       create trigger layover_truncate before truncate on {stage} execute function layover.refuse_truncate();
       create trigger layover_delete after delete on {stage} referencing old table as deleted
@@ -44,10 +61,7 @@ public final class TableMaker {
       create trigger layover_edit before insert or update or delete or truncate on {original}
         for each statement when (layover.by_hand()) execute function layover.refuse_edit();
       create view layover.keeps_results_{id} as select {own} from {stage};
-      comment on view layover.keeps_results_{id} is 'Keeps a DROP from taking the results with it.';
-      set local default_statistics_target = 10;
-      analyze {stage}, {original};
-      set local default_statistics_target = default""";
+      comment on view layover.keeps_results_{id} is 'Keeps a DROP from taking the results with it.'""";
 
   private TableMaker() {}
 
@@ -63,13 +77,63 @@ public final class TableMaker {
             + relation
             + " ("
             + definitions(shape.columns())
-            + "row_id bigint, row_source text default "
+            + "row_id bigint not null, row_source text default "
             + literal(shape.source())
             + ", row_gone timestamptz)");
   }
 
+  /**
+   * Copies a bare table's rows into what will be its staged table. It may go beside {@link #index},
+   * and ahead of {@link #adopt}.
+   */
+  public static void draft(Sql sql, String bare, Shape shape) {
+    String own =
+        Arrays.stream(OWN_COLUMNS.split(",", -1))
+            .skip(3)
+            .map(column -> column.strip().split(" ", -1))
+            .map(
+                words ->
+                    switch (words[0]) {
+                      case "row_source" -> words[0];
+                      case "row_stamp" -> "(select pg_current_xact_id()::xid) as row_stamp";
+                      default -> "null::" + words[1] + " as " + words[0];
+                    })
+            .collect(joining(", "));
+    String data = shape.names().stream().map(name -> quote(name) + ", ").collect(joining());
+    sql.transaction(
+        () ->
+            sql.execute(
+                Template.fill(
+                    DRAFT,
+                    Map.of(
+                        "draft",
+                        draftOf(bare),
+                        "bare",
+                        bare,
+                        "name",
+                        prefix(sql, bare),
+                        "data",
+                        data,
+                        "own",
+                        own))));
+  }
+
+  public static void index(Sql sql, String bare) {
+    sql.transaction(
+        () -> sql.execute(Template.fill(INDEX, Map.of("bare", bare, "name", prefix(sql, bare)))));
+  }
+
+  public static String draftOf(String bare) {
+    return bare + "_stage";
+  }
+
+  /** What the names of its indexes start with. No other table's do. */
+  private static String prefix(Sql sql, String bare) {
+    return "layover_" + sql.number("select ?::regclass::oid::bigint", bare);
+  }
+
   /** Takes a bare table, whose rows are numbered from 1, for the original, and stages its rows. */
-  public static void adopt(Sql sql, String name, Shape shape, String bare) {
+  public static void adopt(Sql sql, String name, Shape shape, String bare, long read) {
     String stage = "stage." + quote(name);
     String original = "original." + quote(name);
     if (sql.exists(
@@ -79,25 +143,14 @@ public final class TableMaker {
               + name
               + "\" that no backup made. Rename or drop it, or give the table another name in layover.yml.");
     }
-    String data = definitions(shape.columns());
-    // A restore gives every row a second version, over twice as long. With room for it on the
-    // same page, writing it touches no index and logs only what is new.
-    sql.execute("create table " + stage + " (" + data + OWN_COLUMNS + ") with (fillfactor = 28)");
+    if (sql.exists("select where to_regclass(?) is null", draftOf(bare))) {
+      draft(sql, bare, shape);
+      index(sql, bare);
+    }
     sql.execute(
-        "alter table "
-            + stage
-            + " alter row_source set default "
-            + literal(shape.source())
-            + ", alter row_stamp set default "
-            + literal(sql.text("select pg_current_xact_id()::xid").orElseThrow()));
-    sql.execute("alter table " + bare + " set schema original");
-    sql.execute(
-        "alter table original" + bare.substring(bare.indexOf('.')) + " rename to " + quote(name));
-    String copied =
-        quoted(Stream.concat(shape.names().stream(), Stream.of("row_id", "row_source")).toList());
-    long read =
-        sql.execute(
-            "insert into " + stage + " (" + copied + ") select " + copied + " from " + original);
+        "alter table " + bare + " add primary key using index " + prefix(sql, bare) + "_key");
+    move(sql, bare, "original", name);
+    move(sql, draftOf(bare), "stage", name);
     long id =
         sql.number(
             "insert into layover.staged_table (name, shape, rows_read) values (?, ?::jsonb, ?) returning id",
@@ -114,10 +167,25 @@ public final class TableMaker {
                 original,
                 "id",
                 id,
+                "source",
+                literal(shape.source()),
                 "next",
                 read + 1,
                 "own",
                 quoted(StagedNames.OWN_COLUMNS))));
+  }
+
+  private static void move(Sql sql, String relation, String schema, String name) {
+    sql.execute(
+        "alter table "
+            + relation
+            + " set schema "
+            + schema
+            + "; alter table "
+            + schema
+            + relation.substring(relation.indexOf('.'))
+            + " rename to "
+            + quote(name));
   }
 
   /** {@code "a" int8, "b" text, } with no length or precision: staging takes dirty data. */

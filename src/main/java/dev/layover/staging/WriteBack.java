@@ -16,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class WriteBack {
   private static final int BACKLOG = 10;
-  private static final int MOST_ENTRIES = 200;
+  private static final int MOST_ENTRIES = 2_000;
 
   private record Waiting(long id, int tableId, String table) {}
 

@@ -1,6 +1,5 @@
 package dev.layover.project;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -8,8 +7,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.layover.connector.Filter;
 import dev.layover.connector.Kind;
 import dev.layover.run.RefusedException;
+import dev.layover.testing.Fuzz;
 import java.util.List;
-import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,24 +56,35 @@ class FilterParserTest {
   }
 
   @Test
-  void noSeededJumbleOfWordsDoesWorseThanARefusal() {
-    List<String> words =
-        List.of(
-            "[a]", "[", "]", "(", "(", ")", "not", "and", "or", "in", "like", "is", "null", "=",
-            "<", "'x'", "'", "1", "-", ",", ".");
-    Random random = new Random(4);
+  void noJumbleDoesWorseThanARefusal() {
     Stream<String> jumbles =
-        Stream.generate(
-                () ->
-                    random
-                        .ints(random.nextInt(7), 0, words.size())
-                        .mapToObj(words::get)
-                        .collect(joining(random.nextBoolean() ? " " : "")))
-            .limit(20_000);
+        Fuzz.texts(
+            4, 30_000, "[a]", "[a] ", "[", "]", "(", "(", ")", "not ", "and ", "or ", "in", "like ",
+            "is ", "null ", "=", "<", "'x'", "'", "\"", "1", "-", ",", ".");
 
     assertThat(
-            Stream.concat(jumbles, Stream.of("(".repeat(100_000), "[a] = '" + "x".repeat(100_000)))
+            Stream.concat(
+                    jumbles,
+                    Stream.of(
+                        "(".repeat(100_000),
+                        "not ".repeat(100_000),
+                        "[a] = '" + "x''".repeat(100_000),
+                        "[" + "]]".repeat(100_000)))
                 .map(text -> catchThrowable(() -> FilterParser.parse(text, RefusedException::new))))
         .allMatch(thrown -> thrown == null || thrown instanceof RefusedException);
+  }
+
+  @Test
+  void anyNameAndAnyTextComeThroughTheirQuotes() {
+    Fuzz.texts(5, 10_000, "]", "[", "'", "\"", " or ", ")")
+        .filter(text -> !text.isEmpty())
+        .forEach(
+            text ->
+                assertThat(
+                        FilterParser.parse(
+                            "[" + text.replace("]", "]]") + "] = '" + text.replace("'", "''") + "'",
+                            RefusedException::new))
+                    .isEqualTo(
+                        new Filter.Test(text, "=", List.of(new Filter.Value(text, Kind.TEXT)))));
   }
 }

@@ -3,8 +3,11 @@ package dev.layover.project;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.layover.postgres.Sql;
 import dev.layover.testing.Database;
+import dev.layover.testing.Fuzz;
 import java.util.List;
+import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -64,5 +67,48 @@ class StagedNamesTest {
                 .rows("select word from pg_get_keywords() where catcode in ('R', 'T')"))
         .isNotEmpty()
         .allSatisfy(word -> assertThat(StagedNames.column(word)).isEqualTo(word + "_"));
+  }
+
+  @Test
+  void theServerTakesAnyStagedNameBareAndKeepsIt() {
+    List<String> names =
+        Fuzz.texts(
+                6,
+                20_000,
+                "a",
+                "Id",
+                "ID",
+                "_",
+                " ",
+                "2",
+                "pg_",
+                "order",
+                "row_id",
+                "x".repeat(30),
+                "\u4e2d".repeat(10))
+            .toList();
+    List<String> staged =
+        names.stream()
+            .flatMap(name -> Stream.of(StagedNames.column(name), StagedNames.table(name)))
+            .distinct()
+            .toList();
+
+    assertThat(names)
+        .allSatisfy(
+            name -> {
+              assertThat(StagedNames.column(StagedNames.column(name)))
+                  .as(name)
+                  .isEqualTo(StagedNames.column(name));
+              assertThat(StagedNames.table(StagedNames.table(name)))
+                  .as(name)
+                  .isEqualTo(StagedNames.table(name));
+            });
+    try (Sql sql = Database.postgres("").connector().get()) {
+      assertThat(
+              sql.texts(
+                  "select n from unnest(?::text[]) n where (parse_ident(n))[1]::name::text <> n",
+                  staged))
+          .isEmpty();
+    }
   }
 }

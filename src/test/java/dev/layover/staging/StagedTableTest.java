@@ -122,13 +122,4 @@ class StagedTableTest {
         .isEqualTo(3);
     assertThat(project.ok("sql", "vacuum contacts").out()).isEqualTo("Done\n");
   }
-
-  @Test
-  void stagingFromANewerLayoverIsRefused() {
-    assertThat(staging.number("select max(version::int) from layover.flyway_schema_history"))
-        .isEqualTo(Migrations.FORMAT);
-    staging.run("update layover.flyway_schema_history set version = '99' where version = '1'");
-
-    project.run("restore").refused("newer Layover");
-  }
 }

@@ -4,6 +4,7 @@ import dev.layover.project.TextFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** A process whose output is kept. */
@@ -25,8 +26,12 @@ public final class Spawned {
   }
 
   public Ran finish() {
+    return finish(Duration.ofMinutes(4));
+  }
+
+  public Ran finish(Duration most) {
     try {
-      process.onExit().orTimeout(4, TimeUnit.MINUTES).join();
+      process.onExit().orTimeout(most.toSeconds(), TimeUnit.SECONDS).join();
     } finally {
       process.destroyForcibly();
     }

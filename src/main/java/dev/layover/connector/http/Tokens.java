@@ -8,6 +8,7 @@ import dev.layover.run.RefusedException;
 import dev.layover.run.StoppedException;
 import dev.layover.text.Digest;
 import dev.layover.text.Json;
+import dev.layover.text.PrivateFiles;
 import dev.layover.text.ServerUrl;
 import java.io.IOException;
 import java.net.URI;
@@ -15,9 +16,7 @@ import java.net.http.HttpRequest;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -104,9 +103,7 @@ final class Tokens {
 
   private void renew() {
     try {
-      Files.createDirectories(
-          file.getParent(),
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      PrivateFiles.folder(requireNonNull(file.getParent()));
       try (FileChannel lock =
           FileChannel.open(
               file.resolveSibling("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
@@ -118,14 +115,7 @@ final class Tokens {
           take(ask());
           // A server that is asked early may give the same token again.
           rejected = "";
-          Path next = file.resolveSibling("next");
-          Files.deleteIfExists(next);
-          Files.createFile(
-              next,
-              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-          Files.writeString(
-              next, Json.write(pair), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-          Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+          PrivateFiles.write(file, Json.write(pair));
         }
       }
     } catch (IOException e) {

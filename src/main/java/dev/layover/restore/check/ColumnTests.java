@@ -195,7 +195,13 @@ final class ColumnTests {
                       new Test(
                           field,
                           name + " is out of the range of " + type.declared(),
-                          value -> number.apply(value) + " " + range)));
+                          value ->
+                              number.apply(value)
+                                  + " "
+                                  + range
+                                  + (from == Kind.DECIMAL && type.kind() == Kind.DECIMAL
+                                      ? " and " + value + " <> 'NaN'"
+                                      : ""))));
       if (!from.isNumber() && !sent.mapping().fields().get(field).isRead()) {
         tests.add(
             new Test(

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.layover.connector.Codes;
 import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
+import dev.layover.connector.Destination;
 import dev.layover.connector.FileTable;
 import dev.layover.connector.Kind;
 import dev.layover.connector.NewRecord;
@@ -36,6 +37,7 @@ final class RowTests {
   private final PlanTable table;
   private final Mapping mapping;
   private final Findings findings;
+  private final Destination destination;
 
   /** The fields whose values only this gives. */
   private final int[] late;
@@ -45,6 +47,7 @@ final class RowTests {
     this.table = table;
     this.findings = findings;
     mapping = table.mapping();
+    destination = inspection.destinations().apply(mapping.destination());
     late =
         IntStream.range(0, mapping.fields().size())
             .filter(i -> mapping.fields().get(i).isLate() && !mapping.isReference(i))
@@ -113,6 +116,9 @@ final class RowTests {
     for (int field = 0; field < values.length; field++) {
       try {
         values[field] = translation.outgoing(row, field);
+        if (!mapping.isReference(field)) {
+          destination.requireStorable(mapping.target().fields().get(field), values[field]);
+        }
         if (row.isAbsent(field)
             && mapping.fields().get(field).destination().filled() != Column.Filled.NEVER) {
           absent.add(Integer.toString(field));
@@ -168,7 +174,26 @@ final class RowTests {
                 ? "scale(" + table.field(i) + ") > " + type.scale()
                 : table.field(i) + " is not null");
       }
+      if (!mapping.isReference(i)) {
+        any.add(isUnusual(table.field(i), from, type));
+      }
     }
     return any.toString();
+  }
+
+  /** The condition that a value is one which some databases cannot keep, though its type fits. */
+  private static String isUnusual(String value, Kind from, ColumnType type) {
+    boolean loose = type.staged().equals(ColumnType.ANY);
+    if (from == Kind.FLOAT || from == Kind.DECIMAL) {
+      return value
+          + " in ('NaN', 'Infinity', '-Infinity')"
+          + (loose ? " or length(" + value + "::text) > 15" : "");
+    }
+    if (from.hasDate()) {
+      return value + " not between '1753-01-01' and '9999-12-31'";
+    }
+    return loose && from == Kind.TEXT && type.intended() != Kind.TEXT
+        ? value + " ~ '^\\s*(\\+|-?0\\d)|[\\d.]{16}'"
+        : "false";
   }
 }

@@ -2,6 +2,7 @@ package dev.layover.restore.plan;
 
 import dev.layover.postgres.CopyText;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,8 @@ final class Packer {
   private final List<List<Spool.Slice>> chunks = new ArrayList<>();
   private Unit.Wave wave = new Unit.Wave(0, 0, 0, 0);
   private @Nullable String parent;
+  private byte[] placeText = {};
+  private @Nullable String[] place = {};
   private long start;
   private int rows;
 
@@ -30,7 +33,13 @@ final class Packer {
   }
 
   void add(byte[] line) {
-    @Nullable String[] place = CopyText.decode(line, Plan.ORDER_COLUMNS);
+    int placeStart = CopyText.end(line, 1);
+    int placeEnd = CopyText.end(line, Plan.ORDER_COLUMNS);
+    // Most rows have the place of the one before.
+    if (!Arrays.equals(line, placeStart, placeEnd, placeText, 0, placeText.length)) {
+      placeText = Arrays.copyOfRange(line, placeStart, placeEnd);
+      place = CopyText.decode(line, Plan.ORDER_COLUMNS);
+    }
     Unit.Wave next =
         new Unit.Wave(
             Integer.parseInt(place[1]),

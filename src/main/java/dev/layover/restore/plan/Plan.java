@@ -61,6 +61,7 @@ public final class Plan {
   private final List<UnaryOperator<String>> fits;
   private final List<ReferenceKeys> keys;
   private final int[] inputAt;
+  private final int[] derivedFields;
   private final int[] referenceAt;
   private final int plannedAt;
   private final int baselineAt;
@@ -87,6 +88,7 @@ public final class Plan {
       inputAt[i] =
           mapping.isReference(i) && !isComputed(i) ? FIRST_FIELD + i : isComputed(i) ? next++ : -1;
     }
+    derivedFields = IntStream.range(0, inputAt.length).filter(i -> inputAt[i] >= 0).toArray();
     referenceAt = new int[keys.size()];
     for (int i = 0; i < referenceAt.length; i++) {
       referenceAt[i] = next;
@@ -151,6 +153,11 @@ public final class Plan {
 
   public UnaryOperator<String> fit(int field) {
     return fits.get(field);
+  }
+
+  /** The fields that are references or are computed. */
+  public int[] derivedFields() {
+    return derivedFields;
   }
 
   int inputAt(int field) {

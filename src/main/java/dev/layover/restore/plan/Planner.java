@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -152,13 +153,13 @@ public final class Planner {
 
   /**
    * Passes on restored rows in chunks, in no order, each to be decoded by whichever thread takes
-   * it. The receiver may not use the connection.
+   * it, and with the heap that it will take. The receiver may not use the connection.
    */
   public void restored(
       Plan plan,
       boolean withBaselines,
       int chunkRows,
-      Consumer<Supplier<List<PlannedRow>>> receiver) {
+      ObjLongConsumer<Supplier<List<PlannedRow>>> receiver) {
     Set<Plan.Extra> extras =
         withBaselines
             ? EnumSet.of(Plan.Extra.BASELINE)
@@ -175,9 +176,11 @@ public final class Planner {
     Runnable passOn =
         () -> {
           List<byte[]> chunk = List.copyOf(lines);
+          long memory = Unit.memory(plan, bytes[0], chunk.size());
           lines.clear();
           bytes[0] = 0;
-          receiver.accept(() -> chunk.stream().map(line -> PlannedRow.of(plan, line)).toList());
+          receiver.accept(
+              () -> chunk.stream().map(line -> PlannedRow.of(plan, line)).toList(), memory);
         };
     hashing(
         () -> {
@@ -237,6 +240,8 @@ public final class Planner {
             wanted,
             extras -> {
               prepare.accept(extras);
+              // Passing wide rows between processes costs what sorting them in parallel saves.
+              sql.execute("set local max_parallel_workers_per_gather = 0");
               List<Unit> units = new ArrayList<>();
               for (Plan plan : plans) {
                 Packer packer =

@@ -27,13 +27,13 @@ public record Unit(Wave wave, List<List<Spool.Slice>> chunks) {
         .mapToLong(
             chunk ->
                 chunk.stream()
-                    .mapToLong(
-                        slice ->
-                            10L * slice.bytes()
-                                + slice.rows()
-                                    * (600L + 100L * slice.plan().mapping().fields().size()))
+                    .mapToLong(slice -> memory(slice.plan(), slice.bytes(), slice.rows()))
                     .sum())
         .max()
         .orElse(0);
+  }
+
+  static long memory(Plan plan, long bytes, int rows) {
+    return 10 * bytes + rows * (600L + 100L * plan.mapping().fields().size());
   }
 }

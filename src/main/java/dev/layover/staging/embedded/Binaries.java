@@ -11,15 +11,17 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.file.PathUtils;
+import org.apache.commons.lang3.SystemUtils;
 import org.tukaani.xz.XZInputStream;
 
 /** PostgreSQL's programs, which ship inside Layover and are unpacked once for each user. */
 final class Binaries {
-  private static final String FOLDER = "postgresql-18.1";
+  static final String MAJOR = "18";
+  private static final String FOLDER = "postgresql-" + MAJOR + ".1";
 
   private final Path home;
 
@@ -48,7 +50,7 @@ final class Binaries {
     List<String> command = new ArrayList<>();
     // PostgreSQL refuses to run as root. In a user namespace of its own it is nobody, and still
     // owns root's files.
-    if (new com.sun.security.auth.module.UnixSystem().getUid() == 0) {
+    if (SystemUtils.IS_OS_LINUX && new com.sun.security.auth.module.UnixSystem().getUid() == 0) {
       command.addAll(List.of("unshare", "-U"));
     }
     command.add(home.resolve("bin").resolve(program).toString());
@@ -56,16 +58,27 @@ final class Binaries {
     ProcessBuilder builder =
         new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
     // The server outlives the command, and must not keep its secrets or heed its PG settings.
-    builder.environment().keySet().retainAll(Set.of("PATH", "HOME", "TMPDIR"));
+    builder
+        .environment()
+        .keySet()
+        .removeIf(name -> !name.matches("(?i)PATH|HOME|TMPDIR|TEMP|SYSTEMROOT|COMSPEC"));
     builder.environment().put("LC_ALL", "C");
-    Process process = builder.start();
-    process.getOutputStream().close();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
-    return process.onExit().join().exitValue() == 0 ? Optional.empty() : Optional.of(output);
+    // On Windows the server would inherit a pipe, and hold it open.
+    Path output = Files.createTempFile("layover", ".txt");
+    try {
+      Process process = builder.redirectOutput(output.toFile()).start();
+      process.getOutputStream().close();
+      return process.onExit().join().exitValue() == 0
+          ? Optional.empty()
+          : Optional.of(new String(Files.readAllBytes(output), UTF_8).strip());
+    } finally {
+      FileUtils.deleteQuietly(output.toFile());
+    }
   }
 
   private static void unpack(Path home) throws IOException {
-    String system = System.getProperty("os.name").startsWith("Mac") ? "darwin" : "linux";
+    String system =
+        SystemUtils.IS_OS_MAC ? "darwin" : SystemUtils.IS_OS_WINDOWS ? "windows" : "linux";
     String processor = System.getProperty("os.arch").equals("aarch64") ? "arm_64" : "x86_64";
     InputStream packed =
         Binaries.class.getResourceAsStream("/postgres-" + system + "-" + processor + ".txz");

@@ -3,9 +3,9 @@ package dev.layover.staging.embedded;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.postgres.PostgresLogin;
-import dev.layover.project.TextFiles;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StopSignal;
+import dev.layover.text.PrivateFiles;
 import dev.layover.text.Resources;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,7 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -115,7 +114,7 @@ public final class EmbeddedServer {
   private void create() throws IOException {
     byte[] secret = new byte[24];
     new SecureRandom().nextBytes(secret);
-    TextFiles.writePrivate(passwordFile, HexFormat.of().formatHex(secret) + "\n");
+    PrivateFiles.write(passwordFile, HexFormat.of().formatHex(secret) + "\n");
     Path draft = work.resolve("staging.new");
     if (Files.exists(draft)) {
       PathUtils.deleteDirectory(draft);
@@ -133,6 +132,7 @@ public final class EmbeddedServer {
                 USER,
                 "--pwfile=staging.password",
                 "--auth=scram-sha-256",
+                "--set=scram_iterations=16",
                 "--encoding=UTF8",
                 "--locale=C",
                 "--locale-provider=builtin",
@@ -148,9 +148,18 @@ public final class EmbeddedServer {
   }
 
   private int launch() throws IOException {
+    String made = Files.readString(data.resolve("PG_VERSION")).strip();
+    if (!made.equals(Binaries.MAJOR)) {
+      throw new RefusedException(
+          "Staging was made by a newer Layover (PostgreSQL "
+              + made
+              + "; this one has "
+              + Binaries.MAJOR
+              + ").\nUse the newer Layover.");
+    }
     Binaries binaries = Binaries.find(work);
     // A copy or an unpacked archive may have lost the permissions that PostgreSQL insists on.
-    Files.setPosixFilePermissions(data, PosixFilePermissions.fromString("rwx------"));
+    PrivateFiles.restrict(data);
     for (int attempt = 1; ; attempt++) {
       Files.deleteIfExists(data.resolve(Postmaster.FILE));
       long logged = Files.exists(log) ? Files.size(log) : 0;
@@ -168,9 +177,9 @@ public final class EmbeddedServer {
               "-t",
               "3600",
               "-o",
-              "-p " + port + " -h 127.0.0.1 -k ''");
+              "-p " + port + " -h 127.0.0.1 -c unix_socket_directories=");
       if (failure.isEmpty()) {
-        TextFiles.writePrivate(portFile, port + "\n");
+        PrivateFiles.write(portFile, port + "\n");
         return port;
       }
       String said = Files.exists(log) ? readFrom(logged) : "";
@@ -212,13 +221,8 @@ public final class EmbeddedServer {
       Binaries binaries = Binaries.find(work);
       Optional<String> failure =
           binaries.run(work, "pg_ctl", "kill", "INT", Long.toString(server.process().pid()));
-      // A process that nobody has reaped yet is alive to Java, but has no command line.
-      while (server
-          .process()
-          .info()
-          .commandLine()
-          .filter(line -> line.contains("postgres"))
-          .isPresent()) {
+
+      while (server.isAlive()) {
         if (failure.isPresent()) {
           throw new RefusedException(
               "Cannot stop staging: " + failure.get() + "\nRun this as the user who started it.");

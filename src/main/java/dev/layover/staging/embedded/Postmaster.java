@@ -6,6 +6,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.lang3.SystemUtils;
 
 /** A live server, as its {@code postmaster.pid} describes it. */
 record Postmaster(ProcessHandle process, Path startedIn, int port, boolean ready) {
@@ -23,20 +24,26 @@ record Postmaster(ProcessHandle process, Path startedIn, int port, boolean ready
       return Optional.empty();
     }
     boolean ready = lines.size() > 7 && lines.get(7).strip().equals("ready");
-    // After a reboot the number may belong to any program, even to another project's server.
     return ProcessHandle.of(Long.parseLong(lines.get(0)))
-        .filter(
-            process ->
-                process
-                    .info()
-                    .commandLine()
-                    .filter(
-                        line -> line.contains("postgres") && line.contains(" -p " + lines.get(3)))
-                    .isPresent())
         .map(
             process ->
                 new Postmaster(
-                    process, Path.of(lines.get(1)), Integer.parseInt(lines.get(3)), ready));
+                    process, Path.of(lines.get(1)), Integer.parseInt(lines.get(3)), ready))
+        .filter(Postmaster::isAlive);
+  }
+
+  /**
+   * After a reboot its number may belong to any program, even to another project's server. One that
+   * has ended and is not yet reaped has no command.
+   */
+  boolean isAlive() {
+    ProcessHandle.Info info = process.info();
+    // Windows does not tell a process's arguments.
+    return SystemUtils.IS_OS_WINDOWS
+        ? info.command().filter(program -> program.endsWith("postgres.exe")).isPresent()
+        : info.commandLine()
+            .filter(line -> line.contains("postgres") && line.contains(" -p " + port))
+            .isPresent();
   }
 
   /**

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** MariaDB or MySQL as a destination, in strict mode whatever the server's habit. */
 final class MariaDbDestination implements Destination {
@@ -116,6 +117,11 @@ final class MariaDbDestination implements Destination {
   @Override
   public boolean takesKnots(Target target) {
     return target.generated().isEmpty() && !target.table().key().isEmpty();
+  }
+
+  @Override
+  public void requireStorable(Target.Field field, @Nullable String value) {
+    dialect.storable(field.column(), value);
   }
 
   @Override

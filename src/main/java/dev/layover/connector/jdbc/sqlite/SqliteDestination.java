@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** SQLite as a destination, with its foreign keys enforced. */
 final class SqliteDestination implements Destination {
@@ -72,6 +73,11 @@ final class SqliteDestination implements Destination {
   @Override
   public boolean takesKnots(Target target) {
     return target.generated().isEmpty() || SqliteCatalog.hasRowidKey(target.table());
+  }
+
+  @Override
+  public void requireStorable(Target.Field field, @Nullable String value) {
+    SqliteValues.bindable(field, value);
   }
 
   @Override

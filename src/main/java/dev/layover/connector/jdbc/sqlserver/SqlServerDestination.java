@@ -98,6 +98,11 @@ final class SqlServerDestination implements Destination {
   }
 
   @Override
+  public void requireStorable(Target.Field field, @Nullable String value) {
+    new SqlServerDialect().storable(field.column(), value);
+  }
+
+  @Override
   public boolean storesVerbatim(Target target) {
     return false;
   }
