@@ -59,13 +59,19 @@
   before: [backup]
   holds: [select count(*) from contacts, "2"]
 - page: playbook.md
-  takes: 4
+  takes: 2
+  old: *firm
+  base: *tables
+  before: [backup]
+  holds: ["select initials, email from contacts where id = 2", A|ann@client.example]
+- page: playbook.md
+  takes: 2
   old: *firm
   new: *strict
   base: *tables
   before: [backup contacts users matters]
   after: [playbook, restore --create-tables]
-  holds: ["select address from mailboxes where result_id <> ''", ann@client.example]
+  holds: ["select address from mailboxes where result_id <> ''", ANN@client.example]
 - page: matching.md
   takes: 2
   old: *firm
@@ -152,7 +158,7 @@
   after: *restored
   holds: [select result_raw_content ->> 'client_id' from matters, "1"]
 - page: models.md
-  old: create table client (no integer primary key, full_name text); create table people (person int, first text, last text); insert into client values (1, 'Ann'); insert into people values (1, 'Bo', 'B')
+  old: create table client (number integer primary key, full_name text); create table people (person int, first text, last text); insert into client values (1, 'Ann'); insert into people values (1, 'Bo', 'B')
   base: {model: practice, connections: {north: "sqlite:legacy.db", south: "sqlite:legacy.db"}}
   after: [backup]
   holds: ["select string_agg(name, ', ' order by name) from contacts", "Ann, Bo B"]
@@ -200,12 +206,12 @@
   after: *restored
   holds: [select count(result_id) from incident, "1"]
 - page: servicenow.md
-  base: &instances {connections: {legacy: "https://me:${OLD}@old.service-now.com", crm: "https://me:${NEW}@new.service-now.com"}, tables: {incident: {omit: [caller_id, assignment_group]}}}
+  base: {connections: {legacy: "https://me:${OLD}@old.service-now.com", crm: "https://me:${NEW}@new.service-now.com"}, tables: {incident: {omit: [caller_id]}}}
   after: [delta]
   holds: [select count(result_id) from journal, "1"]
 - page: servicenow.md
   under: [tables, journal]
-  base: {connections: {legacy: "https://me:${OLD}@old.service-now.com", crm: "https://me:${NEW}@new.service-now.com"}, tables: {incident: {}, journal: {from: incident/journal, to: incident/journal}}}
+  base: {connections: {legacy: "https://me:${OLD}@old.service-now.com", crm: "https://me:${NEW}@new.service-now.com"}, tables: {incident: {omit: [caller_id]}, journal: {from: incident/journal, to: incident/journal}}}
   after: *restored
   holds: ["select result_raw_content ->> 'value' ~ ':\\nhello$' from journal", t]
 - page: attachments.md
@@ -213,7 +219,7 @@
   base:
     destination: desk
     connections: {desk: "https://desk.example.com/api", was: "https://me:${OLD}@old.service-now.com", now: "https://me:${NEW}@new.service-now.com"}
-    tables: {incident: {source: was, destination: now}}
+    tables: {incident: {source: was, destination: now, omit: [caller_id]}}
   files: {docs/a.txt: a}
   after: *restored
   holds: [select count(result_id) from matters_attachments, "1"]

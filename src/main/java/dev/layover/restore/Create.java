@@ -38,6 +38,7 @@ final class Create implements Operation<PlannedRow> {
   private final Migration migration;
   private final Tier tier;
   private final boolean mayEcho;
+  private final LateReferences lateReferences;
   private final Map<Target, Target> targets = new ConcurrentHashMap<>();
 
   private record Ready(int position, PlannedRow row, Translation translation, NewRecord record) {}
@@ -47,6 +48,7 @@ final class Create implements Operation<PlannedRow> {
     this.mayEcho = mayEcho;
     this.migration = migration;
     this.tier = tier;
+    lateReferences = new LateReferences(migration.staging, migration.writeBack::flush, tier);
   }
 
   @Override
@@ -84,8 +86,13 @@ final class Create implements Operation<PlannedRow> {
   }
 
   @Override
+  public void written(List<PlannedRow> rows, List<Result> results) {
+    lateReferences.remember(rows, results);
+  }
+
+  @Override
   public Attempt prepare(List<PlannedRow> rows) {
-    LateReferences.resolve(migration.staging, migration.writeBack::flush, tier, rows);
+    lateReferences.resolve(rows);
     Map<List<Long>, PlannedRow> knotted = new HashMap<>();
     rows.stream()
         .filter(row -> row.knot() != 0)

@@ -136,7 +136,7 @@ final class Match implements Operation<PlannedRow> {
 
   @Override
   public Attempt prepare(List<PlannedRow> rows) {
-    LateReferences.resolve(migration.staging, migration.writeBack::flush, tier, rows);
+    new LateReferences(migration.staging, migration.writeBack::flush, tier).resolve(rows);
     Map<PlannedRow, Result> results = new HashMap<>();
     List<Sought> sought = new ArrayList<>();
     for (PlannedRow row : rows) {

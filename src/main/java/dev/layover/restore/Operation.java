@@ -43,4 +43,7 @@ interface Operation<R extends Outgoing> {
     /** One result for each row, in order. */
     List<Result> write(RecordAccess session);
   }
+
+  /** Is told of rows whose transaction has been seen to commit. */
+  default void written(List<R> rows, List<Result> results) {}
 }

@@ -53,6 +53,7 @@ final class TransactionPath<R extends Outgoing> implements WritePath<R> {
                     record(
                         piece, piece.stream().map(row -> operation.rejected(row, why)).toList())))
         .run(rows);
+
     return all;
   }
 
@@ -97,6 +98,7 @@ final class TransactionPath<R extends Outgoing> implements WritePath<R> {
       lock.unlock();
     }
     migration.journal.confirm(open);
+    operation.written(rows, results);
     return results;
   }
 

@@ -1,6 +1,7 @@
 package dev.layover.restore;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Codes;
 import dev.layover.connector.Held;
@@ -46,8 +47,8 @@ public final class Undo {
         where table_id = {id} and row_id = any ((select row_ids from entry)::bigint[]) and not exists (select from {stage} s where s.row_id = d.row_id)),
       since as (
         select l.id, l.run_id, l.action, l.undoes, v.* from layover.journal l, unnest(l.row_ids, l.verbs, l.result_ids, l.held, l.before) v(row_id, verb, result_id, held, before)
-        where l.table_id = {id} and l.id > {entry} and l.state = 'recorded' and v.held is not null
-          and l.row_ids && array(select row_id from staged where result_entry > {entry})),
+        where l.id = any ('{later}'::bigint[] || array(select distinct result_entry from staged)) and l.id > {entry} and l.state = 'recorded'
+        and v.held is not null and v.row_id in (select row_id from staged where result_entry > {entry})),
       later as (
         select row_id, max(run_id) as run_id, bool_or(action = 'create') as made_again from since a
         where action in ('create', 'update') and (action = 'create' or before is not null)
@@ -63,6 +64,18 @@ public final class Undo {
         and (u.verb <> 'linked' or s.result_id <> '')
         and (u.held is not null or (coalesce(s.result_id, '') = '' and s.status_referencecode not in ('IN_DOUBT', 'CONFLICT')))
       order by u.n desc""";
+
+  /**
+   * For each of a run's entries, the later ones that wrote any of its rows. Asking for each in turn
+   * would take quadratic time.
+   */
+  private static final String LATER =
+      """
+    select j.id, array_agg(distinct l.id)::text
+    from (select id, unnest(row_ids) as row_id from layover.journal where id in ({entries})) j
+      join (select id, unnest(row_ids) as row_id from layover.journal
+        where table_id = {id} and state = 'recorded' and held is not null and (run_id <> {run} or action <> 'create')) l on l.row_id = j.row_id and l.id > j.id
+    group by 1""";
 
   private record Part(
       long entry, int tableId, String action, String mapping, long rows, long bytes) {}
@@ -194,6 +207,26 @@ public final class Undo {
             "not exists (select from layover.journal j where j.id = s.result_entry and j.action = 'create' and j.run_id = "
                 + target
                 + ")");
+    Map<Long, String> later =
+        sql
+            .without(
+                "nestloop",
+                () ->
+                    sql.list(
+                        Template.fill(
+                            LATER,
+                            Map.of(
+                                "id",
+                                table.id(),
+                                "run",
+                                target,
+                                "entries",
+                                parts.stream()
+                                    .map(part -> Long.toString(part.entry()))
+                                    .collect(joining(", ")))),
+                        row -> Map.entry(row.getLong(1), row.getString(2))))
+            .stream()
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     boolean inOrder =
         operation.refersToItself()
             || sql.exists(
@@ -212,11 +245,22 @@ public final class Undo {
                         new Pass.Work<>(
                             inOrder ? part.entry() : 0L,
                             10 * Math.max(part.bytes(), migration.project.chunkBytes()),
-                            List.of(() -> read(table, heading, part.entry(), shared))))));
+                            List.of(
+                                () ->
+                                    read(
+                                        table,
+                                        heading,
+                                        part.entry(),
+                                        later.getOrDefault(part.entry(), "{}"),
+                                        shared))))));
   }
 
   private List<Written> read(
-      StagedTable table, Entry.Heading heading, long entry, Map<String, Rejection> shared) {
+      StagedTable table,
+      Entry.Heading heading,
+      long entry,
+      String later,
+      Map<String, Rejection> shared) {
     migration.staging.borrow(
         borrowed -> {
           Echo.expand(borrowed, "id = " + entry);
@@ -229,7 +273,16 @@ public final class Undo {
                 () -> {
                   return borrowed.list(
                       Template.fill(
-                          ENTRY, Map.of("entry", entry, "stage", table.stage(), "id", table.id())),
+                          ENTRY,
+                          Map.of(
+                              "entry",
+                              entry,
+                              "later",
+                              later,
+                              "stage",
+                              table.stage(),
+                              "id",
+                              table.id())),
                       row -> {
                         Verb verb = Verb.of(row.getString("verb"));
                         String held = row.getString("held");

@@ -10,13 +10,14 @@ import java.util.Map;
 
 /** What each verb of the journal does to a staged row. */
 final class WriteBackSql {
+  /** Without the rows that {@link #UPDATE_ECHOED} has done. */
   private static final String RESULTS =
       """
-      (select id as entry, reference_code, opening, unnest(row_ids) as row_id, unnest(verbs) as verb, unnest(targets) as target,
+      (select * from (select id as entry, reference_code, opening, echo is not null as echoed, unnest(row_ids) as row_id, unnest(verbs) as verb, unnest(targets) as target,
               unnest(result_ids) as result_id, unnest(coalesce(after, held)) as record,
               unnest(codes) as code, unnest(subjects) as subject, unnest(details) as detail
-       from (select *, layover.log(null, written_at, 'run ' || run_id || ': ') as opening from layover.journal where id in ({ids}) offset 0) j
-       order by row_id) e""";
+       from (select *, layover.log(null, written_at, 'run ' || run_id || ': ') as opening from layover.journal where id in ({ids}) offset 0) j) u
+      where not echoed or result_id is null order by row_id) e""";
 
   /** The row still has the result that the write took it to have. */
   private static final String OURS =

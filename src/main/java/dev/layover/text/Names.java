@@ -23,7 +23,11 @@ public final class Names {
 
   /** {@code InvoiceLine} and {@code Invoice line} become {@code invoice_line}. */
   public static String snake(String name) {
-    String words = WORD_START.matcher(name).replaceAll("_").toLowerCase(Locale.ROOT);
+    // A capital that has no small form starts a word once its neighbours are small.
+    String words =
+        WORD_START
+            .matcher(WORD_START.matcher(name).replaceAll("_").toLowerCase(Locale.ROOT))
+            .replaceAll("_");
     return words
         .replaceAll("^[^\\p{L}\\p{N}_]+|[^\\p{L}\\p{M}\\p{N}_]+$", "")
         .replaceAll("[^\\p{L}\\p{M}\\p{N}_]+", "_");

@@ -51,7 +51,8 @@ class SqlScriptTest {
             script -> {
               String cut =
                   SqlScript.split(script).stream().map(SqlScript.Part::text).collect(joining());
-              assertThat(cut.replaceAll("[;\\s]", "")).isEqualTo(script.replaceAll("[;\\s]", ""));
+              assertThat(cut.replaceAll("[;\\p{javaWhitespace}]", ""))
+                  .isEqualTo(script.replaceAll("[;\\p{javaWhitespace}]", ""));
               assertThat(SqlScript.replaceVariables(script, name -> ":" + name)).isEqualTo(script);
             });
   }

@@ -93,16 +93,15 @@ class StagedNamesTest {
             .distinct()
             .toList();
 
-    assertThat(names)
-        .allSatisfy(
-            name -> {
-              assertThat(StagedNames.column(StagedNames.column(name)))
-                  .as(name)
-                  .isEqualTo(StagedNames.column(name));
-              assertThat(StagedNames.table(StagedNames.table(name)))
-                  .as(name)
-                  .isEqualTo(StagedNames.table(name));
-            });
+    names.forEach(
+        name -> {
+          assertThat(StagedNames.column(StagedNames.column(name)))
+              .as(name)
+              .isEqualTo(StagedNames.column(name));
+          assertThat(StagedNames.table(StagedNames.table(name)))
+              .as(name)
+              .isEqualTo(StagedNames.table(name));
+        });
     try (Sql sql = Database.postgres("").connector().get()) {
       assertThat(
               sql.texts(

@@ -2,26 +2,59 @@ package dev.layover.restore.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.connector.ResultIds;
 import dev.layover.mapping.Mapping;
 import dev.layover.mapping.Reference;
 import dev.layover.restore.order.Tier;
+import dev.layover.staging.Result;
 import dev.layover.staging.Staging;
+import dev.layover.staging.Verb;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /** Looks up the results of rows that were created after the plan was made. */
 public final class LateReferences {
-  private LateReferences() {}
+  private static final int MOST_REMEMBERED = 10_000;
 
-  /**
-   * Fills in the rows' references to their own tier. {@code writeBack} must bring staging up to
-   * date.
-   */
-  public static void resolve(
-      Staging staging, Runnable writeBack, Tier tier, List<PlannedRow> rows) {
+  private record Row(int table, long id) {}
+
+  private final Staging staging;
+  private final Runnable writeBack;
+  private final Tier tier;
+
+  /** The latest result ids, so that a long chain need not be written back link by link. */
+  private final Map<Row, String> recent = new ConcurrentHashMap<>();
+
+  /** {@code writeBack} must bring staging up to date. */
+  public LateReferences(Staging staging, Runnable writeBack, Tier tier) {
+    this.staging = staging;
+    this.writeBack = writeBack;
+    this.tier = tier;
+  }
+
+  /** Takes one result for each row. */
+  public void remember(List<PlannedRow> rows, List<Result> results) {
+    if (tier.refersToItself()) {
+      if (recent.size() > MOST_REMEMBERED) {
+        recent.clear();
+      }
+      for (int i = 0; i < rows.size(); i++) {
+        Result result = results.get(i);
+        if (result.verb() == Verb.CREATED && result.held() != null) {
+          recent.put(
+              new Row(rows.get(i).mapping().staged().id(), result.rowId()),
+              result.held().resultId());
+        }
+      }
+    }
+  }
+
+  /** Fills in the rows' references to their own tier. */
+  public void resolve(List<PlannedRow> rows) {
     for (Mapping mapping : tier.tables()) {
       for (int i = 0; i < mapping.references().size(); i++) {
         int index = i;
@@ -34,15 +67,13 @@ public final class LateReferences {
                         row ->
                             row.mapping().name().equals(mapping.name())
                                 && row.waitsFor(index)
-                                && !row.defers(index))
+                                && !row.defers(index)
+                                && !recall(row, index, reference))
                     .toList();
         if (!waiting.isEmpty()) {
           writeBack.run();
           Map<Long, String[]> found =
-              lookUp(
-                  staging,
-                  reference,
-                  waiting.stream().mapToLong(row -> row.target(index)).toArray());
+              lookUp(reference, waiting.stream().mapToLong(row -> row.target(index)).toArray());
           for (PlannedRow row : waiting) {
             String[] values = found.getOrDefault(row.target(index), new String[0]);
             IntStream.range(0, values.length)
@@ -53,7 +84,19 @@ public final class LateReferences {
     }
   }
 
-  private static Map<Long, String[]> lookUp(Staging staging, Reference reference, long[] rowIds) {
+  private boolean recall(PlannedRow row, int index, Reference reference) {
+    String resultId = recent.get(new Row(reference.table().id(), row.target(index)));
+    if (resultId == null || reference.slots().stream().anyMatch(slot -> slot.keyPart() < 0)) {
+      return false;
+    }
+    for (int i = 0; i < reference.slots().size(); i++) {
+      Reference.Slot slot = reference.slots().get(i);
+      row.translate(index, i, ResultIds.split(resultId, slot.keySize()).get(slot.keyPart()));
+    }
+    return true;
+  }
+
+  private Map<Long, String[]> lookUp(Reference reference, long[] rowIds) {
     String values =
         reference.slots().stream()
             .map(slot -> ReferenceKeys.value(slot, "result_id", "result_raw_content"))
