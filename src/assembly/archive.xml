@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- One platform's archive. A relative folder is that platform's own, under target/platforms. -->
+<!-- One platform's archive. Folders are relative to that platform's own, under target/platforms. -->
 <assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
   <id>archive</id>
   <baseDirectory>layover-${project.version}</baseDirectory>
@@ -22,22 +22,15 @@
       <fileMode>0644</fileMode>
     </fileSet>
     <fileSet>
-      <directory>${project.basedir}/src/main/dist/bin</directory>
+      <directory>../../dist/bin</directory>
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
     </fileSet>
     <fileSet>
-      <directory>${project.basedir}/src/main/dist/licenses</directory>
-      <outputDirectory>licenses</outputDirectory>
-    </fileSet>
-    <fileSet>
-      <directory>${project.basedir}</directory>
+      <directory>../../dist</directory>
       <outputDirectory>.</outputDirectory>
-      <includes>
-        <include>README.md</include>
-        <include>LICENSE</include>
-        <include>docs/*</include>
-      </includes>
+      <excludes><exclude>bin/**</exclude></excludes>
+      <fileMode>0644</fileMode>
     </fileSet>
   </fileSets>
 </assembly>

@@ -1,5 +1,6 @@
 """Answers Layover's requests, one line of JSON each way."""
 
+import ctypes
 import json
 import os
 import signal
@@ -16,6 +17,11 @@ from .values import Message, describe
 
 def end_with_parent(parent: int) -> None:
     """A script that hangs must not outlive a Layover that was killed."""
+    if sys.platform == "win32":
+        # There a process keeps its dead parent's id.
+        kernel, synchronize = ctypes.windll.kernel32, 0x100000
+        if kernel.WaitForSingleObject(kernel.OpenProcess(synchronize, False, parent), -1) == 0:
+            os._exit(1)
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)

@@ -109,6 +109,6 @@ record Arrival(TableSpec spec, Shape shape, String relation, long rows) {
   }
 
   static boolean isUnfiltered(Intake intake) {
-    return intake.job.extract().file() != null && intake.job.spec().supply().filter() != null;
+    return intake.job.extract().findings() != null && intake.job.spec().supply().filter() != null;
   }
 }

@@ -39,9 +39,9 @@ public final class Backup {
    * @param withPlaybook whether to replay it even if it has never run; one that has is always
    *     replayed
    * @param resuming whether to keep the rows that an interrupted backup read
-   * @param rehearsal whether to roll everything back
+   * @param dryRun whether to roll everything back
    */
-  public record Manner(int threads, boolean withPlaybook, boolean resuming, boolean rehearsal) {}
+  public record Manner(int threads, boolean withPlaybook, boolean resuming, boolean dryRun) {}
 
   public Backup(
       Project project, Connectors connectors, Staging staging, Progress progress, StopSignal stop) {
@@ -74,14 +74,14 @@ public final class Backup {
             ? Playbook.read(project)
             : new Playbook(List.of());
     Map<String, StagedTable> staged = StagedTable.all(sql);
-    boolean resumable = manner.resuming() && !manner.rehearsal();
+    boolean resumable = manner.resuming() && !manner.dryRun();
     String worthless = "fingerprint is null or not " + among(project.tables());
     List<List<Intake>> intakes = new ArrayList<>();
     try {
       new Harvest(project, staging, progress, stop, resumable, manner.threads())
           .read(connectors, tables, intakes);
       return sql.inTransaction(
-          manner.rehearsal(),
+          manner.dryRun(),
           () -> {
             List<Arrival> arrivals = new ArrayList<>();
             for (List<Intake> own : intakes) {

@@ -88,7 +88,7 @@ record FileRows(
    * left out.
    */
   Extract listed(TableSpec spec, Extract rows, List<String> key) {
-    if (rows.file() != null && spec.supply().filter() != null && !files.isInOwnRows()) {
+    if (rows.findings() != null && spec.supply().filter() != null && !files.isInOwnRows()) {
       throw files.refuse(
           "can have a \"filter:\" only where they come from a database. Leave rows out with SQL instead.");
     }

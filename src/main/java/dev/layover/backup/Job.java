@@ -33,7 +33,7 @@ record Job(
 
   /** What was guessed or left out in reading it. */
   List<String> notes() {
-    Extract.Findings file = extract.file();
+    Extract.Findings file = extract.findings();
     return file == null
         ? List.of()
         : file.notes().stream().map(note -> file.settings().get("from") + ": " + note).toList();

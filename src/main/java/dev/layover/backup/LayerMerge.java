@@ -96,6 +96,8 @@ final class LayerMerge {
             + " s set "
             + settings
             + first
+            // A table that this very transaction has staged would keep a stamp that fits.
+            + ", row_stamp = null"
             + pairs
             + " where s.row_id = n.row_id and ("
             + differs(columns)

@@ -184,7 +184,7 @@ final class Sources implements AutoCloseable {
         false,
         packed.relation(),
         plain.rows(),
-        plain.file());
+        plain.findings());
   }
 
   private Extract asGiven(TableSpec spec, String name) {

@@ -213,6 +213,6 @@ final class ConflictsCommand extends TablesCommand {
   }
 
   private static String cell(@Nullable String value) {
-    return value == null ? "NULL" : Words.brief(value, 40);
+    return TextTable.cell(value, 40);
   }
 }

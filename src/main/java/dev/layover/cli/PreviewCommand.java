@@ -112,6 +112,6 @@ final class PreviewCommand extends TablesCommand {
   }
 
   private static String shown(@Nullable String value) {
-    return value == null ? "NULL" : value.isBlank() ? "\"" + value + "\"" : Words.brief(value, 60);
+    return TextTable.cell(value, 60);
   }
 }

@@ -30,7 +30,7 @@ final class StatusView {
   static void printCounts(Status status, PrintWriter out) {
     List<State> states =
         Arrays.stream(State.values()).filter(state -> status.rows(state) > 0).toList();
-    boolean anyAdded = status.tables().stream().anyMatch(census -> added(census) != 0);
+    boolean anyAdded = status.tables().stream().anyMatch(census -> census.added() != 0);
     List<String> headings =
         new ArrayList<>(
             anyAdded ? List.of("Table", "Read", "Added", "Rows") : List.of("Table", "Rows"));
@@ -38,14 +38,15 @@ final class StatusView {
     TextTable table = new TextTable(headings);
     for (Census census : status.tables()) {
       // A model's table that no source fills.
-      if (census.rows(count -> true) == 0
+      if (census.rows() == 0
           && census.table().shape().columns().stream()
               .allMatch(part -> part.declared().isEmpty())) {
         continue;
       }
       List<Long> numbers =
-          new ArrayList<>(anyAdded ? List.of(census.table().rowsRead(), added(census)) : List.of());
-      numbers.add(census.rows(count -> true));
+          new ArrayList<>(
+              anyAdded ? List.of(census.table().rowsRead(), census.added()) : List.of());
+      numbers.add(census.rows());
       states.forEach(state -> numbers.add(census.rows(state)));
       table.add(Stream.concat(Stream.of(census.table().name()), numbers.stream()).toArray());
     }
@@ -62,8 +63,8 @@ final class StatusView {
               "read",
               census.table().rowsRead(),
               "added",
-              added(census));
-      table.putAll(counts(census.rows(count -> true), census::rows));
+              census.added());
+      table.putAll(counts(census.rows(), census::rows));
       tables.add(table);
     }
     return Subcommand.object(
@@ -88,10 +89,6 @@ final class StatusView {
         .forEach(
             state -> counts.put(state.name().toLowerCase(Locale.ROOT), inState.applyAsLong(state)));
     return counts;
-  }
-
-  private static long added(Census census) {
-    return census.rows(count -> true) - census.table().rowsRead();
   }
 
   static List<String> advice(Project project, Status status) {

@@ -104,4 +104,11 @@ final class TextTable {
     rows.clear();
     started = true;
   }
+
+  /** A value in at most so many characters, with a null and a blank to be seen. */
+  static String cell(@Nullable String value, int most) {
+    return value == null
+        ? "NULL"
+        : value.isBlank() ? "\"" + value + "\"" : Words.brief(value, most);
+  }
 }

@@ -198,6 +198,6 @@ final class TraceCommand extends ProjectCommand {
   }
 
   private static String shown(@Nullable String value) {
-    return value == null ? "NULL" : value.isBlank() ? "\"" + value + "\"" : Words.brief(value, 40);
+    return TextTable.cell(value, 40);
   }
 }

@@ -30,7 +30,7 @@ public record Constraints(
   /** For a system that does not say. */
   public static Constraints unknown() {
     return new Constraints(
-        Map.of(), Map.of(), Map.of(), List.of("whatever the application itself demands"), true);
+        Map.of(), Map.of(), Map.of(), List.of("whatever the application itself demands"), false);
   }
 
   /**

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param estimatedRows a guess for the progress bar; 0 if there is none
  * @param resumes whether a read can start from a bookmark
  * @param version what has to be the same for rows that were read earlier to be kept
- * @param file null for a database. A file has no engine to filter it, and an API no exact one: with
- *     a filter they give more rows than it takes
+ * @param findings null for a database. A file has no engine to filter it, and an API no exact one:
+ *     with a filter they give more rows than it takes
  */
 public record Extract(
     List<Column> columns,
@@ -21,7 +21,7 @@ public record Extract(
     boolean resumes,
     String version,
     Rows rows,
-    @Nullable Findings file) {
+    @Nullable Findings findings) {
 
   /** Reads the rows. */
   public interface Rows {
@@ -41,7 +41,7 @@ public record Extract(
   }
 
   /**
-   * What was found by looking at a file.
+   * What was found by looking at a file or an API.
    *
    * @param notes what was guessed or left out; reading the rows may add more
    * @param settings the keys of {@code layover.yml} that say the same, with their values
@@ -49,6 +49,6 @@ public record Extract(
   public record Findings(Map<String, String> settings, Collection<String> notes, Origin origin) {}
 
   public Origin origin() {
-    return file == null ? Origin.DATABASE : file.origin();
+    return findings == null ? Origin.DATABASE : findings.origin();
   }
 }

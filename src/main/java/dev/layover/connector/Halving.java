@@ -25,9 +25,7 @@ public final class Halving<T> {
     this.rejected = rejected;
   }
 
-  /** Returns whether every item went through. */
-  public boolean run(List<T> items) {
-    boolean clean = true;
+  public void run(List<T> items) {
     int size = items.size();
     for (int from = 0; from < items.size(); ) {
       int to = (int) Math.min(items.size(), (long) from + size);
@@ -39,7 +37,7 @@ public final class Halving<T> {
       try {
         attempt.accept(piece);
       } catch (RejectedException e) {
-        clean = false;
+
         done = narrow(piece, e);
       }
       // Bad items tend to keep their distance, and all that follows one in its piece is sent in
@@ -47,20 +45,17 @@ public final class Halving<T> {
       size = Math.max(2 * done, size / 2);
       from += done;
     }
-    return clean;
   }
 
   /** Settles the start of a piece that failed, and returns how many items that was. */
   private int narrow(List<T> piece, RejectedException failure) {
     int suspect = failure.suspect();
-    if (suspect >= 0 && suspect < piece.size() && knot.applyAsInt(piece.get(suspect)) == 0) {
-      List<T> one = piece.subList(suspect, suspect + 1);
-      // It may have failed only for the sake of an earlier item that is not there after all.
-      if (run(piece.subList(0, suspect))) {
-        rejected.accept(one, failure.rejection());
-      } else {
-        run(one);
-      }
+    if (suspect >= 0
+        && suspect < piece.size()
+        && piece.size() > 1
+        && knot.applyAsInt(piece.get(suspect)) == 0) {
+      run(piece.subList(0, suspect));
+      run(piece.subList(suspect, suspect + 1));
       return suspect + 1;
     }
     int cut = cut(piece);

@@ -25,4 +25,9 @@ public record Request(
   public static Request whole(FileOptions file) {
     return new Request(null, ALL, 1, 1, file, 1, null);
   }
+
+  /** For a source that leaves the filter, or some of it, to staging. */
+  public long limitBeforeFilter() {
+    return filter == null ? limit : ALL;
+  }
 }

@@ -114,13 +114,6 @@ public final class Fit {
     return kind == Kind.TIMESTAMPTZ ? spelt.replaceFirst("\\+00$", "+00:00") : spelt;
   }
 
-  /** A value as people, and SQL's casts, read it. */
-  public static @Nullable String plainText(Value value) {
-    return value.text() != null && value.kind() == Kind.BOOLEAN
-        ? Boolean.toString(value.text().equals("t"))
-        : value.text();
-  }
-
   /** SQLite would keep any text, and others say less of what is wrong with it. */
   private String requireRead(String value) {
     Kind wanted = type.intended();

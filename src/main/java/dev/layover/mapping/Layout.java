@@ -3,7 +3,6 @@ package dev.layover.mapping;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Column;
-import dev.layover.connector.Kind;
 import dev.layover.connector.Origin;
 import dev.layover.connector.Table;
 import dev.layover.project.Attachments;
@@ -18,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -171,7 +169,9 @@ public final class Layout {
         name ->
             key.contains(name)
                 && (replaced.containsKey(name)
-                    || (key.size() == 1 && !generated.isEmpty() && isSurrogate(name)));
+                    || (key.size() == 1
+                        && !generated.isEmpty()
+                        && Pairing.isSurrogate(spec, staged, name)));
     return staged.columns().keySet().stream()
         .filter(
             name ->
@@ -188,17 +188,6 @@ public final class Layout {
     return replaced.keySet().stream()
         .filter(name -> !generated.contains(replaced.get(name)))
         .toList();
-  }
-
-  /** A number or a UUID means nothing once a row has a new key; a code may. */
-  private boolean isSurrogate(String name) {
-    return spec.model() != null
-        || Set.of(Kind.INTEGER, Kind.UUID).contains(Kind.ofStaged(staged.type(name)))
-        || staged
-            .shape()
-            .column(name)
-            .filter(part -> part.declared().matches("(?i)\\w*int(eger)?"))
-            .isPresent();
   }
 
   /** The destination's columns that get a staged column as it is, each with that column. */

@@ -92,11 +92,10 @@ public final class Pairing {
                         : Stream.empty())
             .toList();
     List<String> key = staged.key(spec);
-    // A number or a UUID means nothing once the record has a new key; a code may.
+
     boolean replaced =
         key.size() == 1
-            && (spec.model() != null
-                || Set.of(Kind.INTEGER, Kind.UUID).contains(Kind.ofStaged(staged.type(key.get(0)))))
+            && isSurrogate(spec, staged, key.get(0))
             && spec.references().stream().noneMatch(reference -> reference.columns().equals(key));
     Table named = table.with(fields);
     List<String> rest =
@@ -120,5 +119,16 @@ public final class Pairing {
                       : name.equals(Names.snake(source) + "_") ? Names.snake(source) : name;
                 })
             .toList());
+  }
+
+  /** A number or a UUID means nothing once a row has a new key; a code may. */
+  static boolean isSurrogate(TableSpec spec, StagedTable staged, String name) {
+    return spec.model() != null
+        || Set.of(Kind.INTEGER, Kind.UUID).contains(Kind.ofStaged(staged.type(name)))
+        || staged
+            .shape()
+            .column(name)
+            .filter(part -> part.declared().matches("(?i)\\w*int(eger)?"))
+            .isPresent();
   }
 }

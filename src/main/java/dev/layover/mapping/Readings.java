@@ -48,13 +48,13 @@ public final class Readings {
     origin = shape.origin();
     Spellings spellings = spec.spellings();
     Map.of(
-            Spelling.DATE_ORDER,
+            SpellingSurvey.DATE_ORDER,
             spellings.dateOrder(),
-            Spelling.DECIMAL_MARK,
+            SpellingSurvey.DECIMAL_MARK,
             spellings.decimalMark(),
-            Spelling.FIRST_YEAR,
+            SpellingSurvey.FIRST_YEAR,
             spellings.firstYear(),
-            Spelling.CURRENCY,
+            SpellingSurvey.CURRENCY,
             spellings.currency())
         .forEach(
             (key, typed) -> {
@@ -81,19 +81,19 @@ public final class Readings {
           && wanted.kind() != Kind.MEMBER;
     }
     return wanted.kind().isNumber()
-        ? stated(Spelling.DECIMAL_MARK, wanted.column()) != null
+        ? stated(SpellingSurvey.DECIMAL_MARK, wanted.column()) != null
         : wanted.kind().hasDate()
-            && (stated(Spelling.DATE_ORDER, wanted.column()) != null
-                || stated(Spelling.FIRST_YEAR, wanted.column()) != null);
+            && (stated(SpellingSurvey.DATE_ORDER, wanted.column()) != null
+                || stated(SpellingSurvey.FIRST_YEAR, wanted.column()) != null);
   }
 
   /** For each, an expression that gives the plain spelling, or the text as it is if it has none. */
   public Map<Wanted, String> of(Collection<Wanted> columns) {
-    Map<Wanted, Spelling> spellings = new LinkedHashMap<>();
+    Map<Wanted, SpellingSurvey> spellings = new LinkedHashMap<>();
     columns.stream()
-        .filter(wanted -> Spelling.matters(wanted.kind()))
-        .forEach(wanted -> spellings.put(wanted, new Spelling(wanted.kind(), origin)));
-    List<Spelling> inOrder = List.copyOf(spellings.values());
+        .filter(wanted -> SpellingSurvey.matters(wanted.kind()))
+        .forEach(wanted -> spellings.put(wanted, new SpellingSurvey(wanted.kind(), origin)));
+    List<SpellingSurvey> inOrder = List.copyOf(spellings.values());
     if (!inOrder.isEmpty()) {
       sql.copyOut(
           "select "
@@ -105,10 +105,10 @@ public final class Readings {
             IntStream.range(0, values.length).forEach(i -> inOrder.get(i).see(values[i]));
           });
     }
-    boolean presumesPoint = Spelling.presumesPoint(inOrder);
+    boolean presumesPoint = SpellingSurvey.presumesPoint(inOrder);
     Map<Wanted, String> expressions = new HashMap<>();
     for (Wanted wanted : columns) {
-      Spelling spelling = spellings.get(wanted);
+      SpellingSurvey spelling = spellings.get(wanted);
       String function =
           wanted.kind() == Kind.BOOLEAN
               ? "plain_flag"
@@ -122,22 +122,22 @@ public final class Readings {
     return expressions;
   }
 
-  private String spelt(Wanted wanted, Spelling spelling, boolean presumesPoint) {
+  private String spelt(Wanted wanted, SpellingSurvey spelling, boolean presumesPoint) {
     String column = wanted.column();
     // Where nothing is found, any answer gives the same values.
     Map<String, String> known =
         new HashMap<>(
             Map.of(
-                Spelling.DATE_ORDER,
+                SpellingSurvey.DATE_ORDER,
                 "dmy",
-                Spelling.DECIMAL_MARK,
+                SpellingSurvey.DECIMAL_MARK,
                 ".",
-                Spelling.FIRST_YEAR,
+                SpellingSurvey.FIRST_YEAR,
                 "null",
-                Spelling.CURRENCY,
+                SpellingSurvey.CURRENCY,
                 ""));
     List<String> questions = new ArrayList<>();
-    for (Spelling.Finding finding : spelling.findings(presumesPoint)) {
+    for (SpellingSurvey.Finding finding : spelling.findings(presumesPoint)) {
       Optional.ofNullable(stated(finding.key(), column))
           .flatMap(answer -> spelling.against(finding.key(), answer))
           .ifPresent(
@@ -167,16 +167,16 @@ public final class Readings {
         ? "layover.plain_date("
             + quote(column)
             + ", "
-            + literal(known.get(Spelling.DATE_ORDER))
+            + literal(known.get(SpellingSurvey.DATE_ORDER))
             + ", "
-            + known.get(Spelling.FIRST_YEAR)
+            + known.get(SpellingSurvey.FIRST_YEAR)
             + ")"
         : "layover.plain_number("
             + quote(column)
             + ", "
-            + literal(known.get(Spelling.DECIMAL_MARK))
+            + literal(known.get(SpellingSurvey.DECIMAL_MARK))
             + ", "
-            + literal(known.get(Spelling.CURRENCY))
+            + literal(known.get(SpellingSurvey.CURRENCY))
             + ")";
   }
 

@@ -28,7 +28,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -101,7 +100,8 @@ final class Terms {
 
   Term of(ValueSpec value, Use use) {
     if (value instanceof ValueSpec.Name name) {
-      return columnNamed(name.name())
+      return staged
+          .readable(name.name())
           .filter(column -> column.equals(name.name()) || !isVariable(name.name()))
           .map(this::column)
           .orElseGet(() -> named(name.name(), use));
@@ -267,7 +267,7 @@ final class Terms {
     Interpreter.Compiled compiled =
         interpreter()
             .compile(
-                text, this::columnNamed, staged.columns().keySet(), declared.keySet(), use::refuse);
+                text, staged::readable, staged.columns().keySet(), declared.keySet(), use::refuse);
     List<Term> uses = new ArrayList<>(compiled.columns().stream().map(this::column).toList());
     compiled.variables().forEach(name -> uses.add(variable(name, use)));
     return late(
@@ -275,10 +275,6 @@ final class Terms {
         new Term.Formula(compiled, asTruth),
         text + (compiled.usesScript() ? scriptDigest : ""),
         uses);
-  }
-
-  private Optional<String> columnNamed(String name) {
-    return staged.readable(name);
   }
 
   private Interpreter interpreter() {

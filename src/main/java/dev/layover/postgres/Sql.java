@@ -172,12 +172,12 @@ public final class Sql implements AutoCloseable {
         });
   }
 
-  /** Does work in a transaction that is then rolled back if this is a rehearsal. */
-  public <T> T inTransaction(boolean rehearsal, Supplier<T> work) {
+  /** Does work in a transaction that is then rolled back if so asked. */
+  public <T> T inTransaction(boolean rollBack, Supplier<T> work) {
     return inTransaction(
         () -> {
           T result = work.get();
-          if (rehearsal) {
+          if (rollBack) {
             rollback();
           }
           return result;

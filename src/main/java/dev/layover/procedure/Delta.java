@@ -52,8 +52,8 @@ public final class Delta {
   /**
    * A delta may be the last before a cutover, so it keeps no rows that an interrupted backup read.
    */
-  public static Backup.Manner manner(int threads, boolean rehearsal) {
-    return new Backup.Manner(threads, true, false, rehearsal);
+  public static Backup.Manner manner(int threads, boolean dryRun) {
+    return new Backup.Manner(threads, true, false, dryRun);
   }
 
   public List<Changes> changes() {

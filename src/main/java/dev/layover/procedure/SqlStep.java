@@ -65,6 +65,10 @@ final class SqlStep {
         SqlScript.split(text(project, step)).stream()
             .filter(part -> !part.text().matches("(?i)begin|start transaction|commit"))
             .toList();
+    if (statements.stream()
+        .anyMatch(part -> part.text().matches("(?i)(rollback|abort)(\\s+(work|transaction))?"))) {
+      throw step.refuse("runs in one transaction, which a statement may not roll back.");
+    }
     try (Sql sql =
         name == null || inStaging
             ? migration.staging().connectAsUser()

@@ -19,6 +19,11 @@ public record Value(String type, @Nullable String text) {
     return Kind.ofStaged(type);
   }
 
+  /** As people, and SQL's casts, read it. */
+  public @Nullable String plainText() {
+    return text != null && kind() == Kind.BOOLEAN ? Boolean.toString(text.equals("t")) : text;
+  }
+
   /** Named values, from the JSON object that they were stored as. */
   public static Map<String, Value> readAll(String json) {
     Map<String, Value> values = new LinkedHashMap<>();

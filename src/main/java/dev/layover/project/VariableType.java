@@ -1,7 +1,6 @@
 package dev.layover.project;
 
 import dev.layover.connector.Flags;
-import dev.layover.connector.Kind;
 import dev.layover.connector.Moments;
 import dev.layover.connector.Numbers;
 import dev.layover.text.Words;
@@ -50,8 +49,7 @@ public enum VariableType {
   }
 
   public Value convert(Value value, Function<String, ? extends RuntimeException> refusal) {
-    boolean spelt = this == TEXT && value.kind() == Kind.BOOLEAN && value.text() != null;
-    return read(spelt ? Boolean.toString("t".equals(value.text())) : value.text(), refusal);
+    return read(this == TEXT ? value.plainText() : value.text(), refusal);
   }
 
   private Optional<String> plain(String text) {

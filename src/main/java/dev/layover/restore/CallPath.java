@@ -61,7 +61,7 @@ final class CallPath<R extends Outgoing> implements WritePath<R> {
       all.addAll(
           migration.destinations.with(
               piece.get(0).heading().destination(),
-              session -> call(new Rehearsal(session), piece)));
+              session -> call(new HeldBackWrites(session), piece)));
     }
     return all;
   }
@@ -72,27 +72,27 @@ final class CallPath<R extends Outgoing> implements WritePath<R> {
     return results;
   }
 
-  private List<Result> call(Rehearsal rehearsal, List<R> rows) {
+  private List<Result> call(HeldBackWrites heldBack, List<R> rows) {
 
     List<Result> results;
     try {
-      results = new ArrayList<>(operation.prepare(rows).write(rehearsal));
+      results = new ArrayList<>(operation.prepare(rows).write(heldBack));
     } catch (RejectedException e) {
       return record(
           rows, rows.stream().map(row -> operation.rejected(row, e.rejection())).toList());
     }
     int[] writes = IntStream.range(0, rows.size()).filter(i -> results.get(i).isWrite()).toArray();
     @Nullable String[] claims = new String[rows.size()];
-    IntStream.range(0, writes.length).forEach(n -> claims[writes[n]] = rehearsal.claim(n));
+    IntStream.range(0, writes.length).forEach(n -> claims[writes[n]] = heldBack.claim(n));
     List<Long> ids = migration.calls.add(run, lines(rows, results), Arrays.asList(claims));
     if (writes.length == 0) {
       return results;
     }
     List<Outcome> outcomes;
     try {
-      outcomes = rehearsal.perform();
+      outcomes = heldBack.perform();
     } catch (StoppedException e) {
-      if (rehearsal.hadNoEffect()) {
+      if (heldBack.hadNoEffect()) {
         migration.calls.discard(ids);
       }
       throw e;
@@ -103,7 +103,7 @@ final class CallPath<R extends Outgoing> implements WritePath<R> {
       results.set(
           i,
           outcomes.get(n) instanceof Held held
-              ? checked(rows.get(i), results.get(i), rehearsal.sent(n), held)
+              ? checked(rows.get(i), results.get(i), heldBack.sent(n), held)
               : operation.rejected(rows.get(i), (Rejection) outcomes.get(n)));
       answers.put(ids.get(i), line(rows.get(i), results.get(i)));
     }

@@ -86,13 +86,13 @@ final class Create implements Operation<PlannedRow> {
   }
 
   @Override
-  public void written(List<PlannedRow> rows, List<Result> results) {
+  public void committed(List<PlannedRow> rows, List<Result> results) {
     lateReferences.remember(rows, results);
   }
 
   @Override
   public Attempt prepare(List<PlannedRow> rows) {
-    lateReferences.resolve(rows);
+    resolve(rows);
     Map<List<Long>, PlannedRow> knotted = new HashMap<>();
     rows.stream()
         .filter(row -> row.knot() != 0)
@@ -140,6 +140,11 @@ final class Create implements Operation<PlannedRow> {
         return Arrays.asList(results);
       }
     };
+  }
+
+  /** Fills in the references to rows that this pass has created. */
+  void resolve(List<PlannedRow> rows) {
+    lateReferences.resolve(rows);
   }
 
   private Ready translate(int position, PlannedRow row, Map<List<Long>, PlannedRow> knotted) {

@@ -18,7 +18,6 @@ import dev.layover.connector.UnavailableException;
 import dev.layover.mapping.Mapping;
 import dev.layover.project.TableSpec;
 import dev.layover.restore.order.Tier;
-import dev.layover.restore.plan.LateReferences;
 import dev.layover.restore.plan.Plan;
 import dev.layover.restore.plan.PlannedRow;
 import dev.layover.restore.plan.Translation;
@@ -54,14 +53,10 @@ final class Match implements Operation<PlannedRow> {
   /** A row, and its key as the destination spells it; empty if any part is blank. */
   private record Sought(PlannedRow row, Translation translation, List<String> key) {}
 
-  private final Migration migration;
-  private final Tier tier;
   private final Create create;
   private final Map<Plan, Rule> rules = new HashMap<>();
 
   private Match(Migration migration, Tier tier, List<Plan> plans) {
-    this.migration = migration;
-    this.tier = tier;
     create = new Create(migration, tier, false);
     plans.forEach(plan -> rules.put(plan, ruleOf(plan)));
   }
@@ -135,8 +130,13 @@ final class Match implements Operation<PlannedRow> {
   }
 
   @Override
+  public void committed(List<PlannedRow> rows, List<Result> results) {
+    create.committed(rows, results);
+  }
+
+  @Override
   public Attempt prepare(List<PlannedRow> rows) {
-    new LateReferences(migration.staging, migration.writeBack::flush, tier).resolve(rows);
+    create.resolve(rows);
     Map<PlannedRow, Result> results = new HashMap<>();
     List<Sought> sought = new ArrayList<>();
     for (PlannedRow row : rows) {

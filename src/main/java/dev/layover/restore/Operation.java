@@ -45,5 +45,5 @@ interface Operation<R extends Outgoing> {
   }
 
   /** Is told of rows whose transaction has been seen to commit. */
-  default void written(List<R> rows, List<Result> results) {}
+  default void committed(List<R> rows, List<Result> results) {}
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
-import dev.layover.mapping.Fit;
 import dev.layover.mapping.Mapping;
 import dev.layover.mapping.Reference;
 import dev.layover.postgres.ServerErrors;
@@ -134,7 +133,7 @@ public final class Preview {
               new Cell(
                   field.name(),
                   source,
-                  value == null || mapping.isReference(i) ? value : Fit.plainText(row.typed(i)),
+                  value == null || mapping.isReference(i) ? value : row.typed(i).plainText(),
                   remark));
         }
       } catch (RejectedException e) {

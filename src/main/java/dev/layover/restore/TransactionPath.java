@@ -98,7 +98,7 @@ final class TransactionPath<R extends Outgoing> implements WritePath<R> {
       lock.unlock();
     }
     migration.journal.confirm(open);
-    operation.written(rows, results);
+    operation.committed(rows, results);
     return results;
   }
 

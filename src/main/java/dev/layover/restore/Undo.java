@@ -1,7 +1,6 @@
 package dev.layover.restore;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Codes;
 import dev.layover.connector.Held;
@@ -20,6 +19,7 @@ import dev.layover.staging.StagedTable;
 import dev.layover.staging.Verb;
 import dev.layover.text.Json;
 import dev.layover.text.Template;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -40,14 +40,15 @@ public final class Undo {
       done as (select v.row_id from layover.journal t, unnest(t.row_ids, t.verbs) v(row_id, verb) where t.undoes = {entry} and t.state = 'recorded' and v.verb not in ('left', 'detached')),
       unlinked as (
         select v.row_id from entry j, layover.journal c, unnest(c.row_ids) v(row_id)
-        where j.tally -> 'linked' is not null and c.run_id = j.run_id and c.table_id = j.table_id and c.tally -> 'unlinked' is not null and c.row_ids && j.row_ids),
+        where j.tally -> 'linked' is not null and c.run_id = j.run_id and c.table_id = j.table_id and c.tally -> 'unlinked' is not null and c.id = any ('{overlapping}'::bigint[])),
       staged as materialized (
         select row_id, result_id, result_entry, status_referencecode from {stage} where row_id = any ((select row_ids from entry)::bigint[])
         union all select row_id, (data ->> 'result_id'), (data ->> 'result_entry')::bigint, null from layover.deleted_row d
         where table_id = {id} and row_id = any ((select row_ids from entry)::bigint[]) and not exists (select from {stage} s where s.row_id = d.row_id)),
       since as (
         select l.id, l.run_id, l.action, l.undoes, v.* from layover.journal l, unnest(l.row_ids, l.verbs, l.result_ids, l.held, l.before) v(row_id, verb, result_id, held, before)
-        where l.id = any ('{later}'::bigint[] || array(select distinct result_entry from staged)) and l.id > {entry} and l.state = 'recorded'
+        where (l.id = any ('{overlapping}'::bigint[] || array(select distinct result_entry from staged))
+          or l.undoes = any ('{overlapping}'::bigint[])) and l.id > {entry} and l.state = 'recorded'
         and v.held is not null and v.row_id in (select row_id from staged where result_entry > {entry})),
       later as (
         select row_id, max(run_id) as run_id, bool_or(action = 'create') as made_again from since a
@@ -66,15 +67,16 @@ public final class Undo {
       order by u.n desc""";
 
   /**
-   * For each of a run's entries, the later ones that wrote any of its rows. Asking for each in turn
-   * would take quadratic time.
+   * For each of a run's entries, those that wrote any of its rows later, or left their references
+   * out. Asking for each in turn would take quadratic time.
    */
-  private static final String LATER =
+  private static final String OVERLAPPING =
       """
     select j.id, array_agg(distinct l.id)::text
-    from (select id, unnest(row_ids) as row_id from layover.journal where id in ({entries})) j
-      join (select id, unnest(row_ids) as row_id from layover.journal
-        where table_id = {id} and state = 'recorded' and held is not null and (run_id <> {run} or action <> 'create')) l on l.row_id = j.row_id and l.id > j.id
+    from (select id, unnest(row_ids) as row_id from layover.journal where run_id = {run} and table_id = {id}) j
+      join (select id, run_id = {run} and tally -> 'unlinked' is not null as unlinked, unnest(row_ids) as row_id from layover.journal
+        where table_id = {id} and state = 'recorded' and held is not null
+          and (run_id <> {run} or action <> 'create' or tally -> 'unlinked' is not null)) l on l.row_id = j.row_id and (l.id > j.id or l.unlinked)
     group by 1""";
 
   private record Part(
@@ -84,6 +86,7 @@ public final class Undo {
   private final Sql sql;
   private final Tables tables;
   private final int target;
+  private final Map<Integer, Map<Long, String>> overlappingByTable = new HashMap<>();
 
   /** By default the last run that wrote, is no undo, and has not been undone. */
   public Undo(Migration migration, @Nullable Integer run) {
@@ -207,26 +210,19 @@ public final class Undo {
             "not exists (select from layover.journal j where j.id = s.result_entry and j.action = 'create' and j.run_id = "
                 + target
                 + ")");
-    Map<Long, String> later =
-        sql
-            .without(
-                "nestloop",
-                () ->
-                    sql.list(
-                        Template.fill(
-                            LATER,
-                            Map.of(
-                                "id",
-                                table.id(),
-                                "run",
-                                target,
-                                "entries",
-                                parts.stream()
-                                    .map(part -> Long.toString(part.entry()))
-                                    .collect(joining(", ")))),
-                        row -> Map.entry(row.getLong(1), row.getString(2))))
-            .stream()
-            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    Map<Long, String> overlapping =
+        overlappingByTable.computeIfAbsent(
+            table.id(),
+            id ->
+                sql
+                    .without(
+                        "nestloop",
+                        () ->
+                            sql.list(
+                                Template.fill(OVERLAPPING, Map.of("id", id, "run", target)),
+                                row -> Map.entry(row.getLong(1), row.getString(2))))
+                    .stream()
+                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     boolean inOrder =
         operation.refersToItself()
             || sql.exists(
@@ -250,17 +246,22 @@ public final class Undo {
                                     read(
                                         table,
                                         heading,
-                                        part.entry(),
-                                        later.getOrDefault(part.entry(), "{}"),
+                                        part,
+                                        overlapping.getOrDefault(part.entry(), "{}"),
                                         shared))))));
   }
 
   private List<Written> read(
       StagedTable table,
       Entry.Heading heading,
-      long entry,
-      String later,
+      Part part,
+      String overlapping,
       Map<String, Rejection> shared) {
+    long entry = part.entry();
+    if (part.action().equals("update") && !overlapping.equals("{}")) {
+      // The run may have updated a row twice, and the second has to be seen as undone.
+      migration.writeBack.flush();
+    }
     migration.staging.borrow(
         borrowed -> {
           Echo.expand(borrowed, "id = " + entry);
@@ -277,8 +278,8 @@ public final class Undo {
                           Map.of(
                               "entry",
                               entry,
-                              "later",
-                              later,
+                              "overlapping",
+                              overlapping,
                               "stage",
                               table.stage(),
                               "id",
@@ -296,8 +297,7 @@ public final class Undo {
                                   "a later run has written it; undo that first: \"run "
                                       + row.getString("later_run")
                                       + "\"");
-                        } else if (record != null
-                            && (verb == Verb.CREATED || verb == Verb.UNLINKED)) {
+                        } else if (record != null && verb.creates()) {
                           obstacle = shared.get(record.resultId());
                         }
                         return new Written(

@@ -9,7 +9,9 @@ import dev.layover.staging.Run;
 import dev.layover.staging.Verification;
 import dev.layover.text.Words;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Verifies tables, and keeps what it finds for the report. It writes nothing to a destination. */
 public record Verify(Tables tables, int threads) {
@@ -17,7 +19,10 @@ public record Verify(Tables tables, int threads) {
   public static final String FAULTS = "not as meant";
 
   public List<Verification> all(double percent) {
-    return tables.mappings.stream().map(mapping -> one(mapping, percent)).toList();
+    Map<String, Verification.Stored> stored = Verification.all(tables.migration.sql());
+    return tables.mappings.stream()
+        .map(mapping -> one(mapping, percent, stored.get(mapping.name())))
+        .toList();
   }
 
   /**
@@ -25,10 +30,12 @@ public record Verify(Tables tables, int threads) {
    * is 0 is passed over.
    */
   public long within(Run run, ToDoubleFunction<TableSpec> percent) {
+    Map<String, Verification.Stored> stored = Verification.all(tables.migration.sql());
     long faults = 0;
     for (Mapping mapping : tables.mappings) {
       if (percent.applyAsDouble(mapping.spec()) > 0) {
-        Verification found = one(mapping, percent.applyAsDouble(mapping.spec()));
+        Verification found =
+            one(mapping, percent.applyAsDouble(mapping.spec()), stored.get(mapping.name()));
         tables
             .migration
             .scope()
@@ -54,11 +61,11 @@ public record Verify(Tables tables, int threads) {
     return faults;
   }
 
-  private Verification one(Mapping mapping, double percent) {
+  private Verification one(Mapping mapping, double percent, Verification.@Nullable Stored known) {
     Sql sql = tables.migration.sql();
     long entry = sql.number("select max(id) from layover.journal");
     Verification found = new ReadBack(tables.migration, mapping).run(percent, threads);
-    Verification.Stored known = Verification.all(sql).get(mapping.name());
+
     // A clean sample neither clears a fault nor undoes a whole verification.
     if (percent >= 100
         || found.faults() > 0

@@ -38,7 +38,7 @@ record Written(
     implements Outgoing {
 
   boolean created() {
-    return verb == Verb.CREATED || verb == Verb.UNLINKED;
+    return verb.creates();
   }
 
   Result result(Verb outcome) {

@@ -23,7 +23,7 @@ public final class CrossReference {
   public static String query(Project project, Sql sql, Map<String, StagedTable> staged) {
     Discretion discretion = new Discretion(project, sql, staged);
     List<String> selects = new ArrayList<>();
-    for (TableSpec spec : project.select(List.of())) {
+    for (TableSpec spec : project.tables()) {
       StagedTable table = staged.get(spec.name());
       if (table != null && spec.destination() != null) {
         selects.add(of(sql, table, spec, discretion.hidesKey(table), discretion.hidesCode(spec)));
@@ -74,12 +74,14 @@ public final class CrossReference {
             table.original()));
   }
 
-  /** A key that is kept is its own result. */
+  /** A key that is kept is its own result, or in it, or that of the rows merged into its row. */
   private static String shown(String value, boolean hidden) {
     return hidden
         ? "case when "
             + value
-            + " in (s.key, o.key) then "
+            + " in (s.key, o.key) or "
+            + value
+            + " like '[%' or s.row_merged_into is not null then "
             + Quoting.literal(Discretion.MASK)
             + " else "
             + value

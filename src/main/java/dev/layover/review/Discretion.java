@@ -47,8 +47,8 @@ final class Discretion {
     this.project = project;
     this.sql = sql;
     this.staged = staged;
-    secrets = project.passwords().stream().filter(secret -> !secret.isEmpty()).toList();
-    for (TableSpec spec : project.select(List.of())) {
+    secrets = project.passwords();
+    for (TableSpec spec : project.tables()) {
       StagedTable table = staged.get(spec.name());
       if (table != null && !spec.proof().sensitive().isEmpty()) {
         sensitive.put(

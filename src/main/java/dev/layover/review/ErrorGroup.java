@@ -44,12 +44,7 @@ public record ErrorGroup(
               Template.fill(
                   query,
                   Map.of(
-                      "state",
-                      State.OF_ROW,
-                      "stage",
-                      table.stage(),
-                      "troubled",
-                      State.among(State.FAILED, State.BLOCKED, State.CONFLICT, State.IN_DOUBT))),
+                      "state", State.OF_ROW, "stage", table.stage(), "troubled", State.troubled())),
               row -> {
                 State state = State.of(row.getString("state"));
                 String code = row.getString("code");

@@ -1,7 +1,6 @@
 package dev.layover.review;
 
 import static dev.layover.postgres.Quoting.literal;
-import static dev.layover.postgres.Quoting.quoted;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.project.Project;
@@ -9,7 +8,6 @@ import dev.layover.staging.StagedTable;
 import dev.layover.staging.State;
 import dev.layover.text.Template;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 
 /** The query that lists every row which is in trouble, for someone to work through. */
@@ -24,23 +22,25 @@ public final class ErrorRows {
   /** There must be at least one table. */
   public static String query(Project project, Collection<StagedTable> tables) {
     return tables.stream()
-        .map(table -> of(table, project.table(table.name()).map(table::key).orElse(List.of())))
+        .map(
+            table ->
+                of(table, project.table(table.name()).map(table::keyText).orElse("null::text")))
         .collect(joining("\nunion all ", "", "\norder by 1, 2"));
   }
 
-  private static String of(StagedTable table, List<String> key) {
+  private static String of(StagedTable table, String key) {
     return Template.fill(
         OF_TABLE,
         Map.of(
             "name",
             literal(table.name()) + "::text",
             "key",
-            key.isEmpty() ? "null::text" : "concat_ws(', ', " + quoted(key) + ")",
+            key,
             "state",
             State.OF_ROW,
             "stage",
             table.stage(),
             "troubled",
-            State.among(State.FAILED, State.BLOCKED, State.CONFLICT, State.IN_DOUBT)));
+            State.troubled()));
   }
 }

@@ -78,7 +78,7 @@ public record Report(
     Map<String, StagedTable> staged = StagedTable.all(sql);
     Discretion discretion = new Discretion(project, sql, staged);
     Map<String, TableSpec> specs = new LinkedHashMap<>();
-    project.select(List.of()).forEach(spec -> specs.put(spec.name(), spec));
+    project.tables().forEach(spec -> specs.put(spec.name(), spec));
     List<Census> counted =
         Stream.concat(specs.keySet().stream(), staged.keySet().stream())
             .distinct()
@@ -95,7 +95,7 @@ public record Report(
     discretion.learn(shown.stream().map(ErrorGroup::cause));
     Optional<Relations> relations = relate.apply(shown);
     Map<String, Long> rows = new LinkedHashMap<>();
-    counted.forEach(census -> rows.put(census.table().name(), census.rows(count -> true)));
+    counted.forEach(census -> rows.put(census.table().name(), census.rows()));
     List<RunRecord> runs = RunRecord.all(sql);
     List<String> notes = new ArrayList<>();
     if (discretion.hidesSomething()) {
@@ -122,7 +122,7 @@ public record Report(
             relations.map(Relations::unsent).orElse(0L),
             verified),
         counted.stream()
-            .filter(census -> restored.apply(census).isPresent() || census.rows(count -> true) > 0)
+            .filter(census -> restored.apply(census).isPresent() || census.rows() > 0)
             .map(census -> table(census, restored.apply(census).map(TableSpec::to).orElse(null)))
             .toList(),
         Diagram.of(
@@ -174,11 +174,7 @@ public record Report(
                     state == State.PENDING && destination == null ? "staged only" : state.word(),
                     census.rows(state)));
     return new Table(
-        census.table().name(),
-        destination,
-        census.table().rowsRead(),
-        census.rows(count -> true) - census.table().rowsRead(),
-        states);
+        census.table().name(), destination, census.table().rowsRead(), census.added(), states);
   }
 
   private static Cause error(

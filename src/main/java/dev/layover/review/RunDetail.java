@@ -1,6 +1,5 @@
 package dev.layover.review;
 
-import dev.layover.mapping.Fit;
 import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.project.Value;
@@ -56,7 +55,7 @@ public record RunDetail(
             id)
         .map(Value::readAll)
         .orElse(Map.of())
-        .forEach((name, value) -> variables.put(name, Fit.plainText(value)));
+        .forEach((name, value) -> variables.put(name, value.plainText()));
     return new RunDetail(
         run,
         sql.list(

@@ -42,7 +42,7 @@ public record Status(List<Census> tables) {
   }
 
   public long rows() {
-    return tables.stream().mapToLong(table -> table.rows(count -> true)).sum();
+    return tables.stream().mapToLong(table -> table.rows()).sum();
   }
 
   public boolean hasTrouble() {

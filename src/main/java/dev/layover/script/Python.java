@@ -45,7 +45,10 @@ final class Python implements AutoCloseable {
         process = PythonLauncher.start(scope.project, output, neededBy);
         printed = FileChannel.open(output);
       } finally {
-        Files.delete(output);
+        // Windows keeps a file that a process has open.
+        if (!output.toFile().delete()) {
+          output.toFile().deleteOnExit();
+        }
       }
     } catch (IOException e) {
       throw new StoppedException(

@@ -10,7 +10,7 @@ import dev.layover.connector.Request;
 import dev.layover.connector.Source;
 import dev.layover.connector.Table;
 import dev.layover.connector.UnavailableException;
-import dev.layover.mapping.Spelling;
+import dev.layover.mapping.SpellingSurvey;
 import dev.layover.postgres.CopyText;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.Shape;
@@ -42,7 +42,7 @@ final class FileSurvey {
     Extract opened = null;
     try {
       opened = source.extract(listed, Request.whole(FileOptions.in(encoding)));
-      requireNonNull(opened.file()).notes().forEach(note -> notes.add(place + ": " + note));
+      requireNonNull(opened.findings()).notes().forEach(note -> notes.add(place + ": " + note));
     } catch (RefusedException e) {
       noteFault(e);
     }
@@ -61,7 +61,7 @@ final class FileSurvey {
   /** The keys that say where the file is and how it is laid out, a line each. */
   List<String> layout() {
     Map<String, String> settings =
-        extract == null ? Map.of("from", place) : requireNonNull(extract.file()).settings();
+        extract == null ? Map.of("from", place) : requireNonNull(extract.findings()).settings();
     return settings.entrySet().stream()
         .map(
             entry ->
@@ -75,23 +75,24 @@ final class FileSurvey {
 
   /** The keys that say how to read these staged columns as values of these kinds, a line each. */
   List<String> spellings(String name, Shape shape, Map<String, Kind> wanted) {
-    Map<Integer, Spelling> spellings = new TreeMap<>();
+    Map<Integer, SpellingSurvey> spellings = new TreeMap<>();
     wanted.forEach(
         (column, kind) -> {
-          if (Spelling.matters(kind) && shape.column(column).orElseThrow().type().equals("text")) {
-            spellings.put(shape.names().indexOf(column), new Spelling(kind, shapeOrigin()));
+          if (SpellingSurvey.matters(kind)
+              && shape.column(column).orElseThrow().type().equals("text")) {
+            spellings.put(shape.names().indexOf(column), new SpellingSurvey(kind, shapeOrigin()));
           }
         });
     if (extract == null || spellings.isEmpty() || !see(extract, spellings)) {
       return List.of();
     }
-    boolean presumesPoint = Spelling.presumesPoint(spellings.values());
+    boolean presumesPoint = SpellingSurvey.presumesPoint(spellings.values());
     Map<String, StringJoiner> found = new LinkedHashMap<>();
     List<String> open = new ArrayList<>();
     spellings.forEach(
         (at, spelling) -> {
           String column = shape.names().get(at);
-          for (Spelling.Finding finding : spelling.findings(presumesPoint)) {
+          for (SpellingSurvey.Finding finding : spelling.findings(presumesPoint)) {
             if (finding.value() != null) {
               spelling
                   .explain(finding)
@@ -125,7 +126,7 @@ final class FileSurvey {
     return extract == null ? Origin.FILE : extract.origin();
   }
 
-  private boolean see(Extract rows, Map<Integer, Spelling> spellings) {
+  private boolean see(Extract rows, Map<Integer, SpellingSurvey> spellings) {
     int needed = Collections.max(spellings.keySet()) + 1;
     try {
       rows.rows()

@@ -192,22 +192,10 @@ public final class Init {
     StringJoiner keys = new StringJoiner(", ", "  " + name + ": {", "}\n");
     if (Secrets.isUsedIn(url)
         && (password == null
-            || url.matches("(?s).*(:\\$\\{\\w+}@|password=\\$\\{).*|\\$\\{\\w+}"))) {
-      keys.add("url: " + Json.write(url));
+            || url.matches("(?s).*(:\\$\\{\\w+}@|(?<!\\w)password=\\$\\{).*|\\$\\{\\w+}"))) {
+      keys.add("url: " + Json.write(withoutSecrets(name, url)));
     } else {
-      keys.add(
-          "url: "
-              + Json.write(
-                  Pattern.compile(
-                          "(?i)(\\w*(?:password|pwd|secret|token|api_?key))=(\\{(?:[^}]|}})*+}|[^&;]+)")
-                      .matcher(portable.url())
-                      .replaceAll(
-                          option -> {
-                            String variable =
-                                (name + "_" + option.group(1)).toUpperCase(Locale.ROOT);
-                            secrets.append(Secrets.line(variable, option.group(2)));
-                            return "$1=\\${" + variable + "}";
-                          })));
+      keys.add("url: " + Json.write(withoutSecrets(name, portable.url())));
       Optional.ofNullable(portable.user())
           .ifPresent(user -> keys.add("user: " + Draft.scalar(user)));
       if (password != null) {
@@ -222,5 +210,21 @@ public final class Init {
     }
     connections.append(keys);
     return given;
+  }
+
+  /** Moves each option of a URL that may be a secret to .env. */
+  private String withoutSecrets(String name, String url) {
+    return Pattern.compile(
+            "(?i)(\\w*(?:password|pwd|secret|token|api_?key)|(?<=[?&-])(?:key|sig))=(\\{(?:[^}]|}})*+}|[^&;]+)")
+        .matcher(url)
+        .replaceAll(
+            option -> {
+              if (Secrets.isUsedIn(option.group(2))) {
+                return "$0";
+              }
+              String variable = (name + "_" + option.group(1)).toUpperCase(Locale.ROOT);
+              secrets.append(Secrets.line(variable, option.group(2)));
+              return "$1=\\${" + variable + "}";
+            });
   }
 }

@@ -85,6 +85,15 @@ public record Census(StagedTable table, List<Count> counts) {
     return counts.stream().filter(which).mapToLong(Count::rows).sum();
   }
 
+  public long rows() {
+    return rows(count -> true);
+  }
+
+  /** By hand or by the playbook. */
+  public long added() {
+    return rows() - table.rowsRead();
+  }
+
   public long rows(State state) {
     return rows(count -> count.state() == state);
   }

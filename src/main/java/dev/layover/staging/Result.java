@@ -87,6 +87,6 @@ public record Result(
   /** Whether this is true only if the destination commits. */
   @JsonIgnore
   public boolean isWrite() {
-    return verb == Verb.CREATED || verb == Verb.UNLINKED || before != null;
+    return verb.creates() || before != null;
   }
 }

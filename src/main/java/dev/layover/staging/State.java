@@ -44,4 +44,9 @@ public enum State {
         + Arrays.stream(states).map(state -> literal(state.word())).collect(joining(", "))
         + ")";
   }
+
+  /** The condition that someone has to act on a row. */
+  public static String troubled() {
+    return among(Arrays.stream(values()).filter(State::isTrouble).toArray(State[]::new));
+  }
 }

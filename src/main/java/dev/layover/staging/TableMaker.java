@@ -14,7 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
-/** Makes a staged table and its original, in the caller's transaction. */
+/** Makes a staged table and its original. Only {@link #adopt} needs the caller's transaction. */
 public final class TableMaker {
   /** Layover's columns, as they follow the data in {@code create table}. */
   public static final String OWN_COLUMNS =
@@ -129,7 +129,11 @@ public final class TableMaker {
 
   /** What the names of its indexes start with. No other table's do. */
   private static String prefix(Sql sql, String bare) {
-    return "layover_" + sql.number("select ?::regclass::oid::bigint", bare);
+    return "layover_"
+        + sql.text(
+                "select left(md5(?::regclass::oid || ' ' || system_identifier), 12) from layover.home",
+                bare)
+            .orElseThrow();
   }
 
   /** Takes a bare table, whose rows are numbered from 1, for the original, and stages its rows. */

@@ -41,4 +41,8 @@ public enum Verb {
   public static Verb of(String word) {
     return valueOf(word.toUpperCase(Locale.ROOT).replace(' ', '_'));
   }
+
+  public boolean creates() {
+    return this == CREATED || this == UNLINKED;
+  }
 }

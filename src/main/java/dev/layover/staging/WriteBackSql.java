@@ -165,7 +165,15 @@ final class WriteBackSql {
       // Someone may have dropped or retyped a column since the rows were sent.
       long rows = isValid(sql, update) ? sql.execute(update) : 0;
       if (rows < echo.getValue()) {
-        Echo.expand(sql, "id in (" + ids + ")");
+        Echo.expand(
+            sql,
+            "id in (select j.id from layover.journal j, unnest(j.row_ids, j.result_ids) u(row_id, result_id) where j.id in ("
+                + ids
+                + ") and j.echo = "
+                + literal(echo.getKey())
+                + " and u.result_id is not null and not exists (select from stage."
+                + quote(table)
+                + " s where s.row_id = u.row_id and s.result_entry = j.id))");
       }
       done += rows;
     }

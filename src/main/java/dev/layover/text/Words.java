@@ -61,6 +61,7 @@ public final class Words {
   /** Hides the password of any URL in a text. */
   public static String withoutPasswords(String text) {
     return text.replaceAll("(://?[^\\s:/@]*):\\S*@", "$1:***@")
-        .replaceAll("(?i)((?:password|pwd|secret|token|api_?key)=)[^\\s&;]*", "$1***");
+        .replaceAll(
+            "(?i)((?:password|pwd|secret|token|api_?key|[?&-]key|[?&]sig)=)[^\\s&;]*", "$1***");
   }
 }

@@ -198,4 +198,20 @@ class PlaybookTest {
     replay("");
     assertThat(names()).containsExactly("contact 1", "typed", "contact 3");
   }
+
+  @Test
+  void whatItChangesInTheRunThatFirstStagesATableIsKnownAsSent() {
+    String schema = "create table t (id serial primary key, v text);";
+    Database destination = Database.postgres(schema);
+    TestProject first =
+        TestProject.init(
+                Database.postgres(schema + "insert into t values (1, 'small')"), destination)
+            .write("playbook/1.sql", "update t set v = upper(v)");
+    first.ok("delta");
+    assertThat(destination.rows("select v from t")).containsExactly("SMALL");
+
+    first.write("playbook/1.sql", "select 1").ok("delta");
+
+    assertThat(destination.rows("select v from t")).containsExactly("small");
+  }
 }

@@ -144,4 +144,23 @@ class UndoTest {
 
     assertThat(practice.destination().rows("select id from contacts")).containsExactly("90");
   }
+
+  @Test
+  void aRowThatOneRunUpdatedTwiceIsPutBack() {
+    Practice practice = Practice.of(Engine.POSTGRESQL, 2);
+    TestProject project =
+        practice
+            .project()
+            .set(
+                "procedures: {twice: {steps: [{sql: \"update matters set title = title || '1'\"}, tweak, {sql: \"update matters set title = title || '2'\"}, tweak, {sql: \"update matters set title = title || '3'\"}, tweak]}}");
+    project.ok("restore");
+    project.ok("run", "twice");
+    assertThat(practice.destination().rows("select title from matters"))
+        .allMatch(title -> title.endsWith("123"));
+
+    project.ok("undo", "--yes");
+
+    assertThat(practice.destination().rows("select title from matters"))
+        .containsExactlyInAnyOrderElementsOf(practice.source().rows("select title from matters"));
+  }
 }

@@ -147,4 +147,21 @@ class InitTest {
 
     assertThat(here.folder.toFile().list()).containsExactly("notes.db");
   }
+
+  @Test
+  void aSecretBesideAVariableInAUrlGoesToTheEnvFile() {
+    Database source = Database.postgres("create table t (id int primary key)");
+    TestProject project =
+        new TestProject(Scratch.folder())
+            .write(".env", "NAME=" + source.one("select current_database()") + "\n");
+
+    project.ok(
+        "init",
+        "--source",
+        source.url().replaceFirst("/test\\d+", "/\\${NAME}?sslpassword=hunter2&key=opens"));
+
+    assertThat(project.read("layover.yml"))
+        .doesNotContain("hunter2", "opens", TestServer.password());
+    assertThat(project.read(".env")).contains("hunter2", "opens");
+  }
 }

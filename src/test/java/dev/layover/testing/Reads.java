@@ -45,6 +45,11 @@ public final class Reads {
                       receiver.accept(line);
                     });
     return new Extract(
-        real.columns(), real.estimatedRows(), real.resumes(), real.version(), watched, real.file());
+        real.columns(),
+        real.estimatedRows(),
+        real.resumes(),
+        real.version(),
+        watched,
+        real.findings());
   }
 }

@@ -139,7 +139,7 @@ final class CallSession implements Session {
     try {
       return resource.settle(claim, lost.loss());
     } catch (RejectedException e) {
-      if (lost.isBusy() && e.rejection().code().equals(Codes.IN_DOUBT)) {
+      if (lost.isBusy() && lost.loss().isMere(e)) {
         return Optional.empty();
       }
       throw e;

@@ -121,7 +121,7 @@ final class FileSource implements Source {
         failing(file, () -> formatOf(file).open(file, partOf(table, file), request.file()));
     Map<String, String> settings = new LinkedHashMap<>(Map.of("from", table.schema()));
     settings.putAll(contents.findings().settings());
-    long limit = request.filter() == null ? request.limit() : Request.ALL;
+    long limit = request.limitBeforeFilter();
     Extract.Rows rows =
         (from, receiver) -> {
           CopyLine line = new CopyLine();

@@ -54,7 +54,7 @@ final class Gate {
     stated = interval.isZero() ? null : RateLimiter.smoothBuilder(interval).build();
   }
 
-  synchronized void cap(int atOnce) {
+  synchronized void limitCalls(int atOnce) {
     most = atOnce;
   }
 

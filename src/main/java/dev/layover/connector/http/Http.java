@@ -89,8 +89,8 @@ public final class Http {
   }
 
   /** Lets no more than so many calls out at once. */
-  public void limit(int atOnce) {
-    gate.cap(atOnce);
+  public void limitCalls(int atOnce) {
+    gate.limitCalls(atOnce);
   }
 
   public Site site() {
@@ -387,5 +387,13 @@ public final class Http {
                         endpoint.name(),
                         retry.getLastException().getMessage()))
         .build();
+  }
+
+  /** A record that is not there counts as deleted. */
+  public void delete(URI uri) {
+    Reply reply = write(Call.of("DELETE", uri));
+    if (!reply.isAbsent()) {
+      reply.orReject();
+    }
   }
 }

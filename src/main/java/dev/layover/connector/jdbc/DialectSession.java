@@ -169,7 +169,7 @@ public abstract class DialectSession extends JdbcSession {
   }
 
   @Override
-  protected List<@Nullable String> restore(Table table, List<Earlier> changes) {
+  protected List<@Nullable String> revert(Table table, List<Earlier> changes) {
     return set(
         table,
         changes.stream().map(Earlier::record).toList(),

@@ -66,7 +66,7 @@ public abstract class JdbcSession implements Session {
   protected abstract List<@Nullable String> change(Target target, List<Change> changes);
 
   /** The same for values to put back. */
-  protected abstract List<@Nullable String> restore(Table table, List<Earlier> changes);
+  protected abstract List<@Nullable String> revert(Table table, List<Earlier> changes);
 
   /** Deletes all these records, together, or throws. */
   protected abstract void remove(Table table, List<String> resultIds);
@@ -150,7 +150,7 @@ public abstract class JdbcSession implements Session {
     return isolate(
         changes,
         change -> 0,
-        piece -> readBack(table, restore(table, piece), 0),
+        piece -> readBack(table, revert(table, piece), 0),
         rejection -> rejection);
   }
 

@@ -11,7 +11,6 @@ import dev.layover.connector.Halving;
 import dev.layover.connector.Kind;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
-import dev.layover.mapping.Fit;
 import dev.layover.mapping.Mapping;
 import dev.layover.mapping.Term;
 import dev.layover.postgres.ServerErrors;
@@ -147,7 +146,7 @@ final class Evaluator {
     List<ObjectNode> rows = new ArrayList<>();
     for (Passage passage : piece) {
       ObjectNode row = Json.object().put("layover_row", passage.row.rowId());
-      late.forEach(used -> row.put(used.lateColumn(), Fit.plainText(passage.get(used))));
+      late.forEach(used -> row.put(used.lateColumn(), passage.get(used).plainText()));
       ObjectNode changed = row.putObject("layover_changed");
       passage.changed.forEach(
           (name, value) ->
@@ -155,7 +154,7 @@ final class Evaluator {
                   name,
                   isJson(name, value)
                       ? Json.read(requireNonNull(value.text()))
-                      : changed.textNode(Fit.plainText(value))));
+                      : changed.textNode(value.plainText())));
       rows.add(row);
     }
     String text =

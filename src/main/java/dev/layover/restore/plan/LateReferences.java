@@ -8,7 +8,6 @@ import dev.layover.mapping.Reference;
 import dev.layover.restore.order.Tier;
 import dev.layover.staging.Result;
 import dev.layover.staging.Staging;
-import dev.layover.staging.Verb;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +43,7 @@ public final class LateReferences {
       }
       for (int i = 0; i < rows.size(); i++) {
         Result result = results.get(i);
-        if (result.verb() == Verb.CREATED && result.held() != null) {
+        if (result.held() != null) {
           recent.put(
               new Row(rows.get(i).mapping().staged().id(), result.rowId()),
               result.held().resultId());

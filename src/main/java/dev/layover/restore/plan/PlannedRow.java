@@ -54,7 +54,7 @@ public final class PlannedRow implements Outgoing {
    */
   public boolean wasCreated() {
     String action = line[plan.baselineAt() + 2];
-    return Verb.CREATED.word().equals(action) || Verb.UNLINKED.word().equals(action);
+    return action != null && Verb.of(action).creates();
   }
 
   public Plan plan() {

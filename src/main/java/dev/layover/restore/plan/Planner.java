@@ -88,7 +88,7 @@ public final class Planner {
         EnumSet.of(Plan.Extra.BASELINE),
         extras -> {
           List<PlannedRow> rows = new ArrayList<>();
-          sql.copyOut(plan.ordered(extras), line -> rows.add(PlannedRow.of(plan, line)));
+          sql.copyOut(plan.sql().ordered(extras), line -> rows.add(PlannedRow.of(plan, line)));
           return rows;
         });
   }
@@ -113,7 +113,7 @@ public final class Planner {
                     "insert into pg_temp.layover_rows select "
                         + table.id()
                         + ", row_id from ("
-                        + restored.possiblyEdited()
+                        + restored.sql().possiblyEdited()
                         + ") c"));
     BitSet edited = new BitSet();
     if (candidates > 0) {
@@ -125,7 +125,7 @@ public final class Planner {
           EnumSet.of(Plan.Extra.BASELINE),
           extras -> {
             sql.copyOut(
-                plan.unordered(extras),
+                plan.sql().unordered(extras),
                 line -> {
                   stop.check();
                   PlannedRow row = PlannedRow.of(plan, line);
@@ -169,7 +169,9 @@ public final class Planner {
       planning(
           List.of(plan),
           extras,
-          same -> sql.number("select count(p.*) from (" + plan.unordered(extras) + " offset 0) p"));
+          same ->
+              sql.number(
+                  "select count(p.*) from (" + plan.sql().unordered(extras) + " offset 0) p"));
     }
     List<byte[]> lines = new ArrayList<>();
     long[] bytes = {0};
@@ -185,7 +187,7 @@ public final class Planner {
     hashing(
         () -> {
           sql.copyOut(
-              plan.unordered(extras),
+              plan.sql().unordered(extras),
               line -> {
                 stop.check();
                 lines.add(line);
@@ -218,7 +220,7 @@ public final class Planner {
                 "create temp table "
                     + relation
                     + " as select *, row_number() over () as n from ("
-                    + (inOrder ? plan.ordered(extras) : plan.unordered(extras))
+                    + (inOrder ? plan.sql().ordered(extras) : plan.sql().unordered(extras))
                     + ") p("
                     + columns
                     + ")"));
@@ -252,7 +254,7 @@ public final class Planner {
                         project.chunkBytes(),
                         atOnce ? receiver : units::add);
                 sql.copyOut(
-                    plan.ordered(extras),
+                    plan.sql().ordered(extras),
                     line -> {
                       stop.check();
                       packer.add(line);

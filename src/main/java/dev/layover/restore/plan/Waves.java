@@ -110,7 +110,7 @@ final class Waves {
     boolean nullable = reference.nullable();
     String query =
         "select a.row_id, b.row_id, b.batch_group > a.batch_group from ("
-            + plans.get(table).waiting(extras)
+            + plans.get(table).sql().waiting(extras)
             + ") a join (select row_id, batch_group from "
             + reference.table().stage()
             + " where "

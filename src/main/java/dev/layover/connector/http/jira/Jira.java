@@ -176,13 +176,6 @@ final class Jira {
     }
   }
 
-  void delete(URI uri) {
-    Reply reply = http.write(Call.of("DELETE", uri));
-    if (!reply.isAbsent()) {
-      reply.orReject();
-    }
-  }
-
   /** What an issue has in its field "attachment". */
   List<JsonNode> attachmentsOf(String issue) {
     return http.fetch(issue(issue, "", "fields", "attachment"))

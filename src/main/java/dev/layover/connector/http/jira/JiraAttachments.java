@@ -108,7 +108,7 @@ final class JiraAttachments implements Resource {
 
   @Override
   public void delete(Held record) {
-    jira.delete(at(record));
+    jira.http.delete(at(record));
   }
 
   private URI at(Held file) {

@@ -166,7 +166,7 @@ final class JiraComments implements Resource {
 
   @Override
   public void delete(Held record) {
-    jira.delete(at(record));
+    jira.http.delete(at(record));
   }
 
   /** Only a service desk knows internal comments. */

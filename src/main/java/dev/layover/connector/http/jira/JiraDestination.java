@@ -23,7 +23,7 @@ final class JiraDestination extends CallDestination {
         jira.http.endpoint().name(),
         jira.http.endpoint().audience(),
         jira.http.site().place(),
-        jira.http::limit);
+        jira.http::limitCalls);
     this.jira = jira;
   }
 

@@ -210,7 +210,7 @@ final class JiraIssues implements Resource {
                               : finished(issue, claim, false));
             });
     if (found.isEmpty() && stated == null) {
-      throw loss.doubt(
+      throw loss.likely(
           "Jira's search, which lags, does not show its marker "
               + mark
               + " yet. Each later command looks again.");
@@ -261,7 +261,7 @@ final class JiraIssues implements Resource {
     if (!JiraComments.of(jira, record.resultId()).isEmpty()) {
       throw new RejectedException(Dependent.referredBy("comments"));
     }
-    jira.delete(jira.issue(record.resultId(), ""));
+    jira.http.delete(jira.issue(record.resultId(), ""));
   }
 
   @Override

@@ -178,7 +178,7 @@ record JiraSource(Jira jira) implements Source {
       boolean resumes,
       Request request,
       BiConsumer<Extract.Bookmark, Predicate<ObjectNode>> read) {
-    long limit = request.filter() == null ? request.limit() : Request.ALL;
+    long limit = request.limitBeforeFilter();
     return new Extract(
         columns,
         0,

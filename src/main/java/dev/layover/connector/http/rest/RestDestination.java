@@ -29,7 +29,8 @@ final class RestDestination extends CallDestination {
   private final AtomicBoolean quotesIds = new AtomicBoolean();
 
   RestDestination(Http http) {
-    super(http.endpoint().name(), http.endpoint().audience(), http.site().place(), http::limit);
+    super(
+        http.endpoint().name(), http.endpoint().audience(), http.site().place(), http::limitCalls);
     this.http = http;
   }
 

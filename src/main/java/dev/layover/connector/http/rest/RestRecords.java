@@ -169,7 +169,7 @@ final class RestRecords implements Resource {
                   JsonNode there = Json.read(found.get().json()).get(field.getKey());
                   return there == null || JsonValues.same(field.getValue(), there);
                 })) {
-      throw loss.doubt(
+      throw loss.likely(
           "Record "
               + found.get().resultId()
               + " has its "
@@ -232,6 +232,7 @@ final class RestRecords implements Resource {
             });
     String method = route.get("update_method", "patch").toUpperCase(Locale.ROOT);
     ObjectNode base = now.deepCopy().without(nested);
+    base.remove(Creation.EARLIER);
     if (!method.equals("PUT")) {
       // Many servers replace a nested object whole, so its other members go along.
       base.retain(
@@ -267,10 +268,7 @@ final class RestRecords implements Resource {
               Codes.SHARED,
               "its record may have been there before: the API answered 200, and says 201 of new ones"));
     }
-    Reply reply = http.write(Call.of("DELETE", itemOf(record)));
-    if (!reply.isAbsent()) {
-      reply.orReject();
-    }
+    http.delete(itemOf(record));
   }
 
   @Override
@@ -319,7 +317,7 @@ final class RestRecords implements Resource {
   private Optional<Held> marked(String marker, ObjectNode values, Loss loss) {
     List<Held> found = search(values, Json.object().set(marker, values.get(marker)), false);
     if (found.size() > 1) {
-      throw loss.doubt("Several records have its " + marker + ".");
+      throw loss.likely("Several records have its " + marker + ".");
     }
     return found.isEmpty() && !findsMarkers
         ? doubleChecked(marker, values, loss)

@@ -73,7 +73,7 @@ record RestSource(Http http) implements Source {
   @Override
   public Extract extract(Table table, Request request) {
     Route route = Route.of(http, table.name());
-    long limit = request.filter() == null ? request.limit() : Request.ALL;
+    long limit = request.limitBeforeFilter();
     Parents parents = request.parents();
     return new Extract(
         PACKED,

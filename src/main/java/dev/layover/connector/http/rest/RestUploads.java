@@ -110,20 +110,13 @@ final class RestUploads implements Resource {
 
   @Override
   public void delete(Held record) {
-    Reply reply =
-        http.write(
-            Call.of(
-                "DELETE",
-                itemOf(record)
-                    .orElseThrow(
-                        () ->
-                            new RejectedException(
-                                new Rejection(
-                                    Codes.CANNOT_CHANGE,
-                                    "the project gives no path for one file")))));
-    if (!reply.isAbsent()) {
-      reply.orReject();
-    }
+    http.delete(
+        itemOf(record)
+            .orElseThrow(
+                () ->
+                    new RejectedException(
+                        new Rejection(
+                            Codes.CANNOT_CHANGE, "the project gives no path for one file"))));
   }
 
   private Held checked(JsonNode reply, StoredFile file, JsonNode claim) {

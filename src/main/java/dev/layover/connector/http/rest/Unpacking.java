@@ -58,7 +58,7 @@ final class Unpacking {
                             ? ColumnType.of("text", "text")
                             : ColumnType.of(each.getValue(), each.getValue())))
             .toList();
-    long limit = request.filter() == null ? request.limit() : Request.ALL;
+    long limit = request.limitBeforeFilter();
     Extract.Rows lines =
         (from, receiver) -> {
           CopyLine line = new CopyLine();

@@ -49,13 +49,6 @@ final class Instance {
     return result.isObject() ? result : null;
   }
 
-  void delete(URI record) {
-    Reply reply = http.write(Call.of("DELETE", record));
-    if (!reply.isAbsent()) {
-      reply.orReject();
-    }
-  }
-
   /**
    * The records that have one of some values in a field. An instance drops a condition that it does
    * not understand, so each is checked.

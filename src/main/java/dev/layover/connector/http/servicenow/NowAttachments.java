@@ -113,7 +113,7 @@ final class NowAttachments implements Resource {
 
   @Override
   public void delete(Held record) {
-    instance.delete(at(record));
+    instance.http.delete(at(record));
   }
 
   private URI at(Held file) {

@@ -22,7 +22,7 @@ final class NowDestination extends CallDestination {
         instance.http.endpoint().name(),
         instance.http.endpoint().audience(),
         instance.http.site().place(),
-        instance.http::limit);
+        instance.http::limitCalls);
     this.instance = instance;
     batch = new NowBatch(instance.http);
   }

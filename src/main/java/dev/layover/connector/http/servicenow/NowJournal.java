@@ -119,13 +119,19 @@ final class NowJournal implements Resource {
   @Override
   public Held update(Held record, ObjectNode values) {
     if (values.has("internal") || values.has("visibility")) {
-      values
-          .put(
-              "element",
-              values.path("internal").asBoolean() || values.hasNonNull("visibility")
-                  ? "work_notes"
-                  : "comments")
-          .remove(List.of("internal", "visibility"));
+      boolean isPrivate = values.path("internal").asBoolean() || values.hasNonNull("visibility");
+      values.remove(List.of("internal", "visibility"));
+      if (!values.hasNonNull("element") && isPrivate) {
+        values.put("element", "work_notes");
+      } else if (!values.hasNonNull("element")
+          && !Json.read(record.json()).path("element").asText().equals("comments")) {
+        // Only the changed fields are here, and another may still say that it is private.
+        throw new RejectedException(
+            new Rejection(
+                Codes.CANNOT_CHANGE,
+                "a work note is not made public unasked",
+                "Send its element as comments."));
+      }
     }
     instance
         .http
@@ -141,7 +147,7 @@ final class NowJournal implements Resource {
 
   @Override
   public void delete(Held record) {
-    instance.delete(instance.record(Instance.JOURNAL, record.resultId()));
+    instance.http.delete(instance.record(Instance.JOURNAL, record.resultId()));
   }
 
   /** That there is no new entry proves nothing while some are hidden. */

@@ -219,7 +219,7 @@ final class NowRecords implements Resource {
         && !instance.having(Instance.path(Instance.JOURNAL), "element_id", id).isEmpty()) {
       throw new RejectedException(Dependent.referredBy(Instance.JOURNAL));
     }
-    instance.delete(instance.record(table.name(), record.resultId()));
+    instance.http.delete(instance.record(table.name(), record.resultId()));
   }
 
   @Override

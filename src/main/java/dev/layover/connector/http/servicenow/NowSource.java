@@ -64,7 +64,7 @@ record NowSource(Instance instance) implements Source {
   @Override
   public Extract extract(Table table, Request request) {
     String query = EncodedQuery.of(request.filter(), table.columns());
-    long limit = request.filter() == null ? request.limit() : Request.ALL;
+    long limit = request.limitBeforeFilter();
     Parents parents = request.parents();
     List<String> notes = new CopyOnWriteArrayList<>();
     Extract.Rows rows =

@@ -114,7 +114,7 @@ final class PostgresSession extends JdbcSession {
   }
 
   @Override
-  protected List<@Nullable String> restore(Table described, List<Earlier> changes) {
+  protected List<@Nullable String> revert(Table described, List<Earlier> changes) {
     PostgresTable table = describe(described);
     return PostgresInserts.pipeline(
         sql,

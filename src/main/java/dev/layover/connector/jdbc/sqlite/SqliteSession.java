@@ -148,7 +148,7 @@ final class SqliteSession extends JdbcSession {
   }
 
   @Override
-  protected List<@Nullable String> restore(Table table, List<Earlier> changes) {
+  protected List<@Nullable String> revert(Table table, List<Earlier> changes) {
     return each(
         changes,
         change -> {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * What the texts of one column show of how they spell dates and numbers. The functions {@code
  * layover.plain_*} do the reading; this finds what they have to be told.
  */
-public final class Spelling {
+public final class SpellingSurvey {
   public static final String DATE_ORDER = "date_order";
   public static final String DECIMAL_MARK = "decimal_mark";
   public static final String FIRST_YEAR = "first_year";
@@ -75,7 +75,7 @@ public final class Spelling {
   }
 
   /** For a column that is to become values of this kind. */
-  public Spelling(Kind kind, Origin origin) {
+  public SpellingSurvey(Kind kind, Origin origin) {
     usualPoint = origin == Origin.POINT_FILE || origin == Origin.API;
     this.kind = kind;
   }
@@ -85,7 +85,7 @@ public final class Spelling {
   }
 
   /** Whether 1.234 may be taken for a fraction among these columns of a table. */
-  public static boolean presumesPoint(Collection<Spelling> columns) {
+  public static boolean presumesPoint(Collection<SpellingSurvey> columns) {
     return columns.stream()
         .allMatch(column -> column.usualPoint && !column.proofs.containsKey(","));
   }

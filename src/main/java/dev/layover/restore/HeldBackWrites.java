@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Stands for a session that has no transactions. It reads for real, and answers each write as if it
  * had worked, so that the result can be journalled before the write is made.
  */
-final class Rehearsal implements RecordAccess {
+final class HeldBackWrites implements RecordAccess {
   private final Session session;
   private final List<NewRecord> creations = new ArrayList<>();
   private final List<Supplier<List<Outcome>>> changes = new ArrayList<>();
@@ -32,7 +32,7 @@ final class Rehearsal implements RecordAccess {
   /** For each write, the values that it sends. */
   private final List<ObjectNode> sent = new ArrayList<>();
 
-  Rehearsal(Session session) {
+  HeldBackWrites(Session session) {
     this.session = session;
   }
 
