@@ -206,12 +206,12 @@
   after: *restored
   holds: [select count(result_id) from incident, "1"]
 - page: servicenow.md
-  base: {connections: {legacy: "https://me:${OLD}@old.service-now.com", crm: "https://me:${NEW}@new.service-now.com"}, tables: {incident: {omit: [caller_id]}}}
+  base: {connections: {legacy: "https://me:${OLD}@old.service-now.com", crm: "https://me:${NEW}@new.service-now.com"}}
   after: [delta]
   holds: [select count(result_id) from journal, "1"]
 - page: servicenow.md
   under: [tables, journal]
-  base: {connections: {legacy: "https://me:${OLD}@old.service-now.com", crm: "https://me:${NEW}@new.service-now.com"}, tables: {incident: {omit: [caller_id]}, journal: {from: incident/journal, to: incident/journal}}}
+  base: {connections: {legacy: "https://me:${OLD}@old.service-now.com", crm: "https://me:${NEW}@new.service-now.com"}, tables: {incident: {omit: [caller_id, company]}, journal: {from: incident/journal, to: incident/journal}}}
   after: *restored
   holds: ["select result_raw_content ->> 'value' ~ ':\\nhello$' from journal", t]
 - page: attachments.md
@@ -219,7 +219,7 @@
   base:
     destination: desk
     connections: {desk: "https://desk.example.com/api", was: "https://me:${OLD}@old.service-now.com", now: "https://me:${NEW}@new.service-now.com"}
-    tables: {incident: {source: was, destination: now, omit: [caller_id]}}
+    tables: {incident: {source: was, destination: now, omit: [caller_id, company]}}
   files: {docs/a.txt: a}
   after: *restored
   holds: [select count(result_id) from matters_attachments, "1"]
