@@ -11,9 +11,11 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Fills intakes, several at once and the largest first. The first failure stops them all. */
 final class Fetch {
@@ -23,6 +25,15 @@ final class Fetch {
   private final Queue<Intake> waiting;
   private final Predicate<Intake> becomesOriginal;
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
+
+  /**
+   * Preparing the largest keeps one core busy, so as many rows of the others wait to go beside it.
+   */
+  private final Queue<Intake> putOff = new ConcurrentLinkedQueue<>();
+
+  private final @Nullable Intake largest;
+  private final AtomicLong mayPutOff;
+  private final CompletableFuture<Boolean> largestRead = new CompletableFuture<>();
 
   private Fetch(
       Project project,
@@ -39,6 +50,8 @@ final class Fetch {
             intakes.stream()
                 .sorted(Comparator.comparingLong(intake -> -estimate(intake)))
                 .toList());
+    largest = waiting.peek();
+    mayPutOff = new AtomicLong(largest == null ? 0 : estimate(largest));
   }
 
   static void all(
@@ -82,13 +95,27 @@ final class Fetch {
           next != null && failure.get() == null;
           next = waiting.poll()) {
         next.fill(sql, project, meter, this::check);
-        if (becomesOriginal.test(next)) {
+        if (next.equals(largest)) {
+          largestRead.complete(true);
+        }
+        if (!becomesOriginal.test(next)) {
+          continue;
+        }
+        if (!largestRead.isDone() && mayPutOff.addAndGet(-estimate(next)) > 0) {
+          putOff.add(next);
+        } else {
           check();
           next.prepare(sql, staging);
         }
       }
+      largestRead.join();
+      for (Intake next = putOff.poll(); next != null; next = putOff.poll()) {
+        check();
+        next.prepare(sql, staging);
+      }
     } catch (RuntimeException | Error e) {
       failure.compareAndSet(null, e);
+      largestRead.complete(false);
     }
   }
 

@@ -89,7 +89,10 @@ final class Likeness {
       case INTEGER, DECIMAL, FLOAT -> isSameNumber(held, meant, type);
       case BOOLEAN -> Flags.parse(held).isPresent() && Flags.parse(held).equals(Flags.parse(meant));
       case DATE, TIMESTAMP, TIMESTAMPTZ ->
-          Moments.parse(held).flatMap(one -> Moments.parse(meant).filter(one::isEqual)).isPresent()
+          isJsonOf(held, meant)
+              || Moments.parse(held)
+                  .flatMap(one -> Moments.parse(meant).filter(one::isEqual))
+                  .isPresent()
               || plainMoment(held).equals(plainMoment(meant));
       case TIME, INTERVAL ->
           plainMoment(held).equals(plainMoment(meant))
@@ -119,6 +122,11 @@ final class Likeness {
             : (type.kind() == Kind.FLOAT || type.staged().equals(ColumnType.ANY))
                 && other.scale() > 0
                 && one.doubleValue() == other.doubleValue());
+  }
+
+  /** The usual case, which needs no parsing: JSON has a T, and minutes in an offset of 0. */
+  private static boolean isJsonOf(String held, String moment) {
+    return held.equals(moment.replace(' ', 'T') + (moment.endsWith("+00") ? ":00" : ""));
   }
 
   private static String plainMoment(String text) {

@@ -35,6 +35,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -278,31 +279,34 @@ final class ReadBack {
       // A long value that has been edited since is known only by its digest.
       return Baseline.isDigestOf(meant, Json.text(node)) || !node.isTextual();
     }
+    if (!mapping.fields().get(field).isLate()) {
+      return holdsFitted(node, target, () -> row.plan().fit(field).apply(meant), blankIsNull);
+    }
     // A late value's type is not kept, so it may have been any.
-    return (mapping.fields().get(field).isLate()
-            ? Stream.of("text", "numeric", "bool", "json", "timestamptz", "bytea")
-            : Stream.of(""))
+    return Stream.of("text", "numeric", "bool", "json", "timestamptz", "bytea")
+        .filter(
+            type ->
+                switch (type) {
+                  case "bool" -> meant.matches("[tf]");
+                  case "bytea" -> meant.matches("\\\\x(\\p{XDigit}{2})*+");
+                  default -> true;
+                })
         .anyMatch(
-            type -> {
-              try {
-                boolean possible =
-                    switch (type) {
-                      case "bool" -> meant.matches("[tf]");
-                      case "bytea" -> meant.matches("\\\\x(\\p{XDigit}{2})*+");
-                      default -> true;
-                    };
-                return possible
-                    && Likeness.holds(
-                        node,
-                        target,
-                        type.isEmpty()
-                            ? row.plan().fit(field).apply(meant)
-                            : Fit.any(new Value(type, meant), target.column()),
-                        blankIsNull);
-              } catch (RejectedException e) {
-                return false;
-              }
-            });
+            type ->
+                holdsFitted(
+                    node,
+                    target,
+                    () -> Fit.any(new Value(type, meant), target.column()),
+                    blankIsNull));
+  }
+
+  private static boolean holdsFitted(
+      JsonNode node, Target.Field target, Supplier<String> fitted, boolean blankIsNull) {
+    try {
+      return Likeness.holds(node, target, fitted.get(), blankIsNull);
+    } catch (RejectedException e) {
+      return false;
+    }
   }
 
   private void count(Compared each) {

@@ -56,29 +56,34 @@ public record Census(StagedTable table, List<Count> counts) {
       union all
         select 'excluded', 0, false, false, count(*) from layover.deleted_row d
         where table_id = {id} and not exists (select from {stage} s where s.row_id = d.row_id)""";
-    return new Census(
-        table,
-        sql.list(
-            Template.fill(
-                query,
-                Map.of(
-                    "state",
-                    State.OF_ROW,
-                    "stage",
-                    table.stage(),
-                    "sendable",
-                    SENDABLE,
-                    "counts",
-                    COUNTS_TOWARD_LOWEST,
-                    "id",
-                    table.id())),
-            row ->
-                new Count(
-                    State.of(row.getString(1)),
-                    row.getInt(2),
-                    row.getBoolean(3),
-                    row.getBoolean(4),
-                    row.getLong(5))));
+    return sql.inTransaction(
+        () -> {
+          // The server expects many groups where there are a few, and would count on one core.
+          sql.execute("set local parallel_tuple_cost = 0");
+          return new Census(
+              table,
+              sql.list(
+                  Template.fill(
+                      query,
+                      Map.of(
+                          "state",
+                          State.OF_ROW,
+                          "stage",
+                          table.stage(),
+                          "sendable",
+                          SENDABLE,
+                          "counts",
+                          COUNTS_TOWARD_LOWEST,
+                          "id",
+                          table.id())),
+                  row ->
+                      new Count(
+                          State.of(row.getString(1)),
+                          row.getInt(2),
+                          row.getBoolean(3),
+                          row.getBoolean(4),
+                          row.getLong(5))));
+        });
   }
 
   public long rows(Predicate<Count> which) {

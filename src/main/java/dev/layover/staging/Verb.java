@@ -1,6 +1,11 @@
 package dev.layover.staging;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import java.util.Arrays;
 import java.util.Locale;
+import java.util.Map;
 
 /** What a journal entry says happened to a row. */
 public enum Verb {
@@ -31,6 +36,9 @@ public enum Verb {
   BLOCKED,
   IN_DOUBT;
 
+  private static final Map<String, Verb> BY_WORD =
+      Arrays.stream(values()).collect(toMap(Verb::word, verb -> verb));
+
   private final String word = name().toLowerCase(Locale.ROOT).replace('_', ' ');
 
   /** As the journal and the row's log spell it. */
@@ -39,7 +47,7 @@ public enum Verb {
   }
 
   public static Verb of(String word) {
-    return valueOf(word.toUpperCase(Locale.ROOT).replace(' ', '_'));
+    return requireNonNull(BY_WORD.get(word), word);
   }
 
   public boolean creates() {
