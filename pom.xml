@@ -392,7 +392,13 @@
                     <resource><directory>src/main/dist</directory></resource>
                     <resource>
                       <directory>${project.basedir}</directory>
-                      <includes><include>README.md</include><include>LICENSE</include><include>docs/*</include></includes>
+                      <includes>
+                        <include>README.md</include>
+                        <include>LICENSE</include>
+                        <include>docs/*</include>
+                        <include>schema/**</include>
+                        <include>sql/*</include>
+                      </includes>
                     </resource>
                   </resources>
                 </configuration>

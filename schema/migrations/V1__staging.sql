@@ -21,6 +21,8 @@ create table layover.staged_table (
   name text not null unique,
   -- The source's own names, types, key and foreign keys.
   shape jsonb not null,
+  -- The data columns that its stage table was made with, in order.
+  first_columns text[] not null,
   rows_read bigint not null check (rows_read >= 0),
   -- Where it was last read from, which it must never be restored into.
   source_addresses text[] not null default '{}',
@@ -346,6 +348,15 @@ $$;
 -- Layover's own sessions set layover.writing; everything else is somebody's hand.
 create function layover.by_hand() returns boolean language sql stable as $$
   select current_setting('layover.writing', true) is distinct from 'on'
+$$;
+
+-- Dropping, adding and renaming columns changes values and leaves each row's stamp as it was. So stamps count only
+-- while every column that has the name of a backed-up one is the column that was first staged under that name.
+create function layover.stamps_hold(table_id integer) returns boolean language sql stable parallel safe as $$
+  select not exists (
+    select from layover.staged_table t, jsonb_array_elements(t.shape -> 'columns') part, pg_attribute a
+    where t.id = table_id and a.attrelid = to_regclass('stage.' || quote_ident(t.name)) and a.attname = (part ->> 'name')::name
+      and t.first_columns[a.attnum] is distinct from a.attname::text)
 $$;
 
 -- Moves whenever someone edits a staged table, so that a run knows when to look at its rows again.

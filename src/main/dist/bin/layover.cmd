@@ -3,7 +3,8 @@ rem Runs Layover. LAYOVER_JAVA_OPTS adds options for Java, such as -Xmx256m.
 setlocal
 set "LAYOVER_JAVA=java"
 if defined JAVA_HOME set "LAYOVER_JAVA=%JAVA_HOME%\bin\java"
-"%LAYOVER_JAVA%" --version >nul 2>&1
+rem Java before 17 refuses this option.
+"%LAYOVER_JAVA%" --enable-native-access=ALL-UNNAMED -version >nul 2>&1
 if errorlevel 1 (
   echo error: Layover needs Java 17 or later. Install it, or set JAVA_HOME to its folder. 1>&2
   exit /b 2

@@ -1,5 +1,8 @@
 package dev.layover.cli;
 
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -9,13 +12,22 @@ import picocli.CommandLine.Command;
     description = "Print the script that completes commands in bash and zsh.")
 final class CompletionCommand extends Subcommand {
 
+  private static final Pattern CHOICES = Pattern.compile("(?<=_args=\\()[A-Z\" ]+(?=\\))");
+
   @CommandLine.Spec
   @SuppressWarnings("NullAway.Init") // picocli sets it.
   CommandLine.Model.CommandSpec spec;
 
   @Override
   public Integer call() {
-    console().out.print(AutoComplete.bash("layover", spec.root().commandLine()));
+    // The choices come from enums, and the manual spells them in lower case.
+    console()
+        .out
+        .print(
+            CHOICES
+                .matcher(AutoComplete.bash("layover", spec.root().commandLine()))
+                .replaceAll(
+                    list -> Matcher.quoteReplacement(list.group().toLowerCase(Locale.ROOT))));
     return Exit.DONE;
   }
 }

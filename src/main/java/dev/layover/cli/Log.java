@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
+import java.util.logging.ErrorManager;
 import java.util.logging.Handler;
 import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
@@ -57,6 +58,12 @@ final class Log {
             }
           };
       handler.setEncoding(UTF_8.name());
+      // On a full disk, the command's own error says all that is needed.
+      handler.setErrorManager(
+          new ErrorManager() {
+            @Override
+            public synchronized void error(String message, Exception cause, int code) {}
+          });
       silence();
       java.util.logging.Logger.getLogger("").addHandler(handler);
       return file;

@@ -165,15 +165,19 @@ public record StagedTable(
    * The condition that nobody but Layover has written a row since it was staged. Layover stamps a
    * row with its own transaction's id, and any other update gives it another.
    */
-  public static String untouched(String alias) {
-    return "(" + alias + ".xmin = " + alias + ".row_stamp) is true";
+  public String untouched(String alias) {
+    return "(" + stamped(alias) + " and (select layover.stamps_hold(" + id + "))) is true";
   }
 
   /** The new stamp for a row in an update of Layover's own that leaves its data alone. */
   public static String restamp(String alias) {
     return "row_stamp = case when "
-        + untouched(alias)
+        + stamped(alias)
         + " then (select pg_current_xact_id()::xid) end";
+  }
+
+  private static String stamped(String alias) {
+    return alias + ".xmin = " + alias + ".row_stamp";
   }
 
   /** The column that a field or a formula means by this name. */

@@ -10,9 +10,13 @@ import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
 import dev.layover.project.Project;
 import dev.layover.run.Progress;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StopSignal;
 import dev.layover.staging.embedded.EmbeddedServer;
 import dev.layover.text.ServerUrl;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -26,6 +30,7 @@ public final class Staging implements AutoCloseable {
       "set layover.writing = on; set search_path = stage, public, layover; set jit = off; set work_mem = '24MB'; set hash_mem_multiplier = 12; set temp_buffers = '128MB'";
 
   private static final int POOL_SIZE = 8;
+  private static final Duration LONGEST_RECOVERY = Duration.ofMinutes(10);
 
   private final PostgresLogin login;
   private final Sql sql;
@@ -37,7 +42,7 @@ public final class Staging implements AutoCloseable {
   }
 
   public static Staging open(Project project, Progress progress) {
-    Staging staging = new Staging(login(project, progress));
+    Staging staging = reach(project, progress);
     try {
       Migrations.apply(staging.sql, staging.login.dataSource());
       staging.moveIn();
@@ -127,6 +132,29 @@ public final class Staging implements AutoCloseable {
                       table -> sql.execute("update " + table.stage() + " set row_stamp = null"));
             }
           });
+    }
+  }
+
+  /** A server that has crashed, on a full disk say, lets nobody in until it has recovered. */
+  private static Staging reach(Project project, Progress progress) {
+    Instant deadline = Instant.now().plus(LONGEST_RECOVERY);
+    for (int tries = 0, restarts = 0; ; tries++) {
+      PostgresLogin login = login(project, progress);
+      try {
+        return new Staging(login);
+      } catch (RefusedException e) {
+        String state =
+            e.getCause() instanceof SQLException cause ? String.valueOf(cause.getSQLState()) : "";
+        // The embedded server may have given up in that moment, and is then started again.
+        boolean justEnded = project.staging() == null && state.startsWith("08") && restarts++ < 2;
+        if (!(state.equals("57P03") || justEnded) || Instant.now().isAfter(deadline)) {
+          throw e;
+        }
+        if (tries == 4) {
+          progress.note("Waiting for staging to recover from a crash.");
+        }
+        new StopSignal().pause(Duration.ofMillis(250));
+      }
     }
   }
 

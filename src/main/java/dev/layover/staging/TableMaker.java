@@ -157,9 +157,10 @@ public final class TableMaker {
     move(sql, draftOf(bare), "stage", name);
     long id =
         sql.number(
-            "insert into layover.staged_table (name, shape, rows_read) values (?, ?::jsonb, ?) returning id",
+            "insert into layover.staged_table (name, shape, first_columns, rows_read) values (?, ?::jsonb, ?::text[], ?) returning id",
             name,
             Json.write(shape),
+            shape.names(),
             read);
     sql.execute(
         Template.fill(

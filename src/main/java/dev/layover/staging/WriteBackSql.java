@@ -66,7 +66,8 @@ final class WriteBackSql {
       from (select id as entry, reference_code, opening, unnest(row_ids) as row_id, unnest(result_ids) as result_id, unnest(held) as record
             from (select *, layover.log(null, written_at, 'run ' || run_id || ': created ') as opening from layover.journal where id in ({ids}) and echo = {text} offset 0) j
             order by row_id) e
-      where s.row_id = e.row_id and e.result_id is not null and s.xmin = s.row_stamp and s.result_id is null""";
+      where s.row_id = e.row_id and e.result_id is not null and s.xmin = s.row_stamp and s.result_id is null
+        and (select layover.stamps_hold({id}))""";
 
   /**
    * For the rows that lose their result, and those that were given another, or deleted, while they
@@ -129,7 +130,7 @@ final class WriteBackSql {
             StagedTable.restamp("s"),
             "results",
             Template.fill(RESULTS, Map.of("ids", ids)));
-    long done = applyEchoes(sql, table, ids);
+    long done = applyEchoes(sql, tableId, table, ids);
     if (done < rows && done + sql.execute(Template.fill(UPDATE, parts)) < rows) {
       sql.execute(Template.fill(UPDATE_OTHERS, parts));
     }
@@ -140,7 +141,7 @@ final class WriteBackSql {
    * Returns how many rows it did. If it has to leave some, their records are written out for the
    * general statements.
    */
-  private static long applyEchoes(Sql sql, String table, String ids) {
+  private static long applyEchoes(Sql sql, int tableId, String table, String ids) {
     long done = 0;
     for (Map.Entry<String, Long> echo :
         sql.list(
@@ -154,6 +155,8 @@ final class WriteBackSql {
               Map.of(
                   "stage",
                   "stage." + quote(table),
+                  "id",
+                  tableId,
                   "ids",
                   ids,
                   "echo",

@@ -9,6 +9,8 @@ import dev.layover.testing.TestProject;
 import dev.layover.testing.Watched;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TweakTest {
   private static Practice restored(Engine engine) {
@@ -143,5 +145,43 @@ class TweakTest {
     practice.project().run("tweak").expect(1);
 
     assertThat(contacts(practice)).endsWith("a stranger|∅");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"before the restore", "while it is in flight", "after it"})
+  void columnsThatAreSwappedOrReplacedCountAsEdits(String when) {
+    Practice practice = Practice.of(Engine.POSTGRESQL, 1);
+    TestProject project = practice.project();
+    practice.destination().run("alter table contacts drop constraint has_at");
+    Runnable alter =
+        () ->
+            project
+                .staging()
+                .run(
+                    "alter table matters drop title; alter table matters add title text default 'new'; alter table contacts rename name to was; alter table contacts rename email to name; alter table contacts rename was to email");
+    switch (when) {
+      case "before the restore" -> {
+        alter.run();
+        project.ok("restore");
+      }
+      case "after it" -> {
+        project.ok("restore");
+        alter.run();
+      }
+      default -> {
+        project.through(Watched.at(true, "commit", 1, alter)).ok("restore");
+      }
+    }
+    project.ok("tweak", "--all-batches");
+
+    assertThat(contacts(practice)).containsExactly("1@example.org|contact 1");
+    assertThat(practice.destination().rows("select distinct title from matters"))
+        .containsExactly("new");
+
+    project.staging().run("update matters set title = 'matter 1' where id = 5001");
+    project.ok("tweak", "--all-batches");
+    assertThat(practice.destination().rows("select title from matters order by id"))
+        .containsExactly("matter 1", "new", "new");
+    project.ok("verify");
   }
 }

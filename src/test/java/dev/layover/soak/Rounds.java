@@ -29,13 +29,16 @@ final class Rounds {
    */
   static final String TABLES =
       """
-      create table contacts (id serial primary key, name text, version int, note text, up int references contacts);
-      create table matters (id serial primary key, name text, version int, note text, up int not null references contacts);
-      create table tasks (id serial primary key, name text, version int, note text, up int not null references matters)""";
+      create table contacts (id serial primary key, name text, version bigint, note text, up int references contacts);
+      create table matters (id serial primary key, name text, version bigint, note text, up int not null references contacts);
+      create table tasks (id serial primary key, name text, version bigint, note text, up int not null references matters)""";
 
   static final String RECORDS = "select id, name, version, note, up from ";
   private static final List<String> NAMES = List.of("contacts", "matters", "tasks");
   private static final int FIRST_ID = 900_000;
+
+  /** The rows before it stay as they were backed up, and so take the quick way into PostgreSQL. */
+  private static final int FIRST_EDITED = FIRST_ID + 12;
 
   private final Victim victim;
   private final int faults;
@@ -68,9 +71,11 @@ final class Rounds {
   List<Saboteur.Strike> run() {
     addRows(30);
     project.ok("backup");
+    boolean echoed = false;
     for (int round = 1; saboteur.strikes.size() < faults; round++) {
       assertThat(round).as("rounds, in which too few faults struck").isLessThan(faults + 5);
       step("restore");
+      echoed |= project.staging().number("select count(echo) from layover.journal") > 0;
 
       for (String table : NAMES) {
         String edit =
@@ -78,7 +83,9 @@ final class Rounds {
                 + table
                 + " set note = 'edit "
                 + round
-                + "' where id % 3 <> "
+                + "' where id >= "
+                + FIRST_EDITED
+                + " and id % 3 <> "
                 + random.nextInt(3);
         truth.run(edit);
         project.ok("sql", edit);
@@ -90,15 +97,30 @@ final class Rounds {
       addRows(2);
       for (String table : NAMES) {
         change(
-            "update " + table + " set version = version + 1 where id % 2 = " + random.nextInt(2));
+            "update "
+                + table
+                + " set version = version + 1 where id >= "
+                + FIRST_EDITED
+                + " and id % 2 = "
+                + random.nextInt(2));
         change(
-            "update " + table + " set up = " + anyId() + " where id % 11 = " + random.nextInt(11));
+            "update "
+                + table
+                + " set up = "
+                + anyId()
+                + " where id >= "
+                + FIRST_EDITED
+                + " and id % 11 = "
+                + random.nextInt(11));
       }
       step("delta");
 
       undoSince(mark, tweaked);
       undoSince(0, List.of());
     }
+    assertThat(echoed)
+        .as("records composed in staging")
+        .isEqualTo(victim.name().equals("PostgreSQL"));
     return saboteur.strikes;
   }
 

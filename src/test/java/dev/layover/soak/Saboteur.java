@@ -3,6 +3,7 @@ package dev.layover.soak;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.project.TextFiles;
 import dev.layover.testing.Ran;
@@ -18,11 +19,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
-/** Runs commands, each with a fault that strikes while it writes. */
+/** Runs commands, each with a fault that strikes while it writes or, in a delta, backs up. */
 final class Saboteur {
   enum Fault {
     KILL_LAYOVER,
@@ -32,7 +34,8 @@ final class Saboteur {
     FILL_DISK
   }
 
-  record Strike(String destination, String command, Fault fault) {}
+  /** A command that rides a fault out is not stopped by it. */
+  record Strike(String destination, String command, Fault fault, boolean stopped) {}
 
   final List<Strike> strikes = new ArrayList<>();
   private final TestProject project;
@@ -74,8 +77,23 @@ final class Saboteur {
     long delay = random.nextInt(25);
     AtomicReference<CompletableFuture<Void>> struck = new AtomicReference<>();
     CompletableFuture<Process> layover = new CompletableFuture<>();
+    boolean inBackup =
+        command[0].equals("delta")
+            && fault != Fault.CUT_COMMIT
+            && fault != Fault.RESTART_DESTINATION
+            && random.nextBoolean();
+    AtomicBoolean ended = new AtomicBoolean();
+    CompletableFuture<Boolean> ambush =
+        inBackup
+            ? whileReading(
+                ended,
+                () -> {
+                  Simulator.takeTime(3 * delay);
+                  strike(fault, layover, () -> {});
+                })
+            : CompletableFuture.completedFuture(false);
     relay.at(
-        1 + random.nextInt(5 * victim.writesPerChunk()),
+        inBackup ? 0 : 1 + random.nextInt(5 * victim.writesPerChunk()),
         link -> {
           struck.set(
               CompletableFuture.runAsync(
@@ -100,12 +118,45 @@ final class Saboteur {
       ran = project.run(command);
     }
     relay.at(0, link -> {});
+    ended.set(true);
     if (struck.get() != null) {
       struck.get().join();
-      strikes.add(new Strike(victim.name(), command[0], fault));
+    }
+    if (ambush.join() || struck.get() != null) {
+      strikes.add(
+          new Strike(
+              victim.name(), inBackup ? "delta's backup" : command[0], fault, ran.status() != 0));
     }
     FileUtils.deleteQuietly(work.resolve("filler").toFile());
     return ran;
+  }
+
+  /**
+   * Acts once a backup has begun to read, unless its command ends first, and says whether it did.
+   */
+  private CompletableFuture<Boolean> whileReading(AtomicBoolean ended, Runnable action) {
+    Sql staging = project.staging().connector().get();
+    long last = staging.number("select max(id) from layover.run");
+    return CompletableFuture.supplyAsync(
+        () -> {
+          try (staging) {
+            await()
+                .atMost(Duration.ofMinutes(2))
+                .pollInSameThread()
+                .pollInterval(Duration.ofMillis(3))
+                .until(
+                    () ->
+                        ended.get()
+                            || staging.exists(
+                                "select from layover.intake, layover.run r where r.id > ?", last));
+          }
+          if (ended.get()) {
+            return false;
+          }
+          action.run();
+          return true;
+        },
+        task -> new Thread(task).start());
   }
 
   private void strike(Fault fault, CompletableFuture<Process> layover, Runnable cut) {

@@ -47,6 +47,7 @@ public final class Soak {
       printBy(strikes, Saboteur.Strike::destination);
       printBy(strikes, Saboteur.Strike::command);
       printBy(strikes, strike -> strike.fault().name());
+      printBy(strikes, strike -> strike.stopped() ? "stopped the command" : "was ridden out");
     } catch (CompletionException e) {
       lanes.forEach(
           lane ->

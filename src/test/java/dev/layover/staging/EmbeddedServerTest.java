@@ -2,6 +2,7 @@ package dev.layover.staging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.layover.testing.Database;
 import dev.layover.testing.Engine;
@@ -13,6 +14,7 @@ import dev.layover.testing.Watched;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
@@ -115,6 +117,25 @@ class EmbeddedServerTest {
     project.ok("restore");
 
     new Practice(practice.source(), practice.destination(), project).assertEveryRowArrivedOnce();
+    project.ok("db", "stop");
+  }
+
+  @Test
+  void aCommandWaitsForAServerThatIsRecovering() {
+    String pid =
+        project
+            .ok(
+                "sql",
+                "--json",
+                "create table notes as select 'kept' as note; select pid from pg_stat_activity where backend_type = 'background writer'")
+            .out()
+            .replaceAll("(?s).*\"pid\"\\D+(\\d+).*", "$1");
+    ProcessHandle writer = ProcessHandle.of(Long.parseLong(pid)).orElseThrow();
+
+    writer.destroyForcibly();
+    await().pollInterval(Duration.ofMillis(1)).until(() -> !writer.isAlive());
+
+    assertThat(project.ok("sql", "select note from notes").out()).contains("kept");
     project.ok("db", "stop");
   }
 }

@@ -74,7 +74,7 @@ record PlanSql(Plan plan, Mapping mapping, Selection selection, List<ReferenceKe
     union.add(
         rows
             + " and (not "
-            + StagedTable.untouched(quote(table.name()))
+            + table.untouched(quote(table.name()))
             + " or status_referencecode <> '' or row_id in (select row_id from layover.conflict where settled is not null and table_id = "
             + table.id()
             + ") or result_entry in (select id from layover.journal where table_id = "
@@ -198,14 +198,14 @@ record PlanSql(Plan plan, Mapping mapping, Selection selection, List<ReferenceKe
                 : expression;
     String needsPrint =
         extras.contains(Plan.Extra.LEAN) && plan.sendsOriginalColumns()
-            ? "not " + StagedTable.untouched(quote(table.name()))
+            ? "not " + table.untouched(quote(table.name()))
             : "true";
     StringJoiner columns =
         new StringJoiner(
             ", ", "select ", " from " + table.stage() + " where " + selection.condition());
     columns.add(
         "row_id, batch_number, batch_group, row_source, result_id, result_entry, result_action, result_raw_content, status_referencecode, "
-            + StagedTable.untouched(quote(table.name()))
+            + table.untouched(quote(table.name()))
             + " as untouched");
     for (int i = 0; i < mapping.fields().size(); i++) {
       Mapping.Field field = mapping.fields().get(i);

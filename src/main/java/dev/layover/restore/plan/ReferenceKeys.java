@@ -78,7 +78,7 @@ final class ReferenceKeys {
   ReferenceKeys(Sql sql, StagedTable referring, Reference reference) {
     this.reference = reference;
     table = reference.table();
-    String untouched = StagedTable.untouched("s");
+    String untouched = table.untouched("s");
     String newKey =
         !table.shape().names().containsAll(reference.referred())
             ? "false"
@@ -128,7 +128,7 @@ final class ReferenceKeys {
     if (allUntouched) {
       return "false";
     }
-    String touched = " from " + table.stage() + " s where not " + StagedTable.untouched("s");
+    String touched = " from " + table.stage() + " s where not " + table.untouched("s");
     String earlier =
         rekeyed
             ? " union all select "
