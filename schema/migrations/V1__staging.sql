@@ -353,10 +353,12 @@ $$;
 -- Dropping, adding and renaming columns changes values and leaves each row's stamp as it was. So stamps count only
 -- while every column that has the name of a backed-up one is the column that was first staged under that name.
 create function layover.stamps_hold(table_id integer) returns boolean language sql stable parallel safe as $$
+  with staged as (select * from layover.staged_table where id = table_id)
   select not exists (
-    select from layover.staged_table t, jsonb_array_elements(t.shape -> 'columns') part, pg_attribute a
-    where t.id = table_id and a.attrelid = to_regclass('stage.' || quote_ident(t.name)) and a.attname = (part ->> 'name')::name
-      and t.first_columns[a.attnum] is distinct from a.attname::text)
+    select from pg_attribute
+    where attrelid = (select to_regclass('stage.' || quote_ident(name)) from staged)
+      and attname::text in (select jsonb_array_elements(shape -> 'columns') ->> 'name' from staged)
+      and attname::text is distinct from (select first_columns from staged)[attnum])
 $$;
 
 -- Moves whenever someone edits a staged table, so that a run knows when to look at its rows again.

@@ -291,10 +291,12 @@ end $$;
 CREATE FUNCTION layover.stamps_hold(table_id integer) RETURNS boolean
     LANGUAGE sql STABLE PARALLEL SAFE
     AS $$
+  with staged as (select * from layover.staged_table where id = table_id)
   select not exists (
-    select from layover.staged_table t, jsonb_array_elements(t.shape -> 'columns') part, pg_attribute a
-    where t.id = table_id and a.attrelid = to_regclass('stage.' || quote_ident(t.name)) and a.attname = (part ->> 'name')::name
-      and t.first_columns[a.attnum] is distinct from a.attname::text)
+    select from pg_attribute
+    where attrelid = (select to_regclass('stage.' || quote_ident(name)) from staged)
+      and attname::text in (select jsonb_array_elements(shape -> 'columns') ->> 'name' from staged)
+      and attname::text is distinct from (select first_columns from staged)[attnum])
 $$;
 CREATE FUNCTION layover.state(staged anyelement) RETURNS text
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -733,14 +735,14 @@ ALTER TABLE stage.matters ALTER COLUMN row_id ADD GENERATED ALWAYS AS IDENTITY (
     CACHE 1
 );
 INSERT INTO layover.deleted_row VALUES (2, 6, '{"id":15,"contact_id":1,"title":"DELETED","row_id":6,"batch_number":0,"batch_group":0,"result_id":null,"result_referencecode":null,"result_raw_content":null,"status_referencecode":null,"status_subject":null,"status_description":null,"row_exclusion":null,"row_gone":null,"row_merged_into":null,"row_source":"old","row_stamp":null,"result_action":null,"result_entry":null,"batch_first":null,"batch_last":null}');
-INSERT INTO layover.flyway_schema_history VALUES (0, NULL, '<< Flyway Schema Creation >>', 'SCHEMA', '"layover"', NULL, 'layover', '2026-12-31 18:43:00.787534', 0, true);
-INSERT INTO layover.flyway_schema_history VALUES (1, '1', 'staging', 'SQL', 'V1__staging.sql', 1558987030, 'layover', '2026-12-31 18:43:00.814016', 42, true);
-INSERT INTO layover.home VALUES (7725540554670434460);
-INSERT INTO layover.journal OVERRIDING SYSTEM VALUE VALUES (1, 3, 1, 'create', 'recorded', '2026-12-31 18:43:02.510409+00', 'new', 'contacts', '', NULL, NULL, '099800efc93ff1a9', '{name,email}', '{name,email}', '{"failed": 1, "created": 2}', NULL, '{1,2,3}', '{created,created,failed}', NULL, '{1,2,NULL}', NULL, '{"{\"id\":1,\"name\":\"Ann\",\"email\":\"ann@example.org\"}","{\"id\":2,\"name\":\"Bo\",\"email\":\"bo@example.org\"}",NULL}', NULL, NULL, NULL, '{NULL,NULL,SQLITE_CONSTRAINT_NOTNULL}', '{NULL,NULL,"NOT NULL constraint failed: contacts.email"}', '{NULL,NULL,""}', NULL);
-INSERT INTO layover.journal OVERRIDING SYSTEM VALUE VALUES (2, 3, 2, 'create', 'recorded', '2026-12-31 18:43:02.544409+00', 'new', 'matters', '', NULL, NULL, 'e0608e7031361b3c', '{contact_id,title}', '{contact_id,title}', '{"blocked": 1, "created": 3}', NULL, '{1,3,2,4}', '{created,created,created,blocked}', NULL, '{1,2,3,NULL}', '{"1	FIRST	1	\\N","1	THIRD	1	\\N","2	SECOND	2	\\N",NULL}', '{"{\"id\":1,\"contact_id\":1,\"title\":\"FIRST\"}","{\"id\":2,\"contact_id\":1,\"title\":\"THIRD\"}","{\"id\":3,\"contact_id\":2,\"title\":\"SECOND\"}",NULL}', NULL, NULL, NULL, '{NULL,NULL,NULL,PARENT_NOT_RESTORED}', '{NULL,NULL,NULL,"contact_id refers to a row of contacts that is not restored: \"3\""}', '{NULL,NULL,NULL,""}', NULL);
-INSERT INTO layover.run OVERRIDING SYSTEM VALUE VALUES (1, 'backup', 'done', '2026-12-31 18:43:00.968289+00', '2026-12-31 18:43:01.161236+00', NULL, NULL, '{"read": 9}', NULL);
-INSERT INTO layover.run OVERRIDING SYSTEM VALUE VALUES (2, 'playbook', 'done', '2026-12-31 18:43:01.493855+00', '2026-12-31 18:43:01.636433+00', NULL, NULL, '{"changed": 6}', NULL);
-INSERT INTO layover.run OVERRIDING SYSTEM VALUE VALUES (3, 'restore', 'done', '2026-12-31 18:43:02.423471+00', '2026-12-31 18:43:02.556817+00', NULL, NULL, '{}', NULL);
+INSERT INTO layover.flyway_schema_history VALUES (0, NULL, '<< Flyway Schema Creation >>', 'SCHEMA', '"layover"', NULL, 'layover', '2026-12-31 19:42:28.078988', 0, true);
+INSERT INTO layover.flyway_schema_history VALUES (1, '1', 'staging', 'SQL', 'V1__staging.sql', -251492645, 'layover', '2026-12-31 19:42:28.116112', 58, true);
+INSERT INTO layover.home VALUES (7725555875658940110);
+INSERT INTO layover.journal OVERRIDING SYSTEM VALUE VALUES (1, 3, 1, 'create', 'recorded', '2026-12-31 19:42:30.369376+00', 'new', 'contacts', '', NULL, NULL, '099800efc93ff1a9', '{name,email}', '{name,email}', '{"failed": 1, "created": 2}', NULL, '{1,2,3}', '{created,created,failed}', NULL, '{1,2,NULL}', NULL, '{"{\"id\":1,\"name\":\"Ann\",\"email\":\"ann@example.org\"}","{\"id\":2,\"name\":\"Bo\",\"email\":\"bo@example.org\"}",NULL}', NULL, NULL, NULL, '{NULL,NULL,SQLITE_CONSTRAINT_NOTNULL}', '{NULL,NULL,"NOT NULL constraint failed: contacts.email"}', '{NULL,NULL,""}', NULL);
+INSERT INTO layover.journal OVERRIDING SYSTEM VALUE VALUES (2, 3, 2, 'create', 'recorded', '2026-12-31 19:42:30.410703+00', 'new', 'matters', '', NULL, NULL, 'e0608e7031361b3c', '{contact_id,title}', '{contact_id,title}', '{"blocked": 1, "created": 3}', NULL, '{1,3,2,4}', '{created,created,created,blocked}', NULL, '{1,2,3,NULL}', '{"1	FIRST	1	\\N","1	THIRD	1	\\N","2	SECOND	2	\\N",NULL}', '{"{\"id\":1,\"contact_id\":1,\"title\":\"FIRST\"}","{\"id\":2,\"contact_id\":1,\"title\":\"THIRD\"}","{\"id\":3,\"contact_id\":2,\"title\":\"SECOND\"}",NULL}', NULL, NULL, NULL, '{NULL,NULL,NULL,PARENT_NOT_RESTORED}', '{NULL,NULL,NULL,"contact_id refers to a row of contacts that is not restored: \"3\""}', '{NULL,NULL,NULL,""}', NULL);
+INSERT INTO layover.run OVERRIDING SYSTEM VALUE VALUES (1, 'backup', 'done', '2026-12-31 19:42:28.298311+00', '2026-12-31 19:42:28.56483+00', NULL, NULL, '{"read": 9}', NULL);
+INSERT INTO layover.run OVERRIDING SYSTEM VALUE VALUES (2, 'playbook', 'done', '2026-12-31 19:42:29.028804+00', '2026-12-31 19:42:29.201207+00', NULL, NULL, '{"changed": 6}', NULL);
+INSERT INTO layover.run OVERRIDING SYSTEM VALUE VALUES (3, 'restore', 'done', '2026-12-31 19:42:30.250877+00', '2026-12-31 19:42:30.425066+00', NULL, NULL, '{}', NULL);
 INSERT INTO layover.staged_table OVERRIDING SYSTEM VALUE VALUES (1, 'contacts', '{"key": ["id"], "origin": "DATABASE", "columns": [{"name": "id", "type": "int8", "folds": [], "declared": "INTEGER", "sourceName": "id"}, {"name": "name", "type": "text", "folds": [], "declared": "TEXT", "sourceName": "name"}, {"name": "email", "type": "text", "folds": [], "declared": "TEXT", "sourceName": "email"}], "sources": ["old"], "foreignKeys": [], "sourceTable": "contacts"}', '{id,name,email}', 3, '{/project/old.db/contacts}', NULL, NULL, 'sqlite new.db/contacts', 0);
 INSERT INTO layover.staged_table OVERRIDING SYSTEM VALUE VALUES (2, 'matters', '{"key": ["id"], "origin": "DATABASE", "columns": [{"name": "id", "type": "int8", "folds": [], "declared": "INTEGER", "sourceName": "id"}, {"name": "contact_id", "type": "int8", "folds": [], "declared": "INTEGER", "sourceName": "contact_id"}, {"name": "title", "type": "text", "folds": [], "declared": "TEXT", "sourceName": "title"}], "sources": ["old"], "foreignKeys": [{"columns": ["contact_id"], "referred": ["id"], "sourceTable": "contacts"}], "sourceTable": "matters"}', '{id,contact_id,title}', 6, '{/project/old.db/matters}', NULL, NULL, 'sqlite new.db/matters', 0);
 INSERT INTO layover_shaped.contacts VALUES (1, 'Ann', 'ann@example.org', 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'old', NULL, NULL, NULL, NULL, NULL);
@@ -761,14 +763,14 @@ INSERT INTO original.matters VALUES (12, 1, 'third', 3, 'old', NULL);
 INSERT INTO original.matters VALUES (13, 3, 'blocked', 4, 'old', NULL);
 INSERT INTO original.matters VALUES (14, 2, 'parked', 5, 'old', NULL);
 INSERT INTO original.matters VALUES (15, 1, 'deleted', 6, 'old', NULL);
-INSERT INTO stage.contacts OVERRIDING SYSTEM VALUE VALUES (1, 'Ann', 'ann@example.org', 1, 10, 0, '1', '1', '{"id":1,"name":"Ann","email":"ann@example.org"}', NULL, NULL, '2026-12-31 18:43:02Z run 3: created 1', NULL, NULL, NULL, 'old', '777', 'created', 1, 0, 10);
-INSERT INTO stage.contacts OVERRIDING SYSTEM VALUE VALUES (3, 'Cy', NULL, 3, 1, 0, NULL, NULL, NULL, 'SQLITE_CONSTRAINT_NOTNULL', 'NOT NULL constraint failed: contacts.email', '2026-12-31 18:43:02Z run 3: failed: SQLITE_CONSTRAINT_NOTNULL NOT NULL constraint failed: contacts.email', NULL, NULL, NULL, 'old', '777', NULL, NULL, 0, 1);
-INSERT INTO stage.contacts OVERRIDING SYSTEM VALUE VALUES (2, 'Bo, edited', 'bo@example.org', 2, 10, 0, '2', '2', '{"id":2,"name":"Bo","email":"bo@example.org"}', NULL, NULL, '2026-12-31 18:43:02Z run 3: created 2', NULL, NULL, NULL, 'old', '777', 'created', 1, 0, 10);
+INSERT INTO stage.contacts OVERRIDING SYSTEM VALUE VALUES (1, 'Ann', 'ann@example.org', 1, 10, 0, '1', '1', '{"id":1,"name":"Ann","email":"ann@example.org"}', NULL, NULL, '2026-12-31 19:42:30Z run 3: created 1', NULL, NULL, NULL, 'old', '777', 'created', 1, 0, 10);
+INSERT INTO stage.contacts OVERRIDING SYSTEM VALUE VALUES (3, 'Cy', NULL, 3, 1, 0, NULL, NULL, NULL, 'SQLITE_CONSTRAINT_NOTNULL', 'NOT NULL constraint failed: contacts.email', '2026-12-31 19:42:30Z run 3: failed: SQLITE_CONSTRAINT_NOTNULL NOT NULL constraint failed: contacts.email', NULL, NULL, NULL, 'old', '777', NULL, NULL, 0, 1);
+INSERT INTO stage.contacts OVERRIDING SYSTEM VALUE VALUES (2, 'Bo, edited', 'bo@example.org', 2, 10, 0, '2', '2', '{"id":2,"name":"Bo","email":"bo@example.org"}', NULL, NULL, '2026-12-31 19:42:30Z run 3: created 2', NULL, NULL, NULL, 'old', '777', 'created', 1, 0, 10);
 INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (14, 2, 'PARKED', 5, 1000, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'old', NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (10, 1, 'FIRST', 1, 10, 0, '1', '1', '{"id":1,"contact_id":1,"title":"FIRST"}', NULL, NULL, '2026-12-31 18:43:02Z run 3: created 1', NULL, NULL, NULL, 'old', NULL, 'created', 2, 0, 10);
-INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (11, 2, 'SECOND', 2, 10, 0, '3', '3', '{"id":3,"contact_id":2,"title":"SECOND"}', NULL, NULL, '2026-12-31 18:43:02Z run 3: created 3', NULL, NULL, NULL, 'old', NULL, 'created', 2, 0, 10);
-INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (12, 1, 'THIRD', 3, 10, 0, '2', '2', '{"id":2,"contact_id":1,"title":"THIRD"}', NULL, NULL, '2026-12-31 18:43:02Z run 3: created 2', NULL, NULL, NULL, 'old', NULL, 'created', 2, 0, 10);
-INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (13, 3, 'BLOCKED', 4, 1, 0, NULL, NULL, NULL, 'PARENT_NOT_RESTORED', 'contact_id refers to a row of contacts that is not restored: "3"', '2026-12-31 18:43:02Z run 3: blocked: PARENT_NOT_RESTORED contact_id refers to a row of contacts that is not restored: "3"', NULL, NULL, NULL, 'old', NULL, NULL, NULL, 0, 1);
+INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (10, 1, 'FIRST', 1, 10, 0, '1', '1', '{"id":1,"contact_id":1,"title":"FIRST"}', NULL, NULL, '2026-12-31 19:42:30Z run 3: created 1', NULL, NULL, NULL, 'old', NULL, 'created', 2, 0, 10);
+INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (11, 2, 'SECOND', 2, 10, 0, '3', '3', '{"id":3,"contact_id":2,"title":"SECOND"}', NULL, NULL, '2026-12-31 19:42:30Z run 3: created 3', NULL, NULL, NULL, 'old', NULL, 'created', 2, 0, 10);
+INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (12, 1, 'THIRD', 3, 10, 0, '2', '2', '{"id":2,"contact_id":1,"title":"THIRD"}', NULL, NULL, '2026-12-31 19:42:30Z run 3: created 2', NULL, NULL, NULL, 'old', NULL, 'created', 2, 0, 10);
+INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (13, 3, 'BLOCKED', 4, 1, 0, NULL, NULL, NULL, 'PARENT_NOT_RESTORED', 'contact_id refers to a row of contacts that is not restored: "3"', '2026-12-31 19:42:30Z run 3: blocked: PARENT_NOT_RESTORED contact_id refers to a row of contacts that is not restored: "3"', NULL, NULL, NULL, 'old', NULL, NULL, NULL, 0, 1);
 SELECT pg_catalog.setval('layover.call_id_seq', 1, false);
 SELECT pg_catalog.setval('layover.hand_edits', 6, true);
 SELECT pg_catalog.setval('layover.intake_id_seq', 2, true);
@@ -815,21 +817,21 @@ ALTER TABLE ONLY layover.staged_table
 ALTER TABLE ONLY layover.verification
     ADD CONSTRAINT verification_pkey PRIMARY KEY (table_id);
 ALTER TABLE ONLY original.contacts
-    ADD CONSTRAINT layover_5ccb86a1c86b_key PRIMARY KEY (row_id);
+    ADD CONSTRAINT layover_464ac78eaff1_key PRIMARY KEY (row_id);
 ALTER TABLE ONLY original.matters
-    ADD CONSTRAINT layover_6ff06d440994_key PRIMARY KEY (row_id);
+    ADD CONSTRAINT layover_60e2728409c8_key PRIMARY KEY (row_id);
 ALTER TABLE ONLY stage.contacts
-    ADD CONSTRAINT layover_5ccb86a1c86b_stage_key PRIMARY KEY (row_id);
+    ADD CONSTRAINT layover_464ac78eaff1_stage_key PRIMARY KEY (row_id);
 ALTER TABLE ONLY stage.matters
-    ADD CONSTRAINT layover_6ff06d440994_stage_key PRIMARY KEY (row_id);
+    ADD CONSTRAINT layover_60e2728409c8_stage_key PRIMARY KEY (row_id);
 CREATE INDEX flyway_schema_history_s_idx ON layover.flyway_schema_history USING btree (success);
 CREATE INDEX journal_run_id_table_id_idx ON layover.journal USING btree (run_id, table_id);
 CREATE INDEX journal_state_idx ON layover.journal USING btree (state) WHERE (state = ANY (ARRAY['open'::text, 'committed'::text]));
 CREATE INDEX journal_table_id_idx ON layover.journal USING btree (table_id) WHERE ((tally -> 'collapsed'::text) IS NOT NULL);
 CREATE INDEX journal_undoes_idx ON layover.journal USING btree (undoes) WHERE (undoes IS NOT NULL);
 CREATE INDEX run_log_run_id_idx ON layover.run_log USING btree (run_id);
-CREATE INDEX layover_5ccb86a1c86b_merged ON stage.contacts USING btree (row_merged_into) WHERE (row_merged_into IS NOT NULL);
-CREATE INDEX layover_6ff06d440994_merged ON stage.matters USING btree (row_merged_into) WHERE (row_merged_into IS NOT NULL);
+CREATE INDEX layover_464ac78eaff1_merged ON stage.contacts USING btree (row_merged_into) WHERE (row_merged_into IS NOT NULL);
+CREATE INDEX layover_60e2728409c8_merged ON stage.matters USING btree (row_merged_into) WHERE (row_merged_into IS NOT NULL);
 CREATE TRIGGER layover_edit BEFORE INSERT OR DELETE OR UPDATE OR TRUNCATE ON original.contacts FOR EACH STATEMENT WHEN (layover.by_hand()) EXECUTE FUNCTION layover.refuse_edit();
 CREATE TRIGGER layover_edit BEFORE INSERT OR DELETE OR UPDATE OR TRUNCATE ON original.matters FOR EACH STATEMENT WHEN (layover.by_hand()) EXECUTE FUNCTION layover.refuse_edit();
 CREATE TRIGGER layover_count AFTER DELETE OR UPDATE ON stage.contacts FOR EACH STATEMENT WHEN (layover.by_hand()) EXECUTE FUNCTION layover.count_edit();

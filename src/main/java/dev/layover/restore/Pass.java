@@ -163,9 +163,7 @@ final class Pass {
       Lanes<R> lanes = new Lanes<>(operation, perCall, scheduler, migration.stop, send);
       source.accept(
           work -> scheduler.submit(byCalls && !scripted ? lanes.task(work) : work.task(send)));
-      while (!scheduler.awaitDone(BETWEEN_SWEEPS.plusSeconds(rows / ROWS_FOR_A_SECOND))) {
-        migration.writeBack.flush();
-      }
+      sweepUntilDone(scheduler, rows);
     } catch (StoppedException e) {
       try {
         migration.writeBack.flush();
@@ -176,6 +174,18 @@ final class Pass {
     }
     migration.writeBack.flush();
     path.report(name);
+  }
+
+  /** While one large parent is all that is left, a core is free, and no sweep is put off. */
+  private void sweepUntilDone(Scheduler scheduler, long rows) {
+    Duration apart = BETWEEN_SWEEPS.plusSeconds(rows / ROWS_FOR_A_SECOND);
+    long swept = System.nanoTime();
+    while (!scheduler.awaitDone(BETWEEN_SWEEPS)) {
+      if (scheduler.isOnLastTask() || System.nanoTime() - swept >= apart.toNanos()) {
+        migration.writeBack.flush();
+        swept = System.nanoTime();
+      }
+    }
   }
 
   /** The action is what rules and hooks are told; with none, they are passed by. */

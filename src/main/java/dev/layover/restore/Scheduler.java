@@ -163,6 +163,10 @@ final class Scheduler implements AutoCloseable {
     notifyAll();
   }
 
+  synchronized boolean isOnLastTask() {
+    return inFlight == 1 && waiting.isEmpty();
+  }
+
   synchronized boolean isEnding() {
     return closed || failure != null;
   }
