@@ -266,7 +266,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <forkCount>3</forkCount>
+          <forkCount>4</forkCount>
           <forkedProcessExitTimeoutInSeconds>180</forkedProcessExitTimeoutInSeconds>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <excludedEnvironmentVariables>PGPASSWORD</excludedEnvironmentVariables>
