@@ -22,6 +22,8 @@ class InstallTest {
   private static Ran run(Path folder, String... command) {
     ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
     builder.environment().put("LC_ALL", "C");
+    // Beside other tests, a short build gains nothing from the slow compiler.
+    builder.environment().merge("MAVEN_OPTS", " -XX:TieredStopAtLevel=1", String::concat);
     return new Spawned(builder).finish(Duration.ofMinutes(10)).expect(0);
   }
 
