@@ -48,6 +48,7 @@ public final class Layover {
           DeltaCommand.class,
           RunCommand.class,
           UndoCommand.class,
+          RemoveCommand.class,
           ResetCommand.class,
           ConflictsCommand.class,
           StatusCommand.class,
@@ -55,6 +56,7 @@ public final class Layover {
           RunsCommand.class,
           TraceCommand.class,
           VerifyCommand.class,
+          AcceptCommand.class,
           ReportCommand.class,
           CompletionCommand.class);
 

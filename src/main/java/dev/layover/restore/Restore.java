@@ -7,12 +7,10 @@ import dev.layover.postgres.Sql;
 import dev.layover.restore.order.Tier;
 import dev.layover.restore.plan.Plan;
 import dev.layover.restore.plan.Selection;
-import dev.layover.run.RefusedException;
 import dev.layover.staging.Census;
 import dev.layover.staging.Run;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.State;
-import dev.layover.text.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -186,38 +184,11 @@ public final class Restore {
                     sql,
                     mapping.staged(),
                     condition.apply(mapping.staged()) + " and " + Census.SENDABLE)));
-    tables.tiers.forEach(this::requireWritable);
+    tables.tiers.forEach(
+        tier ->
+            CycleGuard.requireWritable(
+                migration, tier, () -> hasWork(tier) ? plans(tier) : List.of()));
     return this;
-  }
-
-  private void requireWritable(Tier tier) {
-    if (tier.tables().stream().map(Mapping::destination).distinct().count() > 1) {
-      throw new RefusedException(
-          "These references must all be set at once, in more than one destination: "
-              + tier.cycle()
-              + ".\nMake one of the columns nullable there.");
-    }
-    List<String> unable =
-        tier.cycle().isEmpty()
-            ? List.of()
-            : tier.tables().stream()
-                .filter(
-                    mapping ->
-                        mapping.spec().create()
-                            && !migration
-                                .destinations
-                                .get(mapping.destination())
-                                .takesKnots(mapping.target()))
-                .map(mapping -> mapping.target().table().fullName())
-                .toList();
-    if (!unable.isEmpty() && hasWork(tier) && migration.planner().hasKnots(tier, plans(tier))) {
-      throw new RefusedException(
-          "Rows need each other's keys in a cycle of mandatory references: "
-              + tier.cycle()
-              + ".\nThe keys of "
-              + Words.list(unable)
-              + " cannot be known before their rows are inserted.\nMake one of those columns nullable for the migration, keep the keys (ids: keep), or give one row of the cycle its result_id by hand.");
-    }
   }
 
   private boolean hasWork(Tier tier) {

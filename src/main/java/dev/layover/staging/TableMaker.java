@@ -61,6 +61,7 @@ public final class TableMaker {
       create trigger layover_edit before insert or update or delete or truncate on {original}
         for each statement when (layover.by_hand()) execute function layover.refuse_edit();
       create view layover.keeps_results_{id} as select {own} from {stage};
+      select layover.watch_linked_rows({id});
       comment on view layover.keeps_results_{id} is 'Keeps a DROP from taking the results with it.'""";
 
   private TableMaker() {}

@@ -1,0 +1,1 @@
+-- Causes of errors, and whose staging this is.
