@@ -44,3 +44,9 @@ create table layover.source_check (
   changed_keys text[] not null,
   removed_keys text[] not null
 );
+
+-- The files that the last replay of the playbook ran, with their SHA-256. Format 1 did not record them.
+create table layover.playbook_file (
+  name text primary key,
+  checksum text not null
+);

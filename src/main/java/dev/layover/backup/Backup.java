@@ -11,6 +11,7 @@ import dev.layover.project.TableSpec;
 import dev.layover.run.Progress;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StopSignal;
+import dev.layover.staging.PlaybookState;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Staging;
 import java.util.ArrayList;
@@ -70,9 +71,7 @@ public final class Backup {
   public <T> T run(List<TableSpec> tables, Manner manner, Function<List<Changes>, T> then) {
     Sql sql = staging.sql();
     Playbook playbook =
-        manner.withPlaybook() || Replay.hasRunBefore(sql)
-            ? Playbook.read(project)
-            : new Playbook(List.of());
+        manner.withPlaybook() || PlaybookState.hasRun(sql) ? Playbook.read(project) : Playbook.NONE;
     Map<String, StagedTable> staged = StagedTable.all(sql);
     boolean resumable = manner.resuming() && !manner.dryRun();
     String worthless = "fingerprint is null or not " + among(project.tables());

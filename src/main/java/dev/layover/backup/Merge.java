@@ -11,6 +11,7 @@ import dev.layover.run.RefusedException;
 import dev.layover.run.StopSignal;
 import dev.layover.run.StoppedException;
 import dev.layover.staging.Conflicts;
+import dev.layover.staging.PlaybookState;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Staging;
 import dev.layover.staging.TableMaker;
@@ -45,7 +46,7 @@ final class Merge {
     if (StagedTable.all(sql).isEmpty()) {
       throw new RefusedException("Nothing is staged yet. Run: layover backup");
     }
-    if (playbook.steps().isEmpty() && !Replay.hasRunBefore(sql)) {
+    if (playbook.steps().isEmpty() && !PlaybookState.hasRun(sql)) {
       return List.of();
     }
     lock(StagedTable.all(sql).values());
@@ -64,7 +65,7 @@ final class Merge {
     // With no playbook and no new types, only the rows that changed need to be carried into stage.
     boolean replays =
         !playbook.steps().isEmpty()
-            || Replay.hasRunBefore(sql)
+            || PlaybookState.hasRun(sql)
             || merges.values().stream().anyMatch(SourceMerge::widens);
     if (replays) {
       new Replay(project, staging, progress).keepLayers();

@@ -1,7 +1,5 @@
 package dev.layover.backup;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.layover.postgres.ServerErrors;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
@@ -10,20 +8,21 @@ import dev.layover.project.Project;
 import dev.layover.project.TextFiles;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StopSignal;
-import dev.layover.text.Digest;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import dev.layover.staging.PlaybookState;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** The statements of {@code playbook/*.sql}, in name order. */
-public record Playbook(List<Step> steps) {
-  public static final String FOLDER = "playbook";
+/**
+ * The statements of {@code playbook/*.sql}, in name order.
+ *
+ * @param files the checksum of each file that they were read from
+ */
+public record Playbook(List<Step> steps, Map<String, String> files) {
+  public static final String FOLDER = PlaybookState.FOLDER;
+
+  static final Playbook NONE = new Playbook(List.of(), Map.of());
 
   /** One statement, and the file that it is in. */
   public record Step(String file, SqlScript.Part part) {}
@@ -34,7 +33,9 @@ public record Playbook(List<Step> steps) {
   public static Playbook read(Project project) {
 
     List<Step> steps = new ArrayList<>();
-    for (String file : files(project)) {
+    // Taken first, so that a file which is saved meanwhile counts as changed since this replay.
+    Map<String, String> files = PlaybookState.fileChecksums(project);
+    for (String file : files.keySet()) {
       for (SqlScript.Part part : SqlScript.split(TextFiles.read(project.folder().resolve(file)))) {
         if (!part.controlsTransaction()) {
           steps.add(new Step(file, part));
@@ -47,7 +48,7 @@ public record Playbook(List<Step> steps) {
         }
       }
     }
-    return new Playbook(steps);
+    return new Playbook(steps, files);
   }
 
   /**
@@ -55,30 +56,7 @@ public record Playbook(List<Step> steps) {
    * them all.
    */
   public static Map<String, String> checksums(Project project) {
-    Map<String, String> sums = new LinkedHashMap<>();
-    StringBuilder listing = new StringBuilder();
-    for (String file : files(project)) {
-      try {
-        sums.put(file, Digest.of(Files.readAllBytes(project.folder().resolve(file))));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-      listing.append(sums.get(file)).append("  ").append(file).append('\n');
-    }
-    if (!sums.isEmpty()) {
-      sums.put(FOLDER, Digest.of(listing.toString()));
-    }
-    return sums;
-  }
-
-  private static List<String> files(Project project) {
-    String[] names =
-        requireNonNullElse(project.folder().resolve(FOLDER).toFile().list(), new String[0]);
-    return Arrays.stream(names)
-        .filter(name -> name.matches("(?i)[^.].*\\.sql"))
-        .sorted()
-        .map(name -> FOLDER + "/" + name)
-        .toList();
+    return PlaybookState.checksums(project);
   }
 
   boolean mentions(String name) {

@@ -12,6 +12,7 @@ import dev.layover.project.TableSpec;
 import dev.layover.run.Progress;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StopSignal;
+import dev.layover.staging.PlaybookState;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Staging;
@@ -42,10 +43,6 @@ final class Replay {
     this.staging = staging;
     this.progress = progress;
     sql = staging.sql();
-  }
-
-  static boolean hasRunBefore(Sql sql) {
-    return sql.exists("select where to_regnamespace(?) is not null", StagedTable.SHAPED);
   }
 
   /**
@@ -106,6 +103,7 @@ final class Replay {
     if (playbook.steps().isEmpty()) {
       sql.execute("drop schema " + StagedTable.SHAPED + " cascade");
     }
+    PlaybookState.record(sql, playbook.steps().isEmpty() ? Map.of() : playbook.files());
     return ran;
   }
 

@@ -11,6 +11,7 @@ import dev.layover.restore.Settlement;
 import dev.layover.restore.Tweak;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.Conflicts;
+import dev.layover.staging.PlaybookState;
 import dev.layover.staging.Run;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Staging;
@@ -63,6 +64,7 @@ final class ConflictsCommand extends TablesCommand {
         staging,
         migration -> {
           Sql sql = staging.sql();
+          PlaybookState.requireCurrent(project, sql);
           List<StagedTable> disputed = disputed(project, sql);
           Supplier<Counts> mark =
               () ->

@@ -4,6 +4,7 @@ import static dev.layover.text.Words.count;
 
 import dev.layover.project.Project;
 import dev.layover.review.Status;
+import dev.layover.staging.PlaybookState;
 import dev.layover.staging.Staging;
 import dev.layover.staging.WriteLock;
 import dev.layover.text.Words;
@@ -42,6 +43,10 @@ final class StatusCommand extends TablesCommand {
                 .sql()
                 .texts(
                     "select distinct table_name from layover.intake where fingerprint is not null order by 1");
+    Optional<String> stale =
+        status.tables().isEmpty()
+            ? Optional.empty()
+            : PlaybookState.staleness(project, staging.sql());
     Map<String, @Nullable Object> json = StatusView.json(project, status);
     json.putAll(
         object(
@@ -50,7 +55,12 @@ final class StatusCommand extends TablesCommand {
             "unsettled",
             unsettled,
             "unfinished_backup",
-            unfinished));
+            unfinished,
+            "stale_playbook",
+            stale.orElse(null)));
+    Optional<String> replay =
+        stale.map(why -> why + " Nothing is sent until you run: layover playbook");
+    replay.ifPresent(advice -> json.put("next", List.of(advice)));
     report(
         json,
         out -> {
@@ -66,7 +76,12 @@ final class StatusCommand extends TablesCommand {
             StatusView.printCounts(status, out);
             out.println(running.get());
           } else {
-            StatusView.print(project, status, out);
+            replay.ifPresentOrElse(
+                advice -> {
+                  StatusView.printCounts(status, out);
+                  out.println(advice);
+                },
+                () -> StatusView.print(project, status, out));
             if (unsettled > 0) {
               out.println(
                   "A run was cut off: "

@@ -1,5 +1,6 @@
 package dev.layover.procedure;
 
+import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlScript;
 import dev.layover.project.ProcedureSpec;
 import dev.layover.project.Project;
@@ -11,6 +12,7 @@ import dev.layover.restore.Pilot;
 import dev.layover.run.RefusedException;
 import dev.layover.script.Scope;
 import dev.layover.script.Script;
+import dev.layover.staging.PlaybookState;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Words;
 import java.util.ArrayDeque;
@@ -18,6 +20,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -35,8 +38,15 @@ final class Preflight {
   /** Whether no step so far can have added a column to a staged table. */
   private boolean settled = true;
 
-  Preflight(Project project, Scope scope, Variables builtIn, Map<String, StagedTable> staged) {
-    this.staged = staged;
+  /** Why the staged rows are stale, until a step replays the playbook. */
+  private Optional<String> stale;
+
+  private final boolean backupReplays;
+
+  Preflight(Project project, Scope scope, Variables builtIn, Sql sql) {
+    staged = StagedTable.all(sql);
+    stale = PlaybookState.staleness(project, sql);
+    backupReplays = PlaybookState.hasRun(sql);
     this.project = project;
     this.scope = scope;
     this.builtIn = builtIn;
@@ -93,6 +103,31 @@ final class Preflight {
       case CALL -> checkCall(step);
       case ASSIGN, PLAYBOOK -> {}
       default -> checkTables(step);
+    }
+    checkPlaybook(step);
+  }
+
+  private void checkPlaybook(ProcedureSpec.Step step) {
+    boolean replays =
+        switch (step.action()) {
+          case PLAYBOOK, DELTA -> true;
+          case BACKUP, MIGRATE -> backupReplays;
+          default -> false;
+        };
+    boolean sends =
+        switch (step.action()) {
+          case RESTORE, TWEAK, MIGRATE -> true;
+          default -> false;
+        };
+    if (replays) {
+      stale = Optional.empty();
+    } else if (sends && stale.isPresent()) {
+      throw step.refuse(
+          "would send stale rows. "
+              + stale.get()
+              + "\nPut a playbook step between the backup and this step, or first run: "
+              + (staged.isEmpty() ? "layover backup, then " : "")
+              + "layover playbook");
     }
   }
 

@@ -18,7 +18,6 @@ import dev.layover.script.Scope;
 import dev.layover.script.Script;
 import dev.layover.script.ScriptFailure;
 import dev.layover.staging.Run;
-import dev.layover.staging.StagedTable;
 import dev.layover.text.Json;
 import dev.layover.text.Names;
 import dev.layover.text.Words;
@@ -92,7 +91,7 @@ public final class Procedure {
                 procedure.name())
             .map(id -> new Run(Integer.parseInt(id)));
     Variables builtIn = Times.ofProcedure(sql, procedure, call.since());
-    new Preflight(migration.project(), migration.scope(), builtIn, StagedTable.all(sql))
+    new Preflight(migration.project(), migration.scope(), builtIn, sql)
         .check(procedure, call.resume() ? Set.copyOf(procedure.variableNames()) : given.keySet());
     Function<Run, Procedure> runner =
         run -> new Procedure(migration, connectors, backup, stop, run, call.threads());

@@ -11,6 +11,7 @@ import dev.layover.restore.order.Tier;
 import dev.layover.restore.plan.Plan;
 import dev.layover.restore.plan.PlanTable;
 import dev.layover.restore.plan.Selection;
+import dev.layover.staging.PlaybookState;
 import dev.layover.staging.StagedTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -46,8 +47,12 @@ public final class Tables {
             mappings);
   }
 
-  /** Adds to staged tables the rows that lookups with "on_miss: create" do not find there. */
+  /**
+   * Readies the staged rows for sending: refuses them if the playbook has changed since it shaped
+   * them, and adds the rows that lookups with "on_miss: create" do not find.
+   */
   void seed() {
+    PlaybookState.requireCurrent(migration.project, migration.sql());
     for (Mapping mapping : mappings) {
       for (String statement : mapping.program().seeds()) {
         try {
