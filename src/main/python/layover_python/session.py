@@ -9,7 +9,7 @@ from typing import Any, Callable, Dict, List, Optional, Set
 
 from .helpers import HELPERS
 from .scripts import execute
-from .values import Message, changes, decode, decode_all, describe, encode
+from .values import Message, apply, changes, decode, decode_all, describe, encode
 
 # The default of 28 digits would round the sum of two wide decimals.
 _DIGITS = 100
@@ -89,11 +89,10 @@ class Session:
     def evaluate(self, request: Message) -> Message:
         """For each row a value, or a list with the reason why there is none."""
         formula = self.formulas[request["formula"]]
-        finish = (lambda value: encode(bool(value))) if request["as_truth"] else encode
         values: List[Any] = []
         for arguments in request["rows"]:
             try:
-                values.append(finish(formula(*map(decode, arguments))))
+                values.append(encode(bool(formula(*map(decode, arguments)))) if request["as_truth"] else apply(formula, arguments))
             except Exception as error:
                 values.append([describe(error)])
         return {"values": values}

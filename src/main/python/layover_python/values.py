@@ -6,7 +6,7 @@ import re
 import uuid
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from typing import Any, Callable, Dict, Optional
+from typing import Any, Callable, Dict, List, Optional, Set
 
 Message = Dict[str, Any]
 Coded = Optional[str]
@@ -14,6 +14,50 @@ Coded = Optional[str]
 _CLOCK = re.compile(r"(.*\d\d:\d\d:\d\d)(?:\.(\d+))?([+-]\d\d)?(:.*)?")
 _INTERVAL = re.compile(r"(?:([+-]?\d+) days? ?)?(?:([+-])?(\d+):(\d\d):(\d\d)(?:\.(\d{1,6}))?)?")
 _UNFIT_FOR_TEXT = re.compile("[\x00\ud800-\udfff]")
+_LIKE_JSON = re.compile(r"\s*[\[{]")
+_STRING_LIKE_JSON = re.compile(r'"(?:\s|\\[nrt])*[\[{]|\\u00[57][bB]')
+_JSON_NULL = "jnull"
+
+
+class JsonString(str):
+    """A string of a JSON value that looks like JSON itself, and must not be taken for that on its way back."""
+
+
+class Interval(timedelta):
+    """One that remembers its spelling: to a database, 1 day is not 24 hours."""
+
+    text = ""
+
+
+class JsonNull:
+    """Stands for JSON's null, to see whether a formula passes it on."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
+class Fields(Dict[str, Any]):
+    """A row's values. JSON's null is None here, and stays JSON's when it is copied to another field."""
+
+    _last_read_was_json_null = False
+
+    def __init__(self, coded: Dict[str, Coded]) -> None:
+        super().__init__((name, decode(value)) for name, value in coded.items())
+        self.json_nulls: Set[str] = {name for name, value in coded.items() if value == _JSON_NULL}
+        Fields._last_read_was_json_null = False
+
+    def __getitem__(self, name: str) -> Any:
+        Fields._last_read_was_json_null = name in self.json_nulls
+        return super().__getitem__(name)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        copied = value is None and Fields._last_read_was_json_null
+        (self.json_nulls.add if copied else self.json_nulls.discard)(name)
+        Fields._last_read_was_json_null = False
+        super().__setitem__(name, value)
 
 
 def _iso(text: str) -> str:
@@ -32,11 +76,23 @@ def _interval(text: str) -> timedelta:
     days, sign, hours, minutes, seconds, fraction = parts.groups("0")
     clock = timedelta(hours=int(hours), minutes=int(minutes), seconds=int(seconds),
                       microseconds=int(fraction.ljust(6, "0")))
-    return timedelta(days=int(days)) + (-clock if sign == "-" else clock)
+    whole = timedelta(days=int(days)) + (-clock if sign == "-" else clock)
+    interval = Interval(whole.days, whole.seconds, whole.microseconds)
+    interval.text = text
+    return interval
 
 
 def parse_json(text: str) -> Any:
-    return json.loads(text, parse_float=Decimal)
+    value = json.loads(text, parse_float=Decimal)
+    return _marked(value) if _STRING_LIKE_JSON.search(text) else value
+
+
+def _marked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _marked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_marked(item) for item in value]
+    return JsonString(value) if isinstance(value, str) and _LIKE_JSON.match(value) else value
 
 
 _READERS: Dict[str, Callable[[str], Any]] = {
@@ -69,6 +125,10 @@ def decode(coded: Coded) -> Any:
 def encode(value: Any) -> Coded:
     if value is None:
         return None
+    if isinstance(value, JsonString) and not _UNFIT_FOR_TEXT.search(value):
+        return "j" + _json(value)
+    if isinstance(value, Interval) and value.text:
+        return "I" + value.text
     if isinstance(value, str):
         return encode(value.encode("utf-8", "surrogatepass")) if _UNFIT_FOR_TEXT.search(value) else "s" + value
     if isinstance(value, bool):
@@ -111,15 +171,34 @@ def _json(value: Any) -> str:
 
 
 def decode_all(coded: Dict[str, Coded]) -> Dict[str, Any]:
-    return {name: decode(value) for name, value in coded.items()}
+    return Fields(coded)
+
+
+def apply(formula: Callable[..., Any], coded: List[Coded]) -> Coded:
+    """The value of a formula. An argument that it passes on untouched keeps its spelling."""
+    arguments = [decode(each) for each in coded]
+    value = formula(*arguments)
+    if value is None and _JSON_NULL in coded:
+        try:
+            again = formula(*(JsonNull() if each == _JSON_NULL else decode(each) for each in coded))
+        except Exception:
+            return None
+        return _JSON_NULL if isinstance(again, JsonNull) else None
+    result = encode(value)
+    if isinstance(value, (dict, list)):
+        for given, argument in zip(coded, arguments):
+            if argument is value and result == encode(decode(given)):
+                return given
+    return result
 
 
 def changes(before: Dict[str, Coded], after: Dict[str, Any]) -> Dict[str, Coded]:
     """The entries that are new or have another value. The others need not cross back, and so cannot be respelt."""
     changed: Dict[str, Coded] = {name: None for name in before if name not in after}
     for name, value in after.items():
-        coded = encode(value)
-        if name not in before or (coded != before[name] and coded != encode(decode(before[name]))):
+        coded = _JSON_NULL if value is None and isinstance(after, Fields) and name in after.json_nulls else encode(value)
+        cleared = coded is None and before.get(name) == _JSON_NULL and isinstance(after, Fields)
+        if name not in before or cleared or (coded != before[name] and coded != encode(decode(before[name]))):
             changed[str(name)] = coded
     return changed
 

@@ -1,6 +1,8 @@
 package dev.layover.connector;
 
+import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column's type.
@@ -12,9 +14,16 @@ import java.util.Locale;
  * @param length the most characters of a text, or {@link #UNLIMITED}
  * @param scale the digits kept after the point of a number or a second, or {@link #UNLIMITED}
  * @param holdsByteZero whether a text in it may have that character
+ * @param parts what its values are made of, where its staging type does not say
  */
 public record ColumnType(
-    String declared, String base, String staged, int length, int scale, boolean holdsByteZero) {
+    String declared,
+    String base,
+    String staged,
+    int length,
+    int scale,
+    boolean holdsByteZero,
+    @Nullable Parts parts) {
   public static final int UNLIMITED = Integer.MAX_VALUE;
   public static final String ANY = "any";
   public static final ColumnType MEMBER = of("JSON", "json member");
@@ -23,13 +32,37 @@ public record ColumnType(
     this(declared, base, staged, length, scale, false);
   }
 
+  public ColumnType(
+      String declared, String base, String staged, int length, int scale, boolean holdsByteZero) {
+    this(declared, base, staged, length, scale, holdsByteZero, null);
+  }
+
+  /**
+   * The types of a composite's attributes, or the one type of an array's elements or of a range's
+   * bounds.
+   */
+  public record Parts(Form form, List<ColumnType> types) {}
+
+  /** How the parts of a value are written. */
+  public enum Form {
+    ARRAY,
+    COMPOSITE,
+    RANGE,
+    MULTIRANGE
+  }
+
+  public ColumnType madeOf(Form form, List<ColumnType> types) {
+    return new ColumnType(
+        declared, base, staged, length, scale, holdsByteZero, new Parts(form, types));
+  }
+
   /** A type with no stated limits. */
   public static ColumnType of(String declared, String staged) {
     return new ColumnType(declared, declared, staged, UNLIMITED, UNLIMITED);
   }
 
   public ColumnType stagedAs(String other) {
-    return new ColumnType(declared, base, other, length, scale, holdsByteZero);
+    return new ColumnType(declared, base, other, length, scale, holdsByteZero, parts);
   }
 
   public Kind kind() {

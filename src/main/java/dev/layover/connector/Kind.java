@@ -34,7 +34,7 @@ public enum Kind {
   /** The kind of a staging type, by its name in {@code pg_type}. */
   public static Kind ofStaged(String type) {
     return switch (type) {
-      case "text", "varchar", "bpchar", "name", "citext" -> TEXT;
+      case "text", "varchar", "bpchar", "name", "citext", "json string" -> TEXT;
       case "int2", "int4", "int8" -> INTEGER;
       case "numeric" -> DECIMAL;
       case "float4", "float8" -> FLOAT;

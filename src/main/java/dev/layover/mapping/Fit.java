@@ -17,6 +17,7 @@ import dev.layover.text.Json;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,15 +35,19 @@ public final class Fit {
       Pattern.compile(
           "(?i)\\s*\\d\\d?:\\d\\d(?::[0-5]\\d(?:\\.\\d+)?)?\\s*(?:[ap]m)?\\s*(?<zone>Z|[+-]\\d\\d(?::?\\d\\d){0,2})?\\s*");
   private static final Pattern FRACTION = Pattern.compile(":\\d\\d\\.(\\d*[1-9])");
-  private static final Pattern ELEMENT =
-      Pattern.compile("\"((?:[^\"\\\\]++|\\\\.)*+)\"|([^{},\"]+)", Pattern.DOTALL);
 
   private final Kind from;
   private final Kind to;
   private final Column column;
   private final ColumnType type;
   private final boolean sameType;
-  private final @Nullable Fit elements;
+  private final ColumnType.Form form;
+
+  /**
+   * One for each attribute of a composite, or one for all elements or bounds; none for a plain
+   * value.
+   */
+  private final List<Fit> parts;
 
   /** The staged type is given by its name in {@code pg_type}. */
   public Fit(String stagedType, Column column) {
@@ -51,18 +56,22 @@ public final class Fit {
     from = Kind.ofStaged(stagedType);
     to = type.kind();
     sameType = stagedType.equals(type.staged());
-    elements =
-        type.staged().startsWith("_")
-            ? new Fit(
-                stagedType.replaceFirst("^_", ""),
-                column.withType(
-                    new ColumnType(
-                        type.declared(),
-                        type.base(),
-                        type.staged().substring(1),
-                        type.length(),
-                        type.scale())))
-            : null;
+    ColumnType.Parts own = type.parts();
+    form = own == null ? ColumnType.Form.ARRAY : own.form();
+    if (own != null) {
+      parts = own.types().stream().map(part -> new Fit("text", column.withType(part))).toList();
+    } else if (type.staged().startsWith("_")) {
+      ColumnType element =
+          new ColumnType(
+              type.declared(),
+              type.base(),
+              type.staged().substring(1),
+              type.length(),
+              type.scale());
+      parts = List.of(new Fit(stagedType.replaceFirst("^_", ""), column.withType(element)));
+    } else {
+      parts = List.of();
+    }
   }
 
   /** What fits the values of a field. */
@@ -136,15 +145,12 @@ public final class Fit {
       return new Fit(isBytes ? "bytea" : "text", column)
           .apply(value.startsWith("'") ? value.substring(1) : value);
     }
-    if (elements != null) {
-      Matcher element =
-          ELEMENT.matcher(value).region(Math.max(0, value.indexOf('{')), value.length());
-      while (element.find()) {
-        if (!"NULL".equalsIgnoreCase(element.group(2))) {
-          elements.apply(
-              element.group(1) != null
-                  ? element.group(1).replaceAll("\\\\(.)", "$1")
-                  : element.group(2));
+    if (!parts.isEmpty()) {
+      List<@Nullable String> given = Literals.parts(form, value);
+      for (int i = 0; i < given.size(); i++) {
+        String part = given.get(i);
+        if (part != null) {
+          parts.get(Math.min(i, parts.size() - 1)).requireWhole(part, type.parts() != null);
         }
       }
       return value;
@@ -162,6 +168,23 @@ public final class Fit {
       case JSON -> from == Kind.BOOLEAN || from == Kind.BYTES ? text(value) : json(value);
       default -> value;
     };
+  }
+
+  /**
+   * No time zone is applied inside a type of the destination's own, so its times must need none.
+   */
+  private void requireWhole(String part, boolean inOwnType) {
+    Matcher moment = MOMENT.matcher(part);
+    if (inOwnType
+        && to.hasDate()
+        && moment.matches()
+        && !part.endsWith("infinity")
+        && (moment.group("zone") != null) != (to == Kind.TIMESTAMPTZ)) {
+      throw reject(
+          "has a time zone on one side only, inside a composite or range. Convert it in a field with \"sql:\"",
+          part);
+    }
+    apply(part);
   }
 
   private String member(String value) {

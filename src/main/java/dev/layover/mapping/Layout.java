@@ -45,7 +45,7 @@ public final class Layout {
     this.table = table;
     omitted =
         Stream.concat(
-                staged.resolve(spec.omit(), message -> spec.refuse("omit", message)).stream(),
+                ExtraMembers.omittedColumns(spec, staged).stream(),
                 ofFiles("blob", "base64").stream())
             .toList();
     for (TableSpec.Field field : spec.fields()) {

@@ -12,6 +12,7 @@ import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.postgres.Sql;
 import dev.layover.project.ConnectionSpec;
+import dev.layover.project.Model;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.run.RefusedException;
@@ -31,6 +32,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Works out tables' mappings from the project, staging and the destinations' catalogues, or
@@ -102,8 +104,9 @@ public final class Mapper {
     List<Integer> matchBy = matchBy(layout, fields);
     boolean writes =
         spec.create() || (spec.match() != null && spec.match().then() == TableSpec.Then.UPDATE);
+    ExtraMembers extra = new ExtraMembers(sql, layout, fields);
     if (writes) {
-      requireNothingLost(layout, fields);
+      requireNothingLost(layout, fields, extra);
     }
     List<Reference> references =
         new References(project, staged, layouts, layout, made)
@@ -161,7 +164,20 @@ public final class Mapper {
         program,
         program.everything() == null && destinations.apply(destination).storesVerbatim(target)
             ? Echoes.of(target, fields, layout.staged.shape())
-            : null);
+            : null,
+        () -> writes ? extra.question().stream().toList() : List.of(),
+        () -> leftBehind(spec, layout.staged, extra));
+  }
+
+  private static List<String> leftBehind(TableSpec spec, StagedTable table, ExtraMembers extra) {
+    return Stream.of(
+            ExtraMembers.omittedColumns(spec, table).stream()
+                .filter(name -> !(name.equals(Model.EXTRA) && extra.isTakenApart())),
+            table.shape().names().stream().filter(name -> !table.columns().containsKey(name)),
+            extra.unread().stream())
+        .flatMap(names -> names)
+        .distinct()
+        .toList();
   }
 
   /** A model's columns that neither the source nor anyone else has given a value. */
@@ -244,9 +260,14 @@ public final class Mapper {
     return table;
   }
 
-  private static void requireNothingLost(Layout layout, List<Mapping.Field> fields) {
+  private static void requireNothingLost(
+      Layout layout, List<Mapping.Field> fields, ExtraMembers extra) {
     List<String> lost =
-        layout.lost(fields.stream().flatMap(field -> field.inputs().stream()).toList());
+        layout.lost(
+            Stream.concat(
+                    fields.stream().flatMap(field -> field.inputs().stream()),
+                    Stream.of(Model.EXTRA).filter(name -> extra.isTakenApart()))
+                .toList());
     if (!lost.isEmpty()) {
       String first = lost.get(0);
       throw layout.spec.refuse(

@@ -6,10 +6,13 @@ import dev.layover.connector.Column;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Target;
 import dev.layover.project.TableSpec;
+import dev.layover.run.RefusedException;
 import dev.layover.staging.Entry;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Digest;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param sorting what orders a parent's children: the project's order, then the key
  * @param echo the SQL that composes a new record, where staging can
  * @param matchBy the positions of the fields that {@code match:} names
+ * @param questions finds what the project has still to say; it reads staging
+ * @param unsent finds what {@link #leftBehind} gives; it reads staging
  */
 public record Mapping(
     TableSpec spec,
@@ -37,7 +42,9 @@ public record Mapping(
     @Nullable String referenceCode,
     List<Integer> matchBy,
     Program program,
-    @Nullable String echo) {
+    @Nullable String echo,
+    Supplier<List<Question>> questions,
+    Supplier<List<String>> unsent) {
 
   /** The value of one destination column. */
   public record Field(Column destination, Term term, Role role) {
@@ -109,6 +116,44 @@ public record Mapping(
 
   public boolean isReference(int field) {
     return target.fields().get(field).kind() == Kind.KEY;
+  }
+
+  /**
+   * The source's data that does not reach the destination: columns that are omitted or were dropped
+   * from staging, and members of a model's {@code extra}, as {@code extra.NAME}.
+   */
+  public List<String> leftBehind() {
+    return unsent.get();
+  }
+
+  /**
+   * A sentence for each likely reference, time zone or member of {@code extra} that the project has
+   * not decided.
+   */
+  public List<String> undecided() {
+    return questions.get().stream().map(Question::doubt).toList();
+  }
+
+  /**
+   * Refuses, with every open question of these tables, unless there is none. Call it before
+   * anything is sent.
+   */
+  public static void requireDecided(List<Mapping> mappings) {
+    List<String> open = new ArrayList<>();
+    for (Mapping mapping : mappings) {
+      TableSpec spec = mapping.spec();
+      for (Question question : mapping.questions().get()) {
+        open.add(
+            spec.places().getOrDefault(question.key(), spec.place())
+                + ": "
+                + question.doubt()
+                + "\n"
+                + question.remedy());
+      }
+    }
+    if (!open.isEmpty()) {
+      throw new RefusedException(String.join("\n", open));
+    }
   }
 
   /** What the journal says of every chunk written with this mapping. */

@@ -82,7 +82,7 @@ public final class Pairing {
                 spec.fields().stream().map(TableSpec.Field::name),
                 Stream.ofNullable(spec.referenceCode()))
             .toList();
-    List<String> omitted = staged.resolve(spec.omit(), message -> spec.refuse("omit", message));
+    List<String> omitted = ExtraMembers.omittedColumns(spec, staged);
     List<String> renamed =
         spec.fields().stream()
             .flatMap(

@@ -112,7 +112,7 @@ public final class TableDrafts {
 
   private Draft draft(TableSpec spec, StagedTable table) {
     List<String> key = table.key(spec);
-    List<String> omitted = table.resolve(spec.omit(), message -> spec.refuse("omit", message));
+    List<String> omitted = ExtraMembers.omittedColumns(spec, table);
     Map<String, String> names = new HashMap<>();
     Map<String, ColumnType> fields = new LinkedHashMap<>();
     Terms terms =

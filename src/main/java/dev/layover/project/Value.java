@@ -15,6 +15,15 @@ import org.jspecify.annotations.Nullable;
 public record Value(String type, @Nullable String text) {
   public static final Value NULL = new Value("text", null);
 
+  /** JSON's null as Python gives it back: that in a JSON column, and no value in any other. */
+  public static final Value JSON_NULL = new Value("json null", null);
+
+  /**
+   * The type of a text that was a JSON string, and is one again in a JSON column whatever it
+   * spells.
+   */
+  public static final String JSON_STRING = "json string";
+
   public Kind kind() {
     return Kind.ofStaged(type);
   }

@@ -34,6 +34,9 @@ final class Wire {
 
   static @Nullable String encode(Value value) {
     String text = value.text();
+    if (value.equals(Value.JSON_NULL) || value.type().equals(Value.JSON_STRING)) {
+      return "j" + (text == null ? "null" : Json.write(text));
+    }
     if (text != null && value.kind() == Kind.MIXED) {
       return text.startsWith("'")
           ? "s" + text.substring(1)
@@ -47,6 +50,12 @@ final class Wire {
 
   static Value decode(JsonNode coded) {
     String text = coded.textValue();
+    if ("jnull".equals(text)) {
+      return Value.JSON_NULL;
+    }
+    if (text != null && text.startsWith("j\"")) {
+      return new Value(Value.JSON_STRING, Json.read(text.substring(1)).textValue());
+    }
     return text == null
         ? Value.NULL
         : new Value(TYPES.get(LETTERS.indexOf(text.charAt(0))), text.substring(1));

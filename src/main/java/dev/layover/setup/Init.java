@@ -18,15 +18,17 @@ import dev.layover.run.RefusedException;
 import dev.layover.text.Json;
 import dev.layover.text.PrivateFiles;
 import dev.layover.text.Resources;
+import dev.layover.text.UrlSecrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.BiFunction;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +43,7 @@ public final class Init {
   private final @Nullable String driver;
   private final @Nullable String encoding;
   private final StringBuilder secrets = new StringBuilder();
+  private final Set<String> variables = new HashSet<>();
   private final StringBuilder connections = new StringBuilder();
 
   /** Paths start from the working folder. The driver and the encoding are the source's. */
@@ -199,9 +202,7 @@ public final class Init {
       Optional.ofNullable(portable.user())
           .ifPresent(user -> keys.add("user: " + Draft.scalar(user)));
       if (password != null) {
-        String variable = name.toUpperCase(Locale.ROOT) + "_PASSWORD";
-        secrets.append(Secrets.line(variable, password));
-        keys.add("password: \"${" + variable + "}\"");
+        keys.add("password: " + Json.write(keepSecret(name + "_password", password)));
       }
     }
     Optional.ofNullable(portable.driver()).ifPresent(jar -> keys.add("driver: " + Json.write(jar)));
@@ -214,17 +215,28 @@ public final class Init {
 
   /** Moves each option of a URL that may be a secret to .env. */
   private String withoutSecrets(String name, String url) {
-    return Pattern.compile(
-            "(?i)(\\w*(?:password|pwd|secret|token|api_?key)|(?<=[?&-])(?:key|sig))=(\\{(?:[^}]|}})*+}|[^&;]+)")
-        .matcher(url)
-        .replaceAll(
-            option -> {
-              if (Secrets.isUsedIn(option.group(2))) {
-                return "$0";
-              }
-              String variable = (name + "_" + option.group(1)).toUpperCase(Locale.ROOT);
-              secrets.append(Secrets.line(variable, option.group(2)));
-              return "$1=\\${" + variable + "}";
-            });
+    if (!url.matches("(?is)\\s*jdbc:.*|.*://.*")) {
+      return url;
+    }
+    return UrlSecrets.replaceOptions(
+        url,
+        (option, value) ->
+            value.matches("\\{?\\$\\{\\w+}}?")
+                ? value
+                : keepSecret(
+                    name + "_" + option, new Secrets(folder).fill(value, RefusedException::new)));
+  }
+
+  /**
+   * Notes a value for .env, under a name that nothing else there has, and gives what stands for it.
+   */
+  private String keepSecret(String name, String value) {
+    String base = name.toUpperCase(Locale.ROOT).replaceAll("\\W", "_");
+    String variable = base;
+    for (int number = 2; !variables.add(variable); number++) {
+      variable = base + "_" + number;
+    }
+    secrets.append(Secrets.line(variable, value));
+    return "${" + variable + "}";
   }
 }

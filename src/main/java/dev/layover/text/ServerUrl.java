@@ -114,7 +114,7 @@ public record ServerUrl(
             + "://USER:PASSWORD@HOST:PORT/DATABASE, with a number for the port.");
   }
 
-  private static String decode(String part) {
+  static String decode(String part) {
     return URLDecoder.decode(
         part.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
   }

@@ -58,10 +58,8 @@ public final class Words {
     return text.substring(0, end) + "…";
   }
 
-  /** Hides the password of any URL in a text. */
+  /** Hides what {@link UrlSecrets} calls secret, in any URL of a text. */
   public static String withoutPasswords(String text) {
-    return text.replaceAll("(://?[^\\s:/@]*):\\S*@", "$1:***@")
-        .replaceAll(
-            "(?i)((?:password|pwd|secret|token|api_?key|[?&-]key|[?&]sig)=)[^\\s&;]*", "$1***");
+    return UrlSecrets.masked(text);
   }
 }

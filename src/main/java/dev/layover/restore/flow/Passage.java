@@ -136,17 +136,28 @@ final class Passage {
   }
 
   /**
-   * Sets a field from Python, where a text for a JSON column is a JSON string unless it spells an
-   * object or a list.
+   * Sets a field from Python. A text for a JSON column is a JSON string, unless it spells an object
+   * or a list and was no JSON string before.
    */
   void give(int field, Value value) {
     String text = value.text();
-    boolean string =
-        text != null
-            && value.kind() == Kind.TEXT
-            && row.mapping().fields().get(field).destination().type().kind() == Kind.JSON
-            && !text.matches("(?s)\\s*[\\[{].*");
-    row.set(field, string ? new Value("json", Json.write(requireNonNull(text))) : value);
+    boolean plain = text != null && value.kind() == Kind.TEXT && !text.matches("(?s)\\s*[\\[{].*");
+    set(field, plain && isJson(field) ? new Value(Value.JSON_STRING, text) : value);
+  }
+
+  /** Gives a late field its value. */
+  void set(int field, Value value) {
+    boolean scalar = value.equals(Value.JSON_NULL) || value.type().equals(Value.JSON_STRING);
+    String text = value.text();
+    row.set(
+        field,
+        scalar && isJson(field)
+            ? new Value("json", text == null ? "null" : Json.write(text))
+            : value);
+  }
+
+  private boolean isJson(int field) {
+    return row.mapping().fields().get(field).destination().type().kind() == Kind.JSON;
   }
 
   /** A destination's key, as a number where its column holds numbers. */

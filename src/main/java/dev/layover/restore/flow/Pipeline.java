@@ -175,7 +175,7 @@ final class Pipeline {
                 if (field.term().how() instanceof Term.Formula) {
                   passage.give(position, passage.get(field.term()));
                 } else {
-                  passage.row.set(
+                  passage.set(
                       position,
                       passage.has(field.term())
                           ? passage.get(field.term())

@@ -10,6 +10,7 @@ import dev.layover.connector.jdbc.JdbcSource;
 import dev.layover.connector.jdbc.Readers;
 import dev.layover.postgres.Sql;
 import dev.layover.run.RefusedException;
+import dev.layover.text.UrlSecrets;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -125,6 +126,9 @@ public final class JdbcConnector implements Connector {
         String.valueOf(failure.getMessage())
             .replace(endpoint.url(), "its URL")
             .replaceFirst("(?s); SQL statement:.*", "");
+    for (String secret : UrlSecrets.in(endpoint.url())) {
+      message = message.replace(secret, "***");
+    }
     String password = endpoint.password();
     return password == null || password.isEmpty() ? message : message.replace(password, "***");
   }

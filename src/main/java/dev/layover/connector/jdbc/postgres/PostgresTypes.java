@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.ColumnType;
 import dev.layover.postgres.Sql;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -15,12 +17,33 @@ final class PostgresTypes {
       Pattern.compile(
           "bool|bytea|int[248]|float[48]|numeric|text|bpchar|date|time(stamp)?(tz)?|interval|uuid|jsonb?|inet|cidr|macaddr8?|varbit|point|line|lseg|box|path|polygon|circle|tsvector|(int[48]|num|ts|tstz|date)range");
 
+  /**
+   * A table's row type counts only where something is of that type. Servers before 14 have no
+   * multiranges.
+   */
+  private static final String PARTS =
+      """
+      select owner, form, type, modifier, format_type(type, modifier) from (
+        select reltype as owner, 'COMPOSITE' as form, atttypid as type, atttypmod as modifier, attnum
+        from pg_class c join pg_type t on t.oid = reltype join pg_attribute on attrelid = c.oid
+        where attnum > 0 and not attisdropped and (relkind = 'c' or exists (
+          select from pg_depend where refclassid = 'pg_type'::regclass and refobjid in (t.oid, t.typarray) and deptype = 'n'))
+        union all
+        select rngtypid, 'RANGE', rngsubtype, -1, 1 from pg_range where rngtypid >= 16384
+        union all
+        select (to_json(r) ->> 'rngmultitypid')::oid, 'MULTIRANGE', rngsubtype, -1, 1 from pg_range r
+        where rngtypid >= 16384 and to_json(r) ->> 'rngmultitypid' is not null) p
+      order by owner, attnum""";
+
   private static final int VARIABLE_HEADER = 4;
 
   private record Type(
       String name, String cast, boolean builtIn, long base, int modifier, long element) {}
 
+  private record Part(ColumnType.Form form, long type, int modifier, String declared) {}
+
   private final Map<Long, Type> types = new HashMap<>();
+  private final Map<Long, List<Part>> parts = new HashMap<>();
   private final int moneyScale;
 
   PostgresTypes(Sql sql) {
@@ -40,6 +63,17 @@ final class PostgresTypes {
                         row.getInt(6),
                         row.getLong(7))))
         .forEach(entry -> types.put(entry.getKey(), entry.getValue()));
+    sql.list(
+        PARTS,
+        row ->
+            parts
+                .computeIfAbsent(row.getLong(1), oid -> new ArrayList<>())
+                .add(
+                    new Part(
+                        ColumnType.Form.valueOf(row.getString(2)),
+                        row.getLong(3),
+                        row.getInt(4),
+                        row.getString(5))));
     moneyScale = (int) sql.number("select scale(0::money::numeric)");
   }
 
@@ -64,12 +98,16 @@ final class PostgresTypes {
           element.staged().startsWith("_")
               || (element.staged().equals("text")
                   && !element.base().matches("text|character varying"));
-      return new ColumnType(
-          declared,
-          element.base() + "[]",
-          exotic ? "text" : "_" + element.staged(),
-          exotic ? ColumnType.UNLIMITED : element.length(),
-          element.scale());
+      ColumnType array =
+          new ColumnType(
+              declared,
+              element.base() + "[]",
+              exotic ? "text" : "_" + element.staged(),
+              exotic ? ColumnType.UNLIMITED : element.length(),
+              element.scale());
+      return exotic && (element.parts() != null || element.staged().startsWith("_"))
+          ? array.madeOf(ColumnType.Form.ARRAY, List.of(element))
+          : array;
     }
     String name = type.builtIn() ? type.name() : "";
     String staged =
@@ -79,8 +117,17 @@ final class PostgresTypes {
           case "bit" -> "varbit";
           default -> PORTABLE.matcher(name).matches() ? name : "text";
         };
-    return new ColumnType(
-        declared, type.cast(), staged, length(name, modifier), scale(name, modifier));
+    ColumnType whole =
+        new ColumnType(
+            declared, type.cast(), staged, length(name, modifier), scale(name, modifier));
+    List<Part> own = parts.getOrDefault(oid, List.of());
+    return own.isEmpty()
+        ? whole
+        : whole.madeOf(
+            own.get(0).form(),
+            own.stream()
+                .map(part -> describe(part.type(), part.modifier(), part.declared()))
+                .toList());
   }
 
   private static int length(String name, int modifier) {
