@@ -71,6 +71,11 @@ public interface Destination extends AutoCloseable {
   /** Whether the key of a deleted record may go to another. */
   boolean reusesKeys(Table table);
 
+  /** Whether a record that cannot be read may still be there, as under row-level security. */
+  default boolean mayHideRecords(Table table) {
+    return false;
+  }
+
   /** How many sessions can usefully write to the table at once. */
   int mostThreads(Table table);
 

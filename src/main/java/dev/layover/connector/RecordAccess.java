@@ -1,6 +1,7 @@
 package dev.layover.connector;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,4 +40,21 @@ public interface RecordAccess {
    * whatever its foreign key would do. A deleted record's outcome is itself.
    */
   List<Outcome> delete(Table table, List<Held> records, List<Dependent> dependents);
+
+  /**
+   * Like {@link #delete}, for records of several tables that may refer to each other in cycles.
+   * They come children first where they can. Only with transactions.
+   */
+  default List<Outcome> deleteTogether(List<Deletion> deletions) {
+    throw new UnsupportedOperationException("Calls delete one record each");
+  }
+
+  /**
+   * Pairs of one of these records and a record that refers to it, whose id is empty if it has no
+   * key. Empty where the system cannot tell.
+   */
+  default List<Map.Entry<String, String>> referring(
+      Table table, List<String> resultIds, Dependent dependent) {
+    return List.of();
+  }
 }

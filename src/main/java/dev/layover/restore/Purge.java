@@ -1,141 +1,296 @@
 package dev.layover.restore;
 
+import static dev.layover.text.Words.count;
+import static java.util.stream.Collectors.joining;
+
 import dev.layover.connector.Held;
 import dev.layover.connector.Rejection;
 import dev.layover.mapping.Mapping;
 import dev.layover.postgres.Sql;
+import dev.layover.restore.order.Graph;
+import dev.layover.restore.order.Tier;
 import dev.layover.restore.plan.Merges;
-import dev.layover.restore.plan.Selection;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Run;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.State;
 import dev.layover.staging.Verb;
 import dev.layover.text.Template;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Deletes the records that Layover created and whose rows the source has lost, children first. */
+/** Deletes the records that Layover created and whose rows are no longer wanted, children first. */
 public final class Purge {
+  /** The condition that a staged row is excluded or merged. */
+  static final String LEFT_OUT =
+      "(coalesce(row_exclusion, '') <> '' or row_merged_into is not null)";
+
+  private static final String CREATED =
+      "result_id <> '' and result_action in ('created', 'unlinked')";
+
+  /** So many rows of tables that refer to each other go in one transaction. */
+  private static final int MOST_TOGETHER = 20_000;
+
   private static final String ROWS =
       """
-      select s.row_id, s.result_id, coalesce(b.held, s.result_raw_content::text) from {stage} s
-        left join (select j.id, u.* from layover.journal j, unnest(j.row_ids, j.held) u(row_id, held) where j.id = {entry} and j.after is not null) b on b.row_id = s.row_id
-      where s.row_id in ({ids}) order by s.row_id desc""";
+      select s.row_id, s.result_id, coalesce(b.held, s.record)
+      from (select row_id, result_id, result_entry, result_raw_content::text as record from {stage} where row_id in ({ids})
+            union all
+            select row_id, layover.field(data, 'result_id'), layover.field(data, 'result_entry')::bigint, layover.field(data, 'result_raw_content')
+            from layover.deleted_row d
+            where table_id = {id} and row_id in ({ids}) and not exists (select from {stage} s where s.row_id = d.row_id)) s
+      left join (select j.id, u.* from layover.journal j, unnest(j.row_ids, j.held) u(row_id, held)
+                 where j.id = {entry} and j.after is not null) b on b.row_id = s.row_id
+      order by s.row_id desc""";
 
   private final Tables tables;
+  private final Migration migration;
   private final Sql sql;
-  private final String condition;
+  private final String batches;
+  private final boolean ofGone;
 
+  /** For the rows that the source has lost. */
   public Purge(Tables tables, @Nullable Integer batch) {
+    this(tables, batch, true);
+  }
+
+  private Purge(Tables tables, @Nullable Integer batch, boolean ofGone) {
     this.tables = tables;
-    sql = tables.migration.sql();
-    condition =
-        "row_gone is not null and result_action in ('created', 'unlinked') and "
-            + Tables.batches(batch)
-            + " and "
-            + State.among(State.GONE, State.FAILED, State.BLOCKED);
+    this.ofGone = ofGone;
+    migration = tables.migration;
+    sql = migration.sql();
+    batches = Tables.batches(batch);
+  }
+
+  /** For the rows that are excluded, merged or deleted from staging. */
+  public static Purge ofLeftOut(Tables tables, @Nullable Integer batch) {
+    return new Purge(tables, batch, false);
   }
 
   /** How many records of each table it will try to delete. */
   public Map<String, Long> rows() {
     Map<String, Long> rows = new LinkedHashMap<>();
-    tables.mappings.forEach(
-        mapping ->
-            rows.put(
-                mapping.name(),
-                Selection.of(sql, mapping.staged(), gone(mapping.staged())).rows()));
+    tables.mappings.forEach(mapping -> rows.put(mapping.name(), size(unwanted(mapping.staged()))));
     return rows;
   }
 
+  /** How many excluded or merged rows it passes over because they are parked. */
+  public long parked() {
+    String parked = "not " + batches + " and not " + Tables.batches(null);
+    return tables.mappings.stream()
+        .mapToLong(mapping -> size(mapping.staged().stage() + " where " + leftOut(parked)))
+        .sum();
+  }
+
   public void run(Run run, int threads) {
-    Pass pass = new Pass(tables, run, threads);
-    for (int i = tables.mappings.size() - 1; i >= 0; i--) {
-      delete(pass, tables.mappings.get(i));
+    if (ofGone) {
+      tables.mappings.forEach(this::noteUnselected);
     }
+    Map<String, Long> rows = rows();
+    if (rows.values().stream().allMatch(count -> count == 0)) {
+      return;
+    }
+    // Tables that the command does not name may hold children too.
+    Tables all = new Tables(migration, List.of());
+    Pass pass = new Pass(all, run, threads);
+    for (List<Mapping> group : childrenFirst(all.mappings)) {
+      List<Mapping> due =
+          group.stream().filter(mapping -> rows.getOrDefault(mapping.name(), 0L) > 0).toList();
+      List<Entry.Heading> headings = due.stream().map(Mapping::heading).toList();
+      long total = due.stream().mapToLong(mapping -> rows.getOrDefault(mapping.name(), 0L)).sum();
+      if (total > 0
+          && total <= MOST_TOGETHER
+          && new Tier(due, Set.of()).refersToItself()
+          && JointTakeBack.canTake(migration, headings)) {
+        List<Written> together =
+            due.stream()
+                .flatMap(mapping -> chunks(all, mapping).stream())
+                .flatMap(chunk -> chunk.get().stream())
+                .toList();
+        pass.run(
+            due.stream().map(Mapping::name).collect(joining(" + ")) + " (deletions)",
+            total,
+            headings.get(0),
+            new JointTakeBack(all, headings, Entry.Action.DELETE),
+            receiver -> receiver.accept(new Pass.Work<>(0, 0, List.of(() -> together))));
+      } else {
+        due.forEach(mapping -> delete(pass, all, mapping, rows.getOrDefault(mapping.name(), 0L)));
+      }
+    }
+  }
+
+  /** Tables that refer to each other are in one group. */
+  private static List<List<Mapping>> childrenFirst(List<Mapping> mappings) {
+    List<String> names = mappings.stream().map(Mapping::name).toList();
+    Graph graph = new Graph(names.size());
+    for (int from = 0; from < names.size(); from++) {
+      Mapping mapping = mappings.get(from);
+      for (String parent :
+          Stream.concat(
+                  mapping.references().stream().map(reference -> reference.table().name()),
+                  mapping.program().after().stream())
+              .filter(names::contains)
+              .toList()) {
+        graph.add(from, names.indexOf(parent));
+      }
+    }
+    int[] components = graph.components(edge -> true);
+    Map<Integer, List<Mapping>> groups = new TreeMap<>(Comparator.reverseOrder());
+    for (int i = names.size() - 1; i >= 0; i--) {
+      groups.computeIfAbsent(components[i], component -> new ArrayList<>()).add(mappings.get(i));
+    }
+    return List.copyOf(groups.values());
+  }
+
+  private void delete(Pass pass, Tables all, Mapping mapping, long rows) {
+    List<Supplier<List<Written>>> chunks = chunks(all, mapping);
+    pass.run(
+        mapping.name() + " (deletions)",
+        rows,
+        mapping.heading(),
+        new TakeBack(all, mapping.heading(), Entry.Action.DELETE),
+        receiver ->
+            IntStream.range(0, chunks.size())
+                .forEach(i -> receiver.accept(new Pass.Work<>(i, 0, List.of(chunks.get(i))))));
   }
 
   /** A chunk is the rows of one journal entry, and the later entries hold the children. */
-  private void delete(Pass pass, Mapping mapping) {
+  private List<Supplier<List<Written>>> chunks(Tables all, Mapping mapping) {
     StagedTable table = mapping.staged();
-    String gone = gone(table);
-    List<Map.Entry<Long, String>> chunks =
-        sql.list(
-            "select result_entry, string_agg(row_id::text, ',') from "
-                + table.stage()
-                + " where "
-                + gone
-                + " group by 1 order by 1 desc",
-            row -> Map.entry(row.getLong(1), row.getString(2)));
-    if (chunks.isEmpty()) {
-      return;
-    }
     Entry.Heading heading = mapping.heading();
-    TakeBack operation = new TakeBack(tables, heading, Entry.Action.DELETE);
+    String unwanted = unwanted(table);
     Map<String, Rejection> shared =
         Sharing.among(
-            tables,
+            all,
             heading,
-            "select result_id from " + table.stage() + " where " + gone,
-            "row_gone is null");
-    sql.texts(
-            "select t.result_id from "
-                + Merges.survivors(table)
-                + " c join "
-                + table.stage()
-                + " m using (row_id) join "
-                + table.stage()
-                + " t on t.row_id = c.survivor where m.row_gone is null and t.row_gone is not null")
-        .forEach(id -> shared.put(id, Sharing.SHARED));
-    pass.run(
-        table.name() + " (deletions)",
-        Selection.of(sql, table, gone).rows(),
-        mapping.heading(),
-        operation,
-        receiver ->
-            chunks.forEach(
-                chunk ->
-                    receiver.accept(
-                        new Pass.Work<>(
-                            chunk.getKey(),
-                            0,
-                            List.of(
-                                () ->
-                                    tables.migration.staging.borrow(
-                                        borrowed ->
-                                            borrowed.list(
-                                                Template.fill(
-                                                    ROWS,
-                                                    Map.of(
-                                                        "stage",
-                                                        table.stage(),
-                                                        "entry",
-                                                        chunk.getKey(),
-                                                        "ids",
-                                                        chunk.getValue())),
-                                                row ->
-                                                    new Written(
-                                                        row.getLong(1),
-                                                        heading,
-                                                        null,
-                                                        Verb.CREATED,
-                                                        new Held(
-                                                            row.getString(2), row.getString(3)),
-                                                        null,
-                                                        "",
-                                                        null,
-                                                        null,
-                                                        List.of(),
-                                                        shared.get(row.getString(2))))))))));
+            "select result_id from " + unwanted,
+            ofGone ? "row_gone is null" : "not left_out");
+    if (ofGone) {
+      sql.texts(
+              "select t.result_id from "
+                  + Merges.survivors(table)
+                  + " c join "
+                  + table.stage()
+                  + " m using (row_id) join "
+                  + table.stage()
+                  + " t on t.row_id = c.survivor where m.row_gone is null and t.row_gone is not null")
+          .forEach(id -> shared.put(id, Sharing.SHARED));
+    }
+    return sql.list(
+        "select result_entry, string_agg(row_id::text, ',') from "
+            + unwanted
+            + " group by 1 order by 1 desc",
+        row -> {
+          String query =
+              Template.fill(
+                  ROWS,
+                  Map.of(
+                      "stage",
+                      table.stage(),
+                      "id",
+                      table.id(),
+                      "entry",
+                      row.getLong(1),
+                      "ids",
+                      row.getString(2)));
+          return () -> read(query, heading, shared);
+        });
   }
 
-  /** While a table holds rows that may be corrections, what seems gone may be what they correct. */
-  private String gone(StagedTable table) {
-    return condition
-        + " and not exists (select from layover.conflict where side = 'held' and table_id = "
+  private List<Written> read(String query, Entry.Heading heading, Map<String, Rejection> shared) {
+    return migration.staging.borrow(
+        borrowed ->
+            borrowed.list(
+                query,
+                row ->
+                    new Written(
+                        row.getLong(1),
+                        heading,
+                        null,
+                        Verb.CREATED,
+                        new Held(row.getString(2), row.getString(3)),
+                        null,
+                        "",
+                        null,
+                        null,
+                        List.of(),
+                        shared.get(row.getString(2)))));
+  }
+
+  private void noteUnselected(Mapping mapping) {
+    StagedTable table = mapping.staged();
+    long rows = size(table.stage() + " where " + gone() + " and " + isUnselected(table));
+    if (rows > 0) {
+      migration.progress.note(
+          "Not deleted: "
+              + count(rows, "record")
+              + " of "
+              + table.name()
+              + " that its filter, query or path no longer gives, and that the source may still have. To delete such a record, set row_exclusion on its row and run: layover remove");
+    }
+  }
+
+  /**
+   * A relation of the rows whose records are to go. While a table holds rows that may be
+   * corrections, what seems gone may be what they correct.
+   */
+  private String unwanted(StagedTable table) {
+    String select = "select row_id, result_id, result_entry from ";
+    return ofGone
+        ? "("
+            + select
+            + table.stage()
+            + " where "
+            + gone()
+            + " and not "
+            + isUnselected(table)
+            + " and not exists (select from layover.conflict where side = 'held' and table_id = "
+            + table.id()
+            + ")) u"
+        : "("
+            + select
+            + table.stage()
+            + " where "
+            + leftOut(batches)
+            + " union all "
+            + select
+            + table.deleted()
+            + " d where "
+            + CREATED
+            + ") u";
+  }
+
+  private static String leftOut(String inBatches) {
+    return CREATED + " and " + inBatches + " and " + State.among(State.EXCLUDED, State.MERGED);
+  }
+
+  private String gone() {
+    return "row_gone is not null and "
+        + CREATED
+        + " and "
+        + batches
+        + " and "
+        + State.among(State.GONE, State.FAILED, State.BLOCKED);
+  }
+
+  private static String isUnselected(StagedTable table) {
+    return "exists (select from layover.unselected_row n where n.table_id = "
         + table.id()
-        + ")";
+        + " and n.row_id = "
+        + table.stage()
+        + ".row_id)";
+  }
+
+  private long size(String relation) {
+    return sql.number("select count(*) from " + relation);
   }
 }

@@ -25,7 +25,8 @@ final class Sharing {
    * API may have no way to tell of children, so there the restored ones count as well.
    *
    * @param resultIds a query for the ids in question
-   * @param counts the condition that such a row {@code s} counts
+   * @param counts the condition that such a row {@code s} counts; {@code left_out} is true of one
+   *     that is excluded, merged or deleted
    */
   static Map<String, Rejection> among(
       Tables tables, Entry.Heading heading, String resultIds, String counts) {
@@ -65,16 +66,19 @@ final class Sharing {
       }
       if (mapping.destination().equals(heading.destination())
           && mapping.target().table().fullName().equals(heading.destinationTable())) {
-        String rows = "select result_id, result_action, result_entry, row_gone from ";
+        String rows = "select result_id, result_action, result_entry, row_gone, ";
         tables
             .migration
             .sql()
             .texts(
                 "select result_id from ("
                     + rows
+                    + Purge.LEFT_OUT
+                    + " as left_out from "
                     + mapping.staged().stage()
                     + " union all "
                     + rows
+                    + "true from "
                     + mapping.staged().deleted()
                     + " d) s where result_id <> '' and coalesce(result_action, '') not in ('created', 'unlinked')"
                     + " and "

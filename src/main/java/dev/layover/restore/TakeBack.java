@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.connector.Codes;
 import dev.layover.connector.Column;
+import dev.layover.connector.Deletion;
 import dev.layover.connector.Dependent;
 import dev.layover.connector.Destination;
 import dev.layover.connector.Earlier;
@@ -20,7 +21,7 @@ import dev.layover.staging.Result;
 import dev.layover.staging.Verb;
 import dev.layover.text.Json;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -124,24 +125,51 @@ final class TakeBack implements Operation<Written> {
   @Override
   public Attempt prepare(List<Written> rows) {
     return session -> {
-      Map<Long, Result> results = new HashMap<>();
-      List<Written> open = new ArrayList<>();
-      for (Written row : rows) {
-        if (row.obstacle() != null) {
-          results.put(row.rowId(), rejected(row, row.obstacle()));
-        } else if (row.created() || row.before() != null) {
-          open.add(row);
-        } else {
-          results.put(row.rowId(), row.result(Verb.RELEASED));
-        }
+      Map<Written, Result> results = new IdentityHashMap<>();
+      for (List<Written> round :
+          Rounds.of(withRecords(rows, results), row -> requireNonNull(row.record()).resultId())) {
+        Map<Written, Held> deletions = revert(session, round, results);
+        Iterator<Outcome> outcomes =
+            session.delete(table, List.copyOf(deletions.values()), dependents).iterator();
+        deletions.forEach((row, now) -> results.put(row, deleted(row, now, outcomes.next())));
       }
-      Rounds.of(open, row -> requireNonNull(row.record()).resultId())
-          .forEach(round -> write(session, round, results));
-      return rows.stream().map(row -> requireNonNull(results.get(row.rowId()))).toList();
+      return rows.stream().map(row -> requireNonNull(results.get(row))).toList();
     };
   }
 
-  private void write(RecordAccess session, List<Written> rows, Map<Long, Result> results) {
+  /** Gives the rows whose records must be looked at, and adds the results of the others. */
+  List<Written> withRecords(List<Written> rows, Map<Written, Result> results) {
+    List<Written> open = new ArrayList<>();
+    for (Written row : rows) {
+      if (row.obstacle() != null) {
+        results.put(row, rejected(row, row.obstacle()));
+      } else if (row.created() || row.before() != null) {
+        open.add(row);
+      } else {
+        results.put(row, row.result(Verb.RELEASED));
+      }
+    }
+    return open;
+  }
+
+  Deletion deletion(Held record) {
+    return new Deletion(table, record, dependents);
+  }
+
+  Result deleted(Written row, Held record, Outcome outcome) {
+    return outcome instanceof Rejection why
+        ? rejected(row, why)
+        : row.result(Verb.DELETED)
+            .holding(new Held(record.resultId(), ""), null)
+            .between(record.json(), null);
+  }
+
+  /**
+   * Puts back what the rows updated, and adds their results. Gives the created records that nobody
+   * has edited, locked for deletion.
+   */
+  Map<Written, Held> revert(
+      RecordAccess session, List<Written> rows, Map<Written, Result> results) {
     Iterator<@Nullable Held> found =
         session
             .read(table, rows.stream().map(row -> requireNonNull(row.record())).toList(), true)
@@ -151,17 +179,7 @@ final class TakeBack implements Operation<Written> {
     for (Written row : rows) {
       Held now = found.next();
       if (now == null) {
-        // A record with no key is known by its contents, so an edited one cannot be told from a
-        // deleted one.
-        boolean isGone = !table.key().isEmpty() && (row.created() || row.verb() == Verb.MATCHED);
-        results.put(
-            row.rowId(),
-            isGone
-                ? row.result(Verb.RELEASED)
-                : rejected(
-                    row,
-                    new Rejection(
-                        Codes.RECORD_MISSING, "its record is no longer there as it was")));
+        results.put(row, missing(row));
         continue;
       }
       List<String> ours =
@@ -176,7 +194,7 @@ final class TakeBack implements Operation<Written> {
               .toList();
       if (!edited.isEmpty()) {
         results.put(
-            row.rowId(),
+            row,
             rejected(
                 row,
                 new Rejection(
@@ -186,8 +204,7 @@ final class TakeBack implements Operation<Written> {
         deletions.put(row, now);
       } else if (ours.isEmpty()) {
         results.put(
-            row.rowId(),
-            reverted(row, new Earlier(now, ours, now.json()), now).between(null, now.json()));
+            row, reverted(row, new Earlier(now, ours, now.json()), now).between(null, now.json()));
       } else {
         reversions.put(row, new Earlier(now, ours, requireNonNull(row.before())));
       }
@@ -197,24 +214,29 @@ final class TakeBack implements Operation<Written> {
         (row, earlier) -> {
           Outcome outcome = putBack.next();
           results.put(
-              row.rowId(),
+              row,
               outcome instanceof Held after
                   ? reverted(row, earlier, after)
                   : rejected(row, (Rejection) outcome));
         });
-    Iterator<Outcome> deleted =
-        session.delete(table, List.copyOf(deletions.values()), dependents).iterator();
-    deletions.forEach(
-        (row, now) -> {
-          Outcome outcome = deleted.next();
-          results.put(
-              row.rowId(),
-              outcome instanceof Rejection why
-                  ? rejected(row, why)
-                  : row.result(Verb.DELETED)
-                      .holding(new Held(now.resultId(), ""), null)
-                      .between(now.json(), null));
-        });
+    return deletions;
+  }
+
+  private Result missing(Written row) {
+    if (destination.mayHideRecords(table)) {
+      return rejected(
+          row,
+          new Rejection(
+              Codes.RECORD_MISSING,
+              "its record cannot be read, and row-level security may be hiding it; if it was deleted, set result_id to null"));
+    }
+    // A record with no key is known by its contents, so an edited one cannot be told from a deleted
+    // one.
+    boolean isGone = !table.key().isEmpty() && (row.created() || row.verb() == Verb.MATCHED);
+    return isGone
+        ? row.result(Verb.RELEASED)
+        : rejected(
+            row, new Rejection(Codes.RECORD_MISSING, "its record is no longer there as it was"));
   }
 
   /**

@@ -37,7 +37,10 @@ public final class Undo {
   private static final String ENTRY =
       """
       with entry as (select * from layover.journal where id = {entry}),
-      done as (select v.row_id from layover.journal t, unnest(t.row_ids, t.verbs) v(row_id, verb) where t.undoes = {entry} and t.state = 'recorded' and v.verb not in ('left', 'detached')),
+      done as (select v.row_id from layover.journal t, unnest(t.row_ids, t.verbs) v(row_id, verb) where t.undoes = {entry} and t.state = 'recorded' and v.verb not in ('left', 'detached')
+               union all
+               select v.row_id from layover.journal t, unnest(t.row_ids, t.verbs) v(row_id, verb)
+               where t.id = any ('{overlapping}'::bigint[]) and t.id > {entry} and t.action = 'delete' and v.verb = 'deleted'),
       unlinked as (
         select v.row_id from entry j, layover.journal c, unnest(c.row_ids) v(row_id)
         where j.tally -> 'linked' is not null and c.run_id = j.run_id and c.table_id = j.table_id and c.tally -> 'unlinked' is not null and c.id = any ('{overlapping}'::bigint[])),
@@ -137,6 +140,9 @@ public final class Undo {
         from layover.journal j join layover.staged_table t on t.id = j.table_id, unnest(j.row_ids, j.verbs, j.before) u(row_id, verb, before)
         where j.run_id = ? and j.state = 'recorded' and j.action <> 'delete' and (u.before is not null or (j.action = 'create' and u.verb <> 'in doubt'))
           and not exists (select from layover.journal d, unnest(d.row_ids, d.verbs) v(row_id, verb) where d.undoes is not null and d.state = 'recorded' and v.verb <> 'left' and (d.undoes, v.row_id) = (j.id, u.row_id))
+          and not exists (select from layover.journal d, unnest(d.row_ids, d.verbs) v(row_id, verb)
+                          where d.action = 'delete' and d.state = 'recorded' and v.verb = 'deleted' and d.id > j.id
+                            and (d.table_id, v.row_id) = (j.table_id, u.row_id))
         group by 1 order by max(j.id) desc""",
         row -> new Planned(row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4)),
         target);

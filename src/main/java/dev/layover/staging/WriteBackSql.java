@@ -83,7 +83,7 @@ final class WriteBackSql {
 
       update layover.deleted_row d set data = (
         select to_json(r.*) from json_populate_record(layover.revive(null::{stage}, d.data), case
-          when e.verb in ('deleted', 'released') then '{"result_id": null, "result_raw_content": null, "result_action": null, "result_entry": null}'
+          when e.verb in ('deleted', 'released') then '{"result_id": null, "result_referencecode": null, "result_raw_content": null, "result_action": null, "result_entry": null}'
           else json_build_object('result_id', e.result_id, 'result_raw_content', e.record::json, 'result_entry', e.entry,
                                  'result_action', case when e.target is null then e.verb else d.data ->> 'result_action' end) end) r)
       from {results} where d.table_id = {id} and d.row_id = e.row_id and coalesce(d.data ->> 'result_id', '') = coalesce(e.target, '')

@@ -176,32 +176,43 @@ public abstract class DialectSession extends JdbcSession {
         changes.stream().map(change -> byColumn(table, change)).toList());
   }
 
-  /** Each record is checked as it goes, so those that refer to each other are parted first. */
   @Override
   protected void remove(Table table, List<String> resultIds) {
-    Map<Column, @Nullable String> links = new LinkedHashMap<>();
-    table.foreignKeys().stream()
-        .filter(key -> key.table().equals(table.fullName()))
-        .flatMap(key -> key.columns().stream())
-        .map(table::column)
-        .filter(Column::nullable)
-        .forEach(column -> links.put(column, null));
-    if (!links.isEmpty() && resultIds.size() > 1) {
-      run(
-          resultIds.stream()
-              .map(id -> whereIs(Unkeyed.settings(dialect, table, links), table, id))
-              .toList());
-    }
-    run(
-        resultIds.stream()
-            .map(id -> whereIs(new Bound("delete from " + dialect.name(table)), table, id))
-            .toList());
+    removeTogether(Map.of(table, resultIds));
+  }
+
+  /** Each record is checked as it goes, so those that refer to each other are parted first. */
+  @Override
+  protected void removeTogether(Map<Table, List<String>> resultIds) {
+    List<String> names = resultIds.keySet().stream().map(Table::fullName).toList();
+    resultIds.forEach(
+        (table, ids) -> {
+          Map<Column, @Nullable String> links = new LinkedHashMap<>();
+          table.foreignKeys().stream()
+              .filter(key -> names.contains(key.table()))
+              .flatMap(key -> key.columns().stream())
+              .map(table::column)
+              .filter(Column::nullable)
+              .forEach(column -> links.put(column, null));
+          if (!links.isEmpty() && (ids.size() > 1 || names.size() > 1)) {
+            run(
+                ids.stream()
+                    .map(id -> whereIs(Unkeyed.settings(dialect, table, links), table, id))
+                    .toList());
+          }
+        });
+    resultIds.forEach(
+        (table, ids) ->
+            run(
+                ids.stream()
+                    .map(id -> whereIs(new Bound("delete from " + dialect.name(table)), table, id))
+                    .toList()));
   }
 
   @Override
   protected List<Map.Entry<String, String>> children(
-      Table table, List<String> resultIds, Dependent dependent) {
-    return lookups.children(table, resultIds, dependent);
+      Table table, List<String> resultIds, Dependent dependent, boolean named) {
+    return lookups.children(table, resultIds, dependent, named);
   }
 
   @Override

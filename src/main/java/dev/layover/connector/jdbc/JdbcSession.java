@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Change;
 import dev.layover.connector.Codes;
+import dev.layover.connector.Deletion;
 import dev.layover.connector.Dependent;
 import dev.layover.connector.Earlier;
 import dev.layover.connector.Halving;
@@ -22,13 +23,19 @@ import dev.layover.postgres.SqlFailure;
 import dev.layover.run.StoppedException;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What SQL destinations share: one transaction for a chunk, within which a bad row fails alone. */
@@ -71,12 +78,23 @@ public abstract class JdbcSession implements Session {
   /** Deletes all these records, together, or throws. */
   protected abstract void remove(Table table, List<String> resultIds);
 
+  /** Deletes all these records of several tables, which may refer to each other, or throws. */
+  protected abstract void removeTogether(Map<Table, List<String>> resultIds);
+
   /**
-   * Pairs of one of these records and a record that refers to it; for another table than their own,
-   * one pair will do.
+   * Pairs of one of these records and a record that refers to it. Unless {@code named}, the second
+   * id is empty and one pair for each record will do.
    */
   protected abstract List<Map.Entry<String, String>> children(
-      Table table, List<String> resultIds, Dependent dependent);
+      Table table, List<String> resultIds, Dependent dependent, boolean named);
+
+  /**
+   * Why none of a table's records may be deleted, if they could have children that this user cannot
+   * see.
+   */
+  protected Optional<Rejection> hiddenChildren(Table table, List<Dependent> dependents) {
+    return Optional.empty();
+  }
 
   /** The records of each key, or throws. */
   protected abstract List<List<Held>> search(
@@ -116,7 +134,7 @@ public abstract class JdbcSession implements Session {
     return isolate(
         changes,
         change -> 0,
-        piece -> readBack(target.table(), change(target, piece), 0),
+        piece -> changed(target.table(), change(target, piece)),
         rejection -> rejection);
   }
 
@@ -150,12 +168,17 @@ public abstract class JdbcSession implements Session {
     return isolate(
         changes,
         change -> 0,
-        piece -> readBack(table, revert(table, piece), 0),
+        piece -> changed(table, revert(table, piece)),
         rejection -> rejection);
   }
 
   @Override
   public List<Outcome> delete(Table table, List<Held> records, List<Dependent> dependents) {
+    Optional<Rejection> hidden =
+        records.isEmpty() ? Optional.empty() : attempt(() -> hiddenChildren(table, dependents));
+    if (hidden.isPresent()) {
+      return Collections.nCopies(records.size(), hidden.get());
+    }
     return isolate(
         records,
         record -> 0,
@@ -165,25 +188,60 @@ public abstract class JdbcSession implements Session {
                   table,
                   piece.stream().map(Held::resultId).toList(),
                   dependents,
-                  (ids, dependent) -> children(table, ids, dependent));
+                  (ids, dependent) ->
+                      children(
+                          table,
+                          ids,
+                          dependent,
+                          dependent.table().fullName().equals(table.fullName())));
           List<String> free =
               piece.stream().map(Held::resultId).filter(id -> !kept.containsKey(id)).toList();
           if (!free.isEmpty()) {
             remove(table, free);
-            if (select(table, free, false).stream().anyMatch(Objects::nonNull)) {
-              throw new RejectedException(
-                  new Rejection(
-                      Codes.NOT_STORED,
-                      "a trigger, rule or policy of "
-                          + table.fullName()
-                          + " keeps the record from being deleted"));
-            }
+            requireGone(table, free);
           }
           return piece.stream()
               .<Outcome>map(record -> requireNonNullElse(kept.get(record.resultId()), record))
               .toList();
         },
         rejection -> rejection);
+  }
+
+  @Override
+  public List<Outcome> deleteTogether(List<Deletion> deletions) {
+    DeletionGraph graph = attempt(() -> new DeletionGraph(this, deletions));
+    Map<Integer, Outcome> outcomes = new HashMap<>(graph.kept());
+    List<Integer> free = graph.free();
+    Iterator<Outcome> removed =
+        this.<Integer, Outcome>isolate(
+                free,
+                at -> graph.groupOf(at) + 1,
+                piece -> {
+                  Map<Table, List<String>> resultIds = new LinkedHashMap<>();
+                  piece.stream()
+                      .sorted()
+                      .map(deletions::get)
+                      .forEach(
+                          each ->
+                              resultIds
+                                  .computeIfAbsent(each.table(), table -> new ArrayList<>())
+                                  .add(each.record().resultId()));
+                  removeTogether(resultIds);
+                  resultIds.forEach(this::requireGone);
+                  return piece.stream().<Outcome>map(at -> deletions.get(at).record()).toList();
+                },
+                rejection -> rejection)
+            .iterator();
+    free.forEach(at -> outcomes.put(at, removed.next()));
+    return IntStream.range(0, deletions.size())
+        .mapToObj(at -> requireNonNull(outcomes.get(at)))
+        .toList();
+  }
+
+  @Override
+  public List<Map.Entry<String, String>> referring(
+      Table table, List<String> resultIds, Dependent dependent) {
+    return attempt(() -> children(table, resultIds, dependent, !dependent.table().key().isEmpty()));
   }
 
   @Override
@@ -261,6 +319,32 @@ public abstract class JdbcSession implements Session {
       throw new RejectedException(fatal.get());
     }
     return results;
+  }
+
+  private void requireGone(Table table, List<String> resultIds) {
+    if (select(table, resultIds, false).stream().anyMatch(Objects::nonNull)) {
+      throw new RejectedException(
+          new Rejection(
+              Codes.NOT_STORED,
+              "a trigger, rule or policy of "
+                  + table.fullName()
+                  + " keeps the record from being deleted"));
+    }
+  }
+
+  /** The records after an update, of which a null key means that it changed nothing. */
+  private List<Outcome> changed(Table table, List<@Nullable String> keys) {
+    int unchanged = keys.indexOf(null);
+    if (unchanged >= 0) {
+      throw new RejectedException(
+          new Rejection(
+              Codes.NOT_STORED,
+              "a trigger, rule or policy of "
+                  + table.fullName()
+                  + " keeps the record from being changed"),
+          unchanged);
+    }
+    return readBack(table, keys, 0);
   }
 
   private long release() {

@@ -91,13 +91,14 @@ final class Lookups {
   }
 
   /**
-   * Pairs of one of these records and one that refers to it, whose id is empty if it is of another
-   * table.
+   * Pairs of one of these records and one that refers to it, whose id is empty unless {@code
+   * named}.
    */
   List<Map.Entry<String, String>> children(
-      Table table, List<String> resultIds, Dependent dependent) {
+      Table table, List<String> resultIds, Dependent dependent, boolean named) {
     List<Column> key = table.key().stream().map(table::column).toList();
-    boolean own = dependent.table().fullName().equals(table.fullName());
+    List<Column> childKey =
+        dependent.table().key().stream().map(dependent.table()::column).toList();
     String joined =
         IntStream.range(0, dependent.columns().size())
             .mapToObj(
@@ -113,7 +114,7 @@ final class Lookups {
           new Bound(
               "select distinct "
                   + selected("t", key)
-                  + (own ? ", " + selected("c", key) : "")
+                  + (named ? ", " + selected("c", childKey) : "")
                   + " from "
                   + dialect.name(table)
                   + " t join "
@@ -126,7 +127,9 @@ final class Lookups {
           query.list(
               sql,
               row ->
-                  Map.entry(resultId(row, 1, key), own ? resultId(row, 1 + key.size(), key) : "")));
+                  Map.entry(
+                      resultId(row, 1, key),
+                      named ? resultId(row, 1 + key.size(), childKey) : "")));
     }
     return pairs;
   }

@@ -63,6 +63,11 @@ final class PostgresDestination implements Destination {
   }
 
   @Override
+  public synchronized boolean mayHideRecords(Table table) {
+    return describe(table, sql).hidesRows();
+  }
+
+  @Override
   public int mostThreads(Table table) {
     return Integer.MAX_VALUE;
   }

@@ -65,13 +65,14 @@ final class PostgresReads {
       PostgresTable table,
       List<String> resultIds,
       PostgresTable child,
-      Dependent dependent) {
+      Dependent dependent,
+      boolean named) {
     int size = table.locator().size();
-    boolean own = child.name().equals(table.name());
+
     String query =
         "select distinct "
             + quoted("t", table.locator().keySet())
-            + (own ? ", " + quoted("c", table.locator().keySet()) : "")
+            + (named ? ", " + quoted("c", child.locator().keySet()) : "")
             + " from "
             + table.ownRows()
             + " t join "
@@ -85,7 +86,20 @@ final class PostgresReads {
         row ->
             Map.entry(
                 PostgresInserts.resultId(row, 1, size),
-                own ? PostgresInserts.resultId(row, size + 1, size) : ""));
+                named ? PostgresInserts.resultId(row, size + 1, child.locator().size()) : ""));
+  }
+
+  /** Whether a foreign key would refuse the deletion of a record that has such a child. */
+  static boolean restrictsDeletion(
+      Sql sql, PostgresTable table, PostgresTable child, Dependent dependent) {
+    return sql.exists(
+        """
+        select from pg_constraint
+        where contype = 'f' and confdeltype in ('a', 'r') and confrelid = ?::regclass and conrelid = ?::regclass
+          and array(select attname::text from pg_attribute where attrelid = conrelid and attnum = any (conkey)) <@ ?::text[]""",
+        table.name(),
+        child.name(),
+        dependent.columns());
   }
 
   /** One join for all the keys, so that a column with no index costs one scan for each chunk. */

@@ -6,6 +6,7 @@ import static dev.layover.postgres.Quoting.quoted;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Change;
+import dev.layover.connector.Codes;
 import dev.layover.connector.Column;
 import dev.layover.connector.Dependent;
 import dev.layover.connector.Earlier;
@@ -26,6 +27,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -98,6 +100,10 @@ final class PostgresSession extends JdbcSession {
   @Override
   public List<@Nullable Held> read(Table table, List<Held> known, boolean lock) {
     List<@Nullable Held> found = super.read(table, known, lock);
+    // A locking read passes over the records that a policy lets this user see and not change.
+    if (lock && found.contains(null) && describe(table).hidesRows()) {
+      found = super.read(table, known, false);
+    }
     // A place on disk may since have gone to another row; with no key, only the contents can tell.
     for (int i = 0; table.key().isEmpty() && i < found.size(); i++) {
       Held now = found.get(i);
@@ -139,21 +145,42 @@ final class PostgresSession extends JdbcSession {
 
   @Override
   protected void remove(Table described, List<String> resultIds) {
-    PostgresTable table = describe(described);
-    sql.execute(
-        "delete from " + table.ownRows() + " t where " + PostgresReads.among(table, resultIds));
+    sql.execute(deletion(described, resultIds));
+  }
+
+  /** In one statement, since foreign keys are checked when a statement ends. */
+  @Override
+  protected void removeTogether(Map<Table, List<String>> resultIds) {
+    List<String> parts = new ArrayList<>();
+    resultIds.forEach(
+        (table, ids) -> parts.add("d" + parts.size() + " as (" + deletion(table, ids) + ")"));
+    sql.execute("with " + String.join(",\n", parts) + " select");
   }
 
   @Override
   protected List<Map.Entry<String, String>> children(
-      Table table, List<String> resultIds, Dependent dependent) {
-    // A policy that hid a child would let a cascade take it.
-    sql.execute("set local row_security = off");
-    List<Map.Entry<String, String>> found =
-        PostgresReads.children(
-            sql, describe(table), resultIds, describe(dependent.table()), dependent);
-    sql.execute("set local row_security = on");
-    return found;
+      Table table, List<String> resultIds, Dependent dependent, boolean named) {
+    return PostgresReads.children(
+        sql, describe(table), resultIds, describe(dependent.table()), dependent, named);
+  }
+
+  /** A child that a policy hides would be taken by a cascade, or be left without its parent. */
+  @Override
+  protected Optional<Rejection> hiddenChildren(Table table, List<Dependent> dependents) {
+    return dependents.stream()
+        .filter(
+            dependent ->
+                describe(dependent.table()).hidesRows()
+                    && !PostgresReads.restrictsDeletion(
+                        sql, describe(table), describe(dependent.table()), dependent))
+        .findFirst()
+        .map(
+            dependent ->
+                new Rejection(
+                    Codes.HAS_CHILDREN,
+                    "row-level security may hide records of "
+                        + dependent.table().shortName()
+                        + " that refer to it; connect as a user to whom it does not apply"));
   }
 
   @Override
@@ -216,6 +243,11 @@ final class PostgresSession extends JdbcSession {
     return new RejectedException(
         new Rejection(state, column + message, detail),
         placed ? Integer.parseInt(place.group(1)) - 1 : -1);
+  }
+
+  private String deletion(Table described, List<String> resultIds) {
+    PostgresTable table = describe(described);
+    return "delete from " + table.ownRows() + " t where " + PostgresReads.among(table, resultIds);
   }
 
   private static String whereIs(PostgresTable table, Held record) {

@@ -27,7 +27,7 @@ final class PostgresTable {
       """
       select has_table_privilege(c.oid, 'insert') and has_table_privilege(c.oid, 'select')
                and has_schema_privilege(c.relnamespace, 'usage') as allowed,
-             c.relhasrules or row_security_active(c.oid) as no_copy,
+             c.relhasrules or row_security_active(c.oid) as no_copy, row_security_active(c.oid) as hides_rows,
              exists (select from pg_trigger where tgtype & 7 = 7 and tgenabled in ('O', 'A')
                      and (tgrelid = c.oid or pg_partition_root(tgrelid) = c.oid)) as before_insert,
              exists (select from pg_trigger where not tgisinternal and (tgrelid = c.oid or pg_partition_root(tgrelid) = c.oid)) as any_trigger
@@ -52,7 +52,11 @@ final class PostgresTable {
       String expression, @Nullable String sequence, boolean drawable, boolean settable) {}
 
   private record Traits(
-      boolean allowed, boolean noCopy, boolean beforeInsert, boolean anyTrigger) {}
+      boolean allowed,
+      boolean noCopy,
+      boolean beforeInsert,
+      boolean anyTrigger,
+      boolean hidesRows) {}
 
   private final Table table;
   private final String ownRows;
@@ -71,7 +75,8 @@ final class PostgresTable {
                         row.getBoolean("allowed"),
                         row.getBoolean("no_copy"),
                         row.getBoolean("before_insert"),
-                        row.getBoolean("any_trigger")),
+                        row.getBoolean("any_trigger"),
+                        row.getBoolean("hides_rows")),
                 catalog.oid(table))
             .get(0);
     List<String> generated =
@@ -119,6 +124,11 @@ final class PostgresTable {
    */
   Map<String, String> locator() {
     return locator;
+  }
+
+  /** Whether row-level security applies to this user. */
+  boolean hidesRows() {
+    return traits.hidesRows();
   }
 
   @Nullable Generator generator(String column) {

@@ -114,9 +114,9 @@ final class SqliteSearch {
   }
 
   static List<Map.Entry<String, String>> children(
-      Sql sql, Table table, List<String> resultIds, Dependent dependent) {
+      Sql sql, Table table, List<String> resultIds, Dependent dependent, boolean named) {
     List<String> locator = SqliteCatalog.locator(table);
-    boolean own = dependent.table().name().equals(table.name());
+    List<String> childLocator = SqliteCatalog.locator(dependent.table());
     String same =
         IntStream.range(0, locator.size())
             .mapToObj(i -> "t." + quote(locator.get(i)) + " = k.column" + (i + 2))
@@ -126,7 +126,7 @@ final class SqliteSearch {
         resultIds.stream().map(id -> SqliteValues.key(table, id)).toList(),
         rows ->
             "select distinct k.column1"
-                + (own ? ", " + quoted("c", locator) : "")
+                + (named ? ", " + quoted("c", childLocator) : "")
                 + " from "
                 + rows
                 + " k join "
@@ -140,7 +140,7 @@ final class SqliteSearch {
         row ->
             Map.entry(
                 resultIds.get(row.getInt(1)),
-                own ? SqliteValues.resultId(row, 2, locator.size()) : ""));
+                named ? SqliteValues.resultId(row, 2, childLocator.size()) : ""));
   }
 
   /** The query is given {@code (values (0, ?), (1, ?))}: each key after its position. */

@@ -185,8 +185,14 @@ final class SqliteSession extends JdbcSession {
 
   @Override
   protected List<Map.Entry<String, String>> children(
-      Table table, List<String> resultIds, Dependent dependent) {
-    return SqliteSearch.children(sql, table, resultIds, dependent);
+      Table table, List<String> resultIds, Dependent dependent, boolean named) {
+    return SqliteSearch.children(sql, table, resultIds, dependent, named);
+  }
+
+  @Override
+  protected void removeTogether(Map<Table, List<String>> resultIds) {
+    sql.execute("pragma defer_foreign_keys = on");
+    resultIds.forEach(this::remove);
   }
 
   @Override

@@ -1,0 +1,98 @@
+package dev.layover.connector.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Deletion;
+import dev.layover.connector.Dependent;
+import dev.layover.connector.Rejection;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * The references to some records that are to be deleted: which records must stay, and which can
+ * only go together.
+ */
+final class DeletionGraph {
+  private final List<Deletion> deletions;
+  private final Map<Integer, Rejection> kept = new HashMap<>();
+  private final Map<Integer, List<Integer>> parentsOf = new HashMap<>();
+  private final int[] groups;
+
+  DeletionGraph(JdbcSession session, List<Deletion> deletions) {
+    this.deletions = deletions;
+    groups = IntStream.range(0, deletions.size()).toArray();
+    Map<String, Map<String, Integer>> positions = new LinkedHashMap<>();
+    for (int i = 0; i < deletions.size(); i++) {
+      positions
+          .computeIfAbsent(deletions.get(i).table().fullName(), name -> new LinkedHashMap<>())
+          .put(deletions.get(i).record().resultId(), i);
+    }
+    for (Map<String, Integer> own : positions.values()) {
+      Deletion any = deletions.get(own.values().iterator().next());
+      session
+          .hiddenChildren(any.table(), any.dependents())
+          .ifPresent(why -> own.values().forEach(at -> kept.put(at, why)));
+      for (Dependent dependent : any.dependents()) {
+        Map<String, Integer> children =
+            positions.getOrDefault(dependent.table().fullName(), Map.of());
+        for (Map.Entry<String, String> pair :
+            session.referring(any.table(), List.copyOf(own.keySet()), dependent)) {
+          int parent = requireNonNull(own.get(pair.getKey()));
+          Integer child = children.get(pair.getValue());
+          if (child == null) {
+            kept.put(parent, Dependent.referredBy(dependent.table().shortName()));
+          } else {
+            parentsOf.computeIfAbsent(child, at -> new ArrayList<>()).add(parent);
+          }
+        }
+      }
+    }
+    keepParents();
+    parentsOf.forEach(
+        (child, parents) ->
+            parents.stream()
+                .filter(parent -> !kept.containsKey(parent))
+                .forEach(parent -> groups[groupOf(child)] = groupOf(parent)));
+  }
+
+  /** Why each record that must stay does, by its position. */
+  Map<Integer, Rejection> kept() {
+    return kept;
+  }
+
+  /** The positions of the other records, with each group's next to each other. */
+  List<Integer> free() {
+    return IntStream.range(0, groups.length)
+        .filter(at -> !kept.containsKey(at))
+        .boxed()
+        .sorted(Comparator.comparingInt(this::groupOf))
+        .toList();
+  }
+
+  /** A number shared by the records that references connect. */
+  int groupOf(int position) {
+    int at = position;
+    while (groups[at] != at) {
+      groups[at] = groups[groups[at]];
+      at = groups[at];
+    }
+    return at;
+  }
+
+  private void keepParents() {
+    for (Deque<Integer> staying = new ArrayDeque<>(kept.keySet()); !staying.isEmpty(); ) {
+      int child = staying.pop();
+      Rejection why = Dependent.referredBy(deletions.get(child).table().shortName());
+      parentsOf.getOrDefault(child, List.of()).stream()
+          .filter(parent -> kept.putIfAbsent(parent, why) == null)
+          .forEach(staying::push);
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.layover.restore;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.layover.testing.Database;
+import dev.layover.testing.Engine;
+import dev.layover.testing.Practice;
+import dev.layover.testing.TestProject;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class RemoveTest {
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRESQL", "SQLITE"})
+  void deletesTheRecordsOfExcludedDeletedAndMergedRowsAndNobodysWork(Engine engine) {
+    Practice practice = Practice.of(engine, 6);
+    TestProject project = practice.project();
+    project.ok("restore");
+    Database destination =
+        practice.destination().run("update contacts set email = 'theirs@' where id = 4");
+    Database staging =
+        project
+            .staging()
+            .run(
+                """
+        update contacts set row_exclusion = 'no' where id in (101, 104, 105);
+        update matters set row_exclusion = 'no' where contact_id in (101, 104);
+        delete from matters where contact_id = 102; delete from contacts where id = 102;
+        update contacts set row_merged_into = 6 where id = 103""");
+    project.run("tweak", "--all-batches");
+
+    assertThat(project.ok("remove", "--dry-run").out())
+        .containsPattern("contacts +5")
+        .containsPattern("matters +9");
+    project.run("remove").refused("cannot be undone", "--yes");
+    assertThat(destination.number("select count(*) from matters")).isEqualTo(18);
+    assertThat(project.run("remove", "--yes").expect(1).out())
+        .contains("edited its record since", "records of matters refer to it");
+
+    assertThat(destination.rows("select id from contacts order by id"))
+        .containsExactly("4", "5", "6");
+    assertThat(destination.rows("select contact_id, count(*) from matters group by 1 order by 1"))
+        .containsExactly("5|3", "6|6");
+    assertThat(staging.rows("select layover.state(contacts), result_id from contacts order by id"))
+        .containsExactly("excluded|∅", "merged|∅", "excluded|4", "excluded|5", "created|6");
+    assertThat(project.ok("remove", "--dry-run").out())
+        .containsPattern("contacts +2")
+        .containsPattern("matters +0");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRESQL", "SQLITE", "MARIADB"})
+  void recordsThatReferToEachOtherGoTogether(Engine engine) {
+    String tables =
+        "create table a (id serial primary key, b_id int); create table b (id serial primary key, a_id int not null references a);";
+    Database destination =
+        engine.make(
+            tables
+                + (engine == Engine.SQLITE
+                    ? ""
+                    : "alter table a add foreign key (b_id) references b (id)"));
+    TestProject project =
+        TestProject.of(
+                Engine.SQLITE.make(
+                    tables
+                        + "insert into a values (1, 1), (2, 2); insert into b values (1, 1), (2, 2)"),
+                destination,
+                "tables: {a: {references: {b_id: b}}, b: {}}")
+            .backedUp();
+    project.ok("restore");
+    project.staging().run("update a set row_exclusion = 'no'; delete from b where id = 1");
+
+    project.run("remove", "--yes").expect(1);
+
+    assertThat(destination.rows("select * from a union all select * from b"))
+        .containsExactly("2|2", "2|2");
+  }
+
+  @Test
+  void undoLeavesAloneAStrangerUnderTheKeyOfARemovedRecord() {
+    Database destination = Database.sqlite("create table t (id integer primary key, name text)");
+    TestProject project =
+        TestProject.init(
+                Database.sqlite(
+                    "create table t (id integer primary key, name text); insert into t values (1, 'a'), (2, 'b')"),
+                destination)
+            .backedUp();
+    project.ok("restore");
+    project.staging().run("update t set row_exclusion = 'no' where id = 2");
+    project.ok("remove", "--yes");
+    destination.run("insert into t (name) values ('b')");
+
+    project.ok("undo", "--yes");
+
+    assertThat(destination.rows("select * from t")).containsExactly("2|b");
+  }
+}
