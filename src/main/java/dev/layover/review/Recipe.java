@@ -27,6 +27,7 @@ public record Recipe(String name, String text) {
           "park",
           "duplicate-contacts",
           "merge-contacts",
+          "merge-shared",
           "open-matters-first",
           "complete-closed-tasks",
           "leavers");

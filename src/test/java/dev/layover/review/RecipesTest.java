@@ -64,6 +64,7 @@ class RecipesTest {
         .containsExactly("1,2", "1,3", "2,3");
     assertThat(after("select row_merged_into from contacts", "merge-contacts"))
         .containsExactly("∅", "1", "∅", "∅");
+    assertThat(cook("merge-shared", "table=contacts")).hasLineCount(1);
     assertThat(after("select batch_group from tasks", "open-matters-first"))
         .containsExactly("1", "0");
     assertThat(after("select done::text from tasks", "complete-closed-tasks"))
