@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** What a command has of the outside: its streams, its connectors, and the signal to stop. */
@@ -21,7 +22,7 @@ public final class Console {
   final PrintWriter out;
 
   /** The same stream as {@code out}, for what is not text. */
-  final OutputStream bytes;
+  final WatchedOutput bytes;
 
   final PrintWriter err;
   final InputStream in;
@@ -40,8 +41,8 @@ public final class Console {
       Connectors connectors,
       StopSignal stop) {
     this.in = in;
-    this.out = new PrintWriter(out, false, UTF_8);
-    bytes = out;
+    bytes = new WatchedOutput(out);
+    this.out = new PrintWriter(bytes, false, UTF_8);
     this.err = new PrintWriter(err, true);
     this.connectors = connectors;
     this.stop = stop;
@@ -53,6 +54,12 @@ public final class Console {
         };
     isTerminal = width > 0;
     progress = isTerminal ? new BarProgress(print, width) : new LineProgress(print);
+  }
+
+  /** Flushes standard output, and gives the reason if any of it was lost. */
+  Optional<IOException> outputFailure() {
+    out.flush();
+    return bytes.failure();
   }
 
   /** A line that the user types; empty at the end of the input. */

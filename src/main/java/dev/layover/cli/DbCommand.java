@@ -11,17 +11,21 @@ import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "db", description = "Print staging's URL (db url), or stop its server (db stop).")
+@Command(
+    name = "db",
+    description =
+        "Print staging's URL (db url), stop its server (db stop), or take it over (db adopt).")
 final class DbCommand extends Subcommand {
   enum Action {
     URL,
-    STOP
+    STOP,
+    ADOPT
   }
 
   @Parameters(
-      paramLabel = "url|stop",
+      paramLabel = "url|stop|adopt",
       description =
-          "url starts staging if need be, and prints a URL for psql or any SQL client, password included.")
+          "url starts staging if need be, and prints a URL for psql or any SQL client, password included. adopt makes this project the owner of a staging database that was refused as another's.")
   Action action = Action.URL;
 
   @Override
@@ -32,12 +36,19 @@ final class DbCommand extends Subcommand {
       }
       return Exit.DONE;
     }
+    if (action == Action.ADOPT) {
+      Staging.adopt(layover.readProject(), console().progress);
+      report(
+          object("adopted", true),
+          out -> out.println("Staging now belongs to this project. No staged row was changed."));
+      return Exit.DONE;
+    }
     // A server must be stoppable even while layover.yml is broken.
     Path work = layover.folder().resolve(Project.WORK_FOLDER);
     EmbeddedServer server = new EmbeddedServer(work);
     boolean stopped = Files.isDirectory(work) && server.isRunning() && stop(server);
     String otherwise =
-        stopped || layover.project().staging() == null
+        stopped || layover.readProject().staging() == null
             ? "Staging is not running."
             : "Staging is a server of your own, which Layover does not stop.";
     report(

@@ -13,6 +13,7 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -101,12 +102,21 @@ final class Export {
   static <E extends Exception> void replace(
       Layover layover, @Nullable Path name, Content<E> content) throws E {
     try {
-      if (name == null) {
+      if (name == null || name.toString().equals("/dev/stdout")) {
         layover.console.out.flush();
         content.write(layover.console.bytes);
+        layover.console.bytes.flush();
         return;
       }
       Path file = layover.path(name);
+      if (Files.exists(file) && !Files.isRegularFile(file)) {
+        // A device or a pipe is written to, and never replaced.
+        try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+          content.write(out);
+        }
+        return;
+      }
+      file = Files.exists(file) ? file.toRealPath() : file;
       Path draft = Files.createTempFile(file.getParent(), ".draft", "");
       try {
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(draft))) {
@@ -121,7 +131,7 @@ final class Export {
           "Cannot write to "
               + requireNonNullElse(name, "standard output")
               + " ("
-              + e.getClass().getSimpleName()
+              + (e instanceof FileSystemException ? e.getClass().getSimpleName() : e.getMessage())
               + "). Check that its folder exists, is yours and has room.",
           e);
     }

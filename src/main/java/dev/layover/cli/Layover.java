@@ -2,16 +2,16 @@ package dev.layover.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.layover.postgres.ServerErrors;
-import dev.layover.postgres.SqlFailure;
 import dev.layover.project.Project;
 import dev.layover.project.ProjectFile;
 import dev.layover.run.RefusedException;
-import dev.layover.run.StoppedException;
+import dev.layover.staging.Staging;
 import dev.layover.text.Words;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -115,19 +115,18 @@ public final class Layover {
     line.setExecutionExceptionHandler(
         (failure, command, parsed) -> layover.explain(failure, command));
     try {
-      return line.execute(
-          Arrays.stream(arguments)
-              .map(
-                  word ->
-                      word.startsWith("--") && word.matches("(?s)--(\\s|[^=]*\n).*")
-                          ? " " + word
-                          : word)
-              .toArray(String[]::new));
-    } catch (OutOfMemoryError e) {
-      return layover.fail(
-          e,
-          Exit.STOPPED,
-          "Out of memory.\nLower chunk_rows or --threads, or give Java more, as in LAYOVER_JAVA_OPTS=-Xmx2g. Then run the command again.");
+      int status =
+          line.execute(
+              Arrays.stream(arguments)
+                  .map(
+                      word ->
+                          word.startsWith("--") && word.matches("(?s)--(\\s|[^=]*\n).*")
+                              ? " " + word
+                              : word)
+                  .toArray(String[]::new));
+      return layover.afterOutput(status);
+    } catch (OutOfMemoryError | StackOverflowError e) {
+      return layover.stopped(e);
     } finally {
       console.out.flush();
     }
@@ -172,9 +171,16 @@ public final class Layover {
     return workingFolder.resolve(given).toAbsolutePath().normalize();
   }
 
+  /** The project, for a command that goes on to use its staging. */
   Project project() {
+    Project project = readProject();
+    Staging.settleOwner(project, console.connectors, console.progress);
+    return project;
+  }
+
+  Project readProject() {
     Project project = ProjectFile.read(folder());
-    log = Log.into(project.workFolder());
+    log = Log.into(project).orElse(null);
     return project;
   }
 
@@ -210,21 +216,26 @@ public final class Layover {
       return fail(
           failure, Exit.REFUSED, failure.getMessage() + (writes ? "\nNothing was written." : ""));
     }
-    String resume = "\nRun the same command again to resume.";
-    if (failure instanceof StoppedException stopped) {
-      return fail(failure, Exit.STOPPED, failure.getMessage() + "\n" + stopped.resume());
-    }
-    String details = log == null ? "" : "\nThe details are in " + log;
-    if (failure instanceof SqlFailure database) {
-      return fail(
-          failure,
-          Exit.STOPPED,
-          "A database failed: " + ServerErrors.inFull(database.reason()) + details + resume);
+    return stopped(failure);
+  }
+
+  private int stopped(Throwable failure) {
+    return fail(
+        failure, Exit.STOPPED, new StopMessage(failure, console.stop.isRaised(), log).text());
+  }
+
+  /** A command whose result did not reach standard output has not succeeded. */
+  private int afterOutput(int status) {
+    Optional<IOException> lost = console.outputFailure();
+    if (lost.isEmpty() || status > Exit.ROWS_IN_TROUBLE) {
+      return status;
     }
     return fail(
-        failure,
+        lost.get(),
         Exit.STOPPED,
-        "Layover met something it did not expect: " + failure + details + resume);
+        "Cannot write the result to standard output: "
+            + lost.get().getMessage()
+            + ".\nThe command has run, and whatever it changed stays changed. Only what it printed is lost: free some space, or send it elsewhere.");
   }
 
   private int fail(Throwable failure, int status, String message) {

@@ -2,6 +2,7 @@ package dev.layover.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.layover.project.Project;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Words;
 import java.io.FileOutputStream;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.logging.ErrorManager;
 import java.util.logging.Handler;
 import java.util.logging.LogManager;
@@ -27,10 +29,10 @@ final class Log {
     LogManager.getLogManager().reset();
   }
 
-  /** Returns the file. */
-  static Path into(Path workFolder) {
-    Path file = workFolder.resolve("layover.log");
+  /** Returns the file. In a folder that cannot be written to, there is none. */
+  static Optional<Path> into(Project project) {
     try {
+      Path file = project.workFolder().resolve("layover.log");
       Handler handler =
           new StreamHandler(
               new FileOutputStream(file.toFile(), true),
@@ -66,10 +68,9 @@ final class Log {
           });
       silence();
       java.util.logging.Logger.getLogger("").addHandler(handler);
-      return file;
-    } catch (IOException e) {
-      throw new RefusedException(
-          "Cannot write to " + file + ". Check that the project's folder is yours.", e);
+      return Optional.of(file);
+    } catch (IOException | RefusedException readOnly) {
+      return Optional.empty();
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.layover.restore;
 
+import static dev.layover.postgres.Quoting.literal;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.postgres.Sql;
@@ -7,8 +8,10 @@ import dev.layover.restore.check.Inspection;
 import dev.layover.restore.plan.Family;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.State;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * What the tables' references show without a write: the faults that a restore would meet, and the
@@ -17,6 +20,12 @@ import java.util.Map;
 public record Insight(Tables tables) {
   /** One table's reference to another. */
   public record Link(String from, String label, String to) {}
+
+  /**
+   * How many rows of a group were traced to any cause, and how many to each, by its position. A row
+   * may wait for several.
+   */
+  public record Traced(long rows, Map<Integer, Long> byCause) {}
 
   /** The caller rolls staging back. */
   public Inspection.Outcome check(int threads) {
@@ -47,6 +56,48 @@ public record Insight(Tables tables) {
 
   /** For each pair of a table and a query for rows of it, how many blocked rows wait for those. */
   public List<Long> blockedBy(List<Map.Entry<String, String>> groups) {
+    markBlocked(groups);
+    return tables
+        .migration
+        .sql()
+        .list(
+            "select count(mark) from generate_series(0, ? - 1) i left join "
+                + Family.MARKS
+                + " on mark = i and step > 0 group by i order by i",
+            row -> row.getLong(1),
+            groups.size());
+  }
+
+  /**
+   * Traces groups of blocked rows to the groups that hold them up. Each group is a table and a
+   * query for rows of it.
+   */
+  public List<Traced> trace(
+      List<Map.Entry<String, String>> blocked, List<Map.Entry<String, String>> causes) {
+    markBlocked(causes);
+    List<Traced> all = new ArrayList<>();
+    for (Map.Entry<String, String> group : blocked) {
+      Map<Integer, Long> rows = new TreeMap<>();
+      tables
+          .migration
+          .sql()
+          .list(
+              "select coalesce(mark, -1), count(distinct row_id) from "
+                  + Family.MARKS
+                  + " where step > 0 and table_id = (select id from layover.staged_table where name = "
+                  + literal(group.getKey())
+                  + ") and row_id in (select row_id from ("
+                  + group.getValue()
+                  + ") g) group by rollup (mark)",
+              row -> Map.entry(row.getInt(1), row.getLong(2)))
+          .forEach(each -> rows.put(each.getKey(), each.getValue()));
+      long total = requireNonNull(rows.remove(-1));
+      all.add(new Traced(total, rows));
+    }
+    return all;
+  }
+
+  private void markBlocked(List<Map.Entry<String, String>> groups) {
     Sql sql = tables.migration.sql();
     Map<String, StagedTable> staged = StagedTable.all(sql);
     Family family =
@@ -61,11 +112,5 @@ public record Insight(Tables tables) {
           "select row_id from (" + groups.get(i).getValue() + ") g");
     }
     family.spreadToWaiting();
-    return sql.list(
-        "select count(mark) from generate_series(0, ? - 1) i left join "
-            + Family.MARKS
-            + " on mark = i and step > 0 group by i order by i",
-        row -> row.getLong(1),
-        groups.size());
   }
 }

@@ -3,6 +3,7 @@ package dev.layover.review;
 import static dev.layover.postgres.Quoting.literal;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.connector.Codes;
 import dev.layover.postgres.Sql;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.State;
@@ -16,6 +17,8 @@ import java.util.Map;
 /**
  * The rows of one table that went wrong for one cause.
  *
+ * @param cause their message, with whatever may differ from row to row masked
+ * @param heading the same, masked only where these rows do differ. It may quote a value
  * @param example what the log of one of them, {@code exampleRow}, says
  * @param sql a query that selects exactly these rows
  */
@@ -24,10 +27,16 @@ public record ErrorGroup(
     State state,
     String code,
     String cause,
+    String heading,
     long rows,
     long exampleRow,
     String example,
     String sql) {
+
+  /** Whether its rows only wait for other rows, which are at fault or not yet sent. */
+  public boolean waits() {
+    return code.equals(Codes.PARENT_NOT_RESTORED) && !cause.endsWith(" is excluded");
+  }
 
   /** Causes first and the rows that they block after, each with the most rows first. */
   public static List<ErrorGroup> of(Sql sql, Collection<StagedTable> tables) {
@@ -35,10 +44,20 @@ public record ErrorGroup(
     for (StagedTable table : tables) {
       String query =
           """
-          select g.*, s.status_subject, s.status_description
-          from (select {state} as state, status_referencecode as code, layover.cause(coalesce(status_subject, '')) as cause, count(*) as n, min(row_id) as row_id
-                from {stage} where status_referencecode <> '' and {troubled} group by 1, 2, 3) g
-          join {stage} s using (row_id) order by row_id""";
+          with stems as (
+            select *, dense_rank() over (order by state, code, cause) as number
+            from (select *, layover.cause(stem) as cause
+                  from (select {state} as state, status_referencecode as code, layover.stem(coalesce(status_subject, '')) as stem, count(*) as n, min(row_id) as row_id
+                        from {stage} where status_referencecode <> '' and {troubled} group by 1, 2, 3) s) s),
+          headings as (
+            select number, string_agg(word, ' ' order by place) as heading
+            from (select number, place, case when min(own) = max(own) then min(own) else min(masked) end as word
+                  from stems, unnest(string_to_array(stem, ' '), string_to_array(cause, ' ')) with ordinality w(own, masked, place) group by 1, 2) w
+            group by 1)
+          select g.*, coalesce(heading, '') as heading, s.status_subject, s.status_description
+          from (select number, state, code, cause, sum(n) as n, min(row_id) as row_id from stems group by 1, 2, 3, 4) g
+            left join headings using (number) join {stage} s using (row_id)
+          order by row_id""";
       groups.addAll(
           sql.list(
               Template.fill(
@@ -68,6 +87,7 @@ public record ErrorGroup(
                     state,
                     code,
                     cause,
+                    row.getString("heading"),
                     row.getLong("n"),
                     row.getLong("row_id"),
                     last < 0

@@ -1,10 +1,17 @@
 package dev.layover.run;
 
-/** The work stopped early and running the command again resumes it: exit status 3. */
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The work stopped early, and can go on once the cause is gone: exit status 3. Unless it has advice
+ * of its own, or a cause that is known to pass, the user is told to put right what the message
+ * names.
+ */
 public final class StoppedException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  private String resume = "Run the same command again to resume.";
+  private @Nullable String advice;
 
   public StoppedException(String message) {
     super(message);
@@ -16,12 +23,16 @@ public final class StoppedException extends RuntimeException {
 
   /** For work that another command than its own resumes. */
   public StoppedException resumedBy(String command) {
-    resume = "Put that right, then go on with: " + command;
+    return advising("Put that right, then go on with: " + command);
+  }
+
+  /** Gives it a sentence on how to go on. */
+  public StoppedException advising(String sentence) {
+    advice = sentence;
     return this;
   }
 
-  /** How to go on, as a sentence. */
-  public String resume() {
-    return resume;
+  public Optional<String> advice() {
+    return Optional.ofNullable(advice);
   }
 }

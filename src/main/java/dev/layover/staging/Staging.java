@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.layover.connector.Connectors;
 import dev.layover.connector.Endpoint;
 import dev.layover.postgres.PostgresLogin;
 import dev.layover.postgres.Sql;
@@ -34,23 +35,71 @@ public final class Staging implements AutoCloseable {
 
   private final PostgresLogin login;
   private final Sql sql;
+  private final Ownership ownership;
   private @Nullable HikariDataSource pool;
 
-  private Staging(PostgresLogin login) {
+  private Staging(Project project, PostgresLogin login) {
     this.login = login;
     sql = own(new Sql(login.connect()));
+    ownership = new Ownership(sql, project);
   }
 
+  /** Refuses a database that belongs to another project. */
   public static Staging open(Project project, Progress progress) {
     Staging staging = reach(project, progress);
     try {
+      staging.ownership.require();
       Migrations.apply(staging.sql, staging.login.dataSource());
+      staging.ownership.refresh();
       staging.moveIn();
       return staging;
     } catch (RuntimeException e) {
       staging.close();
       throw e;
     }
+  }
+
+  /** Makes a project the owner of its staging database, whoever's that was. */
+  public static void adopt(Project project, Progress progress) {
+    try (Staging staging = reach(project, progress)) {
+      Migrations.apply(staging.sql, staging.login.dataSource());
+      if (staging.sql.exists("select where " + WriteLock.HELD)) {
+        throw new RefusedException(
+            "A Layover command is writing to this staging database. Wait for it to finish.");
+      }
+      staging.ownership.take();
+    }
+  }
+
+  /**
+   * Format 1 recorded no owner. Such a database goes to the project whose sources its rows came
+   * from, and is refused to any other.
+   */
+  public static void settleOwner(Project project, Connectors connectors, Progress progress) {
+    if (project.staging() == null) {
+      return;
+    }
+    try (Staging staging = reach(project, progress)) {
+      if (!staging.ownership.isUnrecorded()) {
+        return;
+      }
+      switch (SourceEvidence.of(staging.sql, project, connectors)) {
+        case OTHER ->
+            throw staging.ownership.refusal(
+                "holds rows that were read from other sources than this project's");
+        case NONE ->
+            progress.note(
+                "The source cannot be reached, so Layover cannot tell whether staging is this project's. If it is, say so once with: layover db adopt");
+        case SAME -> {
+          Migrations.apply(staging.sql, staging.login.dataSource());
+          staging.ownership.take();
+        }
+      }
+    }
+  }
+
+  Ownership ownership() {
+    return ownership;
   }
 
   /** The command's own connection, for its main thread. */
@@ -141,7 +190,7 @@ public final class Staging implements AutoCloseable {
     for (int tries = 0, restarts = 0; ; tries++) {
       PostgresLogin login = login(project, progress);
       try {
-        return new Staging(login);
+        return new Staging(project, login);
       } catch (RefusedException e) {
         String state =
             e.getCause() instanceof SQLException cause ? String.valueOf(cause.getSQLState()) : "";

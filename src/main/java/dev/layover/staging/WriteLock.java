@@ -28,11 +28,16 @@ public final class WriteLock implements AutoCloseable {
       holder.execute(
           "set idle_session_timeout = 0; set tcp_keepalives_idle = 20; set tcp_keepalives_interval = 5; set lock_timeout = '3s'");
       holder.execute("select pg_advisory_lock(" + FIRST + ", " + SECOND + ")");
+      // Another project may have staged its first rows while this one waited.
+      staging.ownership().requireForWriting();
       // From here on a run that has lost the lock can add nothing to the journal.
       staging
           .sql()
           .execute(
               "update layover.run set state = 'stopped', message = 'Killed, or cut off from staging.' where state = 'running'");
+    } catch (RefusedException e) {
+      holder.close();
+      throw e;
     } catch (SqlFailure e) {
       holder.close();
       if (!e.is("55P03")) {

@@ -31,11 +31,15 @@ final class ErrorBudget {
   void check() {
     if (left() <= 0) {
       throw new StoppedException(
-          count(failed.get(), "row")
-              + whose
-              + " failed, which is where \""
-              + (most == 1 ? "on_error: stop" : "max_errors: " + most)
-              + "\" ends a run. See why with: layover errors");
+              count(failed.get(), "row")
+                  + whose
+                  + " failed, which is where \""
+                  + (most == 1 ? "on_error: stop" : "max_errors: " + most)
+                  + "\" ends a run. See why with: layover errors")
+          .advising(
+              "Fix or exclude the rows that are alike, or "
+                  + (most == 1 ? "remove \"on_error: stop\"" : "raise max_errors")
+                  + ", before you go on: otherwise the next such rows stop it again.");
     }
   }
 }

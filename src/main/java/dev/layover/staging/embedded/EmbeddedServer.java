@@ -52,6 +52,9 @@ public final class EmbeddedServer {
 
   /** Makes and starts the server if need be, and says so. */
   public PostgresLogin start(Consumer<String> note) {
+    if (!Files.isWritable(work)) {
+      return withoutWriting();
+    }
     return locked(
         () -> {
           boolean isNew = !Files.exists(data);
@@ -71,12 +74,33 @@ public final class EmbeddedServer {
                     + port
                     + ". It stays up until: layover db stop");
           }
-          return new PostgresLogin(
-              "staging",
-              "postgresql://127.0.0.1:" + port + "/postgres?sslmode=disable",
-              USER,
-              Files.readString(passwordFile).strip());
+          return login(port);
         });
+  }
+
+  /** In a read-only folder, only a server that is up already can be used. */
+  private PostgresLogin withoutWriting() {
+    String refusal =
+        "Staging has to write to "
+            + work
+            + ", which is read-only for this user.\nMake it writable, run Layover as its owner, or work in a copy of the project.";
+    try {
+      Optional<Postmaster> running = Postmaster.of(data).filter(Postmaster::ready);
+      if (running.isPresent() && running.get().serves(data)) {
+        return login(running.get().port());
+      }
+    } catch (IOException e) {
+      throw new RefusedException(refusal, e);
+    }
+    throw new RefusedException(refusal);
+  }
+
+  private PostgresLogin login(int port) throws IOException {
+    return new PostgresLogin(
+        "staging",
+        "postgresql://127.0.0.1:" + port + "/postgres?sslmode=disable",
+        USER,
+        Files.readString(passwordFile).strip());
   }
 
   /** Returns whether there was a server to stop. */

@@ -1,0 +1,128 @@
+package dev.layover.staging;
+
+import dev.layover.postgres.Sql;
+import dev.layover.project.Project;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Json;
+import java.util.Collections;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a second project out of a staging database. The project that first stages something owns
+ * it, and may change its connections and move. Any other folder is let in only as a clone, which
+ * reads and writes what the owner does.
+ */
+final class Ownership {
+  private enum Role {
+    OWNER,
+    CLONE,
+    /** Nothing is staged, or an older Layover staged it and recorded no owner. */
+    UNKNOWN
+  }
+
+  private record Recorded(ProjectIdentity owner, @Nullable String lastWriter) {}
+
+  private final Sql sql;
+  private final Project project;
+
+  Ownership(Sql sql, Project project) {
+    this.sql = sql;
+    this.project = project;
+  }
+
+  /** Refuses another project. It only reads, and staging may be in any format. */
+  void require() {
+    role();
+  }
+
+  /** Keeps the owner's record up to date with its folder and its connections. */
+  void refresh() {
+    if (role() == Role.OWNER) {
+      take();
+    }
+  }
+
+  /** For the holder of the write lock, who becomes the owner of an empty staging database. */
+  void requireForWriting() {
+    if (role() == Role.OWNER || isEmpty()) {
+      take();
+    }
+    sql.execute(
+        "update layover.owner set last_writer = ?",
+        ProjectIdentity.of(project).withToken().place());
+  }
+
+  /** Makes this project the owner. */
+  void take() {
+    sql.execute(
+        "insert into layover.owner as o (project) select ? where not exists (select from layover.owner where project = ?) on conflict (is_only) do update set project = excluded.project",
+        Collections.nCopies(2, Json.write(ProjectIdentity.of(project).withToken())).toArray());
+  }
+
+  /** Whether it has rows and no owner. */
+  boolean isUnrecorded() {
+    return !isEmpty() && recorded().isEmpty();
+  }
+
+  /** The sentence says whose staging is. */
+  RefusedException refusal(String whose) {
+    return new RefusedException(
+        "The staging database \""
+            + project.staging()
+            + "\" "
+            + whose
+            + ".\nIf this is another project, give it an empty database of its own, or remove \"staging:\" to use the embedded server."
+            + "\nIf it is the same project, and those staged rows are its own: layover db adopt");
+  }
+
+  private Role role() {
+    if (project.staging() == null) {
+      return Role.OWNER;
+    }
+    Optional<Recorded> recorded = isEmpty() ? Optional.empty() : recorded();
+    if (recorded.isEmpty()) {
+      return Role.UNKNOWN;
+    }
+    ProjectIdentity owner = recorded.get().owner();
+    ProjectIdentity own = ProjectIdentity.of(project);
+    if (own.place().equals(owner.place()) || own.isMoved(owner)) {
+      return Role.OWNER;
+    }
+    boolean afterReset =
+        sql.exists(
+            "select from (select command from layover.run where state <> 'refused' order by id desc limit 1) r where command = 'reset'");
+    if (afterReset && own.place().equals(recorded.get().lastWriter())) {
+      return Role.OWNER;
+    }
+    if (own.isCloneOf(owner, afterReset)) {
+      return own.folder().equals(owner.folder()) ? Role.OWNER : Role.CLONE;
+    }
+    throw refusal(
+        "belongs to the project in "
+            + owner.folder()
+            + ", which has other sources, destinations or tables than this one");
+  }
+
+  private boolean isEmpty() {
+    return !has("layover.staged_table")
+        || !sql.exists("select from layover.staged_table union all select from layover.intake");
+  }
+
+  private Optional<Recorded> recorded() {
+    return !has("layover.owner")
+        ? Optional.empty()
+        : sql
+            .list(
+                "select project, last_writer from layover.owner",
+                row ->
+                    new Recorded(
+                        Json.read(row.getString(1), ProjectIdentity.class), row.getString(2)))
+            .stream()
+            .findFirst();
+  }
+
+  private boolean has(String table) {
+    return sql.exists("select where to_regclass(?) is not null", table);
+  }
+}
