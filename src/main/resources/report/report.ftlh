@@ -1,14 +1,10 @@
 <#-- Every value is escaped. The policy below also forbids scripts and any request. -->
 <#function plural n word><#return n?string(",##0") + " " + word + (n == 1)?then("", "s")></#function>
-<#function class state><#return state?replace(" ", "-")></#function>
-<#function total states>
-  <#local sum = 0>
-  <#list report.tables as table><#list states as state><#local sum += table.states[state]!0></#list></#list>
-  <#return sum>
-</#function>
 <#macro value text=false><#if text?is_string><code>${text}</code><#else><i>no value</i></#if></#macro>
-<#assign read = 0 added = 0 readBack = 0>
-<#list report.tables as table><#assign read += table.read added += table.added></#list>
+<#assign read = 0 added = 0 arrived = 0 leftOut = 0 merged = 0 open = 0 readBack = 0>
+<#list report.tables as table>
+  <#assign read += table.source added -= table.changed arrived += table.arrivedRows() leftOut += table.leftOut merged += table.merged open += table.openRows() + table.leftOver()>
+</#list>
 <#list report.verifications as each><#if !each.isStale()><#assign readBack += each.found.records></#if></#list>
 <!doctype html>
 <html lang="en">
@@ -28,49 +24,39 @@
 <section id="verdict" class="${report.verdict.grade?lower_case}">
   <h2>${report.verdict.grade.headline()}</h2>
   <#list report.verdict.reasons><ul><#items as reason><li>${reason}</li></#items></ul>
-  <#else><p>Every row is in the destination, or was left out for a reason given below. Every record was read back and is as it was meant.</p></#list>
+  <#else><p>Every row is in the destination once, or was left out for a reason given below. Every record was read back and is as it was meant<#if report.exceptions?has_content>, with ${plural(report.exceptions?size, "accepted exception")}</#if>.</p></#list>
+  <#if report.scope.asOf??>
+  <p id="as-of">This holds for the source as it was backed up at <b>${report.scope.asOf}</b>.
+    <#if report.scope.sourceCheckedAt??>The source was read again and compared at ${report.scope.sourceCheckedAt}.<#else>The source has not been read again since.</#if></p>
+  </#if>
 </section>
 
 <dl id="figures">
-  <div><dt>Rows read</dt><dd id="read">${read}</dd></div>
+  <div><dt>In the source</dt><dd id="read">${read}</dd></div>
   <#if added != 0><div><dt>Added in staging</dt><dd id="added">${added}</dd></div></#if>
-  <div><dt>In the destination</dt><dd id="arrived">${total(["created", "matched"])}</dd></div>
-  <div><dt>Left out</dt><dd id="left-out">${total(["excluded", "merged", "skipped", "gone", "staged only"])}</dd></div>
-  <div><dt>Still open</dt><dd id="open">${total(["pending", "failed", "blocked", "conflict", "in doubt"])}</dd></div>
+  <div><dt>In the destination</dt><dd id="arrived">${arrived}</dd></div>
+  <div><dt>Left out</dt><dd id="left-out">${leftOut}</dd></div>
+  <#if merged != 0><div><dt>Merged</dt><dd id="merged">${merged}</dd></div></#if>
+  <div><dt>Still open</dt><dd id="open">${open}</dd></div>
   <div><dt>Read back</dt><dd id="read-back">${readBack}</dd></div>
 </dl>
 
-<section id="tables">
-  <h2>Where every row is</h2>
-  <table>
-    <thead><tr><th>Table</th><th class="number">Rows read</th><th class="wide">States</th></tr></thead>
-    <#list report.tables as table>
-    <tr data-table="${table.name}">
-      <th>${table.name}<#if table.destination?? && table.destination != table.name><small>to ${table.destination}</small></#if></th>
-      <td class="number"><span class="read">${table.read}</span><#if table.added != 0><small>and ${table.added} added</small></#if></td>
-      <td>
-        <div class="bar"><#list table.states as state, rows><span class="${class(state)}" style="flex-grow: ${rows?c}"></span></#list></div>
-        <#list table.states as state, rows><span class="state"><i class="${class(state)}"></i><b>${rows}</b> ${state}</span> </#list>
-      </td>
-    </tr>
-    </#list>
-  </table>
-</section>
+<#include "discrepancies.ftlh">
+<#include "scope.ftlh">
+<#include "accounts.ftlh">
 
 <#list report.diagram.boxes>
 <section id="diagram">
   <h2>How the tables refer to each other</h2>
+  <p class="quiet">Each table stands below one that it belongs to, with its records in the destination and all its references.</p>
   <svg viewBox="0 0 800 ${report.diagram.height?c}" role="img" aria-label="The tables and their references">
-    <marker id="tip" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z"/></marker>
-    <#list report.diagram.arcs as arc>
-    <path class="arc" marker-end="url(#tip)" d="M120 ${arc.from?c}C${(120 - arc.reach)?c} ${arc.from?c} ${(120 - arc.reach)?c} ${arc.to?c} 120 ${arc.to?c}"/>
-    </#list>
     <#items as box>
-    <g transform="translate(120 ${box.y?c})">
-      <rect y="-17" width="280" height="34" rx="5"/>
-      <text x="12" y="5" class="name">${box.name?truncate_c(26, "…")}</text>
-      <text x="268" y="5" text-anchor="end">${box.rows}</text>
-      <text x="294" y="5">${box.references}</text>
+    <#if box.parentBottom != 0><path d="M${(box.x - 12)?c} ${box.parentBottom?c}V${(box.y + 15)?c}h12"/></#if>
+    <g transform="translate(${box.x?c} ${box.y?c})">
+      <rect width="260" height="30" rx="5"/>
+      <text x="10" y="20" class="name">${box.name?truncate_c(26, "…")}</text>
+      <text x="250" y="20" text-anchor="end">${box.rows}</text>
+      <#list box.references as reference><text x="272" y="${((box.references?size == 1)?then(19, 12) + 14 * reference?index)?c}">${reference}</text></#list>
     </g>
     </#items>
   </svg>
@@ -95,31 +81,20 @@
   <#else><p>No row has an error.</p></#list>
 </section>
 
-<section id="exclusions">
-  <h2>Rows left out</h2>
-  <#list report.exclusions.shown>
-  <table>
-    <thead><tr><th>Table</th><th class="wide">Reason</th><th class="number">Rows</th></tr></thead>
-    <#items as each><tr><th>${each.table}<small>${each.state}</small></th><td>${each.reason}</td><td class="number">${each.rows}</td></tr></#items>
-  </table>
-  <#if report.exclusions.more != 0><p>And ${plural(report.exclusions.more, "rarer reason")}.</p></#if>
-  <#else><p>No row was left out.</p></#list>
-</section>
-
 <#include "verification.ftlh">
 <#include "runs.ftlh">
 
 <section id="playbook">
   <h2>Playbook</h2>
   <#list report.checksums>
-  <p>The SQL that reshapes the data, by its SHA-256 when this report was made.</p>
+  <p>The SQL that reshaped the data, by its SHA-256 when it last ran.</p>
   <table><#items as file, sum><tr><th>${file?is_last?then("The whole playbook", file)}</th><td><code>${sum}</code></td></tr></#items></table>
-  <#else><p>The project has no playbook.</p></#list>
+  <#else><p>No playbook has reshaped the data.</p></#list>
 </section>
 
 <section id="sign-off">
   <h2>Sign-off</h2>
-  <p>We have read this report of ${report.madeAt}. Its verdict is: <b>${report.verdict.grade.headline()}</b>.</p>
+  <p>We have read this report of ${report.madeAt}. Its verdict is: <b>${report.verdict.grade.headline()}</b><#if report.exceptions?has_content>, with ${plural(report.exceptions?size, "accepted exception")}</#if><#if report.scope.asOf??>, as of the backup of ${report.scope.asOf}</#if>.</p>
   <#list ["For the client", "For the migration team"] as party>
   <div class="party"><b>${party}</b><span>Name</span><span>Date</span><span>Signature</span></div>
   </#list>

@@ -4,9 +4,9 @@
   <#assign found = each.found>
   <article>
     <h3>${found.table} <span class="quiet">${plural(found.records, "record")} read back<#if found.percent lt 100> (a sample of ${found.percent}%)</#if>, ${each.at}</span></h3>
-    <#if each.isStale()><p class="bad">The table has been written to since.</p></#if>
+    <#if each.isStale()><p class="bad">The table has been written to, or changed in staging, since.</p></#if>
     <#if found.missing != 0>
-    <p class="bad">${plural(found.missing, "record")} missing, such as <#list found.missingExamples as example><@value example.meant!false/><#sep>, </#list>.</p>
+    <p class="bad">${plural(found.missing, "record")} missing, such as <#list found.missingExamples as example>${example.which}<#sep>, </#list>.</p>
     </#if>
     <p class="fields"><#list found.fields?filter(field -> field.different == 0) as field><span title="${field.compared} compared">✓ ${field.name}</span> </#list></p>
     <#list found.fields?filter(field -> field.different != 0)>
@@ -20,12 +20,8 @@
       </#items>
     </table>
     </#list>
-    <#list found.totals as total>
-    <p<#if total.different != 0> class="bad"</#if>>
-      The ${total.name} is ${total.staged} in staging and ${total.destination} in the destination<#if total.groups gt 1>; ${total.groups - total.different} of ${total.groups} groups agree</#if>.
-      <#list total.examples as example><small>${example.which}: ${example.meant!"nothing"} and ${example.found!"nothing"}</small></#list>
-    </p>
-    </#list>
+    <#if found.linked != 0><p class="quiet">${plural(found.linked, "record")} of these were in the destination before. They were looked for, and keep their own values.</p></#if>
+    <#if found.kept != 0><p class="quiet">In ${plural(found.kept, "field")}, both sides had made a change, and it was decided to keep the destination's value.</p></#if>
     <#list found.notes as note><p class="quiet">${note}</p></#list>
   </article>
   <#else><p>No table has been read back.</p></#list>

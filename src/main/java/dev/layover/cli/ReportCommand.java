@@ -1,5 +1,10 @@
 package dev.layover.cli;
 
+import dev.layover.restore.Verify;
+import dev.layover.staging.Discrepancy;
+import dev.layover.review.RowAccount;
+import static dev.layover.text.Words.count;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -66,7 +71,7 @@ final class ReportCommand extends ProjectCommand {
                 return Report.of(
                     project,
                     snapshot,
-                    Playbook.checksums(project),
+                    
                     groups -> relations(project, staging, groups));
               });
     }
@@ -78,17 +83,22 @@ final class ReportCommand extends ProjectCommand {
             layover.path(file).toString(),
             "verdict",
             made.verdict().grade().name().toLowerCase(Locale.ROOT),
-            "reasons",
-            made.verdict().reasons()),
+            "reasons", made.verdict().reasons(), "as_of", made.scope().asOf(), "discrepancies", made.discrepancies().stream().map(Discrepancy::name).toList(), "exceptions", made.exceptions().stream().map(each -> each.discrepancy().name()).toList(), "tables", made.tables().stream().map(ReportCommand::json).toList()),
         out -> {
           out.println(made.verdict().grade().headline() + ".");
           made.verdict().reasons().forEach(reason -> out.println("  " + reason));
-          out.println("Wrote " + layover.path(file) + ". Open it in a browser.");
+          if (made.scope().asOf() != null) { out.println("This holds for the source as it was backed up at " + made.scope().asOf() + (made.exceptions().isEmpty() ? "." : ", with " + count(made.exceptions().size(), "accepted exception") + ".")); }
+if (!made.discrepancies().isEmpty()) { out.println("To see how to put each discrepancy right, or to accept it: layover accept"); }
+out.println("Wrote " + layover.path(file) + ". Open it in a browser.");
         });
     return Exit.DONE;
   }
 
-  /** A report is often wanted after access to the destination has ended. */
+  private static Object json(RowAccount table) {
+  return object("table", table.name(), "source", table.source(), "left_out", table.leftOut(), "merged", table.merged(), "changed", table.changed(), "open", table.openRows(), "in_destination", table.arrivedRows(), "left_over", table.leftOver());
+}
+
+/** A report is often wanted after access to the destination has ended. */
   private Optional<Report.Relations> relations(
       Project project, Staging staging, List<ErrorGroup> groups) {
     try {
@@ -110,11 +120,7 @@ final class ReportCommand extends ProjectCommand {
                                     .sum();
                             Insight insight = new Insight(tables);
                             return new Report.Relations(
-                                insight.links().stream()
-                                    .map(
-                                        link ->
-                                            new Diagram.Link(link.from(), link.label(), link.to()))
-                                    .toList(),
+                                Verify.outlines(tables),
                                 insight.blockedBy(
                                     groups.stream()
                                         .map(group -> Map.entry(group.table(), group.sql()))
@@ -125,7 +131,7 @@ final class ReportCommand extends ProjectCommand {
       console()
           .progress
           .note(
-              "The report lacks the references, what errors block and edits that wait: "
+              "The report is made without the destination's catalogue: "
                   + e.getMessage());
       return Optional.empty();
     }

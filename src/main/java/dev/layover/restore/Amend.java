@@ -1,5 +1,12 @@
 package dev.layover.restore;
 
+import java.util.stream.Stream;
+import dev.layover.project.Logic;
+import dev.layover.script.Script;
+import java.util.Objects;
+import dev.layover.staging.KeptValues;
+import java.util.ArrayList;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Change;
@@ -26,19 +33,23 @@ final class Amend implements Operation<PlannedRow> {
   private final Mapping mapping;
   private final Map<String, Entry.Heading> headings;
   private final boolean onlyLinks;
-  private final boolean keysAreReused;
+  private final Migration migration; private final boolean scriptsSeeAction; private final RecordIdentity identity; private @Nullable ReplacedParents parents;
 
   Amend(Migration migration, Mapping mapping, boolean onlyLinks) {
-    keysAreReused =
-        migration.destinations.get(mapping.destination()).reusesKeys(mapping.target().table());
+    this.migration = migration;
+identity = new RecordIdentity(migration, mapping.staged(), mapping.destination(), mapping.target().table(), mapping.target().fieldNames());
+Logic logic = mapping.spec().logic();
+scriptsSeeAction = Stream.of(logic.script(), logic.preInsert()).filter(Objects::nonNull).anyMatch(path -> Script.read(migration.project, path, problem -> mapping.spec().refuse("script", problem)).contains("action"));
     this.mapping = mapping;
     this.onlyLinks = onlyLinks;
     headings = Baseline.headingsOf(migration.sql(), mapping.staged());
   }
 
   Edit edit(PlannedRow row) {
-    return new Edit(row, headings, onlyLinks);
-  }
+    return new Edit(row, headings, onlyLinks, scriptsSeeAction); }
+
+/** Found when the first chunk is prepared, so that only counting edits asks nothing of the destination. */
+private synchronized ReplacedParents parents() { if (parents == null) { parents = new ReplacedParents(migration, List.of(mapping)); } return parents; }
 
   @Override
   public Entry.Action action() {
@@ -59,7 +70,7 @@ final class Amend implements Operation<PlannedRow> {
   public Attempt prepare(List<PlannedRow> rows) {
     List<Edit> edits = rows.stream().map(this::edit).toList();
     Map<Edit, Result> results = new HashMap<>();
-    edits.forEach(edit -> edit.prepare().ifPresent(result -> results.put(edit, result)));
+    edits.forEach(edit -> edit.prepare(parents()).ifPresent(result -> results.put(edit, result)));
     List<Edit> open = edits.stream().filter(edit -> !results.containsKey(edit)).toList();
     return session -> {
       // Rows may share a record, and each must see what the one before did to it.
@@ -72,11 +83,11 @@ final class Amend implements Operation<PlannedRow> {
   private void write(RecordAccess session, List<Edit> edits, Map<Edit, Result> results) {
     List<@Nullable Held> found =
         session.read(mapping.target().table(), edits.stream().map(Edit::held).toList(), true);
-    Map<Edit, Change> changes = new LinkedHashMap<>();
+    Map<Edit, Change> changes = new LinkedHashMap<>(); List<KeptValues.Kept> kept = new ArrayList<>();
     for (int i = 0; i < edits.size(); i++) {
       Edit edit = edits.get(i);
       Held now = found.get(i);
-      Change change = now == null ? null : edit.against(now, keysAreReused);
+      Change change = now == null ? null : edit.against(now, identity.isSame(session, edit.held(), now)); if (now != null) { kept.addAll(edit.kept(now)); }
       if (change == null) {
         results.put(
             edit,
@@ -91,7 +102,7 @@ final class Amend implements Operation<PlannedRow> {
         changes.put(edit, change);
       }
     }
-    Iterator<Outcome> outcomes =
+    if (!kept.isEmpty()) { migration.staging.borrow(sql -> KeptValues.save(sql, mapping.staged(), kept)); } Iterator<Outcome> outcomes =
         session.update(mapping.target(), List.copyOf(changes.values())).iterator();
     changes.forEach(
         (edit, change) -> {

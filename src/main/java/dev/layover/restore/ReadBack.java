@@ -1,5 +1,13 @@
 package dev.layover.restore;
 
+import dev.layover.project.TableSpec;
+import dev.layover.staging.StagedTable;
+import java.util.Optional;
+import dev.layover.staging.KeptValues;
+import dev.layover.staging.Dispositions;
+
+import dev.layover.restore.ReadBackTally.Compared;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -46,131 +54,73 @@ import org.jspecify.annotations.Nullable;
  * written.
  */
 final class ReadBack {
-  private static final int EXAMPLES = 3;
+  
   private static final Pattern UNSTEADY =
       Pattern.compile(
           "(?i)\\b((now|today|utcnow|\\w+_timestamp|timeofday|age|current_setting|random\\w*|\\w*uuid\\w*|nextval)\\s*\\(|(current_(date|time|timestamp)|localtime(stamp)?|\\w+_execution_timestamp)\\b)");
 
-  /**
-   * A row and its record, which is null if that is missing, with the fields that were compared and
-   * those that differ.
-   */
-  private record Compared(
-      PlannedRow row,
-      @Nullable Held record,
-      BitSet compared,
-      Map<Integer, Verification.Example> different) {}
+  
 
   private final Migration migration;
   private final Mapping mapping;
   private final Destination destination;
   private final Map<String, Entry.Heading> headings;
   private final int[] fields;
-  private final long[] compared;
-  private final long[] different;
-  private final Map<Integer, List<Verification.Example>> examples = new HashMap<>();
-  private final List<Verification.Example> missingExamples = new ArrayList<>();
-  private final List<String> notes = new ArrayList<>();
-  private long records;
-  private long missing;
-  private long differing;
+  private final Consumer<String> notes;
+private final Consumer<Held> records;
+private final Set<KeptValues.Kept> kept;
+private final Amend amend;
+private final ReadBackTally tally;
 
-  ReadBack(Migration migration, Mapping mapping) {
-    this.migration = migration;
-    this.mapping = mapping;
-    destination = migration.destinations.get(mapping.destination());
-    headings = Baseline.headingsOf(migration.sql(), mapping.staged());
-    fields = IntStream.range(0, mapping.fields().size()).filter(this::isVerified).toArray();
-    compared = new long[mapping.fields().size()];
-    different = new long[compared.length];
-  }
+/** {@code records} is given each that is found. */
+ReadBack(Migration migration, Mapping mapping, Consumer<String> notes, Consumer<Held> records) {
+  this.migration = migration;
+  this.mapping = mapping;
+  this.notes = notes;
+  this.records = records;
+  destination = migration.destinations.get(mapping.destination());
+  headings = Baseline.headingsOf(migration.sql(), mapping.staged());
+  fields = IntStream.range(0, mapping.fields().size()).filter(this::isVerified).toArray();
+  kept = KeptValues.of(migration.sql(), mapping.staged());
+  amend = new Amend(migration, mapping, false);
+  tally = new ReadBackTally(migration.sql(), mapping);
+}
 
-  /**
-   * Most rows are as they were sent, so only those that seem to differ are looked at again, with
-   * their baselines.
-   */
-  Verification run(double percent, int threads) {
-    Sql sql = migration.sql();
-    String sample =
-        percent >= 100
-            ? ""
-            : " and (hashint8extended(row_id, "
-                + new Random().nextInt()
-                + ") & 1048575) < "
-                + Math.ceil(percent * 10_485.76);
-    Plan plan =
-        new Plan(sql, mapping, Selection.of(sql, mapping.staged(), "result_id <> ''" + sample));
-    boolean quick =
-        destination.hasTransactions()
-            && !mapping.spec().isOfFiles()
-            && !mapping.target().table().key().isEmpty()
-            && mapping.fields().stream().noneMatch(Mapping.Field::isLate);
-    BitSet again = new BitSet();
-    try (Progress.Meter meter =
-        migration.progress.meter(mapping.name() + " (verifying)", plan.selection().rows())) {
-      read(
-          plan,
-          !quick,
-          threads,
-          each -> {
-            if (quick && !each.different().isEmpty()) {
-              again.set(Math.toIntExact(each.row().rowId()));
-            } else {
-              count(each);
-            }
-            meter.advance(1);
-          });
-      if (!again.isEmpty()) {
-        read(
-            plan.narrowed(migration.planner().listed(mapping.staged(), again)),
-            true,
-            threads,
-            this::count);
+ReadBackTally tally() { return tally; }
+
+/**
+ * Reads the records that are meant to be there, and returns the plan of their rows. Most are as their rows are now, so only the others are looked at again, with their baselines.
+ */
+Plan run(double percent, int threads) {
+  Sql sql = migration.sql();
+  StagedTable table = mapping.staged();
+  String sample = percent >= 100 ? "" : " and (hashint8extended(row_id, " + new Random().nextInt() + ") & 1048575) < " + Math.ceil(percent * 10_485.76);
+  String wanted = "result_id <> '' and ((coalesce(row_exclusion, '') = '' and row_merged_into is null and row_gone is null)"
+      + (sql.exists("select from " + table.stage() + " where row_merged_into is not null") ? " or " + Dispositions.standsForLiveRow(table) : "") + ")";
+  Plan plan = new Plan(sql, mapping, Selection.of(sql, table, wanted + sample));
+  boolean quick = destination.hasTransactions() && !mapping.spec().isOfFiles() && !mapping.target().table().key().isEmpty() && mapping.fields().stream().noneMatch(Mapping.Field::isLate);
+  BitSet again = new BitSet();
+  try (Progress.Meter meter = migration.progress.meter(mapping.name() + " (verifying)", plan.selection().rows())) {
+    read(plan, !quick, threads, each -> {
+      if (quick && !(each.different.isEmpty() && each.row.wasCreated())) {
+        again.set(Math.toIntExact(each.row.rowId()));
+      } else {
+        count(each);
       }
-    } catch (RejectedException e) {
-      notes.add("Not read back: " + e.rejection().subject() + ".");
+      meter.advance(1);
+    });
+    if (!again.isEmpty()) {
+      read(plan.narrowed(migration.planner().listed(table, again)), true, threads, this::count);
     }
-    List<String> unshown =
-        Arrays.stream(fields)
-            .filter(
-                field ->
-                    compared[field] == 0
-                        && Arrays.stream(compared).anyMatch(rows -> rows > 0)
-                        && mapping.fields().get(field).role() != Mapping.Field.Role.OPTIONAL)
-            .mapToObj(field -> mapping.fields().get(field).name())
-            .toList();
-    if (!unshown.isEmpty()) {
-      notes.add(
-          "Not compared, as the destination does not show them, or they were never sent: "
-              + Words.list(unshown)
-              + ".");
-    }
-    return new Verification(
-        mapping.name(),
-        percent,
-        records,
-        missing,
-        missingExamples,
-        differing,
-        Arrays.stream(fields)
-            .filter(field -> compared[field] > 0)
-            .mapToObj(
-                field ->
-                    new Verification.Field(
-                        mapping.fields().get(field).name(),
-                        mapping.fields().get(field).inputs(),
-                        mapping.fields().get(field).column() != null
-                            && !mapping.fields().get(field).isLate()
-                            && !mapping.isReference(field),
-                        compared[field],
-                        different[field],
-                        examples.getOrDefault(field, List.of())))
-            .toList(),
-        Totals.of(migration, mapping, notes::add),
-        notes);
   }
+  List<String> unshown = Arrays.stream(fields).filter(tally::passedOver).mapToObj(mapping.fields()::get).filter(field -> field.role() != Mapping.Field.Role.OPTIONAL).map(Mapping.Field::name).toList();
+  if (!unshown.isEmpty()) {
+    notes.accept("Not compared, as the destination does not show them, or they were never sent: " + Words.list(unshown) + ".");
+  }
+  return plan;
+}
 
-  private boolean isVerified(int position) {
+private boolean isVerified(int position) {
     Mapping.Field field = mapping.fields().get(position);
     if (mapping.spec().isOfFiles()) {
       return Set.of(FileTable.PARENT, FileTable.SIZE, FileTable.SHA256).contains(field.name());
@@ -181,8 +131,7 @@ final class ReadBack {
             && field.column() == null
             && UNSTEADY.matcher(field.term().definition().replaceAll("'[^']*'|::\\w+", "")).find();
     if (optsOut || unsteady) {
-      notes.add(
-          field.name()
+      notes.accept(field.name()
               + " is not compared, as "
               + (optsOut ? "the project says" : "its value is another each time")
               + ".");
@@ -240,10 +189,13 @@ final class ReadBack {
   }
 
   private Compared compare(PlannedRow row, @Nullable Held record, boolean withBaselines) {
-    Compared result = new Compared(row, record, new BitSet(), new HashMap<>(0));
-    if (record == null || !row.wasCreated()) {
-      return result;
-    }
+    Compared result = new Compared(row, record);
+if (withBaselines) {
+  Edit edit = amend.edit(row);
+  result.isLinked = edit.isLinked();
+  result.waitsForTweak = edit.isDue(false);
+}
+if (record == null || result.isLinked || !(withBaselines || row.wasCreated())) { return result; }
     JsonNode json = Json.read(record.json());
     Translation translation = new Translation(row, reference -> Translation.Waiting.DEFER);
     Baseline baseline =
@@ -258,15 +210,18 @@ final class ReadBack {
       }
       String meant =
           baseline == null ? translation.value(field) : baseline.meant(row, translation, field);
-      result.compared().set(field);
-      if (!holds(row, field, node, meant, withBaselines)) {
-        result
-            .different()
-            .put(field, new Verification.Example(which(row), brief(meant), brief(Json.text(node))));
-      }
-    }
-    return result;
-  }
+      if (!row.wasCreated() && !isWrittenOnMatch(field, meant)) { continue; }
+result.fields.set(field);
+      if (holds(row, field, node, meant, withBaselines)) { continue; }
+if (withBaselines && kept.contains(KeptValues.Kept.of(row.rowId(), target.column().name(), json))) { result.kept++; }
+else { result.different.put(field, new Verification.Example("", brief(meant), brief(Json.text(node)))); }
+} return result; }
+
+/** A matched record keeps its key, what it was matched by and, unless the project says otherwise, the values for which its row has none. */
+private boolean isWrittenOnMatch(int field, @Nullable String meant) {
+  TableSpec.Match match = mapping.spec().match();
+  return match == null || (match.then() == TableSpec.Then.UPDATE && !mapping.matchBy().contains(field) && !mapping.target().table().key().contains(mapping.fields().get(field).name()) && (match.copyEmpty() || (meant != null && !meant.isBlank())));
+}
 
   private boolean holds(
       PlannedRow row, int field, JsonNode node, @Nullable String meant, boolean withBaselines) {
@@ -309,29 +264,7 @@ final class ReadBack {
     }
   }
 
-  private void count(Compared each) {
-    records++;
-    if (each.record() == null && missing++ < EXAMPLES) {
-      missingExamples.add(new Verification.Example(which(each.row()), each.row().resultId(), null));
-    }
-    differing += each.different().isEmpty() ? 0 : 1;
-    for (int field = each.compared().nextSetBit(0);
-        field >= 0;
-        field = each.compared().nextSetBit(field + 1)) {
-      compared[field]++;
-    }
-    each.different()
-        .forEach(
-            (field, example) -> {
-              if (different[field]++ < EXAMPLES) {
-                examples.computeIfAbsent(field, same -> new ArrayList<>()).add(example);
-              }
-            });
-  }
-
-  private static String which(PlannedRow row) {
-    return "row_id " + row.rowId();
-  }
+  private void count(Compared each) { tally.add(each); Optional.ofNullable(each.record).ifPresent(records); }
 
   private static @Nullable String brief(@Nullable String value) {
     return value == null ? null : Words.brief(value, 200).replace('\0', '\uFFFD');

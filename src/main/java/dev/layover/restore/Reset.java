@@ -80,6 +80,11 @@ public final class Reset {
           update layover.journal set state = 'archived' where state <> 'archived';
           delete from layover.call;
               delete from layover.verification;
+                  delete from layover.acceptance;
+                  delete from layover.resent_row;
+                  delete from layover.kept_value;
+                  delete from layover.prior_record;
+                  delete from layover.hand_edit;
               delete from layover.hand_link;
           delete from layover.conflict where side <> 'source' or settled is not null;
           update layover.staged_table set destination_identity = null, open_batch = null, open_tweak_batch = null""");

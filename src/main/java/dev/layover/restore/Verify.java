@@ -1,17 +1,22 @@
 package dev.layover.restore;
 
-import static dev.layover.text.Words.count;
-
-import dev.layover.mapping.Mapping;
-import dev.layover.postgres.Sql;
-import dev.layover.project.TableSpec;
-import dev.layover.staging.Run;
-import dev.layover.staging.Verification;
-import dev.layover.text.Words;
-import java.util.List;
-import java.util.Map;
 import java.util.function.ToDoubleFunction;
-import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+import dev.layover.restore.plan.Plan;
+import dev.layover.staging.Verification;
+import dev.layover.staging.Discrepancy;
+import dev.layover.text.Words;
+import dev.layover.staging.Run;
+import dev.layover.connector.RejectedException;
+import dev.layover.mapping.Mapping;
+import dev.layover.project.TableSpec;
+import java.util.Map;
+import dev.layover.staging.Acceptances;
+import java.util.stream.Collectors;
+import dev.layover.postgres.Sql;
+import java.util.ArrayList;
+import static dev.layover.text.Words.count;
 
 /** Verifies tables, and keeps what it finds for the report. It writes nothing to a destination. */
 public record Verify(Tables tables, int threads) {
@@ -19,40 +24,18 @@ public record Verify(Tables tables, int threads) {
   public static final String FAULTS = "not as meant";
 
   public List<Verification> all(double percent) {
-    Map<String, Verification.Stored> stored = Verification.all(tables.migration.sql());
-    return tables.mappings.stream()
-        .map(mapping -> one(mapping, percent, stored.get(mapping.name())))
-        .toList();
+    return tables.mappings.stream().map(mapping -> one(mapping, percent)).toList();
   }
 
-  /**
-   * As part of a run, which gets what is found in its log and its tally. A table whose percentage
-   * is 0 is passed over.
-   */
+  /** As part of a run, which gets what is found in its log and its tally. A table whose percentage is 0 is passed over. */
   public long within(Run run, ToDoubleFunction<TableSpec> percent) {
-    Map<String, Verification.Stored> stored = Verification.all(tables.migration.sql());
     long faults = 0;
     for (Mapping mapping : tables.mappings) {
       if (percent.applyAsDouble(mapping.spec()) > 0) {
-        Verification found =
-            one(mapping, percent.applyAsDouble(mapping.spec()), stored.get(mapping.name()));
-        tables
-            .migration
-            .scope()
-            .log(
-                mapping.name()
-                    + ": "
-                    + count(found.records(), "record")
-                    + " verified"
-                    + (found.faults() == 0
-                        ? "."
-                        : ", and "
-                            + Words.number(found.faults())
-                            + " "
-                            + FAULTS
-                            + ". See: layover verify "
-                            + mapping.name()));
-        faults += found.faults();
+        Verification found = one(mapping, percent.applyAsDouble(mapping.spec()));
+        long open = openFaults(tables.migration.sql(), found);
+        tables.migration.scope().log(mapping.name() + ": " + count(found.records(), "record") + " verified" + (open == 0 ? "." : ", and " + Words.number(open) + " " + FAULTS + ". See: layover verify " + mapping.name()));
+        faults += open;
       }
     }
     if (faults > 0) {
@@ -61,18 +44,44 @@ public record Verify(Tables tables, int threads) {
     return faults;
   }
 
-  private Verification one(Mapping mapping, double percent, Verification.@Nullable Stored known) {
-    Sql sql = tables.migration.sql();
-    long entry = sql.number("select max(id) from layover.journal");
-    Verification found = new ReadBack(tables.migration, mapping).run(percent, threads);
+  /** None, where they have all been accepted. */
+  public static long openFaults(Sql sql, Verification found) {
+    return found.toAccept().stream().allMatch(each -> Acceptances.find(sql, each).isPresent()) ? 0 : found.faults();
+  }
 
-    // A clean sample neither clears a fault nor undoes a whole verification.
-    if (percent >= 100
-        || found.faults() > 0
-        || known == null
-        || (known.found().faults() == 0
-            && (known.isStale() || known.found().percent() < percent))) {
-      found.save(sql, mapping.staged(), entry);
+  /** Each table's references and the columns that it leaves behind. */
+  public static Map<String, Verification.Outline> outlines(Tables tables) {
+    return tables.mappings.stream().collect(Collectors.toMap(Mapping::name, Verify::outline));
+  }
+
+  private static Verification.Outline outline(Mapping mapping) {
+    return new Verification.Outline(mapping.references().stream().map(reference -> new Verification.Link(reference.label(), reference.table().name())).distinct().toList(), mapping.spec().omit());
+  }
+
+  private Verification one(Mapping mapping, double percent) {
+    Migration migration = tables.migration;
+    Sql sql = migration.sql();
+    Verification.Stamp stamp = Verification.Stamp.of(sql, migration.project, mapping.staged());
+    List<String> notes = new ArrayList<>();
+    List<Discrepancy> discrepancies = new ArrayList<>();
+    Totals totals = new Totals(migration, mapping, notes::add);
+    ReadBack readBack = new ReadBack(migration, mapping, notes::add, totals::see);
+    try {
+      Plan plan = readBack.run(percent, threads);
+      if (percent >= 100) {
+        new DuplicateSearch(migration, plan).find().ifPresent(discrepancies::add);
+        AbandonedRecords.find(migration, mapping).ifPresent(discrepancies::add);
+        SharedRecords.find(sql, mapping).ifPresent(discrepancies::add);
+      }
+    } catch (RejectedException e) {
+      notes.add("Not read back: " + e.rejection().subject() + ".");
+      discrepancies.add(Discrepancy.of("unread", mapping.name(), "The records of " + mapping.name() + " could not be read back.", "See why with: layover verify " + mapping.name(), e.rejection().code()));
+    }
+    Verification found = readBack.tally().toVerification(percent, totals.compare(percent >= 100), discrepancies, outline(mapping), notes);
+    // A sample neither clears a fault nor undoes a whole verification.
+    Verification.Stored known = Verification.last(sql, mapping.staged(), stamp).orElse(null);
+    if (percent >= 100 || known == null || (openFaults(sql, known.found()) == 0 && (found.faults() > known.found().faults() || known.isStale() || known.found().percent() < percent))) {
+      found.save(sql, mapping.staged(), stamp);
     }
     return found;
   }

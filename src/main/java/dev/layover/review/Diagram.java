@@ -1,59 +1,67 @@
 package dev.layover.review;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-
-import dev.layover.text.Words;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Set;
+import dev.layover.staging.Verification;
+import dev.layover.text.Words;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Deque;
 import java.util.Map;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
 
-/**
- * The tables one below another, with an arc from each to those that it refers to. However many
- * there are, no arc passes behind a table.
- */
-public record Diagram(List<Box> boxes, List<Arc> arcs, int height) {
-  private static final int STEP = 46;
+/** The tables as a tree: each below one table that it refers to, with all its references in words beside it. However many there are, no lines cross. */
+public record Diagram(List<Box> boxes, int height) {
+  private static final int BOX = 30;
+  private static final int GAP = 8;
+  private static final int LINE = 14;
+  private static final int INDENT = 24;
+  private static final int DEEPEST = 8;
 
-  /** One table's reference to another. */
-  public record Link(String from, String label, String to) {}
+  /**
+   * A table, by its top left corner.
+   *
+   * @param parentBottom where the line from its parent starts; 0 if it has none
+   */
+  public record Box(String name, long rows, int x, int y, int parentBottom, List<String> references) {}
 
-  /** A table, with its references in words; {@code y} is its middle. */
-  public record Box(String name, long rows, int y, String references) {}
-
-  /** A reference, which bends {@code reach} to the side. */
-  public record Arc(int from, int to, int reach) {}
-
-  static Diagram of(Map<String, Long> rows, List<Link> links) {
-    Map<String, Box> boxes = new LinkedHashMap<>();
-    Map<String, List<Link>> outgoing = links.stream().collect(groupingBy(Link::from));
-    rows.forEach(
-        (name, count) ->
-            boxes.put(
-                name,
-                new Box(
-                    name,
-                    count,
-                    boxes.size() * STEP + STEP / 2,
-                    Words.brief(
-                        outgoing.getOrDefault(name, List.of()).stream()
-                            .map(link -> link.label() + " → " + link.to())
-                            .collect(joining(", ")),
-                        64))));
-    List<Arc> arcs = new ArrayList<>();
-    for (Link link : links) {
-      Box from = boxes.get(link.from());
-      Box to = boxes.get(link.to());
-      if (from != null && to != null) {
-        arcs.add(
-            new Arc(
-                from.y() - 8,
-                to.y() + 8,
-                (int) Math.min(150, 26 + 3 * Math.pow(Math.abs(from.y() - to.y()), 0.65))));
-      }
+  /** {@code rows} has the tables in the project's order. */
+  static Diagram of(Map<String, Long> rows, Map<String, List<Verification.Link>> references) {
+    Map<String, String> parents = new HashMap<>();
+    Map<String, Integer> depths = new HashMap<>();
+    rows.keySet().forEach(table -> depth(table, references, rows.keySet(), depths, parents));
+    List<Box> boxes = new ArrayList<>();
+    Deque<String> waiting = new ArrayDeque<>(rows.keySet().stream().filter(table -> !parents.containsKey(table)).toList());
+    Map<String, Integer> bottoms = new HashMap<>();
+    int y = 1;
+    while (!waiting.isEmpty()) {
+      String table = waiting.pop();
+      List<String> words = references.getOrDefault(table, List.of()).stream().map(link -> Words.brief(link.label() + " → " + link.to(), 56)).toList();
+      boxes.add(new Box(table, requireNonNull(rows.get(table)), 1 + INDENT * Math.min(DEEPEST, requireNonNull(depths.get(table))), y, bottoms.getOrDefault(parents.get(table), 0), words));
+      bottoms.put(table, y + BOX);
+      y += Math.max(BOX, LINE * words.size() + GAP) + GAP;
+      List<String> children = new ArrayList<>(rows.keySet().stream().filter(child -> table.equals(parents.get(child))).toList());
+      Collections.reverse(children);
+      children.forEach(waiting::push);
     }
-    return new Diagram(
-        List.copyOf(boxes.values()), arcs.stream().distinct().toList(), boxes.size() * STEP);
+    return new Diagram(boxes, y);
+  }
+
+  /** A table goes below the deepest that it refers to. While it is being placed its depth is -1, which passes over the way back in a cycle. */
+  private static int depth(String table, Map<String, List<Verification.Link>> references, Set<String> tables, Map<String, Integer> depths, Map<String, String> parents) {
+    if (depths.putIfAbsent(table, -1) == null) {
+      int deepest = -1;
+      for (Verification.Link link : references.getOrDefault(table, List.of())) {
+        int above = tables.contains(link.to()) ? depth(link.to(), references, tables, depths, parents) : -1;
+        if (above > deepest) {
+          deepest = above;
+          parents.put(table, link.to());
+        }
+      }
+      depths.put(table, deepest + 1);
+    }
+    return requireNonNull(depths.get(table));
   }
 }

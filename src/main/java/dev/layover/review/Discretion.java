@@ -1,5 +1,10 @@
 package dev.layover.review;
 
+import dev.layover.connector.FileTable;
+import dev.layover.staging.SourceKeys;
+import dev.layover.staging.Acceptances;
+import dev.layover.staging.Discrepancy;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -173,21 +178,21 @@ final class Discretion {
   }
 
   /** How a client can find a row. */
-  String key(StagedTable table, long rowId) {
-    Optional<TableSpec> spec =
-        project.table(table.name()).filter(each -> !table.key(each).isEmpty() && !hidesKey(table));
-    return spec.flatMap(
-            each ->
-                sql.text(
-                    "select "
-                        + table.keyText(each)
-                        + " from "
-                        + table.stage()
-                        + " where row_id = ?",
-                    rowId))
-        .map(key -> "key " + plain(key))
-        .orElse("row_id " + rowId);
-  }
+String key(StagedTable table, long rowId) {
+  return project.table(table.name()).filter(spec -> !hidesKey(table)).map(spec -> plain(SourceKeys.of(sql, table, spec, List.of(rowId)).get(0))).orElse("row " + rowId + " of the backup");
+}
+
+Discrepancy of(Discrepancy found) {
+  StagedTable table = staged.get(found.table());
+  boolean hidden = table == null || hidesKey(table) || (isSensitive(table.name(), List.of(FileTable.NAME)) && found.kind().equals("unclaimed"));
+  return found.withExamples(hidden ? List.of() : found.examples().stream().map(this::plain).toList());
+}
+
+Acceptances.Accepted of(Acceptances.Accepted accepted) {
+  learn(Stream.of(accepted.reason()));
+  StagedTable table = staged.get(accepted.discrepancy().table());
+  return new Acceptances.Accepted(of(accepted.discrepancy()), table == null ? plain(accepted.reason()) : about(table, 0, accepted.reason()), plain(accepted.by()), accepted.at());
+}
 
   Verification of(Verification found) {
     String table = found.table();
@@ -197,8 +202,7 @@ final class Discretion {
         found.percent(),
         found.records(),
         found.missing(),
-        examples(found.missingExamples(), keyHidden),
-        found.differing(),
+        examples(found.missingExamples(), keyHidden, keyHidden), found.differing(), found.linked(), found.kept(), found.unsent(), found.evidence(),
         found.fields().stream()
             .map(
                 field ->
@@ -208,28 +212,19 @@ final class Discretion {
                         field.isCopied(),
                         field.compared(),
                         field.different(),
-                        examples(field.examples(), mayShowSensitive(table, field))))
+                        examples(field.examples(), keyHidden, mayShowSensitive(table, field))))
             .toList(),
-        found.totals().stream()
-            .map(
-                total ->
-                    isSensitive(table, total.inputs())
-                            || (!total.examples().isEmpty()
-                                && staged.values().stream().anyMatch(this::hidesKey))
-                        ? new Verification.Total(
-                            total.name(),
-                            total.inputs(),
-                            total.groups(),
-                            total.different(),
-                            MASK,
-                            MASK,
-                            List.of())
-                        : total)
-            .toList(),
-        found.notes().stream().map(this::plain).toList());
+        found.totals().stream().map(total -> of(table, total)).toList(), List.of(), found.outline(), found.notes().stream().map(this::plain).toList());
   }
 
-  /** A script can put any column into any field, and a lookup or a query those of other tables. */
+  /** A group may be named by another table's key. */
+private Verification.Total of(String table, Verification.Total total) {
+  boolean hidden = isSensitive(table, total.inputs());
+  return new Verification.Total(total.name(), total.inputs(), total.groups(), total.different(), hidden ? MASK : total.staged(), hidden ? MASK : total.destination(), List.of(),
+      total.lines().stream().limit(hidden ? 0 : staged.values().stream().anyMatch(this::hidesKey) ? 1 : Long.MAX_VALUE).toList());
+}
+
+/** A script can put any column into any field, and a lookup or a query those of other tables. */
   private boolean mayShowSensitive(String table, Verification.Field field) {
     return isSensitive(table, field.inputs())
         || isSensitive(table, List.of(field.name()))
@@ -240,14 +235,14 @@ final class Discretion {
     return columns.stream().anyMatch(sensitive.getOrDefault(table, Set.of())::contains);
   }
 
-  private List<Verification.Example> examples(List<Verification.Example> examples, boolean hidden) {
+  private List<Verification.Example> examples(List<Verification.Example> examples, boolean keyHidden, boolean hidden) {
     Function<@Nullable String, @Nullable String> shown =
         value -> hidden ? MASK : value == null ? null : plain(value);
     return examples.stream()
         .map(
             each ->
                 new Verification.Example(
-                    each.which(), shown.apply(each.meant()), shown.apply(each.found())))
+                    keyHidden ? MASK : plain(each.which()), shown.apply(each.meant()), shown.apply(each.found())))
         .toList();
   }
 }

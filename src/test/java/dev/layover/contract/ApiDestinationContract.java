@@ -188,25 +188,25 @@ interface ApiDestinationContract {
   }
 
   @Test
-  default void twoRowsWithOneKeyMatchOneRecord() {
+  default void rowsWithOneKeyShareARecordOnlyIfTheyAreAlike() {
     Desk desk = desk();
     project(source(), desk).ok("restore", "tickets");
     TestProject project =
         project(
                 source()
                     .run(
-                        "update tickets set file = null; insert into tickets (id, title, detail) values (4, 'x^y', 'first'), (5, 'X^Y', 'second'); update tickets set detail = 'again' where id = 2"),
+                        "update tickets set file = null; insert into tickets (id, title, detail) values (4, 'x^y', 'first'), (5, 'X^Y', 'second'), (6, 'X^y', 'first'); update tickets set detail = 'again' where id = 2"),
                 desk)
             .edit(
                 "  tickets:\n",
                 "  tickets:\n    match: {by: title, then: update, ignore_case: true}\n");
 
-    project.ok("restore", "tickets", "--threads", "8");
+    project.run("restore", "tickets", "--threads", "8").expect(1);
 
     assertThat(project.staging().rows("select layover.state(tickets) from tickets order by id"))
-        .containsExactly("matched", "matched", "matched", "created", "matched");
+        .containsExactly("matched", "matched", "matched", "created", "failed", "matched");
     assertThat(desk.tickets())
-        .containsExactlyInAnyOrder("a/é^&?#: ", "b/again: ", "c/third: ", "x^y/second: ");
+        .containsExactlyInAnyOrder("a/é^&?#: ", "b/again: ", "c/third: ", "x^y/first: ");
   }
 
   @Test

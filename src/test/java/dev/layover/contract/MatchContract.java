@@ -42,7 +42,7 @@ interface MatchContract extends OnEngine {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 100})
-  default void updateFillsInAndTwoRowsWithOneKeyMakeOneRecord(int chunkRows) {
+  default void updateFillsInAndASecondRowWithOtherValuesDoesNotTakeTheFirstsRecord(int chunkRows) {
     Database destination = destination();
     List<String> before = destination.rows("select * from people order by id");
     TestProject project =
@@ -51,11 +51,9 @@ interface MatchContract extends OnEngine {
 
     project.run("restore", "--threads", "8").expect(1);
 
-    assertThat(states(project)).isEqualTo("matched MATCH_AMBIGUOUS created created matched");
-    assertThat(
-            destination.rows(
+    assertThat(states(project)).isEqualTo("matched MATCH_AMBIGUOUS created created MATCH_SHARED"); assertThat( destination.rows(
                 "select email, name, phone from people where id = 1 or id > 4 order by id"))
-        .containsExactly("ÉVA@x|ours|1", "|no key|∅", "new@x|second|4");
+        .containsExactly("ÉVA@x|ours|1", "|no key|∅", "new@x|first|4");
     assertThat(project.run("tweak").out()).contains("nothing to send");
 
     project.ok("undo", "--yes");
@@ -71,7 +69,7 @@ interface MatchContract extends OnEngine {
       match: {by: email, then: link, ignore_case: true}, create: false    | matched MATCH_AMBIGUOUS NO_MATCH NO_MATCH NO_MATCH | theirs/1
       match: {by: email, then: skip, ignore_case: true}                   | SKIPPED MATCH_AMBIGUOUS created created SKIPPED   | theirs/1
       match: {by: email, then: error, ignore_case: true}                  | MATCH_FOUND MATCH_AMBIGUOUS created created MATCH_FOUND | theirs/1
-      match: {by: email, then: update, ignore_case: true, copy_empty: true} | matched MATCH_AMBIGUOUS created created matched | ours/
+      match: {by: email, then: update, ignore_case: true, copy_empty: true} | matched MATCH_AMBIGUOUS created created MATCH_SHARED | ours/
       """)
   default void eachChoiceDoesWhatItSays(String keys, String states, String first) {
     Database destination = destination();
@@ -96,7 +94,7 @@ interface MatchContract extends OnEngine {
     assertThat(states(project))
         .isEqualTo(
             caseBlind
-                ? "matched MATCH_AMBIGUOUS created created matched"
+                ? "matched MATCH_AMBIGUOUS created created MATCH_SHARED"
                 : "created MATCH_AMBIGUOUS created created created");
   }
 }

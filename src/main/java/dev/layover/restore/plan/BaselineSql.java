@@ -31,14 +31,20 @@ final class BaselineSql {
                  where j.id in (select result_entry from selected) and j.sent is not null) b on b.id = s.result_entry and b.row_id = s.row_id
       left join (select row_id, json_agg(json_build_object('side', side, 'name', name, 'settled', settled))::text as disputes
                  from layover.conflict where table_id = {id} group by row_id) c on c.row_id = s.row_id
-      left join (select row_id, data, held from layover.hand_link where table_id = {id}) h on h.row_id = s.row_id and s.result_entry is null
+      left join (select e.row_id, json_agg(e.name)::text as names
+                   from (select * from {stage} where row_id = any (array(
+                           select row_id from layover.hand_edit where table_id = {id} intersect select row_id from selected))) t
+                   cross join layover.digests(t) d
+                   join layover.hand_edit e on (e.table_id, e.row_id, e.name, e.digest) = ({id}, t.row_id, d.name, d.digest)
+                   group by 1) typed on typed.row_id = s.row_id
+        left join (select row_id, data, held from layover.hand_link where table_id = {id}) h on h.row_id = s.row_id and s.result_entry is null
       left join (select r.* from layover.hand_link h, layover.revive(null::{stage}, h.data) r where h.table_id = {id}
                  and h.row_id in (select row_id from selected where result_entry is null)) linked on linked.row_id = h.row_id
       left join (select r.* from layover.first_version f, layover.revive(null::{original}, f.data) r where f.table_id = {id}
                  and f.row_id in (select row_id from selected)) first on first.row_id = s.row_id
       left join (select * from {original} where row_id = any (array(select row_id from selected))) backed on backed.row_id = s.row_id""";
 
-  private static final int FIXED_COLUMNS = 7;
+  private static final int FIXED_COLUMNS = 8;
 
   private BaselineSql() {}
 
@@ -66,7 +72,7 @@ final class BaselineSql {
   static String columns(Mapping mapping) {
     StringJoiner columns = new StringJoiner(", ");
     columns.add(
-        "s.result_id, coalesce(b.held, s.result_raw_content::text, h.held::text), s.result_action, s.status_referencecode, j.mapping, b.sent, c.disputes");
+        "s.result_id, coalesce(b.held, s.result_raw_content::text, h.held::text), s.result_action, s.status_referencecode, j.mapping, b.sent, c.disputes, typed.names");
     for (Mapping.Field field : mapping.fields()) {
       String column = field.column();
       UnaryOperator<String> earlier =
@@ -98,8 +104,7 @@ final class BaselineSql {
         requireNonNullElse(values[3], ""),
         values[4],
         values[5],
-        disputes,
-        Arrays.asList(values).subList(FIXED_COLUMNS, values.length));
+        disputes, values[7] == null ? List.of() : List.of(Json.read(values[7], String[].class)), Arrays.asList(values).subList(FIXED_COLUMNS, values.length));
   }
 
   /** A value as COPY prints it, which is not always as a cast to text does. */

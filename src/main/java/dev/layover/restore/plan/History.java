@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param mapping the fingerprint of the mapping that it was sent under; null if it was only linked
  *     by hand
  * @param sent its baseline in the journal, if it has one
+ * @param typed of a linked row, the columns whose values were typed by hand after the link
  * @param earlier otherwise, each field's column or inputs when the row was first backed up or was
  *     linked
  */
@@ -21,7 +22,7 @@ public record History(
     String code,
     @Nullable String mapping,
     @Nullable String sent,
-    List<Dispute> disputes,
+    List<Dispute> disputes, List<String> typed,
     List<@Nullable String> earlier) {
 
   /** A row of {@code layover.conflict}. */

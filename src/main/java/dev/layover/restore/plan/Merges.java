@@ -1,5 +1,7 @@
 package dev.layover.restore.plan;
 
+import dev.layover.staging.Dispositions;
+
 import dev.layover.postgres.Sql;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.StagedTable;
@@ -11,22 +13,7 @@ import java.util.Map;
 public final class Merges {
   private Merges() {}
 
-  /**
-   * A relation of {@code (row_id, survivor)}. It starts from the survivors, so a loop is simply not
-   * in it.
-   */
-  public static String survivors(StagedTable table) {
-    return Template.fill(
-        """
-        (with recursive merged as (
-           select row_id, row_merged_into from {stage} where row_merged_into is not null
-           union all select row_id, row_merged_into from {deleted} d where row_merged_into is not null),
-         chain(row_id, survivor) as (
-           select * from merged m where not exists (select from merged o where o.row_id = m.row_merged_into)
-           union all select m.row_id, c.survivor from merged m join chain c on m.row_merged_into = c.row_id)
-         select * from chain)""",
-        Map.of("stage", table.stage(), "deleted", table.deleted()));
-  }
+  public static String survivors(StagedTable table) { return Dispositions.survivors(table); }
 
   /** Refuses a table in which some duplicate leads to no row. */
   public static void check(Sql sql, StagedTable table) {
@@ -52,4 +39,29 @@ public final class Merges {
               + "\nSet it to the survivor's row_id, and to null in the survivor.");
     }
   }
+
+
+/**
+ * Where the source has lost a survivor that has no record, makes the first of its duplicates that is left the survivor instead. Returns how many it replaced.
+ */
+public static long replaceGoneSurvivors(Sql sql, StagedTable table) {
+  if (!sql.exists("select from " + table.stage() + " where row_merged_into is not null")) {
+    return 0;
+  }
+  return sql.number(Template.fill(
+      """
+      with heir as (
+        select c.survivor, min(m.row_id) as row_id
+        from {survivors} c join {stage} m using (row_id) join {stage} t on t.row_id = c.survivor
+        where t.row_gone is not null and coalesce(t.result_id, '') = '' and coalesce(t.row_exclusion, '') = ''
+          and t.status_referencecode is distinct from 'IN_DOUBT' and m.row_gone is null and coalesce(m.row_exclusion, '') = ''
+        group by 1),
+      changed as (
+        update {stage} s set row_merged_into = nullif(h.row_id, s.row_id),
+          status_description = layover.log(s.status_description, now(),
+            'the source has lost row_id ' || h.survivor || ', so row_id ' || h.row_id || ' stands for its duplicates')
+        from (select row_id as changing, row_id, survivor from heir union all select survivor, row_id, survivor from heir) h
+        where s.row_id = h.changing)
+      select count(*) from heir""", Map.of("stage", table.stage(), "survivors", survivors(table))));
+}
 }

@@ -1,5 +1,9 @@
 package dev.layover.restore.plan;
 
+import dev.layover.connector.RejectedException;
+import java.util.BitSet;
+import java.util.Objects;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.connector.Codes;
@@ -30,7 +34,7 @@ public final class PlannedRow implements Outgoing {
   private @Nullable Value[] given = NONE;
   private @Nullable Rejection verdict;
   private List<String> warnings = List.of();
-  private boolean computed;
+  private boolean computed; private final BitSet replaced = new BitSet(0);
 
   PlannedRow(Plan plan, String text) {
     this.plan = plan;
@@ -139,10 +143,18 @@ public final class PlannedRow implements Outgoing {
     if (given.length == 0) {
       given = new Value[mapping().fields().size()];
     }
-    given[field] = value;
+    replaced.set(field, given[field] != null); given[field] = value;
   }
 
-  public @Nullable Value given(int field) {
+  /** Whether a script has given the field another value than its mapping does. */
+public boolean isScripted(int field) {
+  return mapping().fields().get(field).term().isLate() ? replaced.get(field) : !Objects.equals(value(field), line[Plan.FIRST_FIELD + field]);
+}
+
+/** What a computed field's own mapping makes its value from, whatever else scripts see. */
+public @Nullable String ownInput(int field) { return plan.inputAt(field) < 0 ? null : line[plan.inputAt(field)]; }
+
+public @Nullable Value given(int field) {
     return given.length == 0 ? null : given[field];
   }
 
@@ -207,7 +219,7 @@ public final class PlannedRow implements Outgoing {
 
   /** What a reference's or a computed field's value is made from; null for a plain column. */
   public @Nullable String input(int field) {
-    String own = plan.inputAt(field) < 0 ? null : line[plan.inputAt(field)];
+    String own = ownInput(field);
     Program program = mapping().program();
     // Every column comes before that term in the plan.
     return mapping().fields().get(field).role() == Mapping.Field.Role.FIXED

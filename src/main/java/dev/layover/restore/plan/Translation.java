@@ -1,5 +1,8 @@
 package dev.layover.restore.plan;
 
+import java.util.HashMap;
+import java.util.Map;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -29,7 +32,7 @@ public final class Translation {
 
   private final @Nullable String[] values;
   private final @Nullable Rejection[] problems;
-  private final BitSet deferred = new BitSet(0);
+  private final BitSet deferred = new BitSet(0); private final Map<Integer, @Nullable String> overridden = new HashMap<>(0);
 
   public Translation(PlannedRow row, IntFunction<Waiting> waiting) {
     Mapping mapping = row.mapping();
@@ -64,7 +67,7 @@ public final class Translation {
     for (int field = 0; field < values.length; field++) {
       Value given = row.given(field);
       if (given != null && mapping.isReference(field)) {
-        values[field] = given.text();
+        overridden.put(field, values[field]); values[field] = given.text();
         problems[field] = null;
         deferred.clear(field);
       }
@@ -76,7 +79,10 @@ public final class Translation {
     return values[field];
   }
 
-  /** Why a field has no value to send, if it has none. */
+  /** What a reference would be if no script had given it another value. */
+public @Nullable String unscripted(int field) { return overridden.getOrDefault(field, values[field]); }
+
+/** Why a field has no value to send, if it has none. */
   public @Nullable Rejection problem(int field) {
     return problems[field];
   }

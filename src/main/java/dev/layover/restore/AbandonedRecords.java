@@ -1,0 +1,67 @@
+package dev.layover.restore;
+
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.layover.staging.Discrepancy;
+import dev.layover.text.Words;
+import java.util.TreeMap;
+import dev.layover.text.Template;
+import dev.layover.connector.Table;
+import dev.layover.mapping.Mapping;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.layover.postgres.Sql;
+import dev.layover.staging.StagedTable;
+import dev.layover.connector.Held;
+import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+/** Finds records that Layover created and that no row has any more, as when a {@code result_id} was cleared or typed over. */
+final class AbandonedRecords {
+  private static final int MOST_READ = 1_000;
+
+  private static final String ANY =
+      """
+      select from layover.journal where table_id = {id} and state = 'recorded'
+      having sum(coalesce((tally ->> 'created')::int, 0) + coalesce((tally ->> 'unlinked')::int, 0) - coalesce((tally ->> 'deleted')::int, 0))
+        > (select count(*) from (select result_action from {stage} union all select result_action from {deleted} d) s
+           where result_action in ('created', 'unlinked'))""";
+
+  /** Each record's last write, unless that deleted it. */
+  private static final String ENTRIES =
+      """
+      select id, result_id from (
+        select distinct on (u.result_id) j.id, u.result_id, u.verb, bool_or(u.verb in ('created', 'unlinked')) over (partition by u.result_id) as is_ours
+        from layover.journal j, unnest(j.verbs, j.result_ids, j.held) u(verb, result_id, held)
+        where table_id = {id} and state = 'recorded' and (u.held is not null or u.verb = 'deleted')
+        order by u.result_id, j.id desc) written
+      where is_ours and verb <> 'deleted' and not exists (select from ({own}) own where own.result_id = written.result_id)
+      order by id desc, result_id limit {most}""";
+
+  private AbandonedRecords() {}
+
+  static Optional<Discrepancy> find(Migration migration, Mapping mapping) {
+    Sql sql = migration.sql();
+    StagedTable staged = mapping.staged();
+    Map<String, Object> parts = Map.of("id", staged.id(), "stage", staged.stage(), "deleted", staged.deleted(), "own", OwnRecords.query(migration, mapping), "most", MOST_READ);
+    if (!sql.exists(Template.fill(ANY, parts))) {
+      return Optional.empty();
+    }
+    List<Held> written = new ArrayList<>();
+    sql.without("nestloop", () -> sql.list(Template.fill(ENTRIES, parts), row -> Map.entry(row.getLong(1), row.getString(2)))).stream()
+        .collect(Collectors.groupingBy(Map.Entry::getKey, TreeMap::new, Collectors.mapping(Map.Entry::getValue, Collectors.toSet())))
+        .forEach((entry, ids) -> migration.journal.read(entry).results().stream().flatMap(result -> Stream.ofNullable(result.held())).filter(held -> ids.contains(held.resultId())).forEach(written::add));
+    Table table = mapping.target().table();
+    RecordIdentity identity = new RecordIdentity(migration, staged, mapping.destination(), table, mapping.target().fieldNames());
+    List<String> there = migration.ask(mapping.destination(), session -> {
+      List<@Nullable Held> found = session.read(table, written, !migration.destinations.get(mapping.destination()).hasTransactions());
+      return IntStream.range(0, written.size()).filter(i -> found.get(i) != null && identity.isSame(session, written.get(i), requireNonNull(found.get(i)))).mapToObj(i -> written.get(i).resultId()).toList();
+    });
+    return Optional.of(there).filter(ids -> !ids.isEmpty()).map(ids -> Discrepancy.of("abandoned", mapping.name(),
+        table.fullName() + " still has " + (written.size() == MOST_READ ? "at least " : "") + Words.count(ids.size(), "record") + " that this project created, and whose rows have since been given another record or none.",
+        "Delete them in the destination, and verify again.", ids).withExamples(ids.stream().limit(10).map(id -> "record " + id).toList()));
+  }
+}

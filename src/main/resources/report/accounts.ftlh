@@ -1,0 +1,84 @@
+<#-- The headings of the equation. Rows that are open, and what is left over, have a column only where there are any. -->
+<#macro equation first open surplus leftOver>
+  <thead><tr>
+    <th>${first}</th><th class="number">Source</th><#if surplus><th class="number">+ No longer in the source</th></#if>
+    <th class="number">= Left out</th><th class="number">+ Merged</th><th class="number">+ Changed in staging</th>
+    <#if open><th class="number">+ Open</th></#if><th class="number">+ In the destination</th><#if leftOver><th class="number bad">+ Left over</th></#if>
+  </tr></thead>
+</#macro>
+<#function figure text><#return text?replace("(?<!\\.\\d{0,6})(?<=\\d)(?=(\\d{3})+(\\.|$))", ",", "r")></#function>
+<#macro accounts tables first>
+  <#local open = tables?filter(table -> table.openRows() != 0)?has_content leftOver = tables?filter(table -> table.leftOver() != 0)?has_content>
+  <table class="account">
+    <@equation first open false leftOver/>
+    <#list tables as table>
+    <tr data-table="${table.name}">
+      <th>${table.name}<#if table.destination != table.name && !table.isOfFiles()><small>to ${table.destination}</small></#if></th>
+      <td class="number"><span class="read">${table.source}</span></td>
+      <td class="number">${table.leftOut}</td><td class="number">${table.merged}</td><td class="number">${table.changed}</td>
+      <#if open><td class="number">${table.openRows()}<#list table.open as state, rows><small class="bad"><b>${rows}</b> ${state}</small></#list></td></#if>
+      <td class="number">${table.arrivedRows()}<#list table.arrived as state, rows><small><b>${rows}</b> ${state}</small></#list>
+        <#if table.surplus != 0><small>and ${table.surplus} no longer in the source</small></#if></td>
+      <#if leftOver><td class="number bad">${table.leftOver()}</td></#if>
+    </tr>
+    </#list>
+  </table>
+</#macro>
+<section id="tables">
+  <h2>Where every row is</h2>
+  <@accounts report.tables?filter(table -> !table.isOfFiles()) "Rows of"/>
+  <#if added != 0><p class="quiet">A negative change is rows that were added in staging.</p></#if>
+  <#list report.tables?filter(table -> table.selection??) as table>
+  <p class="quiet">${table.name} was read by <code>${table.selection}</code>.<#if !table.isCounted()> What that leaves out of the source could not be counted.</#if></p>
+  </#list>
+</section>
+
+<#if report.tables?filter(table -> table.isOfFiles())?has_content>
+<section id="files">
+  <h2>Where every file is</h2>
+  <@accounts report.tables?filter(table -> table.isOfFiles()) "Files of"/>
+</section>
+</#if>
+
+<section id="exclusions">
+  <h2>Why rows were left out</h2>
+  <#list report.tables?filter(table -> table.leftOut != 0)>
+  <table>
+    <thead><tr><th>Table</th><th class="wide">Reason</th><th class="number">Rows</th></tr></thead>
+    <#items as table>
+    <#assign rest = table.leftOut>
+    <#list table.reasons.shown as each><#assign rest -= each.rows><tr><th>${table.name}<small><b>${each.rows}</b> ${each.state}</small></th><td>${each.reason}</td><td class="number">${each.rows}</td></tr></#list>
+    <#if rest != 0><tr><th>${table.name}</th><td>${plural(table.reasons.more, "rarer reason")}</td><td class="number">${rest}</td></tr></#if>
+    </#items>
+  </table>
+  <#else><p>No row was left out.</p></#list>
+</section>
+
+<#list report.verifications?filter(each -> each.found.totals?has_content)>
+<section id="totals">
+  <h2>Totals</h2>
+  <#items as each>
+  <#list each.found.totals as total>
+  <h3>${each.found.table}: ${total.name} <span class="quiet">${each.at}<#if each.isStale()>, out of date</#if></span></h3>
+  <#if total.lines?has_content>
+  <#assign anyOpen = total.lines?filter(line -> line.open != "0")?has_content anySurplus = total.lines?filter(line -> line.surplus != "0")?has_content>
+  <#assign lines = total.lines[1..]?filter(line -> total.groups lte 20 || line.source != line.destination || line.leftOver != "0" || line.changed != "0" || line.leftOut != "0")>
+  <table class="account">
+    <@equation "Group" anyOpen anySurplus total.different != 0/>
+    <#list [total.lines[0]] + lines as line>
+    <tr>
+      <th>${line?is_first?then("All", line.group)}</th><td class="number">${figure(line.source)}</td><#if anySurplus><td class="number">${figure(line.surplus)}</td></#if>
+      <#list [line.leftOut, line.merged, line.changed] + anyOpen?then([line.open], []) + [line.destination] as amount><td class="number">${figure(amount)}</td></#list>
+      <#if total.different != 0><td class="number bad">${figure(line.leftOver)}</td></#if>
+    </tr>
+    </#list>
+  </table>
+  </#if>
+  <#if total.groups gt 1 || !total.lines?has_content>
+  <p<#if total.different != 0> class="bad"</#if>>Nothing is left over in ${total.groups - total.different} of ${plural(total.groups, "group")}.
+    <#if total.groups gt 20 && total.lines?has_content><span class="quiet">Up to 100 are shown: those in which not everything arrived as it was.</span></#if></p>
+  </#if>
+  </#list>
+  </#items>
+</section>
+</#list>
