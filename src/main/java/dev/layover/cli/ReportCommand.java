@@ -1,26 +1,23 @@
 package dev.layover.cli;
 
-import dev.layover.restore.Verify;
-import dev.layover.staging.Discrepancy;
-import dev.layover.review.RowAccount;
 import static dev.layover.text.Words.count;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.layover.backup.Playbook;
 import dev.layover.connector.UnavailableException;
 import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.restore.Insight;
 import dev.layover.restore.Tables;
 import dev.layover.restore.Tweak;
+import dev.layover.restore.Verify;
 import dev.layover.review.CrossReference;
-import dev.layover.review.Diagram;
 import dev.layover.review.ErrorGroup;
 import dev.layover.review.Report;
 import dev.layover.review.ReportPage;
+import dev.layover.review.RowAccount;
 import dev.layover.run.RefusedException;
+import dev.layover.staging.Discrepancy;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Staging;
 import java.io.OutputStreamWriter;
@@ -68,11 +65,7 @@ final class ReportCommand extends ProjectCommand {
           snapshot.inTransaction(
               () -> {
                 snapshot.execute("set transaction isolation level repeatable read");
-                return Report.of(
-                    project,
-                    snapshot,
-                    
-                    groups -> relations(project, staging, groups));
+                return Report.of(project, snapshot, groups -> relations(project, staging, groups));
               });
     }
     Export.replace(
@@ -83,22 +76,57 @@ final class ReportCommand extends ProjectCommand {
             layover.path(file).toString(),
             "verdict",
             made.verdict().grade().name().toLowerCase(Locale.ROOT),
-            "reasons", made.verdict().reasons(), "as_of", made.scope().asOf(), "discrepancies", made.discrepancies().stream().map(Discrepancy::name).toList(), "exceptions", made.exceptions().stream().map(each -> each.discrepancy().name()).toList(), "tables", made.tables().stream().map(ReportCommand::json).toList()),
+            "reasons",
+            made.verdict().reasons(),
+            "as_of",
+            made.scope().asOf(),
+            "discrepancies",
+            made.discrepancies().stream().map(Discrepancy::name).toList(),
+            "exceptions",
+            made.exceptions().stream().map(each -> each.discrepancy().name()).toList(),
+            "tables",
+            made.tables().stream().map(ReportCommand::json).toList()),
         out -> {
           out.println(made.verdict().grade().headline() + ".");
           made.verdict().reasons().forEach(reason -> out.println("  " + reason));
-          if (made.scope().asOf() != null) { out.println("This holds for the source as it was backed up at " + made.scope().asOf() + (made.exceptions().isEmpty() ? "." : ", with " + count(made.exceptions().size(), "accepted exception") + ".")); }
-if (!made.discrepancies().isEmpty()) { out.println("To see how to put each discrepancy right, or to accept it: layover accept"); }
-out.println("Wrote " + layover.path(file) + ". Open it in a browser.");
+          if (made.scope().asOf() != null) {
+            out.println(
+                "This holds for the source as it was backed up at " + made.scope().asOf() + ".");
+          }
+          if (!made.exceptions().isEmpty()) {
+            out.println(
+                "The report lists " + count(made.exceptions().size(), "accepted exception") + ".");
+          }
+          if (!made.discrepancies().isEmpty()) {
+            out.println(
+                "To see how to put each discrepancy right, or to accept it: layover accept");
+          }
+          out.println("Wrote " + layover.path(file) + ". Open it in a browser.");
         });
     return Exit.DONE;
   }
 
   private static Object json(RowAccount table) {
-  return object("table", table.name(), "source", table.source(), "left_out", table.leftOut(), "merged", table.merged(), "changed", table.changed(), "open", table.openRows(), "in_destination", table.arrivedRows(), "left_over", table.leftOver());
-}
+    return object(
+        "table",
+        table.name(),
+        "source",
+        table.source(),
+        "left_out",
+        table.leftOut(),
+        "merged",
+        table.merged(),
+        "changed",
+        table.changed(),
+        "open",
+        table.openRows(),
+        "in_destination",
+        table.arrivedRows(),
+        "left_over",
+        table.leftOver());
+  }
 
-/** A report is often wanted after access to the destination has ended. */
+  /** A report is often wanted after access to the destination has ended. */
   private Optional<Report.Relations> relations(
       Project project, Staging staging, List<ErrorGroup> groups) {
     try {
@@ -130,9 +158,7 @@ out.println("Wrote " + layover.path(file) + ". Open it in a browser.");
     } catch (RefusedException | UnavailableException e) {
       console()
           .progress
-          .note(
-              "The report is made without the destination's catalogue: "
-                  + e.getMessage());
+          .note("The report is made without the destination's catalogue: " + e.getMessage());
       return Optional.empty();
     }
   }

@@ -1,9 +1,5 @@
 package dev.layover.cli;
 
-import dev.layover.staging.Acceptances;
-import java.util.stream.Stream;
-import java.util.Optional;
-
 import static dev.layover.text.Words.count;
 
 import dev.layover.project.Project;
@@ -11,11 +7,14 @@ import dev.layover.project.Proof;
 import dev.layover.restore.Tables;
 import dev.layover.restore.Verify;
 import dev.layover.run.RefusedException;
+import dev.layover.staging.Acceptances;
 import dev.layover.staging.Staging;
 import dev.layover.staging.Verification;
 import dev.layover.text.Words;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -49,8 +48,19 @@ final class VerifyCommand extends TablesCommand {
     report(
         object("faults", faults, "tables", all),
         out -> {
-          for (Verification table : all) { print(table, out);
-table.toAccept().forEach(each -> { Optional<Acceptances.Accepted> accepted = Acceptances.find(staging.sql(), each); if (accepted.isPresent() || table.discrepancies().contains(each)) { AcceptCommand.print(each, accepted, out); } }); }
+          for (Verification table : all) {
+            print(table, out);
+            table
+                .toAccept()
+                .forEach(
+                    each -> {
+                      Optional<Acceptances.Accepted> accepted =
+                          Acceptances.find(staging.sql(), each);
+                      if (accepted.isPresent() || table.discrepancies().contains(each)) {
+                        AcceptCommand.print(each, accepted, out);
+                      }
+                    });
+          }
           new Counts()
               .add("Read back", all, Verification::table, Verification::records)
               .add("Missing", all, Verification::table, Verification::missing)
@@ -67,7 +77,11 @@ table.toAccept().forEach(each -> { Optional<Acceptances.Accepted> accepted = Acc
                   ? "Not all is as it was meant. To look into a row: layover trace TABLE KEY. To let a difference stand: layover accept"
                   : records == 0
                       ? "No record was read back: none is restored, or the sample is too small."
-                      : "Every record that was read back is as it was meant" + (all.stream().anyMatch(table -> table.faults() > 0) ? ", but for what has been accepted" : "") + ". Next: layover report");
+                      : "Every record that was read back is as it was meant"
+                          + (all.stream().anyMatch(table -> table.faults() > 0)
+                              ? ", but for what has been accepted"
+                              : "")
+                          + ". Next: layover report");
         });
     return faults > 0 ? Exit.ROWS_IN_TROUBLE : Exit.DONE;
   }
@@ -79,7 +93,11 @@ table.toAccept().forEach(each -> { Optional<Acceptances.Accepted> accepted = Acc
           .missingExamples()
           .forEach(
               example ->
-                  out.println("    " + TextTable.printable(example.which()) + ", result_id " + shown(example.meant())));
+                  out.println(
+                      "    "
+                          + TextTable.printable(example.which())
+                          + ", result_id "
+                          + shown(example.meant())));
     }
     table.fields().stream()
         .filter(field -> field.different() > 0)
@@ -99,24 +117,76 @@ table.toAccept().forEach(each -> { Optional<Acceptances.Accepted> accepted = Acc
                   .forEach(
                       example ->
                           out.println(
-                              "    " + TextTable.printable(example.which()) + ": meant "
+                              "    "
+                                  + TextTable.printable(example.which())
+                                  + ": meant "
                                   + shown(example.meant())
                                   + ", found "
                                   + shown(example.found())));
             });
     table.totals().forEach(total -> print(table.table(), total, out));
-if (table.kept() > 0) { out.println(table.table() + ": " + count(table.kept(), "value") + " of the destination kept, as a settled conflict decided."); }
-if (table.unsent() > 0) { out.println(table.table() + ": " + count(table.unsent(), "row") + " edited in staging and not sent since. Next: layover tweak"); }
-}
+    if (table.kept() > 0) {
+      out.println(
+          table.table()
+              + ": "
+              + count(table.kept(), "value")
+              + " of the destination kept, as a settled conflict decided.");
+    }
+    if (table.unsent() > 0) {
+      out.println(
+          table.table()
+              + ": "
+              + count(table.unsent(), "row")
+              + " edited in staging and not sent since. Next: layover tweak");
+    }
+  }
 
-/** The account of all groups together, and those of the first groups in which something is left over. */
-private static void print(String table, Verification.Total total, PrintWriter out) {
-  out.println(table + ", " + total.name() + ": " + total.staged() + " in staging and " + total.destination() + " in the destination; " + Words.number(total.different()) + " of " + count(total.groups(), "group") + " different");
-  Stream.concat(total.lines().stream().limit(1), total.lines().stream().skip(1).filter(line -> !line.leftOver().equals("0")).limit(3)).forEach(line -> out.println(
-     "    " + TextTable.printable(line.group()) + ": source " + line.source() + term(line.surplus(), "no longer in it") + " = " + line.leftOut() + " left out + " + line.merged() + " merged + " + line.changed() + " changed in staging" + term(line.open(), "not sent yet") + " + " + line.destination() + " in the destination" + term(line.leftOver(), "left over")));
-}
+  /**
+   * The account of all groups together, and those of the first groups in which something is left
+   * over.
+   */
+  private static void print(String table, Verification.Total total, PrintWriter out) {
+    out.println(
+        table
+            + ", "
+            + total.name()
+            + ": "
+            + total.staged()
+            + " in staging and "
+            + total.destination()
+            + " in the destination; "
+            + Words.number(total.different())
+            + " of "
+            + count(total.groups(), "group")
+            + " different");
+    Stream.concat(
+            total.lines().stream().limit(1),
+            total.lines().stream().skip(1).filter(line -> !line.leftOver().equals("0")).limit(3))
+        .forEach(
+            line ->
+                out.println(
+                    "    "
+                        + TextTable.printable(line.group())
+                        + ": source "
+                        + line.source()
+                        + term(line.surplus(), "no longer in it")
+                        + " = "
+                        + line.leftOut()
+                        + " left out + "
+                        + line.merged()
+                        + " merged + "
+                        + line.changed()
+                        + " changed in staging"
+                        + term(line.open(), "not sent yet")
+                        + " + "
+                        + line.destination()
+                        + " in the destination"
+                        + term(line.leftOver(), "left over")));
+  }
 
-private static String term(String amount, String what) { return amount.equals("0") ? "" : " + " + amount + " " + what; }
+  private static String term(String amount, String what) {
+    return amount.equals("0") ? "" : " + " + amount + " " + what;
+  }
 
   private static String shown(@Nullable String value) {
     return value == null ? "NULL" : "\"" + TextTable.printable(value) + "\"";

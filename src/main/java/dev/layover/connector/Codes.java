@@ -14,7 +14,7 @@ public final class Codes {
   public static final String MATCH_FOUND = "MATCH_FOUND";
   public static final String MATCH_AMBIGUOUS = "MATCH_AMBIGUOUS";
   public static final String MATCH_SHARED = "MATCH_SHARED";
-public static final String NO_MATCH = "NO_MATCH";
+  public static final String NO_MATCH = "NO_MATCH";
   public static final String EDITED_SINCE = "EDITED_SINCE";
   public static final String HAS_CHILDREN = "HAS_CHILDREN";
   public static final String SHARED = "SHARED";

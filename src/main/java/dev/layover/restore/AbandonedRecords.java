@@ -1,25 +1,29 @@
 package dev.layover.restore;
 
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.layover.staging.Discrepancy;
-import dev.layover.text.Words;
-import java.util.TreeMap;
-import dev.layover.text.Template;
-import dev.layover.connector.Table;
-import dev.layover.mapping.Mapping;
-import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.layover.postgres.Sql;
-import dev.layover.staging.StagedTable;
-import dev.layover.connector.Held;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
-/** Finds records that Layover created and that no row has any more, as when a {@code result_id} was cleared or typed over. */
+import dev.layover.connector.Held;
+import dev.layover.connector.Table;
+import dev.layover.mapping.Mapping;
+import dev.layover.postgres.Sql;
+import dev.layover.staging.Discrepancy;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Template;
+import dev.layover.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds records that Layover created and that no row has any more, as when a {@code result_id} was
+ * cleared or typed over.
+ */
 final class AbandonedRecords {
   private static final int MOST_READ = 1_000;
 
@@ -46,22 +50,77 @@ final class AbandonedRecords {
   static Optional<Discrepancy> find(Migration migration, Mapping mapping) {
     Sql sql = migration.sql();
     StagedTable staged = mapping.staged();
-    Map<String, Object> parts = Map.of("id", staged.id(), "stage", staged.stage(), "deleted", staged.deleted(), "own", OwnRecords.query(migration, mapping), "most", MOST_READ);
+    Map<String, Object> parts =
+        Map.of(
+            "id",
+            staged.id(),
+            "stage",
+            staged.stage(),
+            "deleted",
+            staged.deleted(),
+            "own",
+            OwnRecords.query(migration, mapping),
+            "most",
+            MOST_READ);
     if (!sql.exists(Template.fill(ANY, parts))) {
       return Optional.empty();
     }
     List<Held> written = new ArrayList<>();
-    sql.without("nestloop", () -> sql.list(Template.fill(ENTRIES, parts), row -> Map.entry(row.getLong(1), row.getString(2)))).stream()
-        .collect(Collectors.groupingBy(Map.Entry::getKey, TreeMap::new, Collectors.mapping(Map.Entry::getValue, Collectors.toSet())))
-        .forEach((entry, ids) -> migration.journal.read(entry).results().stream().flatMap(result -> Stream.ofNullable(result.held())).filter(held -> ids.contains(held.resultId())).forEach(written::add));
+    sql
+        .without(
+            "nestloop",
+            () ->
+                sql.list(
+                    Template.fill(ENTRIES, parts),
+                    row -> Map.entry(row.getLong(1), row.getString(2))))
+        .stream()
+        .collect(
+            Collectors.groupingBy(
+                Map.Entry::getKey,
+                TreeMap::new,
+                Collectors.mapping(Map.Entry::getValue, Collectors.toSet())))
+        .forEach(
+            (entry, ids) ->
+                migration.journal.read(entry).results().stream()
+                    .flatMap(result -> Stream.ofNullable(result.held()))
+                    .filter(held -> ids.contains(held.resultId()))
+                    .forEach(written::add));
     Table table = mapping.target().table();
-    RecordIdentity identity = new RecordIdentity(migration, staged, mapping.destination(), table, mapping.target().fieldNames());
-    List<String> there = migration.ask(mapping.destination(), session -> {
-      List<@Nullable Held> found = session.read(table, written, !migration.destinations.get(mapping.destination()).hasTransactions());
-      return IntStream.range(0, written.size()).filter(i -> found.get(i) != null && identity.isSame(session, written.get(i), requireNonNull(found.get(i)))).mapToObj(i -> written.get(i).resultId()).toList();
-    });
-    return Optional.of(there).filter(ids -> !ids.isEmpty()).map(ids -> Discrepancy.of("abandoned", mapping.name(),
-        table.fullName() + " still has " + (written.size() == MOST_READ ? "at least " : "") + Words.count(ids.size(), "record") + " that this project created, and whose rows have since been given another record or none.",
-        "Delete them in the destination, and verify again.", ids).withExamples(ids.stream().limit(10).map(id -> "record " + id).toList()));
+    RecordIdentity identity =
+        new RecordIdentity(
+            migration, staged, mapping.destination(), table, mapping.target().fieldNames());
+    List<String> there =
+        migration.ask(
+            mapping.destination(),
+            session -> {
+              List<@Nullable Held> found =
+                  session.read(
+                      table,
+                      written,
+                      !migration.destinations.get(mapping.destination()).hasTransactions());
+              return IntStream.range(0, written.size())
+                  .filter(
+                      i ->
+                          found.get(i) != null
+                              && identity.isSame(
+                                  session, written.get(i), requireNonNull(found.get(i))))
+                  .mapToObj(i -> written.get(i).resultId())
+                  .toList();
+            });
+    return Optional.of(there)
+        .filter(ids -> !ids.isEmpty())
+        .map(
+            ids ->
+                Discrepancy.of(
+                        "abandoned",
+                        mapping.name(),
+                        table.fullName()
+                            + " still has "
+                            + (written.size() == MOST_READ ? "at least " : "")
+                            + Words.count(ids.size(), "record")
+                            + " that this project created, and whose rows have since been given another record or none.",
+                        "Delete them in the destination, and verify again.",
+                        ids)
+                    .withExamples(ids.stream().limit(10).map(id -> "record " + id).toList()));
   }
 }

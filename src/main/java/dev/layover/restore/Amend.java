@@ -1,12 +1,5 @@
 package dev.layover.restore;
 
-import java.util.stream.Stream;
-import dev.layover.project.Logic;
-import dev.layover.script.Script;
-import java.util.Objects;
-import dev.layover.staging.KeptValues;
-import java.util.ArrayList;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Change;
@@ -16,14 +9,20 @@ import dev.layover.connector.Outcome;
 import dev.layover.connector.RecordAccess;
 import dev.layover.connector.Rejection;
 import dev.layover.mapping.Mapping;
+import dev.layover.project.Logic;
 import dev.layover.restore.plan.PlannedRow;
+import dev.layover.script.Script;
 import dev.layover.staging.Entry;
+import dev.layover.staging.KeptValues;
 import dev.layover.staging.Result;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,23 +32,50 @@ final class Amend implements Operation<PlannedRow> {
   private final Mapping mapping;
   private final Map<String, Entry.Heading> headings;
   private final boolean onlyLinks;
-  private final Migration migration; private final boolean scriptsSeeAction; private final RecordIdentity identity; private @Nullable ReplacedParents parents;
+  private final Migration migration;
+  private final boolean scriptsSeeAction;
+  private final RecordIdentity identity;
+  private @Nullable ReplacedParents parents;
 
   Amend(Migration migration, Mapping mapping, boolean onlyLinks) {
     this.migration = migration;
-identity = new RecordIdentity(migration, mapping.staged(), mapping.destination(), mapping.target().table(), mapping.target().fieldNames());
-Logic logic = mapping.spec().logic();
-scriptsSeeAction = Stream.of(logic.script(), logic.preInsert()).filter(Objects::nonNull).anyMatch(path -> Script.read(migration.project, path, problem -> mapping.spec().refuse("script", problem)).contains("action"));
+    identity =
+        new RecordIdentity(
+            migration,
+            mapping.staged(),
+            mapping.destination(),
+            mapping.target().table(),
+            mapping.target().fieldNames());
+    Logic logic = mapping.spec().logic();
+    scriptsSeeAction =
+        Stream.of(logic.script(), logic.preInsert())
+            .filter(Objects::nonNull)
+            .anyMatch(
+                path ->
+                    Script.read(
+                            migration.project,
+                            path,
+                            problem -> mapping.spec().refuse("script", problem))
+                        .contains("action"));
     this.mapping = mapping;
     this.onlyLinks = onlyLinks;
     headings = Baseline.headingsOf(migration.sql(), mapping.staged());
   }
 
   Edit edit(PlannedRow row) {
-    return new Edit(row, headings, onlyLinks, scriptsSeeAction); }
+    return new Edit(row, headings, onlyLinks, scriptsSeeAction);
+  }
 
-/** Found when the first chunk is prepared, so that only counting edits asks nothing of the destination. */
-private synchronized ReplacedParents parents() { if (parents == null) { parents = new ReplacedParents(migration, List.of(mapping)); } return parents; }
+  /**
+   * Found when the first chunk is prepared, so that only counting edits asks nothing of the
+   * destination.
+   */
+  private synchronized ReplacedParents parents() {
+    if (parents == null) {
+      parents = new ReplacedParents(migration, List.of(mapping));
+    }
+    return parents;
+  }
 
   @Override
   public Entry.Action action() {
@@ -83,11 +109,16 @@ private synchronized ReplacedParents parents() { if (parents == null) { parents 
   private void write(RecordAccess session, List<Edit> edits, Map<Edit, Result> results) {
     List<@Nullable Held> found =
         session.read(mapping.target().table(), edits.stream().map(Edit::held).toList(), true);
-    Map<Edit, Change> changes = new LinkedHashMap<>(); List<KeptValues.Kept> kept = new ArrayList<>();
+    Map<Edit, Change> changes = new LinkedHashMap<>();
+    List<KeptValues.Kept> kept = new ArrayList<>();
     for (int i = 0; i < edits.size(); i++) {
       Edit edit = edits.get(i);
       Held now = found.get(i);
-      Change change = now == null ? null : edit.against(now, identity.isSame(session, edit.held(), now)); if (now != null) { kept.addAll(edit.kept(now)); }
+      Change change =
+          now == null ? null : edit.against(now, identity.isSame(session, edit.held(), now));
+      if (now != null) {
+        kept.addAll(edit.kept(now));
+      }
       if (change == null) {
         results.put(
             edit,
@@ -102,7 +133,10 @@ private synchronized ReplacedParents parents() { if (parents == null) { parents 
         changes.put(edit, change);
       }
     }
-    if (!kept.isEmpty()) { migration.staging.borrow(sql -> KeptValues.save(sql, mapping.staged(), kept)); } Iterator<Outcome> outcomes =
+    if (!kept.isEmpty()) {
+      migration.staging.borrow(sql -> KeptValues.save(sql, mapping.staged(), kept));
+    }
+    Iterator<Outcome> outcomes =
         session.update(mapping.target(), List.copyOf(changes.values())).iterator();
     changes.forEach(
         (edit, change) -> {

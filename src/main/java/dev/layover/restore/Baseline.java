@@ -30,9 +30,9 @@ final class Baseline {
   private static final String UNSENT = "sha256:";
 
   /** Stands between a reference's input and its translation, where a script sent something else. */
-private static final String OVERRIDDEN = " instead of ";
+  private static final String OVERRIDDEN = " instead of ";
 
-private final int size;
+  private final int size;
   private final @Nullable String[] line;
   private final BitSet known = new BitSet();
 
@@ -135,22 +135,39 @@ private final int size;
     set(
         field,
         brief(translation.value(field)),
-        translation.isDeferred(field) ? null : row.mapping().isReference(field) && row.given(field) != null ? overridden(row, translation, field) : brief(row.input(field))); }
+        translation.isDeferred(field)
+            ? null
+            : row.mapping().isReference(field) && row.given(field) != null
+                ? overridden(row, translation, field)
+                : brief(row.input(field)));
+  }
 
-/** Whether a script changed the field when it was last sent, has left it alone this time, and its own columns are as they were. */
-boolean isScriptsEarlierChange(PlannedRow row, Translation translation, int field) {
-  String input = line[size + field];
-  return row.mapping().isReference(field)
-      ? row.given(field) == null && overridden(row, translation, field).equals(input)
-      : row.isComputed() && row.mapping().fields().get(field).role() == Mapping.Field.Role.SCRIPTED && !row.isScripted(field) && !row.mapping().fields().get(field).term().readsTables() && input != null && input.startsWith(row.ownInput(field) + " ");
-}
+  /**
+   * Whether a script changed the field when it was last sent, has left it alone this time, and its
+   * own columns are as they were.
+   */
+  boolean isScriptsEarlierChange(PlannedRow row, Translation translation, int field) {
+    String input = line[size + field];
+    return row.mapping().isReference(field)
+        ? row.given(field) == null && overridden(row, translation, field).equals(input)
+        : row.isComputed()
+            && row.mapping().fields().get(field).role() == Mapping.Field.Role.SCRIPTED
+            && !row.isScripted(field)
+            && !row.mapping().fields().get(field).term().readsTables()
+            && input != null
+            && input.startsWith(row.ownInput(field) + " ");
+  }
 
-/** Counts a field's last value as worked out from the row as it is now. */
-void keep(PlannedRow row, int field) { if (!row.mapping().isReference(field)) { set(field, line[field], brief(row.input(field))); } }
+  /** Counts a field's last value as worked out from the row as it is now. */
+  void keep(PlannedRow row, int field) {
+    if (!row.mapping().isReference(field)) {
+      set(field, line[field], brief(row.input(field)));
+    }
+  }
 
-private static String overridden(PlannedRow row, Translation translation, int field) {
-  return brief(row.input(field)) + OVERRIDDEN + translation.unscripted(field);
-}
+  private static String overridden(PlannedRow row, Translation translation, int field) {
+    return brief(row.input(field)) + OVERRIDDEN + translation.unscripted(field);
+  }
 
   /** Whether the field was a reference that went as null. */
   boolean wasUnset(int field) {

@@ -61,7 +61,8 @@ final class CallPath<R extends Outgoing> implements WritePath<R> {
       all.addAll(
           migration.destinations.with(
               piece.get(0).heading().destination(),
-              session -> call(new HeldBackWrites(session), piece))); operation.committed(piece, all.subList(from, all.size()));
+              session -> call(new HeldBackWrites(session), piece)));
+      operation.committed(piece, all.subList(from, all.size()));
     }
     return all;
   }

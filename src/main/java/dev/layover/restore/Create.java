@@ -38,13 +38,15 @@ final class Create implements Operation<PlannedRow> {
   private final Migration migration;
   private final Tier tier;
   private final boolean mayEcho;
-  private final LateReferences lateReferences; private final ReplacedParents parents;
+  private final LateReferences lateReferences;
+  private final ReplacedParents parents;
   private final Map<Target, Target> targets = new ConcurrentHashMap<>();
 
   private record Ready(int position, PlannedRow row, Translation translation, NewRecord record) {}
 
   /** With {@code mayEcho}, each chunk is a journal entry of its own. */
-  Create(Migration migration, Tier tier, boolean mayEcho) { parents = new ReplacedParents(migration, tier.tables());
+  Create(Migration migration, Tier tier, boolean mayEcho) {
+    parents = new ReplacedParents(migration, tier.tables());
     this.mayEcho = mayEcho;
     this.migration = migration;
     this.tier = tier;
@@ -173,7 +175,10 @@ final class Create implements Operation<PlannedRow> {
         }
       }
     }
-    for (int reference = 0; reference < mapping.references().size(); reference++) { parents.requireKnown(row, reference); } return new Ready(position, row, translation, recordOf(row, values));
+    for (int reference = 0; reference < mapping.references().size(); reference++) {
+      parents.requireKnown(row, reference);
+    }
+    return new Ready(position, row, translation, recordOf(row, values));
   }
 
   /**

@@ -1,23 +1,24 @@
 package dev.layover.restore;
 
-import java.util.List;
-import dev.layover.connector.Kind;
-import dev.layover.connector.ResultIds;
-import java.util.function.Function;
-import dev.layover.connector.Column;
-import java.sql.ResultSet;
-import java.util.function.UnaryOperator;
-import dev.layover.connector.Table;
-import java.sql.Statement;
-import dev.layover.mapping.Mapping;
-import dev.layover.postgres.CopyText;
-import org.jspecify.annotations.Nullable;
-import dev.layover.postgres.CopyWriter;
-import dev.layover.postgres.Sql;
-import java.sql.SQLException;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.Kind;
+import dev.layover.connector.ResultIds;
+import dev.layover.connector.Table;
+import dev.layover.mapping.Mapping;
+import dev.layover.postgres.CopyText;
+import dev.layover.postgres.CopyWriter;
+import dev.layover.postgres.Sql;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Asks a database, by its own SQL, what a table holds. */
 final class DestinationSums {
@@ -36,43 +37,88 @@ final class DestinationSums {
     table = mapping.target().table();
   }
 
-  /** Before a table's first write, notes which records are there, so that its totals can leave them out. */
+  /**
+   * Before a table's first write, notes which records are there, so that its totals can leave them
+   * out.
+   */
   void notePriorRecords() {
-    if (mapping.spec().proof().totals().isEmpty() || table.key().isEmpty() || !migration.destinations.get(mapping.destination()).hasTransactions()) {
+    if (mapping.spec().proof().totals().isEmpty()
+        || table.key().isEmpty()
+        || !migration.destinations.get(mapping.destination()).hasTransactions()) {
       return;
     }
     String id = Integer.toString(mapping.staged().id());
-    migration.sql().transaction(() -> {
-      migration.sql().execute("delete from layover.prior_record where table_id = " + id);
-      copy("layover.prior_record", quoted -> "select " + keys(quoted) + from(quoted), row -> new String[] {id, resultId(row, 1)});
-    });
+    migration
+        .sql()
+        .transaction(
+            () -> {
+              migration.sql().execute("delete from layover.prior_record where table_id = " + id);
+              copy(
+                  "layover.prior_record",
+                  quoted -> "select " + keys(quoted) + from(quoted),
+                  row -> new String[] {id, resultId(row, 1)});
+            });
   }
 
   /**
-   * Fills {@link #TABLE} with one figure: a line for each group or, where some records are not this staged table's, for each record.
+   * Fills {@link #TABLE} with one figure: a line for each group or, where some records are not this
+   * staged table's, for each record.
    *
    * @param sum the position of the field to add up, or -1 to count
    * @param by that of the field to group by, or -1
    */
   void load(int sum, int by) {
     Sql sql = migration.sql();
-    String others = "select result_id from layover.prior_record where table_id = " + mapping.staged().id() + " union all " + OwnRecords.ofOtherTables(migration, mapping);
+    String others =
+        "select result_id from layover.prior_record where table_id = "
+            + mapping.staged().id()
+            + " union all "
+            + OwnRecords.ofOtherTables(migration, mapping);
     boolean byRecord = !table.key().isEmpty() && sql.exists(others);
-    copy(TABLE, quoted -> {
-      String group = by < 0 ? "" : quoted.apply(mapping.fields().get(by).name());
-      String label = by < 0 ? "'all'" : mapping.fields().get(by).destination().type().staged().equals("bpchar") ? "rtrim(" + group + ")" : group;
-      String addend = sum < 0 ? "1" : addend(mapping.fields().get(sum).destination(), quoted);
-      return byRecord ? "select " + label + ", " + addend + ", " + keys(quoted) + from(quoted)
-          : "select " + label + ", sum(" + addend + ")" + from(quoted) + (by < 0 ? "" : " group by " + group);
-    }, row -> new String[] {row.getString(1), row.getString(2), byRecord ? resultId(row, 3) : null});
+    copy(
+        TABLE,
+        quoted -> {
+          String group = by < 0 ? "" : quoted.apply(mapping.fields().get(by).name());
+          String label =
+              by < 0
+                  ? "'all'"
+                  : mapping.fields().get(by).destination().type().staged().equals("bpchar")
+                      ? "rtrim(" + group + ")"
+                      : group;
+          String addend = sum < 0 ? "1" : addend(mapping.fields().get(sum).destination(), quoted);
+          return byRecord
+              ? "select " + label + ", " + addend + ", " + keys(quoted) + from(quoted)
+              : "select "
+                  + label
+                  + ", sum("
+                  + addend
+                  + ")"
+                  + from(quoted)
+                  + (by < 0 ? "" : " group by " + group);
+        },
+        row ->
+            new String[] {row.getString(1), row.getString(2), byRecord ? resultId(row, 3) : null});
     if (byRecord) {
-      sql.without("nestloop", () -> sql.execute("delete from " + TABLE + " where result_id in (" + others + " except select result_id from " + mapping.staged().stage() + ")"));
+      sql.without(
+          "nestloop",
+          () ->
+              sql.execute(
+                  "delete from "
+                      + TABLE
+                      + " where result_id in ("
+                      + others
+                      + " except select result_id from "
+                      + mapping.staged().stage()
+                      + ")"));
     }
   }
 
   /** Single precision is summed as double, and money has no plain spelling. */
   private static String addend(Column column, UnaryOperator<String> quoted) {
-    return (column.type().declared().endsWith("money") ? "cast(%s as decimal(38, 4))" : column.type().kind() == Kind.FLOAT ? "%s * 1.0" : "%s").formatted(quoted.apply(column.name()));
+    return (column.type().declared().endsWith("money")
+            ? "cast(%s as decimal(38, 4))"
+            : column.type().kind() == Kind.FLOAT ? "%s * 1.0" : "%s")
+        .formatted(quoted.apply(column.name()));
   }
 
   private String keys(UnaryOperator<String> quoted) {
@@ -80,7 +126,9 @@ final class DestinationSums {
   }
 
   private String from(UnaryOperator<String> quoted) {
-    return " from " + (table.schema().isEmpty() ? "" : quoted.apply(table.schema()) + ".") + quoted.apply(table.name());
+    return " from "
+        + (table.schema().isEmpty() ? "" : quoted.apply(table.schema()) + ".")
+        + quoted.apply(table.name());
   }
 
   private String resultId(ResultSet row, int first) throws SQLException {
@@ -91,24 +139,37 @@ final class DestinationSums {
     return ResultIds.join(parts);
   }
 
-  /** Streams a query of the destination into a table of staging. The query is given the way to quote a name. */
-  private void copy(String target, Function<UnaryOperator<String>, String> query, Sql.RowReader<@Nullable String[]> reader) {
+  /**
+   * Streams a query of the destination into a table of staging. The query is given the way to quote
+   * a name.
+   */
+  private void copy(
+      String target,
+      Function<UnaryOperator<String>, String> query,
+      Sql.RowReader<@Nullable String[]> reader) {
     try (Sql destination = migration.destinations.connect(mapping.destination())) {
-      destination.inTransaction(() -> destination.with(connection -> {
-        String mark = connection.getMetaData().getIdentifierQuoteString();
-        try (Statement statement = connection.createStatement()) {
-          statement.setFetchSize(PAGE);
-          List<String> lines = new ArrayList<>();
-          for (ResultSet rows = statement.executeQuery(query.apply(name -> mark + name.replace(mark, mark + mark) + mark)); rows.next(); ) {
-            lines.add(CopyText.encode(reader.read(rows)));
-            if (lines.size() == PAGE) {
-              CopyWriter.lines(migration.sql(), target, lines.stream());
-              lines.clear();
-            }
-          }
-          return CopyWriter.lines(migration.sql(), target, lines.stream());
-        }
-      }));
+      destination.inTransaction(
+          () ->
+              destination.with(
+                  connection -> {
+                    String mark = connection.getMetaData().getIdentifierQuoteString();
+                    try (Statement statement = connection.createStatement()) {
+                      statement.setFetchSize(PAGE);
+                      List<String> lines = new ArrayList<>();
+                      for (ResultSet rows =
+                              statement.executeQuery(
+                                  query.apply(
+                                      name -> mark + name.replace(mark, mark + mark) + mark));
+                          rows.next(); ) {
+                        lines.add(CopyText.encode(reader.read(rows)));
+                        if (lines.size() == PAGE) {
+                          CopyWriter.lines(migration.sql(), target, lines.stream());
+                          lines.clear();
+                        }
+                      }
+                      return CopyWriter.lines(migration.sql(), target, lines.stream());
+                    }
+                  }));
     }
   }
 }

@@ -1,43 +1,48 @@
 package dev.layover.restore;
 
-import java.util.stream.Stream;
-import java.util.Set;
-import dev.layover.text.Words;
-import java.util.HashMap;
-import dev.layover.restore.plan.Plan;
-import java.util.Iterator;
-import dev.layover.restore.plan.Translation;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import dev.layover.run.RefusedException;
-import dev.layover.text.Json;
-import java.util.stream.IntStream;
-import java.util.Optional;
-import dev.layover.connector.Kind;
-import dev.layover.connector.RejectedException;
-import dev.layover.connector.Held;
-import dev.layover.restore.plan.Selection;
-import org.jspecify.annotations.Nullable;
-import dev.layover.staging.Discrepancy;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import dev.layover.staging.Acceptances;
-import java.util.Comparator;
-import dev.layover.mapping.Mapping;
-import dev.layover.restore.plan.PlannedRow;
-import dev.layover.connector.Target;
-import java.util.HashSet;
-import dev.layover.run.StoppedException;
 import static java.util.Objects.requireNonNull;
 
-/** Looks in the destination for records that have the values of a sample of rows, and are not the project's own. */
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.Held;
+import dev.layover.connector.Kind;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Target;
+import dev.layover.mapping.Mapping;
+import dev.layover.restore.plan.Plan;
+import dev.layover.restore.plan.PlannedRow;
+import dev.layover.restore.plan.Selection;
+import dev.layover.restore.plan.Translation;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
+import dev.layover.staging.Acceptances;
+import dev.layover.staging.Discrepancy;
+import dev.layover.text.Json;
+import dev.layover.text.Words;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks in the destination for records that have the values of a sample of rows, and are not the
+ * project's own.
+ */
 final class DuplicateSearch {
   private static final int SAMPLE = 10;
   private static final int MOST_SEARCHED_FIELDS = 4;
   private static final int LONGEST_VALUE = 200;
 
   /** The kinds that every destination can compare. */
-  private static final Set<Kind> SEARCHABLE = Set.of(Kind.TEXT, Kind.INTEGER, Kind.DECIMAL, Kind.DATE, Kind.UUID, Kind.KEY);
+  private static final Set<Kind> SEARCHABLE =
+      Set.of(Kind.TEXT, Kind.INTEGER, Kind.DECIMAL, Kind.DATE, Kind.UUID, Kind.KEY);
 
   private final Migration migration;
   private final Plan plan;
@@ -49,37 +54,80 @@ final class DuplicateSearch {
     mapping = plan.mapping();
   }
 
-  /** Refuses a table's first write if its rows seem to be there, as when a copy of the project has restored them. */
+  /**
+   * Refuses a table's first write if its rows seem to be there, as when a copy of the project has
+   * restored them.
+   */
   void requireAbsent() {
     if (plan.selection().rows() == 0 || !OwnRecords.isNone(migration.sql(), mapping.staged())) {
       return;
     }
-    Optional<Discrepancy> found = find().filter(each -> !Acceptances.allows(migration.staging, each));
+    Optional<Discrepancy> found =
+        find().filter(each -> !Acceptances.allows(migration.staging, each));
     if (found.isPresent()) {
-      throw new RefusedException(found.get().summary() + " Restoring them would make each a second time.\n"
-          + "If another copy of this project restored them, go on in that copy, or undo its run there.\n"
-          + "To use the records that are there, give the table a \"match:\" in layover.yml.\n"
-          + "To create them all the same: " + found.get().acceptCommand());
+      throw new RefusedException(
+          found.get().summary()
+              + " Restoring them would make each a second time.\n"
+              + "If another copy of this project restored them, go on in that copy, or undo its run there.\n"
+              + "To use the records that are there, give the table a \"match:\" in layover.yml.\n"
+              + "To create them all the same: "
+              + found.get().acceptCommand());
     }
   }
 
-  /** The first rows are tried apart from a spread of all, as a run that was stopped has written only those. */
+  /**
+   * The first rows are tried apart from a spread of all, as a run that was stopped has written only
+   * those.
+   */
   Optional<Discrepancy> find() {
     Target target = mapping.target();
     boolean keyRefusesRepeats = !target.table().key().isEmpty() && target.generated().isEmpty();
-    if (keyRefusesRepeats || mapping.spec().match() != null || !mapping.spec().create() || mapping.spec().isOfFiles()) {
+    if (keyRefusesRepeats
+        || mapping.spec().match() != null
+        || !mapping.spec().create()
+        || mapping.spec().isOfFiles()) {
       return Optional.empty();
     }
-    String rows = "select row_id from " + mapping.staged().stage() + " where " + plan.selection().condition();
+    String rows =
+        "select row_id from " + mapping.staged().stage() + " where " + plan.selection().condition();
     List<Long> first = ids(rows + " order by row_id limit " + SAMPLE);
-    List<Long> spread = ids("select distinct r.row_id from generate_series(1, " + SAMPLE + ") layover_nth, lateral (" + rows + " and row_id <= (select max(row_id) from " + mapping.staged().stage() + ") * layover_nth / " + SAMPLE + " order by row_id desc limit 1) r");
-    Set<Long> doubled = withDuplicates(migration.planner().sample(plan.narrowed(Selection.of(Stream.concat(first.stream(), spread.stream()).distinct().toList()))));
+    List<Long> spread =
+        ids(
+            "select distinct r.row_id from generate_series(1, "
+                + SAMPLE
+                + ") layover_nth, lateral ("
+                + rows
+                + " and row_id <= (select max(row_id) from "
+                + mapping.staged().stage()
+                + ") * layover_nth / "
+                + SAMPLE
+                + " order by row_id desc limit 1) r");
+    Set<Long> doubled =
+        withDuplicates(
+            migration
+                .planner()
+                .sample(
+                    plan.narrowed(
+                        Selection.of(
+                            Stream.concat(first.stream(), spread.stream()).distinct().toList()))));
     return Stream.of(spread, first)
         .filter(sample -> 2 * sample.stream().filter(doubled::contains).count() > sample.size())
         .findFirst()
-        .map(sample -> Discrepancy.of("duplicates", mapping.name(),
-            target.table().fullName() + " has records that this project did not create, with the same values as " + sample.stream().filter(doubled::contains).count() + " of the " + Words.count(sample.size(), "row") + " of " + mapping.name() + " that were looked for.",
-            "Find out who restored them, and take one set back.", target.table().fullName()));
+        .map(
+            sample ->
+                Discrepancy.of(
+                    "duplicates",
+                    mapping.name(),
+                    target.table().fullName()
+                        + " has records that this project did not create, with the same values as "
+                        + sample.stream().filter(doubled::contains).count()
+                        + " of the "
+                        + Words.count(sample.size(), "row")
+                        + " of "
+                        + mapping.name()
+                        + " that were looked for.",
+                    "Find out who restored them, and take one set back.",
+                    target.table().fullName()));
   }
 
   private List<Long> ids(String query) {
@@ -89,32 +137,71 @@ final class DuplicateSearch {
   private Set<Long> withDuplicates(List<PlannedRow> rows) {
     Map<Long, Map<Integer, String>> values = new LinkedHashMap<>();
     rows.forEach(row -> values.put(row.rowId(), knownValues(row)));
-    // One search for all, as each may cost a scan: by the fields that most rows have, and that tell most of them apart.
-    List<Integer> candidates = IntStream.range(0, mapping.fields().size()).boxed()
-        .filter(field -> SEARCHABLE.contains(mapping.target().fields().get(field).kind()) && mapping.fields().get(field).destination().type().kind() != Kind.JSON && !mapping.fields().get(field).destination().type().staged().equals("xml"))
-        .filter(field -> 4 * values.values().stream().filter(row -> isSearchable(row.get(field))).count() >= 3L * rows.size())
-        .sorted(Comparator.comparingLong(field -> -values.values().stream().map(row -> row.get(field)).distinct().count()))
-        .limit(MOST_SEARCHED_FIELDS).toList();
-    values.values().removeIf(row -> candidates.isEmpty() || !candidates.stream().map(row::get).allMatch(DuplicateSearch::isSearchable));
+    // One search for all, as each may cost a scan: by the fields that most rows have, and that tell
+    // most of them apart.
+    List<Integer> candidates =
+        IntStream.range(0, mapping.fields().size())
+            .boxed()
+            .filter(
+                field ->
+                    SEARCHABLE.contains(mapping.target().fields().get(field).kind())
+                        && mapping.fields().get(field).destination().type().kind() != Kind.JSON
+                        && !mapping.fields().get(field).destination().type().staged().equals("xml"))
+            .filter(
+                field ->
+                    4 * values.values().stream().filter(row -> isSearchable(row.get(field))).count()
+                        >= 3L * rows.size())
+            .sorted(
+                Comparator.comparingLong(
+                    field ->
+                        -values.values().stream().map(row -> row.get(field)).distinct().count()))
+            .limit(MOST_SEARCHED_FIELDS)
+            .toList();
+    values
+        .values()
+        .removeIf(
+            row ->
+                candidates.isEmpty()
+                    || !candidates.stream().map(row::get).allMatch(DuplicateSearch::isSearchable));
     if (values.isEmpty()) {
       return Set.of();
     }
     List<List<Held>> found;
     try {
-      found = migration.ask(mapping.destination(), session -> session.find(mapping.target().table(), candidates.stream().map(mapping.target().fields()::get).toList(), false,
-          values.values().stream().map(row -> candidates.stream().map(field -> requireNonNull(row.get(field))).toList()).toList()));
+      found =
+          migration.ask(
+              mapping.destination(),
+              session ->
+                  session.find(
+                      mapping.target().table(),
+                      candidates.stream().map(mapping.target().fields()::get).toList(),
+                      false,
+                      values.values().stream()
+                          .map(
+                              row ->
+                                  candidates.stream()
+                                      .map(field -> requireNonNull(row.get(field)))
+                                      .toList())
+                          .toList()));
     } catch (RejectedException | StoppedException cannotSearch) {
       migration.stop.check();
       return Set.of();
     }
-    Set<String> own = OwnRecords.among(migration, mapping, found.stream().flatMap(List::stream).map(Held::resultId).toList());
+    Set<String> own =
+        OwnRecords.among(
+            migration, mapping, found.stream().flatMap(List::stream).map(Held::resultId).toList());
     Iterator<List<Held>> records = found.iterator();
     Set<Long> doubled = new HashSet<>();
-    values.forEach((rowId, row) -> {
-      if (records.next().stream().anyMatch(record -> !own.contains(record.resultId()) && holdsMost(Json.read(record.json()), row))) {
-        doubled.add(rowId);
-      }
-    });
+    values.forEach(
+        (rowId, row) -> {
+          if (records.next().stream()
+              .anyMatch(
+                  record ->
+                      !own.contains(record.resultId())
+                          && holdsMost(Json.read(record.json()), row))) {
+            doubled.add(rowId);
+          }
+        });
     return doubled;
   }
 
@@ -128,7 +215,10 @@ final class DuplicateSearch {
     Map<Integer, String> values = new HashMap<>();
     for (int field = 0; field < mapping.fields().size(); field++) {
       try {
-        String value = mapping.fields().get(field).term().isLate() || row.isAbsent(field) ? null : translation.outgoing(row, field);
+        String value =
+            mapping.fields().get(field).term().isLate() || row.isAbsent(field)
+                ? null
+                : translation.outgoing(row, field);
         if (value != null) {
           values.put(field, value);
         }
@@ -141,9 +231,15 @@ final class DuplicateSearch {
 
   /** A trigger or a user may have changed a few. */
   private boolean holdsMost(JsonNode record, Map<Integer, String> values) {
-    return 4 * values.entrySet().stream().filter(value -> {
-      Target.Field field = mapping.target().fields().get(value.getKey());
-      return Likeness.holds(record.path(field.column().name()), field, value.getValue(), false);
-    }).count() >= 3L * values.size();
+    return 4
+            * values.entrySet().stream()
+                .filter(
+                    value -> {
+                      Target.Field field = mapping.target().fields().get(value.getKey());
+                      return Likeness.holds(
+                          record.path(field.column().name()), field, value.getValue(), false);
+                    })
+                .count()
+        >= 3L * values.size();
   }
 }

@@ -1,11 +1,5 @@
 package dev.layover.restore;
 
-import java.util.stream.IntStream;
-import dev.layover.project.TableSpec;
-import java.util.Collections;
-import dev.layover.staging.KeptValues;
-import dev.layover.mapping.Reference;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.connector.Change;
 import dev.layover.connector.Codes;
@@ -14,19 +8,24 @@ import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
 import dev.layover.connector.Target;
 import dev.layover.mapping.Mapping;
+import dev.layover.mapping.Reference;
+import dev.layover.project.TableSpec;
 import dev.layover.restore.plan.History;
 import dev.layover.restore.plan.PlannedRow;
 import dev.layover.restore.plan.Translation;
 import dev.layover.staging.Entry;
+import dev.layover.staging.KeptValues;
 import dev.layover.staging.Result;
 import dev.layover.staging.Verb;
 import dev.layover.text.Json;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,28 +51,38 @@ final class Edit {
   private final Set<Integer> confirmed = new TreeSet<>();
 
   /** The fields that keep what a script made of them on insert. */
-private final Set<Integer> retained = new TreeSet<>();
+  private final Set<Integer> retained = new TreeSet<>();
 
-private final Set<String> disputed = new TreeSet<>();
+  private final Set<String> disputed = new TreeSet<>();
   private final Map<Integer, @Nullable String> values = new TreeMap<>();
-  private final boolean onlyLinks; private boolean stranger;
+  private final boolean onlyLinks;
+  private boolean stranger;
 
   /**
- * Finds the fields to send.
- *
- * @param onlyLinks whether nothing counts but the references that were put off when the record was created
- * @param scriptsSeeAction whether the table's scripts may treat an update otherwise than an insert
- */
-Edit(PlannedRow row, Map<String, Entry.Heading> headings, boolean onlyLinks, boolean scriptsSeeAction) {
+   * Finds the fields to send.
+   *
+   * @param onlyLinks whether nothing counts but the references that were put off when the record
+   *     was created
+   * @param scriptsSeeAction whether the table's scripts may treat an update otherwise than an
+   *     insert
+   */
+  Edit(
+      PlannedRow row,
+      Map<String, Entry.Heading> headings,
+      boolean onlyLinks,
+      boolean scriptsSeeAction) {
     this.row = row;
     this.onlyLinks = onlyLinks;
     history = row.history();
     translation = new Translation(row, reference -> Translation.Waiting.BLOCK);
     baseline = Baseline.of(row, history, translation, headings);
     List<Mapping.Field> fields = row.mapping().fields();
-    boolean linked = isLinked(); for (int field = 0; field < fields.size(); field++) {
-if (scriptsSeeAction && baseline.isScriptsEarlierChange(row, translation, field)) { retained.add(field); }
-else if ((!linked || !Collections.disjoint(fields.get(field).inputs(), history.typed())) && (!onlyLinks || (row.mapping().isReference(field) && baseline.wasUnset(field)))
+    boolean linked = isLinked();
+    for (int field = 0; field < fields.size(); field++) {
+      if (scriptsSeeAction && baseline.isScriptsEarlierChange(row, translation, field)) {
+        retained.add(field);
+      } else if ((!linked || !Collections.disjoint(fields.get(field).inputs(), history.typed()))
+          && (!onlyLinks || (row.mapping().isReference(field) && baseline.wasUnset(field)))
           && baseline.differs(row, translation, field)) {
         changed.add(field);
       } else if (!onlyLinks && fields.get(field).isLate() && baseline.isStale(row, field)) {
@@ -91,18 +100,28 @@ else if ((!linked || !Collections.disjoint(fields.get(field).inputs(), history.t
     changed.removeAll(conceded);
   }
 
-  /** Whether the record is somebody else's, so that it follows edits by hand and neither the source nor the playbook. */
-boolean isLinked() {
-  TableSpec.Match match = row.mapping().spec().match();
-  return history.action() == null || (history.action().equals(Verb.MATCHED.word()) && (match == null || match.then() != TableSpec.Then.UPDATE));
-}
+  /**
+   * Whether the record is somebody else's, so that it follows edits by hand and neither the source
+   * nor the playbook.
+   */
+  boolean isLinked() {
+    TableSpec.Match match = row.mapping().spec().match();
+    return history.action() == null
+        || (history.action().equals(Verb.MATCHED.word())
+            && (match == null || match.then() != TableSpec.Then.UPDATE));
+  }
 
-/** The record's values that a settled conflict leaves in place of the staged ones. */
-List<KeptValues.Kept> kept(Held now) {
-  return conceded.stream().map(field -> KeptValues.Kept.of(row.rowId(), row.mapping().fields().get(field).name(), Json.read(now.json()))).toList();
-}
+  /** The record's values that a settled conflict leaves in place of the staged ones. */
+  List<KeptValues.Kept> kept(Held now) {
+    return conceded.stream()
+        .map(
+            field ->
+                KeptValues.Kept.of(
+                    row.rowId(), row.mapping().fields().get(field).name(), Json.read(now.json())))
+        .toList();
+  }
 
-/**
+  /**
    * Whether a tweak has something to do: to send, to settle, or an error to clear because its cause
    * was taken back. An update that was skipped waits for a retry, or for the row or its rules to
    * change.
@@ -136,7 +155,8 @@ List<KeptValues.Kept> kept(Held now) {
       return Optional.of(fault.code().equals(Codes.SKIPPED) ? skipped(fault) : failed(fault));
     }
     try {
-      changed.forEach(field -> values.put(field, translation.outgoing(row, field))); requireKnownParents(parents);
+      changed.forEach(field -> values.put(field, translation.outgoing(row, field)));
+      requireKnownParents(parents);
     } catch (RejectedException e) {
       return Optional.of(failed(e.rejection()));
     }
@@ -151,7 +171,8 @@ List<KeptValues.Kept> kept(Held now) {
    * The values to write to the record as it is now, less those that it has and those that others
    * have changed.
    */
-  Change against(Held now, boolean isSameRecord) { stranger = !isSameRecord;
+  Change against(Held now, boolean isSameRecord) {
+    stranger = !isSameRecord;
     List<String> theirs = Held.differences(held().json(), now.json());
     JsonNode record = Json.read(now.json());
     Map<Integer, @Nullable String> sent = new TreeMap<>();
@@ -177,7 +198,10 @@ List<KeptValues.Kept> kept(Held now) {
   Result written(Change change, Held after) {
     Stream.of(changed, conceded, confirmed)
         .flatMap(Set::stream)
-        .forEach(field -> baseline.take(row, translation, field)); retained.stream().filter(field -> !changed.contains(field)).forEach(field -> baseline.keep(row, field));
+        .forEach(field -> baseline.take(row, translation, field));
+    retained.stream()
+        .filter(field -> !changed.contains(field))
+        .forEach(field -> baseline.keep(row, field));
     List<String> ours =
         changed.stream()
             .map(field -> row.mapping().fields().get(field).name())
@@ -202,16 +226,31 @@ List<KeptValues.Kept> kept(Held now) {
             .because(
                 new Rejection(
                     Codes.CONFLICT,
-                    (stranger ? "its key in the destination may now be another record's" : "changed in the destination as well") + ": \"" + String.join(", ", disputed) + "\"", stranger ? "If it is another record, set result_id to null to create this one again. If it is the same: layover conflicts --take staging" : ""));
+                    (stranger
+                            ? "its key in the destination may now be another record's"
+                            : "changed in the destination as well")
+                        + ": \""
+                        + String.join(", ", disputed)
+                        + "\"",
+                    stranger
+                        ? "If it is another record, set result_id to null to create this one again. If it is the same: layover conflicts --take staging"
+                        : ""));
   }
 
-  /** Throws a {@link RejectedException} if an edited reference leads to a record that may be a stranger's. */
-private void requireKnownParents(ReplacedParents parents) {
-  List<Reference> references = row.mapping().references();
-  IntStream.range(0, references.size()).filter(i -> references.get(i).slots().stream().anyMatch(slot -> changed.contains(slot.field()))).forEach(i -> parents.requireKnown(row, i));
-}
+  /**
+   * Throws a {@link RejectedException} if an edited reference leads to a record that may be a
+   * stranger's.
+   */
+  private void requireKnownParents(ReplacedParents parents) {
+    List<Reference> references = row.mapping().references();
+    IntStream.range(0, references.size())
+        .filter(
+            i ->
+                references.get(i).slots().stream().anyMatch(slot -> changed.contains(slot.field())))
+        .forEach(i -> parents.requireKnown(row, i));
+  }
 
-Result failed(Rejection why) {
+  Result failed(Rejection why) {
     return Result.failed(row.rowId(), held().resultId(), why);
   }
 

@@ -1,8 +1,5 @@
 package dev.layover.restore;
 
-import java.util.Set;
-import dev.layover.text.Words;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -29,6 +26,7 @@ import dev.layover.staging.Result;
 import dev.layover.staging.Verb;
 import dev.layover.text.Json;
 import dev.layover.text.Names;
+import dev.layover.text.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -36,13 +34,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Looks a chunk's rows up in the destination, and creates only those that are not there. Chunks go
- * one at a time and a key comes once in each round, so two rows with one key never make two records: the second shares the first's if they are alike, and fails if not.
+ * one at a time and a key comes once in each round, so two rows with one key never make two
+ * records: the second shares the first's if they are alike, and fails if not.
  */
 final class Match implements Operation<PlannedRow> {
   /**
@@ -57,17 +57,23 @@ final class Match implements Operation<PlannedRow> {
   private record Sought(PlannedRow row, Translation translation, List<String> key) {}
 
   private final Create create;
-  private final Map<Plan, Rule> rules = new HashMap<>(); private final Map<Plan, RecordOwners> owners = new HashMap<>();
+  private final Map<Plan, Rule> rules = new HashMap<>();
+  private final Map<Plan, RecordOwners> owners = new HashMap<>();
 
   private Match(Migration migration, Tier tier, List<Plan> plans) {
     create = new Create(migration, tier, false);
     plans.forEach(plan -> rules.put(plan, ruleOf(plan)));
-plans.stream().filter(plan -> plan.mapping().spec().match() != null).forEach(plan -> owners.put(plan, new RecordOwners(migration, plan)));
+    plans.stream()
+        .filter(plan -> plan.mapping().spec().match() != null)
+        .forEach(plan -> owners.put(plan, new RecordOwners(migration, plan)));
   }
 
   /** Plain creation, where no table of the tier has anything to look up. */
   static Operation<PlannedRow> orCreate(Migration migration, Tier tier, List<Plan> plans) {
-    return plans.stream().allMatch(plan -> plan.mapping().spec().create() && ruleOf(plan).by().isEmpty()) ? new Create(migration, tier, true) : new Match(migration, tier, plans);
+    return plans.stream()
+            .allMatch(plan -> plan.mapping().spec().create() && ruleOf(plan).by().isEmpty())
+        ? new Create(migration, tier, true)
+        : new Match(migration, tier, plans);
   }
 
   private static Rule ruleOf(Plan plan) {
@@ -129,16 +135,22 @@ plans.stream().filter(plan -> plan.mapping().spec().match() != null).forEach(pla
   @Override
   public void committed(List<PlannedRow> rows, List<Result> results) {
     create.committed(rows, results);
-Map<PlannedRow, Result> byRow = new HashMap<>();
-IntStream.range(0, rows.size()).forEach(i -> byRow.put(rows.get(i), results.get(i)));
-owners.forEach((plan, known) -> known.add(owning(plan, byRow))); }
+    Map<PlannedRow, Result> byRow = new HashMap<>();
+    IntStream.range(0, rows.size()).forEach(i -> byRow.put(rows.get(i), results.get(i)));
+    owners.forEach((plan, known) -> known.add(owning(plan, byRow)));
+  }
 
-/** The rows of one table that have got a record of their own, by its result id. */
-private static Map<String, PlannedRow> owning(Plan plan, Map<PlannedRow, Result> results) {
-  Map<String, PlannedRow> rows = new HashMap<>();
-  results.forEach((row, result) -> { if (row.plan().equals(plan) && result.held() != null && result.verb() != Verb.COLLAPSED) { rows.put(result.held().resultId(), row); } });
-  return rows;
-}
+  /** The rows of one table that have got a record of their own, by its result id. */
+  private static Map<String, PlannedRow> owning(Plan plan, Map<PlannedRow, Result> results) {
+    Map<String, PlannedRow> rows = new HashMap<>();
+    results.forEach(
+        (row, result) -> {
+          if (row.plan().equals(plan) && result.held() != null && result.verb() != Verb.COLLAPSED) {
+            rows.put(result.held().resultId(), row);
+          }
+        });
+    return rows;
+  }
 
   @Override
   public Attempt prepare(List<PlannedRow> rows) {
@@ -152,7 +164,8 @@ private static Map<String, PlannedRow> owning(Plan plan, Map<PlannedRow, Result>
         results.put(row, rejected(row, e.rejection()));
       }
     }
-    return session -> { for (List<Sought> round : Rounds.of(sought, Match::likeness)) {
+    return session -> {
+      for (List<Sought> round : Rounds.of(sought, Match::likeness)) {
         rules.forEach(
             (plan, rule) ->
                 lookUp(
@@ -223,13 +236,17 @@ private static Map<String, PlannedRow> owning(Plan plan, Map<PlannedRow, Result>
             rule.match().ignoreCase(),
             keyed.stream().map(Sought::key).toList());
     Plan plan = rows.get(0).row().plan();
-Map<String, PlannedRow> taken = new HashMap<>();
-boolean takesRecords = !rule.collapsing() && Set.of(TableSpec.Then.LINK, TableSpec.Then.UPDATE).contains(rule.match().then());
-if (takesRecords) {
-  taken.putAll(requireNonNull(owners.get(plan)).of(found.stream().flatMap(List::stream).map(Held::resultId).toList()));
-  taken.putAll(owning(plan, results));
-}
-Map<Sought, Held> toUpdate = new LinkedHashMap<>();
+    Map<String, PlannedRow> taken = new HashMap<>();
+    boolean takesRecords =
+        !rule.collapsing()
+            && Set.of(TableSpec.Then.LINK, TableSpec.Then.UPDATE).contains(rule.match().then());
+    if (takesRecords) {
+      taken.putAll(
+          requireNonNull(owners.get(plan))
+              .of(found.stream().flatMap(List::stream).map(Held::resultId).toList()));
+      taken.putAll(owning(plan, results));
+    }
+    Map<Sought, Held> toUpdate = new LinkedHashMap<>();
     for (int i = 0; i < keyed.size(); i++) {
       Sought each = keyed.get(i);
       List<Held> records = found.get(i);
@@ -241,9 +258,13 @@ Map<Sought, Held> toUpdate = new LinkedHashMap<>();
             each.row(), refusal(each, rule, Codes.MATCH_AMBIGUOUS, "several records match"));
         continue;
       }
-      PlannedRow owner = takesRecords ? taken.putIfAbsent(records.get(0).resultId(), each.row()) : null;
-if (owner != null) { results.put(each.row(), shared(each, owner, records.get(0))); continue; }
-switch (rule.match().then()) {
+      PlannedRow owner =
+          takesRecords ? taken.putIfAbsent(records.get(0).resultId(), each.row()) : null;
+      if (owner != null) {
+        results.put(each.row(), shared(each, owner, records.get(0)));
+        continue;
+      }
+      switch (rule.match().then()) {
         case LINK ->
             results.put(
                 each.row(),
@@ -342,13 +363,22 @@ switch (rule.match().then()) {
   }
 
   private Result shared(Sought sought, PlannedRow owner, Held record) {
-  List<String> differences = RecordOwners.differences(sought.row(), owner);
-  return differences.isEmpty() ? matched(sought, Verb.COLLAPSED, record)
-      : rejected(sought.row(), new Rejection(Codes.MATCH_SHARED, "it matches the record of another staged row, which has other values: \"row_id " + owner.rowId() + "\"",
-          "They differ in " + Words.list(differences) + ". If they are one, set row_merged_into (recipe merge-shared); if not, match by more fields."));
-}
+    List<String> differences = RecordOwners.differences(sought.row(), owner);
+    return differences.isEmpty()
+        ? matched(sought, Verb.COLLAPSED, record)
+        : rejected(
+            sought.row(),
+            new Rejection(
+                Codes.MATCH_SHARED,
+                "it matches the record of another staged row, which has other values: \"row_id "
+                    + owner.rowId()
+                    + "\"",
+                "They differ in "
+                    + Words.list(differences)
+                    + ". If they are one, set row_merged_into (recipe merge-shared); if not, match by more fields."));
+  }
 
-private static Result matched(Sought sought, Verb verb, Held record) {
+  private static Result matched(Sought sought, Verb verb, Held record) {
     return Result.of(sought.row().rowId(), verb, null)
         .holding(record, Baseline.now(sought.row(), sought.translation()).encode());
   }

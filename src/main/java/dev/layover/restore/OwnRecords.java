@@ -1,39 +1,69 @@
 package dev.layover.restore;
 
-import dev.layover.postgres.Sql;
-
-import java.util.stream.Stream;
-import dev.layover.mapping.Mapping;
-import java.util.Set;
-import java.util.List;
-import dev.layover.staging.StagedTable;
 import static java.util.stream.Collectors.joining;
 
-/** The records of one destination table that staged rows have as their results. Several staged tables may go to it. */
+import dev.layover.mapping.Mapping;
+import dev.layover.postgres.Sql;
+import dev.layover.staging.StagedTable;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The records of one destination table that staged rows have as their results. Several staged
+ * tables may go to it.
+ */
 final class OwnRecords {
   private OwnRecords() {}
 
   /** A query for their result ids. */
-static String query(Migration migration, Mapping mapping) { return resultIds(mapping.staged()) + " union all " + ofOtherTables(migration, mapping); }
+  static String query(Migration migration, Mapping mapping) {
+    return resultIds(mapping.staged()) + " union all " + ofOtherTables(migration, mapping);
+  }
 
-/** The same without those of the mapping's own staged table. */
-static String ofOtherTables(Migration migration, Mapping mapping) {
-  return StagedTable.all(migration.sql()).values().stream()
-    .filter(table -> table.id() != mapping.staged().id() && migration.project.table(table.name()).filter(spec -> mapping.destination().equals(spec.destination()) && spec.to().equalsIgnoreCase(mapping.spec().to())).isPresent())
-    .map(table -> " union all " + resultIds(table)).collect(joining("", "select null::text as result_id where false", ""));
-}
+  /** The same without those of the mapping's own staged table. */
+  static String ofOtherTables(Migration migration, Mapping mapping) {
+    return StagedTable.all(migration.sql()).values().stream()
+        .filter(
+            table ->
+                table.id() != mapping.staged().id()
+                    && migration
+                        .project
+                        .table(table.name())
+                        .filter(
+                            spec ->
+                                mapping.destination().equals(spec.destination())
+                                    && spec.to().equalsIgnoreCase(mapping.spec().to()))
+                        .isPresent())
+        .map(table -> " union all " + resultIds(table))
+        .collect(joining("", "select null::text as result_id where false", ""));
+  }
 
-/** Whether Layover has yet to give any row of the table a record. */
-static boolean isNone(Sql sql, StagedTable table) {
-  return !sql.exists("select from layover.journal where table_id = ? and state <> 'archived'", table.id()) || !sql.exists("select from " + table.stage() + " where result_action is not null");
-}
+  /** Whether Layover has yet to give any row of the table a record. */
+  static boolean isNone(Sql sql, StagedTable table) {
+    return !sql.exists(
+            "select from layover.journal where table_id = ? and state <> 'archived'", table.id())
+        || !sql.exists("select from " + table.stage() + " where result_action is not null");
+  }
 
-private static String resultIds(StagedTable table) {
-  return "select result_id from " + table.stage() + " where result_id <> '' union all select result_id from " + table.deleted() + " d where result_id <> ''";
-}
+  private static String resultIds(StagedTable table) {
+    return "select result_id from "
+        + table.stage()
+        + " where result_id <> '' union all select result_id from "
+        + table.deleted()
+        + " d where result_id <> ''";
+  }
 
   /** Those of some result ids that are among them. */
   static Set<String> among(Migration migration, Mapping mapping, List<String> resultIds) {
-    return resultIds.isEmpty() ? Set.of() : Set.copyOf(migration.sql().texts("select result_id from (" + query(migration, mapping) + ") own where result_id = any (?::text[])", resultIds));
+    return resultIds.isEmpty()
+        ? Set.of()
+        : Set.copyOf(
+            migration
+                .sql()
+                .texts(
+                    "select result_id from ("
+                        + query(migration, mapping)
+                        + ") own where result_id = any (?::text[])",
+                    resultIds));
   }
 }

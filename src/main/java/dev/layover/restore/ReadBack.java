@@ -1,13 +1,5 @@
 package dev.layover.restore;
 
-import dev.layover.project.TableSpec;
-import dev.layover.staging.StagedTable;
-import java.util.Optional;
-import dev.layover.staging.KeptValues;
-import dev.layover.staging.Dispositions;
-
-import dev.layover.restore.ReadBackTally.Compared;
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -21,25 +13,29 @@ import dev.layover.connector.Target;
 import dev.layover.mapping.Fit;
 import dev.layover.mapping.Mapping;
 import dev.layover.postgres.Sql;
+import dev.layover.project.TableSpec;
 import dev.layover.project.Value;
+import dev.layover.restore.ReadBackTally.Compared;
 import dev.layover.restore.plan.Plan;
 import dev.layover.restore.plan.PlannedRow;
 import dev.layover.restore.plan.Selection;
 import dev.layover.restore.plan.Translation;
 import dev.layover.run.Ahead;
 import dev.layover.run.Progress;
+import dev.layover.staging.Dispositions;
 import dev.layover.staging.Entry;
+import dev.layover.staging.KeptValues;
+import dev.layover.staging.StagedTable;
 import dev.layover.staging.Verification;
 import dev.layover.text.Json;
 import dev.layover.text.Names;
 import dev.layover.text.Words;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -54,12 +50,10 @@ import org.jspecify.annotations.Nullable;
  * written.
  */
 final class ReadBack {
-  
+
   private static final Pattern UNSTEADY =
       Pattern.compile(
           "(?i)\\b((now|today|utcnow|\\w+_timestamp|timeofday|age|current_setting|random\\w*|\\w*uuid\\w*|nextval)\\s*\\(|(current_(date|time|timestamp)|localtime(stamp)?|\\w+_execution_timestamp)\\b)");
-
-  
 
   private final Migration migration;
   private final Mapping mapping;
@@ -67,60 +61,91 @@ final class ReadBack {
   private final Map<String, Entry.Heading> headings;
   private final int[] fields;
   private final Consumer<String> notes;
-private final Consumer<Held> records;
-private final Set<KeptValues.Kept> kept;
-private final Amend amend;
-private final ReadBackTally tally;
+  private final Consumer<Held> records;
+  private final Set<KeptValues.Kept> kept;
+  private final Amend amend;
+  private final ReadBackTally tally;
 
-/** {@code records} is given each that is found. */
-ReadBack(Migration migration, Mapping mapping, Consumer<String> notes, Consumer<Held> records) {
-  this.migration = migration;
-  this.mapping = mapping;
-  this.notes = notes;
-  this.records = records;
-  destination = migration.destinations.get(mapping.destination());
-  headings = Baseline.headingsOf(migration.sql(), mapping.staged());
-  fields = IntStream.range(0, mapping.fields().size()).filter(this::isVerified).toArray();
-  kept = KeptValues.of(migration.sql(), mapping.staged());
-  amend = new Amend(migration, mapping, false);
-  tally = new ReadBackTally(migration.sql(), mapping);
-}
+  /** {@code records} is given each that is found. */
+  ReadBack(Migration migration, Mapping mapping, Consumer<String> notes, Consumer<Held> records) {
+    this.migration = migration;
+    this.mapping = mapping;
+    this.notes = notes;
+    this.records = records;
+    destination = migration.destinations.get(mapping.destination());
+    headings = Baseline.headingsOf(migration.sql(), mapping.staged());
+    fields = IntStream.range(0, mapping.fields().size()).filter(this::isVerified).toArray();
+    kept = KeptValues.of(migration.sql(), mapping.staged());
+    amend = new Amend(migration, mapping, false);
+    tally = new ReadBackTally(migration.sql(), mapping);
+  }
 
-ReadBackTally tally() { return tally; }
+  ReadBackTally tally() {
+    return tally;
+  }
 
-/**
- * Reads the records that are meant to be there, and returns the plan of their rows. Most are as their rows are now, so only the others are looked at again, with their baselines.
- */
-Plan run(double percent, int threads) {
-  Sql sql = migration.sql();
-  StagedTable table = mapping.staged();
-  String sample = percent >= 100 ? "" : " and (hashint8extended(row_id, " + new Random().nextInt() + ") & 1048575) < " + Math.ceil(percent * 10_485.76);
-  String wanted = "result_id <> '' and ((coalesce(row_exclusion, '') = '' and row_merged_into is null and row_gone is null)"
-      + (sql.exists("select from " + table.stage() + " where row_merged_into is not null") ? " or " + Dispositions.standsForLiveRow(table) : "") + ")";
-  Plan plan = new Plan(sql, mapping, Selection.of(sql, table, wanted + sample));
-  boolean quick = destination.hasTransactions() && !mapping.spec().isOfFiles() && !mapping.target().table().key().isEmpty() && mapping.fields().stream().noneMatch(Mapping.Field::isLate);
-  BitSet again = new BitSet();
-  try (Progress.Meter meter = migration.progress.meter(mapping.name() + " (verifying)", plan.selection().rows())) {
-    read(plan, !quick, threads, each -> {
-      if (quick && !(each.different.isEmpty() && each.row.wasCreated())) {
-        again.set(Math.toIntExact(each.row.rowId()));
-      } else {
-        count(each);
+  /**
+   * Reads the records that are meant to be there, and returns the plan of their rows. Most are as
+   * their rows are now, so only the others are looked at again, with their baselines.
+   */
+  Plan run(double percent, int threads) {
+    Sql sql = migration.sql();
+    StagedTable table = mapping.staged();
+    String sample =
+        percent >= 100
+            ? ""
+            : " and (hashint8extended(row_id, "
+                + new Random().nextInt()
+                + ") & 1048575) < "
+                + Math.ceil(percent * 10_485.76);
+    String wanted =
+        "result_id <> '' and ((coalesce(row_exclusion, '') = '' and row_merged_into is null and row_gone is null)"
+            + (sql.exists("select from " + table.stage() + " where row_merged_into is not null")
+                ? " or " + Dispositions.standsForLiveRow(table)
+                : "")
+            + ")";
+    Plan plan = new Plan(sql, mapping, Selection.of(sql, table, wanted + sample));
+    boolean quick =
+        destination.hasTransactions()
+            && !mapping.spec().isOfFiles()
+            && !mapping.target().table().key().isEmpty()
+            && mapping.fields().stream().noneMatch(Mapping.Field::isLate);
+    BitSet again = new BitSet();
+    try (Progress.Meter meter =
+        migration.progress.meter(mapping.name() + " (verifying)", plan.selection().rows())) {
+      read(
+          plan,
+          !quick,
+          threads,
+          each -> {
+            if (quick && !(each.different.isEmpty() && each.row.wasCreated())) {
+              again.set(Math.toIntExact(each.row.rowId()));
+            } else {
+              count(each);
+            }
+            meter.advance(1);
+          });
+      if (!again.isEmpty()) {
+        read(plan.narrowed(migration.planner().listed(table, again)), true, threads, this::count);
       }
-      meter.advance(1);
-    });
-    if (!again.isEmpty()) {
-      read(plan.narrowed(migration.planner().listed(table, again)), true, threads, this::count);
     }
+    List<String> unshown =
+        Arrays.stream(fields)
+            .filter(tally::passedOver)
+            .mapToObj(mapping.fields()::get)
+            .filter(field -> field.role() != Mapping.Field.Role.OPTIONAL)
+            .map(Mapping.Field::name)
+            .toList();
+    if (!unshown.isEmpty()) {
+      notes.accept(
+          "Not compared, as the destination does not show them, or they were never sent: "
+              + Words.list(unshown)
+              + ".");
+    }
+    return plan;
   }
-  List<String> unshown = Arrays.stream(fields).filter(tally::passedOver).mapToObj(mapping.fields()::get).filter(field -> field.role() != Mapping.Field.Role.OPTIONAL).map(Mapping.Field::name).toList();
-  if (!unshown.isEmpty()) {
-    notes.accept("Not compared, as the destination does not show them, or they were never sent: " + Words.list(unshown) + ".");
-  }
-  return plan;
-}
 
-private boolean isVerified(int position) {
+  private boolean isVerified(int position) {
     Mapping.Field field = mapping.fields().get(position);
     if (mapping.spec().isOfFiles()) {
       return Set.of(FileTable.PARENT, FileTable.SIZE, FileTable.SHA256).contains(field.name());
@@ -131,7 +156,8 @@ private boolean isVerified(int position) {
             && field.column() == null
             && UNSTEADY.matcher(field.term().definition().replaceAll("'[^']*'|::\\w+", "")).find();
     if (optsOut || unsteady) {
-      notes.accept(field.name()
+      notes.accept(
+          field.name()
               + " is not compared, as "
               + (optsOut ? "the project says" : "its value is another each time")
               + ".");
@@ -190,12 +216,14 @@ private boolean isVerified(int position) {
 
   private Compared compare(PlannedRow row, @Nullable Held record, boolean withBaselines) {
     Compared result = new Compared(row, record);
-if (withBaselines) {
-  Edit edit = amend.edit(row);
-  result.isLinked = edit.isLinked();
-  result.waitsForTweak = edit.isDue(false);
-}
-if (record == null || result.isLinked || !(withBaselines || row.wasCreated())) { return result; }
+    if (withBaselines) {
+      Edit edit = amend.edit(row);
+      result.isLinked = edit.isLinked();
+      result.waitsForTweak = edit.isDue(false);
+    }
+    if (record == null || result.isLinked || !(withBaselines || row.wasCreated())) {
+      return result;
+    }
     JsonNode json = Json.read(record.json());
     Translation translation = new Translation(row, reference -> Translation.Waiting.DEFER);
     Baseline baseline =
@@ -210,18 +238,36 @@ if (record == null || result.isLinked || !(withBaselines || row.wasCreated())) {
       }
       String meant =
           baseline == null ? translation.value(field) : baseline.meant(row, translation, field);
-      if (!row.wasCreated() && !isWrittenOnMatch(field, meant)) { continue; }
-result.fields.set(field);
-      if (holds(row, field, node, meant, withBaselines)) { continue; }
-if (withBaselines && kept.contains(KeptValues.Kept.of(row.rowId(), target.column().name(), json))) { result.kept++; }
-else { result.different.put(field, new Verification.Example("", brief(meant), brief(Json.text(node)))); }
-} return result; }
+      if (!row.wasCreated() && !isWrittenOnMatch(field, meant)) {
+        continue;
+      }
+      result.fields.set(field);
+      if (holds(row, field, node, meant, withBaselines)) {
+        continue;
+      }
+      if (withBaselines
+          && kept.contains(KeptValues.Kept.of(row.rowId(), target.column().name(), json))) {
+        result.kept++;
+      } else {
+        result.different.put(
+            field, new Verification.Example("", brief(meant), brief(Json.text(node))));
+      }
+    }
+    return result;
+  }
 
-/** A matched record keeps its key, what it was matched by and, unless the project says otherwise, the values for which its row has none. */
-private boolean isWrittenOnMatch(int field, @Nullable String meant) {
-  TableSpec.Match match = mapping.spec().match();
-  return match == null || (match.then() == TableSpec.Then.UPDATE && !mapping.matchBy().contains(field) && !mapping.target().table().key().contains(mapping.fields().get(field).name()) && (match.copyEmpty() || (meant != null && !meant.isBlank())));
-}
+  /**
+   * A matched record keeps its key, what it was matched by and, unless the project says otherwise,
+   * the values for which its row has none.
+   */
+  private boolean isWrittenOnMatch(int field, @Nullable String meant) {
+    TableSpec.Match match = mapping.spec().match();
+    return match == null
+        || (match.then() == TableSpec.Then.UPDATE
+            && !mapping.matchBy().contains(field)
+            && !mapping.target().table().key().contains(mapping.fields().get(field).name())
+            && (match.copyEmpty() || (meant != null && !meant.isBlank())));
+  }
 
   private boolean holds(
       PlannedRow row, int field, JsonNode node, @Nullable String meant, boolean withBaselines) {
@@ -264,7 +310,10 @@ private boolean isWrittenOnMatch(int field, @Nullable String meant) {
     }
   }
 
-  private void count(Compared each) { tally.add(each); Optional.ofNullable(each.record).ifPresent(records); }
+  private void count(Compared each) {
+    tally.add(each);
+    Optional.ofNullable(each.record).ifPresent(records);
+  }
 
   private static @Nullable String brief(@Nullable String value) {
     return value == null ? null : Words.brief(value, 200).replace('\0', '\uFFFD');

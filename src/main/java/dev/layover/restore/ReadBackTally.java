@@ -1,25 +1,28 @@
 package dev.layover.restore;
 
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.BitSet;
-import dev.layover.staging.SourceKeys;
-import dev.layover.text.Digest;
-import dev.layover.staging.Verification;
-import dev.layover.staging.Discrepancy;
-import java.util.TreeMap;
-import java.util.Iterator;
-import java.util.HashMap;
-import dev.layover.restore.plan.PlannedRow;
-import java.util.Arrays;
-import dev.layover.mapping.Mapping;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.layover.postgres.Sql;
 import dev.layover.connector.Held;
+import dev.layover.mapping.Mapping;
+import dev.layover.postgres.Sql;
+import dev.layover.restore.plan.PlannedRow;
+import dev.layover.staging.Discrepancy;
+import dev.layover.staging.SourceKeys;
+import dev.layover.staging.Verification;
+import dev.layover.text.Digest;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Counts what reading one table's records back has shown, and keeps the first examples. For one thread. */
+/**
+ * Counts what reading one table's records back has shown, and keeps the first examples. For one
+ * thread.
+ */
 final class ReadBackTally {
   private static final int EXAMPLES = 3;
 
@@ -53,7 +56,8 @@ final class ReadBackTally {
   private final Mapping mapping;
   private final long[] compared;
   private final long[] different;
-  private final Map<Integer, List<Map.Entry<Long, Verification.Example>>> examples = new HashMap<>();
+  private final Map<Integer, List<Map.Entry<Long, Verification.Example>>> examples =
+      new HashMap<>();
   private final List<Map.Entry<Long, Verification.Example>> missingExamples = new ArrayList<>();
   private long records;
   private long missing;
@@ -80,19 +84,25 @@ final class ReadBackTally {
     unsent += each.waitsForTweak ? 1 : 0;
     differing += each.different.isEmpty() ? 0 : 1;
     if (each.record == null && missing++ < EXAMPLES) {
-      missingExamples.add(Map.entry(rowId, new Verification.Example("", each.row.resultId(), null)));
+      missingExamples.add(
+          Map.entry(rowId, new Verification.Example("", each.row.resultId(), null)));
     }
     if (each.record == null || !each.different.isEmpty()) {
       evidence += Long.parseLong(Digest.of(rowId + " " + new TreeMap<>(each.different)), 0, 15, 16);
     }
-    for (int field = each.fields.nextSetBit(0); field >= 0; field = each.fields.nextSetBit(field + 1)) {
+    for (int field = each.fields.nextSetBit(0);
+        field >= 0;
+        field = each.fields.nextSetBit(field + 1)) {
       compared[field]++;
     }
-    each.different.forEach((field, example) -> {
-      if (different[field]++ < EXAMPLES) {
-        examples.computeIfAbsent(field, same -> new ArrayList<>()).add(Map.entry(rowId, example));
-      }
-    });
+    each.different.forEach(
+        (field, example) -> {
+          if (different[field]++ < EXAMPLES) {
+            examples
+                .computeIfAbsent(field, same -> new ArrayList<>())
+                .add(Map.entry(rowId, example));
+          }
+        });
   }
 
   /** Whether other fields were compared and this one never was. */
@@ -100,18 +110,59 @@ final class ReadBackTally {
     return compared[field] == 0 && Arrays.stream(compared).anyMatch(rows -> rows > 0);
   }
 
-  Verification toVerification(double percent, List<Verification.Total> totals, List<Discrepancy> discrepancies, Verification.Outline outline, List<String> notes) {
-    return new Verification(mapping.name(), percent, records, missing, named(missingExamples), differing, linked, kept, unsent, Long.toHexString(evidence),
-        IntStream.range(0, compared.length).filter(field -> compared[field] > 0).mapToObj(this::field).toList(), totals, discrepancies, outline, notes);
+  Verification toVerification(
+      double percent,
+      List<Verification.Total> totals,
+      List<Discrepancy> discrepancies,
+      Verification.Outline outline,
+      List<String> notes) {
+    return new Verification(
+        mapping.name(),
+        percent,
+        records,
+        missing,
+        named(missingExamples),
+        differing,
+        linked,
+        kept,
+        unsent,
+        Long.toHexString(evidence),
+        IntStream.range(0, compared.length)
+            .filter(field -> compared[field] > 0)
+            .mapToObj(this::field)
+            .toList(),
+        totals,
+        discrepancies,
+        outline,
+        notes);
   }
 
   private Verification.Field field(int position) {
     Mapping.Field field = mapping.fields().get(position);
-    return new Verification.Field(field.name(), field.inputs(), field.column() != null && !field.isLate() && !mapping.isReference(position), compared[position], different[position], named(examples.getOrDefault(position, List.of())));
+    return new Verification.Field(
+        field.name(),
+        field.inputs(),
+        field.column() != null && !field.isLate() && !mapping.isReference(position),
+        compared[position],
+        different[position],
+        named(examples.getOrDefault(position, List.of())));
   }
 
   private List<Verification.Example> named(List<Map.Entry<Long, Verification.Example>> rows) {
-    Iterator<String> keys = (rows.isEmpty() ? List.<String>of() : SourceKeys.of(sql, mapping.staged(), mapping.spec(), rows.stream().map(Map.Entry::getKey).toList())).iterator();
-    return rows.stream().map(row -> new Verification.Example(keys.next(), row.getValue().meant(), row.getValue().found())).toList();
+    Iterator<String> keys =
+        (rows.isEmpty()
+                ? List.<String>of()
+                : SourceKeys.of(
+                    sql,
+                    mapping.staged(),
+                    mapping.spec(),
+                    rows.stream().map(Map.Entry::getKey).toList()))
+            .iterator();
+    return rows.stream()
+        .map(
+            row ->
+                new Verification.Example(
+                    keys.next(), row.getValue().meant(), row.getValue().found()))
+        .toList();
   }
 }

@@ -1,29 +1,33 @@
 package dev.layover.restore;
 
-import java.util.stream.Stream;
-import dev.layover.staging.Run;
-import dev.layover.connector.Held;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import dev.layover.postgres.Sql;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.layover.connector.Table;
-import java.util.TreeMap;
-import java.util.List;
+import dev.layover.connector.Held;
 import dev.layover.connector.RecordAccess;
+import dev.layover.connector.Table;
+import dev.layover.postgres.Sql;
+import dev.layover.staging.Run;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Json;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether the record under a key is still the one that Layover left there. A destination may have given the key of a deleted record to another. Safe for any thread.
+ * Decides whether the record under a key is still the one that Layover left there. A destination
+ * may have given the key of a deleted record to another. Safe for any thread.
  *
  * <p>Only distinctive values are evidence: those that no other record in a sample of the table has.
  */
 final class RecordIdentity {
   private static final int SAMPLE = 1_000;
 
-  /** For each run that created records, its lowest key and its ten highest. The latest run comes first. */
+  /**
+   * For each run that created records, its lowest key and its ten highest. The latest run comes
+   * first.
+   */
   private static final String KEY_RANGES =
       """
       select min(key::bigint), (array_agg(key order by key::bigint desc))[1:10] as highest
@@ -34,12 +38,16 @@ final class RecordIdentity {
   /**
    * The keys that one run's records got.
    *
-   * @param survivor the highest whose record is still there. A counter cannot have gone back below it
+   * @param survivor the highest whose record is still there. A counter cannot have gone back below
+   *     it
    * @param replaced the higher ones that other records seem to have now, by their rows' ids
    */
   private record KeyRange(long lowest, long highest, long survivor, Map<Long, Held> replaced) {}
 
-  /** How many distinctive values a record has kept and lost, and whether it has kept the first of them, which is usually its name. */
+  /**
+   * How many distinctive values a record has kept and lost, and whether it has kept the first of
+   * them, which is usually its name.
+   */
   private record Evidence(int kept, int lost, boolean keptFirst) {}
 
   private final Migration migration;
@@ -51,7 +59,8 @@ final class RecordIdentity {
   private @Nullable List<KeyRange> ranges;
 
   /** {@code sent} are the columns that Layover writes. */
-  RecordIdentity(Migration migration, StagedTable staged, String destination, Table table, List<String> sent) {
+  RecordIdentity(
+      Migration migration, StagedTable staged, String destination, Table table, List<String> sent) {
     this.migration = migration;
     this.staged = staged;
     this.table = table;
@@ -71,10 +80,14 @@ final class RecordIdentity {
       return true;
     }
     return Records.anyRecognised(table, List.of(written), List.of(now))
-        && (!written.resultId().matches("\\d{1,18}") || isBelowSurvivor(session, Long.parseLong(written.resultId())));
+        && (!written.resultId().matches("\\d{1,18}")
+            || isBelowSurvivor(session, Long.parseLong(written.resultId())));
   }
 
-  /** The records of earlier runs whose keys a counter seems to have given out again, by their rows' ids. */
+  /**
+   * The records of earlier runs whose keys a counter seems to have given out again, by their rows'
+   * ids.
+   */
   Map<Long, Held> replaced(RecordAccess session) {
     Map<Long, Held> all = new TreeMap<>();
     if (keysAreReused) {
@@ -90,23 +103,40 @@ final class RecordIdentity {
       return true;
     }
     Evidence evidence = evidence(written, now);
-    return evidence.kept() > evidence.lost() || (evidence.kept() == evidence.lost() && evidence.keptFirst());
+    return evidence.kept() > evidence.lost()
+        || (evidence.kept() == evidence.lost() && evidence.keptFirst());
   }
 
   private Evidence evidence(Held written, Held now) {
     List<String> changed = Held.differences(written.json(), now.json());
-    // A column that the destination keeps up itself, such as a time of last change, is lost with every edit.
-    List<String> distinctive = values(written.json())
-        .filter(value -> { String holder = holders().getOrDefault(value, written.resultId()); return changed.contains(value.getKey()) ? !holder.isEmpty() : holder.equals(written.resultId()); })
-        .map(Map.Entry::getKey)
-        .filter(name -> sent.contains(name) || !changed.contains(name)).toList();
+    // A column that the destination keeps up itself, such as a time of last change, is lost with
+    // every edit.
+    List<String> distinctive =
+        values(written.json())
+            .filter(
+                value -> {
+                  String holder = holders().getOrDefault(value, written.resultId());
+                  return changed.contains(value.getKey())
+                      ? !holder.isEmpty()
+                      : holder.equals(written.resultId());
+                })
+            .map(Map.Entry::getKey)
+            .filter(name -> sent.contains(name) || !changed.contains(name))
+            .toList();
     int lost = (int) distinctive.stream().filter(changed::contains).count();
-    return new Evidence(distinctive.size() - lost, lost, !distinctive.isEmpty() && !changed.contains(distinctive.get(0)));
+    return new Evidence(
+        distinctive.size() - lost,
+        lost,
+        !distinctive.isEmpty() && !changed.contains(distinctive.get(0)));
   }
 
   private Stream<Map.Entry<String, JsonNode>> values(String record) {
     return Json.read(record).properties().stream()
-        .filter(field -> !field.getValue().isNull() && !field.getValue().isBoolean() && !table.key().contains(field.getKey()))
+        .filter(
+            field ->
+                !field.getValue().isNull()
+                    && !field.getValue().isBoolean()
+                    && !table.key().contains(field.getKey()))
         .map(field -> Map.entry(field.getKey(), field.getValue()));
   }
 
@@ -114,30 +144,67 @@ final class RecordIdentity {
   private synchronized Map<Map.Entry<String, JsonNode>, String> holders() {
     if (holders == null) {
       Map<Map.Entry<String, JsonNode>, String> found = new HashMap<>();
-      migration.staging.borrow(sql -> sql.list("select result_id, result_raw_content from " + staged.stage() + " where result_id <> '' and length(result_raw_content::text) < 10000 limit " + SAMPLE, row -> new Held(row.getString(1), row.getString(2))))
-          .forEach(record -> values(record.json()).forEach(value -> found.merge(value, record.resultId(), (one, other) -> one.equals(other) ? one : "")));
+      migration
+          .staging
+          .borrow(
+              sql ->
+                  sql.list(
+                      "select result_id, result_raw_content from "
+                          + staged.stage()
+                          + " where result_id <> '' and length(result_raw_content::text) < 10000 limit "
+                          + SAMPLE,
+                      row -> new Held(row.getString(1), row.getString(2))))
+          .forEach(
+              record ->
+                  values(record.json())
+                      .forEach(
+                          value ->
+                              found.merge(
+                                  value,
+                                  record.resultId(),
+                                  (one, other) -> one.equals(other) ? one : "")));
       holders = found;
     }
     return holders;
   }
 
   private boolean isBelowSurvivor(RecordAccess session, long key) {
-    return ranges(session).stream().filter(range -> range.lowest() <= key && key <= range.highest()).limit(1).anyMatch(range -> key < range.survivor());
+    return ranges(session).stream()
+        .filter(range -> range.lowest() <= key && key <= range.highest())
+        .limit(1)
+        .anyMatch(range -> key < range.survivor());
   }
 
   private synchronized List<KeyRange> ranges(RecordAccess session) {
     if (ranges == null) {
       int run = migration.scope().run().map(Run::id).orElse(0);
-      ranges = migration.staging.borrow(sql -> sql.list(KEY_RANGES, row -> Map.entry(row.getLong(1), Sql.strings(row, "highest")), staged.id(), run))
-          .stream().map(keys -> range(session, keys.getKey(), keys.getValue())).toList();
+      ranges =
+          migration
+              .staging
+              .borrow(
+                  sql ->
+                      sql.list(
+                          KEY_RANGES,
+                          row -> Map.entry(row.getLong(1), Sql.strings(row, "highest")),
+                          staged.id(),
+                          run))
+              .stream()
+              .map(keys -> range(session, keys.getKey(), keys.getValue()))
+              .toList();
     }
     return ranges;
   }
 
   private KeyRange range(RecordAccess session, long lowest, List<String> highest) {
-    List<Map.Entry<Long, Held>> rows = migration.staging.borrow(sql -> sql.list(
-        "select row_id, result_id, coalesce((select held[array_position(row_ids, s.row_id)] from layover.journal where id = s.result_entry and after is not null), result_raw_content::text) from " + staged.stage() + " s where result_id = any (?::text[]) and result_raw_content is not null order by result_id::bigint desc",
-        row -> Map.entry(row.getLong(1), new Held(row.getString(2), row.getString(3))), highest));
+    List<Map.Entry<Long, Held>> rows =
+        migration.staging.borrow(
+            sql ->
+                sql.list(
+                    "select row_id, result_id, coalesce((select held[array_position(row_ids, s.row_id)] from layover.journal where id = s.result_entry and after is not null), result_raw_content::text) from "
+                        + staged.stage()
+                        + " s where result_id = any (?::text[]) and result_raw_content is not null order by result_id::bigint desc",
+                    row -> Map.entry(row.getLong(1), new Held(row.getString(2), row.getString(3))),
+                    highest));
     Map<Long, Held> replaced = new HashMap<>();
     long survivor = 0;
     for (Map.Entry<Long, Held> row : rows) {

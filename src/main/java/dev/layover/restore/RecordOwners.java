@@ -1,24 +1,28 @@
 package dev.layover.restore;
 
-import java.util.stream.IntStream;
-import java.util.Objects;
-import dev.layover.restore.plan.Selection;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import dev.layover.restore.plan.Plan;
-import java.util.ArrayList;
-import java.util.Map;
-import dev.layover.restore.plan.Planner;
-import dev.layover.mapping.Mapping;
-import dev.layover.restore.plan.PlannedRow;
-import dev.layover.restore.plan.Translation;
-import java.util.List;
-import dev.layover.staging.State;
-import dev.layover.staging.StagedTable;
-import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
-/** Knows which staged row each record belongs to while a table is matched, so that rows which differ do not end up as one record. Safe for any thread. */
+import dev.layover.mapping.Mapping;
+import dev.layover.restore.plan.Plan;
+import dev.layover.restore.plan.PlannedRow;
+import dev.layover.restore.plan.Planner;
+import dev.layover.restore.plan.Selection;
+import dev.layover.restore.plan.Translation;
+import dev.layover.staging.StagedTable;
+import dev.layover.staging.State;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Knows which staged row each record belongs to while a table is matched, so that rows which differ
+ * do not end up as one record. Safe for any thread.
+ */
 final class RecordOwners {
   private final Migration migration;
   private final Plan plan;
@@ -28,48 +32,90 @@ final class RecordOwners {
     this.migration = migration;
     this.plan = plan;
     table = plan.mapping().staged();
-    migration.sql().execute("delete from layover.record_owner where table_id = " + table.id() + "; insert into layover.record_owner select " + table.id() + ", result_id, row_id from " + table.stage()
-        + " where result_id <> '' and result_action is distinct from 'collapsed' and row_gone is null and not " + State.among(State.EXCLUDED, State.MERGED));
+    migration
+        .sql()
+        .execute(
+            "delete from layover.record_owner where table_id = "
+                + table.id()
+                + "; insert into layover.record_owner select "
+                + table.id()
+                + ", result_id, row_id from "
+                + table.stage()
+                + " where result_id <> '' and result_action is distinct from 'collapsed' and row_gone is null and not "
+                + State.among(State.EXCLUDED, State.MERGED));
   }
 
   /** Takes note of rows that have got records, by result id. */
   void add(Map<String, PlannedRow> rows) {
     if (!rows.isEmpty()) {
-      migration.staging.borrow(sql -> sql.execute("insert into layover.record_owner select ?, * from unnest(?::text[], ?::bigint[])", table.id(), List.copyOf(rows.keySet()), rows.values().stream().mapToLong(PlannedRow::rowId).toArray()));
+      migration.staging.borrow(
+          sql ->
+              sql.execute(
+                  "insert into layover.record_owner select ?, * from unnest(?::text[], ?::bigint[])",
+                  table.id(),
+                  List.copyOf(rows.keySet()),
+                  rows.values().stream().mapToLong(PlannedRow::rowId).toArray()));
     }
   }
 
   /** The rows of those records that have one, by result id. */
   Map<String, PlannedRow> of(List<String> resultIds) {
-    return resultIds.isEmpty() ? Map.of() : migration.staging.borrow(sql -> {
-      Map<Long, String> owned = new HashMap<>();
-      sql.without("seqscan", () -> sql.list("select min(row_id), result_id from layover.record_owner where table_id = ? and result_id = any (?::text[]) group by 2", row -> Map.entry(row.getLong(1), row.getString(2)), table.id(), resultIds))
-          .forEach(owner -> owned.put(owner.getKey(), owner.getValue()));
-      if (owned.isEmpty()) {
-        return Map.of();
-      }
-      migration.scope().variables().bind(sql);
-      return new Planner(sql, migration.project, migration.stop).sample(plan.narrowed(Selection.of(owned.keySet()))).stream()
-          .collect(Collectors.toMap(row -> requireNonNull(owned.get(row.rowId())), row -> row));
-    });
+    return resultIds.isEmpty()
+        ? Map.of()
+        : migration.staging.borrow(
+            sql -> {
+              Map<Long, String> owned = new HashMap<>();
+              sql.without(
+                      "seqscan",
+                      () ->
+                          sql.list(
+                              "select min(row_id), result_id from layover.record_owner where table_id = ? and result_id = any (?::text[]) group by 2",
+                              row -> Map.entry(row.getLong(1), row.getString(2)),
+                              table.id(),
+                              resultIds))
+                  .forEach(owner -> owned.put(owner.getKey(), owner.getValue()));
+              if (owned.isEmpty()) {
+                return Map.of();
+              }
+              migration.scope().variables().bind(sql);
+              return new Planner(sql, migration.project, migration.stop)
+                  .sample(plan.narrowed(Selection.of(owned.keySet()))).stream()
+                      .collect(
+                          Collectors.toMap(
+                              row -> requireNonNull(owned.get(row.rowId())), row -> row));
+            });
   }
 
-  /** The fields in which two rows differ, but for those that they were matched by and the record's key. */
+  /**
+   * The fields in which two rows differ, but for those that they were matched by and the record's
+   * key.
+   */
   static List<String> differences(PlannedRow one, PlannedRow other) {
     Mapping mapping = one.mapping();
     List<@Nullable String> values = values(one);
     List<@Nullable String> others = values(other);
     return IntStream.range(0, values.size())
-        .filter(field -> !mapping.matchBy().contains(field) && !Objects.equals(values.get(field), others.get(field)))
+        .filter(
+            field ->
+                !mapping.matchBy().contains(field)
+                    && !Objects.equals(values.get(field), others.get(field)))
         .mapToObj(field -> mapping.fields().get(field).name())
-        .filter(name -> !mapping.target().table().key().contains(name)).toList();
+        .filter(name -> !mapping.target().table().key().contains(name))
+        .toList();
   }
 
   /** A value that Python gives is known by what it is made from. */
   private static List<@Nullable String> values(PlannedRow row) {
     Translation translation = new Translation(row, reference -> Translation.Waiting.BLOCK);
     List<@Nullable String> values = new ArrayList<>();
-    row.mapping().fields().forEach(field -> values.add(field.isLate() ? row.ownInput(values.size()) : translation.unscripted(values.size())));
+    row.mapping()
+        .fields()
+        .forEach(
+            field ->
+                values.add(
+                    field.isLate()
+                        ? row.ownInput(values.size())
+                        : translation.unscripted(values.size())));
     return values;
   }
 }

@@ -1,16 +1,17 @@
 package dev.layover.restore;
 
-import java.util.stream.IntStream;
-import java.util.List;
+import static dev.layover.postgres.Quoting.quoted;
+
 import dev.layover.mapping.Mapping;
+import dev.layover.postgres.Sql;
+import dev.layover.staging.Discrepancy;
 import dev.layover.staging.SourceKeys;
+import dev.layover.staging.StagedTable;
 import dev.layover.staging.State;
 import dev.layover.text.Words;
-import dev.layover.staging.Discrepancy;
+import java.util.List;
 import java.util.Optional;
-import dev.layover.postgres.Sql;
-import dev.layover.staging.StagedTable;
-import static dev.layover.postgres.Quoting.quoted;
+import java.util.stream.IntStream;
 
 /** Finds rows that were matched to one record and have different values. */
 final class SharedRecords {
@@ -18,18 +19,52 @@ final class SharedRecords {
 
   static Optional<Discrepancy> find(Sql sql, Mapping mapping) {
     StagedTable table = mapping.staged();
-    if (mapping.spec().match() == null || !sql.exists("select from " + table.stage() + " where result_action = 'collapsed'")) {
+    if (mapping.spec().match() == null
+        || !sql.exists("select from " + table.stage() + " where result_action = 'collapsed'")) {
       return Optional.empty();
     }
     // The same parent may have another key in each source, so references are left out.
-    List<String> columns = IntStream.range(0, mapping.fields().size())
-        .filter(field -> !mapping.matchBy().contains(field) && !mapping.isReference(field) && !mapping.target().table().key().contains(mapping.fields().get(field).name()))
-        .mapToObj(mapping.fields()::get).flatMap(field -> field.inputs().stream()).distinct().toList();
-    List<Long> rows = sql.list("select max(row_id) from " + table.stage() + " where result_action is not null and " + State.among(State.CREATED, State.MATCHED)
-        + " group by result_id having bool_or(result_action = 'collapsed') and count(distinct row(" + quoted(columns) + ")::text) > 1 order by 1", row -> row.getLong(1));
-    return Optional.of(rows).filter(ids -> !ids.isEmpty()).map(ids -> Discrepancy.of("shared", table.name(),
-        "Rows of " + table.name() + " that differ from each other share " + Words.count(ids.size(), "record") + ".",
-        "Merge them with row_merged_into, or clear the result_id of all but one and match by more fields.", ids)
-        .withExamples(SourceKeys.of(sql, table, mapping.spec(), ids.stream().limit(10).toList())));
+    List<String> columns =
+        IntStream.range(0, mapping.fields().size())
+            .filter(
+                field ->
+                    !mapping.matchBy().contains(field)
+                        && !mapping.isReference(field)
+                        && !mapping
+                            .target()
+                            .table()
+                            .key()
+                            .contains(mapping.fields().get(field).name()))
+            .mapToObj(mapping.fields()::get)
+            .flatMap(field -> field.inputs().stream())
+            .distinct()
+            .toList();
+    List<Long> rows =
+        sql.list(
+            "select max(row_id) from "
+                + table.stage()
+                + " where result_action is not null and "
+                + State.among(State.CREATED, State.MATCHED)
+                + " group by result_id having bool_or(result_action = 'collapsed') and count(distinct row("
+                + quoted(columns)
+                + ")::text) > 1 order by 1",
+            row -> row.getLong(1));
+    return Optional.of(rows)
+        .filter(ids -> !ids.isEmpty())
+        .map(
+            ids ->
+                Discrepancy.of(
+                        "shared",
+                        table.name(),
+                        "Rows of "
+                            + table.name()
+                            + " that differ from each other share "
+                            + Words.count(ids.size(), "record")
+                            + ".",
+                        "Merge them with row_merged_into, or clear the result_id of all but one and match by more fields.",
+                        ids)
+                    .withExamples(
+                        SourceKeys.of(
+                            sql, table, mapping.spec(), ids.stream().limit(10).toList())));
   }
 }

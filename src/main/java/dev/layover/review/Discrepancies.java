@@ -1,21 +1,24 @@
 package dev.layover.review;
 
+import dev.layover.postgres.Sql;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.staging.Discrepancy;
+import dev.layover.staging.Dispositions;
+import dev.layover.staging.SourceKeys;
+import dev.layover.staging.StagedTable;
+import dev.layover.staging.State;
+import dev.layover.staging.Verification;
+import dev.layover.text.Json;
+import dev.layover.text.Words;
 import java.util.ArrayList;
 import java.util.List;
-import dev.layover.staging.SourceKeys;
-import dev.layover.staging.Verification;
-import dev.layover.text.Words;
-import dev.layover.staging.Discrepancy;
-import dev.layover.text.Json;
-import dev.layover.project.TableSpec;
 import java.util.Map;
-import dev.layover.staging.State;
-import dev.layover.project.Project;
-import dev.layover.postgres.Sql;
-import dev.layover.staging.StagedTable;
-import dev.layover.staging.Dispositions;
 
-/** Finds what keeps one table from being signed off, and that staging can tell without asking any other system. */
+/**
+ * Finds what keeps one table from being signed off, and that staging can tell without asking any
+ * other system.
+ */
 public final class Discrepancies {
   private static final int EXAMPLES = 10;
   private static final int MOST_FILES = 1_000;
@@ -39,7 +42,8 @@ public final class Discrepancies {
       StagedTable table = staged.get(spec.name());
       if (table != null && spec.destination() != null) {
         all.addAll(new Discrepancies(sql, table, spec).find());
-        sql.text("select findings from layover.verification where table_id = ?", table.id()).ifPresent(json -> all.addAll(Json.read(json, Verification.class).toAccept()));
+        sql.text("select findings from layover.verification where table_id = ?", table.id())
+            .ifPresent(json -> all.addAll(Json.read(json, Verification.class).toAccept()));
       }
     }
     return all;
@@ -54,43 +58,152 @@ public final class Discrepancies {
   private void ofRows() {
     String name = table.name();
     // A record that another row stands on, or is matched to, is still wanted.
-    String kinds = "select case when disposition = 'lost' then 'lost' when state in ('excluded', 'merged') and disposition = 'arrived' then state when row_id in (select row_id from layover.unselected_row where table_id = " + table.id() + ") then 'unselected' else 'gone' end as kind, row_id from "
-        + Dispositions.of(sql, table) + " d where disposition = 'lost' or ((disposition = 'surplus' or (disposition = 'arrived' and state in ('excluded', 'merged'))) and not (disposition = 'surplus' and state <> 'excluded' and " + Dispositions.standsForLiveRow(table) + ")"
-        + " and row_id not in (select row_id from " + table.stage() + " where result_id in (select result_id from " + table.stage() + " where result_action in ('matched', 'collapsed') and " + State.among(State.MATCHED) + ")))";
-    String skipped = "select 'skipped', row_id from " + table.stage() + " where status_referencecode = 'SKIPPED' and " + State.among(State.CREATED, State.MATCHED);
-    String resent = "select 'resent', row_id from layover.resent_row join " + table.stage() + " using (row_id) where table_id = " + table.id() + " and result_action in ('created', 'unlinked')";
-    sql.list("select kind, count(*), md5(string_agg(row_id::text, ',' order by row_id)), (array_agg(row_id::text order by row_id))[1:" + EXAMPLES + "] as first from (" + kinds + " union " + skipped + " union " + resent + ") k group by 1 order by 1",
-        row -> Map.entry(described(row.getString(1), row.getLong(2), name, row.getString(3)), Sql.strings(row, "first")))
-        .forEach(each -> found.add(each.getKey().withExamples(SourceKeys.of(sql, table, spec, each.getValue().stream().map(Long::valueOf).toList()))));
+    String kinds =
+        "select case when disposition = 'lost' then 'lost' when state in ('excluded', 'merged') and disposition = 'arrived' then state when row_id in (select row_id from layover.unselected_row where table_id = "
+            + table.id()
+            + ") then 'unselected' else 'gone' end as kind, row_id from "
+            + Dispositions.of(sql, table)
+            + " d where disposition = 'lost' or ((disposition = 'surplus' or (disposition = 'arrived' and state in ('excluded', 'merged'))) and not (disposition = 'surplus' and state <> 'excluded' and "
+            + Dispositions.standsForLiveRow(table)
+            + ")"
+            + " and row_id not in (select row_id from "
+            + table.stage()
+            + " where result_id in (select result_id from "
+            + table.stage()
+            + " where result_action in ('matched', 'collapsed') and "
+            + State.among(State.MATCHED)
+            + ")))";
+    String skipped =
+        "select 'skipped', row_id from "
+            + table.stage()
+            + " where status_referencecode = 'SKIPPED' and "
+            + State.among(State.CREATED, State.MATCHED);
+    String resent =
+        "select 'resent', row_id from layover.resent_row join "
+            + table.stage()
+            + " using (row_id) where table_id = "
+            + table.id()
+            + " and result_action in ('created', 'unlinked')";
+    sql.list(
+            "select kind, count(*), md5(string_agg(row_id::text, ',' order by row_id)), (array_agg(row_id::text order by row_id))[1:"
+                + EXAMPLES
+                + "] as first from ("
+                + kinds
+                + " union "
+                + skipped
+                + " union "
+                + resent
+                + ") k group by 1 order by 1",
+            row ->
+                Map.entry(
+                    described(row.getString(1), row.getLong(2), name, row.getString(3)),
+                    Sql.strings(row, "first")))
+        .forEach(
+            each ->
+                found.add(
+                    each.getKey()
+                        .withExamples(
+                            SourceKeys.of(
+                                sql,
+                                table,
+                                spec,
+                                each.getValue().stream().map(Long::valueOf).toList()))));
   }
 
   private Discrepancy described(String kind, long count, String name, String evidence) {
     String rows = Words.count(count, spec.isOfFiles() ? "file" : "row") + " of " + name + ".";
     String remove = "layover remove " + name;
-    List<String> words = switch (kind) {
-      case "excluded" -> List.of("Excluded, but still in the destination: ", "Delete their records with: " + remove);
-      case "merged" -> List.of("Merged into other rows, but still in the destination themselves: ", "Move their children with layover tweak, then delete their records with: " + remove);
-      case "gone" -> List.of("No longer in the source, but still in the destination: ", "Delete their records with: layover delta --delete");
-      case "unselected" -> List.of("No longer given by the table's filter or query, but still in the destination: ", "Set their row_exclusion, then delete their records with: " + remove);
-      case "skipped" -> List.of("Edits that a rule or a script kept from being sent: ", "Change the rows or the rule, then: layover retry");
-      case "resent" -> List.of("Sent again while in doubt, so perhaps in the destination twice: ", "Look for a second record of each.");
-      default -> List.of("In the source, and lost from staging with no reason given: ", "Clear row_gone where it was set by hand, or copy the rows back from original." + name + ".");
-    };
+    List<String> words =
+        switch (kind) {
+          case "excluded" ->
+              List.of(
+                  "Excluded, but still in the destination: ",
+                  "Delete their records with: " + remove);
+          case "merged" ->
+              List.of(
+                  "Merged into other rows, but still in the destination themselves: ",
+                  "Move their children with layover tweak, then delete their records with: "
+                      + remove);
+          case "gone" ->
+              List.of(
+                  "No longer in the source, but still in the destination: ",
+                  "Delete their records with: layover delta --delete");
+          case "unselected" ->
+              List.of(
+                  "No longer given by the table's filter or query, but still in the destination: ",
+                  "Set their row_exclusion, then delete their records with: " + remove);
+          case "skipped" ->
+              List.of(
+                  "Edits that a rule or a script kept from being sent: ",
+                  "Change the rows or the rule, then: layover retry");
+          case "resent" ->
+              List.of(
+                  "Sent again while in doubt, so perhaps in the destination twice: ",
+                  "Look for a second record of each.");
+          default ->
+              List.of(
+                  "In the source, and lost from staging with no reason given: ",
+                  "Clear row_gone where it was set by hand, or copy the rows back from original."
+                      + name
+                      + ".");
+        };
     return Discrepancy.of(kind, name, words.get(0) + rows, words.get(1), evidence);
   }
 
   private void ofSource() {
     String name = table.name();
-    if (sql.exists("select from layover.source_read where table_id = ? and is_limited", table.id())) {
-      found.add(Discrepancy.of("limited", name, "A limit kept some of the source's rows of " + name + " from being read.", "Take \"limit:\" out of layover.yml, then: layover delta", spec.supply().limit()));
+    if (sql.exists(
+        "select from layover.source_read where table_id = ? and is_limited", table.id())) {
+      found.add(
+          Discrepancy.of(
+              "limited",
+              name,
+              "A limit kept some of the source's rows of " + name + " from being read.",
+              "Take \"limit:\" out of layover.yml, then: layover delta",
+              spec.supply().limit()));
     }
-    found.addAll(sql.list("select count(*), md5(string_agg(path, E'\\n' order by path)), (array_agg(path order by path))[1:" + MOST_FILES + "] as paths from layover.unclaimed_file where table_id = ? having count(*) > 0",
-        row -> Discrepancy.of("unclaimed", name, "No record claims " + Words.count(row.getLong(1), "file") + " in the folder of " + name + ".", "Move them into a record's folder, then: layover delta. Table layover.unclaimed_file lists them all.", row.getString(2)).withExamples(Sql.strings(row, "paths")), table.id()));
-    found.addAll(sql.list("select added, changed, removed, added_keys || changed_keys || removed_keys as keys from layover.source_check where table_id = ? and added + changed + removed > 0",
-        row -> {
-          String summary = "The source of " + name + " has changed since the backup: " + Words.number(row.getLong(1)) + " added, " + Words.number(row.getLong(2)) + " changed, " + Words.number(row.getLong(3)) + " removed.";
-          List<String> keys = Sql.strings(row, "keys").stream().map(key -> "key " + key).toList();
-          return Discrepancy.of("source", name, summary, "Bring that over with: layover delta", summary + keys).withExamples(keys);
-        }, table.id()));
+    found.addAll(
+        sql.list(
+            "select count(*), md5(string_agg(path, E'\\n' order by path)), (array_agg(path order by path))[1:"
+                + MOST_FILES
+                + "] as paths from layover.unclaimed_file where table_id = ? having count(*) > 0",
+            row ->
+                Discrepancy.of(
+                        "unclaimed",
+                        name,
+                        "No record claims "
+                            + Words.count(row.getLong(1), "file")
+                            + " in the folder of "
+                            + name
+                            + ".",
+                        "Move them into a record's folder, then: layover delta. Table layover.unclaimed_file lists them all.",
+                        row.getString(2))
+                    .withExamples(Sql.strings(row, "paths")),
+            table.id()));
+    found.addAll(
+        sql.list(
+            "select added, changed, removed, added_keys || changed_keys || removed_keys as keys from layover.source_check where table_id = ? and added + changed + removed > 0",
+            row -> {
+              String summary =
+                  "The source of "
+                      + name
+                      + " has changed since the backup: "
+                      + Words.number(row.getLong(1))
+                      + " added, "
+                      + Words.number(row.getLong(2))
+                      + " changed, "
+                      + Words.number(row.getLong(3))
+                      + " removed.";
+              List<String> keys =
+                  Sql.strings(row, "keys").stream().map(key -> "key " + key).toList();
+              return Discrepancy.of(
+                      "source",
+                      name,
+                      summary,
+                      "Bring that over with: layover delta",
+                      summary + keys)
+                  .withExamples(keys);
+            },
+            table.id()));
   }
 }

@@ -1,17 +1,16 @@
 package dev.layover.review;
 
-import dev.layover.connector.FileTable;
-import dev.layover.staging.SourceKeys;
-import dev.layover.staging.Acceptances;
-import dev.layover.staging.Discrepancy;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.connector.FileTable;
 import dev.layover.postgres.Quoting;
 import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
+import dev.layover.staging.Acceptances;
+import dev.layover.staging.Discrepancy;
+import dev.layover.staging.SourceKeys;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Verification;
 import dev.layover.text.Names;
@@ -21,7 +20,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -178,21 +176,34 @@ final class Discretion {
   }
 
   /** How a client can find a row. */
-String key(StagedTable table, long rowId) {
-  return project.table(table.name()).filter(spec -> !hidesKey(table)).map(spec -> plain(SourceKeys.of(sql, table, spec, List.of(rowId)).get(0))).orElse("row " + rowId + " of the backup");
-}
+  String key(StagedTable table, long rowId) {
+    return project
+        .table(table.name())
+        .filter(spec -> !hidesKey(table))
+        .map(spec -> plain(SourceKeys.of(sql, table, spec, List.of(rowId)).get(0)))
+        .orElse("row " + rowId + " of the backup");
+  }
 
-Discrepancy of(Discrepancy found) {
-  StagedTable table = staged.get(found.table());
-  boolean hidden = table == null || hidesKey(table) || (isSensitive(table.name(), List.of(FileTable.NAME)) && found.kind().equals("unclaimed"));
-  return found.withExamples(hidden ? List.of() : found.examples().stream().map(this::plain).toList());
-}
+  Discrepancy of(Discrepancy found) {
+    StagedTable table = staged.get(found.table());
+    boolean hidden =
+        table == null
+            || hidesKey(table)
+            || (isSensitive(table.name(), List.of(FileTable.NAME))
+                && found.kind().equals("unclaimed"));
+    return found.withExamples(
+        hidden ? List.of() : found.examples().stream().map(this::plain).toList());
+  }
 
-Acceptances.Accepted of(Acceptances.Accepted accepted) {
-  learn(Stream.of(accepted.reason()));
-  StagedTable table = staged.get(accepted.discrepancy().table());
-  return new Acceptances.Accepted(of(accepted.discrepancy()), table == null ? plain(accepted.reason()) : about(table, 0, accepted.reason()), plain(accepted.by()), accepted.at());
-}
+  Acceptances.Accepted of(Acceptances.Accepted accepted) {
+    learn(Stream.of(accepted.reason()));
+    StagedTable table = staged.get(accepted.discrepancy().table());
+    return new Acceptances.Accepted(
+        of(accepted.discrepancy()),
+        table == null ? plain(accepted.reason()) : about(table, 0, accepted.reason()),
+        plain(accepted.by()),
+        accepted.at());
+  }
 
   Verification of(Verification found) {
     String table = found.table();
@@ -202,7 +213,12 @@ Acceptances.Accepted of(Acceptances.Accepted accepted) {
         found.percent(),
         found.records(),
         found.missing(),
-        examples(found.missingExamples(), keyHidden, keyHidden), found.differing(), found.linked(), found.kept(), found.unsent(), found.evidence(),
+        examples(found.missingExamples(), keyHidden, keyHidden),
+        found.differing(),
+        found.linked(),
+        found.kept(),
+        found.unsent(),
+        found.evidence(),
         found.fields().stream()
             .map(
                 field ->
@@ -214,17 +230,30 @@ Acceptances.Accepted of(Acceptances.Accepted accepted) {
                         field.different(),
                         examples(field.examples(), keyHidden, mayShowSensitive(table, field))))
             .toList(),
-        found.totals().stream().map(total -> of(table, total)).toList(), List.of(), found.outline(), found.notes().stream().map(this::plain).toList());
+        found.totals().stream().map(total -> of(table, total)).toList(),
+        List.of(),
+        found.outline(),
+        found.notes().stream().map(this::plain).toList());
   }
 
   /** A group may be named by another table's key. */
-private Verification.Total of(String table, Verification.Total total) {
-  boolean hidden = isSensitive(table, total.inputs());
-  return new Verification.Total(total.name(), total.inputs(), total.groups(), total.different(), hidden ? MASK : total.staged(), hidden ? MASK : total.destination(), List.of(),
-      total.lines().stream().limit(hidden ? 0 : staged.values().stream().anyMatch(this::hidesKey) ? 1 : Long.MAX_VALUE).toList());
-}
+  private Verification.Total of(String table, Verification.Total total) {
+    boolean hidden = isSensitive(table, total.inputs());
+    return new Verification.Total(
+        total.name(),
+        total.inputs(),
+        total.groups(),
+        total.different(),
+        hidden ? MASK : total.staged(),
+        hidden ? MASK : total.destination(),
+        List.of(),
+        total.lines().stream()
+            .limit(
+                hidden ? 0 : staged.values().stream().anyMatch(this::hidesKey) ? 1 : Long.MAX_VALUE)
+            .toList());
+  }
 
-/** A script can put any column into any field, and a lookup or a query those of other tables. */
+  /** A script can put any column into any field, and a lookup or a query those of other tables. */
   private boolean mayShowSensitive(String table, Verification.Field field) {
     return isSensitive(table, field.inputs())
         || isSensitive(table, List.of(field.name()))
@@ -235,14 +264,17 @@ private Verification.Total of(String table, Verification.Total total) {
     return columns.stream().anyMatch(sensitive.getOrDefault(table, Set.of())::contains);
   }
 
-  private List<Verification.Example> examples(List<Verification.Example> examples, boolean keyHidden, boolean hidden) {
+  private List<Verification.Example> examples(
+      List<Verification.Example> examples, boolean keyHidden, boolean hidden) {
     Function<@Nullable String, @Nullable String> shown =
         value -> hidden ? MASK : value == null ? null : plain(value);
     return examples.stream()
         .map(
             each ->
                 new Verification.Example(
-                    keyHidden ? MASK : plain(each.which()), shown.apply(each.meant()), shown.apply(each.found())))
+                    keyHidden ? MASK : plain(each.which()),
+                    shown.apply(each.meant()),
+                    shown.apply(each.found())))
         .toList();
   }
 }

@@ -1,28 +1,44 @@
 package dev.layover.review;
 
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.layover.staging.Discrepancy;
-import java.util.HashMap;
-import java.util.ArrayList;
-import java.util.function.Function;
-import dev.layover.staging.Verification;
-import dev.layover.text.Words;
-import java.util.Map;
-import dev.layover.project.TableSpec;
-import java.util.LinkedHashMap;
-import dev.layover.staging.Acceptances;
-import dev.layover.project.Project;
-import org.jspecify.annotations.Nullable;
-import dev.layover.staging.PlaybookState;
-import java.util.Optional;
-import dev.layover.postgres.Sql;
-import dev.layover.staging.StagedTable;
 import static java.util.Objects.requireNonNull;
 
-/** All that the sign-off report shows, with nothing in it that it may not. Every list is cut, so its size does not grow with the rows. */
-public record Report(String project, String madeAt, Verdict verdict, ReportScope scope, List<RowAccount> tables, List<Discrepancy> discrepancies, List<Acceptances.Accepted> exceptions, Diagram diagram, Some<Cause> errors,
-    List<Verification.Stored> verifications, Some<RunStory> runs, Map<String, String> checksums, List<String> notes) {
+import dev.layover.postgres.Sql;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.staging.Acceptances;
+import dev.layover.staging.Discrepancy;
+import dev.layover.staging.PlaybookState;
+import dev.layover.staging.StagedTable;
+import dev.layover.staging.Verification;
+import dev.layover.text.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the sign-off report shows, with nothing in it that it may not. Every list is cut, so its
+ * size does not grow with the rows.
+ */
+public record Report(
+    String project,
+    String madeAt,
+    Verdict verdict,
+    ReportScope scope,
+    List<RowAccount> tables,
+    List<Discrepancy> discrepancies,
+    List<Acceptances.Accepted> exceptions,
+    Diagram diagram,
+    Some<Cause> errors,
+    List<Verification.Stored> verifications,
+    Some<RunStory> runs,
+    Map<String, String> checksums,
+    List<String> notes) {
   private static final int MOST_CAUSES = 100;
   private static final int MOST_RUNS = 100;
 
@@ -30,13 +46,29 @@ public record Report(String project, String madeAt, Verdict verdict, ReportScope
   public record Some<T>(List<T> shown, long more) {}
 
   /** The rows that went wrong for one cause; {@code blocks} is null where it is not known. */
-  public record Cause(String table, String state, String code, String cause, long rows, @Nullable Long blocks, String exampleKey, @Nullable String example) {}
+  public record Cause(
+      String table,
+      String state,
+      String code,
+      String cause,
+      long rows,
+      @Nullable Long blocks,
+      String exampleKey,
+      @Nullable String example) {}
 
-  /** What only the mappings can say: each table's outline, how many rows each of the first causes blocks, and how many wait for a tweak. */
-  public record Relations(Map<String, Verification.Outline> outlines, List<Long> blocks, long unsent) {}
+  /**
+   * What only the mappings can say: each table's outline, how many rows each of the first causes
+   * blocks, and how many wait for a tweak.
+   */
+  public record Relations(
+      Map<String, Verification.Outline> outlines, List<Long> blocks, long unsent) {}
 
-  /** The caller holds one snapshot. {@code relate} gives nothing if the destination's catalogue cannot be had. */
-  public static Report of(Project project, Sql sql, Function<List<ErrorGroup>, Optional<Relations>> relate) {
+  /**
+   * The caller holds one snapshot. {@code relate} gives nothing if the destination's catalogue
+   * cannot be had.
+   */
+  public static Report of(
+      Project project, Sql sql, Function<List<ErrorGroup>, Optional<Relations>> relate) {
     Map<String, StagedTable> staged = StagedTable.all(sql);
     Discretion discretion = new Discretion(project, sql, staged);
     List<ErrorGroup> groups = ErrorGroup.of(sql, staged.values());
@@ -44,7 +76,10 @@ public record Report(String project, String madeAt, Verdict verdict, ReportScope
     discretion.learn(shown.stream().map(ErrorGroup::cause));
     Optional<Relations> relations = relate.apply(shown);
 
-    List<TableSpec> restored = project.tables().stream().filter(spec -> spec.destination() != null && staged.containsKey(spec.name())).toList();
+    List<TableSpec> restored =
+        project.tables().stream()
+            .filter(spec -> spec.destination() != null && staged.containsKey(spec.name()))
+            .toList();
     List<RowAccount> accounts = new ArrayList<>();
     List<Verification.Stored> verifications = new ArrayList<>();
     List<String> unverified = new ArrayList<>();
@@ -54,13 +89,28 @@ public record Report(String project, String madeAt, Verdict verdict, ReportScope
     for (TableSpec spec : restored) {
       StagedTable table = requireNonNull(staged.get(spec.name()));
       RowAccount account = RowAccount.of(sql, table, spec, discretion);
-      Optional<Verification.Stored> last = Verification.last(sql, table, Verification.Stamp.of(sql, project, table));
+      Optional<Verification.Stored> last =
+          Verification.last(sql, table, Verification.Stamp.of(sql, project, table));
       // Without the destination's catalogue, only the verification can say that no edit waits.
-      boolean holds = last.filter(each -> !each.isStale() && (relations.isPresent() || each.isOfThisProject()) && (each.found().records() > 0 || each.found().percent() >= 100)).isPresent();
-      if (!holds && (account.arrivedRows() + account.merged() > 0 || sql.exists("select from layover.journal where table_id = ? and state = 'recorded' and held is not null", table.id()))) {
+      boolean holds =
+          last.filter(
+                  each ->
+                      !each.isStale()
+                          && (relations.isPresent() || each.isOfThisProject())
+                          && (each.found().records() > 0 || each.found().percent() >= 100))
+              .isPresent();
+      if (!holds
+          && (account.arrivedRows() + account.merged() > 0
+              || sql.exists(
+                  "select from layover.journal where table_id = ? and state = 'recorded' and held is not null",
+                  table.id()))) {
         unverified.add(spec.name());
       }
-      Verification.Outline outline = relations.map(each -> each.outlines().get(spec.name())).or(() -> last.map(each -> each.found().outline())).orElse(new Verification.Outline(List.of(), spec.omit()));
+      Verification.Outline outline =
+          relations
+              .map(each -> each.outlines().get(spec.name()))
+              .or(() -> last.map(each -> each.found().outline()))
+              .orElse(new Verification.Outline(List.of(), spec.omit()));
       accounts.add(account);
       last.ifPresent(verifications::add);
       rows.put(spec.name(), account.arrivedRows());
@@ -72,23 +122,78 @@ public record Report(String project, String madeAt, Verdict verdict, ReportScope
 
     List<Discrepancy> open = new ArrayList<>();
     Map<String, Acceptances.Accepted> accepted = new LinkedHashMap<>();
-    Acceptances.thatStoppedWrites(sql).forEach(each -> Acceptances.find(sql, each).ifPresent(found -> accepted.put(each.name(), found)));
-    Discrepancies.of(project, sql).forEach(each -> Acceptances.find(sql, each).ifPresentOrElse(found -> accepted.put(each.name(), found), () -> open.add(discretion.of(each))));
-    List<String> unfinished = unfinished(project, sql, relations.map(Relations::unsent).orElseGet(() -> verifications.stream().filter(each -> !each.isStale()).mapToLong(each -> each.found().unsent()).sum()));
+    Acceptances.thatStoppedWrites(sql)
+        .forEach(
+            each ->
+                Acceptances.find(sql, each).ifPresent(found -> accepted.put(each.name(), found)));
+    Discrepancies.of(project, sql)
+        .forEach(
+            each ->
+                Acceptances.find(sql, each)
+                    .ifPresentOrElse(
+                        found -> accepted.put(each.name(), found),
+                        () -> open.add(discretion.of(each))));
+    List<String> unfinished =
+        unfinished(
+            project,
+            sql,
+            relations
+                .map(Relations::unsent)
+                .orElseGet(
+                    () ->
+                        verifications.stream()
+                            .filter(each -> !each.isStale())
+                            .mapToLong(each -> each.found().unsent())
+                            .sum()));
     open.forEach(each -> unfinished.add(each.summary()));
 
-    List<RunRecord> runs = RunRecord.all(sql).stream().filter(run -> !run.state().equals("refused")).toList();
+    List<RunRecord> runs =
+        RunRecord.all(sql).stream().filter(run -> !run.state().equals("refused")).toList();
     long earlierRuns = Math.max(0, runs.size() - MOST_RUNS);
     return new Report(
         String.valueOf(project.folder().toAbsolutePath().normalize().getFileName()),
-        sql.text("select to_char(now() at time zone 'UTC', 'YYYY-MM-DD HH24:MI \"UTC\"')").orElseThrow(),
-        Verdict.of(accounts, unfinished, unverified, verifications.stream().map(Verification.Stored::found).filter(each -> each.percent() < 100 && !unverified.contains(each.table())).map(Verification::table).toList()),
+        sql.text("select to_char(now() at time zone 'UTC', 'YYYY-MM-DD HH24:MI \"UTC\"')")
+            .orElseThrow(),
+        Verdict.of(
+            accounts,
+            unfinished,
+            unverified,
+            verifications.stream()
+                .map(Verification.Stored::found)
+                .filter(each -> each.percent() < 100 && !unverified.contains(each.table()))
+                .map(Verification::table)
+                .toList()),
         ReportScope.of(project, sql, restored, leftBehind, discretion),
-        accounts, open, accepted.values().stream().map(discretion::of).toList(),
+        accounts,
+        open,
+        accepted.values().stream().map(discretion::of).toList(),
         Diagram.of(rows, references),
-        new Some<>(IntStream.range(0, shown.size()).mapToObj(i -> error(shown.get(i), requireNonNull(staged.get(shown.get(i).table())), relations.map(each -> each.blocks().get(i)).orElse(null), discretion)).toList(), groups.size() - shown.size()),
-        verifications.stream().map(each -> new Verification.Stored(discretion.of(each.found()), each.at(), each.isStale(), each.isOfThisProject())).toList(),
-        new Some<>(runs.stream().skip(earlierRuns).map(run -> RunStory.of(project, sql, run, discretion)).toList(), earlierRuns),
+        new Some<>(
+            IntStream.range(0, shown.size())
+                .mapToObj(
+                    i ->
+                        error(
+                            shown.get(i),
+                            requireNonNull(staged.get(shown.get(i).table())),
+                            relations.map(each -> each.blocks().get(i)).orElse(null),
+                            discretion))
+                .toList(),
+            groups.size() - shown.size()),
+        verifications.stream()
+            .map(
+                each ->
+                    new Verification.Stored(
+                        discretion.of(each.found()),
+                        each.at(),
+                        each.isStale(),
+                        each.isOfThisProject()))
+            .toList(),
+        new Some<>(
+            runs.stream()
+                .skip(earlierRuns)
+                .map(run -> RunStory.of(project, sql, run, discretion))
+                .toList(),
+            earlierRuns),
         PlaybookState.replayed(sql),
         notes(discretion, relations.isPresent()));
   }
@@ -97,12 +202,17 @@ public record Report(String project, String madeAt, Verdict verdict, ReportScope
   private static List<String> unfinished(Project project, Sql sql, long unsent) {
     List<String> sentences = new ArrayList<>();
     List<String> staged = sql.texts("select name from layover.staged_table");
-    List<String> unstaged = project.tables().stream().filter(spec -> spec.destination() != null && !staged.contains(spec.name())).map(TableSpec::name).toList();
+    List<String> unstaged =
+        project.tables().stream()
+            .filter(spec -> spec.destination() != null && !staged.contains(spec.name()))
+            .map(TableSpec::name)
+            .toList();
     if (!unstaged.isEmpty()) {
       sentences.add("Not backed up: " + Words.list(unstaged) + ".");
     }
     PlaybookState.staleness(project, sql).ifPresent(sentences::add);
-    if (sql.exists("select from layover.journal where state in ('open', 'committed') union all select from layover.call where state <> 'doubted'")) {
+    if (sql.exists(
+        "select from layover.journal where state in ('open', 'committed') union all select from layover.call where state <> 'doubted'")) {
       sentences.add("A run is under way or was cut off, and its last writes are not settled.");
     }
     if (unsent > 0) {
@@ -114,15 +224,19 @@ public record Report(String project, String madeAt, Verdict verdict, ReportScope
   private static List<String> notes(Discretion discretion, boolean hasCatalogue) {
     List<String> notes = new ArrayList<>();
     if (discretion.hidesSomething()) {
-      notes.add("Sensitive values are shown as " + Discretion.MASK + ", and messages that might quote one are left out.");
+      notes.add(
+          "Sensitive values are shown as "
+              + Discretion.MASK
+              + ", and messages that might quote one are left out.");
     }
     if (!hasCatalogue) {
-      notes.add("The destination's catalogue could not be read. What each error blocks is not shown, and references and edits that wait are as the last verification found them.");
+      notes.add(
+          "The destination's catalogue could not be read. What each error blocks is not shown, and references and edits that wait are as the last verification found them.");
     }
     return notes;
   }
 
-private static Cause error(
+  private static Cause error(
       ErrorGroup group, StagedTable table, @Nullable Long blocks, Discretion discretion) {
     return new Cause(
         group.table(),
@@ -133,4 +247,5 @@ private static Cause error(
         blocks,
         discretion.key(table, group.exampleRow()),
         group.example().equals(group.cause()) ? null : discretion.message(group.example()));
-  }}
+  }
+}

@@ -1,15 +1,16 @@
 package dev.layover.review;
 
-import java.util.List;
-import java.util.function.Function;
-import java.util.Map;
-import dev.layover.project.TableSpec;
-import dev.layover.project.Project;
-import org.jspecify.annotations.Nullable;
-import dev.layover.run.RefusedException;
-import dev.layover.postgres.Sql;
-import dev.layover.staging.Locations;
 import static java.util.Objects.requireNonNull;
+
+import dev.layover.postgres.Sql;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.run.RefusedException;
+import dev.layover.staging.Locations;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a report is about, and what it is not about.
@@ -20,23 +21,63 @@ import static java.util.Objects.requireNonNull;
  * @param stagedOnly those that are backed up and not restored
  * @param leftBehind for each table, its columns that are not sent
  */
-public record ReportScope(List<String> sources, List<String> destinations, @Nullable String asOf, @Nullable String sourceCheckedAt, Report.Some<String> unread, List<String> stagedOnly, Map<String, List<String>> leftBehind) {
+public record ReportScope(
+    List<String> sources,
+    List<String> destinations,
+    @Nullable String asOf,
+    @Nullable String sourceCheckedAt,
+    Report.Some<String> unread,
+    List<String> stagedOnly,
+    Map<String, List<String>> leftBehind) {
   private static final int MOST_TABLES = 1_000;
 
-  static ReportScope of(Project project, Sql sql, List<TableSpec> restored, Map<String, List<String>> leftBehind, Discretion discretion) {
+  static ReportScope of(
+      Project project,
+      Sql sql,
+      List<TableSpec> restored,
+      Map<String, List<String>> leftBehind,
+      Discretion discretion) {
     List<String> names = restored.stream().map(TableSpec::name).toList();
-    List<String> read = project.tables().stream().filter(TableSpec::isRead).map(TableSpec::name).toList();
-    List<String> sources = project.tables().stream().flatMap(spec -> spec.supply().sources().keySet().stream()).distinct().toList();
-    List<String> unread = sql.texts("select " + (sources.size() > 1 ? "source || ': ' || " : "") + "name from layover.unread_table order by source, name");
+    List<String> read =
+        project.tables().stream().filter(TableSpec::isRead).map(TableSpec::name).toList();
+    List<String> sources =
+        project.tables().stream()
+            .flatMap(spec -> spec.supply().sources().keySet().stream())
+            .distinct()
+            .toList();
+    List<String> unread =
+        sql.texts(
+            "select "
+                + (sources.size() > 1 ? "source || ': ' || " : "")
+                + "name from layover.unread_table order by source, name");
     String minute = "to_char(min(%s), 'YYYY-MM-DD HH24:MI \"UTC\"')";
-    Function<String, String> described = connection -> discretion.plain(connection + " (" + location(project, connection) + ")");
+    Function<String, String> described =
+        connection -> discretion.plain(connection + " (" + location(project, connection) + ")");
     return new ReportScope(
         sources.stream().map(described).toList(),
-        restored.stream().map(spec -> requireNonNull(spec.destination())).filter(project.connections()::containsKey).distinct().map(described).toList(),
-        sql.text("select " + minute.formatted("read_at") + " from layover.source_read join layover.staged_table t on t.id = table_id where name = any (?::text[])", read).orElse(null),
-        sql.text("select " + minute.formatted("made_at") + " from layover.staged_table t left join layover.source_check on t.id = table_id where name = any (?::text[]) having count(made_at) = count(*)", read).orElse(null),
-        new Report.Some<>(unread.stream().limit(MOST_TABLES).toList(), Math.max(0, unread.size() - MOST_TABLES)),
-        sql.texts("select name from layover.staged_table where name <> all (?::text[]) and rows_read > 0 order by id", names),
+        restored.stream()
+            .map(spec -> requireNonNull(spec.destination()))
+            .filter(project.connections()::containsKey)
+            .distinct()
+            .map(described)
+            .toList(),
+        sql.text(
+                "select "
+                    + minute.formatted("read_at")
+                    + " from layover.source_read join layover.staged_table t on t.id = table_id where name = any (?::text[])",
+                read)
+            .orElse(null),
+        sql.text(
+                "select "
+                    + minute.formatted("made_at")
+                    + " from layover.staged_table t left join layover.source_check on t.id = table_id where name = any (?::text[]) having count(made_at) = count(*)",
+                read)
+            .orElse(null),
+        new Report.Some<>(
+            unread.stream().limit(MOST_TABLES).toList(), Math.max(0, unread.size() - MOST_TABLES)),
+        sql.texts(
+            "select name from layover.staged_table where name <> all (?::text[]) and rows_read > 0 order by id",
+            names),
         leftBehind);
   }
 

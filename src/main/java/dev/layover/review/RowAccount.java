@@ -1,34 +1,49 @@
 package dev.layover.review;
 
-import java.util.List;
-import java.util.TreeMap;
-import java.util.function.UnaryOperator;
-import dev.layover.text.Template;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import dev.layover.project.TableSpec;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import dev.layover.postgres.Sql;
-import dev.layover.staging.StagedTable;
-import dev.layover.staging.Dispositions;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.postgres.Sql;
+import dev.layover.project.TableSpec;
+import dev.layover.staging.Dispositions;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Template;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
- * One table's rows or files, from the source to the destination: source = left out + merged + changed + open + arrived + left over.
+ * One table's rows or files, from the source to the destination: source = left out + merged +
+ * changed + open + arrived + left over.
  *
- *  @param source the rows that the source had at the last backup, as far as they were counted
+ * @param source the rows that the source had at the last backup, as far as they were counted
  * @param changed what staging took away; negative where it added rows
  * @param open the rows that are still to be sent or in trouble, by state
  * @param arrived those whose records are in the destination, by state
- * @param surplus records in the destination whose rows the source no longer has, which are no part of the equation
+ * @param surplus records in the destination whose rows the source no longer has, which are no part
+ *     of the equation
  * @param selection the filter or query that it was read by, if any
  * @param isCounted false if nobody knows how many rows that selection left out
  */
-public record RowAccount(String name, String destination, boolean isOfFiles, long source, Report.Some<Reason> reasons, long leftOut, long merged, long changed,
-    Map<String, Long> open, Map<String, Long> arrived, long surplus, @Nullable String selection, boolean isCounted) {
+public record RowAccount(
+    String name,
+    String destination,
+    boolean isOfFiles,
+    long source,
+    Report.Some<Reason> reasons,
+    long leftOut,
+    long merged,
+    long changed,
+    Map<String, Long> open,
+    Map<String, Long> arrived,
+    long surplus,
+    @Nullable String selection,
+    boolean isCounted) {
   private static final int MOST_REASONS = 20;
 
   private static final String COUNTS =
@@ -42,34 +57,99 @@ public record RowAccount(String name, String destination, boolean isOfFiles, lon
   /** The rows that were left out for one reason. */
   public record Reason(String state, String reason, long rows) {}
 
-  private record Count(String disposition, boolean inSource, String state, @Nullable String reason, long rows, long example, long reasons) {}
+  private record Count(
+      String disposition,
+      boolean inSource,
+      String state,
+      @Nullable String reason,
+      long rows,
+      long example,
+      long reasons) {}
 
   private record Read(@Nullable String selection, @Nullable Long unselected, boolean isLimited) {}
 
   static RowAccount of(Sql sql, StagedTable table, TableSpec spec, Discretion discretion) {
-    List<Count> counts = sql.list(Template.fill(COUNTS, Map.of("most", MOST_REASONS, "dispositions", Dispositions.of(sql, table))),
-        row -> new Count(row.getString(1), row.getBoolean(2), requireNonNullElse(row.getString(3), ""), row.getString(4), row.getLong(5), row.getLong(6), row.getLong(7)));
-    Read read = sql.list("select selection, unselected, is_limited from layover.source_read where table_id = ?", row -> new Read(row.getString(1), row.getObject(2, Long.class), row.getBoolean(3)), table.id())
-        .stream().findFirst().orElse(new Read(null, null, false));
+    List<Count> counts =
+        sql.list(
+            Template.fill(
+                COUNTS, Map.of("most", MOST_REASONS, "dispositions", Dispositions.of(sql, table))),
+            row ->
+                new Count(
+                    row.getString(1),
+                    row.getBoolean(2),
+                    requireNonNullElse(row.getString(3), ""),
+                    row.getString(4),
+                    row.getLong(5),
+                    row.getLong(6),
+                    row.getLong(7)));
+    Read read =
+        sql
+            .list(
+                "select selection, unselected, is_limited from layover.source_read where table_id = ?",
+                row -> new Read(row.getString(1), row.getObject(2, Long.class), row.getBoolean(3)),
+                table.id())
+            .stream()
+            .findFirst()
+            .orElse(new Read(null, null, false));
     long unselected = requireNonNullElse(read.unselected(), 0L);
-    long unclaimed = sql.number("select count(*) from layover.unclaimed_file where table_id = ?", table.id());
-    List<Count> leftOut = counts.stream().filter(count -> count.disposition().equals(Dispositions.LEFT_OUT)).toList();
+    long unclaimed =
+        sql.number("select count(*) from layover.unclaimed_file where table_id = ?", table.id());
+    List<Count> leftOut =
+        counts.stream().filter(count -> count.disposition().equals(Dispositions.LEFT_OUT)).toList();
     discretion.learn(leftOut.stream().flatMap(count -> Stream.ofNullable(count.reason())));
     Map<List<String>, Long> reasons = new LinkedHashMap<>();
-    leftOut.stream().filter(count -> count.reason() != null).forEach(count -> reasons.merge(List.of(count.state(), discretion.about(table, count.example(), requireNonNull(count.reason()))), count.rows(), Long::sum));
-    reasons.put(List.of("not read", read.isLimited() ? "beyond the table's limit, or outside its filter" : "outside the table's filter"), unselected);
+    leftOut.stream()
+        .filter(count -> count.reason() != null)
+        .forEach(
+            count ->
+                reasons.merge(
+                    List.of(
+                        count.state(),
+                        discretion.about(table, count.example(), requireNonNull(count.reason()))),
+                    count.rows(),
+                    Long::sum));
+    reasons.put(
+        List.of(
+            "not read",
+            read.isLimited()
+                ? "beyond the table's limit, or outside its filter"
+                : "outside the table's filter"),
+        unselected);
     reasons.put(List.of("unclaimed", "in a folder or under a name that no record has"), unclaimed);
-    return new RowAccount(table.name(), spec.to(), spec.isOfFiles(),
-        sql.number("select count(*) from " + table.original() + " where row_gone is null") + unselected + unclaimed,
-        new Report.Some<>(reasons.entrySet().stream().filter(each -> each.getValue() > 0).map(each -> new Reason(each.getKey().get(0), each.getKey().get(1), each.getValue())).toList(),
-            leftOut.stream().filter(count -> count.reason() == null).mapToLong(Count::reasons).sum()),
+    return new RowAccount(
+        table.name(),
+        spec.to(),
+        spec.isOfFiles(),
+        sql.number("select count(*) from " + table.original() + " where row_gone is null")
+            + unselected
+            + unclaimed,
+        new Report.Some<>(
+            reasons.entrySet().stream()
+                .filter(each -> each.getValue() > 0)
+                .map(
+                    each -> new Reason(each.getKey().get(0), each.getKey().get(1), each.getValue()))
+                .toList(),
+            leftOut.stream()
+                .filter(count -> count.reason() == null)
+                .mapToLong(Count::reasons)
+                .sum()),
         sum(leftOut.stream()) + unselected + unclaimed,
         sum(those(counts, Dispositions.MERGED)),
-        -sum(counts.stream().filter(count -> !count.inSource() && !count.disposition().equals(Dispositions.SURPLUS))),
-        byState(those(counts, Dispositions.OPEN), state -> state.equals("merged") ? "merged into a row that is gone" : state),
-        byState(those(counts, Dispositions.ARRIVED), state -> state.matches("excluded|merged") ? state + ", but still there" : state),
+        -sum(
+            counts.stream()
+                .filter(
+                    count ->
+                        !count.inSource() && !count.disposition().equals(Dispositions.SURPLUS))),
+        byState(
+            those(counts, Dispositions.OPEN),
+            state -> state.equals("merged") ? "merged into a row that is gone" : state),
+        byState(
+            those(counts, Dispositions.ARRIVED),
+            state -> state.matches("excluded|merged") ? state + ", but still there" : state),
         sum(those(counts, Dispositions.SURPLUS)),
-        read.selection() == null ? null : requireNonNullElse(discretion.message(read.selection()), Discretion.MASK),
+        read.selection() == null
+            ? null
+            : requireNonNullElse(discretion.message(read.selection()), Discretion.MASK),
         read.unselected() != null || (read.selection() == null && !read.isLimited()));
   }
 
@@ -95,6 +175,8 @@ public record RowAccount(String name, String destination, boolean isOfFiles, lon
   }
 
   private static Map<String, Long> byState(Stream<Count> counts, UnaryOperator<String> word) {
-    return counts.collect(Collectors.groupingBy(count -> word.apply(count.state()), TreeMap::new, Collectors.summingLong(Count::rows)));
+    return counts.collect(
+        Collectors.groupingBy(
+            count -> word.apply(count.state()), TreeMap::new, Collectors.summingLong(Count::rows)));
   }
 }

@@ -1,11 +1,11 @@
 package dev.layover.review;
 
-import java.util.List;
-import java.util.Map;
 import dev.layover.staging.State;
 import dev.layover.text.Words;
-import java.util.TreeMap;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * What a report says first.
@@ -38,16 +38,32 @@ public record Verdict(Grade grade, List<String> reasons) {
    * @param unverified the tables that have records and no verification that still holds
    * @param sampled those whose verification was of a sample
    */
-  static Verdict of(List<RowAccount> accounts, List<String> unfinished, List<String> unverified, List<String> sampled) {
+  static Verdict of(
+      List<RowAccount> accounts,
+      List<String> unfinished,
+      List<String> unverified,
+      List<String> sampled) {
     List<String> reasons = new ArrayList<>();
     if (accounts.isEmpty()) {
       reasons.add("No staged table has a destination.");
     }
     Map<String, Long> open = new TreeMap<>();
-    accounts.forEach(account -> account.open().forEach((state, rows) -> open.merge(state, rows, Long::sum)));
-    open.forEach((state, rows) -> reasons.add(Words.count(rows, "row") + " " + (state.equals(State.CONFLICT.word()) ? "in conflict" : state) + "."));
+    accounts.forEach(
+        account -> account.open().forEach((state, rows) -> open.merge(state, rows, Long::sum)));
+    open.forEach(
+        (state, rows) ->
+            reasons.add(
+                Words.count(rows, "row")
+                    + " "
+                    + (state.equals(State.CONFLICT.word()) ? "in conflict" : state)
+                    + "."));
     reasons.addAll(unfinished);
-    Grade grade = !reasons.isEmpty() ? Grade.OPEN : !unverified.isEmpty() ? Grade.UNVERIFIED : !sampled.isEmpty() ? Grade.SAMPLED : Grade.VERIFIED;
+    Grade grade =
+        !reasons.isEmpty()
+            ? Grade.OPEN
+            : !unverified.isEmpty()
+                ? Grade.UNVERIFIED
+                : !sampled.isEmpty() ? Grade.SAMPLED : Grade.VERIFIED;
     if (!unverified.isEmpty()) {
       reasons.add("Not read back since the last write or change: " + Words.list(unverified) + ".");
     }

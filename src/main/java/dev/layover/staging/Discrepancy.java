@@ -4,15 +4,23 @@ import dev.layover.text.Digest;
 import java.util.List;
 
 /**
- * Something that keeps a migration from being signed off, or a write from being made, until it is put right or a person accepts it.
+ * Something that keeps a migration from being signed off, or a write from being made, until it is
+ * put right or a person accepts it.
  *
  * @param summary one sentence for the client
  * @param remedy how to put it right
  * @param fingerprint changes when other rows or values are concerned, which ends an acceptance
  * @param examples the keys or paths of the first that are concerned
  */
-public record Discrepancy(String kind, String table, String summary, String remedy, String fingerprint, List<String> examples) {
-  public static Discrepancy of(String kind, String table, String summary, String remedy, Object evidence) {
+public record Discrepancy(
+    String kind,
+    String table,
+    String summary,
+    String remedy,
+    String fingerprint,
+    List<String> examples) {
+  public static Discrepancy of(
+      String kind, String table, String summary, String remedy, Object evidence) {
     return new Discrepancy(kind, table, summary, remedy, Digest.of(evidence.toString()), List.of());
   }
 

@@ -1,10 +1,13 @@
 package dev.layover.staging;
 
-import java.util.Map;
 import dev.layover.postgres.Sql;
 import dev.layover.text.Template;
+import java.util.Map;
 
-/** The query that says what has become of every row that the source has or that staging holds. The accounts of rows and of totals both rest on it. */
+/**
+ * The query that says what has become of every row that the source has or that staging holds. The
+ * accounts of rows and of totals both rest on it.
+ */
 public final class Dispositions {
   /** Its record is in the destination. */
   public static final String ARRIVED = "arrived";
@@ -47,7 +50,10 @@ public final class Dispositions {
            when state in ('created', 'matched') then 'arrived'
            else 'open' end""";
 
-  /** For each duplicate, what the row that stands for it makes of it; null where that row will never be sent for want of a source. */
+  /**
+   * For each duplicate, what the row that stands for it makes of it; null where that row will never
+   * be sent for want of a source.
+   */
   private static final String MERGES =
       """
       left join (select c.row_id, case when t.result_id <> '' then 'merged' when t.state in ('excluded', 'skipped') then 'left out'
@@ -57,23 +63,51 @@ public final class Dispositions {
   private Dispositions() {}
 
   /**
-   * A relation of {@code row_id}; {@code in_source}; {@code disposition}, one of the constants here, or null for a row that is nowhere any more; {@code state}; {@code reason}, for a row that is left out; {@code has_record}; and {@code is_ours}, if Layover created that record.
+   * A relation of {@code row_id}; {@code in_source}; {@code disposition}, one of the constants
+   * here, or null for a row that is nowhere any more; {@code state}; {@code reason}, for a row that
+   * is left out; {@code has_record}; and {@code is_ours}, if Layover created that record.
    */
   public static String of(Sql sql, StagedTable table) {
-    boolean anyDeleted = sql.exists("select from layover.deleted_row where table_id = ?", table.id());
-    boolean anyMerged = sql.exists("select from " + table.stage() + " where row_merged_into is not null");
-    return Template.fill(QUERY, Map.of("state", State.OF_ROW, "stage", table.stage(), "original", table.original(), "disposition", DISPOSITION,
-        "deleted", anyDeleted ? "union all select row_id, 'excluded', 'deleted in staging', null, null, result_id, result_action, true from " + table.deleted() + " d" : "",
-        "survivor", anyMerged ? "case when s.state = 'merged' then m.survivor end" : "null::text",
-        "merges", anyMerged ? Template.fill(MERGES, Map.of("survivors", survivors(table))) : ""));
+    boolean anyDeleted =
+        sql.exists("select from layover.deleted_row where table_id = ?", table.id());
+    boolean anyMerged =
+        sql.exists("select from " + table.stage() + " where row_merged_into is not null");
+    return Template.fill(
+        QUERY,
+        Map.of(
+            "state",
+            State.OF_ROW,
+            "stage",
+            table.stage(),
+            "original",
+            table.original(),
+            "disposition",
+            DISPOSITION,
+            "deleted",
+            anyDeleted
+                ? "union all select row_id, 'excluded', 'deleted in staging', null, null, result_id, result_action, true from "
+                    + table.deleted()
+                    + " d"
+                : "",
+            "survivor",
+            anyMerged ? "case when s.state = 'merged' then m.survivor end" : "null::text",
+            "merges",
+            anyMerged ? Template.fill(MERGES, Map.of("survivors", survivors(table))) : ""));
   }
 
-  /** The condition that a row of the staged table is one that a duplicate, which the source still has, is merged into. */
+  /**
+   * The condition that a row of the staged table is one that a duplicate, which the source still
+   * has, is merged into.
+   */
   public static String standsForLiveRow(StagedTable table) {
-    return "row_id in (select survivor from " + survivors(table) + " c join " + table.stage() + " m using (row_id) where m.row_gone is null and coalesce(m.row_exclusion, '') = '')";
+    return "row_id in (select survivor from "
+        + survivors(table)
+        + " c join "
+        + table.stage()
+        + " m using (row_id) where m.row_gone is null and coalesce(m.row_exclusion, '') = '')";
   }
 
-/**
+  /**
    * A relation of {@code (row_id, survivor)}. It starts from the survivors, so a loop is simply not
    * in it.
    */
@@ -88,4 +122,5 @@ public final class Dispositions {
            union all select m.row_id, c.survivor from merged m join chain c on m.row_merged_into = c.row_id)
          select * from chain)""",
         Map.of("stage", table.stage(), "deleted", table.deleted()));
-  }}
+  }
+}

@@ -51,7 +51,9 @@ interface MatchContract extends OnEngine {
 
     project.run("restore", "--threads", "8").expect(1);
 
-    assertThat(states(project)).isEqualTo("matched MATCH_AMBIGUOUS created created MATCH_SHARED"); assertThat( destination.rows(
+    assertThat(states(project)).isEqualTo("matched MATCH_AMBIGUOUS created created MATCH_SHARED");
+    assertThat(
+            destination.rows(
                 "select email, name, phone from people where id = 1 or id > 4 order by id"))
         .containsExactly("ÉVA@x|ours|1", "|no key|∅", "new@x|first|4");
     assertThat(project.run("tweak").out()).contains("nothing to send");

@@ -1,21 +1,28 @@
 package dev.layover.restore;
 
-import dev.layover.testing.SmallMigration;
-import dev.layover.testing.Ran;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.layover.testing.Ran;
+import dev.layover.testing.SmallMigration;
+import org.junit.jupiter.api.Test;
 
 /** Two copies of one project, and other ways for a row to arrive twice. */
 class DuplicateSearchTest {
-  private static final String SCHEMA = "create table c (id integer primary key, name text); create table t (id integer primary key, c_id int references c, amount int);";
-  private static final String ROWS = "insert into c values (5, 'Ann'), (6, 'Bob'); insert into t values (1, 5, 100), (2, 6, 20)";
+  private static final String SCHEMA =
+      "create table c (id integer primary key, name text); create table t (id integer primary key, c_id int references c, amount int);";
+  private static final String ROWS =
+      "insert into c values (5, 'Ann'), (6, 'Bob'); insert into t values (1, 5, 100), (2, 6, 20)";
 
   @Test
   void theSecondCopyIsRefusedUntilSomeoneAcceptsIt() {
     SmallMigration first = SmallMigration.of(SCHEMA + ROWS, SCHEMA, "{c: {}, t: {}}").restored();
-    SmallMigration second = SmallMigration.of(first.source(), first.destination(), "{c: {}, t: {}}");
+    SmallMigration second =
+        SmallMigration.of(first.source(), first.destination(), "{c: {}, t: {}}");
 
-    second.project().run("restore").refused("did not create", "match:", "layover accept duplicates:c");
+    second
+        .project()
+        .run("restore")
+        .refused("did not create", "match:", "layover accept duplicates:c");
     second.project().run("delta").refused("did not create");
     assertThat(first.destination().number("select count(*) from c")).isEqualTo(2);
 
@@ -30,7 +37,11 @@ class DuplicateSearchTest {
     String tables = "{c: {match: {by: name}}, t: {}}";
     SmallMigration first = SmallMigration.of(SCHEMA + ROWS, SCHEMA, tables).restored();
 
-    Ran second = SmallMigration.of(first.source(), first.destination(), tables).project().run("restore").expect(3);
+    Ran second =
+        SmallMigration.of(first.source(), first.destination(), tables)
+            .project()
+            .run("restore")
+            .expect(3);
 
     assertThat(second.err()).contains("duplicates:t");
     assertThat(first.destination().number("select count(*) from t")).isEqualTo(2);
@@ -38,7 +49,12 @@ class DuplicateSearchTest {
 
   @Test
   void aLiveDestinationWithOtherRecordsIsNoObstacle() {
-    SmallMigration.of(SCHEMA + ROWS, SCHEMA + "insert into c values (1, 'Cy'); insert into t values (1, 1, 100), (2, 1, 20)", "{c: {}, t: {totals: [{sum: amount}]}}").restored().assertVerified();
+    SmallMigration.of(
+            SCHEMA + ROWS,
+            SCHEMA + "insert into c values (1, 'Cy'); insert into t values (1, 1, 100), (2, 1, 20)",
+            "{c: {}, t: {totals: [{sum: amount}]}}")
+        .restored()
+        .assertVerified();
   }
 
   @Test
@@ -47,22 +63,32 @@ class DuplicateSearchTest {
     job.edit("update t set result_id = null where id = 2");
     job.project().ok("delta");
 
-    assertThat(job.verdict()).startsWith("Not complete").contains("still has 1 record that this project created");
+    assertThat(job.verdict())
+        .startsWith("Not complete")
+        .contains("still has 1 record that this project created");
     job.destination().run("delete from t where id = 2");
     job.assertVerified();
   }
 
   @Test
   void aRowStaysInDoubtWhenItsResendIsRefusedAndIsReportedWhenItIsNot() {
-    SmallMigration job = SmallMigration.of("create table a (id integer primary key, a_id int references a); insert into a values (1, 2), (2, 1)", "create table a (id integer primary key, a_id int references a)", "{a: {}}");
+    SmallMigration job =
+        SmallMigration.of(
+            "create table a (id integer primary key, a_id int references a); insert into a values (1, 2), (2, 1)",
+            "create table a (id integer primary key, a_id int references a)",
+            "{a: {}}");
     job.edit("update a set status_referencecode = 'IN_DOUBT'");
 
     job.project().ok("retry", "--resend", "--dry-run");
-    job.project().write("playbook/1.sql", "update a set id = id").run("retry", "--resend").refused("playbook");
+    job.project()
+        .write("playbook/1.sql", "update a set id = id")
+        .run("retry", "--resend")
+        .refused("playbook");
 
-assertThat(job.project().staging().rows("select layover.state(a) from a")).containsOnly("in doubt");
-job.project().ok("playbook");
-job.project().ok("retry", "--resend");
+    assertThat(job.project().staging().rows("select layover.state(a) from a"))
+        .containsOnly("in doubt");
+    job.project().ok("playbook");
+    job.project().ok("retry", "--resend");
     assertThat(job.verdict()).contains("perhaps in the destination twice: 2 rows");
   }
 }

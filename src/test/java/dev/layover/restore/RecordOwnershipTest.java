@@ -1,22 +1,29 @@
 package dev.layover.restore;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.layover.testing.Database;
+import dev.layover.testing.SmallMigration;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.Test;
-import dev.layover.testing.SmallMigration;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A key is not an identity, and a record that Layover did not create is not its own. */
 class RecordOwnershipTest {
-  private static final String PEOPLE = "create table c (id integer primary key, email text, name text, phone text);";
-  private static final String PAY = "create table pay (id integer primary key, who text, state text); create table note (id integer primary key, pay_id int references pay, line text);";
+  private static final String PEOPLE =
+      "create table c (id integer primary key, email text, name text, phone text);";
+  private static final String PAY =
+      "create table pay (id integer primary key, who text, state text); create table note (id integer primary key, pay_id int references pay, line text);";
 
   @ParameterizedTest
   @ValueSource(strings = {"link", "update"})
   void twoPeopleWithOneEmailDoNotBecomeOneRecord(String then) {
-    SmallMigration job = SmallMigration.of(PEOPLE + "insert into c values (1, 'home@x', 'Ann', '1'), (2, 'home@x', 'Bob', '2')", PEOPLE, "{c: {match: {by: email, then: " + then + "}}}");
+    SmallMigration job =
+        SmallMigration.of(
+            PEOPLE + "insert into c values (1, 'home@x', 'Ann', '1'), (2, 'home@x', 'Bob', '2')",
+            PEOPLE,
+            "{c: {match: {by: email, then: " + then + "}}}");
 
     job.project().run("restore").expect(1);
     job.source().run("update c set phone = '999' where id = 2");
@@ -26,13 +33,19 @@ class RecordOwnershipTest {
     assertThat(job.project().ok("errors").out()).contains("MATCH_SHARED", "name, phone");
     assertThat(job.verdict()).startsWith("Not complete");
     job.project().edit("by: email", "by: [email, name]").ok("retry");
-    assertThat(job.destination().rows("select name, phone from c")).containsExactly("Ann|1", "Bob|999");
+    assertThat(job.destination().rows("select name, phone from c"))
+        .containsExactly("Ann|1", "Bob|999");
     job.assertVerified();
   }
 
   @Test
   void rowsThatAreAlikeShareARecordUntilOneChanges() {
-    SmallMigration job = SmallMigration.of(PEOPLE + "insert into c values (1, 'a@x', 'Ann', '1'), (2, 'a@x', 'Ann', '1')", PEOPLE, "{c: {match: {by: email, then: update}}}").restored();
+    SmallMigration job =
+        SmallMigration.of(
+                PEOPLE + "insert into c values (1, 'a@x', 'Ann', '1'), (2, 'a@x', 'Ann', '1')",
+                PEOPLE,
+                "{c: {match: {by: email, then: update}}}")
+            .restored();
     job.assertVerified();
 
     job.source().run("update c set phone = '999' where id = 2");
@@ -45,7 +58,11 @@ class RecordOwnershipTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aLinkedRecordFollowsEditsByHandAndNeitherTheSourceNorThePlaybook(boolean byHand) {
-    SmallMigration job = SmallMigration.of(PEOPLE + "insert into c values (1, 'a@x', 'LEE, A', '1')", PEOPLE + "insert into c values (7, 'a@x', 'Ann Lee', '2')", byHand ? "{c: {}}" : "{c: {match: {by: email}}}");
+    SmallMigration job =
+        SmallMigration.of(
+            PEOPLE + "insert into c values (1, 'a@x', 'LEE, A', '1')",
+            PEOPLE + "insert into c values (7, 'a@x', 'Ann Lee', '2')",
+            byHand ? "{c: {}}" : "{c: {match: {by: email}}}");
     if (byHand) {
       job.edit("update c set result_id = '7'");
     }
@@ -68,7 +85,12 @@ class RecordOwnershipTest {
 
   @Test
   void aRecordThatIsUpdatedOnMatchFollowsTheSourceAndIsVerified() {
-    SmallMigration job = SmallMigration.of(PEOPLE + "insert into c values (1, 'a@x', 'Ann', null)", PEOPLE + "insert into c values (7, 'a@x', 'theirs', '2')", "{c: {match: {by: email, then: update}}}").restored();
+    SmallMigration job =
+        SmallMigration.of(
+                PEOPLE + "insert into c values (1, 'a@x', 'Ann', null)",
+                PEOPLE + "insert into c values (7, 'a@x', 'theirs', '2')",
+                "{c: {match: {by: email, then: update}}}")
+            .restored();
     job.source().run("update c set name = 'Anne'");
     job.project().ok("delta");
 
@@ -81,39 +103,66 @@ class RecordOwnershipTest {
   @ParameterizedTest
   @ValueSource(strings = {"open", "paid"})
   void aStrangerUnderAReusedKeyIsNeitherWrittenNorGivenChildren(String anns) {
-    SmallMigration job = SmallMigration.of(PAY + "insert into pay values (1, 'Ann', '" + anns + "'), (2, 'Bob', 'open')", PAY, "{pay: {}, note: {}}").restored();
-    job.destination().run("delete from pay where who = 'Bob'; insert into pay (who, state) values ('Stranger', 'open')");
-    // A record that is made after the stranger's does not show that the key was never given out again.
-    job.source().run("insert into pay values (3, 'Cy', 'new'); insert into note values (1, 2, 'for Bob')");
+    SmallMigration job =
+        SmallMigration.of(
+                PAY + "insert into pay values (1, 'Ann', '" + anns + "'), (2, 'Bob', 'open')",
+                PAY,
+                "{pay: {}, note: {}}")
+            .restored();
+    job.destination()
+        .run(
+            "delete from pay where who = 'Bob'; insert into pay (who, state) values ('Stranger', 'open')");
+    // A record that is made after the stranger's does not show that the key was never given out
+    // again.
+    job.source()
+        .run("insert into pay values (3, 'Cy', 'new'); insert into note values (1, 2, 'for Bob')");
     job.project().run("delta").expect(1);
 
     job.edit("update pay set state = 'void' where who = 'Bob'");
     job.project().run("tweak").expect(1);
 
-    assertThat(job.destination().one("select * from pay where id = 2")).isEqualTo("2|Stranger|open");
+    assertThat(job.destination().one("select * from pay where id = 2"))
+        .isEqualTo("2|Stranger|open");
     assertThat(job.destination().rows("select * from note")).isEmpty();
-    assertThat(job.project().staging().one("select layover.state(pay) from pay where id = 2")).isEqualTo("conflict");
+    assertThat(job.project().staging().one("select layover.state(pay) from pay where id = 2"))
+        .isEqualTo("conflict");
     job.edit("update pay set result_id = null where who = 'Bob'");
     job.project().ok("delta");
-    assertThat(job.destination().rows("select who, state, line from note join pay on pay.id = pay_id")).containsExactly("Bob|void|for Bob");
+    assertThat(
+            job.destination().rows("select who, state, line from note join pay on pay.id = pay_id"))
+        .containsExactly("Bob|void|for Bob");
     job.assertVerified();
   }
 
   @Test
   void aRenamedRecordBelowOneThatIsStillThereIsTheSame() {
-    SmallMigration job = SmallMigration.of(PAY + "insert into pay values (1, 'Ann', 'open'), (2, 'Bob', 'open')", PAY, "{pay: {}}").restored();
+    SmallMigration job =
+        SmallMigration.of(
+                PAY + "insert into pay values (1, 'Ann', 'open'), (2, 'Bob', 'open')",
+                PAY,
+                "{pay: {}}")
+            .restored();
     job.destination().run("update pay set who = 'Anne' where id = 1");
 
     job.edit("update pay set state = 'paid'");
     job.project().ok("tweak");
 
-    assertThat(job.destination().rows("select who, state from pay")).containsExactly("Anne|paid", "Bob|paid");
+    assertThat(job.destination().rows("select who, state from pay"))
+        .containsExactly("Anne|paid", "Bob|paid");
   }
 
   @Test
   void aRecordWithNoneOfItsDistinctiveValuesIsAStrangersEvenWhereKeysComeFromASequence() {
-    SmallMigration job = SmallMigration.of(Database.sqlite(PEOPLE + "insert into c values (1, 'a@x', 'Ann', 'none'), (2, 'b@x', 'Bob', 'none')"), Database.postgres(PEOPLE.replace("integer", "serial")), "{c: {}}").restored();
-    job.destination().run("delete from c where id = 1; insert into c values (1, 's@x', 'Stranger', 'none')");
+    SmallMigration job =
+        SmallMigration.of(
+                Database.sqlite(
+                    PEOPLE
+                        + "insert into c values (1, 'a@x', 'Ann', 'none'), (2, 'b@x', 'Bob', 'none')"),
+                Database.postgres(PEOPLE.replace("integer", "serial")),
+                "{c: {}}")
+            .restored();
+    job.destination()
+        .run("delete from c where id = 1; insert into c values (1, 's@x', 'Stranger', 'none')");
 
     job.edit("update c set phone = '5' where id = 1");
     job.project().run("tweak").expect(1);
@@ -123,17 +172,28 @@ class RecordOwnershipTest {
 
   @Test
   void whatAHookSetOnInsertStaysWhenAnotherColumnIsEdited() {
-    SmallMigration job = SmallMigration.of(PAY + "insert into pay values (1, 'Ann', 'old'), (2, 'Bob', 'old'); insert into note values (1, 1, 'old')", PAY, "{pay: {script: h.py}, note: {script: h.py}}");
-    job.project().write("h.py", """
+    SmallMigration job =
+        SmallMigration.of(
+            PAY
+                + "insert into pay values (1, 'Ann', 'old'), (2, 'Bob', 'old'); insert into note values (1, 1, 'old')",
+            PAY,
+            "{pay: {script: h.py}, note: {script: h.py}}");
+    job.project()
+        .write(
+            "h.py",
+            """
         def on_row(row):
             if row.action == "insert":
                 row.target.update({"state": "migrated"} if "state" in row.target else {"pay_id": 2})
-        """).ok("restore");
+        """)
+        .ok("restore");
 
-    job.edit("update pay set who = 'Anne' where id = 1; update pay set state = 'typed' where id = 2; update note set line = 'new'");
+    job.edit(
+        "update pay set who = 'Anne' where id = 1; update pay set state = 'typed' where id = 2; update note set line = 'new'");
     job.project().ok("tweak");
 
-    assertThat(job.destination().rows("select who, state from pay")).containsExactly("Anne|migrated", "Bob|typed");
+    assertThat(job.destination().rows("select who, state from pay"))
+        .containsExactly("Anne|migrated", "Bob|typed");
     assertThat(job.destination().one("select pay_id, line from note")).isEqualTo("2|new");
     assertThat(job.project().ok("tweak").out()).contains("nothing to send");
     job.assertVerified();

@@ -10,7 +10,10 @@ public record SmallMigration(Database source, Database destination, TestProject 
   }
 
   public static SmallMigration of(Database source, Database destination, String tables) {
-    return new SmallMigration(source, destination, TestProject.of(source, destination, "tables: " + tables + "\n").backedUp());
+    return new SmallMigration(
+        source,
+        destination,
+        TestProject.of(source, destination, "tables: " + tables + "\n").backedUp());
   }
 
   public SmallMigration restored() {
@@ -34,6 +37,11 @@ public record SmallMigration(Database source, Database destination, TestProject 
 
   /** The last report as a reader sees it, with single spaces. */
   public String page() {
-    return project.read("report.html").replaceAll("(?s)<style.*?</style>", "").replaceAll("<[^>]*>", " ").replace("&#39;", "'").replaceAll("\\s+", " ");
+    return project
+        .read("report.html")
+        .replaceAll("(?s)<style.*?</style>", "")
+        .replaceAll("<[^>]*>", " ")
+        .replace("&#39;", "'")
+        .replaceAll("\\s+", " ");
   }
 }

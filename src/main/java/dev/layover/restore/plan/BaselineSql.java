@@ -104,7 +104,9 @@ final class BaselineSql {
         requireNonNullElse(values[3], ""),
         values[4],
         values[5],
-        disputes, values[7] == null ? List.of() : List.of(Json.read(values[7], String[].class)), Arrays.asList(values).subList(FIXED_COLUMNS, values.length));
+        disputes,
+        values[7] == null ? List.of() : List.of(Json.read(values[7], String[].class)),
+        Arrays.asList(values).subList(FIXED_COLUMNS, values.length));
   }
 
   /** A value as COPY prints it, which is not always as a cast to text does. */

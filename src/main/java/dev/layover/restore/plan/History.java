@@ -22,7 +22,8 @@ public record History(
     String code,
     @Nullable String mapping,
     @Nullable String sent,
-    List<Dispute> disputes, List<String> typed,
+    List<Dispute> disputes,
+    List<String> typed,
     List<@Nullable String> earlier) {
 
   /** A row of {@code layover.conflict}. */

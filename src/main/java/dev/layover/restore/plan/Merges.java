@@ -1,9 +1,8 @@
 package dev.layover.restore.plan;
 
-import dev.layover.staging.Dispositions;
-
 import dev.layover.postgres.Sql;
 import dev.layover.run.RefusedException;
+import dev.layover.staging.Dispositions;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Template;
 import java.util.List;
@@ -13,7 +12,9 @@ import java.util.Map;
 public final class Merges {
   private Merges() {}
 
-  public static String survivors(StagedTable table) { return Dispositions.survivors(table); }
+  public static String survivors(StagedTable table) {
+    return Dispositions.survivors(table);
+  }
 
   /** Refuses a table in which some duplicate leads to no row. */
   public static void check(Sql sql, StagedTable table) {
@@ -40,16 +41,17 @@ public final class Merges {
     }
   }
 
-
-/**
- * Where the source has lost a survivor that has no record, makes the first of its duplicates that is left the survivor instead. Returns how many it replaced.
- */
-public static long replaceGoneSurvivors(Sql sql, StagedTable table) {
-  if (!sql.exists("select from " + table.stage() + " where row_merged_into is not null")) {
-    return 0;
-  }
-  return sql.number(Template.fill(
-      """
+  /**
+   * Where the source has lost a survivor that has no record, makes the first of its duplicates that
+   * is left the survivor instead. Returns how many it replaced.
+   */
+  public static long replaceGoneSurvivors(Sql sql, StagedTable table) {
+    if (!sql.exists("select from " + table.stage() + " where row_merged_into is not null")) {
+      return 0;
+    }
+    return sql.number(
+        Template.fill(
+            """
       with heir as (
         select c.survivor, min(m.row_id) as row_id
         from {survivors} c join {stage} m using (row_id) join {stage} t on t.row_id = c.survivor
@@ -62,6 +64,7 @@ public static long replaceGoneSurvivors(Sql sql, StagedTable table) {
             'the source has lost row_id ' || h.survivor || ', so row_id ' || h.row_id || ' stands for its duplicates')
         from (select row_id as changing, row_id, survivor from heir union all select survivor, row_id, survivor from heir) h
         where s.row_id = h.changing)
-      select count(*) from heir""", Map.of("stage", table.stage(), "survivors", survivors(table))));
-}
+      select count(*) from heir""",
+            Map.of("stage", table.stage(), "survivors", survivors(table))));
+  }
 }

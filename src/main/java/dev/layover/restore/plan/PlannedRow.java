@@ -1,12 +1,9 @@
 package dev.layover.restore.plan;
 
-import dev.layover.connector.RejectedException;
-import java.util.BitSet;
-import java.util.Objects;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.connector.Codes;
+import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
 import dev.layover.mapping.Fit;
 import dev.layover.mapping.Mapping;
@@ -18,7 +15,9 @@ import dev.layover.staging.Entry;
 import dev.layover.staging.Verb;
 import dev.layover.text.Digest;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +33,8 @@ public final class PlannedRow implements Outgoing {
   private @Nullable Value[] given = NONE;
   private @Nullable Rejection verdict;
   private List<String> warnings = List.of();
-  private boolean computed; private final BitSet replaced = new BitSet(0);
+  private boolean computed;
+  private final BitSet replaced = new BitSet(0);
 
   PlannedRow(Plan plan, String text) {
     this.plan = plan;
@@ -143,18 +143,23 @@ public final class PlannedRow implements Outgoing {
     if (given.length == 0) {
       given = new Value[mapping().fields().size()];
     }
-    replaced.set(field, given[field] != null); given[field] = value;
+    replaced.set(field, given[field] != null);
+    given[field] = value;
   }
 
   /** Whether a script has given the field another value than its mapping does. */
-public boolean isScripted(int field) {
-  return mapping().fields().get(field).term().isLate() ? replaced.get(field) : !Objects.equals(value(field), line[Plan.FIRST_FIELD + field]);
-}
+  public boolean isScripted(int field) {
+    return mapping().fields().get(field).term().isLate()
+        ? replaced.get(field)
+        : !Objects.equals(value(field), line[Plan.FIRST_FIELD + field]);
+  }
 
-/** What a computed field's own mapping makes its value from, whatever else scripts see. */
-public @Nullable String ownInput(int field) { return plan.inputAt(field) < 0 ? null : line[plan.inputAt(field)]; }
+  /** What a computed field's own mapping makes its value from, whatever else scripts see. */
+  public @Nullable String ownInput(int field) {
+    return plan.inputAt(field) < 0 ? null : line[plan.inputAt(field)];
+  }
 
-public @Nullable Value given(int field) {
+  public @Nullable Value given(int field) {
     return given.length == 0 ? null : given[field];
   }
 

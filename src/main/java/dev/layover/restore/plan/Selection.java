@@ -1,10 +1,10 @@
 package dev.layover.restore.plan;
 
-import java.util.Collection;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.postgres.Sql;
 import dev.layover.staging.StagedTable;
+import java.util.Collection;
 
 /**
  * The rows of one table that a pass takes.
@@ -16,11 +16,14 @@ import dev.layover.staging.StagedTable;
 public record Selection(String condition, long rows, boolean oneGroup) {
 
   /** The rows with these ids. */
-public static Selection of(Collection<Long> rowIds) {
-  return new Selection(rowIds.stream().map(String::valueOf).collect(joining(",", "row_id = any ('{", "}')")), rowIds.size(), false);
-}
+  public static Selection of(Collection<Long> rowIds) {
+    return new Selection(
+        rowIds.stream().map(String::valueOf).collect(joining(",", "row_id = any ('{", "}')")),
+        rowIds.size(),
+        false);
+  }
 
-public static Selection of(Sql sql, StagedTable table, String condition) {
+  public static Selection of(Sql sql, StagedTable table, String condition) {
     return sql.list(
             "select count(*), min(batch_number) = max(batch_number) and min(batch_group) = max(batch_group) from "
                 + table.stage()

@@ -1,8 +1,5 @@
 package dev.layover.restore.plan;
 
-import java.util.HashMap;
-import java.util.Map;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -14,7 +11,9 @@ import dev.layover.mapping.Reference;
 import dev.layover.project.Value;
 import dev.layover.text.Words;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,8 @@ public final class Translation {
 
   private final @Nullable String[] values;
   private final @Nullable Rejection[] problems;
-  private final BitSet deferred = new BitSet(0); private final Map<Integer, @Nullable String> overridden = new HashMap<>(0);
+  private final BitSet deferred = new BitSet(0);
+  private final Map<Integer, @Nullable String> overridden = new HashMap<>(0);
 
   public Translation(PlannedRow row, IntFunction<Waiting> waiting) {
     Mapping mapping = row.mapping();
@@ -67,7 +67,8 @@ public final class Translation {
     for (int field = 0; field < values.length; field++) {
       Value given = row.given(field);
       if (given != null && mapping.isReference(field)) {
-        overridden.put(field, values[field]); values[field] = given.text();
+        overridden.put(field, values[field]);
+        values[field] = given.text();
         problems[field] = null;
         deferred.clear(field);
       }
@@ -80,9 +81,11 @@ public final class Translation {
   }
 
   /** What a reference would be if no script had given it another value. */
-public @Nullable String unscripted(int field) { return overridden.getOrDefault(field, values[field]); }
+  public @Nullable String unscripted(int field) {
+    return overridden.getOrDefault(field, values[field]);
+  }
 
-/** Why a field has no value to send, if it has none. */
+  /** Why a field has no value to send, if it has none. */
   public @Nullable Rejection problem(int field) {
     return problems[field];
   }

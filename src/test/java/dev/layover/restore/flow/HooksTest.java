@@ -19,7 +19,8 @@ class HooksTest {
     People people =
         People.of(
             "script: hooks.py\nmatch: {by: n, then: update}\nfields: {n: priority, a: {formula: 'field()'}, b: {formula: 'field()'}}");
-    people.edit("update people set priority = (array[1, 2, 3, 4])[id]"); people.destination().run("insert into people (full_name, n) values ('Bo', 2)");
+    people.edit("update people set priority = (array[1, 2, 3, 4])[id]");
+    people.destination().run("insert into people (full_name, n) values ('Bo', 2)");
     people
         .project()
         .write(
