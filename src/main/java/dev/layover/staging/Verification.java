@@ -119,10 +119,14 @@ public record Verification(
     public static Stamp of(Sql sql, Project project, StagedTable table) {
       TableSpec spec = project.table(table.name()).orElseThrow();
       // Any update gives a row another xmin. Altering a column does not, so the columns count too.
+      // Only totals rest on rows that have no record.
       String rows =
           sql.text(
                   "select concat(count(*), ' ', sum(xmin::text::bigint), (select array_agg((attnum, attname, atttypid) order by attnum) from pg_attribute where attrelid = ?::regclass)) from "
-                      + table.stage(),
+                      + table.stage()
+                      + (spec.proof().totals().isEmpty()
+                          ? " where result_id <> '' or row_merged_into is not null"
+                          : ""),
                   table.stage())
               .orElseThrow();
       String destination =
