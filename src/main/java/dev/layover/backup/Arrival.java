@@ -10,8 +10,8 @@ import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.TableMaker;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.ToLongBiFunction;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +22,12 @@ import org.jspecify.annotations.Nullable;
  */
 record Arrival(TableSpec spec, Shape shape, String relation, long rows) {
 
-  /** A query with any of these may leave out rows that the source still has. */
-  private static final Pattern FILTERED =
-      Pattern.compile("(?i)\\b(where|having|limit|top|fetch|except|intersect|tablesample)\\b");
+  /** Joins a table's intakes and gives them its model's columns, in the caller's transaction. */
+  static Arrival modelled(Sql sql, List<Intake> intakes, boolean lasting, Consumer<String> notes) {
+    return intakes.get(0).job.spec().model() == null
+        ? of(sql, intakes, lasting)
+        : Modelling.of(sql, intakes, lasting, notes);
+  }
 
   /** Joins a table's intakes, in the caller's transaction. */
   static Arrival of(Sql sql, List<Intake> intakes, boolean lasting) {
@@ -81,18 +84,6 @@ record Arrival(TableSpec spec, Shape shape, String relation, long rows) {
 
   private static Arrival whole(Sql sql, Intake intake) {
     return new Arrival(intake.job.spec(), intake.shape(sql), intake.relation(), intake.rows(sql));
-  }
-
-  /** Whether a row that was not read is gone from the source. */
-  boolean isComplete() {
-    return isComplete(spec);
-  }
-
-  static boolean isComplete(TableSpec spec) {
-    return !spec.supply().isPartial()
-        && spec.supply().sources().keySet().stream()
-            .map(source -> spec.at(source).query())
-            .noneMatch(query -> query != null && FILTERED.matcher(query).find());
   }
 
   /** The columns that say which row of a source is which; may be empty. */

@@ -1,6 +1,7 @@
 package dev.layover.backup;
 
 import static dev.layover.postgres.Quoting.literal;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Connectors;
@@ -8,15 +9,20 @@ import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
+import dev.layover.project.Value;
+import dev.layover.project.Variables;
 import dev.layover.run.Progress;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StopSignal;
 import dev.layover.staging.PlaybookState;
+import dev.layover.staging.SourceCheck;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Staging;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,8 +65,8 @@ public final class Backup {
   }
 
   /** Drops what interrupted backups have read of these tables. */
-  public void forget(List<TableSpec> tables) {
-    Intake.discard(staging.sql(), among(tables));
+  public void forget(List<ReadScope> tables) {
+    Intake.discard(staging.sql(), among(tables.stream().map(ReadScope::table).toList()));
   }
 
   /**
@@ -68,50 +74,36 @@ public final class Backup {
    *
    * @param then runs in the same transaction, and takes the backup with it if it throws
    */
-  public <T> T run(List<TableSpec> tables, Manner manner, Function<List<Changes>, T> then) {
+  public <T> T run(List<ReadScope> tables, Manner manner, Function<List<Changes>, T> then) {
     Sql sql = staging.sql();
     Playbook playbook =
         manner.withPlaybook() || PlaybookState.hasRun(sql) ? Playbook.read(project) : Playbook.NONE;
-    Map<String, StagedTable> staged = StagedTable.all(sql);
     boolean resumable = manner.resuming() && !manner.dryRun();
     String worthless = "fingerprint is null or not " + among(project.tables());
-    List<List<Intake>> intakes = new ArrayList<>();
+    Harvest harvest =
+        new Harvest(
+            project,
+            staging,
+            progress,
+            stop,
+            resumable ? Intake.Use.RESUMABLE : Intake.Use.FRESH,
+            manner.threads());
     try {
-      new Harvest(project, staging, progress, stop, resumable, manner.threads())
-          .read(connectors, tables, intakes);
+      List<TableRead> reads = harvest.read(connectors, tables);
       return sql.inTransaction(
           manner.dryRun(),
           () -> {
-            List<Arrival> arrivals = new ArrayList<>();
-            for (List<Intake> own : intakes) {
-              TableSpec spec = own.get(0).job.spec();
-              boolean lasting = !staged.containsKey(spec.name());
-              arrivals.add(
-                  spec.model() == null
-                      ? Arrival.of(sql, own, lasting)
-                      : Modelling.of(sql, own, lasting, progress::note));
-            }
-            project.tables().stream()
-                .filter(
-                    spec ->
-                        spec.model() != null
-                            && spec.model().isUnused()
-                            && !staged.containsKey(spec.name()))
-                .forEach(spec -> arrivals.add(Modelling.empty(sql, spec)));
-            List<Changes> changes =
-                new Merge(project, staging, progress, stop).run(arrivals, playbook);
-            intakes.forEach(
-                own ->
-                    sql.execute(
-                        "update layover.staged_table set source_addresses = ?::text[] where name = ?",
-                        own.stream().map(intake -> intake.job.address()).toList(),
-                        own.get(0).job.spec().name()));
+            List<Changes> changes = stage(reads, playbook);
+            harvest.record();
             forget(tables);
-            return then.apply(changes.subList(0, intakes.size()));
+            return then.apply(changes);
           });
     } catch (RefusedException e) {
       // The cure may be in the source, and may take days.
-      worthless += resumable && !intakes.isEmpty() ? " or " + among(tables) : "";
+      worthless +=
+          resumable && harvest.hasBegun()
+              ? " or " + among(tables.stream().map(ReadScope::table).toList())
+              : "";
       throw e;
     } finally {
       // The command's own connection may be what broke.
@@ -121,6 +113,58 @@ public final class Backup {
         LOG.warn("Intakes stay for the next backup to drop", e);
       }
     }
+  }
+
+  /**
+   * Reads the sources of those tables that are staged once more, and stores how each differs from
+   * its backup. It changes no row, needs no lock, and must not be called in a transaction.
+   *
+   * @param tables as the project gives them
+   * @param variables for their filters; {@code LAST_EXECUTION_TIMESTAMP} is taken to be empty
+   */
+  public List<SourceCheck> compare(List<TableSpec> tables, Variables variables, int threads) {
+    return new SourceComparison(
+            project,
+            staging,
+            scopes ->
+                new Harvest(project, staging, progress, stop, Intake.Use.CHECK, threads)
+                    .read(connectors, scopes))
+        .run(tables, variables.with(Variables.LAST, Value.NULL));
+  }
+
+  /** Settles rows that are held for a reused or respelt key, in the caller's transaction. */
+  public IdentityAnswers answers() {
+    return new IdentityAnswers(project, staging.sql(), new Merge(project, staging, progress, stop));
+  }
+
+  private List<Changes> stage(List<TableRead> reads, Playbook playbook) {
+    Sql sql = staging.sql();
+    Set<String> staged = StagedTable.all(sql).keySet();
+    List<Arrival> arrivals = new ArrayList<>();
+    Map<String, MissingRows> missing = new HashMap<>();
+    for (TableRead read : reads) {
+      Arrival arrival =
+          Arrival.modelled(sql, read.intakes(), !staged.contains(read.name()), progress::note);
+      arrivals.add(arrival);
+      missing.put(read.name(), new MissingRows(sql, read, arrival));
+    }
+    project.tables().stream()
+        .filter(
+            spec ->
+                spec.model() != null && spec.model().isUnused() && !staged.contains(spec.name()))
+        .forEach(spec -> arrivals.add(Modelling.empty(sql, spec)));
+    List<Changes> changes =
+        new Merge(project, staging, progress, stop)
+            .run(arrivals, playbook, (name, merge) -> merge.run(requireNonNull(missing.get(name))));
+    Map<String, StagedTable> tables = StagedTable.all(sql);
+    for (TableRead read : reads) {
+      requireNonNull(missing.get(read.name())).record(requireNonNull(tables.get(read.name())));
+      sql.execute(
+          "update layover.staged_table set source_addresses = ?::text[] where name = ?",
+          read.intakes().stream().map(intake -> intake.job.address()).toList(),
+          read.name());
+    }
+    return changes.subList(0, reads.size());
   }
 
   private static String among(List<TableSpec> tables) {

@@ -9,7 +9,6 @@ import dev.layover.connector.Fold;
 import dev.layover.connector.Kind;
 import dev.layover.postgres.Quoting;
 import dev.layover.postgres.Sql;
-import dev.layover.project.StagedNames;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Template;
@@ -22,8 +21,8 @@ import java.util.stream.Stream;
 
 /**
  * Pairs the rows just read with those of {@code original}, and leaves the pairs that differ in
- * {@code layover_diff}: {@code old_id} alone for a row that is gone, {@code new_id} alone for a new
- * one.
+ * {@code layover_diff}: {@code old_id} alone for a row that is missing, {@code new_id} alone for a
+ * new one.
  */
 final class Comparison {
 
@@ -47,9 +46,11 @@ final class Comparison {
   private final Shape read;
   private final Arrival arrival;
   private final Shape merged;
+  private final boolean listsMissing;
 
   /** Both sides have the columns that were read, with the types of the merged shape. */
-  Comparison(Sql sql, StagedTable table, Arrival arrival, Shape merged) {
+  Comparison(Sql sql, StagedTable table, Arrival arrival, Shape merged, boolean listsMissing) {
+    this.listsMissing = listsMissing;
     this.sql = sql;
     this.table = table;
     this.arrival = arrival;
@@ -68,7 +69,7 @@ final class Comparison {
             withinSource(key).stream()
                 .map(name -> comparable(alias, name))
                 .collect(joining(", ", "(", ")"));
-    String held = literal(uneditedHeldRows()) + "::bigint[]";
+    String held = HeldRows.unedited(sql, table, "name = ''");
     String known = "(select * from " + table.original() + " where not row_id = any (" + held + "))";
     String superseded =
         literal(
@@ -101,55 +102,9 @@ final class Comparison {
                 + table.id()
                 + ")");
     if (identifies) {
-      Stream.of(table.original(), table.stage(), table.layer(sql))
-          .forEach(
-              relation ->
-                  sql.execute("delete from " + relation + " where row_id = any (" + held + ")"));
-      sql.execute(
-          "delete from layover.conflict where table_id = "
-              + table.id()
-              + " and row_id = any ("
-              + held
-              + "); update layover.staged_table set rows_read = rows_read - cardinality("
-              + held
-              + ") where id = "
-              + table.id());
+      HeldRows.discard(sql, table, held);
     }
     return identifies;
-  }
-
-  /** As an array. A held row that someone has edited stays, and stays held. */
-  private String uneditedHeldRows() {
-    String rows =
-        "select s.row_id from (select * from "
-            + table.stage()
-            + " where row_id = any (array(select row_id from layover.conflict where side = 'held' and table_id = "
-            + table.id()
-            + "))) s join "
-            + table.layer(sql)
-            + " l using (row_id)";
-    String own =
-        literal(
-                "{"
-                    + String.join(
-                        ",",
-                        StagedNames.OWN_COLUMNS.stream()
-                            .filter(name -> !LayerMerge.SETTABLE.contains(name))
-                            .toList())
-                    + "}")
-            + "::text[]";
-    String defaults = "'{\"batch_number\": 0, \"batch_group\": 0}'::jsonb";
-    return sql.text(
-            "select array("
-                + rows
-                + " where jsonb_strip_nulls(to_jsonb(s.*) - "
-                + own
-                + ") = "
-                + defaults
-                + " || jsonb_strip_nulls(to_jsonb(l.*) - "
-                + own
-                + "))")
-        .orElseThrow();
   }
 
   /** Equal rows pair off in order, those that are not gone first. */
@@ -200,7 +155,7 @@ final class Comparison {
 
   private void compare(String incoming, String original, String same, String keyless) {
     String complete =
-        arrival.isComplete()
+        listsMissing
             ? read.sources().stream()
                 .map(Quoting::literal)
                 .collect(joining(", ", "o.row_source in (", ")"))

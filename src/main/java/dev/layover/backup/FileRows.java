@@ -21,15 +21,19 @@ import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.run.Ahead;
 import dev.layover.run.Audience;
-import dev.layover.text.Words;
+import dev.layover.text.Digest;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -37,7 +41,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings a table's attachments into the file store, and gives a row for each. */
 record FileRows(
-    Project project, Attachments files, ParentKeys parents, Audience audience, int threads) {
+    Project project,
+    Attachments files,
+    ParentKeys parents,
+    Audience audience,
+    Handling handling,
+    int threads) {
+
+  /**
+   * What becomes of the files.
+   *
+   * @param keeps false to hash every file afresh and leave the store alone
+   */
+  record Handling(boolean keeps, UnclaimedFiles unclaimed) {}
+
   private static final int MOST_TRIES = 4;
 
   /** Those that a source keeps with its records. */
@@ -62,25 +79,12 @@ record FileRows(
     LocalDocuments folder = folder();
     return extract(
         threads,
-        receiver -> {
-          Set<String> unclaimed = folder.names();
-          parents.eachPage(
-              page ->
-                  page.forEach(
-                      values -> {
-                        unclaimed.remove(values.get(0).replaceFirst("/.*", ""));
-                        folder.under(values.get(0), values.get(values.size() - 1), receiver);
-                      }));
-          if (!unclaimed.isEmpty()) {
-            audience
-                .notes()
-                .accept(
-                    files.table()
-                        + ": left out, as no record has their names: "
-                        + Words.list(unclaimed)
-                        + ".");
-          }
-        });
+        receiver ->
+            parents.eachPage(
+                page ->
+                    page.forEach(
+                        values ->
+                            folder.under(values.get(0), values.get(values.size() - 1), receiver))));
   }
 
   /**
@@ -125,18 +129,22 @@ record FileRows(
       throw files.refuse(
           "come from " + root + ", which is no folder. Correct their \"folder:\", or mount it.");
     }
-    return new LocalDocuments(root);
+    return handling.unclaimed().folder(files, root);
   }
 
   private Extract extract(int atOnce, Consumer<Consumer<Document>> documents) {
     FileStore store = project.fileStore();
-    store.tidy();
+    if (handling.keeps()) {
+      store.tidy();
+    }
     String type = Kind.ofStaged(parents.key().type()) == Kind.INTEGER ? "int8" : "text";
     return new Extract(
         FileTable.columns(ColumnType.of(type, type)),
         0,
         false,
-        files.from().toString(),
+        // Only a listing shows which files are claimed, so that of an interrupted backup is not
+        // kept.
+        files.from().containsKey("folder") ? UUID.randomUUID().toString() : files.from().toString(),
         (from, receiver) -> {
           AtomicLong unread = new AtomicLong();
           try (Ahead<byte[]> lines = new Ahead<>(atOnce, receiver)) {
@@ -173,7 +181,7 @@ record FileRows(
   }
 
   private FileStore.Kept keep(FileStore store, Document document) {
-    String version = document.version();
+    String version = handling.keeps() ? document.version() : null;
     Optional<FileStore.Kept> known = Optional.ofNullable(version).flatMap(store::known);
     if (known.isPresent()) {
       return known.get();
@@ -181,7 +189,10 @@ record FileRows(
     String problem = "";
     for (int tries = 0; tries < MOST_TRIES; tries++) {
       try (InputStream bytes = document.content().open()) {
-        FileStore.Kept kept = store.put(bytes, document.size(), audience.stop()::check);
+        FileStore.Kept kept =
+            handling.keeps()
+                ? store.put(bytes, document.size(), audience.stop()::check)
+                : hash(bytes);
         if ((document.size() < 0 || document.size() == kept.size())
             && (document.sha256() == null || document.sha256().equalsIgnoreCase(kept.sha256()))) {
           Optional.ofNullable(version).ifPresent(same -> store.remember(same, kept));
@@ -193,6 +204,13 @@ record FileRows(
       }
     }
     throw new RejectedException(new Rejection(Codes.FILE_MISSING, problem));
+  }
+
+  private FileStore.Kept hash(InputStream bytes) throws IOException {
+    audience.stop().check();
+    MessageDigest digest = Digest.start();
+    long size = bytes.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+    return new FileStore.Kept(HexFormat.of().formatHex(digest.digest()), size);
   }
 
   /** One such character would turn the whole column into bytes. */

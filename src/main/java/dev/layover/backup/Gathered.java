@@ -24,26 +24,21 @@ import org.jspecify.annotations.Nullable;
 /** What the earlier rounds of a backup have read, for the jobs that rest on it. */
 final class Gathered implements AutoCloseable {
   private final Staging staging;
-  private final List<TableSpec> tables;
+
   private final Map<String, StagedTable> staged;
-  private final List<List<Intake>> intakes;
+  private final Map<String, TableRead> reads;
   private final List<Intake> packed = new ArrayList<>();
   private @Nullable Sql scratch;
   private int lists;
 
-  Gathered(
-      Staging staging,
-      List<TableSpec> tables,
-      Map<String, StagedTable> staged,
-      List<List<Intake>> intakes) {
+  Gathered(Staging staging, Map<String, StagedTable> staged, Map<String, TableRead> reads) {
     this.staging = staging;
-    this.tables = tables;
     this.staged = staged;
-    this.intakes = intakes;
+    this.reads = reads;
   }
 
   void addPacked(List<Intake> more) {
-    packed.addAll(more);
+    packed.addAll(0, more);
   }
 
   Intake packed(TableSpec spec, String source) {
@@ -70,24 +65,22 @@ final class Gathered implements AutoCloseable {
   }
 
   /**
-   * The parents of a table: those that were just read and, unless those are all, the ones that are
-   * staged. So the children of a parent that a filter passes over are still kept up to date.
+   * The parents of a table: those that were just read and, unless those are all, the staged ones
+   * that this backup will not find gone. So the children of a parent that has not changed are still
+   * kept up to date.
    *
    * @param others further columns of the parent to give before its key
    * @param referred the column to take for its key; empty for the key itself
    */
   ParentKeys parents(
       TableSpec child, TableSpec named, String source, List<String> others, List<String> referred) {
-    TableSpec parent =
-        tables.stream().filter(spec -> spec.name().equals(named.name())).findFirst().orElse(named);
+    TableRead parentRead = reads.get(named.name());
+    TableSpec parent = parentRead == null ? named : parentRead.scope().table();
     StagedTable table = staged.get(parent.name());
+    List<Intake> own = parentRead == null ? List.of() : parentRead.intakes();
     Optional<Intake> read =
-        intakes.stream()
-            .filter(own -> own.get(0).job.spec().name().equals(parent.name()))
-            .flatMap(
-                own ->
-                    own.stream()
-                        .filter(intake -> own.size() == 1 || intake.job.source().equals(source)))
+        own.stream()
+            .filter(intake -> own.size() == 1 || intake.job.source().equals(source))
             .findFirst();
     if (scratch == null) {
       scratch = staging.connect();
@@ -147,14 +140,17 @@ final class Gathered implements AutoCloseable {
             sql.execute(insert + intake.relation());
           }
         });
-    boolean partial = !Arrival.isComplete(parent);
+    boolean partial = parent.supply().isPartial() || ReadScope.isSelectedAtSource(parent);
     if (table != null
         && (read.isEmpty() || partial)
         && table.shape().names().containsAll(inStaging)) {
       sql.execute(
           taking.apply(inStaging)
               + table.original()
-              + " where row_gone is null"
+              + " o where row_gone is null and "
+              + (parentRead == null || read.isEmpty()
+                  ? "true"
+                  : MissingRows.mayStay(table, parentRead))
               + (table.shape().sources().size() > 1 ? " and row_source = " + literal(source) : ""));
     }
     sql.execute(

@@ -1,6 +1,13 @@
 package dev.layover.backup;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.connector.Connectors;
+import dev.layover.connector.Filter;
+import dev.layover.connector.Origin;
+import dev.layover.connector.Request;
+import dev.layover.postgres.Sql;
+import dev.layover.project.Attachments;
 import dev.layover.project.Model;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
@@ -17,6 +24,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads tables into intakes, in rounds: a table that is read parent by parent waits for its parent.
@@ -24,11 +33,17 @@ import java.util.stream.Collectors;
 final class Harvest {
   private final Project project;
   private final Staging staging;
+  private final Sql sql;
   private final Progress progress;
   private final StopSignal stop;
   private final Map<String, StagedTable> staged;
-  private final boolean resumable;
+  private final Intake.Use use;
   private final int threads;
+  private final String startedAt;
+  private final Map<String, TableRead> reads = new HashMap<>();
+  private final List<Intake> opened = new ArrayList<>();
+  private final UnreadTables unread;
+  private final UnclaimedFiles unclaimed;
   private boolean saidResuming;
 
   Harvest(
@@ -36,65 +51,201 @@ final class Harvest {
       Staging staging,
       Progress progress,
       StopSignal stop,
-      boolean resumable,
+      Intake.Use use,
       int threads) {
     this.project = project;
     this.staging = staging;
     this.progress = progress;
     this.stop = stop;
-    this.resumable = resumable;
+    this.use = use;
     this.threads = threads;
-    staged = StagedTable.all(staging.sql());
+    sql = staging.sql();
+    staged = StagedTable.all(sql);
+    startedAt = sql.text("select clock_timestamp()::text").orElseThrow();
+    unread = new UnreadTables(project);
+    unclaimed = new UnclaimedFiles(project);
   }
 
-  /** Adds each table's intakes, one for each of its sources, as soon as they are open. */
-  void read(Connectors connectors, List<TableSpec> tables, List<List<Intake>> intakes) {
-    try (Gathered gathered = new Gathered(staging, tables, staged, intakes);
+  /** Reads those of the tables that a source fills, and gives them in the same order. */
+  List<TableRead> read(Connectors connectors, List<ReadScope> tables) {
+    List<ReadScope> waiting =
+        new ArrayList<>(tables.stream().filter(scope -> scope.table().isRead()).toList());
+    try (Gathered gathered = new Gathered(staging, staged, reads);
         Sources sources =
             new Sources(
-                project, connectors, new Audience(progress::note, stop), gathered, threads)) {
-      List<TableSpec> waiting = new ArrayList<>(tables.stream().filter(TableSpec::isRead).toList());
-      Map<String, String> parents = new HashMap<>();
-      waiting.forEach(
-          spec ->
-              sources.parentOf(spec).ifPresent(parent -> parents.put(spec.name(), parent.name())));
+                project,
+                connectors,
+                new Audience(progress::note, stop),
+                gathered,
+                new FileRows.Handling(use != Intake.Use.CHECK, unclaimed),
+                threads)) {
       while (!waiting.isEmpty()) {
-        Set<String> unread = waiting.stream().map(TableSpec::name).collect(Collectors.toSet());
-        List<TableSpec> round =
-            waiting.stream().filter(spec -> !unread.contains(parents.get(spec.name()))).toList();
+        Set<String> names =
+            waiting.stream().map(scope -> scope.table().name()).collect(Collectors.toSet());
+        List<ReadScope> round =
+            waiting.stream()
+                .filter(
+                    scope ->
+                        sources
+                            .parentOf(scope.table())
+                            .filter(parent -> names.contains(parent.name()))
+                            .isEmpty())
+                .toList();
         if (round.isEmpty()) {
           throw waiting
               .get(0)
+              .table()
               .refuse(
                   "references",
                   "is read parent by parent, and its parents lead back to it. Check its \"references:\".");
         }
-        List<Intake> packed =
-            round.stream().flatMap(spec -> sources.packed(spec).stream()).toList().stream()
-                .map(job -> Intake.open(staging.sql(), job, resumable, false))
-                .toList();
-        fetch(packed);
-        gathered.addPacked(packed);
-        List<List<Job>> jobs = round.stream().map(spec -> jobs(sources, spec)).toList();
-        int first = intakes.size();
-        jobs.forEach(
-            own ->
-                intakes.add(
-                    own.stream()
-                        .map(
-                            job ->
-                                Intake.open(
-                                    staging.sql(),
-                                    job,
-                                    resumable,
-                                    !staged.containsKey(job.spec().name())))
-                        .toList()));
-        fetch(intakes.stream().skip(first).flatMap(List::stream).toList());
         waiting.removeAll(round);
+        readRound(
+            sources, gathered, round.stream().map(scope -> adjusted(sources, scope)).toList());
       }
-      List<String> order = tables.stream().map(TableSpec::name).toList();
-      intakes.sort(Comparator.comparing(own -> order.indexOf(own.get(0).job.spec().name())));
+      if (use != Intake.Use.CHECK) {
+        sources.opened().forEach((name, source) -> unread.find(name, source, progress::note));
+        unclaimed.find(progress::note);
+      }
     }
+    return tables.stream()
+        .flatMap(scope -> Stream.ofNullable(reads.get(scope.table().name())))
+        .toList();
+  }
+
+  /** Whether it has begun to read any table's rows. */
+  boolean hasBegun() {
+    return opened.stream().anyMatch(intake -> !intake.job.isPacked());
+  }
+
+  /** Stores what was found beside the rows. It belongs in the transaction that stages them. */
+  void record() {
+    unread.record(sql);
+    StagedTable.all(sql).values().stream()
+        .filter(table -> reads.containsKey(table.name()))
+        .forEach(table -> unclaimed.record(sql, table));
+  }
+
+  /**
+   * A file is read whole in any case, and only a whole list of paths shows which files are
+   * unclaimed.
+   */
+  private ReadScope adjusted(Sources sources, ReadScope scope) {
+    TableSpec spec = scope.table();
+    if (!scope.comparesKeys()) {
+      return scope;
+    }
+    if (spec.supply().sources().keySet().stream().allMatch(name -> sources.source(name).isFiles())
+        || (spec.isOfFiles() && requireNonNull(spec.attachments()).from().containsKey("path"))) {
+      return scope.asWhole();
+    }
+    TableRead owner = ownerOfRows(spec);
+    if (owner == null) {
+      return scope;
+    }
+    // Their filter must also take in the backdated records.
+    return owner.scope().isIncremental()
+        ? scope.filtered(
+            new Filter.Join(
+                "or",
+                List.of(
+                    requireNonNull(spec.supply().filter()),
+                    requireNonNull(owner.scope().table().supply().filter()))))
+        : scope.asWhole();
+  }
+
+  /** For files that are in their records' own rows, how those were just read. */
+  private @Nullable TableRead ownerOfRows(TableSpec spec) {
+    Attachments files = spec.attachments();
+    return spec.isOfFiles() && files != null && files.isInOwnRows()
+        ? reads.get(files.owner())
+        : null;
+  }
+
+  private void readRound(Sources sources, Gathered gathered, List<ReadScope> round) {
+    List<Intake> packed =
+        open(
+            round.stream().flatMap(scope -> sources.packed(scope.table()).stream()).toList(),
+            use,
+            false);
+    fetch(packed);
+    gathered.addPacked(packed);
+    List<List<Job>> jobs = round.stream().map(scope -> jobs(sources, scope.table())).toList();
+    List<List<Intake>> intakes =
+        jobs.stream()
+            .map(own -> open(own, use, !staged.containsKey(own.get(0).spec().name())))
+            .toList();
+    fetch(intakes.stream().flatMap(List::stream).toList());
+    for (int i = 0; i < round.size(); i++) {
+      reads.put(round.get(i).table().name(), withKeys(sources, round.get(i), intakes.get(i)));
+    }
+  }
+
+  /**
+   * Reads the keys that the filter calls for, and the rows again if those show that it missed some.
+   */
+  private TableRead withKeys(Sources sources, ReadScope asked, List<Intake> first) {
+    TableSpec spec = asked.table();
+    StagedTable table = staged.get(spec.name());
+    TableRead owner = ownerOfRows(spec);
+    ReadScope scope = asked;
+    List<Intake> intakes = first;
+    KeyList selected = null;
+    KeyList all = null;
+    if (owner != null) {
+      selected = owner.selected() == null ? null : owner.selected().ofFiles();
+      all = owner.all() == null ? null : owner.all().ofFiles();
+    } else if (use != Intake.Use.CHECK && !spec.isOfFiles()) {
+      KeyReader keys =
+          new KeyReader(
+              sql,
+              sources,
+              lists ->
+                  Fetch.all(project, staging, progress, stop, lists, intake -> false, threads));
+      if (scope.comparesKeys()
+          && table != null
+          && first.stream().noneMatch(intake -> intake.job.extract().origin() == Origin.API)) {
+        selected = keys.selected(scope, first, table);
+        scope =
+            selected == null ? scope.asWhole() : keys.withBackdated(scope, first, table, selected);
+        if (!scope.equals(asked)) {
+          intakes = open(jobs(sources, scope.table()), Intake.Use.FRESH, false);
+          fetch(intakes);
+        }
+      }
+      if (spec.supply().filter() != null
+          && spec.supply().limit() == Request.ALL
+          && ReadScope.isSelective(scope.unbound())) {
+        all = keys.all(spec, intakes, table);
+      }
+    }
+    boolean isSelective =
+        ReadScope.isSelective(scope.unbound())
+            || sources
+                .parentOf(spec)
+                .map(
+                    parent ->
+                        reads.containsKey(parent.name())
+                            ? requireNonNull(reads.get(parent.name())).isSelective()
+                            : ReadScope.isSelective(parent))
+                .orElse(false);
+    String oldest =
+        sql.text(
+                "select least(min(started_at), ?::timestamptz)::text from layover.intake where id = any (?::text[]::bigint[])",
+                startedAt,
+                opened.stream()
+                    .filter(intake -> intake.job.spec().name().equals(spec.name()))
+                    .map(intake -> Long.toString(intake.id()))
+                    .toList())
+            .orElseThrow();
+    return new TableRead(
+        scope, intakes, isSelective, scope.isIncremental() ? selected : null, all, oldest);
+  }
+
+  private List<Intake> open(List<Job> jobs, Intake.Use how, boolean lasting) {
+    List<Intake> intakes = jobs.stream().map(job -> Intake.open(sql, job, how, lasting)).toList();
+    opened.addAll(intakes);
+    return intakes;
   }
 
   private List<Job> jobs(Sources sources, TableSpec spec) {

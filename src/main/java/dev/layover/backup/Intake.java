@@ -7,6 +7,7 @@ import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.run.Ahead;
 import dev.layover.run.Progress;
+import dev.layover.staging.RowWidth;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Staging;
@@ -21,6 +22,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class Intake {
   private static final int WORTH_PREPARING = 20_000;
+
+  /** What its rows are for. */
+  enum Use {
+    /** A backup that takes over earlier rows, and lets a later one take these. */
+    RESUMABLE,
+    FRESH,
+    /** A comparison with the backup, which may run beside another. */
+    CHECK
+  }
 
   final Job job;
   private final long id;
@@ -37,10 +47,10 @@ final class Intake {
   /**
    * Finds what an earlier run read for the same job, or else makes an empty table.
    *
-   * @param resumable whether to take over earlier rows, and let a later run take these
    * @param lasting whether the table will become the original, and must outlive a crash
    */
-  static Intake open(Sql sql, Job job, boolean resumable, boolean lasting) {
+  static Intake open(Sql sql, Job job, Use use, boolean lasting) {
+    boolean resumable = use == Use.RESUMABLE;
     String name = job.spec().name();
     String fingerprint = resumable ? job.fingerprint() + " " + lasting : null;
     List<Intake> earlier =
@@ -62,21 +72,28 @@ final class Intake {
               new Intake(
                   job,
                   sql.number(
-                      "insert into layover.intake (table_name, source, fingerprint) values (?, ?, ?) returning id",
+                      "insert into layover.intake (table_name, source, fingerprint, checked_by) values (?, ?, ?, case when ? then pg_backend_pid() end) returning id",
                       name,
                       job.slot(),
-                      fingerprint),
+                      fingerprint,
+                      use == Use.CHECK),
                   null);
           TableMaker.createBare(sql, intake.relation(), job.shape(), lasting);
           return intake;
         });
   }
 
-  /** Drops the intakes that meet a condition on {@code layover.intake}. */
+  /**
+   * Drops the intakes that meet a condition on {@code layover.intake}, but for those of a
+   * comparison that another command is still making.
+   */
   static void discard(Sql sql, String condition) {
     sql.transaction(
         () ->
-            sql.texts("delete from layover.intake where " + condition + " returning id")
+            sql.texts(
+                    "delete from layover.intake where ("
+                        + condition
+                        + ") and not exists (select from pg_stat_activity where pid = checked_by and pid <> pg_backend_pid()) returning id")
                 .forEach(
                     id ->
                         sql.execute(
@@ -88,6 +105,10 @@ final class Intake {
 
   String relation() {
     return "layover.intake_" + id;
+  }
+
+  long id() {
+    return id;
   }
 
   Optional<String> resumedFrom() {
@@ -135,7 +156,7 @@ final class Intake {
               TableMaker.index(other, relation());
               return true;
             });
-        TableMaker.draft(sql, relation(), shape(sql));
+        TableMaker.draft(sql, job.spec().name(), relation(), shape(sql));
         beside.finish();
       }
     }
@@ -178,7 +199,8 @@ final class Intake {
                 "from",
                 "has a row that staging cannot hold: "
                     + failure.reason().getMessage()
-                    + "\nSplit it into two tables with fewer columns.")
+                    + "\n"
+                    + RowWidth.REMEDY)
         : failure.reason();
   }
 }

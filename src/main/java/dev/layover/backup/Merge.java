@@ -12,6 +12,7 @@ import dev.layover.run.StopSignal;
 import dev.layover.run.StoppedException;
 import dev.layover.staging.Conflicts;
 import dev.layover.staging.PlaybookState;
+import dev.layover.staging.RowWidth;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Staging;
 import dev.layover.staging.TableMaker;
@@ -20,6 +21,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /**
@@ -50,10 +52,14 @@ final class Merge {
       return List.of();
     }
     lock(StagedTable.all(sql).values());
-    return replay(playbook, Map.of());
+    List<Playbook.Ran> ran = replay(playbook, Map.of());
+    StagedTable.all(sql).values().forEach(table -> RowWidth.requireRoom(sql, table));
+    return ran;
   }
 
-  List<Changes> run(List<Arrival> arrivals, Playbook playbook) {
+  /** {@code how} merges the arrival of a table that is staged already, given that table's name. */
+  List<Changes> run(
+      List<Arrival> arrivals, Playbook playbook, BiFunction<String, SourceMerge, Changes> how) {
     Map<String, StagedTable> staged = StagedTable.all(sql);
     Map<String, SourceMerge> merges = new LinkedHashMap<>();
     for (Arrival arrival : arrivals) {
@@ -77,9 +83,9 @@ final class Merge {
       SourceMerge merge = merges.get(name);
       if (merge == null) {
         TableMaker.adopt(sql, name, arrival.shape(), arrival.relation(), arrival.rows());
-        changes.add(new Changes(name, arrival.rows(), arrival.rows(), 0, 0, 0));
+        changes.add(new Changes(name, arrival.rows(), arrival.rows(), 0, 0, 0, 0, 0));
       } else {
-        merging(requireNonNull(staged.get(name)), () -> changes.add(merge.run()));
+        merging(requireNonNull(staged.get(name)), () -> changes.add(how.apply(name, merge)));
       }
     }
     lock(replays ? staged.values() : List.of());
@@ -102,6 +108,11 @@ final class Merge {
           });
       Conflicts.refreshAll(sql);
     }
+    StagedTable.all(sql).values().stream()
+        .filter(
+            table ->
+                replays || changes.stream().anyMatch(each -> each.table().equals(table.name())))
+        .forEach(table -> RowWidth.requireRoom(sql, table));
     return changes;
   }
 
@@ -115,6 +126,9 @@ final class Merge {
     } catch (SqlFailure e) {
       if (ServerErrors.isPassing(e.reason())) {
         throw inUse(table, e);
+      }
+      if (RowWidth.isExceeded(e)) {
+        throw RowWidth.refusal(table.name(), e);
       }
       throw new RefusedException(
           "Cannot merge into stage."

@@ -51,14 +51,6 @@ public record Playbook(List<Step> steps, Map<String, String> files) {
     return new Playbook(steps, files);
   }
 
-  /**
-   * The SHA-256 of each file, and under the folder's name that of what {@code sha256sum} prints for
-   * them all.
-   */
-  public static Map<String, String> checksums(Project project) {
-    return PlaybookState.checksums(project);
-  }
-
   boolean mentions(String name) {
     return matches("\\b" + Pattern.quote(name) + "\\b");
   }

@@ -84,10 +84,15 @@ final class SourceMerge {
   }
 
   /** Merges the rows. If no key identifies them, they are compared as multisets. */
-  Changes run() {
+  Changes run(MissingRows missing) {
     evolve();
     List<String> key = Arrival.key(arrival.spec(), read, table);
-    Comparison comparison = new Comparison(sql, table, arrival, merged);
+    Comparison comparison = new Comparison(sql, table, arrival, merged, missing.areCompared());
+    // Rows that were gone for want of a key are about to meet their corrections.
+    boolean wasKeyless =
+        sql.exists(
+            "select from layover.conflict where side = 'held' and name = '' and table_id = ?",
+            table.id());
     boolean keyed = !key.isEmpty() && comparison.byKey(key);
     if (!keyed) {
       if (!key.isEmpty()) {
@@ -99,6 +104,12 @@ final class SourceMerge {
       }
       comparison.asMultisets();
     }
+    missing.find(table, keyed ? key : List.of());
+    Optional<KeyChanges> keyChanges =
+        keyed ? Optional.of(new KeyChanges(sql, table, arrival, merged, key)) : Optional.empty();
+    keyChanges.ifPresent(changes -> changes.find(!wasKeyless));
+    long unselected = missing.settle(progress::note);
+    keyChanges.ifPresent(KeyChanges::split);
     long[] found =
         sql.list(
                 "select count(new_id) filter (where old_id is null), count(*) filter (where old_id + new_id > 0), count(old_id) filter (where new_id is null) from layover_diff",
@@ -107,9 +118,47 @@ final class SourceMerge {
     boolean lostRestored =
         !keyed
             && sql.exists(
-                "select from layover_diff d join "
+                "select from layover_missing join "
                     + table.stage()
-                    + " s on s.row_id = d.old_id where d.new_id is null and s.result_id <> ''");
+                    + " s using (row_id) where is_gone and s.result_id <> ''");
+    apply();
+    if (lostRestored) {
+      sql.execute(
+          "insert into layover.conflict (table_id, row_id, side, name) select "
+              + table.id()
+              + ", row_id, 'held', '' from "
+              + addedName());
+    }
+    sql.execute(
+        "update layover.staged_table set shape = ?::jsonb, rows_read = rows_read + ? where id = ?",
+        Json.write(merged),
+        found[0],
+        table.id());
+    return new Changes(
+        table.name(),
+        arrival.rows(),
+        found[0],
+        found[1],
+        found[2],
+        unselected,
+        lostRestored ? found[0] : 0,
+        keyChanges.map(changes -> changes.hold(addedName())).orElse(0L));
+  }
+
+  /**
+   * Takes each row of the arrival for a later version of the staged row that has its {@code
+   * row_id}.
+   */
+  Changes runAsPaired() {
+    sql.execute(
+        "drop table if exists pg_temp.layover_diff; create temp table layover_diff as select row_id as old_id, row_id as new_id from "
+            + arrival.relation()
+            + "; analyze layover_diff");
+    apply();
+    return new Changes(table.name(), 0, 0, arrival.rows(), 0, 0, 0, 0);
+  }
+
+  private void apply() {
     sql.execute(
         Template.fill(
             APPLY,
@@ -132,20 +181,6 @@ final class SourceMerge {
                 each(Quoting::quote),
                 "values",
                 each(name -> "i." + quote(name)))));
-    if (lostRestored) {
-      sql.execute(
-          "insert into layover.conflict (table_id, row_id, side, name) select "
-              + table.id()
-              + ", row_id, 'held', '' from "
-              + addedName());
-    }
-    sql.execute(
-        "update layover.staged_table set shape = ?::jsonb, rows_read = rows_read + ? where id = ?",
-        Json.write(merged),
-        found[0],
-        table.id());
-    return new Changes(
-        table.name(), arrival.rows(), found[0], found[1], found[2], lostRestored ? found[0] : 0);
   }
 
   private String typeOf(Shape.Part part) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.layover.connector.Column;
 import dev.layover.connector.Connectors;
 import dev.layover.connector.Extract;
+import dev.layover.connector.Filter;
 import dev.layover.connector.Origin;
 import dev.layover.connector.Parents;
 import dev.layover.connector.Request;
@@ -24,6 +25,7 @@ import dev.layover.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,11 +42,18 @@ final class Sources implements AutoCloseable {
   private final Connectors connectors;
   private final Audience audience;
   private final Gathered gathered;
+  private final FileRows.Handling handling;
   private final int threads;
   private final Map<String, Source> open = new HashMap<>();
 
   Sources(
-      Project project, Connectors connectors, Audience audience, Gathered gathered, int threads) {
+      Project project,
+      Connectors connectors,
+      Audience audience,
+      Gathered gathered,
+      FileRows.Handling files,
+      int threads) {
+    this.handling = files;
     this.project = project;
     this.connectors = connectors;
     this.audience = audience;
@@ -129,6 +138,57 @@ final class Sources implements AutoCloseable {
               + ". Split it into two tables.");
     }
     return jobs;
+  }
+
+  /**
+   * A job for the rows of a database table under a filter, with little more than the given columns.
+   */
+  Job keys(Job rows, List<Shape.Part> key, @Nullable Filter filter) {
+    Table table = requireNonNull(table(rows.spec(), rows.source()));
+    Set<String> needed = new HashSet<>(table.key());
+    key.forEach(part -> needed.add(part.sourceName()));
+    Stream.ofNullable(filter)
+        .flatMap(Filter::fields)
+        .forEach(field -> Names.find(field, table.columnNames()).ifPresent(needed::add));
+    List<Column> columns =
+        table.columns().stream().filter(column -> needed.contains(column.name())).toList();
+    Request request =
+        new Request(
+            filter,
+            Request.ALL,
+            project.chunkRows(),
+            project.chunkBytes(),
+            requireNonNull(rows.spec().supply().sources().get(rows.source())),
+            threads,
+            null);
+    Extract extract =
+        Job.reading(
+            rows.spec(),
+            rows.source(),
+            () ->
+                source(rows.source())
+                    .extract(
+                        table.having(columns.isEmpty() ? table.columns().subList(0, 1) : columns),
+                        request));
+    return new Job(
+        rows.spec(),
+        rows.source(),
+        Shape.of(
+            rows.shape().source(),
+            Origin.DATABASE,
+            null,
+            extract.columns(),
+            rows.shape().columns(),
+            List.of()),
+        extract,
+        "",
+        "",
+        false);
+  }
+
+  /** The sources that have been opened, by their connections' names. */
+  Map<String, Source> opened() {
+    return open;
   }
 
   @Override
@@ -223,6 +283,7 @@ final class Sources implements AutoCloseable {
             gathered.parents(
                 spec, owner, name, Stream.ofNullable(files.from().get("by")).toList(), List.of()),
             audience,
+            handling,
             threads);
     if (files.isInRows()) {
       return rows.listed(
@@ -366,7 +427,7 @@ final class Sources implements AutoCloseable {
         isPacked);
   }
 
-  private Source source(String name) {
+  Source source(String name) {
     return open.computeIfAbsent(name, this::connect);
   }
 

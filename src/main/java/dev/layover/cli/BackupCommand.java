@@ -5,10 +5,9 @@ import static dev.layover.text.Words.count;
 import dev.layover.backup.Backup;
 import dev.layover.backup.Changes;
 import dev.layover.backup.Playbook;
+import dev.layover.backup.ReadScope;
 import dev.layover.postgres.Sql;
-import dev.layover.project.FilterBinding;
 import dev.layover.project.Project;
-import dev.layover.project.TableSpec;
 import dev.layover.project.Variables;
 import dev.layover.staging.Run;
 import dev.layover.staging.StagedTable;
@@ -47,12 +46,32 @@ final class BackupCommand extends TablesCommand {
                         + ", which may be corrections and are held back. Give it a \"key:\" in layover.yml and back up again, or send them as new rows with: layover conflicts "
                         + each.table()
                         + " --take source"));
-    long gone = changes.stream().mapToLong(Changes::gone).sum();
+    changes.stream()
+        .filter(each -> each.questioned() > 0)
+        .forEach(
+            each ->
+                remarks.add(
+                    each.table()
+                        + ": held back, as their keys may be reused or respelt: "
+                        + count(each.questioned(), "row")
+                        + ". Are they the same as rows that are gone, or new? See them with: layover conflicts "
+                        + each.table()));
+    long unselected = changes.stream().mapToLong(Changes::unselected).sum();
+    long gone = changes.stream().mapToLong(Changes::gone).sum() - unselected;
     if (gone > 0 && !deleting) {
       remarks.add(
           "Gone from the source: "
               + count(gone, "row")
-              + ", marked in row_gone. Their records stay, unless you run: layover delta --delete");
+              + ", marked in row_gone. Their records stay"
+              + (changes.stream().anyMatch(each -> each.questioned() > 0)
+                  ? "."
+                  : ", unless you run: layover delta --delete"));
+    }
+    if (unselected > 0) {
+      remarks.add(
+          "No longer given by a filter, query or path: "
+              + count(unselected, "row")
+              + ", marked in row_gone. The source may still have them, so their records stay, even with --delete.");
     }
     return remarks;
   }
@@ -70,8 +89,9 @@ final class BackupCommand extends TablesCommand {
         project,
         staging,
         migration -> {
-          List<TableSpec> selected =
-              FilterBinding.bind(
+          List<ReadScope> selected =
+              ReadScope.of(
+                  project,
                   project.select(tables),
                   table -> migration.scope().variables(),
                   console().progress::note);

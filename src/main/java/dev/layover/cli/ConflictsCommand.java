@@ -1,5 +1,8 @@
 package dev.layover.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.backup.IdentityAnswers;
 import dev.layover.postgres.ServerErrors;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
@@ -18,7 +21,9 @@ import dev.layover.staging.Staging;
 import dev.layover.text.Words;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,15 +32,24 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "conflicts",
-    description = "List the fields in dispute, or settle them with --take.")
+    description = "List the fields in dispute, or settle them with --take or --as.")
 final class ConflictsCommand extends TablesCommand {
   private static final int MOST_SHOWN = 200;
+  private static final String QUESTION =
+      "Is each the same as its gone row, or a new one? Say with: layover conflicts TABLE [--where CONDITION] --as same|new";
 
   @Option(
       names = "--take",
       paramLabel = "source|staging|destination",
       description = "Let this side's values stand, and send what that takes.")
   Settlement.@Nullable Side take;
+
+  @Option(
+      names = "--as",
+      paramLabel = "same|new",
+      description =
+          "Say whether rows that are held for a reused or respelt key are the same as the gone ones.")
+  IdentityAnswers.@Nullable Answer answer;
 
   @Option(
       names = "--where",
@@ -55,6 +69,13 @@ final class ConflictsCommand extends TablesCommand {
   @Override
   int run(Project project, Staging staging) {
     Settlement.Side side = take;
+    if (answer != null) {
+      if (side != null) {
+        throw new RefusedException(
+            "Give --take or --as, not both. --as is for held rows, and --take for fields.");
+      }
+      return answer(project, staging, answer);
+    }
     if (side == null) {
       list(project, staging.sql());
       return Exit.DONE;
@@ -91,7 +112,62 @@ final class ConflictsCommand extends TablesCommand {
                             });
                     tweak.ifPresent(sending -> sending.run(started, threads.count));
                   });
+          if (sql.exists("select from layover.conflict where side = 'held' and name <> ''")) {
+            console()
+                .progress
+                .note("--take does not settle rows that are held for their keys. " + QUESTION);
+          }
           return report.print(run, selected(project));
+        });
+  }
+
+  private int answer(Project project, Staging staging, IdentityAnswers.Answer said) {
+    return writing(
+        project,
+        staging,
+        migration -> {
+          Sql sql = staging.sql();
+          PlaybookState.requireCurrent(project, sql);
+          List<StagedTable> disputed = disputed(project, sql);
+          IdentityAnswers answers = backup(project, staging).answers();
+          Counts counts = new Counts();
+          Runnable give =
+              () ->
+                  sql.inTransaction(
+                      writes.dryRun,
+                      () ->
+                          counts.add(
+                              "Settled",
+                              disputed,
+                              StagedTable::name,
+                              table -> answers.give(said, table, condition())));
+          if (writes.dryRun) {
+            give.run();
+            return RunReport.dryRun(this, counts);
+          }
+          Run.of(
+              staging,
+              described() + " --as " + said.name().toLowerCase(Locale.ROOT),
+              run -> {
+                give.run();
+                run.record(sql, "settled", counts.total("Settled"));
+              });
+          report(
+              object("tables", counts.json(), "settled", counts.total("Settled")),
+              out -> {
+                if (counts.total("Settled") == 0) {
+                  out.println("No such row is held for a reused or respelt key.");
+                } else {
+                  counts.print(out);
+                  out.println(
+                      "Nothing was sent. Next: "
+                          + (said == IdentityAnswers.Answer.SAME
+                              ? "layover retry for any rows that waited for these, then "
+                              : "")
+                          + "layover delta");
+                }
+              });
+          return Exit.DONE;
         });
   }
 
@@ -190,10 +266,10 @@ final class ConflictsCommand extends TablesCommand {
                           ? new Object[] {
                             each.table(),
                             each.rowId(),
-                            "(held row)",
+                            each.field().isEmpty() ? "(held row)" : "(key " + each.field() + "?)",
                             "",
                             Words.brief(String.valueOf(each.staging()), 80),
-                            ""
+                            Words.brief(requireNonNullElse(each.destination(), ""), 80)
                           }
                           : new Object[] {
                             each.table(),
@@ -204,13 +280,21 @@ final class ConflictsCommand extends TablesCommand {
                             each.resultId() == null ? "(not restored)" : cell(each.destination())
                           }));
           table.print(out);
-          out.println(
-              (total[0] > shown.size()
-                      ? "And "
-                          + Words.number(total[0] - shown.size())
-                          + " more; --json lists them all. "
-                      : "")
-                  + "Settle them with: layover conflicts [TABLE] [--where CONDITION] --take source|staging|destination");
+          if (total[0] > shown.size()) {
+            out.println(
+                "And " + Words.number(total[0] - shown.size()) + " more; --json lists them all.");
+          }
+          Predicate<Disputes.Dispute> byKey =
+              each -> each.side().equals("held") && !each.field().isEmpty();
+          if (shown.stream().anyMatch(byKey)) {
+            out.println(
+                "Rows are held for their keys; Destination shows the record of the gone row. "
+                    + QUESTION);
+          }
+          if (!shown.stream().allMatch(byKey)) {
+            out.println(
+                "Settle them with: layover conflicts [TABLE] [--where CONDITION] --take source|staging|destination");
+          }
         });
   }
 

@@ -4,11 +4,11 @@ import static dev.layover.text.Words.count;
 
 import dev.layover.backup.Backup;
 import dev.layover.backup.Changes;
+import dev.layover.backup.ReadScope;
 import dev.layover.postgres.Sql;
 import dev.layover.procedure.Coverage;
 import dev.layover.procedure.Delta;
 import dev.layover.project.Project;
-import dev.layover.project.TableSpec;
 import dev.layover.project.Variables;
 import dev.layover.restore.Tweak;
 import dev.layover.staging.Run;
@@ -61,7 +61,7 @@ final class DeltaCommand extends TablesCommand {
         migration -> {
           Coverage coverage =
               new Coverage(migration, project.select(tables), console().progress::note);
-          List<TableSpec> selected = coverage.tables();
+          List<ReadScope> selected = coverage.tables();
           Backup.Manner manner = Delta.manner(threads.count, writes.dryRun);
           Function<List<Changes>, Delta> delta =
               changes -> {

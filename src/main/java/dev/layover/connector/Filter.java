@@ -1,6 +1,9 @@
 package dev.layover.connector;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A condition on a source's rows that means the same to every connector. */
@@ -20,6 +23,37 @@ public sealed interface Filter {
     return this instanceof Not not ? not.part().fields() : Stream.of(((Test) this).field());
   }
 
+  /** As a project would write it. */
+  default String words() {
+    Function<Filter, String> inner =
+        part -> part instanceof Join ? "(" + part.words() + ")" : part.words();
+    if (this instanceof Join join) {
+      return join.parts().stream().map(inner).collect(joining(" " + join.operator() + " "));
+    }
+    if (this instanceof Not not) {
+      return "not " + inner.apply(not.part());
+    }
+    if (this instanceof Pair pair) {
+      return "[" + pair.field() + "] " + pair.operator() + " [" + pair.other() + "]";
+    }
+    Test test = (Test) this;
+    String values =
+        test.values().stream()
+            .map(
+                value ->
+                    value.kind() == Kind.TEXT
+                        ? "'" + value.text().replace("'", "''") + "'"
+                        : value.text())
+            .collect(joining(", "));
+    return ("["
+            + test.field()
+            + "] "
+            + test.operator()
+            + " "
+            + (test.operator().equals("in") ? "(" + values + ")" : values))
+        .strip();
+  }
+
   /** Parts between {@code and}, or between {@code or}. */
   record Join(String operator, List<Filter> parts) implements Filter {}
 
@@ -34,6 +68,8 @@ public sealed interface Filter {
 
   /**
    * A constant, spelt as {@link Kind} says; or a variable's name, which no connector is ever given.
+   * One of kind {@link Kind#TIMESTAMPTZ} is the time of an earlier read, which {@link FilterSql}
+   * moves back for a column that has no zone.
    */
   record Value(String text, Kind kind, boolean isVariable) {
     public Value(String text, Kind kind) {

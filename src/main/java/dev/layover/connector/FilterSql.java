@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.layover.text.Names;
 import dev.layover.text.Words;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 
@@ -118,6 +119,9 @@ public final class FilterSql {
   /** MySQL would take 'abc' for the number 0, so a value is made its column's kind here. */
   private static Filter.Value suited(Column column, Filter.Value value) {
     Kind kind = column.type().kind();
+    if (value.kind() == Kind.TIMESTAMPTZ && kind != Kind.TIMESTAMPTZ) {
+      return suited(column, new Filter.Value(earlierInEveryZone(value.text()), Kind.TIMESTAMP));
+    }
     String text =
         value.kind() == Kind.BOOLEAN && kind.isNumber()
             ? (value.text().equals("true") ? "1" : "0")
@@ -167,5 +171,19 @@ public final class FilterSql {
             + "\". Write "
             + wanted
             + ".");
+  }
+
+  /**
+   * The end of the day before the earliest date that any clock showed at this moment. No later
+   * stamp is less, be it a local time or a date alone.
+   */
+  private static String earlierInEveryZone(String moment) {
+    return Moments.print(
+        Moments.parse(moment)
+            .orElseThrow()
+            .withOffsetSameInstant(ZoneOffset.ofHours(-12))
+            .toLocalDate()
+            .atStartOfDay()
+            .minusSeconds(1));
   }
 }

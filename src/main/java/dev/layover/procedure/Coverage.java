@@ -2,6 +2,7 @@ package dev.layover.procedure;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.layover.backup.ReadScope;
 import dev.layover.connector.Moments;
 import dev.layover.connector.Request;
 import dev.layover.postgres.Sql;
@@ -31,7 +32,7 @@ public final class Coverage {
   private final Project project;
   private final Consumer<String> notes;
   private final Variables variables;
-  private final List<TableSpec> tables;
+  private final List<ReadScope> tables;
 
   private final List<Completed> completed = new ArrayList<>();
 
@@ -46,11 +47,11 @@ public final class Coverage {
     sql = migration.sql();
     project = migration.project();
     variables = migration.scope().variables();
-    tables = FilterBinding.bind(unbound, this::variablesOf, notes);
+    tables = ReadScope.of(project, unbound, this::variablesOf, notes);
   }
 
   /** With filters that name no variable. */
-  public List<TableSpec> tables() {
+  public List<ReadScope> tables() {
     return tables;
   }
 
@@ -89,11 +90,11 @@ do update set up_to = excluded.up_to, columns = excluded.columns""",
                 filter,
                 columns)
             .orElse(null);
-    boolean gap = last != null && (upTo == null || moment(upTo).isBefore(moment(last)));
-    if (gap && variables.overridden()) {
+    if (variables.overridden()) {
       // What --since leaves out is for the next run to read.
       return variables;
     }
+    boolean gap = last != null && (upTo == null || moment(upTo).isBefore(moment(last)));
     String from = gap ? upTo : last;
     if (table.supply().limit() == Request.ALL) {
       completed.add(

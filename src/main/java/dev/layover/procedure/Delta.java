@@ -2,6 +2,7 @@ package dev.layover.procedure;
 
 import dev.layover.backup.Backup;
 import dev.layover.backup.Changes;
+import dev.layover.backup.ReadScope;
 import dev.layover.project.TableSpec;
 import dev.layover.restore.Migration;
 import dev.layover.restore.Purge;
@@ -29,10 +30,8 @@ public final class Delta {
    * Checks the project against a backup that is not yet committed, so that a refusal takes it back.
    */
   public Delta(
-      Migration migration,
-      List<Changes> changes,
-      List<TableSpec> selected,
-      @Nullable Integer batch) {
+      Migration migration, List<Changes> changes, List<ReadScope> read, @Nullable Integer batch) {
+    List<TableSpec> selected = read.stream().map(ReadScope::table).toList();
     this.migration = migration;
     this.changes = changes;
     List<String> restored =

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.layover.backup.Backup;
 import dev.layover.backup.Changes;
+import dev.layover.backup.ReadScope;
 import dev.layover.connector.Filter;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlScript;
@@ -87,7 +88,7 @@ record TableSteps(Migration migration, Backup backup, Run run, int threads) {
             .map(table -> narrowed(table, step.filter()))
             .toList();
     Coverage coverage = new Coverage(migration, narrowed, migration.scope()::log);
-    List<TableSpec> tables = coverage.tables();
+    List<ReadScope> tables = coverage.tables();
     if (!resumed) {
       backup.forget(tables);
     }

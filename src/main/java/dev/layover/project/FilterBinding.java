@@ -4,11 +4,8 @@ import dev.layover.connector.Filter;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Moments;
 import dev.layover.run.RefusedException;
-import dev.layover.text.Words;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,35 +14,21 @@ import org.jspecify.annotations.Nullable;
 public final class FilterBinding {
   private final Variables variables;
   private final Function<String, RefusedException> refusal;
-  private boolean firstTime;
 
   private FilterBinding(Variables variables, Function<String, RefusedException> refusal) {
     this.variables = variables;
     this.refusal = refusal;
   }
 
-  /** The tables, with filters that name no variable. */
-  public static List<TableSpec> bind(
-      List<TableSpec> tables, Function<TableSpec, Variables> variables, Consumer<String> notes) {
-    List<TableSpec> bound = new ArrayList<>();
-    List<String> unlimited = new ArrayList<>();
-    for (TableSpec table : tables) {
-      Filter filter = table.supply().filter();
-      FilterBinding binding =
-          new FilterBinding(
-              variables.apply(table),
-              problem -> table.refuse("filter", "has a filter that " + problem));
-      bound.add(filter == null ? table : table.filtered(binding.bind(filter)));
-      unlimited.addAll(binding.firstTime ? List.of(table.name()) : List.of());
-    }
-    if (!unlimited.isEmpty()) {
-      notes.accept(
-          Variables.LAST
-              + " is empty for "
-              + Words.list(unlimited)
-              + ", so every row counts as newer.");
-    }
-    return bound;
+  /** The table, with a filter that names no variable. */
+  public static TableSpec bind(TableSpec table, Variables variables) {
+    Filter filter = table.supply().filter();
+    return filter == null
+        ? table
+        : table.filtered(
+            new FilterBinding(
+                    variables, problem -> table.refuse("filter", "has a filter that " + problem))
+                .bind(filter));
   }
 
   /** The variables that a filter names. */
@@ -83,7 +66,7 @@ public final class FilterBinding {
     Filter unstamped = new Filter.Test(test.field(), Filter.NO_TIME, List.of());
     String last = variables.get(Variables.LAST, refusal).text();
     boolean newer = test.operator().startsWith(">");
-    firstTime |= last == null;
+
     Filter stamped =
         last == null
             ? new Filter.Not(unstamped)
@@ -96,7 +79,7 @@ public final class FilterBinding {
                             Moments.inUtc(Moments.parse(last).orElseThrow())
                                 .minus(
                                     variables.overridden() ? Duration.ZERO : variables.overlap())),
-                        Kind.TIMESTAMP)));
+                        variables.overridden() ? Kind.TIMESTAMP : Kind.TIMESTAMPTZ)));
     if (newer) {
       return new Filter.Join("or", List.of(stamped, unstamped));
     }

@@ -29,7 +29,9 @@ public final class Disputes {
   /**
    * One field of one row.
    *
-   * @param side with whom staging disagrees; {@code held} for a row that may be a correction
+   * @param side with whom staging disagrees; {@code held} for a row that may be one that staging
+   *     has already
+   * @param destination for a held row, the record or else the values of the gone row that it may be
    */
   public record Dispute(
       String table,
@@ -68,7 +70,13 @@ public final class Disputes {
             sql.list(
                 "select s.row_id, s.result_id, to_json(s.*), to_json(l.*), (select json_agg(array[side, name] order by name, side) from layover.conflict c where table_id = "
                     + table.id()
-                    + " and c.row_id = s.row_id and settled is null) from (select * from "
+                    + " and c.row_id = s.row_id and settled is null), (select coalesce(e.result_raw_content::text, (jsonb_strip_nulls(to_jsonb(e.*)) - '{"
+                    + String.join(",", StagedNames.OWN_COLUMNS)
+                    + "}'::text[])::text) from layover.earlier_holder h join "
+                    + table.stage()
+                    + " e on e.row_id = h.earlier_row_id where h.table_id = "
+                    + table.id()
+                    + " and h.row_id = s.row_id) from (select * from "
                     + table.stage()
                     + " where row_id > "
                     + last
@@ -87,7 +95,8 @@ public final class Disputes {
                         row.getString(2),
                         Json.read(row.getString(3)),
                         Json.read(requireNonNullElse(row.getString(4), "{}")),
-                        Json.read(row.getString(5))));
+                        Json.read(row.getString(5)),
+                        row.getString(6)));
         if (page.isEmpty()) {
           break;
         }
@@ -128,7 +137,9 @@ public final class Disputes {
                         ? Json.write(
                             ((ObjectNode) row.staged()).deepCopy().without(StagedNames.OWN_COLUMNS))
                         : Json.text(row.staged().get(column)),
-                    Json.text(there.get(requireNonNullElse(named.field(), column)))));
+                    named.side().equals("held")
+                        ? row.earlier()
+                        : Json.text(there.get(requireNonNullElse(named.field(), column)))));
           }
         }
         last = page.get(page.size() - 1).rowId();
@@ -148,6 +159,9 @@ public final class Disputes {
         row -> {
           String side = row.getString(1);
           String name = row.getString(2);
+          if (side.equals("held")) {
+            return new Named(side, name, null, null);
+          }
           if (side.equals("destination")) {
             return new Named(
                 side, name, fields.contains(name) ? columns.get(fields.indexOf(name)) : null, name);
@@ -169,5 +183,10 @@ public final class Disputes {
   }
 
   private record Found(
-      long rowId, @Nullable String resultId, JsonNode staged, JsonNode source, JsonNode disputes) {}
+      long rowId,
+      @Nullable String resultId,
+      JsonNode staged,
+      JsonNode source,
+      JsonNode disputes,
+      @Nullable String earlier) {}
 }

@@ -25,7 +25,8 @@ public final class Settlement {
   /**
    * Marks the conflicts of the rows that fit a condition, and returns how many. A row that has no
    * record has no destination value to take, nor one that was added by hand a source value, and
-   * stays in conflict.
+   * stays in conflict. So does a row that is held for a reused or respelt key: no side says which
+   * row it is.
    */
   public static long mark(Sql sql, StagedTable table, Side side, String condition) {
     String layer = table.layer(sql);
@@ -34,7 +35,9 @@ public final class Settlement {
             + table.stage()
             + " where "
             + Conflicts.unsettled(table, "source", "destination", "held")
-            + " and "
+            + " and row_id not in (select row_id from layover.conflict where side = 'held' and name <> '' and table_id = "
+            + table.id()
+            + ") and "
             + condition
             + (side == Side.DESTINATION
                 ? " and result_id <> ''"

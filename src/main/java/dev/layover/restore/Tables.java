@@ -12,6 +12,7 @@ import dev.layover.restore.plan.Plan;
 import dev.layover.restore.plan.PlanTable;
 import dev.layover.restore.plan.Selection;
 import dev.layover.staging.PlaybookState;
+import dev.layover.staging.RowWidth;
 import dev.layover.staging.StagedTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -49,10 +50,12 @@ public final class Tables {
 
   /**
    * Readies the staged rows for sending: refuses them if the playbook has changed since it shaped
-   * them, and adds the rows that lookups with "on_miss: create" do not find.
+   * them or a row has no room for its result, and adds the rows that lookups with "on_miss: create"
+   * do not find.
    */
   void seed() {
     PlaybookState.requireCurrent(migration.project, migration.sql());
+    mappings.forEach(mapping -> RowWidth.requireRoomToSend(migration.sql(), mapping.staged()));
     for (Mapping mapping : mappings) {
       for (String statement : mapping.program().seeds()) {
         try {

@@ -78,11 +78,6 @@ public final class PlaybookState {
     return withTotal(recorded(sql));
   }
 
-  /** The same for the files as they are now. */
-  public static Map<String, String> checksums(Project project) {
-    return withTotal(fileChecksums(project));
-  }
-
   /** Belongs in the transaction that replays these files. */
   public static void record(Sql sql, Map<String, String> files) {
     sql.execute("delete from layover.playbook_file");

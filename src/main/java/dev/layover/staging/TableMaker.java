@@ -6,6 +6,7 @@ import static dev.layover.postgres.Quoting.quoted;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
 import dev.layover.project.StagedNames;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Json;
@@ -87,7 +88,7 @@ public final class TableMaker {
    * Copies a bare table's rows into what will be its staged table. It may go beside {@link #index},
    * and ahead of {@link #adopt}.
    */
-  public static void draft(Sql sql, String bare, Shape shape) {
+  public static void draft(Sql sql, String name, String bare, Shape shape) {
     String own =
         Arrays.stream(OWN_COLUMNS.split(",", -1))
             .skip(3)
@@ -100,23 +101,27 @@ public final class TableMaker {
                       default -> "null::" + words[1] + " as " + words[0];
                     })
             .collect(joining(", "));
-    String data = shape.names().stream().map(name -> quote(name) + ", ").collect(joining());
-    sql.transaction(
-        () ->
-            sql.execute(
-                Template.fill(
-                    DRAFT,
-                    Map.of(
-                        "draft",
-                        draftOf(bare),
-                        "bare",
-                        bare,
-                        "name",
-                        prefix(sql, bare),
-                        "data",
-                        data,
-                        "own",
-                        own))));
+    String data = shape.names().stream().map(column -> quote(column) + ", ").collect(joining());
+    try {
+      sql.transaction(
+          () ->
+              sql.execute(
+                  Template.fill(
+                      DRAFT,
+                      Map.of(
+                          "draft",
+                          draftOf(bare),
+                          "bare",
+                          bare,
+                          "name",
+                          prefix(sql, bare),
+                          "data",
+                          data,
+                          "own",
+                          own))));
+    } catch (SqlFailure e) {
+      throw RowWidth.isExceeded(e) ? RowWidth.refusal(name, e) : e;
+    }
   }
 
   public static void index(Sql sql, String bare) {
@@ -149,7 +154,7 @@ public final class TableMaker {
               + "\" that no backup made. Rename or drop it, or give the table another name in layover.yml.");
     }
     if (sql.exists("select where to_regclass(?) is null", draftOf(bare))) {
-      draft(sql, bare, shape);
+      draft(sql, name, bare, shape);
       index(sql, bare);
     }
     sql.execute(

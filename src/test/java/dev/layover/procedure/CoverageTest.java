@@ -55,7 +55,8 @@ class CoverageTest {
     assertThat(read("delta u --since 2099-01-01")).isZero();
     assertThat(read("delta u")).isEqualTo(1);
     source.run("insert into u values (3, strftime('%s', 'now')), (4, '12/31/2024 10:04')");
-    assertThat(read("delta u")).isEqualTo(2);
+    // Row 2 is read again too: its time has no zone, so it may be later than the last run.
+    assertThat(read("delta u")).isEqualTo(3);
   }
 
   @Test

@@ -201,7 +201,8 @@ class ProcedureTest {
     source.run(
         "insert into t values (3, now() - interval '5 minutes'), (4, now() - interval '15 minutes')");
 
-    assertThat(read.apply("")).isEqualTo(2);
+    // Row 4 is older than the overlap, and is found by its key.
+    assertThat(read.apply("")).isEqualTo(3);
     assertThat(read.apply(" --since 1")).isEqualTo(1);
     assertThat(read.apply(" --since 2000-01-01")).isEqualTo(4);
     assertThat(destination.rows("select id from t order by id")).containsExactly("1", "3", "4");

@@ -1,5 +1,6 @@
 package dev.layover.connector.document;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Document;
@@ -7,21 +8,28 @@ import dev.layover.run.RefusedException;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The files of a source that lie in a folder. None outside it is ever opened. */
-public record LocalDocuments(Path root) {
+/**
+ * The files of a source that lie in a folder. None outside it is ever opened.
+ *
+ * @param claimed gets the real paths of the files and folders that are asked for
+ */
+public record LocalDocuments(Path root, Set<Path> claimed) {
   /** The file that a row names. Windows' backslashes count as slashes. */
   public Document at(
       String id,
@@ -31,7 +39,13 @@ public record LocalDocuments(Path root) {
       @Nullable String contentType) {
     String relative = given.strip().replace('\\', '/');
     return Confined.in(root, relative)
-        .map(path -> document(id, parent, path, name, contentType))
+        .map(
+            path -> {
+              if (!Files.isDirectory(path)) {
+                claim(path);
+              }
+              return document(id, parent, path, name, contentType);
+            })
         .orElseGet(
             () ->
                 Document.missing(
@@ -52,6 +66,7 @@ public record LocalDocuments(Path root) {
     } else if (Files.isDirectory(start.get())) {
       try {
         Path real = start.get().toRealPath();
+        claim(start.get());
         List<Path> files;
         try (Stream<Path> all = Files.walk(real)) {
           files =
@@ -125,8 +140,60 @@ public record LocalDocuments(Path root) {
     }
   }
 
-  /** The names at the top of the folder. */
-  public Set<String> names() {
-    return new TreeSet<>(Arrays.asList(requireNonNullElse(root.toFile().list(), new String[0])));
+  /** Notes that a file or a folder is accounted for and, if it is a link, what that leads to. */
+  public void claim(Path path) {
+    try {
+      claimed.add(path.toRealPath());
+      if (Files.isSymbolicLink(path)) {
+        claimed.add(requireNonNull(path.getParent()).toRealPath().resolve(path.getFileName()));
+      }
+    } catch (IOException missing) {
+      // What is not there cannot turn up as unclaimed.
+    }
+  }
+
+  /**
+   * Claims the files that are still unclaimed, at any depth, and gives their paths. A folder that
+   * cannot be listed ends in a slash.
+   */
+  public List<String> claimRest() {
+    List<String> rest = new ArrayList<>();
+    try {
+      Path real = root.toRealPath();
+      Function<Path, String> shown =
+          path -> real.relativize(path).toString().replace(File.separatorChar, '/');
+      Files.walkFileTree(
+          real,
+          new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
+              return claimed.contains(folder) && !folder.equals(real)
+                  ? FileVisitResult.SKIP_SUBTREE
+                  : FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+              if (claimed.add(file)) {
+                rest.add(shown.apply(file));
+              }
+              return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFileFailed(Path path, IOException e) {
+              if (claimed.add(path)) {
+                rest.add(shown.apply(path) + "/");
+              }
+              return FileVisitResult.CONTINUE;
+            }
+          });
+    } catch (IOException e) {
+      throw new RefusedException(
+          "The folder " + root + " cannot be listed.\nCheck that you may read all that is in it.",
+          e);
+    }
+    Collections.sort(rest);
+    return rest;
   }
 }

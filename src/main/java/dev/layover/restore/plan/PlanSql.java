@@ -159,6 +159,7 @@ record PlanSql(Plan plan, Mapping mapping, Selection selection, List<ReferenceKe
                   inputs(i),
                   "s.row_source",
                   unchanged(i),
+                  held(i),
                   extras.contains(Plan.Extra.BASELINE)));
     }
     if (extras.contains(Plan.Extra.WAVES)) {
@@ -286,6 +287,17 @@ record PlanSql(Plan plan, Mapping mapping, Selection selection, List<ReferenceKe
     return IntStream.range(0, mapping.references().get(reference).inputs().size())
         .mapToObj(part -> "s.r" + reference + "_" + part)
         .toList();
+  }
+
+  private String held(int reference) {
+    return mapping.references().get(reference).slots().stream()
+        .findFirst()
+        .map(
+            slot ->
+                "layover.field(s.result_raw_content, "
+                    + literal(mapping.fields().get(slot.field()).destination().name())
+                    + ")")
+        .orElse("null");
   }
 
   private String unchanged(int reference) {

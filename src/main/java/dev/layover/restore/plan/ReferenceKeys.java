@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The SQL that turns one reference's source keys into the other rows and their destination values.
@@ -22,6 +23,9 @@ import java.util.stream.IntStream;
  * <p>A value that is as it was backed up means the row that had that key then, so renumbering a
  * table does not part it from its children. An edited value means the row that has that key now.
  * Each falls back on the other, and both on deleted rows.
+ *
+ * <p>A gone row whose key has passed to another keeps the children whose records are under its
+ * record. All others mean the later row.
  */
 final class ReferenceKeys {
   /** In place of a row's id: why there is no row to refer to. */
@@ -73,6 +77,9 @@ final class ReferenceKeys {
   /** Whether some rows with a key may have to give way to others with the same. */
   private final boolean ranked;
 
+  /** The ids of the gone rows whose keys may have passed to others; null if there are none. */
+  private final @Nullable String earlierHolders;
+
   private final KeyComparison comparison;
 
   ReferenceKeys(Sql sql, StagedTable referring, Reference reference) {
@@ -112,7 +119,13 @@ final class ReferenceKeys {
             || (sources.size() > 1 && sources.contains(table.shape().source()));
     rekeyed = facts.contains("rekeyed");
     comparison = new KeyComparison(sql, reference, rekeyed);
-    ranked = rekeyed || anyDeleted || facts.contains("excluded");
+    String holders =
+        "select h.earlier_row_id from layover.earlier_holder h join "
+            + table.original()
+            + " e on e.row_id = h.earlier_row_id and e.row_gone is not null where h.table_id = "
+            + table.id();
+    earlierHolders = sql.exists(holders) ? holders : null;
+    ranked = earlierHolders != null || rekeyed || anyDeleted || facts.contains("excluded");
   }
 
   /** Whether any row of the other table is merged into another. */
@@ -199,8 +212,16 @@ final class ReferenceKeys {
    * A left join that adds {@code target}, {@code family} (the same for rows with one record) and
    * {@code v0}, {@code v1}... For few rows, only the keys that relation {@code selected} has are
    * looked at.
+   *
+   * @param held what the referring row's record holds in the first slot's field
    */
-  String join(String alias, List<String> inputs, String source, String unchanged, boolean fewRows) {
+  String join(
+      String alias,
+      List<String> inputs,
+      String source,
+      String unchanged,
+      String held,
+      boolean fewRows) {
     List<String> keys =
         new ArrayList<>(IntStream.range(0, inputs.size()).mapToObj(i -> "k" + i).toList());
     List<String> sought =
@@ -215,6 +236,25 @@ final class ReferenceKeys {
     if (rekeyed) {
       keys.add("unchanged");
       sought.add(unchanged);
+    }
+    String candidates = candidates();
+    if (earlierHolders != null) {
+      String earlier = " from (" + candidates + ") e where is_earlier and v0 <> ''";
+      sought.add(
+          "case when ("
+              + String.join(", ", sought)
+              + ", "
+              + held
+              + ") in (select "
+              + String.join(", ", keys)
+              + ", v0"
+              + earlier
+              + ") then "
+              + held
+              + " else '' end");
+      keys.add("held");
+      candidates =
+          "select *, '' as held from (" + candidates + ") a union all select *, v0" + earlier;
     }
     String values =
         IntStream.range(0, reference.slots().size()).mapToObj(i -> "v" + i).collect(joining(", "));
@@ -233,11 +273,11 @@ final class ReferenceKeys {
                 "candidates",
                 fewRows
                     ? "select * from ("
-                        + candidates()
+                        + candidates
                         + ") a where k0 in (select "
                         + sought.get(0)
                         + " from selected s)"
-                    : candidates()));
+                    : candidates));
     String family =
         shared
             ? "case when v0 is null then target else min(target) filter (where target > 0) over (partition by "
@@ -319,6 +359,11 @@ final class ReferenceKeys {
       selected.add(value(reference.slots().get(i), t + ".result_id", record) + " as v" + i);
     }
     String rank = "4 * r.deleted::int + " + excluded + "::int";
+    if (earlierHolders != null) {
+      String isEarlier = "(r.row_id in (" + earlierHolders + "))";
+      selected.add(isEarlier + " as is_earlier");
+      rank += " + 8 * " + isEarlier + "::int";
+    }
     String current =
         IntStream.range(0, reference.referred().size())
             .mapToObj(i -> "r.k" + i)

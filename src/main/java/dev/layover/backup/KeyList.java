@@ -1,0 +1,78 @@
+package dev.layover.backup;
+
+import static dev.layover.postgres.Quoting.quote;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.FileTable;
+import dev.layover.connector.Fold;
+import dev.layover.postgres.Sql;
+import dev.layover.staging.Shape;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * Keys that a table's sources have, read apart from its rows.
+ *
+ * @param relation a subquery with a row for each: {@code key}, and {@code first}, the text of its
+ *     first column
+ * @param columns the staged columns that they are compared with; empty where the rows can only be
+ *     counted
+ * @param parts the same columns as the source gave them
+ */
+record KeyList(String relation, List<String> columns, List<Shape.Part> parts) {
+
+  /** From one intake for each source, each with the columns that {@code parts} gives for it. */
+  static KeyList of(
+      List<Intake> intakes, List<String> columns, Function<Job, List<Shape.Part>> parts) {
+    List<Shape.Part> first = parts.apply(intakes.get(0).job);
+    return new KeyList(
+        intakes.stream()
+            .map(
+                intake -> {
+                  List<String> names =
+                      parts.apply(intake.job).stream().map(Shape.Part::name).toList();
+                  return "select "
+                      + expression("k", names, first)
+                      + " as key, "
+                      + (names.isEmpty() ? "null" : quote(names.get(0)))
+                      + "::text as first from "
+                      + intake.relation()
+                      + " k";
+                })
+            .collect(joining(" union all ", "(", ")")),
+        columns,
+        first);
+  }
+
+  /** The same for the files in the records' own rows, whose ids are these keys. */
+  KeyList ofFiles() {
+    return new KeyList(relation, List.of(FileTable.ID), parts);
+  }
+
+  /** SQL for the key of a row that has the staged columns. */
+  String keyOf(String alias) {
+    return expression(alias, columns, parts);
+  }
+
+  /** The condition that it has the key of such a row. */
+  String has(String alias) {
+    return "exists (select from " + relation + " listed where listed.key = " + keyOf(alias) + ")";
+  }
+
+  long size(Sql sql) {
+    return sql.number("select count(*) from " + relation + " listed");
+  }
+
+  private static String expression(String alias, List<String> names, List<Shape.Part> parts) {
+    return IntStream.range(0, names.size())
+        .mapToObj(
+            i ->
+                (parts.get(i).folds().contains(Fold.PADDING) ? "layover.unpadded(" : "(")
+                    + alias
+                    + "."
+                    + quote(names.get(i))
+                    + "::text), ")
+        .collect(joining("", "row(", alias + ".row_source)::text"));
+  }
+}

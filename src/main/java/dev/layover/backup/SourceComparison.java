@@ -1,0 +1,221 @@
+package dev.layover.backup;
+
+import static dev.layover.postgres.Quoting.quote;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Filter;
+import dev.layover.postgres.Quoting;
+import dev.layover.postgres.Sql;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.project.Variables;
+import dev.layover.run.StoppedException;
+import dev.layover.staging.Shape;
+import dev.layover.staging.SourceCheck;
+import dev.layover.staging.StagedTable;
+import dev.layover.staging.Staging;
+import dev.layover.text.Template;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares the sources as they are now with {@code original}, by set differences that rest on none
+ * of the merge's records.
+ */
+final class SourceComparison {
+
+  /** Equal rows cancel out. Of what is left under one key, a row on each side is a change. */
+  private static final String DIFFERENCES =
+      """
+      with present as ({present}), surplus as (
+        select key, digest, sum(n) as n from (
+          select key, digest, 1 as n from present
+          union all select key, digest, -1 from ({backedUp}) b) both_sides
+        group by key, digest having sum(n) <> 0),
+      by_key as (
+        select key, sum(greatest(n, 0)) as gained, sum(greatest(-n, 0)) as lost from surplus group by key, case when key is null then digest end),
+      kinds as (select key, greatest(gained - lost, 0) as added, least(gained, lost) as changed, greatest(lost - gained, 0) as removed from by_key)
+      select (select count(*) from present), coalesce(sum(added), 0), coalesce(sum(changed), 0), coalesce(sum(removed), 0),
+        array(select key from kinds where added > 0 and key is not null order by length(key), key limit 5) as added_keys,
+        array(select key from kinds where changed > 0 and key is not null order by length(key), key limit 5) as changed_keys,
+        array(select key from kinds where removed > 0 and key is not null order by length(key), key limit 5) as removed_keys
+      from kinds""";
+
+  /**
+   * Nothing is stored if a backup has written the table's record of its read since the comparison
+   * began.
+   */
+  private static final String STORE =
+      """
+      insert into layover.source_check
+      select table_id, ?::timestamptz, ?, ?, ?, ?, ?::text[], ?::text[], ?::text[]
+      from (select table_id from layover.source_read where table_id = ? and xmin::text = ? for share) r
+      on conflict (table_id) do update set (made_at, rows_now, added, changed, removed, added_keys, changed_keys, removed_keys) =
+        (excluded.made_at, excluded.rows_now, excluded.added, excluded.changed, excluded.removed, excluded.added_keys, excluded.changed_keys, excluded.removed_keys)""";
+
+  private final Project project;
+  private final Sql sql;
+  private final Function<List<ReadScope>, List<TableRead>> reader;
+
+  SourceComparison(
+      Project project, Staging staging, Function<List<ReadScope>, List<TableRead>> reader) {
+    this.project = project;
+    this.reader = reader;
+    sql = staging.sql();
+  }
+
+  List<SourceCheck> run(List<TableSpec> tables, Variables variables) {
+    Map<String, String> versions = new HashMap<>();
+    sql.list(
+            "select t.name, r.xmin::text from layover.source_read r join layover.staged_table t on t.id = table_id",
+            row -> Map.entry(row.getString(1), row.getString(2)))
+        .forEach(each -> versions.put(each.getKey(), each.getValue()));
+    Map<String, StagedTable> staged = StagedTable.all(sql);
+    List<ReadScope> scopes =
+        tables.stream()
+            .filter(spec -> versions.containsKey(spec.name()))
+            .map(spec -> ReadScope.of(project, spec, variables))
+            .toList();
+    try {
+      List<TableRead> reads = reader.apply(scopes);
+      Map<String, TableRead> unfiltered =
+          reader
+              .apply(
+                  scopes.stream()
+                      .flatMap(
+                          scope ->
+                              unfiltered(scope, requireNonNull(staged.get(scope.table().name())))
+                                  .stream())
+                      .toList())
+              .stream()
+              .collect(Collectors.toMap(TableRead::name, read -> read));
+      for (TableRead read : reads) {
+        StagedTable table = requireNonNull(staged.get(read.name()));
+        SourceCheck check =
+            sql.inTransaction(true, () -> compare(table, read, unfiltered.get(read.name())));
+        if (sql.execute(
+                STORE,
+                check.madeAt(),
+                check.rowsNow(),
+                check.added(),
+                check.changed(),
+                check.removed(),
+                check.addedKeys(),
+                check.changedKeys(),
+                check.removedKeys(),
+                table.id(),
+                versions.get(table.name()))
+            == 0) {
+          throw new StoppedException(
+              table.name() + " was backed up while it was being compared with its source.");
+        }
+      }
+      Map<String, SourceCheck> stored = SourceCheck.all(sql);
+      return reads.stream().flatMap(read -> Stream.ofNullable(stored.get(read.name()))).toList();
+    } finally {
+      Intake.discard(sql, "checked_by is not null");
+    }
+  }
+
+  /**
+   * Rows that were staged under other variables or another filter are looked for in the whole
+   * table.
+   */
+  private Optional<ReadScope> unfiltered(ReadScope scope, StagedTable table) {
+    Filter filter = scope.table().supply().filter();
+    if (filter == null || !sql.exists(unrefreshed(table, false))) {
+      return Optional.empty();
+    }
+    Filter isNull =
+        new Filter.Test(filter.fields().findFirst().orElseThrow(), "is null", List.of());
+    return Optional.of(
+        scope.filtered(new Filter.Join("or", List.of(isNull, new Filter.Not(isNull)))));
+  }
+
+  private SourceCheck compare(StagedTable table, TableRead read, @Nullable TableRead unfiltered) {
+    Arrival now = Arrival.modelled(sql, read.intakes(), false, note -> {});
+    Arrival whole =
+        unfiltered == null ? null : Arrival.modelled(sql, unfiltered.intakes(), false, note -> {});
+    Shape common = now.shape().with(table.shape()).with((whole == null ? now : whole).shape());
+    List<String> key = Arrival.key(now.spec(), now.shape(), table);
+    BiFunction<Shape, String, String> rows =
+        (shape, from) -> {
+          Function<String, String> value =
+              name ->
+                  shape
+                      .column(name)
+                      .map(
+                          part ->
+                              Layer.cast(
+                                  quote(name),
+                                  part.type(),
+                                  common.column(name).orElseThrow().type()))
+                      .orElse("null");
+          return "select "
+              + (key.isEmpty()
+                  ? "null::text"
+                  : (common.sources().size() > 1 ? "row_source || ': ' || " : "")
+                      + key.stream().map(value).collect(joining(", ", "concat_ws(',', ", ")")))
+              + " as key, md5(row("
+              + now.shape().names().stream()
+                  .map(name -> value.apply(name) + ", ")
+                  .collect(joining())
+              + "row_source)::text) as digest from "
+              + from;
+        };
+    String live =
+        table.original()
+            + " o where row_gone is null and row_source in ("
+            + now.shape().sources().stream().map(Quoting::literal).collect(joining(", "))
+            + ")";
+    String given = rows.apply(now.shape(), now.relation());
+    String present = given;
+    if (whole != null) {
+      String identity = "select coalesce(key, digest) from (";
+      present +=
+          " union all select * from ("
+              + rows.apply(whole.shape(), whole.relation())
+              + ") w where coalesce(key, digest) in ("
+              + identity
+              + rows.apply(
+                  table.shape(), live + " and row_id in (" + unrefreshed(table, false) + ")")
+              + ") u except "
+              + identity
+              + given
+              + ") g)";
+    }
+    String backedUp =
+        rows.apply(
+            table.shape(),
+            live + " and not exists (" + unrefreshed(table, true) + " and row_id = o.row_id)");
+    return sql.list(
+            Template.fill(DIFFERENCES, Map.of("present", present, "backedUp", backedUp)),
+            row ->
+                new SourceCheck(
+                    table.name(),
+                    read.startedAt(),
+                    row.getLong(1),
+                    row.getLong(2),
+                    row.getLong(3),
+                    row.getLong(4),
+                    Sql.strings(row, "added_keys"),
+                    Sql.strings(row, "changed_keys"),
+                    Sql.strings(row, "removed_keys")))
+        .get(0);
+  }
+
+  private static String unrefreshed(StagedTable table, boolean excluded) {
+    return "select row_id from layover.unrefreshed_row where table_id = "
+        + table.id()
+        + " and is_excluded = "
+        + excluded;
+  }
+}

@@ -1,0 +1,40 @@
+package dev.layover.backup;
+
+import dev.layover.postgres.Sql;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a backup has read one table.
+ *
+ * @param intakes one for each of its sources
+ * @param isSelective whether a row that was not given may still be in the source
+ * @param selected for an incremental read, the keys that pass the rest of the filter, if they could
+ *     be read
+ * @param all the keys of every row of the source's table, if there is a filter and they could be
+ *     read
+ * @param startedAt when the oldest of its rows was read
+ */
+record TableRead(
+    ReadScope scope,
+    List<Intake> intakes,
+    boolean isSelective,
+    @Nullable KeyList selected,
+    @Nullable KeyList all,
+    String startedAt) {
+
+  String name() {
+    return scope.table().name();
+  }
+
+  /** Whether a limit may have cut the read of any source short. */
+  boolean isLimited(Sql sql, Arrival arrival) {
+    long limit = scope.table().supply().limit();
+    return arrival.rows() >= limit
+        && sql.exists(
+            "select from "
+                + arrival.relation()
+                + " group by row_source having count(*) >= "
+                + limit);
+  }
+}

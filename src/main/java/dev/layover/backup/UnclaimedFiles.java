@@ -1,0 +1,80 @@
+package dev.layover.backup;
+
+import static dev.layover.text.Words.count;
+
+import dev.layover.connector.document.LocalDocuments;
+import dev.layover.postgres.Sql;
+import dev.layover.project.Attachments;
+import dev.layover.project.Project;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Words;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** The files in the folders of attachments that no record claims. Tables may share a folder. */
+final class UnclaimedFiles {
+  private final Project project;
+  private final Set<Path> claimed = ConcurrentHashMap.newKeySet();
+  private final Map<String, LocalDocuments> folders = new LinkedHashMap<>();
+  private final Map<String, List<String>> byTable = new LinkedHashMap<>();
+
+  UnclaimedFiles(Project project) {
+    this.project = project;
+  }
+
+  /** The folder of a table of files, which from now on notes what is taken from it. */
+  LocalDocuments folder(Attachments files, Path root) {
+    LocalDocuments folder = new LocalDocuments(root, claimed);
+    // Paths from a folder that has the project in it, such as the root, do not make that a store of
+    // documents.
+    if (!files.isInRows() || !project.folder().toAbsolutePath().normalize().startsWith(root)) {
+      folders.put(files.table(), folder);
+    }
+    return folder;
+  }
+
+  /** Looks through the folders, once every table has been read. */
+  void find(Consumer<String> notes) {
+    if (folders.isEmpty()) {
+      return;
+    }
+    Stream.concat(
+            Stream.of(project.workFolder()),
+            project.tables().stream()
+                .flatMap(spec -> Stream.ofNullable(spec.attachments()))
+                .flatMap(files -> Stream.ofNullable(files.to().get("folder")))
+                .map(project.folder()::resolve))
+        .forEach(own -> folders.values().iterator().next().claim(own));
+    folders.forEach(
+        (table, folder) -> {
+          List<String> paths = folder.claimRest();
+          byTable.put(table, paths);
+          if (!paths.isEmpty()) {
+            notes.accept(
+                table
+                    + ": left out, as no record claims them: "
+                    + count(paths.size(), "file")
+                    + " ("
+                    + Words.list(paths)
+                    + "). See them all with: layover sql \"select path from layover.unclaimed_file\"");
+          }
+        });
+  }
+
+  /** Belongs in the transaction that stages the rows. */
+  void record(Sql sql, StagedTable table) {
+    sql.execute("delete from layover.unclaimed_file where table_id = ?", table.id());
+    if (byTable.containsKey(table.name())) {
+      sql.execute(
+          "insert into layover.unclaimed_file select ?, unnest(?::text[])",
+          table.id(),
+          byTable.get(table.name()));
+    }
+  }
+}
