@@ -51,6 +51,9 @@ public final class JsonValues {
     if (one == null || other == null || first == null || second == null || first.equals(second)) {
       return Objects.equals(first, second);
     }
+    if (Json.isDeep(one) || Json.isDeep(other)) {
+      return Json.digest(one.toString()).equals(Json.digest(other.toString()));
+    }
     if (one.isContainerNode() || other.isContainerNode()) {
       return one.equals(
           (a, b) ->

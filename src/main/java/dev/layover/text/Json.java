@@ -1,10 +1,13 @@
 package dev.layover.text;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -19,28 +22,93 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and writes JSON without changing a digit of any number. */
 public final class Json {
-  private static final ObjectMapper MAPPER =
-      JsonMapper.builder(
-              JsonFactory.builder()
-                  .streamReadConstraints(
-                      StreamReadConstraints.builder()
-                          .maxStringLength(Integer.MAX_VALUE)
-                          .maxNumberLength(200_000)
-                          .build())
-                  .build())
-          .enable(
-              DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
-              DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
-          .build();
+  private static final ObjectMapper MAPPER = mapper(DeepJson.TREE_DEPTH);
+
+  /** For whatever streams, and so needs no recursion. It is made only when it is needed. */
+  private static final class AnyDepth {
+    static final ObjectMapper MAPPER = mapper(Integer.MAX_VALUE);
+  }
 
   private Json() {}
 
+  private static ObjectMapper mapper(int deepest) {
+    return JsonMapper.builder(
+            JsonFactory.builder()
+                .streamReadConstraints(
+                    StreamReadConstraints.builder()
+                        .maxStringLength(Integer.MAX_VALUE)
+                        .maxNameLength(Integer.MAX_VALUE)
+                        .maxNumberLength(200_000)
+                        .maxNestingDepth(deepest)
+                        .build())
+                .streamWriteConstraints(
+                    StreamWriteConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
+                .build())
+        .enable(
+            DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
+            DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+        .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+        .build();
+  }
+
+  /** Takes any depth: see {@link DeepJson}. */
   public static JsonNode read(String json) {
     try {
       return MAPPER.readTree(json);
+    } catch (StreamConstraintsException e) {
+      return readDeep(json);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  private static JsonNode readDeep(String json) {
+    try (JsonParser parser = AnyDepth.MAPPER.createParser(json)) {
+      parser.nextToken();
+      JsonNode node =
+          DeepJson.read(
+              parser,
+              AnyDepth.MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS),
+              0);
+      if (parser.nextToken() != null) {
+        throw new JsonParseException(parser, "More follows the end of the document");
+      }
+      return node;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Whether some of it is too deep for a tree, so that only {@link #digest} can compare it with one
+   * that was read at another level.
+   */
+  public static boolean isDeep(JsonNode node) {
+    return DeepJson.isIn(node);
+  }
+
+  /**
+   * The same for two documents that differ only in the order of keys and the spelling of numbers.
+   */
+  public static String digest(String json) {
+    try (JsonParser parser = AnyDepth.MAPPER.createParser(json)) {
+      return DeepJson.digest(parser);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Whether a text is JSON that nests more than so many levels. */
+  public static boolean isDeeperThan(String json, int levels) {
+    try (JsonParser parser = AnyDepth.MAPPER.createParser(json)) {
+      while (parser.nextToken() != null) {
+        if (parser.getParsingContext().getNestingDepth() > levels) {
+          return true;
+        }
+      }
+      return false;
+    } catch (IOException notJson) {
+      return false;
     }
   }
 
@@ -68,7 +136,7 @@ public final class Json {
   /** Whether a text is JSON in which some object has a key twice. */
   public static boolean repeatsKey(String json) {
     try (JsonParser parser =
-        MAPPER.createParser(json).enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)) {
+        AnyDepth.MAPPER.createParser(json).enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)) {
       parser.nextToken();
       parser.skipChildren();
       return false;
@@ -79,7 +147,7 @@ public final class Json {
 
   /** Whether a text is JSON with a number that passes the test. */
   public static boolean hasNumber(String json, Predicate<BigDecimal> test) {
-    try (JsonParser parser = MAPPER.createParser(json)) {
+    try (JsonParser parser = AnyDepth.MAPPER.createParser(json)) {
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
         if (token.isNumeric() && test.test(parser.getDecimalValue())) {
           return true;

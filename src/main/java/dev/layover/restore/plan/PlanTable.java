@@ -3,6 +3,7 @@ package dev.layover.restore.plan;
 import static dev.layover.postgres.Quoting.literal;
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.connector.Kind;
 import dev.layover.mapping.Mapping;
 import dev.layover.mapping.Reference;
 import dev.layover.postgres.Sql;
@@ -64,6 +65,20 @@ public record PlanTable(Plan plan, String relation) {
     return "coalesce(" + String.join(", ", values) + ")";
   }
 
+  /** The condition that a field's value may put its row over a limit of size or depth. */
+  public String isLong(int field) {
+    Mapping.Field own = mapping().fields().get(field);
+    Kind kind = Kind.ofStaged(own.type());
+
+    long most =
+        Math.min(
+            RowLimits.isJson(own) ? RowLimits.MOST_LEVELS : Integer.MAX_VALUE,
+            RowLimits.ALWAYS_FITS / mapping().fields().size());
+    return kind.isNumber() || kind.hasDate() || kind == Kind.BOOLEAN || kind == Kind.UUID
+        ? "false"
+        : "octet_length(" + field(field) + (kind == Kind.BYTES ? "" : "::text") + ") > " + most;
+  }
+
   /**
    * Passes on the rows that meet a condition, a chunk at a time. The receiver may use the
    * connection.
@@ -97,7 +112,7 @@ public record PlanTable(Plan plan, String relation) {
               + " and ("
               + condition
               + ") order by n",
-          line -> chunk.add(PlannedRow.of(plan, line)));
+          line -> chunk.add(RowLimits.row(plan, line)));
       if (!chunk.isEmpty()) {
         receiver.accept(chunk);
       }

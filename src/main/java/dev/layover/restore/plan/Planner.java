@@ -88,7 +88,7 @@ public final class Planner {
         EnumSet.of(Plan.Extra.BASELINE),
         extras -> {
           List<PlannedRow> rows = new ArrayList<>();
-          sql.copyOut(plan.sql().ordered(extras), line -> rows.add(PlannedRow.of(plan, line)));
+          sql.copyOut(plan.sql().ordered(extras), line -> rows.add(RowLimits.row(plan, line)));
           return rows;
         });
   }
@@ -128,7 +128,7 @@ public final class Planner {
                 plan.sql().unordered(extras),
                 line -> {
                   stop.check();
-                  PlannedRow row = PlannedRow.of(plan, line);
+                  PlannedRow row = RowLimits.row(plan, line);
                   edited.set(Math.toIntExact(row.rowId()), isEdited.test(row));
                 });
             return true;
@@ -182,7 +182,7 @@ public final class Planner {
           lines.clear();
           bytes[0] = 0;
           receiver.accept(
-              () -> chunk.stream().map(line -> PlannedRow.of(plan, line)).toList(), memory);
+              () -> chunk.stream().map(line -> RowLimits.row(plan, line)).toList(), memory);
         };
     hashing(
         () -> {
@@ -190,8 +190,9 @@ public final class Planner {
               plan.sql().unordered(extras),
               line -> {
                 stop.check();
-                lines.add(line);
-                bytes[0] += line.length;
+                byte[] bounded = RowLimits.bounded(plan, line);
+                lines.add(bounded);
+                bytes[0] += bounded.length;
                 if (lines.size() >= chunkRows || bytes[0] >= project.chunkBytes() / 4) {
                   passOn.run();
                 }
@@ -257,7 +258,7 @@ public final class Planner {
                     plan.sql().ordered(extras),
                     line -> {
                       stop.check();
-                      packer.add(line);
+                      packer.add(RowLimits.bounded(plan, line));
                     });
                 packer.finish();
               }

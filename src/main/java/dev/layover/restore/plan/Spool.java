@@ -83,7 +83,10 @@ public final class Spool implements AutoCloseable {
     List<PlannedRow> rows = new ArrayList<>(slice.rows());
     for (int from = 0, to = 0; to < bytes.length; to++) {
       if (bytes[to] == '\n') {
-        rows.add(new PlannedRow(slice.plan(), new String(bytes, from, to - from, UTF_8)));
+        rows.add(
+            RowLimits.judged(
+                new PlannedRow(slice.plan(), new String(bytes, from, to - from, UTF_8)),
+                to - from));
         from = to + 1;
       }
     }

@@ -1,0 +1,151 @@
+package dev.layover.restore.plan;
+
+import static dev.layover.text.Words.count;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.layover.connector.Codes;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Rejection;
+import dev.layover.mapping.Mapping;
+import dev.layover.postgres.CopyText;
+import dev.layover.text.Digest;
+import dev.layover.text.Json;
+import java.io.ByteArrayOutputStream;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+
+/**
+ * Fails a row that a restore might send, but that a later verify, tweak or undo could not handle.
+ */
+final class RowLimits {
+  /** A journal entry holds a record several times, and PostgreSQL takes 1 GB in one statement. */
+  private static final int LARGEST = 250_000_000;
+
+  /**
+   * A tweak holds a row many times over: as staged, as last sent, and as its record before and
+   * after, each as bytes and as text.
+   */
+  private static final int MOST_BYTES =
+      (int) Math.min(Runtime.getRuntime().maxMemory() / 11, LARGEST);
+
+  /** What a member of a JSON value or of an array counts as, in bytes: it is a node of a tree. */
+  private static final int MEMBER_BYTES = 64;
+
+  /** No line of this length is too large, whatever is in it. */
+  static final int ALWAYS_FITS = MOST_BYTES / (2 * MEMBER_BYTES);
+
+  /** PostgreSQL parses JSON by recursion, and staging has to parse each record. */
+  static final int MOST_LEVELS = 5_000;
+
+  /** In a line's fault, in place of the position of a term. */
+  private static final int TOO_LARGE = -1;
+
+  private static final int FAULT = Plan.ORDER_COLUMNS + 2;
+  private static final int LONGEST_KEPT = 100_000;
+
+  private RowLimits() {}
+
+  /** The row of a line as the server sends it. */
+  static PlannedRow row(Plan plan, byte[] line) {
+    byte[] bounded = bounded(plan, line);
+    return judged(PlannedRow.of(plan, bounded), bounded.length);
+  }
+
+  /**
+   * The line itself, unless its fields are too large. It then has a fault, and a digest for each
+   * long value, so that it takes no memory.
+   */
+  static byte[] bounded(Plan plan, byte[] line) {
+    if (line.length <= ALWAYS_FITS) {
+      return line;
+    }
+    long size = weight(plan, line);
+    if (size <= MOST_BYTES) {
+      return line;
+    }
+    ByteArrayOutputStream brief = new ByteArrayOutputStream();
+    for (int column = 0, from = 0, to = 0; to < line.length; to++) {
+      if (line[to] != '\t' && line[to] != '\n') {
+        continue;
+      }
+      if (column == FAULT) {
+        brief.writeBytes((TOO_LARGE + " " + tooLarge(size)).getBytes(UTF_8));
+      } else if (column < plan.baselineAt() && to - from > LONGEST_KEPT) {
+        // Spelt as bytes, which a text column would take as well.
+        MessageDigest digest = Digest.start();
+        digest.update(line, from, to - from);
+        brief.writeBytes(("\\\\x" + HexFormat.of().formatHex(digest.digest())).getBytes(UTF_8));
+      } else {
+        brief.write(line, from, to - from);
+      }
+      brief.write(line[to]);
+      from = to + 1;
+      column++;
+    }
+    return brief.toByteArray();
+  }
+
+  /** Gives its verdict to a row that was read from a {@link #bounded} line of this length. */
+  static PlannedRow judged(PlannedRow row, int length) {
+    Rejection tooLarge = row.faultBy(TOO_LARGE);
+    if (tooLarge != null) {
+      row.setVerdict(new Rejection(Codes.TOO_LARGE, tooLarge.subject()));
+    }
+    for (int field = 0;
+        length > 2 * MOST_LEVELS && field < row.mapping().fields().size();
+        field++) {
+      Mapping.Field own = row.mapping().fields().get(field);
+      String value = row.value(field);
+      if (value != null
+          && value.length() > 2 * MOST_LEVELS
+          && isJson(own)
+          && Json.isDeeperThan(value, MOST_LEVELS)) {
+        row.setVerdict(
+            new Rejection(
+                Codes.TOO_LARGE,
+                own.name()
+                    + " nests more than "
+                    + count(MOST_LEVELS, "level")
+                    + " of JSON. Flatten it, or send it to a text column"));
+      }
+    }
+    return row;
+  }
+
+  static boolean isJson(Mapping.Field field) {
+    Kind to = field.destination().type().kind();
+    return to == Kind.JSON || (to == Kind.MEMBER && Kind.ofStaged(field.type()) == Kind.JSON);
+  }
+
+  /** How many bytes of plain ASCII would take as much memory as the line's fields. */
+  private static long weight(Plan plan, byte[] line) {
+    long weight = 0;
+    boolean isAscii = true;
+    int at = CopyText.end(line, Plan.FIRST_FIELD);
+    for (Mapping.Field field : plan.mapping().fields()) {
+      boolean isTree =
+          isJson(field)
+              || Kind.ofStaged(field.type()) == Kind.JSON
+              || field.destination().type().staged().startsWith("_");
+      for (at++; line[at] != '\t' && line[at] != '\n'; at++) {
+        byte b = line[at];
+        isAscii &= b >= 0;
+        // A record's JSON escapes quotes and control characters, and COPY escapes the escapes.
+        weight +=
+            isTree
+                ? (b == ',' || b == '{' || b == '[' ? MEMBER_BYTES : 1)
+                : b == '"' || b == '\\' ? 3 : b >= 0 && b < ' ' ? 7 : 1;
+      }
+    }
+    // One character beyond Latin-1 makes Java keep two bytes for each.
+    return isAscii ? weight : 2 * weight;
+  }
+
+  private static String tooLarge(long size) {
+    return size > LARGEST
+        ? "the row is too large for staging to keep a record of. Shorten its values, or send them as attachments"
+        : "the row is too large for Java's heap. Give this and every later command more, as in LAYOVER_JAVA_OPTS=-Xmx"
+            + (size * 14 / 1_000_000_000 + 1)
+            + "g";
+  }
+}
