@@ -8,29 +8,40 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a destination's table demands beyond its columns' types.
  *
  * @param unique the columns of each unique key, by its name
- * @param checks each condition by its name, in standard SQL
+ * @param checks each condition by its name, in standard SQL, or in its own where there is a scratch
+ *     table
  * @param choices for each column of an enumeration, its values
  * @param others what else may refuse a row, in words
  * @param isEmpty whether the table is known to have no records
+ * @param scratch makes a table for rows of these fields, where checks and unique keys are to be
+ *     tested in the destination's own engine
  */
 public record Constraints(
     Map<String, List<String>> unique,
     Map<String, String> checks,
     Map<String, List<String>> choices,
     List<String> others,
-    boolean isEmpty) {
+    boolean isEmpty,
+    @Nullable Function<List<Target.Field>, ScratchTable> scratch) {
   /** For a system that does not say. */
   public static Constraints unknown() {
     return new Constraints(
-        Map.of(), Map.of(), Map.of(), List.of("whatever the application itself demands"), false);
+        Map.of(),
+        Map.of(),
+        Map.of(),
+        List.of("whatever the application itself demands"),
+        false,
+        null);
   }
 
   /**
@@ -47,7 +58,8 @@ public record Constraints(
             new HashMap<>(),
             new ArrayList<>(),
             sql.number("select case when exists (select 1 from " + table + ") then 1 else 0 end")
-                == 0);
+                == 0,
+            null);
     for (List<String> part :
         sql.list(
             query,
@@ -65,6 +77,10 @@ public record Constraints(
       }
     }
     return all;
+  }
+
+  public Constraints testedIn(Function<List<Target.Field>, ScratchTable> table) {
+    return new Constraints(unique, checks, choices, others, isEmpty, table);
   }
 
   /** Respells each check outside its quoted texts. */

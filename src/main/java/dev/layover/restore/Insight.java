@@ -5,7 +5,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.layover.postgres.Sql;
 import dev.layover.restore.check.Inspection;
+import dev.layover.restore.flow.Flow;
+import dev.layover.restore.flow.StandIns;
+import dev.layover.restore.flow.Surroundings;
+import dev.layover.restore.order.Tier;
 import dev.layover.restore.plan.Family;
+import dev.layover.restore.plan.Plan;
+import dev.layover.restore.plan.Selection;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.State;
 import java.util.ArrayList;
@@ -27,16 +33,36 @@ public record Insight(Tables tables) {
    */
   public record Traced(long rows, Map<Integer, Long> byCause) {}
 
-  /** The caller rolls staging back. */
+  /** Refuses what a restore would refuse. The caller rolls staging back. */
   public Inspection.Outcome check(int threads) {
     tables.seed();
     Migration migration = tables.migration;
+    Sql sql = migration.sql();
+    for (Tier tier : tables.tiers) {
+      CycleGuard.requireWritable(
+          migration,
+          tier,
+          () ->
+              tier.tables().stream()
+                  .map(
+                      mapping ->
+                          new Plan(
+                              sql,
+                              mapping,
+                              Selection.of(sql, mapping.staged(), Inspection.TO_SEND)))
+                  .toList());
+    }
+    StandIns asker = new StandIns(migration::ask);
+    Flow flow =
+        new Flow(
+            new Surroundings(migration.project, migration.staging, migration.scope(), asker),
+            tables.mappings);
     return new Inspection(
             migration.project,
-            migration.sql(),
+            sql,
             migration.planner(),
-            tables.flow,
-            migration::ask,
+            flow,
+            asker,
             migration.destinations::get,
             migration.stop)
         .run(tables.tiers, threads);

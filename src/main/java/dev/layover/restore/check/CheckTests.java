@@ -6,12 +6,12 @@ import static java.util.stream.Collectors.joining;
 import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
 import dev.layover.connector.Constraints;
-import dev.layover.connector.Fold;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Table;
 import dev.layover.postgres.ServerErrors;
 import dev.layover.postgres.SqlFailure;
 import dev.layover.restore.plan.PlanTable;
+import dev.layover.staging.StagedTable;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -21,8 +21,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Runs a destination's check constraints in staging, where they are simple enough to mean the same
- * there.
+ * Tests a destination's check constraints. Without a scratch table they run in staging, where they
+ * are simple enough to mean the same there.
  */
 record CheckTests(Sent sent, Findings findings) {
   /** No other function of a destination's choosing is run in staging. */
@@ -68,40 +68,27 @@ record CheckTests(Sent sent, Findings findings) {
       Pattern.compile(
           "('(?:[^']|'')*+')|(::\\w+)|(?:\"([^\"]++)\"|([\\p{L}_][\\p{L}\\p{N}_]*+))(\\s*\\()?");
 
-  void run(Constraints constraints) {
+  void run(Constraints constraints, ScratchTests scratch) {
+    StagedTable table = sent.mapping().staged();
     constraints
         .checks()
         .forEach(
             (name, condition) -> {
-              Map<String, String> used = new LinkedHashMap<>();
-              Optional<String> inStaging = respelt(condition, used);
+              CheckedColumns columns = CheckedColumns.of(sent, condition);
+              Optional<String> failing =
+                  constraints.scratch() != null
+                      ? Optional.ofNullable(scratch.failing().get(name))
+                      : inStaging(condition, columns);
               try {
-                if (inStaging.isPresent()) {
-                  // Only values that fit their types are cast to them.
-                  String values =
-                      "select "
-                          + PlanTable.ROW_ID
-                          + used.entrySet().stream()
-                              .map(each -> ", " + each.getValue() + " as " + each.getKey())
-                              .collect(joining())
-                          + " from (select * from "
-                          + sent.relation()
-                          + " s where "
-                          + findings.fitsTypes(sent)
-                          + " offset 0) s";
+                if (failing.isPresent()) {
                   findings.sql.tentatively(
                       () -> {
-                        findings.add(
-                            sent.mapping().staged(),
+                        findings.addOnce(
+                            table,
                             "the check " + name + " is not met",
                             true,
-                            "select "
-                                + PlanTable.ROW_ID
-                                + " from ("
-                                + values
-                                + ") v where not ("
-                                + inStaging.get()
-                                + "\n)",
+                            columns.fields(),
+                            failing.get(),
                             null);
                         return true;
                       });
@@ -114,13 +101,36 @@ record CheckTests(Sent sent, Findings findings) {
               }
               findings.untested.add(sent.mapping().name() + ": the check " + name);
             });
-    findings.excuseSkipped(sent.mapping().staged());
+    findings.excuseSkipped(table);
   }
 
   /**
-   * Empty if it calls other functions, or reads what is not known before the row is written. Notes
-   * the SQL of each column that it reads.
+   * A query for the rows that do not meet a condition. Only values that fit their types are cast to
+   * them.
    */
+  private Optional<String> inStaging(String condition, CheckedColumns columns) {
+    Map<String, String> used = new LinkedHashMap<>();
+    return respelt(condition, used)
+        .filter(simple -> columns.areKnown(false) && !columns.dependsOnCollation())
+        .map(
+            respelt ->
+                "select "
+                    + PlanTable.ROW_ID
+                    + " from (select "
+                    + PlanTable.ROW_ID
+                    + used.entrySet().stream()
+                        .map(each -> ", " + each.getValue() + " as " + each.getKey())
+                        .collect(joining())
+                    + " from (select * from "
+                    + sent.relation()
+                    + " s where "
+                    + Findings.isUncovered(sent.mapping().staged(), columns.fields())
+                    + " offset 0) s) v where not ("
+                    + respelt
+                    + "\n)");
+  }
+
+  /** Empty if it calls other functions. Notes the SQL of each column that it reads. */
   private Optional<String> respelt(String condition, Map<String, String> used) {
     Table table = sent.mapping().target().table();
     boolean[] simple = {
@@ -128,7 +138,7 @@ record CheckTests(Sent sent, Findings findings) {
           .replaceAll("'(?:[^']|'')*+'", "")
           .matches("(?is).*(;|\\\\|\\$|--|/\\*|\\bselect\\b|\\bcurrent_).*")
     };
-    boolean[] caseBlind = {false};
+
     String respelt =
         TOKEN
             .matcher(condition)
@@ -147,29 +157,13 @@ record CheckTests(Sent sent, Findings findings) {
                   }
                   int field = sent.field(column.get());
                   Column there = table.column(column.get());
-                  simple[0] &=
-                      field >= 0
-                          ? !sent.mapping().isReference(field) || isOnlyNull(condition, token.end())
-                          : there.filled() == Column.Filled.NEVER;
-                  caseBlind[0] |= there.folds().contains(Fold.CASE);
+
                   String alias = "k" + table.columnNames().indexOf(column.get());
                   used.put(
-                      alias,
-                      field < 0
-                          ? "null::"
-                              + (there.type().staged().equals(ColumnType.ANY)
-                                  ? "text"
-                                  : there.type().staged())
-                          : typed(field, there));
+                      alias, field < 0 ? "null::" + there.type().staged() : typed(field, there));
                   return alias;
                 });
-    return simple[0]
-        ? Optional.of(caseBlind[0] ? respelt.toLowerCase(Locale.ROOT) : respelt)
-        : Optional.empty();
-  }
-
-  private static boolean isOnlyNull(String condition, int after) {
-    return condition.substring(after).matches("(?is)\\s+is\\s+(not\\s+)?null.*");
+    return simple[0] ? Optional.of(respelt) : Optional.empty();
   }
 
   private String typed(int field, Column column) {
@@ -178,21 +172,14 @@ record CheckTests(Sent sent, Findings findings) {
     if (sent.mapping().isReference(field)) {
       return value;
     }
-    if (type.staged().equals(ColumnType.ANY) || type.kind() == Kind.OTHER) {
-      return sent.type(field).equals("bool")
-          ? value + "::int"
-          : type.intended().isNumber() || type.intended() == Kind.BOOLEAN
-              ? "layover.number_in(" + value + "::text)"
-              : value;
+    if (type.kind() == Kind.OTHER) {
+      return value;
     }
-    String cast =
-        value
-            + (sent.type(field).equals("bool") && type.kind().isNumber()
-                ? "::int"
-                : type.kind() == Kind.INTEGER ? "::numeric" : "::text")
-            + "::"
-            + type.staged();
-    String trimmed = column.folds().contains(Fold.END_SPACES) ? "rtrim(" + cast + ")" : cast;
-    return column.folds().contains(Fold.CASE) ? "lower(" + trimmed + ")" : trimmed;
+    return value
+        + (sent.type(field).equals("bool") && type.kind().isNumber()
+            ? "::int"
+            : type.kind() == Kind.INTEGER ? "::numeric" : "::text")
+        + "::"
+        + type.staged();
   }
 }

@@ -92,10 +92,11 @@ final class ColumnTests {
       Test test = tests.get(i);
       String column = mapping.fields().get(test.field()).column();
       if (failing.charAt(1 + 2 * i) == 't') {
-        findings.add(
+        findings.addOnce(
             mapping.staged(),
             test.cause(),
             true,
+            List.of(test.field()),
             sent.where(condition(test)),
             column == null
                     || mapping.spec().match() != null

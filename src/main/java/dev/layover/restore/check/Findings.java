@@ -4,11 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Codes;
 import dev.layover.connector.Rejection;
+import dev.layover.postgres.CopyWriter;
 import dev.layover.postgres.Sql;
 import dev.layover.restore.plan.Family;
 import dev.layover.restore.plan.PlanTable;
 import dev.layover.staging.StagedTable;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -35,12 +37,15 @@ final class Findings {
   final List<String> untested = new ArrayList<>();
   private final Family family;
   private final List<Cause> causes = new ArrayList<>();
+  private final List<String> covered = new ArrayList<>();
   private final Map<String, Integer> numbers = new HashMap<>();
   private final Map<Integer, StringJoiner> waiting = new HashMap<>();
 
   Findings(Sql sql, Family family) {
     this.sql = sql;
     this.family = family;
+    sql.execute(
+        "create temp table layover_covered (table_id int, row_id bigint, field int); create index on layover_covered (table_id, row_id)");
   }
 
   /**
@@ -58,6 +63,55 @@ final class Findings {
       @Nullable String condition) {
     causes.add(new Cause(table, cause, false, isDestinations, condition, ""));
     family.mark(causes.size(), table, rowIds);
+  }
+
+  /**
+   * Like {@link #add}, for a fault in the given fields. It leaves out the rows in which one of them
+   * is covered, by an earlier finding or otherwise, so that one bad value is reported once.
+   */
+  void addOnce(
+      StagedTable table,
+      String cause,
+      boolean isDestinations,
+      Collection<Integer> fields,
+      String rowIds,
+      @Nullable String condition) {
+    String array =
+        "'" + fields.stream().map(String::valueOf).collect(joining(",", "{", "}")) + "'::int[]";
+    String found = "select * from (" + rowIds + ") s(" + PlanTable.ROW_ID + ") where ";
+    String uncovered = isUncovered(table, fields);
+    add(
+        table,
+        cause,
+        isDestinations,
+        found + uncovered,
+        condition == null || sql.exists(found + "not " + uncovered) ? null : condition);
+    sql.execute(
+        "insert into layover_covered select table_id, row_id, unnest("
+            + array
+            + ") from "
+            + Family.MARKS
+            + " where step = 0 and mark = "
+            + causes.size());
+  }
+
+  /**
+   * Says that no test has more to tell about a row's field. It counts once {@link #flush} is
+   * called.
+   */
+  void cover(StagedTable table, long rowId, int field) {
+    covered.add(table.id() + "\t" + rowId + "\t" + field);
+  }
+
+  /** The condition that none of these fields is covered in the row of alias {@code s}. */
+  static String isUncovered(StagedTable table, Collection<Integer> fields) {
+    return "not exists (select from layover_covered c where c.table_id = "
+        + table.id()
+        + " and c.row_id = s."
+        + PlanTable.ROW_ID
+        + " and c.field = any ('"
+        + fields.stream().map(String::valueOf).collect(joining(",", "{", "}"))
+        + "'))";
   }
 
   /** Adds one row. It counts once {@link #flush} is called. */
@@ -85,6 +139,10 @@ final class Findings {
     waiting.forEach(
         (number, ids) -> family.mark(number, causes.get(number - 1).table(), ids.toString()));
     waiting.clear();
+    if (!covered.isEmpty()) {
+      CopyWriter.lines(sql, "layover_covered", covered.stream());
+      covered.clear();
+    }
   }
 
   /** Takes back what the destination would have had against the rows that a query gives. */

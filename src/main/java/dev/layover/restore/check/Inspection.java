@@ -13,7 +13,7 @@ import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.restore.flow.Flow;
-import dev.layover.restore.flow.Surroundings;
+import dev.layover.restore.flow.StandIns;
 import dev.layover.restore.order.Tier;
 import dev.layover.restore.plan.Family;
 import dev.layover.restore.plan.Plan;
@@ -40,11 +40,11 @@ public record Inspection(
     Sql sql,
     Planner planner,
     Flow flow,
-    Surroundings.Asker asker,
+    StandIns asker,
     Function<String, Destination> destinations,
     StopSignal stop) {
   /** The rows that it looks at. */
-  static final String TO_SEND =
+  public static final String TO_SEND =
       "layover.is_to_send(batch_number, status_referencecode, row_exclusion, row_merged_into, row_gone, result_id)";
 
   /** How many rows of a table were looked at, would fail, and would be blocked. */
@@ -108,24 +108,31 @@ public record Inspection(
           tier.tables().stream()
               .map(mapping -> requireNonNull(tables.get(mapping.name())))
               .toList();
-      knots(tier, own, findings);
+
       for (PlanTable table :
           own.stream().filter(each -> each.plan().selection().rows() > 0).toList()) {
         Constraints demands = requireNonNull(constraints.get(table.mapping().name()));
         Sent sent = new Sent(table, new RowTests(this, table, findings).run());
         new ColumnTests(sent, demands, findings).run();
-        new CheckTests(sent, findings).run(demands);
+        ScratchTests scratch = ScratchTests.run(sent, demands, sql, stop);
+        new CheckTests(sent, findings).run(demands, scratch);
         parents(tier, table, findings);
         KeyTests keys = new KeyTests(this, sent, demands, findings);
         String isCreated = keys.match();
         family.spreadToWaiting();
-        keys.unique(isCreated);
+        keys.unique(isCreated, scratch);
         family.spreadToWaiting();
         untested(table.mapping(), demands)
             .forEach(what -> findings.untested.add(table.mapping().name() + ": " + what));
         lopsided(table, threads).ifPresent(warnings::add);
       }
     }
+    asker
+        .tables()
+        .forEach(
+            table ->
+                findings.untested.add(
+                    "whether " + table + " takes the records that lookups would create in it"));
     return new Outcome(
         tables.values().stream()
             .map(table -> findings.tally(table.mapping().staged(), table.plan().selection().rows()))
@@ -163,24 +170,27 @@ public record Inspection(
               + " where c."
               + table.translated(i, 0)
               + " is null and ";
+      List<Integer> fields = reference.slots().stream().map(Reference.Slot::field).toList();
       String unsent =
           reference.home() == null ? "true" : "coalesce(result_id, '') = '' and not " + TO_SEND;
       if (sql.exists("select from " + reference.table().stage() + " where " + unsent)) {
-        findings.add(
+        findings.addOnce(
             table.mapping().staged(),
             reference.label()
                 + " refers to a row of "
                 + reference.table().name()
                 + " that is parked, gone, in doubt or not restored at all",
             false,
+            fields,
             waiting + unsent,
             null);
       }
       if (!reference.nullable() && tier.positionOf(reference) >= 0) {
-        findings.add(
+        findings.addOnce(
             table.mapping().staged(),
             reference.label() + " must refer to a row that is in a later batch_group",
             false,
+            fields,
             waiting
                 + "p.batch_group > (select batch_group from "
                 + table.mapping().staged().stage()
@@ -189,27 +199,6 @@ public record Inspection(
                 + ")",
             null);
       }
-    }
-  }
-
-  private void knots(Tier tier, List<PlanTable> tables, Findings findings) {
-    if (!tier.cycle().isEmpty()
-        && tier.tables().stream()
-            .anyMatch(
-                mapping -> !destinations.apply(mapping.destination()).takesKnots(mapping.target()))
-        && planner.hasKnots(tier, tables.stream().map(PlanTable::plan).toList())) {
-      tier.tables()
-          .forEach(
-              mapping ->
-                  findings.add(
-                      mapping.staged(),
-                      "a cycle of mandatory references, for which a restore would refuse to start ("
-                          + tier.cycle()
-                          + ")",
-                      false,
-                      "select row_id from pg_temp.layover_waves where knot <> 0 and table_id = "
-                          + mapping.staged().id(),
-                      null));
     }
   }
 

@@ -11,7 +11,6 @@ import dev.layover.connector.Held;
 import dev.layover.connector.Kind;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
-import dev.layover.mapping.Fit;
 import dev.layover.mapping.Mapping;
 import dev.layover.postgres.CopyWriter;
 import dev.layover.postgres.Sql;
@@ -39,8 +38,11 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
     analyze layover_rivals;
     with ranked as (select *, bool_and(ahead) over (partition by id) as wins from (select *, n = min(n) over (partition by label, first) as ahead from layover_rivals) r),
     judged as (select *, bool_or(wins) over (partition by label, first) as decided from ranked),
-    lost as (insert into layover_lost select id, label from judged where decided and not wins)
+    lost as (insert into layover_lost select distinct on (id) id, label from judged where decided and not wins order by id, label)
     delete from layover_rivals where id in (select id from judged where decided)""";
+
+  /** A unique key's fields, and SQL that is equal for rows that have the same values in them. */
+  private record Key(List<Integer> fields, String comparable) {}
 
   /** Gives the condition that a row would be created, and not matched. */
   String match() {
@@ -71,7 +73,7 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
         found -> {
           found.forEach(
               (rowId, records) -> {
-                if (records > 1) {
+                if (records > 1 && match.then() != TableSpec.Then.ERROR) {
                   findings.add(
                       mapping.staged(),
                       rowId,
@@ -109,9 +111,9 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
   }
 
   /** Of two rows with one key, the one that is sent later fails. */
-  void unique(String isCreated) {
+  void unique(String isCreated, ScratchTests scratch) {
     Mapping mapping = sent.mapping();
-    Map<String, List<Integer>> keys = new LinkedHashMap<>();
+    Map<String, Key> keys = new LinkedHashMap<>();
     constraints
         .unique()
         .forEach(
@@ -142,7 +144,21 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
                       + isCreated
                       + " and "
                       + sent.isSound();
-              if (!constraints.isEmpty()) {
+              String taken =
+                  "a record in the destination has the same " + label + ", which is unique";
+              if (scratch.taken().containsKey(name)) {
+                findings.add(
+                    mapping.staged(),
+                    taken,
+                    false,
+                    sent.where(
+                        PlanTable.ROW_ID
+                            + " in ("
+                            + scratch.taken().get(name)
+                            + ") and "
+                            + candidate),
+                    null);
+              } else if (!constraints.isEmpty()) {
                 lookUp(
                     fields,
                     candidate,
@@ -153,15 +169,11 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
                             .forEach(
                                 rowId ->
                                     findings.add(
-                                        mapping.staged(),
-                                        rowId,
-                                        new Rejection(
-                                            "",
-                                            "a record in the destination has the same "
-                                                + label
-                                                + ", which is unique"))));
+                                        mapping.staged(), rowId, new Rejection("", taken))));
               }
-              keys.put(label, fields);
+              keys.put(
+                  keys.containsKey(label) ? label + " (by " + name + ")" : label,
+                  new Key(fields, scratch.repeats().getOrDefault(name, comparable(fields, false))));
             });
     if (!keys.isEmpty()) {
       repeats(keys, isCreated + " and " + sent.isSound());
@@ -172,12 +184,12 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
    * A row that fails on one key does not take its other keys, so the rows that share any are
    * settled in rounds.
    */
-  private void repeats(Map<String, List<Integer>> keys, String condition) {
+  private void repeats(Map<String, Key> keys, String condition) {
     Sql sql = findings.sql;
     sql.execute(
         "drop table if exists pg_temp.layover_rivals, pg_temp.layover_lost; create temp table layover_rivals (id bigint, n bigint, label text, first bigint); create temp table layover_lost (id bigint, label text)");
     keys.forEach(
-        (label, fields) ->
+        (label, key) ->
             sql.execute(
                 "insert into layover_rivals select id, n, "
                     + literal(label)
@@ -186,12 +198,12 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
                     + " as id, n, min(n) over same as first, count(*) over same as rivals from "
                     + sent.relation()
                     + " s where "
-                    + fields.stream()
+                    + key.fields().stream()
                         .map(field -> sent.value(field) + " is not null and ")
                         .collect(joining())
                     + condition
                     + " window same as (partition by "
-                    + comparable(fields, false)
+                    + key.comparable()
                     + ")) d where rivals > 1"));
     while (sql.exists("select from layover_rivals")) {
       inspection.stop().check();
@@ -284,14 +296,7 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
             + " s where "
             + condition
             + ") k where array_position(key, null) is null; create index on layover_sought (n)");
-    List<UnaryOperator<String>> fits =
-        fields.stream()
-            .map(
-                field ->
-                    sent.isLate(field) || mapping.isReference(field)
-                        ? UnaryOperator.<String>identity()
-                        : Fit.of(mapping.fields().get(field)))
-            .toList();
+    List<UnaryOperator<String>> fits = fields.stream().map(sent::fit).toList();
     for (long done = 0; ; done += inspection.project().chunkRows()) {
       inspection.stop().check();
       List<Map.Entry<Long, List<String>>> keys =

@@ -22,6 +22,7 @@ import dev.layover.restore.plan.Translation;
 import dev.layover.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
@@ -81,6 +82,7 @@ final class RowTests {
         inspection.project().chunkRows(),
         rows -> {
           inspection.stop().check();
+          inspection.asker().nextChunk();
           if (whole) {
             inspection.flow().tryOut(rows);
           }
@@ -89,7 +91,10 @@ final class RowTests {
             Rejection fault = row.fault();
             if (fault == null) {
               lines.add(test(row));
-            } else if (awaited.isEmpty() || !fault.code().equals(Codes.LOOKUP_FAILED)) {
+              continue;
+            }
+            cover(row, fault);
+            if (awaited.isEmpty() || !fault.code().equals(Codes.LOOKUP_FAILED)) {
               findings.add(mapping.staged(), row.rowId(), fault);
             }
           }
@@ -109,11 +114,40 @@ final class RowTests {
             + ")";
   }
 
+  /**
+   * Covers the fields that a fault leaves without a value, or that the rule which it comes from is
+   * about.
+   */
+  private void cover(PlannedRow row, Rejection fault) {
+    List<String> ruled =
+        mapping.program().rules().stream()
+            .filter(
+                rule ->
+                    fault.code().equals(Codes.RULE_FAILED)
+                        && fault.subject().equals(rule.spec().message()))
+            .flatMap(rule -> rule.test().inputs().stream())
+            .toList();
+    for (int i = 0; i < mapping.fields().size(); i++) {
+      Mapping.Field field = mapping.fields().get(i);
+      if (fault.code().equals(Codes.TOO_LARGE)
+          || (field.column() == null && row.value(i) == null)
+          || !Collections.disjoint(ruled, field.inputs())) {
+        findings.cover(mapping.staged(), row.rowId(), i);
+      }
+    }
+  }
+
   private String test(PlannedRow row) {
+    boolean sound = true;
     Translation translation = new Translation(row, reference -> Translation.Waiting.LINK);
     @Nullable String[] values = new String[mapping.fields().size()];
     StringJoiner absent = new StringJoiner(",", ",", ",");
     for (int field = 0; field < values.length; field++) {
+      boolean invented =
+          inspection.asker().isInvented(row.rowId(), mapping.fields().get(field).term());
+      if (invented) {
+        findings.cover(mapping.staged(), row.rowId(), field);
+      }
       try {
         values[field] = translation.outgoing(row, field);
         if (!mapping.isReference(field)) {
@@ -125,10 +159,14 @@ final class RowTests {
         }
       } catch (RejectedException e) {
         absent.add(Integer.toString(field));
-        findings.add(mapping.staged(), row.rowId(), e.rejection());
+        if (!invented) {
+          sound = false;
+          findings.cover(mapping.staged(), row.rowId(), field);
+          findings.add(mapping.staged(), row.rowId(), e.rejection());
+        }
       }
     }
-    if (mapping.spec().isOfFiles()) {
+    if (sound && mapping.spec().isOfFiles()) {
       try {
         StoredFile.of(
             new NewRecord(mapping.target(), values, 0).json().put(FileTable.PARENT, ""),
@@ -175,7 +213,7 @@ final class RowTests {
                 : table.field(i) + " is not null");
       }
       if (!mapping.isReference(i)) {
-        any.add(isUnusual(table.field(i), from, type));
+        any.add(isUnusual(table.field(i), from, type)).add(table.isLong(i));
       }
     }
     return any.toString();

@@ -1,7 +1,9 @@
 package dev.layover.restore.check;
 
+import dev.layover.mapping.Fit;
 import dev.layover.mapping.Mapping;
 import dev.layover.restore.plan.PlanTable;
+import java.util.function.UnaryOperator;
 
 /**
  * The values that a table's rows would be sent, as SQL.
@@ -25,6 +27,13 @@ record Sent(PlanTable table, String relation) {
     return mapping().isReference(field) || isLate(field)
         ? "text"
         : mapping().fields().get(field).type();
+  }
+
+  /** What spells a field's value for its column. Late values and references are spelt already. */
+  UnaryOperator<String> fit(int field) {
+    return isLate(field) || mapping().isReference(field)
+        ? UnaryOperator.identity()
+        : Fit.of(mapping().fields().get(field));
   }
 
   boolean isLate(int field) {

@@ -112,6 +112,9 @@ final class Evaluator {
           .computeIfAbsent(
               term.number(), number -> new Finder(around, mapping.destination(), term, search))
           .find(open);
+      if (around.destinations() instanceof StandIns check) {
+        check.fill(term, search, open);
+      }
     } else {
       new Halving<Passage>(
               passage -> 0,

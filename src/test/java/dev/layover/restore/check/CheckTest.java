@@ -79,7 +79,7 @@ class CheckTest {
     project.ok("backup");
     if (engine == Engine.MARIADB) {
       // It cannot insert a mandatory cycle at all.
-      assertThat(project.run("check").out()).contains("cycle");
+      project.run("check").refused("cycle");
       project.ok("sql", "update links set row_exclusion = 'a cycle'");
     }
     List<String> staged = project.staging().rows("select xmin from contacts");

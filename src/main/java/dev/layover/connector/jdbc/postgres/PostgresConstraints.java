@@ -6,6 +6,10 @@ import dev.layover.postgres.Sql;
 
 /** Reads what a table demands. */
 final class PostgresConstraints {
+  /**
+   * A check that puts texts in order, or changes their case under a collation of their own, would
+   * mean something else in staging.
+   */
   private static final String PARTS =
       """
       with t as (select ?::oid as oid)
@@ -16,8 +20,14 @@ final class PostgresConstraints {
       union all
       select 'other', attname::text, 'the generated column' from t, pg_attribute where attrelid = t.oid and attgenerated <> '' and not attisdropped
       union all
-      select case contype when 'c' then 'check' else 'other' end, conname::text, coalesce(pg_get_expr(conbin, conrelid), 'the exclusion constraint')
-      from t, pg_constraint where conrelid = t.oid and contype in ('c', 'x')
+      select case when contype = 'c' and not collated then 'check' else 'other' end, conname::text,
+        case when contype = 'x' then 'the exclusion constraint' when collated then 'the check' else pg_get_expr(conbin, conrelid) end
+      from t, pg_constraint,
+        lateral (select pg_get_expr(conbin, conrelid) ~ '::(text|bpchar|character varying)\\)* [<>]=? | [<>]=? \\(*''([^'']|'''')*''::(text|bpchar|character varying)'
+          or exists (select from pg_attribute where attrelid = t.oid and attnum = any (conkey) and attcollation <> 0
+                       and (pg_get_expr(conbin, conrelid) ~ ('\\(' || regexp_replace(quote_ident(attname), '(\\W)', '\\\\\\1', 'g') || ' [<>]=? ')
+                         or (attcollation <> 100 and pg_get_expr(conbin, conrelid) ~ 'lower\\(|upper\\(|~'))) as collated) c
+      where conrelid = t.oid and contype in ('c', 'x')
       union all
       select 'check', conname::text || ' on ' || attname, replace(pg_get_expr(conbin, 0), 'VALUE', quote_ident(attname))
       from t, pg_attribute, pg_constraint where attrelid = t.oid and contypid = atttypid and contype = 'c'

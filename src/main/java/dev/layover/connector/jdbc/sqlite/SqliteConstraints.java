@@ -5,6 +5,10 @@ import static dev.layover.postgres.Quoting.quote;
 import dev.layover.connector.Constraints;
 import dev.layover.connector.Table;
 import dev.layover.postgres.Sql;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -21,6 +25,10 @@ final class SqliteConstraints {
   private static final Pattern TOKEN =
       Pattern.compile(
           "(?is)'(?:[^']|'')*+'|\"[^\"]*+\"|--[^\\n]*+|/\\*.*?\\*/|(?:constraint\\s+(\\S+)\\s+)?(\\bcheck\\s*\\()|[()]");
+
+  private static final Pattern WORD =
+      Pattern.compile(
+          "(?s)'(?:[^']|'')*+'|\"(?:[^\"]|\"\")*+\"|`[^`]*+`|\\[[^]]*+]|--[^\\n]*+|/\\*.*?\\*/|[(),]|[\\w$\\P{ASCII}]+");
 
   private SqliteConstraints() {}
 
@@ -47,17 +55,42 @@ final class SqliteConstraints {
                 condition);
       }
     }
-    // Division there depends on how each value happens to be stored.
-    all.checks()
-        .entrySet()
-        .removeIf(
-            check ->
-                check.getValue().replaceAll("'[^']*'", "").matches("(?s).*[/%].*")
-                    && all.others().add("the check " + check.getKey()));
-    return all.respelt(
-        code ->
-            code.replaceAll("(?i)\\blike\\b", "ilike")
-                .replace("==", "=")
-                .replaceAll("[`\\[\\]]", "\""));
+    Path file =
+        Path.of(
+            sql.text("select file from pragma_database_list where name = 'main'").orElseThrow());
+    Map<String, String> collations = collations(definition);
+    return all.testedIn(
+        fields ->
+            new SqliteScratchTable(
+                new SqliteFile(table.name(), file, "").connect(true), table, collations, fields));
+  }
+
+  /** The collation of each column that names one, by the column's name in lower case. */
+  private static Map<String, String> collations(String definition) {
+    Map<String, String> collations = new HashMap<>();
+    int depth = 0;
+    String column = null;
+    String previous = "";
+    for (Matcher words = WORD.matcher(definition); words.find(); ) {
+      String word = words.group();
+      if (word.matches("(?s)(--|/\\*).*")) {
+        continue;
+      }
+      depth += word.equals("(") ? 1 : word.equals(")") ? -1 : 0;
+      if (depth == 1 && previous.matches("[(,]") && !word.equals(")")) {
+        column = unquoted(word).toLowerCase(Locale.ROOT);
+      } else if (depth == 1 && column != null && previous.equalsIgnoreCase("collate")) {
+        collations.put(column, unquoted(word));
+      }
+      previous = word;
+    }
+    return collations;
+  }
+
+  private static String unquoted(String word) {
+    String mark = word.substring(0, 1);
+    return "\"'`[".contains(mark)
+        ? word.substring(1, word.length() - 1).replace(mark + mark, mark)
+        : word;
   }
 }
