@@ -6,8 +6,11 @@ import dev.layover.project.Project;
 import dev.layover.project.Proof;
 import dev.layover.restore.Tables;
 import dev.layover.restore.Verify;
+import dev.layover.review.Discrepancies;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.Acceptances;
+import dev.layover.staging.Discrepancy;
+import dev.layover.staging.SourceCheck;
 import dev.layover.staging.Staging;
 import dev.layover.staging.Verification;
 import dev.layover.text.Words;
@@ -30,12 +33,32 @@ final class VerifyCommand extends TablesCommand {
       description = "Take so many records in a hundred, at random. Default: all.")
   String sample = "100";
 
+  @Option(
+      names = "--source",
+      description = "First read the source again, and say how it differs from the backup.")
+  boolean source;
+
   @Mixin final Threads threads = new Threads();
   @Mixin final Given given = new Given();
 
   @Override
   int run(Project project, Staging staging) {
     double percent = Proof.percent(sample, problem -> new RefusedException("--sample: " + problem));
+    List<SourceCheck> sources =
+        source
+            ? backup(project, staging)
+                .compare(
+                    project.select(tables),
+                    standing(project, staging.sql(), given.variables).forReading(null, false),
+                    threads.count)
+            : List.of();
+    List<Discrepancy> changes =
+        !source
+            ? List.of()
+            : Discrepancies.ofSourceChecks(
+                staging.sql(), sources.stream().map(SourceCheck::table).toList());
+    boolean sourceMoved =
+        changes.stream().anyMatch(each -> Acceptances.find(staging.sql(), each).isEmpty());
     List<Verification> all =
         reading(
             project,
@@ -46,8 +69,25 @@ final class VerifyCommand extends TablesCommand {
     long faults = all.stream().mapToLong(table -> Verify.openFaults(staging.sql(), table)).sum();
     long records = all.stream().mapToLong(Verification::records).sum();
     report(
-        object("faults", faults, "tables", all),
+        object(
+            "faults",
+            faults,
+            "tables",
+            all,
+            "source",
+            sources.stream().map(VerifyCommand::json).toList()),
         out -> {
+          if (source) {
+            new Counts()
+                .add("In the source now", sources, SourceCheck::table, SourceCheck::rowsNow)
+                .add("Added", sources, SourceCheck::table, SourceCheck::added)
+                .add("Changed", sources, SourceCheck::table, SourceCheck::changed)
+                .add("Removed", sources, SourceCheck::table, SourceCheck::removed)
+                .print(out);
+            changes.forEach(
+                each -> AcceptCommand.print(each, Acceptances.find(staging.sql(), each), out));
+            out.println(changes.isEmpty() ? "The source is as it was backed up.\n" : "");
+          }
           for (Verification table : all) {
             print(table, out);
             table
@@ -81,9 +121,30 @@ final class VerifyCommand extends TablesCommand {
                           + (all.stream().anyMatch(table -> table.faults() > 0)
                               ? ", but for what has been accepted"
                               : "")
-                          + ". Next: layover report");
+                          + ". Next: layover "
+                          + (sourceMoved ? "delta" : "report"));
         });
-    return faults > 0 ? Exit.ROWS_IN_TROUBLE : Exit.DONE;
+    return faults > 0 || sourceMoved ? Exit.ROWS_IN_TROUBLE : Exit.DONE;
+  }
+
+  private static Object json(SourceCheck check) {
+    return object(
+        "table",
+        check.table(),
+        "rows",
+        check.rowsNow(),
+        "added",
+        check.added(),
+        "changed",
+        check.changed(),
+        "removed",
+        check.removed(),
+        "added_keys",
+        check.addedKeys(),
+        "changed_keys",
+        check.changedKeys(),
+        "removed_keys",
+        check.removedKeys());
   }
 
   private static void print(Verification table, PrintWriter out) {

@@ -5,6 +5,7 @@ import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.staging.Discrepancy;
 import dev.layover.staging.Dispositions;
+import dev.layover.staging.SourceCheck;
 import dev.layover.staging.SourceKeys;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.State;
@@ -14,6 +15,7 @@ import dev.layover.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Finds what keeps one table from being signed off, and that staging can tell without asking any
@@ -46,6 +48,7 @@ public final class Discrepancies {
             .ifPresent(json -> all.addAll(Json.read(json, Verification.class).toAccept()));
       }
     }
+    all.addAll(ofSourceChecks(sql, project.tables().stream().map(TableSpec::name).toList()));
     return all;
   }
 
@@ -180,30 +183,42 @@ public final class Discrepancies {
                         row.getString(2))
                     .withExamples(Sql.strings(row, "paths")),
             table.id()));
-    found.addAll(
-        sql.list(
-            "select added, changed, removed, added_keys || changed_keys || removed_keys as keys from layover.source_check where table_id = ? and added + changed + removed > 0",
-            row -> {
+  }
+
+  /** How the sources of these tables differed from their backups when they were last read again. */
+  public static List<Discrepancy> ofSourceChecks(Sql sql, List<String> tables) {
+    return SourceCheck.all(sql).values().stream()
+        .filter(
+            check ->
+                tables.contains(check.table())
+                    && check.added() + check.changed() + check.removed() > 0)
+        .map(
+            check -> {
               String summary =
                   "The source of "
-                      + name
+                      + check.table()
                       + " has changed since the backup: "
-                      + Words.number(row.getLong(1))
+                      + Words.number(check.added())
                       + " added, "
-                      + Words.number(row.getLong(2))
+                      + Words.number(check.changed())
                       + " changed, "
-                      + Words.number(row.getLong(3))
+                      + Words.number(check.removed())
                       + " removed.";
               List<String> keys =
-                  Sql.strings(row, "keys").stream().map(key -> "key " + key).toList();
+                  Stream.of(
+                          check.addedKeys().stream().map(key -> "added " + key),
+                          check.changedKeys().stream().map(key -> "changed " + key),
+                          check.removedKeys().stream().map(key -> "removed " + key))
+                      .flatMap(each -> each)
+                      .toList();
               return Discrepancy.of(
                       "source",
-                      name,
+                      check.table(),
                       summary,
                       "Bring that over with: layover delta",
                       summary + keys)
                   .withExamples(keys);
-            },
-            table.id()));
+            })
+        .toList();
   }
 }

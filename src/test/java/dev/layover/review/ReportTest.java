@@ -123,7 +123,7 @@ class ReportTest {
     project
         .staging()
         .run(
-            "update t set status_referencecode = '23514', status_subject = 'x' || md5(id::text) || repeat('<', 40)");
+            "update t set status_referencecode = '23514', status_subject = 'x' || translate(id::text, '0123456789', 'ghijklmnop') || repeat('<', 40)");
 
     project.ok("report");
 
