@@ -23,6 +23,11 @@ public interface Source extends AutoCloseable {
     return "";
   }
 
+  /** The time zone that its server is set to, by the server's name for it, if it tells. */
+  default Optional<String> timeZone() {
+    return Optional.empty();
+  }
+
   /** Whether its tables are files. */
   default boolean isFiles() {
     return false;

@@ -33,6 +33,7 @@ import java.util.stream.Stream;
 final class Fields {
   final List<Mapping.Field> all = new ArrayList<>();
 
+  final TimeZones zones;
   private final Project project;
   private final Layout layout;
   private final Terms terms;
@@ -42,6 +43,7 @@ final class Fields {
     this.project = project;
     this.layout = layout;
     this.terms = terms;
+    zones = new TimeZones(project, layout, terms);
     for (Column column : layout.table.columns()) {
       String from = layout.sent.get(column.name());
       TableSpec.Field computed = layout.computed.get(column.name());
@@ -72,8 +74,8 @@ final class Fields {
   }
 
   /**
-   * Makes the fields that send text to other types read it on the way. Returns their SQL by staged
-   * column.
+   * Makes the fields that send text to other types read it on the way, and converts between time
+   * zones. Returns their SQL by staged column.
    */
   Map<String, String> read(Set<Integer> translated) {
     StagedTable table = layout.staged;
@@ -110,6 +112,9 @@ final class Fields {
           respell(i, requireNonNull(expressions.get(each)));
           plain.put(each.column(), all.get(i).expression());
         });
+    IntStream.range(0, all.size())
+        .filter(i -> !translated.contains(i))
+        .forEach(i -> all.set(i, zones.converted(all.get(i))));
     return plain;
   }
 
@@ -167,6 +172,7 @@ final class Fields {
     if (changes) {
       openToScripts(translated);
     }
+    all.replaceAll(zones::convertedLate);
     return new Program(
         terms.count(),
         List.copyOf(planned.values()),

@@ -200,6 +200,29 @@ public final class Layout {
     return generated;
   }
 
+  /** A key cannot both be generated and follow the record that it refers to. */
+  Optional<Question> keyQuestion() {
+    return spec.references().stream()
+        .filter(
+            reference ->
+                !reference.table().equals(TableSpec.NONE) && reference.columns().size() == 1)
+        .flatMap(reference -> staged.readable(reference.columns().get(0)).stream())
+        .filter(
+            column ->
+                generated.contains(replaced.getOrDefault(column, ""))
+                    && !sent.containsValue(column))
+        .findFirst()
+        .map(
+            column ->
+                new Question(
+                    "ids",
+                    spec.name()
+                        + "."
+                        + column
+                        + " is a reference, and is also left to the destination to generate.",
+                    "Remove \"ids: generate\", so that it gets the other record's key, or remove the reference."));
+  }
+
   public Inference.Known known() {
     Map<String, String> columns = new LinkedHashMap<>(replaced);
     sent.forEach(

@@ -33,6 +33,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out tables' mappings from the project, staging and the destinations' catalogues, or
@@ -44,6 +45,9 @@ public final class Mapper {
   private final Function<String, Destination> destinations;
   private final Map<String, StagedTable> staged;
   private final Map<String, Layout> layouts = new HashMap<>();
+  private final List<Inference.Known> known = new ArrayList<>();
+  private final Map<String, List<Mapping.Field>> mapped = new HashMap<>();
+  private @Nullable List<LikelyReferences.Finding> likely;
   private final Inference inference;
   private final Scope scope;
 
@@ -54,7 +58,6 @@ public final class Mapper {
     this.sql = sql;
     this.destinations = destinations;
     staged = StagedTable.all(sql);
-    List<Inference.Known> known = new ArrayList<>();
     for (TableSpec spec : project.tables()) {
       StagedTable table = staged.get(spec.name());
       if (table != null && spec.destination() != null) {
@@ -114,6 +117,8 @@ public final class Mapper {
     Set<Integer> translated = new HashSet<>();
     references.forEach(
         reference -> reference.slots().forEach(slot -> translated.add(slot.field())));
+    mapped.put(spec.name(), List.copyOf(fields));
+    likely = null;
     Map<String, String> plain = made.read(translated);
     Program program = made.program(translated, matchBy);
     List<Target.Field> targetFields =
@@ -165,8 +170,28 @@ public final class Mapper {
         program.everything() == null && destinations.apply(destination).storesVerbatim(target)
             ? Echoes.of(target, fields, layout.staged.shape())
             : null,
-        () -> writes ? extra.question().stream().toList() : List.of(),
+        () ->
+            Stream.of(
+                    likelyReferences(spec),
+                    layout.keyQuestion().stream().toList(),
+                    made.zones.questions(),
+                    writes ? extra.question().stream().toList() : List.<Question>of())
+                .flatMap(List::stream)
+                .toList(),
         () -> leftBehind(spec, layout.staged, extra));
+  }
+
+  /** They are sought for all mapped tables at once, so that no table's keys are read twice. */
+  private List<Question> likelyReferences(TableSpec spec) {
+    if (likely == null) {
+      likely =
+          new LikelyReferences(known, layouts, inference, new StagedKeyValues(sql, staged))
+              .find(mapped);
+    }
+    return likely.stream()
+        .filter(finding -> finding.table().equals(spec.name()))
+        .map(LikelyReferences.Finding::question)
+        .toList();
   }
 
   private static List<String> leftBehind(TableSpec spec, StagedTable table, ExtraMembers extra) {

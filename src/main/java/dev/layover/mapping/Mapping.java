@@ -1,6 +1,7 @@
 package dev.layover.mapping;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Column;
 import dev.layover.connector.Kind;
@@ -10,8 +11,10 @@ import dev.layover.run.RefusedException;
 import dev.layover.staging.Entry;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Digest;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -46,8 +49,13 @@ public record Mapping(
     Supplier<List<Question>> questions,
     Supplier<List<String>> unsent) {
 
-  /** The value of one destination column. */
-  public record Field(Column destination, Term term, Role role) {
+  /**
+   * The value of one destination column.
+   *
+   * @param conversion what a late value's times go through, if anything
+   */
+  public record Field(
+      Column destination, Term term, Role role, @Nullable ZoneConversion conversion) {
 
     /** What scripts may do to it. */
     public enum Role {
@@ -59,11 +67,11 @@ public record Mapping(
     }
 
     static Field of(Column destination, Term term) {
-      return new Field(destination, term, Role.FIXED);
+      return new Field(destination, term, Role.FIXED, null);
     }
 
     Field as(Role other) {
-      return new Field(destination, term, other);
+      return new Field(destination, term, other, conversion);
     }
 
     public String name() {
@@ -139,20 +147,19 @@ public record Mapping(
    * anything is sent.
    */
   public static void requireDecided(List<Mapping> mappings) {
-    List<String> open = new ArrayList<>();
+    Map<String, StringJoiner> byRemedy = new LinkedHashMap<>();
     for (Mapping mapping : mappings) {
       TableSpec spec = mapping.spec();
       for (Question question : mapping.questions().get()) {
-        open.add(
-            spec.places().getOrDefault(question.key(), spec.place())
-                + ": "
-                + question.doubt()
-                + "\n"
-                + question.remedy());
+        byRemedy
+            .computeIfAbsent(question.remedy(), remedy -> new StringJoiner("\n", "", "\n" + remedy))
+            .add(
+                spec.places().getOrDefault(question.key(), spec.place()) + ": " + question.doubt());
       }
     }
-    if (!open.isEmpty()) {
-      throw new RefusedException(String.join("\n", open));
+    if (!byRemedy.isEmpty()) {
+      throw new RefusedException(
+          byRemedy.values().stream().map(StringJoiner::toString).collect(joining("\n")));
     }
   }
 

@@ -83,4 +83,10 @@ public record Term(
     return (how instanceof Search search && search.onMiss() == ValueSpec.OnMiss.CREATE)
         || uses.stream().anyMatch(Term::creates);
   }
+
+  /** The same, with something more that its value depends on. */
+  Term alsoRestingOn(String more) {
+    return new Term(
+        number, label, how, type, uses, inputs, readsTables, definition + " " + more, isLate);
+  }
 }

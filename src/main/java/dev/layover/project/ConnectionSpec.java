@@ -13,7 +13,8 @@ public record ConnectionSpec(
     @Nullable String password,
     @Nullable String driver,
     Charset encoding,
-    Api api) {
+    Api api,
+    ZoneSetting times) {
   @Override
   public String toString() {
     return name;

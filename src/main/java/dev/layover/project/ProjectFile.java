@@ -37,7 +37,15 @@ public final class ProjectFile {
           "procedures");
   static final List<String> CONNECTION_KEYS =
       Stream.concat(
-              Stream.of("url", "user", "password", "driver", "encoding"), ApiReader.KEYS.stream())
+              Stream.of(
+                  "url",
+                  "user",
+                  "password",
+                  "driver",
+                  "encoding",
+                  ZoneSetting.ZONE,
+                  ZoneSetting.AMBIGUOUS),
+              ApiReader.KEYS.stream())
           .toList();
 
   private ProjectFile() {}
@@ -103,7 +111,15 @@ public final class ProjectFile {
     }
     if (!node.isMap()) {
       return new ConnectionSpec(
-          node.name(), node.place(), node.text(), null, null, null, UTF_8, Api.UNSTATED);
+          node.name(),
+          node.place(),
+          node.text(),
+          null,
+          null,
+          null,
+          UTF_8,
+          Api.UNSTATED,
+          ZoneSetting.UNSTATED);
     }
     node.only(CONNECTION_KEYS);
     return new ConnectionSpec(
@@ -114,6 +130,7 @@ public final class ProjectFile {
         node.find("password").map(Node::textOrEmpty).orElse(null),
         node.textOf("driver"),
         node.find("encoding").map(Node::charset).orElse(UTF_8),
-        ApiReader.read(node));
+        ApiReader.read(node),
+        ZoneSetting.read(node));
   }
 }

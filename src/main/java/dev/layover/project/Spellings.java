@@ -1,5 +1,6 @@
 package dev.layover.project;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -12,16 +13,25 @@ import java.util.stream.Collectors;
  * @param dateOrder {@code dmy}, {@code mdy} or {@code ymd}
  * @param firstYear the earliest year that two digits can mean
  * @param currency the sign that amounts may have
+ * @param times the zone of times that have none, on either side
  */
 public record Spellings(
     Map<String, String> dateOrder,
     Map<String, String> decimalMark,
     Map<String, String> firstYear,
-    Map<String, String> currency) {
+    Map<String, String> currency,
+    Map<String, ZoneSetting> times) {
   public static final String EVERY_COLUMN = "";
-  public static final Spellings UNSTATED = new Spellings(Map.of(), Map.of(), Map.of(), Map.of());
+  public static final Spellings UNSTATED =
+      new Spellings(Map.of(), Map.of(), Map.of(), Map.of(), Map.of());
 
   static Spellings read(Node table) {
+    Map<String, ZoneSetting> times =
+        new HashMap<>(
+            byColumn(
+                table, ZoneSetting.ZONE, node -> new ZoneSetting(ZoneSetting.zone(node), null)));
+    byColumn(table, ZoneSetting.AMBIGUOUS, node -> new ZoneSetting(null, ZoneSetting.choice(node)))
+        .forEach((column, setting) -> times.merge(column, setting, ZoneSetting::over));
     return new Spellings(
         byColumn(table, "date_order", node -> node.choice(List.of("dmy", "mdy", "ymd"))),
         byColumn(
@@ -32,11 +42,11 @@ public record Spellings(
                     .replace("comma", ",")
                     .replace("point", ".")),
         byColumn(table, "first_year", node -> Long.toString(node.positive(9_900))),
-        byColumn(table, "currency", Node::text));
+        byColumn(table, "currency", Node::text),
+        times);
   }
 
-  private static Map<String, String> byColumn(
-      Node table, String key, Function<Node, String> value) {
+  private static <T> Map<String, T> byColumn(Node table, String key, Function<Node, T> value) {
     return table
         .find(key)
         .map(

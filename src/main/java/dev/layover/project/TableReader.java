@@ -45,6 +45,8 @@ final class TableReader {
           "decimal_mark",
           "first_year",
           "currency",
+          ZoneSetting.ZONE,
+          ZoneSetting.AMBIGUOUS,
           "variables",
           "rules",
           "script",

@@ -3,6 +3,7 @@ package dev.layover.setup;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Catalog;
+import dev.layover.connector.ColumnType;
 import dev.layover.connector.Destination;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Origin;
@@ -11,6 +12,7 @@ import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.mapping.Inference;
 import dev.layover.mapping.Layout;
+import dev.layover.mapping.LikelyReferences;
 import dev.layover.mapping.Pairing;
 import dev.layover.project.StagedNames;
 import dev.layover.project.TableSpec;
@@ -34,11 +36,17 @@ import org.jspecify.annotations.Nullable;
 public final class Draft {
   private final StringBuilder yaml = new StringBuilder("tables:\n");
   private final List<String> notes = new ArrayList<>();
-  private final Map<String, Inference.Known> known = new HashMap<>();
+  private final Map<String, Inference.Known> known = new LinkedHashMap<>();
   private final Map<String, Layout> layouts = new HashMap<>();
   private final List<TablePairs.Pair> pairs;
   private final boolean hasDestination;
   private final Source from;
+  private final ZoneSurvey zoneSurvey;
+  private final List<LikelyReferences.Finding> likely;
+
+  /** The {@code time_zone:} of each connection that is to have one. */
+  final Map<String, String> zones;
+
   private final @Nullable Destination home;
 
   private final Map<String, FileSurvey> files = new HashMap<>();
@@ -46,7 +54,13 @@ public final class Draft {
   /** Whether the destination has no tables, so that a restore is to create them. */
   private final boolean creates;
 
-  Draft(Source from, Catalog chosen, Charset encoding, @Nullable Destination home) {
+  Draft(
+      Source from,
+      Catalog chosen,
+      Charset encoding,
+      @Nullable Destination home,
+      boolean writesConnections) {
+    zoneSurvey = new ZoneSurvey(from);
     this.from = from;
     this.home = home;
     hasDestination = home != null;
@@ -67,7 +81,19 @@ public final class Draft {
     pairs = TablePairs.of(source, destination);
     pairs.forEach(this::layOut);
     Inference inference = new Inference(known.values());
+    Map<String, Table> byName = new HashMap<>();
+    pairs.forEach(pair -> byName.put(pair.name(), pair.from()));
+    likely =
+        new LikelyReferences(
+                known.values(),
+                layouts,
+                inference,
+                new SourceKeyValues(from, encoding, byName, known))
+            .find(
+                layouts.keySet().stream()
+                    .collect(Collectors.toMap(name -> name, name -> List.of())));
     pairs.forEach(pair -> write(pair, inference));
+    zones = zoneSurvey.settle(writesConnections, notes);
     if (creates) {
       notes.add(
           0,
@@ -194,7 +220,11 @@ public final class Draft {
       line("key: " + table.key());
     }
     Layout layout = layouts.get(pair.name());
-    if (layout != null && !layout.generated().isEmpty()) {
+    // A key that may refer to another table is that table's to give.
+    if (layout != null
+        && !layout.generated().isEmpty()
+        && likelyIn(table).stream()
+            .noneMatch(found -> table.key().equals(List.of(found.column())))) {
       line("ids: generate  # or keep");
     }
     List<String> strays = writeReferences(table, inference.of(table));
@@ -218,6 +248,7 @@ public final class Draft {
             .sent()
             .forEach((column, staged) -> wanted.put(staged, to.column(column).type().intended()));
         inference.of(table).forEach(reference -> reference.columns().forEach(wanted::remove));
+        likelyIn(table).forEach(found -> wanted.remove(found.column()));
         file.spellings(pair.name(), table.shape(), wanted).forEach(this::line);
       }
     }
@@ -270,6 +301,36 @@ public final class Draft {
         }
       }
     }
+    for (LikelyReferences.Finding found : likelyIn(table)) {
+      String parent = found.parents().get(0);
+      if (found.isClear()) {
+        entries.put(found.column(), parent + "  # no foreign key says so: " + found.evidence());
+        notes.add(
+            table.name()
+                + "."
+                + found.column()
+                + " is taken to refer to "
+                + parent
+                + ", though no foreign key says so: "
+                + found.evidence()
+                + ". If it does not, change its entry under \"references:\" to none.");
+      } else {
+        line(
+            "# Still to be said, in references: {"
+                + found.column()
+                + ": "
+                + parent
+                + "} or {"
+                + found.column()
+                + ": none}");
+        notes.add(
+            table.name()
+                + " cannot be restored yet: "
+                + found.question().doubt()
+                + " "
+                + found.question().remedy());
+      }
+    }
     block("references", entries);
     note(
         table.name()
@@ -279,18 +340,21 @@ public final class Draft {
     return strays;
   }
 
+  private List<LikelyReferences.Finding> likelyIn(Inference.Known table) {
+    return likely.stream().filter(found -> found.table().equals(table.name())).toList();
+  }
+
   private void writeColumns(
       TablePairs.Pair pair, Table to, Shape shape, Layout layout, List<String> strays) {
     Roundings roundings = new Roundings(pair.name(), notes);
     layout
         .sent()
         .forEach(
-            (name, staged) ->
-                roundings.consider(
-                    staged,
-                    pair.from().columns().get(shape.names().indexOf(staged)).type(),
-                    to,
-                    name));
+            (name, staged) -> {
+              ColumnType type = pair.from().columns().get(shape.names().indexOf(staged)).type();
+              roundings.consider(staged, type, to, name);
+              zoneSurvey.consider(pair.name() + "." + staged, type, to.column(name).type());
+            });
     block("fields", roundings.fields);
     note(pair.name() + ": computed by the destination, so not sent: ", layout.computedThere(), ".");
     Optional.ofNullable(home)

@@ -1,6 +1,7 @@
 package dev.layover.setup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Api;
@@ -13,6 +14,7 @@ import dev.layover.project.Project;
 import dev.layover.project.ProjectFile;
 import dev.layover.project.Secrets;
 import dev.layover.project.TextFiles;
+import dev.layover.project.ZoneSetting;
 import dev.layover.run.Audience;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Json;
@@ -23,8 +25,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -44,7 +48,7 @@ public final class Init {
   private final @Nullable String encoding;
   private final StringBuilder secrets = new StringBuilder();
   private final Set<String> variables = new HashSet<>();
-  private final StringBuilder connections = new StringBuilder();
+  private final Map<String, StringJoiner> connections = new LinkedHashMap<>();
 
   /** Paths start from the working folder. The driver and the encoding are the source's. */
   public Init(
@@ -84,9 +88,13 @@ public final class Init {
                     ? UTF_8
                     : TextFiles.charset(
                         encoding, problem -> new RefusedException("--encoding: " + problem)),
-                destination);
+                destination,
+                started == null);
       }
     }
+    draft.zones.forEach(
+        (name, zone) ->
+            requireNonNull(connections.get(name)).add(ZoneSetting.ZONE + ": " + Json.write(zone)));
     write(
         (started == null
                 ? header(destinationUrl != null)
@@ -159,7 +167,7 @@ public final class Init {
 
   private String header(boolean hasDestination) {
     return "# yaml-language-server: $schema=layover.schema.json\n# Next: layover backup, reshape the rows with layover sql, then layover restore.\n\nconnections:\n"
-        + connections
+        + connections.values().stream().map(StringJoiner::toString).collect(joining())
         + "source: "
         + SOURCE
         + "\n"
@@ -209,7 +217,7 @@ public final class Init {
     if (encoding != null && name.equals(SOURCE)) {
       keys.add("encoding: " + Json.write(encoding));
     }
-    connections.append(keys);
+    connections.put(name, keys);
     return given;
   }
 

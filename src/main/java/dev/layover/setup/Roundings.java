@@ -64,16 +64,5 @@ final class Roundings {
               + there.scale()
               + " digits of a second, all that the destination keeps. Its field in layover.yml does that.");
     }
-    if (here.kind() != there.kind() && here.kind().hasDate()) {
-      notes.add(
-          table
-              + "."
-              + staged
-              + " has a time zone on one side only, so the time without one is taken to be UTC. For another zone, add the field "
-              + name
-              + ": {sql: \""
-              + staged
-              + " at time zone 'Europe/Berlin'\"}");
-    }
   }
 }

@@ -11,7 +11,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Puts a catalogue together from rows that each say one thing. Tables go by their full names. */
 public final class CatalogBuilder {
@@ -25,9 +27,20 @@ public final class CatalogBuilder {
   /** Names the server and the database. */
   private final String place;
 
+  private @Nullable String timeZone;
+
   /** The place is empty if it is not known. */
   public CatalogBuilder(String place) {
     this.place = place;
+  }
+
+  public void setTimeZone(String name) {
+    timeZone = name;
+  }
+
+  /** The server's own, if it is known. */
+  public Optional<String> timeZone() {
+    return Optional.ofNullable(timeZone);
   }
 
   public String address(Table table) {

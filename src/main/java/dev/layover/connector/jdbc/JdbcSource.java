@@ -18,6 +18,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -107,6 +108,11 @@ public final class JdbcSource implements Source {
         "",
         (from, receiver) -> read(statement, request.limit(), columns, receiver),
         null);
+  }
+
+  @Override
+  public Optional<String> timeZone() {
+    return described.timeZone();
   }
 
   @Override

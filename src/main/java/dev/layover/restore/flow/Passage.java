@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Column;
 import dev.layover.connector.Kind;
+import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
 import dev.layover.mapping.Mapping;
 import dev.layover.mapping.Term;
+import dev.layover.mapping.ZoneConversion;
 import dev.layover.project.Value;
 import dev.layover.restore.plan.PlannedRow;
 import dev.layover.restore.plan.Translation;
@@ -145,15 +147,22 @@ final class Passage {
     set(field, plain && isJson(field) ? new Value(Value.JSON_STRING, text) : value);
   }
 
-  /** Gives a late field its value. */
+  /**
+   * Gives a late field its value, or stops the row if that has a time which cannot be converted.
+   */
   void set(int field, Value value) {
     boolean scalar = value.equals(Value.JSON_NULL) || value.type().equals(Value.JSON_STRING);
     String text = value.text();
-    row.set(
-        field,
-        scalar && isJson(field)
-            ? new Value("json", text == null ? "null" : Json.write(text))
-            : value);
+    ZoneConversion conversion = row.mapping().fields().get(field).conversion();
+    try {
+      row.set(
+          field,
+          scalar && isJson(field)
+              ? new Value("json", text == null ? "null" : Json.write(text))
+              : conversion == null ? value : conversion.apply(value));
+    } catch (RejectedException e) {
+      stop(e.rejection());
+    }
   }
 
   private boolean isJson(int field) {

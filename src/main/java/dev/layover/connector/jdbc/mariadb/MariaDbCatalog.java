@@ -55,6 +55,8 @@ final class MariaDbCatalog {
         new CatalogBuilder(
             sql.text("select concat('mysql ', @@hostname, ':', @@port, '/', database())")
                 .orElseThrow());
+    sql.text("select if(@@global.time_zone = 'SYSTEM', @@system_time_zone, @@global.time_zone)")
+        .ifPresent(builder::setTimeZone);
     sql.list(
         TABLES,
         row -> {

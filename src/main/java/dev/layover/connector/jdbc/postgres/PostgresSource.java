@@ -38,6 +38,18 @@ import org.slf4j.LoggerFactory;
 final class PostgresSource implements Source {
   private static final Logger LOG = LoggerFactory.getLogger(PostgresSource.class);
 
+  /**
+   * The driver sets each session's zone, which hides the server's own. So this looks at what the
+   * user, the database and the configuration files say. Who may not read those has only the log's
+   * zone, and that says nothing if it is UTC.
+   */
+  private static final String OWN_ZONE =
+      """
+      select substr(setting, 10) from pg_db_role_setting, unnest(setconfig) setting
+      where setting ilike 'timezone=%' and setdatabase in (0, (select oid from pg_database where datname = current_database()))
+        and setrole in (0, (select oid from pg_roles where rolname = session_user))
+      order by setrole = 0, setdatabase = 0""";
+
   /** Types whose order and comparison are sure to agree, whatever the search path. */
   private static final Pattern PAGEABLE =
       Pattern.compile(
@@ -100,6 +112,20 @@ final class PostgresSource implements Source {
   }
 
   @Override
+  public Optional<String> timeZone() {
+    boolean readsFiles =
+        sql.exists(
+            "select where has_table_privilege('pg_file_settings', 'select') and has_function_privilege('pg_show_all_file_settings()', 'execute')");
+    return sql.text(OWN_ZONE)
+        .or(
+            () ->
+                sql.text(
+                    readsFiles
+                        ? "select setting from pg_file_settings where name ilike 'timezone' and applied"
+                        : "select setting from pg_settings where name = 'log_timezone' and setting !~* 'utc|gmt'"));
+  }
+
+  @Override
   public String address(Table table) {
     return catalog.address(table);
   }
@@ -154,7 +180,12 @@ final class PostgresSource implements Source {
     PostgresSelect select = new PostgresSelect(columns, names, from, request.filter());
     // This also takes the lock that keeps the table from being truncated or altered under the
     // snapshot.
-    refusing(() -> sql.execute(select.first(0)));
+    // The planner may read a filter's values, as it does for a list of one.
+    refusing(
+        () -> {
+          select.bind(sql);
+          return sql.execute(select.first(0));
+        });
     return select;
   }
 

@@ -1,0 +1,72 @@
+package dev.layover.project;
+
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code time_zone:} and {@code ambiguous_time:} say, in one place of the project.
+ *
+ * @param ambiguous {@code earlier} or {@code later}: which instant a time means that the zone skips
+ *     or repeats
+ */
+public record ZoneSetting(@Nullable ZoneId zone, @Nullable String ambiguous) {
+  public static final String ZONE = "time_zone";
+  public static final String AMBIGUOUS = "ambiguous_time";
+  public static final ZoneSetting UNSTATED = new ZoneSetting(null, null);
+
+  static ZoneSetting read(Node connection) {
+    return new ZoneSetting(
+        connection.find(ZONE).map(ZoneSetting::zone).orElse(null),
+        connection.find(AMBIGUOUS).map(ZoneSetting::choice).orElse(null));
+  }
+
+  /** This, with what it leaves unsaid taken from a wider setting. */
+  public ZoneSetting over(ZoneSetting wider) {
+    return new ZoneSetting(
+        zone == null ? wider.zone : zone, ambiguous == null ? wider.ambiguous : ambiguous);
+  }
+
+  /**
+   * A region, UTC or an offset. An abbreviation such as CET or IST has several meanings, and is
+   * none.
+   */
+  public static Optional<ZoneId> parse(String name) {
+    String plain = name.strip();
+    if (plain.matches("(?i)(Etc/)?(UTC|Universal|Zulu)|Z")) {
+      return Optional.of(ZoneOffset.UTC);
+    }
+    if (plain.matches("[+-](0\\d|1[0-4]):[0-5]\\d")) {
+      return Optional.of(ZoneOffset.of(plain));
+    }
+    return regions().stream().filter(plain::equalsIgnoreCase).findFirst().map(ZoneId::of);
+  }
+
+  /** As a project writes it. */
+  public static String nameOf(ZoneId zone) {
+    return zone.equals(ZoneOffset.UTC) ? "UTC" : zone.getId();
+  }
+
+  static ZoneId zone(Node node) {
+    return parse(node.text())
+        .orElseThrow(
+            () ->
+                node.place()
+                    .refuse(
+                        "\""
+                            + node.text()
+                            + "\" is no time zone. Name a region such as Europe/Berlin or America/New_York, UTC, or an offset such as \"+05:30\"."));
+  }
+
+  static String choice(Node node) {
+    return node.choice(List.of("earlier", "later"));
+  }
+
+  private static List<String> regions() {
+    return ZoneId.getAvailableZoneIds().stream()
+        .filter(id -> id.contains("/") && !id.startsWith("SystemV"))
+        .toList();
+  }
+}

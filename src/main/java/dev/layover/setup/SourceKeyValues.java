@@ -1,0 +1,154 @@
+package dev.layover.setup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.Extract;
+import dev.layover.connector.FileOptions;
+import dev.layover.connector.Filter;
+import dev.layover.connector.FilterException;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Request;
+import dev.layover.connector.Source;
+import dev.layover.connector.Table;
+import dev.layover.connector.UnavailableException;
+import dev.layover.mapping.Inference;
+import dev.layover.mapping.KeyValues;
+import dev.layover.postgres.CopyText;
+import dev.layover.run.RefusedException;
+import java.nio.charset.Charset;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * {@link KeyValues} from a source. What cannot be read gives no evidence; a restore then asks, with
+ * the staged rows at hand.
+ */
+final class SourceKeyValues implements KeyValues {
+  private static final int IN_ONE_FILTER = 1_000;
+
+  private final Source source;
+  private boolean failed;
+  private final Charset encoding;
+  private final Map<String, Table> tables;
+  private final Map<String, Inference.Known> known;
+
+  /** The values of each column of the table that was sampled last. */
+  private Map.Entry<String, List<Set<String>>> sampled = Map.entry("", List.of());
+
+  /** Both maps go by the staged tables' names. */
+  SourceKeyValues(
+      Source source,
+      Charset encoding,
+      Map<String, Table> tables,
+      Map<String, Inference.Known> known) {
+    this.source = source;
+    this.encoding = encoding;
+    this.tables = tables;
+    this.known = known;
+  }
+
+  @Override
+  public List<String> sample(String table, String column, @Nullable String expression) {
+    if (!sampled.getKey().equals(table)) {
+      List<Set<String>> columns =
+          tableOf(table).columns().stream().<Set<String>>map(each -> new HashSet<>()).toList();
+      read(
+          table,
+          null,
+          ROWS,
+          row -> {
+            for (int i = 0; i < columns.size(); i++) {
+              String value = row[i];
+              if (value != null && value.length() <= 100 && columns.get(i).size() < SAMPLE) {
+                columns.get(i).add(value);
+              }
+            }
+          });
+      sampled = Map.entry(table, columns);
+    }
+    return List.copyOf(sampled.getValue().get(position(table, column)));
+  }
+
+  @Override
+  public Collection<String> find(String table, String column, Set<String> values) {
+    int at = position(table, column);
+    Column key = tableOf(table).columns().get(at);
+    Set<String> plain = values.stream().map(KeyValues::plain).collect(Collectors.toSet());
+    Set<String> found = new HashSet<>();
+    Consumer<@Nullable String[]> receiver =
+        row ->
+            Optional.ofNullable(row[at])
+                .filter(value -> plain.contains(KeyValues.plain(value)))
+                .ifPresent(found::add);
+    if (source.isFiles()) {
+      read(table, null, Request.ALL, receiver);
+      return found;
+    }
+    List<Filter.Value> sought =
+        key.type().intended().isNumber()
+            ? plain.stream()
+                .filter(value -> value.matches("-?\\d{1,18}"))
+                .map(value -> new Filter.Value(value, Kind.DECIMAL))
+                .toList()
+            : values.stream().map(value -> new Filter.Value(value, Kind.TEXT)).toList();
+    for (int from = 0; from < sought.size(); from += IN_ONE_FILTER) {
+      read(
+          table,
+          new Filter.Test(
+              key.name(),
+              "in",
+              sought.subList(from, Math.min(sought.size(), from + IN_ONE_FILTER))),
+          Request.ALL,
+          receiver);
+    }
+    return found;
+  }
+
+  @Override
+  public boolean hasLinks(String table) {
+    return false;
+  }
+
+  private void read(
+      String name, @Nullable Filter filter, long limit, Consumer<@Nullable String[]> receiver) {
+    Table table = tableOf(name);
+    if (failed || source.isPacked() || !source.readBy(table).isEmpty()) {
+      return;
+    }
+    try {
+      source
+          .extract(
+              source.isFiles()
+                  ? source
+                      .find(table.schema())
+                      .orElseThrow(() -> new RefusedException(table.schema() + " is gone."))
+                  : table,
+              new Request(filter, limit, 2_000, 2 << 20, FileOptions.in(encoding), 1, null))
+          .rows()
+          .read(
+              Extract.Bookmark.START,
+              line -> receiver.accept(CopyText.decode(line, table.columns().size())));
+    } catch (RefusedException | UnavailableException | FilterException e) {
+      // An error may have ended a database's transaction.
+      failed = !source.isFiles() && !(e instanceof FilterException);
+      LoggerFactory.getLogger(SourceKeyValues.class).warn("No values from {}", name, e);
+    }
+  }
+
+  private Table tableOf(String name) {
+    return requireNonNull(tables.get(name));
+  }
+
+  private int position(String table, String column) {
+    return requireNonNull(known.get(table)).shape().names().indexOf(column);
+  }
+}

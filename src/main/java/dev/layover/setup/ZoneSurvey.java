@@ -1,0 +1,91 @@
+package dev.layover.setup;
+
+import dev.layover.connector.ColumnType;
+import dev.layover.connector.Kind;
+import dev.layover.connector.Source;
+import dev.layover.mapping.ZoneConversion;
+import dev.layover.project.ZoneSetting;
+import dev.layover.text.Words;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Finds for {@code init} the columns whose times have a zone on one side only, and what the
+ * source's server says of that zone.
+ */
+final class ZoneSurvey {
+  private final Optional<ZoneId> serverZone;
+  private final Map<ZoneConversion.Direction, List<String>> columns =
+      new EnumMap<>(ZoneConversion.Direction.class);
+
+  ZoneSurvey(Source source) {
+    serverZone = source.timeZone().flatMap(ZoneSetting::parse);
+  }
+
+  void consider(String label, ColumnType here, ColumnType there) {
+    // A time that staging's own types would change is staged as text.
+    boolean zoned =
+        here.kind() == Kind.TEXT
+            && here.declared().matches("(?i)datetimeoffset.*|.*with time zone.*");
+    String from =
+        zoned ? "timestamptz" : here.staged().equals(ColumnType.ANY) ? "text" : here.staged();
+    ZoneConversion.Direction.into(there.staged())
+        .filter(direction -> there.kind() != Kind.TIME)
+        .filter(
+            direction ->
+                ZoneConversion.isNeeded(from, there.staged())
+                    || (direction == ZoneConversion.Direction.ADD_ZONE
+                        && ZoneConversion.mayBeNeeded(from, there.staged())))
+        .ifPresent(
+            direction -> columns.computeIfAbsent(direction, key -> new ArrayList<>()).add(label));
+  }
+
+  /**
+   * The zone for each of {@link Init#SOURCE} and {@link Init#DESTINATION} that needs one, and a
+   * note on it.
+   *
+   * @param writes whether the connections are being written, and can be given a zone
+   */
+  Map<String, String> settle(boolean writes, List<String> notes) {
+    Map<String, String> zones = new HashMap<>();
+    Optional<ZoneId> told = serverZone.filter(zone -> writes);
+    columns.forEach(
+        (direction, names) -> {
+          boolean adds = direction == ZoneConversion.Direction.ADD_ZONE;
+          String side = adds ? Init.SOURCE : Init.DESTINATION;
+          String start =
+              (adds
+                      ? "The destination needs a time zone for "
+                      : "The destination keeps no time zone for ")
+                  + Words.list(names)
+                  + ". ";
+          told.map(ZoneSetting::nameOf)
+              .ifPresentOrElse(
+                  zone -> {
+                    zones.put(side, zone);
+                    notes.add(
+                        start
+                            + (adds
+                                ? "Times with none are taken to be in "
+                                : "Their times go as the clocks show them in ")
+                            + zone
+                            + ", the zone of the source's server. If the application keeps them in another, change \"time_zone:\" on the "
+                            + side
+                            + "'s connection.");
+                  },
+                  () ->
+                      notes.add(
+                          start
+                              + (adds ? "Unless every time has its offset, a" : "A")
+                              + " restore stops until the "
+                              + side
+                              + "'s connection names the zone of its times, as in \"time_zone: Europe/Berlin\"."));
+        });
+    return zones;
+  }
+}
