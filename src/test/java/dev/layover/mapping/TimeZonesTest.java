@@ -115,6 +115,24 @@ class TimeZonesTest {
   }
 
   @Test
+  void aTextsOffsetIsNotDroppedEvenIfItIsZero() {
+    Database destination = Database.postgres(LOCAL);
+    TestProject project =
+        TestProject.of(
+                Database.postgres(
+                    "create table t(id int primary key, at text); insert into t values (1, '2024-01-01T10:00:00Z'), (2, '2024-01-01 10:00:00+02'), (3, '2024-01-01 10:00')"),
+                destination,
+                "tables:\n  t: {}\n")
+            .backedUp();
+    project.run("restore").refused("t.at has times with a time zone");
+
+    project.edit("t: {}", "t: {time_zone: UTC}").ok("restore");
+
+    assertThat(destination.rows(HELD))
+        .containsExactly("2024-01-01 10:00:00", "2024-01-01 08:00:00", "2024-01-01 10:00:00");
+  }
+
+  @Test
   void aHooksTimeIsConvertedOrFailsItsRow() {
     Database destination = Database.postgres(ZONED);
     TestProject project =

@@ -71,7 +71,6 @@ class ValuesTest {
             "timestamp|date|2024-01-01|2024-01-01 00:00:01",
             "text|date|2024-02-29|today",
             "text|date|2024-04-03|03/04/2024",
-            "text|timestamp|2024-01-01T10:00:00Z|2024-01-01 10:00:00+02",
             "text|timestamp(3)|2024-01-01 10:00:00.123000|2024-01-01 10:00:00.1234",
             "numeric[]|numeric(5,1)[]|{1.5,NULL}|{1.5,2.25}",
             "text|numeric(3,-2)|1200|1234",
