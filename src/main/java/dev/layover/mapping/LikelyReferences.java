@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.ColumnType;
 import dev.layover.connector.Kind;
-import dev.layover.connector.Origin;
-import dev.layover.connector.Table;
+import dev.layover.mapping.ReferenceTargets.Parent;
 import dev.layover.project.TableSpec;
 import dev.layover.project.ValueSpec;
 import dev.layover.text.Words;
@@ -43,11 +42,9 @@ public final class LikelyReferences {
   private static final double NEARLY_ALL = 0.9;
 
   private final Map<String, Layout> layouts;
-  private final Inference inference;
+
   private final KeyValues values;
-  private final List<Parent> parents;
-  private final Map<String, Boolean> linked = new HashMap<>();
-  private final Map<String, Set<String>> declaredColumns = new HashMap<>();
+  private final ReferenceTargets targets;
 
   /**
    * A column that is likely to be a reference.
@@ -93,16 +90,6 @@ public final class LikelyReferences {
     }
   }
 
-  /**
-   * A table that may be referred to, with its names on both sides and the staged column that seems
-   * to be its key.
-   */
-  private record Parent(Inference.Known known, Set<String> names, @Nullable String key) {
-    String name() {
-      return known.name();
-    }
-  }
-
   /** A value that is sent: a staged column, or a field that is computed from it. */
   private record Sent(
       Layout layout,
@@ -118,7 +105,12 @@ public final class LikelyReferences {
       ReferenceName.Match match,
       List<Parent> named,
       List<Parent> others,
-      List<String> sample) {}
+      List<String> sample) {
+    /** If its values run 1, 2, 3, a table that has this key too would hold them by chance. */
+    String wellPastItsValues() {
+      return Integer.toString(2 * sample.size() + 1);
+    }
+  }
 
   public LikelyReferences(
       Collection<Inference.Known> tables,
@@ -126,22 +118,15 @@ public final class LikelyReferences {
       Inference inference,
       KeyValues values) {
     this.layouts = layouts;
-    this.inference = inference;
+
     this.values = values;
-    parents =
-        tables.stream()
-            .filter(
-                table ->
-                    !(layouts.containsKey(table.name())
-                        && requireNonNull(layouts.get(table.name())).spec.isOfFiles()))
-            .map(LikelyReferences::parent)
-            .toList();
+    targets = new ReferenceTargets(tables, layouts, inference, values);
   }
 
   /** For these tables, each with its fields as far as they are known. */
   public List<Finding> find(Map<String, List<Mapping.Field>> tables) {
     List<Candidate> candidates =
-        parents.stream()
+        targets.all.stream()
             .filter(table -> tables.containsKey(table.name()))
             .flatMap(
                 table ->
@@ -159,9 +144,12 @@ public final class LikelyReferences {
                     parent ->
                         sought
                             .computeIfAbsent(parent.name(), name -> new HashSet<>())
-                            .addAll(each.sample())));
+                            .addAll(
+                                Stream.concat(
+                                        each.sample().stream(), Stream.of(each.wellPastItsValues()))
+                                    .toList())));
     Map<String, Set<String>> keys = new HashMap<>();
-    for (Parent parent : parents) {
+    for (Parent parent : targets.all) {
       Set<String> wanted = sought.get(parent.name());
       if (wanted != null && parent.key() != null) {
         keys.put(
@@ -174,45 +162,8 @@ public final class LikelyReferences {
     return candidates.stream().flatMap(each -> judge(each, keys).stream()).toList();
   }
 
-  private static Parent parent(Inference.Known table) {
-    Set<String> names = new HashSet<>(List.of(ReferenceName.plainTable(table.name())));
-    if (table.shape().origin() == Origin.DATABASE && !table.shape().sourceTable().isEmpty()) {
-      names.add(ReferenceName.plainTable(table.shape().sourceTable().replaceFirst(".*\\.", "")));
-    }
-    Optional.ofNullable(table.table())
-        .ifPresent(there -> names.add(ReferenceName.plainTable(there.name())));
-    Stream<String> keys =
-        table.key().isEmpty()
-            ? table.shape().names().stream()
-                .filter(column -> column.equals("id") || isKeyOf(new ReferenceName(column), names))
-            : table.key().stream().filter(column -> table.key().size() == 1);
-    return new Parent(table, names, keys.findFirst().orElse(null));
-  }
-
-  private static boolean isKeyOf(ReferenceName column, Set<String> table) {
-    return column.saysKey && column.fit(table, false) == ReferenceName.Match.EXACT;
-  }
-
-  private Set<String> declared(Layout layout) {
-    return declaredColumns.computeIfAbsent(layout.spec.name(), name -> findDeclared(layout));
-  }
-
-  private Set<String> findDeclared(Layout layout) {
-    Set<String> declared = new HashSet<>();
-    layout
-        .spec
-        .references()
-        .forEach(
-            reference ->
-                reference
-                    .columns()
-                    .forEach(name -> layout.staged.readable(name).ifPresent(declared::add)));
-    inference.of(layout.known()).forEach(found -> declared.addAll(found.columns()));
-    return declared;
-  }
-
   private List<Sent> undeclared(Layout layout, List<Mapping.Field> fields) {
-    Set<String> declared = declared(layout);
+    Set<String> declared = targets.declared(layout);
     List<Sent> all = new ArrayList<>();
     layout
         .known()
@@ -266,12 +217,14 @@ public final class LikelyReferences {
             : List.of(sent.destination())) {
       ReferenceName each = new ReferenceName(spelling);
       TreeMap<ReferenceName.Match, List<Parent>> byMatch = new TreeMap<>();
-      parents.forEach(
-          parent ->
-              byMatch
-                  .computeIfAbsent(
-                      match(sent, each, spelling, parent, isOwnKey), key -> new ArrayList<>())
-                  .add(parent));
+      targets
+          .near(each, spelling, sent.layout().spec.name())
+          .forEach(
+              parent ->
+                  byMatch
+                      .computeIfAbsent(
+                          match(sent, each, spelling, parent, isOwnKey), key -> new ArrayList<>())
+                      .add(parent));
       if (byMatch.firstKey().compareTo(best) < 0
           || (best == ReferenceName.Match.NONE && each.mayMeanAny() && !name.isForeign())) {
         name = each;
@@ -290,11 +243,21 @@ public final class LikelyReferences {
             && (name.mayMeanAny()
                 || (!name.isForeign()
                     && "uuid".equals(sent.layout().staged.columns().get(sent.column()))));
-    named = named.stream().filter(parent -> matters(sent, parent)).toList();
+    named =
+        named.stream()
+            .filter(
+                parent -> targets.matters(parent, sent.layout(), sent.column(), sent.destination()))
+            .toList();
+    boolean mayBeOwn = name.isRole;
     List<Parent> others =
         anyTable
-            ? parents.stream()
-                .filter(parent -> parent.key() != null && matters(sent, parent))
+            ? targets.all.stream()
+                .filter(
+                    parent ->
+                        parent.key() != null
+                            && (!isOwn(sent, parent) || mayBeOwn)
+                            && targets.matters(
+                                parent, sent.layout(), sent.column(), sent.destination()))
                 .toList()
             : List.of();
     if (named.isEmpty() && others.isEmpty()) {
@@ -320,31 +283,6 @@ public final class LikelyReferences {
     return parent.name().equals(sent.layout().spec.name());
   }
 
-  /** Whether the value would name another record than it did, or none, if it went as it is. */
-  private boolean matters(Sent sent, Parent parent) {
-    Layout other = layouts.get(parent.name());
-    Table table = parent.known().table();
-    if (other == null) {
-      return table == null ? hasLinks(parent) : !Pairing.generated(table).isEmpty();
-    }
-    // Both sides have this code in a column of its own.
-    if (!isOwn(sent, parent)
-        && other.sent.containsKey(sent.destination())
-        && !other.table.key().contains(sent.destination())
-        && (sent.column().equals(parent.key()) || !new ReferenceName(sent.destination()).saysId)) {
-      return false;
-    }
-    return other.spec.match() != null
-        || !other.generated.isEmpty()
-        || other.table.key().stream().anyMatch(other.computed::containsKey)
-        || (parent.key() != null && declared(other).contains(parent.key()))
-        || hasLinks(parent);
-  }
-
-  private boolean hasLinks(Parent parent) {
-    return linked.computeIfAbsent(parent.name(), values::hasLinks);
-  }
-
   private Optional<Finding> judge(Candidate candidate, Map<String, Set<String>> keys) {
     Sent sent = candidate.sent();
     ReferenceName name = candidate.name();
@@ -365,11 +303,23 @@ public final class LikelyReferences {
     List<Parent> likely =
         candidate.named().stream().filter(parent -> found.applyAsLong(parent) >= least).toList();
     boolean byName = !likely.isEmpty();
-    if (!byName) {
+    boolean runsFromOne =
+        LongStream.rangeClosed(1, sample.size()).allMatch(n -> sample.contains(Long.toString(n)));
+    // One or two small numbers are keys of nearly any table.
+    if (!byName
+        && (hasType
+            || sample.size() >= 3
+            || sample.stream().allMatch(value -> value.length() >= 5))) {
       likely =
           candidate.others().stream()
               .filter(
                   parent -> found.applyAsLong(parent) >= (hasType ? 1 : NEARLY_ALL * sample.size()))
+              .filter(
+                  parent ->
+                      hasType
+                          || !runsFromOne
+                          || !keys.getOrDefault(parent.name(), Set.of())
+                              .contains(candidate.wellPastItsValues()))
               .toList();
     }
     if (likely.isEmpty()) {
@@ -384,11 +334,7 @@ public final class LikelyReferences {
     Parent first = likely.get(0);
     long held = found.applyAsLong(first);
     // A rank or a rating runs 1, 2, 3 as keys do.
-    boolean mayBeCount =
-        exact
-            && !name.saysKey
-            && LongStream.rangeClosed(1, sample.size())
-                .allMatch(n -> sample.contains(Long.toString(n)));
+    boolean mayBeCount = exact && !name.saysKey && runsFromOne;
     boolean isClear =
         byName
             && likely.size() == 1
@@ -397,7 +343,7 @@ public final class LikelyReferences {
             && !name.isForeign()
             && candidate.match() != ReferenceName.Match.SHORTENED
             && held >= (exact && name.saysKey ? 0.5 : NEARLY_ALL) * sample.size()
-            && goesOnlyToKey(first, sent);
+            && targets.goesOnlyToKey(first, sent.layout(), sent.column());
     return Optional.of(
         new Finding(
             sent.layout().spec.name(),
@@ -415,18 +361,5 @@ public final class LikelyReferences {
                     + first.name(),
             isClear,
             first.known().key().isEmpty() ? first.key() : null));
-  }
-
-  /**
-   * Where the other table also sends its key or a namesake of the column, the destination may refer
-   * by that.
-   */
-  private boolean goesOnlyToKey(Parent parent, Sent sent) {
-    Layout other = layouts.get(parent.name());
-    return other != null
-        && other.key.size() == 1
-        && other.table.key().size() == 1
-        && !other.sent.containsValue(parent.key())
-        && (isOwn(sent, parent) || !other.sent.containsValue(sent.column()));
   }
 }

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 
 /** What the name of a column says about the table that it may refer to. */
 final class ReferenceName {
+  private static final String ANY_ROLE = "role";
   private static final Pattern ID =
       Pattern.compile("^(?:fk|id)_|_(?:id|fk|uuid|guid)$|(?<=_id)_?\\d$");
   private static final Pattern NUMBER =
@@ -57,7 +58,9 @@ final class ReferenceName {
   /** The same, or as in {@code client_no} and {@code authorid}. */
   final boolean saysKey;
 
-  private final boolean isRole;
+  /** Whether it names a person by what they do, as {@code created_by} and {@code manager_id} do. */
+  final boolean isRole;
+
   private final boolean isQuantity;
   private final String stem;
   private final List<String> stems;
@@ -94,6 +97,27 @@ final class ReferenceName {
   /** A table's name as {@link #fit} wants it. */
   static String plainTable(String name) {
     return TABLE_AFFIX.matcher(Names.snake(name).replaceAll("^_+|_+$", "")).replaceAll("");
+  }
+
+  /**
+   * What to index a table by, so that a column need only be compared with the tables that share one
+   * of its {@link #indexKeys()}.
+   */
+  static Stream<String> indexKeys(String table) {
+    return Stream.concat(
+        wordStarts(table), Stream.of(ANY_ROLE).filter(key -> PEOPLE.matcher(table).matches()));
+  }
+
+  Stream<String> indexKeys() {
+    return Stream.concat(
+        stems.stream().flatMap(ReferenceName::wordStarts),
+        Stream.of(ANY_ROLE).filter(key -> isRole));
+  }
+
+  private static Stream<String> wordStarts(String words) {
+    return Stream.concat(Stream.of(words), endings(words))
+        .map(word -> word.replace("_", ""))
+        .map(word -> word.substring(0, Math.min(2, word.length())));
   }
 
   /** For a table with any of these plain names. */

@@ -227,7 +227,15 @@ public final class Draft {
             .noneMatch(found -> table.key().equals(List.of(found.column())))) {
       line("ids: generate  # or keep");
     }
-    List<String> strays = writeReferences(table, inference.of(table));
+    DraftReferences references =
+        new DraftReferences(table, inference.of(table), likelyIn(table), known, notes);
+    block("references", references.entries);
+    references.open.forEach(this::line);
+    note(
+        table.name()
+            + ": these refer to tables that the project does not have, so they are not sent (\"omit:\"): ",
+        references.strays,
+        ".");
     List<String> order = from.order(pair.from());
     if (!order.isEmpty()) {
       line("order: " + order);
@@ -241,7 +249,7 @@ public final class Draft {
               : "attachments: {restore: false}  # or say where they go, under \"to:\"");
     }
     if (layout != null && to != null && !table.shape().columns().isEmpty()) {
-      writeColumns(pair, to, table.shape(), layout, strays);
+      writeColumns(pair, to, table.shape(), layout, references.strays);
       if (file != null) {
         Map<String, Kind> wanted = new HashMap<>();
         layout
@@ -255,89 +263,6 @@ public final class Draft {
     if (file != null) {
       notes.addAll(file.notes);
     }
-  }
-
-  /** Gives the columns that would be sent with keys of a table that the project does not have. */
-  private List<String> writeReferences(Inference.Known table, List<Inference.Found> references) {
-    List<String> strays = new ArrayList<>();
-    Map<String, String> entries = new LinkedHashMap<>();
-    for (Inference.Found found : references) {
-      Inference.Known other = known.get(found.table());
-      String columns = String.join(", ", found.columns());
-      String label = table.name() + "." + columns;
-      boolean stranded =
-          table.table() != null
-              && other != null
-              && other.table() == null
-              && found.columns().stream().anyMatch(table.columns()::containsKey);
-      if (other == null) {
-        found.columns().stream().filter(table.columns()::containsKey).forEach(strays::add);
-      } else if (found.referred().isEmpty()) {
-        notes.add(
-            label
-                + " refers to "
-                + found.sourceTable()
-                + ", but the source shows no key to refer by. Give that table a \"key:\".");
-      } else if (stranded && !Inference.isConstrained(table, found.columns())) {
-        entries.putIfAbsent(
-            columns, TableSpec.NONE + "  # sent as it is: " + other.name() + " is not restored");
-        notes.add(
-            label
-                + " is sent as it is, since "
-                + other.name()
-                + " is not restored. If you give that table a \"to:\", change \"none\" to its name.");
-      } else {
-        entries.putIfAbsent(
-            columns,
-            found.referred().equals(other.key())
-                ? other.name()
-                : "{table: " + other.name() + ", columns: " + found.referred() + "}");
-        if (stranded) {
-          notes.add(
-              label
-                  + " refers to "
-                  + other.name()
-                  + ", so those rows stay blocked until that table has a \"to:\" or its rows have a result_id.");
-        }
-      }
-    }
-    for (LikelyReferences.Finding found : likelyIn(table)) {
-      String parent = found.parents().get(0);
-      if (found.isClear()) {
-        entries.put(found.column(), parent + "  # no foreign key says so: " + found.evidence());
-        notes.add(
-            table.name()
-                + "."
-                + found.column()
-                + " is taken to refer to "
-                + parent
-                + ", though no foreign key says so: "
-                + found.evidence()
-                + ". If it does not, change its entry under \"references:\" to none.");
-      } else {
-        line(
-            "# Still to be said, in references: {"
-                + found.column()
-                + ": "
-                + parent
-                + "} or {"
-                + found.column()
-                + ": none}");
-        notes.add(
-            table.name()
-                + " cannot be restored yet: "
-                + found.question().doubt()
-                + " "
-                + found.question().remedy());
-      }
-    }
-    block("references", entries);
-    note(
-        table.name()
-            + ": these refer to tables that the project does not have, so they are not sent (\"omit:\"): ",
-        strays,
-        ".");
-    return strays;
   }
 
   private List<LikelyReferences.Finding> likelyIn(Inference.Known table) {

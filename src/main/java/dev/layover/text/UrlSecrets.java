@@ -91,6 +91,17 @@ public final class UrlSecrets {
         .toList();
   }
 
+  /**
+   * What a digest needs to tell one place from another: the URL without its password and the
+   * options that are named as credentials. Other options may choose the data, so they stay, and it
+   * must not be shown.
+   */
+  public static String withoutCredentials(String url) {
+    return replaceOptions(
+        PASSWORD.matcher(url).replaceAll("$1***@"),
+        (name, value) -> isCredential(name) ? "***" : value);
+  }
+
   /** A text with stars for the secrets of any URL in it. */
   static String masked(String text) {
     String safe =

@@ -145,6 +145,19 @@ class UndeclaredReferencesTest {
   }
 
   @Test
+  void smallNumbersThatAnyTableWouldHoldRaiseNoQuestion() {
+    String schema =
+        "create table author(id integer primary key, name text); create table post(id integer primary key, region_id integer, company_id integer);";
+    TestProject.init(
+            Database.sqlite(
+                schema
+                    + "insert into author (id) values (1), (2), (3), (4), (5), (6), (7); insert into post values (1, 1, 2), (2, 2, 2), (3, 3, 4)"),
+            Database.sqlite(schema))
+        .backedUp()
+        .ok("restore");
+  }
+
+  @Test
   void keptKeysNeedNoAnswerUntilRowsAreMerged() {
     TestProject project =
         TestProject.of(

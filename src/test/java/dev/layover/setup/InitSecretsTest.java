@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.layover.project.ProjectFile;
 import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
+import dev.layover.text.UrlSecrets;
 import dev.layover.text.Words;
 import org.junit.jupiter.api.Test;
 
@@ -30,6 +31,12 @@ class InitSecretsTest {
         .contains("SECRET0", "SECRET1", "SECRET2", "SECRET3", "SECRET4", "SECRET5", "SECRET6");
     assertThat(ProjectFile.read(project.folder).endpoint("destination").url())
         .contains("x-y=SECRET4&x_y=SECRET5");
+  }
+
+  @Test
+  void aDigestStillTellsTenantsApart() {
+    assertThat(UrlSecrets.withoutCredentials("https://me:a@h/?tenant=north&token=b"))
+        .isEqualTo("https://me:***@h/?tenant=north&token=***");
   }
 
   @Test

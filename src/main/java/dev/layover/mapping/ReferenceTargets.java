@@ -1,0 +1,154 @@
+package dev.layover.mapping;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.Origin;
+import dev.layover.connector.Table;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The tables that an undeclared reference may point at, and whether it would matter if it did. */
+final class ReferenceTargets {
+  final List<Parent> all;
+  private final Map<String, Layout> layouts;
+  private final Inference inference;
+  private final KeyValues values;
+
+  /** By {@link ReferenceName#indexKeys(String)}, by their keys' names and by their own. */
+  private final Map<String, List<Parent>> index = new HashMap<>();
+
+  private final Map<String, Boolean> linked = new HashMap<>();
+  private final Map<String, Set<String>> declaredColumns = new HashMap<>();
+
+  ReferenceTargets(
+      Collection<Inference.Known> tables,
+      Map<String, Layout> layouts,
+      Inference inference,
+      KeyValues values) {
+    this.layouts = layouts;
+    this.inference = inference;
+    this.values = values;
+    all =
+        tables.stream()
+            .filter(
+                table ->
+                    !(layouts.containsKey(table.name())
+                        && requireNonNull(layouts.get(table.name())).spec.isOfFiles()))
+            .map(ReferenceTargets::parent)
+            .toList();
+    for (Parent parent : all) {
+      Stream.of(
+              parent.names().stream().flatMap(name -> ReferenceName.indexKeys(name)),
+              Stream.ofNullable(parent.key()).map("key "::concat),
+              Stream.of("table " + parent.name()))
+          .flatMap(keys -> keys)
+          .distinct()
+          .forEach(key -> index.computeIfAbsent(key, none -> new ArrayList<>()).add(parent));
+    }
+  }
+
+  /** Those that a column's name could fit, and always the column's own table. */
+  Collection<Parent> near(ReferenceName name, String column, String table) {
+    Map<String, Parent> near = new TreeMap<>();
+    Stream.concat(
+            name.indexKeys(), Stream.of(name.saysKey ? "key " + column : "", "table " + table))
+        .flatMap(key -> index.getOrDefault(key, List.of()).stream())
+        .forEach(parent -> near.put(parent.name(), parent));
+    return near.values();
+  }
+
+  /**
+   * A table that may be referred to, with its names on both sides and the staged column that seems
+   * to be its key.
+   */
+  record Parent(Inference.Known known, Set<String> names, @Nullable String key) {
+    String name() {
+      return known.name();
+    }
+  }
+
+  private static Parent parent(Inference.Known table) {
+    Set<String> names = new HashSet<>(List.of(ReferenceName.plainTable(table.name())));
+    if (table.shape().origin() == Origin.DATABASE && !table.shape().sourceTable().isEmpty()) {
+      names.add(ReferenceName.plainTable(table.shape().sourceTable().replaceFirst(".*\\.", "")));
+    }
+    Optional.ofNullable(table.table())
+        .ifPresent(there -> names.add(ReferenceName.plainTable(there.name())));
+    Stream<String> keys =
+        table.key().isEmpty()
+            ? table.shape().names().stream()
+                .filter(column -> column.equals("id") || isKeyOf(new ReferenceName(column), names))
+            : table.key().stream().filter(column -> table.key().size() == 1);
+    return new Parent(table, names, keys.findFirst().orElse(null));
+  }
+
+  private static boolean isKeyOf(ReferenceName column, Set<String> table) {
+    return column.saysKey && column.fit(table, false) == ReferenceName.Match.EXACT;
+  }
+
+  /** The columns that a foreign key or the project speaks of. */
+  Set<String> declared(Layout layout) {
+    return declaredColumns.computeIfAbsent(layout.spec.name(), name -> findDeclared(layout));
+  }
+
+  private Set<String> findDeclared(Layout layout) {
+    Set<String> declared = new HashSet<>();
+    layout
+        .spec
+        .references()
+        .forEach(
+            reference ->
+                reference
+                    .columns()
+                    .forEach(name -> layout.staged.readable(name).ifPresent(declared::add)));
+    inference.of(layout.known()).forEach(found -> declared.addAll(found.columns()));
+    return declared;
+  }
+
+  /** Whether the value would name another record than it did, or none, if it went as it is. */
+  boolean matters(Parent parent, Layout from, String column, String destination) {
+    Layout other = layouts.get(parent.name());
+    Table table = parent.known().table();
+    if (other == null) {
+      return table == null ? hasLinks(parent) : !Pairing.generated(table).isEmpty();
+    }
+    // Both sides have this code in a column of its own.
+    if (!other.equals(from)
+        && other.sent.containsKey(destination)
+        && !other.table.key().contains(destination)
+        && (column.equals(parent.key()) || !new ReferenceName(destination).saysId)) {
+      return false;
+    }
+    return other.spec.match() != null
+        || !other.generated.isEmpty()
+        || other.table.key().stream().anyMatch(other.computed::containsKey)
+        || (parent.key() != null && declared(other).contains(parent.key()))
+        || hasLinks(parent);
+  }
+
+  private boolean hasLinks(Parent parent) {
+    return linked.computeIfAbsent(parent.name(), values::hasLinks);
+  }
+
+  /**
+   * Where the other table also sends its key or a namesake of the column, the destination may refer
+   * by that.
+   */
+  boolean goesOnlyToKey(Parent parent, Layout from, String column) {
+    Layout other = layouts.get(parent.name());
+    return other != null
+        && other.key.size() == 1
+        && other.table.key().size() == 1
+        && !other.sent.containsValue(parent.key())
+        && (other.equals(from) || !other.sent.containsValue(column));
+  }
+}

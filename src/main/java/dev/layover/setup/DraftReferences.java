@@ -1,0 +1,100 @@
+package dev.layover.setup;
+
+import dev.layover.mapping.Inference;
+import dev.layover.mapping.LikelyReferences;
+import dev.layover.project.TableSpec;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What {@code init} writes and says of one table's references. */
+final class DraftReferences {
+  /** The entries of {@code references:}, as YAML. */
+  final Map<String, String> entries = new LinkedHashMap<>();
+
+  /** A comment for each likely reference that the user has to decide. */
+  final List<String> open = new ArrayList<>();
+
+  /** The columns that would be sent with keys of a table that the project does not have. */
+  final List<String> strays = new ArrayList<>();
+
+  DraftReferences(
+      Inference.Known table,
+      List<Inference.Found> references,
+      List<LikelyReferences.Finding> likely,
+      Map<String, Inference.Known> known,
+      List<String> notes) {
+
+    for (Inference.Found found : references) {
+      Inference.Known other = known.get(found.table());
+      String columns = String.join(", ", found.columns());
+      String label = table.name() + "." + columns;
+      boolean stranded =
+          table.table() != null
+              && other != null
+              && other.table() == null
+              && found.columns().stream().anyMatch(table.columns()::containsKey);
+      if (other == null) {
+        found.columns().stream().filter(table.columns()::containsKey).forEach(strays::add);
+      } else if (found.referred().isEmpty()) {
+        notes.add(
+            label
+                + " refers to "
+                + found.sourceTable()
+                + ", but the source shows no key to refer by. Give that table a \"key:\".");
+      } else if (stranded && !Inference.isConstrained(table, found.columns())) {
+        entries.putIfAbsent(
+            columns, TableSpec.NONE + "  # sent as it is: " + other.name() + " is not restored");
+        notes.add(
+            label
+                + " is sent as it is, since "
+                + other.name()
+                + " is not restored. If you give that table a \"to:\", change \"none\" to its name.");
+      } else {
+        entries.putIfAbsent(
+            columns,
+            found.referred().equals(other.key())
+                ? other.name()
+                : "{table: " + other.name() + ", columns: " + found.referred() + "}");
+        if (stranded) {
+          notes.add(
+              label
+                  + " refers to "
+                  + other.name()
+                  + ", so those rows stay blocked until that table has a \"to:\" or its rows have a result_id.");
+        }
+      }
+    }
+    for (LikelyReferences.Finding found : likely) {
+      String parent = found.parents().get(0);
+      if (found.isClear()) {
+        entries.put(found.column(), parent + "  # no foreign key says so: " + found.evidence());
+        notes.add(
+            table.name()
+                + "."
+                + found.column()
+                + " is taken to refer to "
+                + parent
+                + ", though no foreign key says so: "
+                + found.evidence()
+                + ". If it does not, change its entry under \"references:\" to none.");
+      } else {
+        open.add(
+            "# Still to be said, in references: {"
+                + found.column()
+                + ": "
+                + parent
+                + "} or {"
+                + found.column()
+                + ": none}");
+        notes.add(
+            table.name()
+                + " cannot be restored yet: "
+                + found.question().doubt()
+                + " "
+                + found.question().remedy());
+      }
+    }
+  }
+}
