@@ -60,8 +60,11 @@ abstract class ProjectCommand extends Subcommand {
   final int writing(Project project, Staging staging, ToIntFunction<Migration> work) {
     console().startWriting();
     try (Migration migration =
-        Migration.open(
-            project, console().connectors, staging, console().progress, console().stop)) {
+        spec.commandLine().getParseResult().matchedOptionValue("--dry-run", false)
+            ? Migration.forDryRun(
+                project, console().connectors, staging, console().progress, console().stop)
+            : Migration.open(
+                project, console().connectors, staging, console().progress, console().stop)) {
       migration.scope().use(variables(project, staging.sql()));
       return work.applyAsInt(migration);
     }

@@ -51,6 +51,10 @@ final class RunReport {
     extraJson.put(key, json);
   }
 
+  void remark(String line) {
+    remarks.add(line);
+  }
+
   /** Says which edits a tweak did not take. */
   void waiting(List<Tweak.Taken> taken) {
     long waiting = taken.stream().mapToLong(Tweak.Taken::waiting).sum();

@@ -62,7 +62,16 @@ final class UndoCommand extends ProjectCommand {
           RunReport report = new RunReport(this, project, staging);
           report.put("undone", undo.target());
           return report.print(
-              Run.of(staging, described(), run -> undo.run(run, threads.count)), undo.tables());
+              Run.of(
+                  staging,
+                  described(),
+                  undo.target(),
+                  run -> {
+                    List<String> left = undo.run(run, threads.count);
+                    report.put("lookup_records_left", left);
+                    left.stream().map(TextTable::printable).forEach(report::remark);
+                  }),
+              undo.tables());
         });
   }
 }

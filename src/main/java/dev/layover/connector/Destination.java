@@ -82,6 +82,26 @@ public interface Destination extends AutoCloseable {
   /** Why these columns cannot be written, as the end of a sentence, if there is a reason. */
   Optional<String> obstacle(Target target);
 
+  default Triggers triggers() {
+    return Triggers.NONE;
+  }
+
+  /** Those of the target's fields. */
+  default List<Counter> counters(Target target) {
+    return List.of();
+  }
+
+  /** How much can be inserted before the foreign keys must hold. */
+  enum KeyCheck {
+    AFTER_EACH_ROW,
+    AFTER_EACH_TABLE,
+    AFTER_ALL
+  }
+
+  default KeyCheck foreignKeyCheck() {
+    return KeyCheck.AFTER_ALL;
+  }
+
   /** Whether records that need each other's keys can be created together. */
   boolean takesKnots(Target target);
 

@@ -16,6 +16,9 @@ public interface Session extends RecordAccess, AutoCloseable {
   /** What {@link #fateOf} needs to know the open transaction by. */
   String receipt();
 
+  /** Runs now the triggers and checks that wait for the commit. */
+  default void runDeferred() {}
+
   void commit();
 
   void rollback();

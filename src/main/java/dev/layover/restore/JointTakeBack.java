@@ -8,7 +8,6 @@ import dev.layover.connector.Rejection;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Result;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -65,7 +64,7 @@ final class JointTakeBack implements Operation<Written> {
   @Override
   public Attempt prepare(List<Written> rows) {
     return session -> {
-      Map<Written, Result> results = new IdentityHashMap<>();
+      Map<Written, Result> results = new HashMap<>();
       Map<Written, Held> unedited = new LinkedHashMap<>();
       rows.stream()
           .collect(Collectors.groupingBy(this::of, LinkedHashMap::new, Collectors.toList()))

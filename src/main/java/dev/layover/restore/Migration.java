@@ -15,6 +15,7 @@ import dev.layover.staging.RunLog;
 import dev.layover.staging.Staging;
 import dev.layover.staging.WriteBack;
 import dev.layover.staging.WriteLock;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -57,12 +58,23 @@ public final class Migration implements AutoCloseable {
 
   public static Migration open(
       Project project, Connectors connectors, Staging staging, Progress progress, StopSignal stop) {
-    Migration migration = withoutSettling(project, connectors, staging, progress, stop);
+    return withoutSettling(project, connectors, staging, progress, stop)
+        .settled(Recovery::settleAll);
+  }
+
+  /** Settles only what reading the destination can settle. */
+  public static Migration forDryRun(
+      Project project, Connectors connectors, Staging staging, Progress progress, StopSignal stop) {
+    return withoutSettling(project, connectors, staging, progress, stop)
+        .settled(Recovery::settleByReading);
+  }
+
+  private Migration settled(Consumer<Recovery> settling) {
     try {
-      new Recovery(migration).settleAll();
-      return migration;
+      settling.accept(new Recovery(this));
+      return this;
     } catch (RuntimeException e) {
-      migration.close();
+      close();
       throw e;
     }
   }

@@ -68,14 +68,18 @@ final class Pass {
 
   private final Migration migration;
   private final Flow flow;
+  private final List<Mapping> mappings;
+  private final Map<String, SideEffects> sideEffects = new HashMap<>();
   private final Run run;
   private final int threads;
   private final long handEdits;
+  private boolean keysReserved;
   private volatile long uneditedAt = System.nanoTime() - FRESH_NANOS;
 
   Pass(Tables tables, Run run, int threads) {
     migration = tables.migration;
     flow = tables.flow;
+    mappings = tables.mappings;
     migration.scope().start(run);
     this.run = run;
     this.threads = threads;
@@ -83,12 +87,17 @@ final class Pass {
   }
 
   void create(Tier tier, List<Plan> plans) {
+    if (!keysReserved) {
+      mappings.forEach(mapping -> KeptKeys.reserve(migration, mapping));
+      keysReserved = true;
+    }
     planned(
         plans,
         "",
         "insert",
         Match.orCreate(migration, tier, plans),
         (spool, receiver) -> migration.planner().creations(tier, plans, spool, receiver));
+    tier.tables().forEach(mapping -> KeptKeys.catchUp(migration, mapping));
   }
 
   void update(Plan plan, Amend amend) {
@@ -149,7 +158,12 @@ final class Pass {
     WritePath<R> path =
         byCalls
             ? new CallPath<>(migration, run, operation, perCall)
-            : new TransactionPath<>(migration, run, operation);
+            : new TransactionPath<>(
+                migration,
+                run,
+                operation,
+                sideEffects.computeIfAbsent(
+                    heading.destination(), key -> new SideEffects(migration, mappings, key)));
     try (Progress.Meter meter = migration.progress.meter(name, rows);
         Scheduler scheduler =
             new Scheduler(byCalls ? CallPath.threadsFor(atOnce) : atOnce, migration.stop)) {
@@ -199,11 +213,10 @@ final class Pass {
     if (rows == 0) {
       return;
     }
-    List<Mapping> mappings =
-        action == null ? List.of() : plans.stream().map(Plan::mapping).toList();
+    List<Mapping> hooked = action == null ? List.of() : plans.stream().map(Plan::mapping).toList();
     String name =
         plans.stream().map(plan -> plan.mapping().name()).collect(joining(" + ")) + suffix;
-    boolean serial = mappings.stream().anyMatch(flow::isSerial);
+    boolean serial = hooked.stream().anyMatch(flow::isSerial);
     Sender<PlannedRow> sender =
         (path, chunk, turn) -> {
           if (action == null) {
@@ -225,7 +238,7 @@ final class Pass {
           serial && plans.size() == 1
               ? units.stream().mapToInt(unit -> unit.chunks().size()).sum()
               : null;
-      mappings.forEach(mapping -> flow.start(mapping, rows, chunks));
+      hooked.forEach(mapping -> flow.start(mapping, rows, chunks));
       run(
           name,
           rows,
@@ -242,7 +255,7 @@ final class Pass {
             }
           });
     } finally {
-      mappings.forEach(flow::report);
+      hooked.forEach(flow::report);
     }
   }
 

@@ -173,7 +173,8 @@ public final class Purge {
             all,
             heading,
             "select result_id from " + unwanted,
-            ofGone ? "row_gone is null" : "not left_out");
+            ofGone ? "row_gone is null" : "not left_out",
+            "true");
     if (ofGone) {
       sql.texts(
               "select t.result_id from "

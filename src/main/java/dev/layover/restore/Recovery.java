@@ -9,6 +9,7 @@ import dev.layover.connector.Session;
 import dev.layover.connector.Table;
 import dev.layover.staging.Conflicts;
 import dev.layover.staging.Entry;
+import dev.layover.staging.LookupRecords;
 import dev.layover.staging.Result;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.Verb;
@@ -36,7 +37,27 @@ final class Recovery {
     Conflicts.refreshAll(migration.sql());
   }
 
+  /** Calls are left as they are, since settling one may mean making it again. */
+  void settleByReading() {
+    settleTransactions();
+    int calls = migration.calls.waiting(false).size();
+    if (calls > 0) {
+      migration.progress.note(
+          "An earlier run left "
+              + count(calls, "call")
+              + " unanswered, which a dry run does not settle. Their rows are counted as they were before.");
+    }
+    migration.writeBack.flush();
+    Conflicts.refreshAll(migration.sql());
+  }
+
   void settleOpen() {
+    settleTransactions();
+    new CallRecovery(migration).settleOpen();
+    migration.writeBack.flush();
+  }
+
+  private void settleTransactions() {
     List<Long> open = migration.journal.open();
     if (!open.isEmpty()) {
       migration.progress.note(
@@ -48,8 +69,36 @@ final class Recovery {
         settle(id, entry);
       }
     }
-    new CallRecovery(migration).settleOpen();
-    migration.writeBack.flush();
+    LookupRecords.unconfirmed(migration.sql()).forEach(this::settle);
+  }
+
+  private void settle(LookupRecords.Made made) {
+    boolean committed =
+        migration
+            .destinations
+            .get(made.destination())
+            .find(made.table())
+            .map(
+                table ->
+                    migration.ask(
+                        made.destination(),
+                        session ->
+                            switch (session.fateOf(requireNonNull(made.receipt()))) {
+                              case COMMITTED -> true;
+                              case ROLLED_BACK, UNKNOWABLE -> false;
+                              case UNKNOWN ->
+                                  made.record()
+                                      .equals(
+                                          session
+                                              .read(table, List.of(made.record()), false)
+                                              .get(0));
+                            }))
+            .orElse(false);
+    if (committed) {
+      LookupRecords.confirm(migration.sql(), made.id());
+    } else {
+      LookupRecords.forget(migration.sql(), made.id());
+    }
   }
 
   /**

@@ -7,6 +7,7 @@ import dev.layover.connector.Dependent;
 import dev.layover.connector.Rejection;
 import dev.layover.mapping.Mapping;
 import dev.layover.staging.Entry;
+import dev.layover.text.Template;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -27,9 +28,10 @@ final class Sharing {
    * @param resultIds a query for the ids in question
    * @param counts the condition that such a row {@code s} counts; {@code left_out} is true of one
    *     that is excluded, merged or deleted
+   * @param childCounts the same for a child {@code s}, whose table's id is {@code {child}}
    */
   static Map<String, Rejection> among(
-      Tables tables, Entry.Heading heading, String resultIds, String counts) {
+      Tables tables, Entry.Heading heading, String resultIds, String counts, String childCounts) {
     Map<String, Rejection> shared = new HashMap<>();
     Destinations destinations = tables.migration.destinations;
     for (Mapping mapping : tables.mappings) {
@@ -56,7 +58,9 @@ final class Sharing {
                                 + value
                                 + " from "
                                 + mapping.staged().stage()
-                                + " where result_id <> '' and "
+                                + " s where result_id <> '' and "
+                                + Template.fill(childCounts, Map.of("child", mapping.staged().id()))
+                                + " and "
                                 + value
                                 + " in ("
                                 + resultIds

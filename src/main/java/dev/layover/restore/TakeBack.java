@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.connector.Codes;
-import dev.layover.connector.Column;
 import dev.layover.connector.Deletion;
 import dev.layover.connector.Dependent;
 import dev.layover.connector.Destination;
@@ -15,20 +14,19 @@ import dev.layover.connector.RecordAccess;
 import dev.layover.connector.Rejection;
 import dev.layover.connector.Table;
 import dev.layover.mapping.Mapping;
-import dev.layover.mapping.Reference;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Result;
+import dev.layover.staging.SideEffectLog;
+import dev.layover.staging.StagedTable;
+import dev.layover.staging.Staging;
 import dev.layover.staging.Verb;
 import dev.layover.text.Json;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +35,15 @@ import org.jspecify.annotations.Nullable;
  * anyone else's work.
  */
 final class TakeBack implements Operation<Written> {
+  static final Rejection HIDDEN =
+      new Rejection(
+          Codes.RECORD_MISSING,
+          "its record cannot be read, and row-level security may be hiding it",
+          "If it was deleted, set result_id to null.");
+
+  private final Staging staging;
+  private final String destinationName;
+  private final RecordIdentity identity;
   private final Entry.Action action;
   private final Table table;
   private final List<Dependent> dependents;
@@ -49,6 +56,18 @@ final class TakeBack implements Operation<Written> {
     this.action = action;
     table = tables.migration.destinations.tableOf(heading);
     destination = tables.migration.destinations.get(heading.destination());
+    staging = tables.migration.staging;
+    destinationName = heading.destination();
+    identity =
+        new RecordIdentity(
+            tables.migration,
+            StagedTable.all(tables.migration.sql()).values().stream()
+                .filter(staged -> staged.id() == heading.tableId())
+                .findFirst()
+                .orElseThrow(),
+            destinationName,
+            table,
+            heading.fields());
     parent =
         tables.mappings.stream()
             .filter(mapping -> mapping.staged().id() == heading.tableId())
@@ -61,31 +80,9 @@ final class TakeBack implements Operation<Written> {
                                     && mapping.parent().contains(field.column())))
             .map(Mapping.Field::name)
             .toList();
-    Set<Dependent> found = new LinkedHashSet<>(Dependent.on(table, destination.catalog()));
-    // The project may know of references for which the destination has no foreign key.
-    for (Mapping mapping : tables.mappings) {
-      for (Reference reference : mapping.references()) {
-        List<Column> columns =
-            reference.slots().stream()
-                .map(slot -> mapping.fields().get(slot.field()).destination())
-                .toList();
-        List<String> referred = reference.slots().stream().map(Reference.Slot::column).toList();
-        if (reference.table().id() == heading.tableId()
-            && mapping.destination().equals(heading.destination())
-            && table.columnNames().containsAll(referred)
-            && IntStream.range(0, columns.size())
-                .allMatch(
-                    i ->
-                        !destination.hasTransactions()
-                            || columns.get(i).type().kind()
-                                == table.column(referred.get(i)).type().kind())) {
-          found.add(
-              new Dependent(
-                  mapping.target().table(), columns.stream().map(Column::name).toList(), referred));
-        }
-      }
-    }
-    dependents = List.copyOf(found);
+    dependents =
+        new DestinationReferences(tables.migration, tables.mappings, heading.destination())
+            .to(table);
   }
 
   /** Whether its records may refer to each other, so that the order of its chunks matters. */
@@ -125,7 +122,7 @@ final class TakeBack implements Operation<Written> {
   @Override
   public Attempt prepare(List<Written> rows) {
     return session -> {
-      Map<Written, Result> results = new IdentityHashMap<>();
+      Map<Written, Result> results = new HashMap<>();
       for (List<Written> round :
           Rounds.of(withRecords(rows, results), row -> requireNonNull(row.record()).resultId())) {
         Map<Written, Held> deletions = revert(session, round, results);
@@ -174,10 +171,12 @@ final class TakeBack implements Operation<Written> {
         session
             .read(table, rows.stream().map(row -> requireNonNull(row.record())).toList(), true)
             .iterator();
+    Iterator<Held> expectations = expected(rows).iterator();
     Map<Written, Held> deletions = new LinkedHashMap<>();
     Map<Written, Earlier> reversions = new LinkedHashMap<>();
     for (Written row : rows) {
       Held now = found.next();
+      Held expected = expectations.next();
       if (now == null) {
         results.put(row, missing(row));
         continue;
@@ -189,19 +188,21 @@ final class TakeBack implements Operation<Written> {
                   .filter(row.heading().fields()::contains)
                   .toList();
       List<String> edited =
-          destination.edits(table, requireNonNull(row.record()).json(), now.json()).stream()
+          destination.edits(table, expected.json(), now.json()).stream()
               .filter(field -> row.created() || row.verb() == Verb.DETACHED || ours.contains(field))
               .toList();
       if (!edited.isEmpty()) {
+        results.put(row, rejected(row, edited(edited)));
+      } else if (row.created()) {
+        deletions.put(row, now);
+      } else if (!ours.isEmpty() && !identity.isSame(session, expected, now)) {
         results.put(
             row,
             rejected(
                 row,
                 new Rejection(
                     Codes.EDITED_SINCE,
-                    "someone has edited its record since: \"" + String.join(", ", edited) + "\"")));
-      } else if (row.created()) {
-        deletions.put(row, now);
+                    "the record under its key has changed so much that it may be another")));
       } else if (ours.isEmpty()) {
         results.put(
             row, reverted(row, new Earlier(now, ours, now.json()), now).between(null, now.json()));
@@ -222,13 +223,27 @@ final class TakeBack implements Operation<Written> {
     return deletions;
   }
 
+  static Rejection edited(List<String> fields) {
+    return new Rejection(
+        Codes.EDITED_SINCE,
+        "someone has edited its record since: \"" + String.join(", ", fields) + "\"");
+  }
+
+  /**
+   * The rows' records as they are if nobody has edited them: as Layover left them, with what its
+   * other writes have caused since.
+   */
+  List<Held> expected(List<Written> rows) {
+    List<Held> records = rows.stream().map(row -> requireNonNull(row.record())).toList();
+    return destination.hasTransactions() && !records.isEmpty()
+        ? staging.borrow(
+            sql -> SideEffectLog.applied(sql, destinationName, table.fullName(), records))
+        : records;
+  }
+
   private Result missing(Written row) {
     if (destination.mayHideRecords(table)) {
-      return rejected(
-          row,
-          new Rejection(
-              Codes.RECORD_MISSING,
-              "its record cannot be read, and row-level security may be hiding it; if it was deleted, set result_id to null"));
+      return rejected(row, HIDDEN);
     }
     // A record with no key is known by its contents, so an edited one cannot be told from a deleted
     // one.

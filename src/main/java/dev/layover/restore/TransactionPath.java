@@ -1,19 +1,34 @@
 package dev.layover.restore;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.connector.Codes;
 import dev.layover.connector.Halving;
+import dev.layover.connector.Held;
 import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Session;
+import dev.layover.connector.Table;
 import dev.layover.connector.UnavailableException;
 import dev.layover.restore.plan.Outgoing;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Result;
 import dev.layover.staging.Run;
+import dev.layover.staging.Verb;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a chunk exactly once: write it in an open transaction, commit its journal entry to
@@ -24,11 +39,13 @@ final class TransactionPath<R extends Outgoing> implements WritePath<R> {
   private final Migration migration;
   private final Run run;
   private final Operation<R> operation;
+  private final SideEffects sideEffects;
 
   /** A chunk that is tried again goes alone, so that two cannot deadlock each other twice. */
   private final ReadWriteLock company = new ReentrantReadWriteLock();
 
-  TransactionPath(Migration migration, Run run, Operation<R> operation) {
+  TransactionPath(Migration migration, Run run, Operation<R> operation, SideEffects sideEffects) {
+    this.sideEffects = sideEffects;
     this.migration = migration;
     this.run = run;
     this.operation = operation;
@@ -69,19 +86,31 @@ final class TransactionPath<R extends Outgoing> implements WritePath<R> {
     Operation.Attempt attempt = operation.prepare(rows);
     turn.await();
     List<Long> open = new ArrayList<>();
-    Lock lock = alone ? company.writeLock() : company.readLock();
+    Set<String> tables = new HashSet<>();
+    rows.forEach(row -> tables.add(row.heading().destinationTable()));
+    // Chunks that lock ancestors would deadlock on those that they share.
+    boolean locksAncestors =
+        tables.stream().anyMatch(table -> !sideEffects.writtenBy(table).isEmpty());
+    Lock lock = alone || locksAncestors ? company.writeLock() : company.readLock();
     lock.lock();
     try {
       migration.destinations.with(
           destination,
           session -> {
-            attempt.start(session);
+            SideEffectWatch watch = new SideEffectWatch(session, sideEffects);
+            attempt.start(watch);
             turn.pass();
-            results.addAll(attempt.write(session));
+            results.addAll(attempt.write(watch));
             if (results.stream().noneMatch(Result::isWrite)) {
               return migration.journal.add(run, entries(rows, results, ""));
             }
+            if (tables.stream().anyMatch(sideEffects::mayDefer)) {
+              session.runDeferred();
+              readAgain(session, rows, results);
+            }
+            watch.finish();
             open.addAll(migration.journal.add(run, entries(rows, results, session.receipt())));
+            watch.log(open.get(0));
             session.commit();
             return open;
           });
@@ -100,6 +129,43 @@ final class TransactionPath<R extends Outgoing> implements WritePath<R> {
     migration.journal.confirm(open);
     operation.committed(rows, results);
     return results;
+  }
+
+  /**
+   * Takes over what deferred triggers made of the records, and rejects the transaction if one is
+   * gone.
+   */
+  private void readAgain(Session session, List<R> rows, List<Result> results) {
+    Map<Integer, List<Integer>> byTable =
+        IntStream.range(0, rows.size())
+            .filter(i -> results.get(i).isWrite() && results.get(i).verb() != Verb.DELETED)
+            .boxed()
+            .collect(Collectors.groupingBy(i -> rows.get(i).heading().tableId()));
+    for (List<Integer> positions : byTable.values()) {
+      Table table = migration.destinations.tableOf(rows.get(positions.get(0)).heading());
+      List<Held> written =
+          positions.stream()
+              .map(results::get)
+              .map(
+                  result ->
+                      new Held(
+                          requireNonNull(result.held()).resultId(),
+                          requireNonNullElse(result.after(), result.held().json())))
+              .toList();
+      Iterator<@Nullable Held> found = session.read(table, written, false).iterator();
+      for (int position : positions) {
+        Held now = found.next();
+        if (now == null) {
+          throw new RejectedException(
+              new Rejection(
+                  Codes.NOT_STORED,
+                  table.fullName() + " took the row without an error and did not keep it",
+                  "Look for a deferred trigger that drops or diverts it."),
+              position);
+        }
+        results.set(position, Records.borneOut(results.get(position), now));
+      }
+    }
   }
 
   private List<Entry> entries(List<R> rows, List<Result> results, String receipt) {

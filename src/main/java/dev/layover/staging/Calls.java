@@ -85,9 +85,10 @@ public final class Calls {
         staging.borrow(
             sql ->
                 sql.list(
-                    "select layover.add_calls(?, ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[])",
+                    "select layover.add_calls(?, ?, ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[])",
                     row -> row.getLong(1),
                     all.get(0).run().id(),
+                    all.get(0).run().attempt(),
                     all.stream().mapToLong(each -> each.line().heading().tableId()).toArray(),
                     all.stream().mapToLong(each -> each.line().result().rowId()).toArray(),
                     all.stream()

@@ -31,7 +31,7 @@ public final class Journal {
       select id, ?, ?, ?, ?, ?, ?, ?::bigint, ?, ?, ?::text[], ?::text[], ?::jsonb, ?::bigint[], string_to_array(?, E'\\n'), ?::text[],
         string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''), string_to_array(?, E'\\n', ''),
         ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?
-      from layover.run where id = ? and (state = 'running' or ?) for share
+      from layover.run where id = ? and (state = 'running' and attempt = ? or ?) for share
       returning id""";
 
   private final Staging staging;
@@ -221,6 +221,7 @@ public final class Journal {
                 ? heading.echo()
                 : null,
             run.id(),
+            run.attempt(),
             done);
     if (id.isEmpty()) {
       throw lostLock();

@@ -37,7 +37,7 @@ public final class MariaDbServer {
           folder.resolve("init.sql"),
           "create user if not exists layover@'127.0.0.1' identified by '"
               + password
-              + "';\ngrant all on *.* to layover@'127.0.0.1';\n");
+              + "';\ngrant all on *.* to layover@'127.0.0.1' with grant option;\n");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

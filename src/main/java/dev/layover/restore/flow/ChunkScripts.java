@@ -2,6 +2,8 @@ package dev.layover.restore.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.Held;
 import dev.layover.connector.ResultIds;
 import dev.layover.connector.Table;
 import dev.layover.mapping.Mapping;
@@ -12,6 +14,8 @@ import dev.layover.restore.plan.Translation;
 import dev.layover.run.StoppedException;
 import dev.layover.script.Script;
 import dev.layover.script.ScriptFailure;
+import dev.layover.staging.PendingScripts;
+import dev.layover.text.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +30,13 @@ final class ChunkScripts {
   private final Logic logic;
   private int index = -1;
   private @Nullable Integer total;
+  private @Nullable Long pending;
+
+  /** A row as {@code post_insert} sees it. */
+  record Row(long rowId, Map<String, Value> source, Map<String, Value> target) {}
+
+  /** What staging keeps of a chunk until {@code post_insert} has seen it. */
+  record Saved(String action, int index, @Nullable Integer total, List<Row> rows) {}
 
   ChunkScripts(Surroundings around, Mapping mapping) {
     this.around = around;
@@ -60,73 +71,139 @@ final class ChunkScripts {
                         keyOf(action.equals("update") ? passage.row.resultId() : null)))
             .toList();
     String outcome = "Its chunk was not sent.";
-    List<Map<String, Value>> changes = run(path, action, going, targets, true, outcome);
+    List<Map<String, Value>> changes = run(path, saved(action, going), targets, true, outcome);
     for (int i = 0; i < changes.size(); i++) {
       going
           .get(i)
           .take(changes.get(i))
           .ifPresent(
               name -> {
-                throw stopped(path, Hooks.unknownColumn(mapping, name), outcome);
+                throw stopped(index, path, Hooks.unknownColumn(mapping, name), outcome);
               });
     }
   }
 
+  /**
+   * Notes a chunk that is about to be written, so that {@code post_insert} sees it however the run
+   * ends.
+   */
+  void save(List<Passage> chunk, String action) {
+    if (logic.postInsert() != null) {
+      String json = Json.write(saved(action, chunk.stream().filter(Passage::isLive).toList()));
+      pending =
+          around
+              .staging()
+              .borrow(
+                  sql ->
+                      PendingScripts.add(
+                          sql, around.scope().run().orElseThrow(), mapping.staged(), json));
+    }
+  }
+
   void after(List<Passage> chunk, String action) {
+    if (pending != null) {
+      List<Passage> written =
+          chunk.stream()
+              .filter(passage -> passage.isLive() && requireNonNull(passage.result).held() != null)
+              .toList();
+      finish(
+          pending,
+          saved(action, written),
+          written.stream()
+              .map(passage -> requireNonNull(requireNonNull(passage.result).resultId()))
+              .toList());
+      pending = null;
+    }
+  }
+
+  /** Runs {@code post_insert} for the chunks that an earlier run wrote without it. */
+  void catchUp() {
+    for (PendingScripts.Pending chunk :
+        around.staging().borrow(sql -> PendingScripts.of(sql, mapping.staged()))) {
+      Saved saved = Json.read(chunk.chunk(), Saved.class);
+      List<Row> rows =
+          saved.rows().stream().filter(row -> chunk.written().containsKey(row.rowId())).toList();
+      List<Held> records =
+          rows.stream().map(row -> requireNonNull(chunk.written().get(row.rowId()))).toList();
+      for (int i = 0; i < rows.size(); i++) {
+        fillReferences(rows.get(i).target(), Json.read(records.get(i).json()));
+      }
+      finish(
+          chunk.id(),
+          new Saved(saved.action(), saved.index(), saved.total(), rows),
+          records.stream().map(Held::resultId).toList());
+    }
+  }
+
+  /** A reference to a row of the same run has its value only once it is written. */
+  private void fillReferences(Map<String, Value> target, JsonNode record) {
+    IntStream.range(0, mapping.fields().size())
+        .filter(mapping::isReference)
+        .mapToObj(mapping.fields()::get)
+        .filter(field -> target.getOrDefault(field.name(), Value.NULL).text() == null)
+        .forEach(
+            field ->
+                target.put(
+                    field.name(),
+                    Passage.key(field.destination(), Json.text(record.get(field.name())))));
+  }
+
+  private void finish(long id, Saved chunk, List<String> resultIds) {
     String path = logic.postInsert();
-    List<Passage> written =
-        path == null
-            ? List.of()
-            : chunk.stream()
-                .filter(
-                    passage -> passage.isLive() && requireNonNull(passage.result).held() != null)
-                .toList();
-    if (path == null || written.isEmpty()) {
-      return;
+    if (path != null && !resultIds.isEmpty()) {
+      List<Script.Item> targets = new ArrayList<>();
+      for (Row row : chunk.rows()) {
+        List<Value> key = keyOf(resultIds.get(targets.size()));
+        IntStream.range(0, Math.min(key.size(), table().key().size()))
+            .forEach(i -> row.target().put(table().key().get(i), key.get(i)));
+        targets.add(new Script.Item(row.target(), key));
+      }
+      run(
+          path,
+          chunk,
+          targets,
+          false,
+          "Its chunk is written and keeps its results. The script will be given it again before any more rows are sent.");
     }
-    List<Script.Item> targets = new ArrayList<>();
-    for (Passage passage : written) {
-      Map<String, Value> data = passage.target();
-      List<Value> key = keyOf(requireNonNull(passage.result).resultId());
-      IntStream.range(0, Math.min(key.size(), table().key().size()))
-          .forEach(i -> data.put(table().key().get(i), key.get(i)));
-      targets.add(new Script.Item(data, key));
-    }
-    run(
-        path,
+    around.staging().borrow(sql -> PendingScripts.done(sql, id));
+  }
+
+  private Saved saved(String action, List<Passage> rows) {
+    return new Saved(
         action,
-        written,
-        targets,
-        false,
-        "Its chunk is written and keeps its results, and the script will not see it again.");
+        index,
+        total,
+        rows.stream()
+            .map(
+                passage ->
+                    new Row(
+                        passage.row.rowId(),
+                        passage.all(mapping.program().columns()),
+                        passage.target()))
+            .toList());
   }
 
   private List<Map<String, Value>> run(
-      String path,
-      String action,
-      List<Passage> rows,
-      List<Script.Item> targets,
-      boolean beforeWrite,
-      String outcome) {
+      String path, Saved chunk, List<Script.Item> targets, boolean beforeWrite, String outcome) {
     List<Script.Item> sources = new ArrayList<>();
-    for (Passage passage : rows) {
-      Map<String, Value> data = passage.all(mapping.program().columns());
+    for (Row row : chunk.rows()) {
       List<Value> key =
-          mapping.key().stream().map(column -> data.getOrDefault(column, Value.NULL)).toList();
+          mapping.key().stream()
+              .map(column -> row.source().getOrDefault(column, Value.NULL))
+              .toList();
       sources.add(
           new Script.Item(
-              data,
-              key.isEmpty()
-                  ? List.of(new Value("int8", Long.toString(passage.row.rowId())))
-                  : key));
+              row.source(),
+              key.isEmpty() ? List.of(new Value("int8", Long.toString(row.rowId()))) : key));
     }
     try {
       return new Script(around.scope(), path, logic.timeout())
           .run(
-              new Script.Chunk(mapping.name(), action, index, total, sources, targets),
+              new Script.Chunk(
+                  mapping.name(), chunk.action(), chunk.index(), chunk.total(), sources, targets),
               beforeWrite);
     } catch (ScriptFailure e) {
-      throw stopped(path, String.valueOf(e.getMessage()), outcome);
+      throw stopped(chunk.index(), path, String.valueOf(e.getMessage()), outcome);
     }
   }
 
@@ -159,8 +236,8 @@ final class ChunkScripts {
     return mapping.target().table();
   }
 
-  private StoppedException stopped(String path, String why, String outcome) {
+  private StoppedException stopped(int chunk, String path, String why, String outcome) {
     return new StoppedException(
-        "For chunk " + index + " of " + mapping.name() + ", " + path + " " + why + ".\n" + outcome);
+        "For chunk " + chunk + " of " + mapping.name() + ", " + path + " " + why + ".\n" + outcome);
   }
 }

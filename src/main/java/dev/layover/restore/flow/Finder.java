@@ -17,6 +17,7 @@ import dev.layover.mapping.Fit;
 import dev.layover.mapping.Term;
 import dev.layover.project.Value;
 import dev.layover.project.ValueSpec;
+import dev.layover.staging.LookupRecords;
 import dev.layover.text.Json;
 import dev.layover.text.Words;
 import java.util.ArrayList;
@@ -167,8 +168,27 @@ final class Finder {
                 throw failure(
                     "cannot create a record of " + table.shortName() + " for", key, why.subject());
               }
-              session.commit();
               if (made.isEmpty()) {
+                String receipt = session.receipt();
+                long note =
+                    around
+                        .staging()
+                        .borrow(
+                            sql ->
+                                LookupRecords.add(
+                                    sql,
+                                    around.scope().run().orElseThrow(),
+                                    destination,
+                                    table.fullName(),
+                                    (Held) outcome,
+                                    receipt));
+                try {
+                  session.commit();
+                } catch (RejectedException e) {
+                  around.staging().borrow(sql -> LookupRecords.forget(sql, note));
+                  throw e;
+                }
+                around.staging().borrow(sql -> LookupRecords.confirm(sql, note));
                 around
                     .scope()
                     .log(

@@ -9,7 +9,6 @@ import dev.layover.restore.plan.PlannedRow;
 import dev.layover.run.StoppedException;
 import dev.layover.staging.Result;
 import dev.layover.staging.Verb;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -22,8 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** Takes the chunks of one run through their tables' programs and scripts, round each write. */
 public final class Flow {
   private final Surroundings around;
-  private final Map<String, Pipeline> pipelines = new HashMap<>();
+  private final Map<String, Pipeline> pipelines = new LinkedHashMap<>();
   private final ErrorBudget budget;
+  private boolean caughtUp;
 
   /** What a pass does with rows that are ready. */
   public interface Writer {
@@ -56,6 +56,7 @@ public final class Flow {
    * Before a pass over a table that has so many rows in so many chunks; null if that is not known.
    */
   public void start(Mapping mapping, long rows, @Nullable Integer chunks) {
+    catchUp();
     of(mapping)
         .scripts
         .expect(
@@ -72,6 +73,7 @@ public final class Flow {
 
   /** After the last of the run's passes over a table. */
   public void complete(Mapping mapping) {
+    catchUp();
     of(mapping).complete();
   }
 
@@ -133,6 +135,13 @@ public final class Flow {
     }
   }
 
+  private void catchUp() {
+    if (!caughtUp && !around.isPreview()) {
+      caughtUp = true;
+      pipelines.values().forEach(pipeline -> pipeline.scripts.catchUp());
+    }
+  }
+
   private void sendTogether(List<PlannedRow> rows, String action, Writer writer) {
     List<Passage> passages = rows.stream().map(row -> new Passage(row, action)).toList();
     Map<Pipeline, List<Passage>> tables = byPipeline(passages);
@@ -145,6 +154,7 @@ public final class Flow {
     if (tables.size() > 1) {
       taken = passages.stream().filter(Set.copyOf(taken)::contains).toList();
     }
+    tables.forEach((pipeline, own) -> pipeline.scripts.save(own, action));
     Iterator<Result> results =
         writer.write(taken.stream().map(passage -> passage.row).toList()).iterator();
     taken.forEach(passage -> passage.result = results.next());

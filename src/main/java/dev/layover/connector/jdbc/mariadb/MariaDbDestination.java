@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.joining;
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Column;
 import dev.layover.connector.Constraints;
+import dev.layover.connector.Counter;
 import dev.layover.connector.Destination;
 import dev.layover.connector.NewTable;
 import dev.layover.connector.Session;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
+import dev.layover.connector.Triggers;
 import dev.layover.connector.UnavailableException;
 import dev.layover.connector.jdbc.DialectSession;
 import dev.layover.postgres.Sql;
@@ -17,7 +19,9 @@ import dev.layover.postgres.SqlFailure;
 import dev.layover.text.Words;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -86,6 +90,44 @@ final class MariaDbDestination implements Destination {
   @Override
   public boolean reusesKeys(Table table) {
     return false;
+  }
+
+  @Override
+  public Triggers triggers() {
+    try (Sql sql = login.connect()) {
+      Map<String, String> bodies = new HashMap<>();
+      Triggers.texts(
+              sql,
+              "select event_object_table, action_statement from information_schema.triggers where trigger_schema = database()")
+          .forEach(
+              (name, body) ->
+                  catalog.find(name).ifPresent(table -> bodies.put(table.fullName(), body)));
+      return new Triggers(
+          bodies,
+          Triggers.texts(
+              sql,
+              "select routine_name, routine_definition from information_schema.routines where routine_schema = database()"),
+          false);
+    }
+  }
+
+  @Override
+  public List<Counter> counters(Target target) {
+    MariaDbCounters counters = new MariaDbCounters(login, dialect, target.table());
+    return target.fields().stream()
+        .map(Target.Field::column)
+        .filter(column -> column.filled() == Column.Filled.BY_GENERATOR)
+        .flatMap(
+            column ->
+                described.isAutoIncrement(target.table(), column)
+                    ? Stream.of(counters.autoIncrement(column))
+                    : counters.sequence(column).stream())
+        .toList();
+  }
+
+  @Override
+  public KeyCheck foreignKeyCheck() {
+    return KeyCheck.AFTER_EACH_ROW;
   }
 
   @Override

@@ -1,24 +1,45 @@
 package dev.layover.connector.jdbc.postgres;
 
 import dev.layover.connector.Catalog;
+import dev.layover.connector.Column;
 import dev.layover.connector.Constraints;
+import dev.layover.connector.Counter;
 import dev.layover.connector.Destination;
 import dev.layover.connector.NewTable;
 import dev.layover.connector.Session;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
+import dev.layover.connector.Triggers;
 import dev.layover.connector.UnavailableException;
 import dev.layover.postgres.PostgresLogin;
 import dev.layover.postgres.ServerErrors;
 import dev.layover.postgres.Sql;
+import java.math.BigInteger;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** PostgreSQL as a destination. */
 final class PostgresDestination implements Destination {
+  private static final String TRIGGERS =
+      """
+      select nspname || '.' || relname, body
+      from (select coalesce(pg_partition_root(tgrelid), tgrelid) as table_id, prosrc as body
+            from pg_trigger join pg_proc p on p.oid = tgfoid where not tgisinternal and tgenabled in ('O', 'A')
+            union all
+            select ev_class, pg_get_ruledef(oid) from pg_rewrite where ev_type <> '1') t
+      join pg_class c on c.oid = table_id join pg_namespace n on n.oid = relnamespace""";
+
+  private static final String ROUTINES =
+      """
+      select proname, coalesce(nullif(prosrc, ''), pg_get_functiondef(oid)) from pg_proc
+      where provolatile = 'v' and prorettype <> 'trigger'::regtype and pronamespace <> 'pg_catalog'::regnamespace
+        and prolang not in (select oid from pg_language where lanname in ('c', 'internal'))""";
+
   private final PostgresLogin login;
   private final Sql sql;
   private final PostgresCatalog catalog;
@@ -65,6 +86,46 @@ final class PostgresDestination implements Destination {
   @Override
   public synchronized boolean mayHideRecords(Table table) {
     return describe(table, sql).hidesRows();
+  }
+
+  @Override
+  public synchronized Triggers triggers() {
+    Map<String, String> bodies = Triggers.texts(sql, TRIGGERS);
+    return bodies.isEmpty()
+        ? Triggers.NONE
+        : new Triggers(
+            bodies,
+            Triggers.texts(sql, ROUTINES),
+            sql.exists("select from pg_trigger where not tgisinternal and tginitdeferred"));
+  }
+
+  @Override
+  public synchronized List<Counter> counters(Target target) {
+    List<Counter> counters = new ArrayList<>();
+    for (Target.Field field : target.fields()) {
+      Column column = field.column();
+      PostgresTable.Generator generator = describe(target.table(), sql).generator(column.name());
+      if (generator != null && generator.sequence() != null && column.type().kind().isNumber()) {
+        counters.addAll(
+            sql.list(
+                "select seqmin, seqmax, seqincrement > 0 from pg_sequence where seqrelid = ?::regclass",
+                row ->
+                    new Counter(
+                        column,
+                        BigInteger.valueOf(row.getLong(1)),
+                        BigInteger.valueOf(row.getLong(2)).min(Counter.highestOf(column)),
+                        row.getBoolean(3),
+                        value ->
+                            movePast(new Target(target.table(), List.of(field), List.of()), value)),
+                generator.sequence()));
+      }
+    }
+    return counters;
+  }
+
+  private synchronized void movePast(Target field, BigInteger value) {
+    new PostgresInserts(sql, table -> describe(table, sql))
+        .advanceSequences(field, position -> Stream.of(value.toString()));
   }
 
   @Override

@@ -190,6 +190,11 @@ final class PostgresSession extends JdbcSession {
   }
 
   @Override
+  public void runDeferred() {
+    attempt(() -> sql.execute("set constraints all immediate"));
+  }
+
+  @Override
   public String receipt() {
     return attempt(() -> sql.text("select txid_current() || ' ' || " + EPOCH).orElseThrow());
   }

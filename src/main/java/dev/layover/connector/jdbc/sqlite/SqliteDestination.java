@@ -2,16 +2,22 @@ package dev.layover.connector.jdbc.sqlite;
 
 import dev.layover.connector.Catalog;
 import dev.layover.connector.Constraints;
+import dev.layover.connector.Counter;
 import dev.layover.connector.Destination;
 import dev.layover.connector.NewTable;
 import dev.layover.connector.Session;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
+import dev.layover.connector.Triggers;
 import dev.layover.connector.UnavailableException;
 import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.run.StoppedException;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +62,55 @@ final class SqliteDestination implements Destination {
   public boolean reusesKeys(Table table) {
     return table.key().isEmpty()
         || (SqliteCatalog.hasRowidKey(table) && !counting.contains(table.name()));
+  }
+
+  @Override
+  public Triggers triggers() {
+    try (Sql sql = file.connect(false)) {
+      return new Triggers(
+          Triggers.texts(
+              sql,
+              "select t.name, substr(g.sql, instr(lower(g.sql), 'begin')) from sqlite_schema g join sqlite_schema t on t.name = g.tbl_name collate nocase where g.type = 'trigger'"),
+          Map.of(),
+          false);
+    }
+  }
+
+  /** Without AUTOINCREMENT there is no counter: a new key follows the highest that is there. */
+  @Override
+  public List<Counter> counters(Target target) {
+    Table table = target.table();
+    return SqliteCatalog.hasRowidKey(table)
+            && counting.contains(table.name())
+            && target.fieldNames().containsAll(table.key())
+        ? List.of(
+            new Counter(
+                table.column(table.key().get(0)),
+                BigInteger.ONE,
+                BigInteger.valueOf(Long.MAX_VALUE),
+                true,
+                value -> movePast(table, value.longValueExact())))
+        : List.of();
+  }
+
+  private void movePast(Table table, long value) {
+    try (Sql sql = file.connect(false)) {
+      if (sql.number("select count(*) from sqlite_schema where name = 'sqlite_sequence'") > 0) {
+        sql.execute(
+            "insert into sqlite_sequence select ?1, 0 where not exists (select 1 from sqlite_sequence where name = ?1)",
+            table.name());
+        sql.execute(
+            "update sqlite_sequence set seq = max(seq, ?) where name = ?", value, table.name());
+      }
+    } catch (SqlFailure e) {
+      throw new StoppedException(
+          "Cannot move the counter of "
+              + table.name()
+              + " past the kept keys: "
+              + SqliteFile.message(e.reason())
+              + ".",
+          e);
+    }
   }
 
   @Override

@@ -3,11 +3,13 @@ package dev.layover.connector.jdbc.sqlserver;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Catalog;
+import dev.layover.connector.Counter;
 import dev.layover.connector.Destination;
 import dev.layover.connector.NewTable;
 import dev.layover.connector.Session;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
+import dev.layover.connector.Triggers;
 import dev.layover.connector.UnavailableException;
 import dev.layover.connector.jdbc.CatalogBuilder;
 import dev.layover.connector.jdbc.DialectSession;
@@ -69,6 +71,28 @@ final class SqlServerDestination implements Destination {
   @Override
   public boolean reusesKeys(Table table) {
     return false;
+  }
+
+  @Override
+  public Triggers triggers() {
+    try (Sql sql = login.connect()) {
+      return new Triggers(
+          Triggers.texts(
+              sql,
+              "select object_schema_name(parent_id) + '.' + object_name(parent_id), object_definition(object_id) from sys.triggers where parent_class = 1 and is_disabled = 0"),
+          Triggers.texts(sql, "select name, object_definition(object_id) from sys.procedures"),
+          false);
+    }
+  }
+
+  @Override
+  public List<Counter> counters(Target target) {
+    return SqlServerCounters.of(login, target, traitsOf(target.table()).id());
+  }
+
+  @Override
+  public KeyCheck foreignKeyCheck() {
+    return KeyCheck.AFTER_EACH_TABLE;
   }
 
   @Override

@@ -1,0 +1,114 @@
+package dev.layover.connector.jdbc.sqlserver;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.Counter;
+import dev.layover.connector.Target;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.run.RefusedException;
+import java.math.BigInteger;
+import java.util.List;
+
+/** Moves a table's identity and sequences. */
+final class SqlServerCounters {
+  /** For each column that counts: its sequence, which an identity lacks, and whether that rises. */
+  private static final String COUNTERS =
+      """
+      select name, null, case when cast(increment_value as decimal(38)) > 0 then 1 else 0 end, null, null
+      from sys.identity_columns where object_id = ?
+      union all
+      select col_name(d.parent_object_id, d.parent_column_id), quotename(schema_name(s.schema_id)) + '.' + quotename(s.name),
+        case when cast(s.increment as decimal(38)) > 0 then 1 else 0 end, cast(s.minimum_value as decimal(38)), cast(s.maximum_value as decimal(38))
+      from sys.default_constraints d
+      join sys.sequences s on d.definition like '(NEXT VALUE FOR %)' and s.object_id = object_id(substring(d.definition, 17, len(d.definition) - 17))
+      where d.parent_object_id = ?""";
+
+  private SqlServerCounters() {}
+
+  static List<Counter> of(SqlServerLogin login, Target target, long tableId) {
+    String table = new SqlServerDialect().name(target.table());
+    try (Sql sql = login.connect()) {
+      return sql
+          .list(
+              COUNTERS,
+              row -> {
+                Column column = target.table().column(row.getString(1));
+                String sequence = row.getString(2);
+                boolean rises = row.getBoolean(3);
+                BigInteger highest = Counter.highestOf(column);
+                return sequence == null
+                    ? new Counter(
+                        column,
+                        highest.negate(),
+                        highest,
+                        rises,
+                        value ->
+                            run(
+                                login,
+                                reseed(table, value),
+                                "the identity of " + table,
+                                "Make this user the owner of its schema, or a member of db_ddladmin."))
+                    : new Counter(
+                        column,
+                        row.getBigDecimal(4).toBigInteger(),
+                        row.getBigDecimal(5).toBigInteger().min(highest),
+                        rises,
+                        value ->
+                            run(
+                                login,
+                                takeRange(sequence, value),
+                                "sequence " + sequence,
+                                "Grant this user UPDATE on the sequence."));
+              },
+              tableId,
+              tableId)
+          .stream()
+          .filter(counter -> target.fieldNames().contains(counter.column().name()))
+          .toList();
+    }
+  }
+
+  /**
+   * A table that has never had a row gives the new seed itself next, and any other the value after
+   * it.
+   */
+  static String reseed(String table, BigInteger value) {
+    return """
+        declare @past decimal(38) = %2$s, @last decimal(38), @step decimal(38), @unused bit;
+        select @last = cast(last_value as decimal(38)), @step = cast(increment_value as decimal(38)) from sys.identity_columns where object_id = object_id(%1$s);
+        if @last is null select @last = ident_current(%1$s) - @step, @unused = 1;
+        if (@past - @last) * sign(@step) > 0 begin
+          if @unused = 1 set @past = @past + @step;
+          dbcc checkident (%1$s, reseed, @past) with no_infomsgs;
+        end"""
+        .formatted(literal(table), value);
+  }
+
+  /** Taking values is safe beside the application, and needs less than ALTER SEQUENCE does. */
+  static String takeRange(String sequence, BigInteger value) {
+    return """
+        declare @size bigint, @first sql_variant;
+        select @size = floor((%2$s - cast(current_value as decimal(38))) / cast(increment as decimal(38))) + 1 from sys.sequences where object_id = object_id(%1$s);
+        if @size > 0 exec sys.sp_sequence_get_range %1$s, @size, @first output;"""
+        .formatted(literal(sequence), value);
+  }
+
+  private static String literal(String text) {
+    return "N'" + text.replace("'", "''") + "'";
+  }
+
+  private static void run(SqlServerLogin login, String statement, String counter, String remedy) {
+    try (Sql sql = login.connect()) {
+      sql.execute("set nocount on; " + statement);
+    } catch (SqlFailure e) {
+      throw new RefusedException(
+          "Cannot move "
+              + counter
+              + " past the kept keys, so the application could take one of them: "
+              + e.reason().getMessage()
+              + "\n"
+              + remedy,
+          e);
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package dev.layover.restore;
+
+import static dev.layover.postgres.Quoting.literal;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.Counter;
+import dev.layover.mapping.Mapping;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
+import java.math.BigInteger;
+import java.util.Optional;
+
+/**
+ * Moves a destination's counters past the values that the project keeps, so that the application
+ * takes none of them.
+ */
+final class KeptKeys {
+  private static final String UNSENT =
+      "coalesce(result_id, '') = '' and row_gone is null and not " + Purge.LEFT_OUT;
+
+  private KeptKeys() {}
+
+  /**
+   * Before the first write, for all rows that are still to be sent: parked ones and those outside a
+   * pilot too.
+   */
+  static void reserve(Migration migration, Mapping mapping) {
+    move(migration, mapping, true);
+  }
+
+  /**
+   * After a table's rows are written, for the values that only a formula, a script or another row's
+   * result gave.
+   */
+  static void catchUp(Migration migration, Mapping mapping) {
+    try {
+      move(migration, mapping, false);
+    } catch (RefusedException e) {
+      throw new StoppedException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private static void move(Migration migration, Mapping mapping, boolean before) {
+    if (mapping.fields().stream()
+        .noneMatch(field -> field.destination().filled() == Column.Filled.BY_GENERATOR)) {
+      return;
+    }
+    for (Counter counter :
+        migration.destinations.get(mapping.destination()).counters(mapping.target())) {
+      int position = mapping.target().fieldNames().indexOf(counter.column().name());
+      Mapping.Field field = mapping.fields().get(position);
+      boolean staged = !mapping.isReference(position) && !field.term().isLate();
+      if (before && staged) {
+        String value =
+            field.type().matches("int[248]")
+                ? field.expression()
+                : "layover.number_in(btrim((" + field.expression() + ")::text))";
+        furthest(migration.sql(), mapping, counter, value, UNSENT).ifPresent(counter.movePast());
+      } else if (!before && (!staged || field.column() == null)) {
+        furthest(
+                migration.sql(),
+                mapping,
+                counter,
+                "layover.number_in(layover.field(result_raw_content, "
+                    + literal(field.name())
+                    + "))",
+                "result_id <> ''")
+            .ifPresent(counter.movePast());
+      }
+    }
+  }
+
+  /** A value that the column or the counter cannot hold fails its row, and moves nothing. */
+  private static Optional<BigInteger> furthest(
+      Sql sql, Mapping mapping, Counter counter, String value, String rows) {
+    String query =
+        "select trunc("
+            + (counter.rises() ? "max" : "min")
+            + "(v)::numeric) from (select "
+            + value
+            + " as v from "
+            + mapping.staged().stage()
+            + " where "
+            + rows
+            + ") k where v between "
+            + counter.lowest()
+            + " and "
+            + counter.highest();
+    try {
+      return sql.tentatively(() -> sql.text(query)).map(BigInteger::new);
+    } catch (SqlFailure e) {
+      // A field's SQL that fails for one row fails that row later. The others' values are caught up
+      // with.
+      if (!e.is("21", "22", "P0")) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+}

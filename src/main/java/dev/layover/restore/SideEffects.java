@@ -1,0 +1,124 @@
+package dev.layover.restore;
+
+import dev.layover.connector.Destination;
+import dev.layover.connector.Held;
+import dev.layover.connector.ResultIds;
+import dev.layover.connector.Table;
+import dev.layover.connector.Triggers;
+import dev.layover.mapping.Mapping;
+import dev.layover.project.TableSpec;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
+import dev.layover.staging.SideEffectLog;
+import dev.layover.staging.StagedTable;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Knows which of the project's records a write to one destination may change through triggers. Safe
+ * for any thread, once made.
+ */
+final class SideEffects {
+  final Migration migration;
+  final String destination;
+  final DestinationReferences references;
+
+  private final Triggers triggers;
+
+  /** For each table, the ancestors that its triggers may write. */
+  private final Map<String, Set<String>> written = new HashMap<>();
+
+  /** The tables whose records have, or may now get, changes in the log. */
+  private final Set<String> logged = new HashSet<>();
+
+  private final Set<String> unlockable = new HashSet<>();
+
+  SideEffects(Migration migration, List<Mapping> chosen, String destination) {
+    this.migration = migration;
+    this.destination = destination;
+    Destination system = migration.destinations.get(destination);
+    triggers = system.triggers();
+    List<Table> tables =
+        chosen.stream()
+            .filter(mapping -> mapping.destination().equals(destination))
+            .map(mapping -> mapping.target().table())
+            .toList();
+    tables.stream()
+        .filter(triggers::existOn)
+        .forEach(
+            table ->
+                written.put(
+                    table.fullName(), new HashSet<>(triggers.writtenBy(table, system.catalog()))));
+    references =
+        new DestinationReferences(
+            migration,
+            written.values().stream().allMatch(Set::isEmpty) ? chosen : whole(chosen),
+            destination);
+    for (Table table : tables) {
+      Set<String> names = written.getOrDefault(table.fullName(), new HashSet<>());
+      names.retainAll(references.ancestors(table));
+      logged.addAll(names);
+    }
+    logged.stream()
+        .flatMap(name -> system.find(name).stream())
+        .filter(table -> !mayLock(table))
+        .forEach(table -> unlockable.add(table.fullName()));
+    logged.addAll(
+        SideEffectLog.tables(
+            migration.sql(), destination, tables.stream().map(Table::fullName).toList()));
+  }
+
+  /** The full names of the ancestors that a write to a table may change. */
+  Set<String> writtenBy(String table) {
+    return written.getOrDefault(table, Set.of());
+  }
+
+  /** Whether there is nothing to watch. */
+  boolean isEmpty() {
+    return logged.isEmpty();
+  }
+
+  boolean isLogged(Table table) {
+    return logged.contains(table.fullName());
+  }
+
+  boolean canLock(Table table) {
+    return !unlockable.contains(table.fullName());
+  }
+
+  /** Whether a write to the table may have effects that wait for the commit. */
+  boolean mayDefer(String table) {
+    return triggers.deferred() && triggers.bodies().containsKey(table);
+  }
+
+  /** The mappings of all tables, since a command may name a child without its ancestors. */
+  private List<Mapping> whole(List<Mapping> chosen) {
+    List<String> staged =
+        migration.project.tables().stream()
+            .filter(spec -> spec.destination() != null)
+            .map(TableSpec::name)
+            .filter(StagedTable.all(migration.sql())::containsKey)
+            .toList();
+    try {
+      return staged.size() <= chosen.size() ? chosen : Mappings.of(migration, staged, false);
+    } catch (RefusedException anotherTableIsNotReady) {
+      return chosen;
+    }
+  }
+
+  /** A user who may only insert and read can still restore. */
+  private boolean mayLock(Table table) {
+    Held any = new Held(ResultIds.join(Collections.nCopies(table.key().size(), "0")), "");
+    try {
+      migration.ask(destination, session -> session.read(table, List.of(any), true));
+      return true;
+    } catch (StoppedException refused) {
+      migration.stop.check();
+      return false;
+    }
+  }
+}
