@@ -10,13 +10,16 @@ import dev.layover.restore.flow.StandIns;
 import dev.layover.restore.flow.Surroundings;
 import dev.layover.restore.order.Tier;
 import dev.layover.restore.plan.Family;
+import dev.layover.restore.plan.Merges;
 import dev.layover.restore.plan.Plan;
 import dev.layover.restore.plan.Selection;
 import dev.layover.staging.StagedTable;
 import dev.layover.staging.State;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -38,20 +41,8 @@ public record Insight(Tables tables) {
     tables.seed();
     Migration migration = tables.migration;
     Sql sql = migration.sql();
-    for (Tier tier : tables.tiers) {
-      CycleGuard.requireWritable(
-          migration,
-          tier,
-          () ->
-              tier.tables().stream()
-                  .map(
-                      mapping ->
-                          new Plan(
-                              sql,
-                              mapping,
-                              Selection.of(sql, mapping.staged(), Inspection.TO_SEND)))
-                  .toList());
-    }
+    tables.mappings.forEach(mapping -> Merges.replaceGoneSurvivors(sql, mapping.staged()));
+    requireRestorable();
     StandIns asker = new StandIns(migration::ask);
     Flow flow =
         new Flow(
@@ -66,6 +57,30 @@ public record Insight(Tables tables) {
             migration.destinations::get,
             migration.stop)
         .run(tables.tiers, threads);
+  }
+
+  private void requireRestorable() {
+    Sql sql = tables.migration.sql();
+    Set<String> toSend = new HashSet<>();
+    for (Tier tier : tables.tiers) {
+      List<Plan> plans =
+          tier.tables().stream()
+              .map(
+                  mapping ->
+                      new Plan(
+                          sql, mapping, Selection.of(sql, mapping.staged(), Inspection.TO_SEND)))
+              .toList();
+      CycleGuard.requireWritable(tables.migration, tier, () -> plans);
+      // Rows whose parents are still to be created cannot be looked for yet.
+      if (tier.tables().stream()
+          .flatMap(mapping -> mapping.references().stream())
+          .noneMatch(reference -> toSend.contains(reference.table().name()))) {
+        plans.forEach(plan -> new DuplicateSearch(tables.migration, plan).requireAbsent());
+      }
+      plans.stream()
+          .filter(plan -> plan.selection().rows() > 0)
+          .forEach(plan -> toSend.add(plan.mapping().name()));
+    }
   }
 
   public List<Link> links() {

@@ -12,6 +12,7 @@ import dev.layover.connector.Kind;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
 import dev.layover.mapping.Mapping;
+import dev.layover.postgres.CopyText;
 import dev.layover.postgres.CopyWriter;
 import dev.layover.postgres.Sql;
 import dev.layover.project.TableSpec;
@@ -61,7 +62,7 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
     }
     List<Integer> by = mapping.matchBy();
     String matched = sent.table().relation() + "_matched";
-    findings.sql.execute("create temp table " + matched + " (id bigint)");
+    findings.sql.execute("create temp table " + matched + " (id bigint, record text)");
     String filled =
         by.stream()
             .map(field -> "btrim(" + sent.value(field) + "::text) not in ('', '\"\"')")
@@ -73,14 +74,23 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
         found -> {
           found.forEach(
               (rowId, records) -> {
-                if (records > 1 && match.then() != TableSpec.Then.ERROR) {
+                if (records.size() > 1 && match.then() != TableSpec.Then.ERROR) {
                   findings.add(
                       mapping.staged(),
                       rowId,
                       new Rejection(Codes.MATCH_AMBIGUOUS, "several records match"));
                 }
               });
-          CopyWriter.lines(findings.sql, matched, found.keySet().stream().map(String::valueOf));
+          CopyWriter.lines(
+              findings.sql,
+              matched,
+              found.entrySet().stream()
+                  .map(
+                      row ->
+                          CopyText.encode(
+                              new String[] {
+                                row.getKey().toString(), row.getValue().get(0).resultId()
+                              })));
         });
     String isNew = "not exists (select from " + matched + " where id = s." + PlanTable.ROW_ID + ")";
     if (mapping.spec().create()) {
@@ -106,6 +116,9 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
       case UPDATE ->
           findings.excuseBlanks(
               mapping.staged(), match.copyEmpty() ? "select 0" : "select id from " + matched);
+    }
+    if (match.then() == TableSpec.Then.LINK || match.then() == TableSpec.Then.UPDATE) {
+      new SharedMatchTests(sent, findings).run(matched, filled, comparable(by, match.ignoreCase()));
     }
     return isNew;
   }
@@ -266,14 +279,14 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
   }
 
   /**
-   * Passes on, a chunk at a time, how many records the destination has for each row that it has any
+   * Passes on, a chunk at a time, the records that the destination has for each row that it has any
    * for.
    */
   private void lookUp(
       List<Integer> fields,
       String condition,
       boolean ignoreCase,
-      Consumer<Map<Long, Integer>> receiver) {
+      Consumer<Map<Long, List<Held>>> receiver) {
     Mapping mapping = sent.mapping();
     Sql sql = findings.sql;
     sql.execute(
@@ -331,12 +344,12 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
                             ignoreCase,
                             fitted))
                 .iterator();
-        Map<Long, Integer> found = new LinkedHashMap<>();
+        Map<Long, List<Held>> found = new LinkedHashMap<>();
         keys.forEach(
             key ->
-                Optional.of(records.next().size())
-                    .filter(size -> size > 0)
-                    .ifPresent(size -> found.put(key.getKey(), size)));
+                Optional.of(records.next())
+                    .filter(same -> !same.isEmpty())
+                    .ifPresent(same -> found.put(key.getKey(), same)));
         receiver.accept(found);
         findings.flush();
       } catch (RejectedException e) {

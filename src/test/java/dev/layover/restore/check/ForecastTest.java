@@ -80,6 +80,29 @@ class ForecastTest {
   }
 
   @Test
+  void rowsThatDifferDoNotShareARecord() {
+    TestProject project =
+        TestProject.of(
+            Database.postgres(
+                "create table t (id int primary key, mail text, name text); insert into t values (1, 'old', 'A'), (2, 'old', 'B'), (3, 'old', 'A'), (4, 'new', 'C'), (5, 'new', 'D'), (6, 'new', 'C'), (7, null, 'E'), (8, null, 'F')"),
+            Database.postgres(
+                "create table t (id serial primary key, mail text, name text); insert into t (mail, name) values ('old', 'Z')"),
+            "tables: {t: {match: {by: [mail], then: link}}}");
+
+    assertThat(foretold(project)).containsExactly("2", "5");
+    assertThat(project.run("check").expect(1).out())
+        .contains("2 rows of t: it matches the record of another");
+    project.ok("sql", "--recipe", "merge-shared", "--var", "table=t");
+    assertThat(
+            project
+                .staging()
+                .rows(
+                    "select row_id, row_merged_into from t where row_merged_into is not null order by 1"))
+        .containsExactly("2|1", "5|4");
+    project.ok("check");
+  }
+
+  @Test
   void aCheckThatDependsOnACollationIsLeftUntested() {
     TestProject project =
         TestProject.of(
