@@ -95,7 +95,7 @@ interface OnceContract extends OnEngine {
 
     practice.assertEveryRowArrivedOnce();
     assertThat(project.ok("runs", "--json").json().findValuesAsText("state"))
-        .containsOnly("done", "stopped");
+        .containsExactly("done", "done");
   }
 
   @ParameterizedTest

@@ -124,17 +124,11 @@ class TriggersTest {
   @Test
   void deletionsAreCleanAndSpareWhatTheSourceMayStillHave() {
     start(Engine.POSTGRESQL);
-    project.ok("restore");
+    project.edit("trust: {}", "trust: {filter: \"[amount] < 100\"}").backedUp().ok("restore");
     source.run(
         "delete from trust where matter_id = 1 or id = 3; delete from matter where id = 1; delete from client where id = 1");
-    project.edit("trust: {}", "trust: {filter: \"[amount] != 50\"}").ok("backup");
-    project.edit("trust: {filter: \"[amount] != 50\"}", "trust: {}");
-    source.run("delete from trust where id = 5");
-    project.ok("backup");
-    project
-        .staging()
-        .run(
-            "insert into layover.unselected_row select id, 5 from layover.staged_table where name = 'trust' on conflict do nothing");
+    source.run("update trust set amount = 500 where id = 5");
+
     assertThat(project.ok("delta", "--delete", "--yes").err())
         .contains("Not deleted: 1 record of trust");
 
