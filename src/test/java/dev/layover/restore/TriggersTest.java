@@ -164,4 +164,19 @@ class TriggersTest {
     three.ok("undo", "--yes");
     assertThat(deferring.rows("select name from t")).isEmpty();
   }
+
+  @Test
+  void aUserWhoMayNotLockTheParentsStillRestores() {
+    start(Engine.POSTGRESQL);
+    String user = "loader" + System.nanoTime();
+    destination.run(
+        "create role USER login password 'x'; grant select, insert on client, matter, trust to USER; grant usage on all sequences in schema public to USER; alter function insert_on_trust security definer"
+            .replace("USER", user));
+    project
+        .edit(destination.url(), destination.url().replaceFirst("//[^@]*@", "//" + user + ":x@"))
+        .ok("restore");
+
+    assertThat(destination.rows("select balance from matter order by title"))
+        .containsExactly("30", "30", "90");
+  }
 }
