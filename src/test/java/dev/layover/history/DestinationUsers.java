@@ -61,15 +61,19 @@ final class DestinationUsers {
             tag, Map.of("name", dice.fresh("user", "name"), "note", dice.fresh("user", "note"))));
   }
 
-  /** Adds a record of their own under one of the parents that pass a test of their tags. */
-  void add(Table table, Predicate<String> parents) {
+  /**
+   * Adds a record of their own under one of the parents that pass a test of their tags, and returns
+   * that parent.
+   */
+  Optional<String> add(Table table, Predicate<String> parents) {
     Row row = stranger(table);
     if (table == Table.STAFF) {
       add(row);
-    } else {
-      dice.any(records(table.parent()).map(Row::tag).filter(parents))
-          .ifPresent(parent -> add(row.with(table.reference, parent)));
+      return Optional.empty();
     }
+    Optional<String> parent = dice.any(records(table.parent()).map(Row::tag).filter(parents));
+    parent.ifPresent(tag -> add(row.with(table.reference, tag)));
+    return parent;
   }
 
   private void add(Row row) {

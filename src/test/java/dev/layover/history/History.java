@@ -171,7 +171,7 @@ final class History {
 
   /** Something that may need a decision. */
   private void troublesomeEvent() {
-    switch (dice.below(20)) {
+    switch (dice.below(23)) {
       case 0, 1 -> source.reuseKey(consultant.typedParents);
       case 2 -> source.crossFilter();
       case 3, 4 -> editInStaging();
@@ -185,6 +185,12 @@ final class History {
           editInDestination(List.of()).filter(cell -> dice.oneIn(2)).ifPresent(source::edit);
       case 16 -> users.add(dice.of(List.of(Table.CLIENTS, Table.INVOICES)), tag -> true);
       case 17 -> users.delete();
+      case 19, 20 -> editInDestination(List.of()).ifPresent(cell -> source.delete(cell.tag()));
+      case 21 ->
+          users
+              .add(Table.INVOICES, tag -> true)
+              .filter(tag -> dice.oneIn(2))
+              .ifPresent(source::delete);
       case 18 ->
           users
               .replaceLast()

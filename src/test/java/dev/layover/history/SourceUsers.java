@@ -89,6 +89,10 @@ final class SourceUsers {
     dice.any(rows.values().stream()).ifPresent(this::delete);
   }
 
+  void delete(String tag) {
+    Optional.ofNullable(rows.get(tag)).ifPresent(this::delete);
+  }
+
   private void delete(Row row) {
     for (Row child :
         rows.values().stream().filter(each -> each.parent().equals(row.tag())).toList()) {
