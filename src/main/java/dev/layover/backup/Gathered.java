@@ -144,14 +144,19 @@ final class Gathered implements AutoCloseable {
     if (table != null
         && (read.isEmpty() || partial)
         && table.shape().names().containsAll(inStaging)) {
-      sql.execute(
-          taking.apply(inStaging)
-              + table.original()
-              + " o where row_gone is null and "
-              + (parentRead == null || read.isEmpty()
-                  ? "true"
-                  : MissingRows.mayStay(table, parentRead))
-              + (table.shape().sources().size() > 1 ? " and row_source = " + literal(source) : ""));
+      KeyList.withoutLoops(
+          sql,
+          () ->
+              sql.execute(
+                  taking.apply(inStaging)
+                      + table.original()
+                      + " o where row_gone is null and "
+                      + (parentRead == null || read.isEmpty()
+                          ? "true"
+                          : MissingRows.mayStay(table, parentRead))
+                      + (table.shape().sources().size() > 1
+                          ? " and row_source = " + literal(source)
+                          : "")));
     }
     sql.execute(
         "create temp table "

@@ -9,6 +9,7 @@ import dev.layover.postgres.Sql;
 import dev.layover.staging.Shape;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -58,6 +59,14 @@ record KeyList(String relation, List<String> columns, List<Shape.Part> parts) {
   /** The condition that it has the key of such a row. */
   String has(String alias) {
     return "exists (select from " + relation + " listed where listed.key = " + keyOf(alias) + ")";
+  }
+
+  /**
+   * Runs statements that join with a list. It has no index or statistics, and a nested loop would
+   * search it once for each row.
+   */
+  static <T> T withoutLoops(Sql sql, Supplier<T> statements) {
+    return sql.without("nestloop", statements);
   }
 
   long size(Sql sql) {

@@ -68,17 +68,20 @@ final class KeyReader {
       ReadScope scope, List<Intake> intakes, StagedTable staged, KeyList selected) {
     KeyList read = KeyList.of(intakes, selected.columns(), job -> parts(job, selected.columns()));
     List<String> unread =
-        sql.texts(
-            "select first from "
-                + selected.relation()
-                + " k where not exists (select from "
-                + staged.original()
-                + " o where o.row_gone is null and "
-                + selected.keyOf("o")
-                + " = k.key) and not exists (select from "
-                + read.relation()
-                + " r where r.key = k.key) limit "
-                + (MOST_ASKED + 1));
+        KeyList.withoutLoops(
+            sql,
+            () ->
+                sql.texts(
+                    "select first from "
+                        + selected.relation()
+                        + " k where not exists (select from "
+                        + staged.original()
+                        + " o where o.row_gone is null and "
+                        + selected.keyOf("o")
+                        + " = k.key) and not exists (select from "
+                        + read.relation()
+                        + " r where r.key = k.key) limit "
+                        + (MOST_ASKED + 1)));
     if (unread.isEmpty()) {
       return scope;
     }

@@ -106,17 +106,17 @@ final class MissingRows {
         || (scope.isIncremental() && read.selected() == null)) {
       return "true";
     }
-    return "("
-        + (read.selected() == null
-            ? "false"
-            : "("
-                + read.selected().keyOf("o")
-                + ") in (select key from "
-                + read.selected().relation()
-                + " k)")
-        + " or row_id in (select row_id from layover.unrefreshed_row where table_id = "
+    // As a union, each part is a join. Under an OR, a long list of keys would be searched for each
+    // row.
+    return "row_id in (select row_id from "
+        + table.original()
+        + " o where "
+        + (read.selected() == null ? "false" : read.selected().has("o"))
+        + " union all select row_id from layover.unrefreshed_row where table_id = "
         + table.id()
-        + ") or not exists (select from layover.source_read where table_id = "
+        + " union all select row_id from "
+        + table.original()
+        + " where not exists (select from layover.source_read where table_id = "
         + table.id()
         + " and (definition, binding) = "
         + digests(scope)
@@ -180,9 +180,9 @@ final class MissingRows {
           parts.putAll(
               Map.of(
                   "listed", keys.has("o"), "key", keys.keyOf("o"), "incomingKey", keys.keyOf("i")));
-          sql.execute(Template.fill(UNLISTED, parts));
+          execute(UNLISTED);
         });
-    sql.execute(Template.fill(CLASSIFY, parts));
+    execute(CLASSIFY);
   }
 
   /**
@@ -197,7 +197,7 @@ final class MissingRows {
               parts));
       return 0;
     }
-    sql.execute(Template.fill(APPLY, parts));
+    execute(APPLY);
     long excluded =
         isLimited || read.scope().isNarrowed() ? 0 : sql.execute(Template.fill(EXCLUDE, parts));
     if (excluded > 0) {
@@ -245,6 +245,15 @@ final class MissingRows {
     sql.execute("delete from layover.source_check where table_id = ?", table.id());
   }
 
+  private void execute(String template) {
+    String statements = Template.fill(template, parts);
+    if (read.all() == null && read.selected() == null) {
+      sql.execute(statements);
+    } else {
+      KeyList.withoutLoops(sql, () -> sql.execute(statements));
+    }
+  }
+
   /**
    * The condition that the source has lost row {@code o}. A list of keys is believed only if it has
    * those of the rows that were just read.
@@ -254,7 +263,11 @@ final class MissingRows {
     return all == null
             || key.isEmpty()
             || !all.columns().equals(key)
-            || sql.exists("select from " + arrival.relation() + " i where not " + all.has("i"))
+            || KeyList.withoutLoops(
+                sql,
+                () ->
+                    sql.exists(
+                        "select from " + arrival.relation() + " i where not " + all.has("i")))
         ? "false"
         : "not " + all.has("o");
   }

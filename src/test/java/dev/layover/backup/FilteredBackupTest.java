@@ -154,4 +154,36 @@ class FilteredBackupTest {
     assertThat(copy.rows("select * from d order by 1"))
         .isEqualTo(dated.rows("select * from d where v <> 'no' order by 1"));
   }
+
+  @Test
+  void filesFollowRecordsThatAreBackdatedOrDeleted() {
+    Database dated =
+        Database.postgres(
+            "create table c (id int primary key, at date, scan bytea); insert into c values (1, '2020-01-01', 'a'), (2, '2020-01-01', 'b'), (4, '2020-01-01', 'd')");
+    String table = "{from: c, filter: '[at] > LAST_EXECUTION_TIMESTAMP', attachments: {from: %s}}";
+    TestProject files =
+        TestProject.reading(
+                dated.url(),
+                "c: "
+                    + table.formatted("{blob: scan}")
+                    + "\n  d: "
+                    + table.formatted("{folder: docs}"))
+            .set("procedures: {p: {steps: [backup]}}")
+            .write("docs/1/a", "a")
+            .write("docs/2/b", "b")
+            .write("docs/3/c", "c");
+    files.ok("run", "p");
+    dated.run("delete from c where id = 2; insert into c values (3, '2019-01-01', 'c')");
+
+    files.ok("run", "p");
+
+    assertThat(
+            files.staging().rows("select id from c_attachments where row_gone is null order by 1"))
+        .containsExactly("1", "3", "4");
+    assertThat(
+            files.staging().rows("select id from d_attachments where row_gone is null order by 1"))
+        .containsExactly("1/a", "3/c");
+    assertThat(files.staging().rows("select path from layover.unclaimed_file"))
+        .containsExactly("2/b");
+  }
 }
