@@ -158,6 +158,15 @@ final class Baseline {
             && input.startsWith(row.ownInput(field) + " ");
   }
 
+  /** Whether the columns that a field is made from have changed, other than in letter case. */
+  boolean hasOtherInputs(PlannedRow row, Translation translation, int field) {
+    return known.get(field)
+        && (row.mapping().fields().get(field).isLate()
+            ? !String.valueOf(line[size + field]).startsWith(String.valueOf(row.ownInput(field)))
+            : !String.valueOf(line[field])
+                .equalsIgnoreCase(String.valueOf(brief(translation.value(field)))));
+  }
+
   /** Counts a field's last value as worked out from the row as it is now. */
   void keep(PlannedRow row, int field) {
     if (!row.mapping().isReference(field)) {

@@ -103,13 +103,7 @@ final class DuplicateSearch {
                 + SAMPLE
                 + " order by row_id desc limit 1) r");
     Set<Long> doubled =
-        withDuplicates(
-            migration
-                .planner()
-                .sample(
-                    plan.narrowed(
-                        Selection.of(
-                            Stream.concat(first.stream(), spread.stream()).distinct().toList()))));
+        withDuplicates(read(Stream.concat(first.stream(), spread.stream()).distinct().toList()));
     return Stream.of(spread, first)
         .filter(sample -> 2 * sample.stream().filter(doubled::contains).count() > sample.size())
         .findFirst()
@@ -134,9 +128,30 @@ final class DuplicateSearch {
     return migration.sql().list(query, row -> row.getLong(1));
   }
 
-  private Set<Long> withDuplicates(List<PlannedRow> rows) {
+  /** The known values of each row. Large rows are read one at a time. */
+  private Map<Long, Map<Integer, String>> read(List<Long> rowIds) {
+    List<Long> large =
+        ids(
+            "select row_id from "
+                + mapping.staged().stage()
+                + " layover_row where "
+                + Selection.of(rowIds).condition()
+                + " and octet_length(layover_row.*::text) > "
+                + migration.project.chunkBytes() / SAMPLE);
     Map<Long, Map<Integer, String>> values = new LinkedHashMap<>();
-    rows.forEach(row -> values.put(row.rowId(), knownValues(row)));
+    Stream.concat(
+            Stream.of(rowIds.stream().filter(id -> !large.contains(id)).toList()),
+            large.stream().map(List::of))
+        .forEach(
+            some ->
+                migration
+                    .planner()
+                    .sample(plan.narrowed(Selection.of(some)))
+                    .forEach(row -> values.put(row.rowId(), knownValues(row))));
+    return values;
+  }
+
+  private Set<Long> withDuplicates(Map<Long, Map<Integer, String>> values) {
     // One search for all, as each may cost a scan: by the fields that most rows have, and that tell
     // most of them apart.
     List<Integer> candidates =
@@ -150,7 +165,7 @@ final class DuplicateSearch {
             .filter(
                 field ->
                     4 * values.values().stream().filter(row -> isSearchable(row.get(field))).count()
-                        >= 3L * rows.size())
+                        >= 3L * values.size())
             .sorted(
                 Comparator.comparingLong(
                     field ->
@@ -206,10 +221,10 @@ final class DuplicateSearch {
   }
 
   private static boolean isSearchable(@Nullable String value) {
-    return value != null && !value.isBlank() && value.length() <= LONGEST_VALUE;
+    return value != null && !value.isBlank();
   }
 
-  /** The values that need no script and no row that is yet to be restored, by field. */
+  /** The short values that need no script and no row that is yet to be restored, by field. */
   private Map<Integer, String> knownValues(PlannedRow row) {
     Translation translation = new Translation(row, reference -> Translation.Waiting.BLOCK);
     Map<Integer, String> values = new HashMap<>();
@@ -219,7 +234,7 @@ final class DuplicateSearch {
             mapping.fields().get(field).term().isLate() || row.isAbsent(field)
                 ? null
                 : translation.outgoing(row, field);
-        if (value != null) {
+        if (value != null && value.length() <= LONGEST_VALUE) {
           values.put(field, value);
         }
       } catch (RejectedException unknown) {

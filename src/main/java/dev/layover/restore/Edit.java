@@ -111,6 +111,22 @@ final class Edit {
             && (match == null || match.then() != TableSpec.Then.UPDATE));
   }
 
+  /**
+   * Whether the source or the playbook has changed what a linked row was matched by, so that it may
+   * be someone else now.
+   */
+  boolean hasLostItsMatch() {
+    List<Mapping.Field> fields = row.mapping().fields();
+    return isLinked()
+        && history.action() != null
+        && row.mapping().matchBy().stream()
+            .anyMatch(
+                field ->
+                    !row.mapping().isReference(field)
+                        && Collections.disjoint(fields.get(field).inputs(), history.typed())
+                        && baseline.hasOtherInputs(row, translation, field));
+  }
+
   /** The record's values that a settled conflict leaves in place of the staged ones. */
   List<KeptValues.Kept> kept(Held now) {
     return conceded.stream()

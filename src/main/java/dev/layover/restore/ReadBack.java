@@ -219,6 +219,7 @@ final class ReadBack {
     if (withBaselines) {
       Edit edit = amend.edit(row);
       result.isLinked = edit.isLinked();
+      result.hasLostItsMatch = edit.hasLostItsMatch();
       result.waitsForTweak = edit.isDue(false);
     }
     if (record == null || result.isLinked || !(withBaselines || row.wasCreated())) {

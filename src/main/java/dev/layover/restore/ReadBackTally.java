@@ -8,6 +8,7 @@ import dev.layover.staging.Discrepancy;
 import dev.layover.staging.SourceKeys;
 import dev.layover.staging.Verification;
 import dev.layover.text.Digest;
+import dev.layover.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -15,7 +16,10 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +48,7 @@ final class ReadBackTally {
     /** Whether the record was there before, so that its values are not Layover's. */
     boolean isLinked;
 
+    boolean hasLostItsMatch;
     boolean waitsForTweak;
 
     Compared(PlannedRow row, @Nullable Held record) {
@@ -59,6 +64,7 @@ final class ReadBackTally {
   private final Map<Integer, List<Map.Entry<Long, Verification.Example>>> examples =
       new HashMap<>();
   private final List<Map.Entry<Long, Verification.Example>> missingExamples = new ArrayList<>();
+  private final Set<Long> unmatched = new TreeSet<>();
   private long records;
   private long missing;
   private long differing;
@@ -81,6 +87,9 @@ final class ReadBackTally {
     records++;
     linked += each.isLinked ? 1 : 0;
     kept += each.kept;
+    if (each.hasLostItsMatch) {
+      unmatched.add(rowId);
+    }
     unsent += each.waitsForTweak ? 1 : 0;
     differing += each.different.isEmpty() ? 0 : 1;
     if (each.record == null && missing++ < EXAMPLES) {
@@ -103,6 +112,29 @@ final class ReadBackTally {
                 .add(Map.entry(rowId, example));
           }
         });
+  }
+
+  Optional<Discrepancy> unmatched() {
+    return Optional.of(unmatched)
+        .filter(rows -> !rows.isEmpty())
+        .map(
+            rows ->
+                Discrepancy.of(
+                        "unmatched",
+                        mapping.name(),
+                        "Linked to a record by values that have since changed: "
+                            + Words.count(rows.size(), "row")
+                            + " of "
+                            + mapping.name()
+                            + ".",
+                        "If a row is someone else now, clear its result_id, then: layover delta",
+                        rows)
+                    .withExamples(
+                        SourceKeys.of(
+                            sql,
+                            mapping.staged(),
+                            mapping.spec(),
+                            rows.stream().limit(10).toList())));
   }
 
   /** Whether other fields were compared and this one never was. */

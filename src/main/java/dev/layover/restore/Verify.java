@@ -106,6 +106,7 @@ public record Verify(Tables tables, int threads) {
     ReadBack readBack = new ReadBack(migration, mapping, notes::add, totals::see);
     try {
       Plan plan = readBack.run(percent, threads);
+      readBack.tally().unmatched().ifPresent(discrepancies::add);
       if (percent >= 100) {
         new DuplicateSearch(migration, plan).find().ifPresent(discrepancies::add);
         AbandonedRecords.find(migration, mapping).ifPresent(discrepancies::add);

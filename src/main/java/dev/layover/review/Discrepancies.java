@@ -62,7 +62,7 @@ public final class Discrepancies {
     String name = table.name();
     // A record that another row stands on, or is matched to, is still wanted.
     String kinds =
-        "select case when disposition = 'lost' then 'lost' when state in ('excluded', 'merged') and disposition = 'arrived' then state when row_id in (select row_id from layover.unselected_row where table_id = "
+        "select case when disposition = 'lost' then 'lost' when state = 'excluded' or disposition = 'arrived' then state when row_id in (select row_id from layover.unselected_row where table_id = "
             + table.id()
             + ") then 'unselected' else 'gone' end as kind, row_id from "
             + Dispositions.of(sql, table)

@@ -81,6 +81,9 @@ class RecordOwnershipTest {
     assertThat(job.destination().one("select * from c")).isEqualTo("7|a@x|Ann Lee|1");
     job.assertVerified();
     assertThat(job.page()).contains("keep their own values");
+    job.source().run("update c set email = 'zoe@x'");
+    job.project().ok("delta");
+    assertThat(job.verdict()).startsWith(byHand ? "Complete and verified" : "Not complete");
   }
 
   @Test
