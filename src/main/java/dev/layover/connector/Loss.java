@@ -28,20 +28,6 @@ public record Loss(Instant at, Way way, String why) {
         new Rejection(Codes.IN_DOUBT, "it may have been stored: " + why, because));
   }
 
-  /**
-   * The same, where there is a sign of the record, or it may be yet to show. Not even a server that
-   * said it was busy is then believed.
-   */
-  public RejectedException likely(String because) {
-    return new RejectedException(
-        new Rejection(Codes.IN_DOUBT, "it may well have been stored: " + why, because));
-  }
-
-  /** Whether it is a plain {@link #doubt}. */
-  public boolean isMere(RejectedException failure) {
-    return failure.rejection().subject().equals(doubt("").rejection().subject());
-  }
-
   /** Looks for a record until it shows, or so long has passed since the loss. */
   public Optional<Held> await(Duration time, Audience audience, Supplier<Optional<Held>> look) {
     for (long pause = 100; ; pause = Math.min(2 * pause, 5_000)) {

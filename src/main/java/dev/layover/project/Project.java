@@ -1,7 +1,6 @@
 package dev.layover.project;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Endpoint;
 import dev.layover.connector.FileStore;
@@ -9,6 +8,7 @@ import dev.layover.run.Audience;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Names;
 import dev.layover.text.PrivateFiles;
+import dev.layover.text.UrlSecrets;
 import dev.layover.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -97,10 +96,7 @@ public record Project(
         endpoint.api().secrets().stream()
             .filter(secret -> secret.length() >= 8)
             .forEach(passwords::add);
-        Pattern.compile("(?i)://[^:/@]*:(.+)@|(?:password|pwd)=([^&;]+)")
-            .matcher(endpoint.url())
-            .results()
-            .forEach(found -> passwords.add(requireNonNullElse(found.group(1), found.group(2))));
+        passwords.addAll(UrlSecrets.in(endpoint.url()));
       } catch (RefusedException unused) {
         LoggerFactory.getLogger(Project.class).debug("{} cannot be used", name);
       }

@@ -126,7 +126,12 @@ final class Amend implements Operation<PlannedRow> {
                 new Rejection(
                     Codes.RECORD_MISSING,
                     "its record is not in the destination: \"" + edit.held().resultId() + "\"",
-                    "To create it again, set result_id to null.")));
+                    migration
+                            .destinations
+                            .get(mapping.destination())
+                            .mayHideRecords(mapping.target().table())
+                        ? "It may only be hidden from this user. Find out before you set result_id to null to create it again."
+                        : "To create it again, set result_id to null.")));
       } else if (change.values().isEmpty()) {
         results.put(edit, edit.written(change, change.record()));
       } else {

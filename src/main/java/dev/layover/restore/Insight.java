@@ -27,8 +27,6 @@ import java.util.TreeMap;
  * rows that errors hold up.
  */
 public record Insight(Tables tables) {
-  /** One table's reference to another. */
-  public record Link(String from, String label, String to) {}
 
   /**
    * How many rows of a group were traced to any cause, and how many to each, by its position. A row
@@ -81,18 +79,6 @@ public record Insight(Tables tables) {
           .filter(plan -> plan.selection().rows() > 0)
           .forEach(plan -> toSend.add(plan.mapping().name()));
     }
-  }
-
-  public List<Link> links() {
-    return tables.mappings.stream()
-        .flatMap(
-            mapping ->
-                mapping.references().stream()
-                    .map(
-                        reference ->
-                            new Link(mapping.name(), reference.label(), reference.table().name())))
-        .distinct()
-        .toList();
   }
 
   /** For each pair of a table and a query for rows of it, how many blocked rows wait for those. */

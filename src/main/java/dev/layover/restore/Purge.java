@@ -9,7 +9,7 @@ import dev.layover.mapping.Mapping;
 import dev.layover.postgres.Sql;
 import dev.layover.restore.order.Graph;
 import dev.layover.restore.order.Tier;
-import dev.layover.restore.plan.Merges;
+import dev.layover.staging.Dispositions;
 import dev.layover.staging.Entry;
 import dev.layover.staging.Run;
 import dev.layover.staging.StagedTable;
@@ -178,7 +178,7 @@ public final class Purge {
     if (ofGone) {
       sql.texts(
               "select t.result_id from "
-                  + Merges.survivors(table)
+                  + Dispositions.survivors(table)
                   + " c join "
                   + table.stage()
                   + " m using (row_id) join "

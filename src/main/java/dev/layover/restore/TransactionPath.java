@@ -122,7 +122,6 @@ final class TransactionPath<R extends Outgoing> implements WritePath<R> {
       if (!new Recovery(migration).settle(open)) {
         throw e;
       }
-      return results;
     } finally {
       lock.unlock();
     }

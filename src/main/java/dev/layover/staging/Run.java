@@ -143,7 +143,7 @@ public record Run(int id, int attempt) {
     Map<String, Long> tally = new LinkedHashMap<>();
     sql.list(
             """
-        select case key when 'unlinked' then 'created' when 'conflict' then 'in conflict' else key end, sum(value::bigint)
+        select case key when 'unlinked' then 'created' when 'collapsed' then 'matched' when 'conflict' then 'in conflict' else key end, sum(value::bigint)
         from (select tally from layover.run where id = ? union all select tally from layover.journal where run_id = ? and state <> 'open') t, jsonb_each_text(tally)
         group by 1 having sum(value::bigint) > 0 order by 2 desc, 1""",
             row -> Map.entry(row.getString(1), row.getLong(2)),

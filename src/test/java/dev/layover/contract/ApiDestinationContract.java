@@ -178,7 +178,6 @@ interface ApiDestinationContract {
     assertThat(project.staging().rows("select status_referencecode from tickets order by id"))
         .containsExactly("∅", "CONFLICT", "∅");
     project.run("undo", "--yes");
-    project.run("undo", "--yes");
     assertThat(desk.tickets())
         .containsExactlyInAnyOrder(ALL.get(0), "theirs/second: only", "c/third: their note");
     assertThat(project.run("undo", "--yes").expect(1).out())

@@ -94,12 +94,10 @@ interface TweakContract extends OnEngine {
     assertThat(project.staging().rows("select distinct batch_number from contacts"))
         .containsExactly("20");
 
-    project.ok("undo", "--yes");
     project
         .spawn(List.of("-Dcrash=after:commit:1"), "undo", "--yes")
         .finish()
         .expect(CrashingMain.KILLED);
-    project.ok("undo", "--yes");
     project.ok("undo", "--yes");
     for (String step : List.of("before:commit:2", "after:commit:2")) {
       project

@@ -112,7 +112,7 @@ final class CallSession implements Session {
         boolean earlier = record.mayHaveLeft();
         return resource.create(claim, out -> record.setLeft(out || earlier));
       } catch (UnansweredException e) {
-        Optional<Held> found = settled(resource, claim, e);
+        Optional<Held> found = resource.settle(claim, e.loss());
         if (found.isPresent()) {
           return found.get();
         }
@@ -130,19 +130,6 @@ final class CallSession implements Session {
         }
         destination.audience.stop().pause(Duration.ofMillis(25L << (2 * Math.min(tries, 3))));
       }
-    }
-  }
-
-  /** Where nothing can tell, a busy server is taken at its word. */
-  private static Optional<Held> settled(
-      Resource resource, JsonNode claim, UnansweredException lost) {
-    try {
-      return resource.settle(claim, lost.loss());
-    } catch (RejectedException e) {
-      if (lost.isBusy() && lost.loss().isMere(e)) {
-        return Optional.empty();
-      }
-      throw e;
     }
   }
 

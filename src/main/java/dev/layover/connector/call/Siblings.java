@@ -80,7 +80,7 @@ public final class Siblings {
                         && isOurs.test(child))
             .toList();
     if (added.size() > 1) {
-      throw loss.likely("Its parent has several new ones like it.");
+      throw loss.doubt("Its parent has several new ones like it.");
     }
     return added.stream().findFirst();
   }

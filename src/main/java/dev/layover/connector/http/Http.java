@@ -111,10 +111,7 @@ public final class Http {
     return exchange(call, leaving, Manner.ONCE).reply();
   }
 
-  /**
-   * The same for a call that is sent again after any 503: it cannot make two records, or nothing
-   * could tell.
-   */
+  /** The same for a call that is sent again after any 503: it cannot make two records. */
   public Reply plainly(Call call, Consumer<Boolean> leaving) {
     return exchange(call, leaving, Manner.PLAIN).reply();
   }

@@ -12,10 +12,6 @@ import java.util.Map;
 public final class Merges {
   private Merges() {}
 
-  public static String survivors(StagedTable table) {
-    return Dispositions.survivors(table);
-  }
-
   /** Refuses a table in which some duplicate leads to no row. */
   public static void check(Sql sql, StagedTable table) {
     if (!sql.exists("select from " + table.stage() + " where row_merged_into is not null")) {
@@ -30,7 +26,13 @@ public final class Merges {
         where s.row_merged_into is not null and not exists (select from {stage} t where t.row_id = c.survivor)
           and not exists (select from layover.deleted_row d where d.table_id = {id} and d.row_id = c.survivor)
         order by s.row_id limit 5""",
-                Map.of("stage", table.stage(), "survivors", survivors(table), "id", table.id())));
+                Map.of(
+                    "stage",
+                    table.stage(),
+                    "survivors",
+                    Dispositions.survivors(table),
+                    "id",
+                    table.id())));
     if (!lost.isEmpty()) {
       throw new RefusedException(
           "row_merged_into in stage."
@@ -65,6 +67,6 @@ public final class Merges {
         from (select row_id as changing, row_id, survivor from heir union all select survivor, row_id, survivor from heir) h
         where s.row_id = h.changing)
       select count(*) from heir""",
-            Map.of("stage", table.stage(), "survivors", survivors(table))));
+            Map.of("stage", table.stage(), "survivors", Dispositions.survivors(table))));
   }
 }

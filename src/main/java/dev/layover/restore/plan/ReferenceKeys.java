@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.layover.mapping.Reference;
 import dev.layover.postgres.Sql;
+import dev.layover.staging.Dispositions;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Template;
 import java.util.ArrayList;
@@ -323,7 +324,7 @@ final class ReferenceKeys {
             + " r"
             + (merged
                 ? " left join "
-                    + Merges.survivors(table)
+                    + Dispositions.survivors(table)
                     + " m using (row_id) join "
                     + all
                     + " t on t.row_id = coalesce(m.survivor, r.row_id)"

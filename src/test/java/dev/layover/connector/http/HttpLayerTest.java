@@ -410,6 +410,23 @@ class HttpLayerTest {
   }
 
   @Test
+  void aGatewaysRefusalLeavesARowInDoubtWhereNothingCanFindItsRecord() {
+    TestProject project = rows(2, "");
+    api.before =
+        asked ->
+            asked.method().equals("POST")
+                ? Simulator.Answer.of(503, api.add("/t", asked.json()))
+                : null;
+
+    project.run("restore").expect(1);
+    project.run("retry").expect(1);
+
+    assertThat(api.all("/t")).hasSize(2);
+    assertThat(project.staging().rows("select layover.state(t) from t"))
+        .containsExactly("in doubt", "in doubt");
+  }
+
+  @Test
   void aSuccessThatIsNoneFailsItsRowAndARecordThatWasThereIsNotUndone() {
     TestProject project = rows(4, "");
     ObjectNode earlier = api.add("/t", Json.object().put("name", "row 3"));

@@ -46,7 +46,8 @@ class HooksTest {
         .isEqualTo(shared + (withError ? "" : ";field;field;row;after insert created;complete"));
     assertThat(people.states())
         .isEqualTo("created matched SKIPPED " + (withError ? "SCRIPT_ERROR" : "created"));
-    assertThat(people.sent("full_name")).isEqualTo(withError ? List.of("Bo") : List.of("Bo", "Di"));
+    assertThat(people.sent("full_name"))
+        .isEqualTo(withError ? List.of("Ann", "Bo") : List.of("Ann", "Bo", "Di"));
   }
 
   @ParameterizedTest

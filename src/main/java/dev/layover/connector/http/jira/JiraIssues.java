@@ -210,7 +210,7 @@ final class JiraIssues implements Resource {
                               : finished(issue, claim, false));
             });
     if (found.isEmpty() && stated == null) {
-      throw loss.likely(
+      throw loss.doubt(
           "Jira's search, which lags, does not show its marker "
               + mark
               + " yet. Each later command looks again.");

@@ -169,7 +169,7 @@ final class RestRecords implements Resource {
                   JsonNode there = Json.read(found.get().json()).get(field.getKey());
                   return there == null || JsonValues.same(field.getValue(), there);
                 })) {
-      throw loss.likely(
+      throw loss.doubt(
           "Record "
               + found.get().resultId()
               + " has its "
@@ -317,7 +317,7 @@ final class RestRecords implements Resource {
   private Optional<Held> marked(String marker, ObjectNode values, Loss loss) {
     List<Held> found = search(values, Json.object().set(marker, values.get(marker)), false);
     if (found.size() > 1) {
-      throw loss.likely("Several records have its " + marker + ".");
+      throw loss.doubt("Several records have its " + marker + ".");
     }
     return found.isEmpty() && !findsMarkers
         ? doubleChecked(marker, values, loss)

@@ -115,7 +115,7 @@ final class MariaDbCounters {
       return false;
     }
     sql.execute("start transaction");
-    sql.execute("set foreign_key_checks = 0");
+
     try {
       sql.execute(
           "insert ignore into "
