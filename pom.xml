@@ -394,6 +394,7 @@
                       <directory>${project.basedir}</directory>
                       <includes>
                         <include>README.md</include>
+                        <include>CHANGELOG.md</include>
                         <include>LICENSE</include>
                         <include>docs/*</include>
                         <include>schema/**</include>

@@ -44,6 +44,7 @@ final class Harvest {
   private final List<Intake> opened = new ArrayList<>();
   private final UnreadTables unread;
   private final UnclaimedFiles unclaimed;
+  private final Map<String, List<String>> withheld = new HashMap<>();
   private boolean saidResuming;
 
   Harvest(
@@ -106,6 +107,7 @@ final class Harvest {
       if (use != Intake.Use.CHECK) {
         sources.opened().forEach((name, source) -> unread.find(name, source, progress::note));
         unclaimed.find(progress::note);
+        reads.forEach((name, read) -> withheld.put(name, sources.withheld(read.scope().table())));
       }
     }
     return tables.stream()
@@ -123,7 +125,22 @@ final class Harvest {
     unread.record(sql);
     StagedTable.all(sql).values().stream()
         .filter(table -> reads.containsKey(table.name()))
-        .forEach(table -> unclaimed.record(sql, table));
+        .forEach(
+            table -> {
+              unclaimed.record(sql, table);
+              recordWithheld(table);
+            });
+  }
+
+  /** A read of only what has changed cannot show that the rest is no longer withheld. */
+  private void recordWithheld(StagedTable table) {
+    if (!requireNonNull(reads.get(table.name())).scope().isIncremental()) {
+      sql.execute("delete from layover.withheld where table_id = ?", table.id());
+    }
+    sql.execute(
+        "insert into layover.withheld select ?, unnest(?::text[]) on conflict do nothing",
+        table.id(),
+        withheld.getOrDefault(table.name(), List.of()));
   }
 
   /**

@@ -45,9 +45,10 @@ final class HeldRows {
                             .toList())
                     + "}")
             + "::text[]";
+    // A batch number that Layover has moved on after a failure is no edit.
     return "jsonb_strip_nulls(to_jsonb(s.*) - "
         + own
-        + ") = '{\"batch_number\": 0, \"batch_group\": 0}'::jsonb || jsonb_strip_nulls(to_jsonb(l.*) - "
+        + ") || jsonb_build_object('batch_number', case when s.batch_number = s.batch_last then s.batch_first else s.batch_number end) = '{\"batch_number\": 0, \"batch_group\": 0}'::jsonb || jsonb_strip_nulls(to_jsonb(l.*) - "
         + own
         + ")";
   }

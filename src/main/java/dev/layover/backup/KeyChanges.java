@@ -38,7 +38,7 @@ final class KeyChanges {
       """
       (select c.* from {candidates} c left join {stage} s on s.row_id = c.old_id left join {layer} l on l.row_id = c.old_id
        where s.row_id is null and l.row_id is not null or s.result_id <> '' or s.status_referencecode = 'IN_DOUBT'
-         or s.status_referencecode is null and not {unedited})""";
+         or not {unedited})""";
 
   private static final String PAIRS =
       " from layover_diff d join {original} o on o.row_id = d.old_id join {incoming} i on i.row_id = d.new_id";
@@ -183,9 +183,7 @@ final class KeyChanges {
                     + " or "
                     + isSomeoneElse()
                     + ")")
-            + " c where not exists (select from layover.conflict where side = 'held' and table_id = "
-            + table.id()
-            + " and row_id = c.old_id)");
+            + " c");
   }
 
   /**
@@ -221,19 +219,16 @@ final class KeyChanges {
         + " as v offset 0) c)";
   }
 
-  /** Null unless both have a value. A text that contains the other is an edit of it. */
+  /**
+   * Null unless both have a value, and where one contains the other, which may be an edit or
+   * chance.
+   */
   private static String differs(String name) {
     UnaryOperator<String> plain =
         alias -> "nullif(lower(btrim(" + alias + "." + quote(name) + "::text)), '')";
-    return "strpos("
-        + plain.apply("o")
-        + ", "
-        + plain.apply("i")
-        + ") + strpos("
-        + plain.apply("i")
-        + ", "
-        + plain.apply("o")
-        + ") = 0";
+    return Template.fill(
+        "case when {old} = {now} then false when strpos({old}, {now}) + strpos({now}, {old}) = 0 then true end",
+        Map.of("old", plain.apply("o"), "now", plain.apply("i")));
   }
 
   /**

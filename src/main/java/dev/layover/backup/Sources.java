@@ -21,6 +21,7 @@ import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Digest;
 import dev.layover.text.Names;
+import dev.layover.text.UrlSecrets;
 import dev.layover.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -70,6 +71,20 @@ final class Sources implements AutoCloseable {
         .flatMap(name -> scope(spec, name).stream())
         .findFirst()
         .flatMap(reference -> project.table(reference.table()));
+  }
+
+  /** Once a table has been read: what its sources have of it and would not give. */
+  List<String> withheld(TableSpec spec) {
+    TableSpec owner =
+        spec.isOfFiles() && !requireNonNull(spec.attachments()).isInRows()
+            ? parentOf(spec).orElseThrow()
+            : spec;
+    return spec.supply().sources().keySet().stream()
+        .flatMap(
+            name ->
+                Stream.ofNullable(table(owner, name))
+                    .flatMap(table -> source(name).withheld(table, !owner.equals(spec)).stream()))
+        .toList();
   }
 
   /** The jobs whose rows {@link #jobs} needs, for the sources that give them packed. */
@@ -400,7 +415,7 @@ final class Sources implements AutoCloseable {
       Shape shape,
       Extract extract,
       boolean isPacked) {
-    String place = Words.withoutPasswords(project.endpoint(name).url());
+    String place = UrlSecrets.withoutCredentials(project.endpoint(name).url());
     List<String> columns =
         shape.columns().stream()
             .map(part -> part.name() + " " + part.sourceName() + " " + part.type())

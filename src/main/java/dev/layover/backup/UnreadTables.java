@@ -47,14 +47,21 @@ final class UnreadTables {
               .collect(Collectors.toSet());
       bySource.put(
           connection,
-          source.catalog().tables().stream()
-              .filter(table -> !table.view() && !read.contains(withoutParameters(table)))
-              .filter(
-                  table ->
-                      !Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(table.name()) + "(?!\\w)")
-                          .matcher(queries)
-                          .find())
-              .map(Table::shortName)
+          Stream.concat(
+                  source.leftOut().stream()
+                      .filter(
+                          name ->
+                              readers.stream()
+                                  .noneMatch(spec -> spec.from().equalsIgnoreCase(name))),
+                  source.catalog().tables().stream()
+                      .filter(table -> !table.view() && !read.contains(withoutParameters(table)))
+                      .filter(
+                          table ->
+                              !Pattern.compile(
+                                      "(?iU)(?<!\\w)" + Pattern.quote(table.name()) + "(?!\\w)")
+                                  .matcher(queries)
+                                  .find())
+                      .map(Table::shortName))
               .distinct()
               .toList());
     } catch (RefusedException | UnavailableException e) {

@@ -8,6 +8,7 @@ import dev.layover.project.TableSpec;
 import dev.layover.project.Variables;
 import dev.layover.restore.Migration;
 import dev.layover.run.RefusedException;
+import dev.layover.staging.PlaybookState;
 import dev.layover.staging.Staging;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +46,19 @@ abstract class ProjectCommand extends Subcommand {
 
   final Backup backup(Project project, Staging staging) {
     return new Backup(project, console().connectors, staging, console().progress, console().stop);
+  }
+
+  /**
+   * Staging of format 1 does not say which playbook shaped its rows, so it is replayed once, as
+   * every backup does.
+   */
+  final void recordPlaybook(Project project, Staging staging) {
+    if (PlaybookState.isUnrecorded(staging.sql())) {
+      console()
+          .progress
+          .note("Replaying the playbook, as staging has no record of which files last ran.");
+      staging.sql().inTransaction(backup(project, staging)::replay);
+    }
   }
 
   /** What its filters and fields read. */

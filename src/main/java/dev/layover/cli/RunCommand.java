@@ -32,6 +32,7 @@ final class RunCommand extends ProjectCommand {
         project,
         staging,
         migration -> {
+          recordPlaybook(project, staging);
           RunReport report = new RunReport(this, project, staging);
           Run run;
           try {

@@ -5,6 +5,7 @@ import dev.layover.project.Project;
 import dev.layover.project.Variables;
 import dev.layover.restore.Migration;
 import dev.layover.restore.Tables;
+import dev.layover.staging.PlaybookState;
 import dev.layover.staging.Run;
 import dev.layover.staging.Staging;
 import java.util.function.Consumer;
@@ -44,6 +45,10 @@ abstract class SendingCommand extends TablesCommand {
         project,
         staging,
         migration -> {
+          if (!writes.dryRun) {
+            recordPlaybook(project, staging);
+          }
+          PlaybookState.requireCurrent(project, staging.sql());
           if (!prepareDestination(migration)) {
             return Exit.DONE;
           }

@@ -43,6 +43,14 @@ public interface Source extends AutoCloseable {
     return List.of();
   }
 
+  /**
+   * Once a table has been read: what the system has of it, or of its files, and would not give, a
+   * sentence each.
+   */
+  default List<String> withheld(Table table, boolean ofFiles) {
+    return List.of();
+  }
+
   /** What the user should know before it is read, a sentence each. */
   default List<String> notes() {
     return List.of();

@@ -13,7 +13,7 @@ import dev.layover.project.VariableType;
 import dev.layover.project.Variables;
 import dev.layover.restore.Migration;
 import dev.layover.text.Digest;
-import dev.layover.text.Words;
+import dev.layover.text.UrlSecrets;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -111,7 +111,7 @@ do update set up_to = excluded.up_to, columns = excluded.columns""",
         List.of(
                 table.supply(),
                 table.supply().sources().keySet().stream()
-                    .map(source -> Words.withoutPasswords(project.endpoint(source).url()))
+                    .map(source -> UrlSecrets.withoutCredentials(project.endpoint(source).url()))
                     .toList(),
                 table.supply().sources().keySet().stream()
                     .map(table::at)

@@ -50,11 +50,12 @@ public final class Tables {
 
   /**
    * Readies the staged rows for sending: refuses them if the playbook has changed since it shaped
-   * them or a row has no room for its result, and adds the rows that lookups with "on_miss: create"
-   * do not find.
+   * them, the project leaves a question open or a row has no room for its result, and adds the rows
+   * that lookups with "on_miss: create" do not find.
    */
   void seed() {
     PlaybookState.requireCurrent(migration.project, migration.sql());
+    Mapping.requireDecided(mappings);
     mappings.forEach(mapping -> RowWidth.requireRoomToSend(migration.sql(), mapping.staged()));
     for (Mapping mapping : mappings) {
       for (String statement : mapping.program().seeds()) {

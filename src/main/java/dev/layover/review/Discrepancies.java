@@ -165,6 +165,17 @@ public final class Discrepancies {
               "Take \"limit:\" out of layover.yml, then: layover delta",
               spec.supply().limit()));
     }
+    List<String> withheld =
+        sql.texts("select what from layover.withheld where table_id = ? order by 1", table.id());
+    if (!withheld.isEmpty()) {
+      found.add(
+          Discrepancy.of(
+              "withheld",
+              name,
+              "The source would not give all of " + name + ": " + String.join(" ", withheld),
+              "Get the right to read it, then: layover backup " + name,
+              withheld));
+    }
     found.addAll(
         sql.list(
             "select count(*), md5(string_agg(path, E'\\n' order by path)), (array_agg(path order by path))[1:"

@@ -14,7 +14,7 @@ final class Migrations {
    * The number of the last file in {@code schema/migrations}. Knowing it saves loading Flyway for
    * nothing.
    */
-  static final int FORMAT = 6;
+  static final int FORMAT = 2;
 
   private static final int OLDEST_SERVER = 14;
 

@@ -34,7 +34,7 @@ public final class PlaybookState {
           : Optional.empty();
     }
     Map<String, String> replayed = recorded(sql);
-    if (replayed.isEmpty()) {
+    if (isUnrecorded(sql)) {
       return Optional.of(
           "The playbook was last run by a version of Layover that did not record which files it ran.");
     }
@@ -53,6 +53,11 @@ public final class PlaybookState {
     return differences.isEmpty()
         ? Optional.empty()
         : Optional.of("Since the playbook was last run, " + Words.list(differences) + ".");
+  }
+
+  /** Whether a playbook has shaped the staged rows, and it is not known which. */
+  public static boolean isUnrecorded(Sql sql) {
+    return hasRun(sql) && recorded(sql).isEmpty();
   }
 
   /** Refuses to go on with stale rows. */

@@ -39,6 +39,11 @@ record JiraSource(Jira jira) implements Source {
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm", Locale.ROOT);
 
   @Override
+  public List<String> leftOut() {
+    return List.of("worklogs", "watchers", "votes", "history");
+  }
+
+  @Override
   public Catalog catalog() {
     jira.fields();
     return new Catalog(

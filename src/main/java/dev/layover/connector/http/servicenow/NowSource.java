@@ -24,15 +24,23 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An instance's tables, journals and attachments. */
-record NowSource(Instance instance) implements Source {
+record NowSource(
+    Instance instance, Map<String, List<String>> withheld, Map<String, Long> hiddenFiles)
+    implements Source {
+  NowSource(Instance instance) {
+    this(instance, new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
+  }
+
   private static final int LONGEST_PAGE = 2_000;
 
   @Override
@@ -122,6 +130,7 @@ record NowSource(Instance instance) implements Source {
                     + Words.list(hidden)
                     + ".");
           }
+          withheld.put(table.name(), notes);
         };
     return new Extract(
         table.columns(),
@@ -143,7 +152,7 @@ record NowSource(Instance instance) implements Source {
       @Nullable Table table, int threads) {
     return Optional.of(
         (keys, receiver) ->
-            filesOf(keys)
+            filesOf(table, keys)
                 .forEach(
                     file -> {
                       String id = file.path(Instance.SYS_ID).asText();
@@ -169,13 +178,23 @@ record NowSource(Instance instance) implements Source {
   }
 
   @Override
+  public List<String> withheld(Table table, boolean ofFiles) {
+    return ofFiles
+        ? Stream.ofNullable(hiddenFiles.get(table.name()))
+            .map(files -> hiding(files, "sys_attachment"))
+            .toList()
+        : withheld.getOrDefault(table.name(), List.of());
+  }
+
+  @Override
   public void close() {}
 
-  private List<JsonNode> filesOf(List<String> records) {
+  private List<JsonNode> filesOf(@Nullable Table table, List<String> records) {
     AtomicLong unseen = new AtomicLong();
     List<JsonNode> files = instance.having(Instance.ATTACHMENTS, "table_sys_id", records, unseen);
     if (unseen.get() > 0) {
       instance.http.endpoint().audience().notes().accept(hiding(unseen.get(), "sys_attachment"));
+      hiddenFiles.merge(table == null ? "" : table.name(), unseen.get(), Long::sum);
     }
     return files;
   }

@@ -162,8 +162,13 @@ class InstanceTest {
     project.run("retry").expect(1);
 
     assertThat(now.all("sys_user")).hasSize(1);
-    assertThat(TestProject.reading(now.url(), "sys_user: {}").ok("backup").err())
-        .contains("NOT BACKED UP: 1 record of sys_user");
+    TestProject reading =
+        TestProject.between(
+            Json.write(now.url()), Json.write(Database.sqlite("").url()), "tables: {sys_user: {}}");
+    assertThat(reading.ok("backup").err()).contains("NOT BACKED UP: 1 record of sys_user");
+    assertThat(reading.ok("report").out())
+        .startsWith("Not complete")
+        .contains("would not give all of sys_user");
   }
 
   @Test
