@@ -210,7 +210,7 @@ final class Repairs {
                 && !row.parent().isEmpty()
                 && !wanted.contains(oracle.survivor(row.parent()));
         boolean isUnselected =
-            source.isUnselected(row.tag())
+            source.isUnselected(row)
                 && recorded.contains(row.tag())
                 && row.get(Oracle.EXCLUSION).isEmpty();
         if (isOrphan && table == Table.CLIENTS) {

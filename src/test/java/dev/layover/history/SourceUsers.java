@@ -33,8 +33,13 @@ final class SourceUsers {
     return selected;
   }
 
-  boolean isUnselected(String tag) {
-    return rows.containsKey(tag) && !selected().containsKey(tag);
+  /**
+   * Whether the source has a row with this one's key, be it the same or not, that fails the filter.
+   */
+  boolean isUnselected(Row row) {
+    return all(row.table())
+        .anyMatch(
+            each -> each.get("id").equals(row.get("id")) && each.get("status").equals("closed"));
   }
 
   /** Whether the source has the entity, under a key that no other has had. */
