@@ -69,6 +69,8 @@ final class Repairs {
         || world.destination.entities().keySet().stream()
             .anyMatch(tag -> !wanted.contains(tag) && !users.own.contains(tag))) {
       commands.write("remove", "--yes");
+      // A gone parent may have stayed for the sake of those records.
+      commands.write("delta", "--delete", "--yes");
     }
   }
 
