@@ -66,6 +66,22 @@ class KeyChangesTest {
   }
 
   @Test
+  void aKeysThirdHolderDoesNotInheritTheEditsOfItsSecond() {
+    reuseBobsKey();
+    project.staging().run("update customer set row_exclusion = 'only Zoe' where name = 'Zoe'");
+    source.run("update customer set email = 'z@a', phone = '1' where id = '2'");
+    project.run("backup");
+    source.run("update customer set name = 'Max', email = 'm@b', phone = '2' where id = '2'");
+    project.run("backup");
+
+    project.run("conflicts", "customer", "--as", "new");
+    project.run("delta");
+
+    assertThat(destination.rows("select name from customer"))
+        .containsExactlyInAnyOrder("Ann", "Bob", "Cy", "Max");
+  }
+
+  @Test
   void theSameOneUpdatesItsRecord() {
     reuseBobsKey();
 

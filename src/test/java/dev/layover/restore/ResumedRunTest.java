@@ -200,8 +200,7 @@ class ResumedRunTest {
     staging.run(
         "update layover.run set state = 'running' where id = 3; update layover.staged_table set open_batch = 0; update stage.matters set batch_number = 0 where id = 14");
 
-    project.run("playbook");
-assertThat(project.run("restore").expect(1).out()).contains("Run 3: 6 created");
+    assertThat(project.run("restore").expect(1).out()).contains("Run 3: 6 created");
     assertThat(destination.rows("select title from matters order by 1"))
         .containsExactly("FIRST", "PARKED", "SECOND", "THIRD");
     project.ok("undo", "--yes");

@@ -1,0 +1,1 @@
+update matters set title = upper(title);

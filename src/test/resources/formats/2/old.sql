@@ -1,0 +1,13 @@
+BEGIN TRANSACTION;
+CREATE TABLE contacts (id integer primary key, name text, email text);
+INSERT INTO "contacts" VALUES(1,'Ann','ann@example.org');
+INSERT INTO "contacts" VALUES(2,'Bo','bo@example.org');
+INSERT INTO "contacts" VALUES(3,'Cy',NULL);
+CREATE TABLE matters (id integer primary key, contact_id integer references contacts, title text);
+INSERT INTO "matters" VALUES(10,1,'first');
+INSERT INTO "matters" VALUES(11,2,'second');
+INSERT INTO "matters" VALUES(12,1,'third');
+INSERT INTO "matters" VALUES(13,3,'blocked');
+INSERT INTO "matters" VALUES(14,2,'parked');
+INSERT INTO "matters" VALUES(15,1,'deleted');
+COMMIT;
