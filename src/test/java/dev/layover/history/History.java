@@ -172,7 +172,14 @@ final class History {
   /** Something that may need a decision. */
   private void troublesomeEvent() {
     switch (dice.below(23)) {
-      case 0, 1 -> source.reuseKey(consultant.typedParents);
+      case 0 -> source.reuseKey(consultant.typedParents);
+      case 1 -> {
+        if (world.sourceReusesKeys) {
+          source.reuseLastKey(consultant.typedParents);
+        } else {
+          source.reuseKey(consultant.typedParents);
+        }
+      }
       case 2 -> source.crossFilter();
       case 3, 4 -> editInStaging();
       case 5, 6 -> editInStaging().ifPresent(source::edit);

@@ -3,6 +3,7 @@ package dev.layover.history;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -56,13 +57,13 @@ final class SourceUsers {
   }
 
   Optional<Row> insert(Table table) {
-    return insert(table, Integer.toString(dice.next()));
+    return insert(table, Integer.toString(dice.next()), table.fields);
   }
 
-  private Optional<Row> insert(Table table, String id) {
+  private Optional<Row> insert(Table table, String id, List<String> fields) {
     Row row = new Row(table.toString().substring(0, 1) + dice.next(), Map.of("id", id));
     for (String field : table.fields) {
-      row = row.with(field, valueFor(table, field));
+      row = row.with(field, fields.contains(field) ? valueFor(table, field) : "");
     }
     if (table == Table.INVOICES && row.parent().isEmpty()) {
       return Optional.empty();
@@ -123,7 +124,22 @@ final class SourceUsers {
         .ifPresent(
             old -> {
               deleted.remove(old);
-              insert(old.table(), old.get("id")).ifPresent(row -> successors.add(row.tag()));
+              insert(old.table(), old.get("id"), old.table().fields)
+                  .ifPresent(row -> successors.add(row.tag()));
+            });
+  }
+
+  /** Replaces the last of the staff, as SQLite would, with one who has only a tag and a name. */
+  void reuseLastKey(Set<String> spared) {
+    all(Table.STAFF)
+        .max(Comparator.comparing(row -> Integer.parseInt(row.get("id"))))
+        .filter(row -> !spared.contains(row.tag()))
+        .ifPresent(
+            old -> {
+              delete(old);
+              deleted.remove(old);
+              insert(Table.STAFF, old.get("id"), List.of("name"))
+                  .ifPresent(row -> successors.add(row.tag()));
             });
   }
 

@@ -50,6 +50,7 @@ final class World implements AutoCloseable {
   /** Everything that was done, a line for each statement and command. */
   final List<String> transcript = new ArrayList<>();
 
+  final boolean sourceReusesKeys;
   final boolean destinationReusesKeys;
   final TestProject project;
   final Client source;
@@ -62,6 +63,7 @@ final class World implements AutoCloseable {
     String triggers = destinationReusesKeys ? SQLITE_TRIGGERS : POSTGRES_TRIGGERS;
     Database from =
         make("source", dice.oneIn(4) ? Engine.POSTGRESQL : Engine.SQLITE, SCHEMA.formatted("", ""));
+    sourceReusesKeys = from.url().startsWith("sqlite:");
     Database to =
         make(
             "destination",
