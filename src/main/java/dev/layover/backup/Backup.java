@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -142,6 +143,11 @@ public final class Backup {
     Set<String> staged = StagedTable.all(sql).keySet();
     List<Arrival> arrivals = new ArrayList<>();
     Map<String, MissingRows> missing = new HashMap<>();
+    Set<String> neverReusing =
+        reads.stream()
+            .filter(TableRead::neverReusesKeys)
+            .map(TableRead::name)
+            .collect(Collectors.toSet());
     for (TableRead read : reads) {
       Arrival arrival =
           Arrival.modelled(sql, read.intakes(), !staged.contains(read.name()), progress::note);
@@ -155,7 +161,12 @@ public final class Backup {
         .forEach(spec -> arrivals.add(Modelling.empty(sql, spec)));
     List<Changes> changes =
         new Merge(project, staging, progress, stop)
-            .run(arrivals, playbook, (name, merge) -> merge.run(requireNonNull(missing.get(name))));
+            .run(
+                arrivals,
+                playbook,
+                (name, merge) ->
+                    merge.run(requireNonNull(missing.get(name)), neverReusing.contains(name)),
+                new HeldChildren(sql, new ChildLinks(project, connectors, sql))::hold);
     Map<String, StagedTable> tables = StagedTable.all(sql);
     for (TableRead read : reads) {
       requireNonNull(missing.get(read.name())).record(requireNonNull(tables.get(read.name())));

@@ -26,4 +26,17 @@ public record Changes(
   public static void recordRead(Sql sql, Run run, List<Changes> changes) {
     run.record(sql, "read", changes.stream().mapToLong(Changes::read).sum());
   }
+
+  /** The same with some changed rows taken for gone ones, and for new ones that are held. */
+  Changes holding(long rows) {
+    return new Changes(
+        table,
+        read,
+        added + rows,
+        changed - rows,
+        gone + rows,
+        unselected,
+        held,
+        questioned + rows);
+  }
 }

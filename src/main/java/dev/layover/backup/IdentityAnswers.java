@@ -1,5 +1,6 @@
 package dev.layover.backup;
 
+import static dev.layover.postgres.Quoting.literal;
 import static dev.layover.postgres.Quoting.quoted;
 
 import dev.layover.postgres.Sql;
@@ -9,7 +10,9 @@ import dev.layover.staging.Conflicts;
 import dev.layover.staging.PlaybookState;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Settles the rows that {@link KeyChanges} has held: each is the same as a gone row, or a new one.
@@ -31,35 +34,97 @@ public final class IdentityAnswers {
     this.merge = merge;
   }
 
-  /** Settles the held rows that fit a condition on the staged table, and returns how many. */
-  public long give(Answer answer, StagedTable table, String condition) {
-    String chosen =
-        "name <> '' and row_id in (select row_id from "
-            + table.stage()
-            + " where "
-            + condition
-            + ")";
-    if (answer == Answer.SAME) {
-      return takeAsSame(table, chosen);
+  /**
+   * Settles the held rows that fit a condition on their staged tables, and the children that are
+   * held with them. Returns how many of each table.
+   */
+  public Map<String, Long> give(Answer answer, List<StagedTable> tables, String condition) {
+    Map<String, Long> settled = new LinkedHashMap<>();
+    for (StagedTable table : tables) {
+      String deleted =
+          answer == Answer.NEW ? " union all select row_id from " + table.deleted() + " d" : "";
+      settle(
+          answer,
+          table,
+          "row_id in (select row_id from " + table.stage() + " where " + condition + deleted + ")",
+          settled);
     }
-    long rows =
-        sql.execute(
-            "delete from layover.conflict where side = 'held' and table_id = "
-                + table.id()
-                + " and ("
-                + chosen
-                + " or name <> '' and row_id in (select row_id from "
-                + table.deleted()
-                + " d))");
-    Conflicts.refresh(sql, table);
-    return rows;
+    return settled;
+  }
+
+  /** {@code chosen} is a condition on {@code layover.conflict}. */
+  private void settle(Answer answer, StagedTable table, String chosen, Map<String, Long> settled) {
+    String held =
+        " from layover.conflict where side = 'held' and name <> '' and table_id = "
+            + table.id()
+            + " and ";
+    String rows =
+        literal(sql.text("select array(select distinct row_id" + held + chosen + ")").orElseThrow())
+            + "::bigint[]";
+    String among = "row_id in (select unnest(" + rows + "))";
+    long count = sql.number("select cardinality(" + rows + ")");
+    settled.merge(table.name(), count, Long::sum);
+    if (count == 0) {
+      return;
+    }
+    if (answer == Answer.SAME) {
+      takeAsSame(table, "name <> '' and " + among);
+    } else {
+      sql.execute("delete" + held + among);
+      Conflicts.refresh(sql, table);
+    }
+    String waits =
+        "side = 'held' and name in (select "
+            + HeldChildren.name(table, "unnest(" + rows + ")")
+            + ")";
+    List<String> waiting =
+        sql.texts(
+            "select name from layover.staged_table where id in (select table_id from layover.conflict where "
+                + waits
+                + ")");
+    for (StagedTable child : StagedTable.all(sql).values()) {
+      if (waiting.contains(child.name())) {
+        settleChildren(answer, child, waits, settled);
+      }
+    }
+  }
+
+  /**
+   * The child of a new row is new. That of the same row is the same, unless it is held for another
+   * reason too or has been edited; it then needs an answer of its own.
+   */
+  private void settleChildren(
+      Answer answer, StagedTable child, String waits, Map<String, Long> settled) {
+    if (answer == Answer.NEW) {
+      settle(answer, child, waits, settled);
+      return;
+    }
+    sql.execute(
+        "delete from layover.conflict where table_id = "
+            + child.id()
+            + " and "
+            + waits
+            + " and row_id in (select row_id from layover.conflict where side = 'held' and table_id = "
+            + child.id()
+            + " and not ("
+            + waits
+            + "))");
+    settle(
+        answer,
+        child,
+        "row_id in (select unnest("
+            + HeldRows.unedited(sql, child, waits)
+            + ") intersect select row_id from "
+            + child.original()
+            + " where row_gone is null)",
+        settled);
   }
 
   /**
    * Each gone row comes back with the values of its held row, as if a backup had found it changed,
    * and the held row goes.
    */
-  private long takeAsSame(StagedTable table, String chosen) {
+  private void takeAsSame(StagedTable table, String chosen) {
     String held =
         " from layover.conflict c where side = 'held' and table_id = "
             + table.id()
@@ -108,10 +173,7 @@ public final class IdentityAnswers {
                 + ") p using (row_id) where row_id in (select unnest("
                 + unedited
                 + "))");
-    if (rows == 0) {
-      sql.execute("drop table layover_same");
-      return 0;
-    }
+
     HeldRows.discard(sql, table, unedited);
     sql.execute(
         "delete from layover.unselected_row where table_id = "
@@ -121,8 +183,8 @@ public final class IdentityAnswers {
         List.of(
             new Arrival(project.table(table.name()).orElseThrow(), shape, "layover_same", rows)),
         PlaybookState.hasRun(sql) ? Playbook.read(project) : Playbook.NONE,
-        (name, source) -> source.runAsPaired());
-    return rows;
+        (name, source) -> source.runAsPaired(),
+        (merges, changes) -> changes);
   }
 
   private void refuseAny(String rows, StagedTable table, String problem) {

@@ -25,6 +25,7 @@ record Job(
     Extract extract,
     String fingerprint,
     String address,
+    boolean neverReusesKeys,
     boolean isPacked) {
   /** What tells its intake from the table's others. */
   String slot() {

@@ -1,11 +1,9 @@
 package dev.layover.backup;
 
-import static dev.layover.postgres.Quoting.literal;
 import static dev.layover.postgres.Quoting.quote;
 import static dev.layover.postgres.Quoting.quoted;
 import static java.util.stream.Collectors.joining;
 
-import dev.layover.connector.Kind;
 import dev.layover.postgres.Sql;
 import dev.layover.staging.Shape;
 import dev.layover.staging.StagedTable;
@@ -13,9 +11,7 @@ import dev.layover.text.Template;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 
 /**
  * Finds rows whose keys do not say who they are: a key that has passed to another row, and a row
@@ -23,18 +19,8 @@ import java.util.regex.Pattern;
  * is gone. It works on {@code layover_diff} and {@code layover_missing}.
  */
 final class KeyChanges {
-  /**
-   * So many distinctive values must all differ before a row that was never gone is taken for
-   * another.
-   */
-  private static final int LEAST_DISTINCTIVE = 3;
-
-  private static final Pattern CREATION =
-      Pattern.compile(
-          "(.*_)?(created?|creation|inserted)(_?(at|on|date|time|datetime|dt|ts|timestamp|utc))*");
-
   /** Only a row with a record or with edits by hand has anything to lose. */
-  private static final String MATTERS =
+  static final String MATTERS =
       """
       (select c.* from {candidates} c left join {stage} s on s.row_id = c.old_id left join {layer} l on l.row_id = c.old_id
        where s.row_id is null and l.row_id is not null or s.result_id <> '' or s.status_referencecode = 'IN_DOUBT'
@@ -102,15 +88,17 @@ final class KeyChanges {
   /**
    * This must come before the missing rows are settled. A key can be reused only if it was one at
    * the last backup.
+   *
+   * @param countsBack whether the source may give the keys of its last rows out again
    */
-  void find(boolean hadKey) {
+  void find(boolean hadKey, boolean countsBack) {
     sql.execute(
         "drop table if exists pg_temp.layover_questioned, pg_temp.layover_earlier; create temp table layover_questioned (old_id bigint, new_id bigint, name text)");
     dropWithdrawn();
     if (hadKey
         && !data.isEmpty()
         && sql.exists("select from layover_diff where old_id is not null and new_id is not null")) {
-      findReused();
+      findReused(countsBack);
     }
     if (sql.exists("select from layover_diff where old_id is null and new_id is not null")) {
       findRespelt();
@@ -163,7 +151,7 @@ final class KeyChanges {
    * A row that left a filter and comes back is expected to have changed, so it needs the evidence
    * of a row that was never gone.
    */
-  private void findReused() {
+  private void findReused(boolean countsBack) {
     List<String> names = data.stream().map(Shape.Part::name).toList();
     String returned =
         "o.row_gone is not null and o.row_id not in (select row_id from layover.unselected_row where table_id = "
@@ -180,88 +168,12 @@ final class KeyChanges {
                     + Template.fill(PAIRS, parts)
                     + " where "
                     + returned
-                    + " or "
-                    + isSomeoneElse()
+                    + new ReuseEvidence(sql, table, arrival, data)
+                        .pairs(countsBack && key.size() == 1 ? key.get(0) : null)
+                        .map(" union "::concat)
+                        .orElse("")
                     + ")")
             + " c");
-  }
-
-  /**
-   * The condition that all of several distinctive values differ, or else all that there are and the
-   * time of creation too.
-   */
-  private String isSomeoneElse() {
-    List<String> distinctive = distinctive();
-    if (distinctive.isEmpty()) {
-      return "false";
-    }
-    String compared =
-        distinctive.stream()
-            .map(name -> "(" + differs(name) + ")::int")
-            .collect(joining(", ", "array_remove(array[", "], null)"));
-    String recreated =
-        data.stream()
-            .map(Shape.Part::name)
-            .filter(name -> CREATION.matcher(name).matches())
-            .map(
-                name ->
-                    " or left(o."
-                        + quote(name)
-                        + "::text, 19) <> left(i."
-                        + quote(name)
-                        + "::text, 19)")
-            .collect(joining());
-    return "(select 1 = all (v) and cardinality(v) > 0 and (cardinality(v) >= "
-        + LEAST_DISTINCTIVE
-        + recreated
-        + ") from (select "
-        + compared
-        + " as v offset 0) c)";
-  }
-
-  /**
-   * Null unless both have a value, and where one contains the other, which may be an edit or
-   * chance.
-   */
-  private static String differs(String name) {
-    UnaryOperator<String> plain =
-        alias -> "nullif(lower(btrim(" + alias + "." + quote(name) + "::text)), '')";
-    return Template.fill(
-        "case when {old} = {now} then false when strpos({old}, {now}) + strpos({now}, {old}) = 0 then true end",
-        Map.of("old", plain.apply("o"), "now", plain.apply("i")));
-  }
-
-  /**
-   * The text columns in which few rows of a sample share a value. Stamps that are kept as text
-   * change with every edit.
-   */
-  private List<String> distinctive() {
-    List<String> texts =
-        data.stream()
-            .filter(
-                part ->
-                    Set.of(Kind.TEXT, Kind.UUID).contains(Kind.ofStaged(part.type()))
-                        && !CREATION.matcher(part.name()).matches())
-            .map(Shape.Part::name)
-            .limit(50)
-            .toList();
-    if (texts.isEmpty() || arrival.spec().isOfFiles()) {
-      return List.of();
-    }
-    return sql.list(
-            "select array_remove(array["
-                + texts.stream()
-                    .map(
-                        name ->
-                            Template.fill(
-                                "case when count(distinct {c}) >= 0.8 * count({c}) and not bool_or({c}::text ~ '^[0-9]{4}-[0-9][0-9]-[0-9][0-9]') then {name} end",
-                                Map.of("c", quote(name), "name", literal(name))))
-                    .collect(joining(", "))
-                + "], null) as names from (select * from "
-                + table.original()
-                + " limit 1000) sample",
-            row -> Sql.strings(row, "names"))
-        .get(0);
   }
 
   private void findRespelt() {

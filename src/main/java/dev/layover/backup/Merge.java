@@ -57,9 +57,18 @@ final class Merge {
     return ran;
   }
 
-  /** {@code how} merges the arrival of a table that is staged already, given that table's name. */
+  /**
+   * Returns what changed in each table.
+   *
+   * @param how merges the arrival of a table that is staged already, given that table's name
+   * @param then works on those merges before stage is changed, and returns the changes as it leaves
+   *     them
+   */
   List<Changes> run(
-      List<Arrival> arrivals, Playbook playbook, BiFunction<String, SourceMerge, Changes> how) {
+      List<Arrival> arrivals,
+      Playbook playbook,
+      BiFunction<String, SourceMerge, Changes> how,
+      BiFunction<Map<String, SourceMerge>, List<Changes>, List<Changes>> then) {
     Map<String, StagedTable> staged = StagedTable.all(sql);
     Map<String, SourceMerge> merges = new LinkedHashMap<>();
     for (Arrival arrival : arrivals) {
@@ -76,18 +85,19 @@ final class Merge {
     if (replays) {
       new Replay(project, staging, progress).keepLayers();
     }
-    List<Changes> changes = new ArrayList<>();
+    List<Changes> found = new ArrayList<>();
     for (Arrival arrival : arrivals) {
       stop.check();
       String name = arrival.spec().name();
       SourceMerge merge = merges.get(name);
       if (merge == null) {
         TableMaker.adopt(sql, name, arrival.shape(), arrival.relation(), arrival.rows());
-        changes.add(new Changes(name, arrival.rows(), arrival.rows(), 0, 0, 0, 0, 0));
+        found.add(new Changes(name, arrival.rows(), arrival.rows(), 0, 0, 0, 0, 0));
       } else {
-        merging(requireNonNull(staged.get(name)), () -> changes.add(how.apply(name, merge)));
+        merging(requireNonNull(staged.get(name)), () -> found.add(how.apply(name, merge)));
       }
     }
+    List<Changes> changes = then.apply(merges, found);
     lock(replays ? staged.values() : List.of());
     if (replays) {
       replay(

@@ -24,6 +24,7 @@ final class SourceMerge {
 
   private static final String APPLY =
       """
+      drop table if exists pg_temp.{before}, pg_temp.{added};
       create temp table {before} on commit drop as select * from {original} where row_id = any (array(select old_id from layover_diff where old_id is not null));
       analyze {before} (row_id);
       insert into layover.first_version select {id}, row_id, to_json(b.*) from {before} b on conflict do nothing;
@@ -84,7 +85,7 @@ final class SourceMerge {
   }
 
   /** Merges the rows. If no key identifies them, they are compared as multisets. */
-  Changes run(MissingRows missing) {
+  Changes run(MissingRows missing, boolean neverReusesKeys) {
     evolve();
     List<String> key = Arrival.key(arrival.spec(), read, table);
     Comparison comparison = new Comparison(sql, table, arrival, merged, missing.areCompared());
@@ -107,7 +108,8 @@ final class SourceMerge {
     missing.find(table, keyed ? key : List.of());
     Optional<KeyChanges> keyChanges =
         keyed ? Optional.of(new KeyChanges(sql, table, arrival, merged, key)) : Optional.empty();
-    keyChanges.ifPresent(changes -> changes.find(!wasKeyless));
+    keyChanges.ifPresent(
+        changes -> changes.find(!wasKeyless, !neverReusesKeys || !key.equals(read.key())));
     long unselected = missing.settle(progress::note);
     keyChanges.ifPresent(KeyChanges::split);
     long[] found =
@@ -231,11 +233,13 @@ final class SourceMerge {
     return read.names().stream().map(name -> item.apply(name) + ", ").collect(joining());
   }
 
-  private String beforeName() {
+  /** A relation of the changed rows as they were. */
+  String beforeName() {
     return "layover_before_" + table.id();
   }
 
-  private String addedName() {
+  /** A relation with the {@code row_id} of each new row. */
+  String addedName() {
     return "layover_added_" + table.id();
   }
 }

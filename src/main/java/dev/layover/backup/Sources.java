@@ -198,6 +198,7 @@ final class Sources implements AutoCloseable {
         extract,
         "",
         "",
+        false,
         false);
   }
 
@@ -439,6 +440,7 @@ final class Sources implements AutoCloseable {
         extract,
         fingerprint,
         table == null ? "" : source(name).address(table),
+        table != null && source(name).neverReusesKeys(table),
         isPacked);
   }
 

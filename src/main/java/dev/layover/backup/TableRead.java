@@ -27,6 +27,10 @@ record TableRead(
     return scope.table().name();
   }
 
+  boolean neverReusesKeys() {
+    return intakes.stream().allMatch(intake -> intake.job.neverReusesKeys());
+  }
+
   /** Whether a limit may have cut the read of any source short. */
   boolean isLimited(Sql sql, Arrival arrival) {
     long limit = scope.table().supply().limit();

@@ -135,12 +135,7 @@ final class ConflictsCommand extends TablesCommand {
               () ->
                   sql.inTransaction(
                       writes.dryRun,
-                      () ->
-                          counts.add(
-                              "Settled",
-                              disputed,
-                              StagedTable::name,
-                              table -> answers.give(said, table, condition())));
+                      () -> counts.add("Settled", answers.give(said, disputed, condition())));
           if (writes.dryRun) {
             give.run();
             return RunReport.dryRun(this, counts);
@@ -266,7 +261,7 @@ final class ConflictsCommand extends TablesCommand {
                           ? new Object[] {
                             each.table(),
                             each.rowId(),
-                            each.field().isEmpty() ? "(held row)" : "(key " + each.field() + "?)",
+                            heldAs(each.field()),
                             "",
                             Words.brief(String.valueOf(each.staging()), 80),
                             Words.brief(requireNonNullElse(each.destination(), ""), 80)
@@ -300,5 +295,13 @@ final class ConflictsCommand extends TablesCommand {
 
   private static String cell(@Nullable String value) {
     return TextTable.cell(value, 40);
+  }
+
+  /** A reason of one word is about the row's own key; any other names the row that it waits for. */
+  private static String heldAs(String reason) {
+    if (reason.isEmpty()) {
+      return "(held row)";
+    }
+    return reason.contains(" ") ? "(" + reason + ")" : "(key " + reason + "?)";
   }
 }

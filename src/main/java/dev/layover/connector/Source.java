@@ -105,4 +105,12 @@ public interface Source extends AutoCloseable {
 
   @Override
   void close();
+
+  /**
+   * Whether a table's keys come from a counter that never goes back, even when the last rows are
+   * deleted.
+   */
+  default boolean neverReusesKeys(Table table) {
+    return false;
+  }
 }

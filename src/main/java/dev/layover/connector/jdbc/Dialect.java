@@ -1,5 +1,7 @@
 package dev.layover.connector.jdbc;
 
+import static dev.layover.postgres.Quoting.quote;
+
 import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
 import dev.layover.connector.Kind;
@@ -77,4 +79,9 @@ public interface Dialect {
 
   /** What the database said, with no secret in it. */
   String message(SQLException failure);
+
+  /** Whether a generated key is never given out again once its row is deleted. */
+  default boolean hasLastingCounters() {
+    return false;
+  }
 }

@@ -121,6 +121,13 @@ public final class JdbcSource implements Source {
   }
 
   @Override
+  public boolean neverReusesKeys(Table table) {
+    return dialect.hasLastingCounters()
+        && table.key().size() == 1
+        && table.column(table.key().get(0)).filled() == Column.Filled.BY_GENERATOR;
+  }
+
+  @Override
   public void close() {
     readers.close();
   }

@@ -131,6 +131,12 @@ final class PostgresSource implements Source {
   }
 
   @Override
+  public boolean neverReusesKeys(Table table) {
+    return table.key().size() == 1
+        && table.column(table.key().get(0)).filled() == Column.Filled.BY_GENERATOR;
+  }
+
+  @Override
   public void close() {
     readers.close();
   }

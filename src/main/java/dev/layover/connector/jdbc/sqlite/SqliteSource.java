@@ -105,6 +105,13 @@ final class SqliteSource implements Source {
   }
 
   @Override
+  public synchronized boolean neverReusesKeys(Table table) {
+    return sql.exists(
+        "select 1 from sqlite_schema where type = 'table' and name = ? and sql like '%primary%key%autoincrement%'",
+        table.name());
+  }
+
+  @Override
   public void close() {
     sql.close();
   }

@@ -185,4 +185,9 @@ final class SqlServerDialect implements WritingDialect {
         ? !Set.of(0, 3_000_000, 7_000_000).contains(moment.getNano() % 10_000_000)
         : type.equals("smalldatetime") && (moment.getSecond() != 0 || moment.getNano() != 0);
   }
+
+  @Override
+  public boolean hasLastingCounters() {
+    return true;
+  }
 }

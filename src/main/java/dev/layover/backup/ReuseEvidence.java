@@ -1,0 +1,235 @@
+package dev.layover.backup;
+
+import static dev.layover.postgres.Quoting.literal;
+import static dev.layover.postgres.Quoting.quote;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.connector.Kind;
+import dev.layover.postgres.Quoting;
+import dev.layover.postgres.Sql;
+import dev.layover.staging.Shape;
+import dev.layover.staging.StagedTable;
+import dev.layover.text.Template;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells a row that has taken over a key between two backups from an edit of the key's holder, by
+ * their distinctive values. It works on {@code layover_diff}.
+ */
+final class ReuseEvidence {
+  private static final int MOST_COLUMNS = 50;
+
+  private static final Pattern CREATION =
+      Pattern.compile(
+          "(.*_)?(created?|creation|inserted)(_?(at|on|date|time|datetime|dt|ts|timestamp|utc))*");
+
+  /** The names of columns that change with every edit, and so say nothing of who a row is. */
+  private static final Pattern STAMP =
+      Pattern.compile(
+          ".*(modif|updat|version|revision|checksum).*|(.*_)?(last|date|row|sys)?(changed?|edit|edited|touched|sync|synced|seen|mod|upd|rev|ver|etag|hash)(at|on|by|date|time|stamp|dt|ts)?(_.*)?");
+
+  /** Gives a row for a column in which two rows of the sample seldom share a value. */
+  private static final String SURVEY =
+      """
+      select {name} as name, count(*) >= 0.8 * sum(n) as is_rare, bool_or(v ~ '^[0-9]{4}-[0-9][0-9]-[0-9][0-9]') as has_dates
+      from (select nullif(btrim({column}::text), '') as v, count(*) as n from sample group by 1) g where v is not null
+      having count(*) >= 0.8 * sum(n) or sum(n * (n - 1)) <= 0.15 * sum(n) * (sum(n) - 1)""";
+
+  /**
+   * Lists the changed rows that may be others. {@code is_likely} is enough where the key can have
+   * been given out again, and {@code is_certain} anywhere. Each kept value that a newcomer could
+   * share by chance takes one more that differs.
+   */
+  private static final String WEIGH =
+      """
+      drop table if exists pg_temp.layover_weighed;
+      create temp table layover_weighed as
+      select * from (
+        select old_id, new_id, kept,
+               rare_kept = 0 and (differing >= 2 + kept or names_differing >= 2) as is_likely,
+               rare_kept = 0 and differing >= 3 + kept and texts_differing > 0
+                 or names_kept = 0 and (names_differing >= 3 or names_differing > 0 and is_recreated) as is_certain
+        from (select old_id, new_id, {counts}, is_recreated
+              from (select d.old_id, d.new_id, {compared} from layover_diff d
+                    join {original} o on o.row_id = d.old_id join {incoming} i on i.row_id = d.new_id offset 0) c) n) w
+      where kept = 0 or is_likely or is_certain;
+      analyze layover_weighed""";
+
+  /** A counter can give a key again only if no row with a higher one is still there. */
+  private static final String TRAILING =
+      """
+      update layover_weighed w set is_certain = true from {original} o left join (
+        select row_source, max({number}) as highest from {original} o
+        where row_gone is null and not exists (select from layover_weighed w where w.old_id = o.row_id)
+          and not exists (select from layover_diff d where d.old_id = o.row_id and d.new_id is null)
+        group by 1) h using (row_source)
+      where o.row_id = w.old_id and w.is_likely and {number} > coalesce(h.highest, -1)""";
+
+  private final Sql sql;
+  private final StagedTable table;
+  private final Arrival arrival;
+  private final List<Shape.Part> data;
+
+  /**
+   * A column in which two rows seldom share a value.
+   *
+   * @param isRare whether nearly every row has a value of its own
+   * @param isText whether it holds text other than dates
+   */
+  private record Distinctive(Shape.Part part, boolean isRare, boolean isText) {
+    boolean isName() {
+      return isRare && isText;
+    }
+  }
+
+  /** {@code data} are the columns outside the key that both sides have. */
+  ReuseEvidence(Sql sql, StagedTable table, Arrival arrival, List<Shape.Part> data) {
+    this.sql = sql;
+    this.table = table;
+    this.arrival = arrival;
+    this.data = data;
+  }
+
+  /**
+   * A query for the {@code old_id} and {@code new_id} of the changed rows that are others now;
+   * empty if the table has nothing to tell them by.
+   *
+   * @param counter the key's one column, if the source may give its highest values out again
+   */
+  Optional<String> pairs(@Nullable String counter) {
+    List<Distinctive> columns = distinctive();
+    if (columns.isEmpty()) {
+      return Optional.empty();
+    }
+    List<String> compared = new ArrayList<>();
+    columns.forEach(column -> compared.add(differs(column) + " as c" + compared.size()));
+    compared.add(recreated() + " as is_recreated");
+    String counts =
+        String.join(
+            ", ",
+            count(columns, column -> true, true) + " as differing",
+            count(columns, column -> true, false) + " as kept",
+            count(columns, Distinctive::isRare, false) + " as rare_kept",
+            count(columns, Distinctive::isText, true) + " as texts_differing",
+            count(columns, Distinctive::isName, true) + " as names_differing",
+            count(columns, Distinctive::isName, false) + " as names_kept");
+    sql.execute(
+        Template.fill(
+            WEIGH,
+            Map.of(
+                "original",
+                table.original(),
+                "incoming",
+                arrival.relation(),
+                "counts",
+                counts,
+                "compared",
+                String.join(", ", compared))));
+    if (counter != null
+        && sql.exists("select from layover_weighed where is_likely and not is_certain")) {
+      String key = "o." + quote(counter) + "::text";
+      sql.execute(
+          Template.fill(
+              TRAILING,
+              Map.of(
+                  "original",
+                  table.original(),
+                  "number",
+                  "case when " + key + " ~ '^[0-9]+$' then " + key + "::numeric end")));
+    }
+    return Optional.of("select old_id, new_id from layover_weighed where is_certain");
+  }
+
+  /** SQL for how many of some columns differ, or are kept. */
+  private static String count(
+      List<Distinctive> columns, Predicate<Distinctive> chosen, boolean differing) {
+    return IntStream.range(0, columns.size())
+        .filter(i -> chosen.test(columns.get(i)))
+        .mapToObj(i -> " + (c" + i + " is " + differing + ")::int")
+        .collect(joining("", "0", ""));
+  }
+
+  private String recreated() {
+    return data.stream()
+        .map(Shape.Part::name)
+        .filter(name -> CREATION.matcher(name).matches())
+        .map(
+            name ->
+                " or left(o."
+                    + quote(name)
+                    + "::text, 19) <> left(i."
+                    + quote(name)
+                    + "::text, 19)")
+        .collect(joining("", "(false", ")"));
+  }
+
+  /**
+   * Null unless both have a value, and where one text contains the other, which may be an edit or
+   * chance. Files give their numbers as text, and 50 is no part of 500.
+   */
+  private static String differs(Distinctive column) {
+    String name = quote(column.part().name());
+    Kind kind = Kind.ofStaged(column.part().type());
+    if (kind.isNumber() || kind.hasDate()) {
+      return "o." + name + " <> i." + name;
+    }
+    UnaryOperator<String> plain =
+        alias -> "nullif(lower(btrim(" + alias + "." + name + "::text)), '')";
+    return Template.fill(
+        "case when {old} = {now} then false when strpos({old}, {now}) + strpos({now}, {old}) = 0 or {old} || {now} ~ '^[-0-9.,]+$' then true end",
+        Map.of("old", plain.apply("o"), "now", plain.apply("i")));
+  }
+
+  private List<Distinctive> distinctive() {
+    Map<String, Shape.Part> candidates = new LinkedHashMap<>();
+    data.stream()
+        .filter(
+            part ->
+                isText(part)
+                    || Kind.ofStaged(part.type()).isNumber()
+                    || Kind.ofStaged(part.type()).hasDate())
+        .filter(part -> !STAMP.matcher(part.name()).matches())
+        .sorted(Comparator.comparing(part -> !isText(part)))
+        .limit(MOST_COLUMNS)
+        .forEach(part -> candidates.put(part.name(), part));
+    if (candidates.isEmpty() || arrival.spec().isOfFiles()) {
+      return List.of();
+    }
+    return sql.list(
+        "with sample as materialized (select "
+            + Quoting.quoted(List.copyOf(candidates.keySet()))
+            + " from "
+            + table.original()
+            + " limit 1000) "
+            + candidates.keySet().stream()
+                .map(
+                    name ->
+                        Template.fill(SURVEY, Map.of("name", literal(name), "column", quote(name))))
+                .collect(joining(" union all ")),
+        row -> {
+          Shape.Part part = requireNonNull(candidates.get(row.getString("name")));
+          return new Distinctive(
+              part,
+              row.getBoolean("is_rare"),
+              isText(part)
+                  && !row.getBoolean("has_dates")
+                  && !CREATION.matcher(part.name()).matches());
+        });
+  }
+
+  private static boolean isText(Shape.Part part) {
+    return Set.of(Kind.TEXT, Kind.UUID, Kind.MIXED).contains(Kind.ofStaged(part.type()));
+  }
+}
