@@ -61,10 +61,14 @@ final class ErrorsCommand extends TablesCommand {
             "in_other_tables",
             json(elsewhere)),
         out -> {
-          print(
-              "Failed: " + count(rows(inState(all, false), ErrorGroup::rows), "row"),
-              inState(all, false),
-              out);
+          for (State state : List.of(State.FAILED, State.CONFLICT, State.IN_DOUBT)) {
+            List<ErrorGroup> own = all.stream().filter(group -> group.state() == state).toList();
+            String heading =
+                state == State.FAILED
+                    ? "Failed"
+                    : state == State.CONFLICT ? "In conflict" : "In doubt";
+            print(heading + ": " + count(rows(own, ErrorGroup::rows), "row"), own, out);
+          }
           long under = rows(all, roots::traced);
           print(
               "Blocked until the rows they refer to are there: "
@@ -78,6 +82,9 @@ final class ErrorsCommand extends TablesCommand {
               groups.isEmpty()
                   ? "No row has an error."
                   : "Fix the rows with SQL, or set their row_exclusion. Then: layover retry");
+          if (all.stream().anyMatch(group -> group.state() == State.CONFLICT)) {
+            out.println("To see and settle the conflicts: layover conflicts");
+          }
         });
     return Exit.DONE;
   }

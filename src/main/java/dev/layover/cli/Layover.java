@@ -213,8 +213,11 @@ public final class Layover {
       boolean writes =
           command.getCommandSpec().findOption("--dry-run") != null
               || command.getCommand() instanceof InitCommand;
-      return fail(
-          failure, Exit.REFUSED, failure.getMessage() + (writes ? "\nNothing was written." : ""));
+      String outcome =
+          command.getCommand() instanceof RestoreCommand restore && restore.createdTables
+              ? "\nThe missing tables were created. No row was written."
+              : writes ? "\nNothing was written." : "";
+      return fail(failure, Exit.REFUSED, failure.getMessage() + outcome);
     }
     return stopped(failure);
   }

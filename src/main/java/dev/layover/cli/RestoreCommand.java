@@ -1,5 +1,8 @@
 package dev.layover.cli;
 
+import dev.layover.connector.Destination;
+import dev.layover.mapping.Mapper;
+import dev.layover.project.Project;
 import dev.layover.restore.Migration;
 import dev.layover.restore.MissingTables;
 import dev.layover.restore.Pilot;
@@ -7,6 +10,8 @@ import dev.layover.restore.Restore;
 import dev.layover.restore.Tables;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.Run;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,6 +38,9 @@ final class RestoreCommand extends SendingCommand {
       description = "With --only: the first so many of its rows.")
   @Nullable Long limit;
 
+  /** Whether it has created tables, which stay if the restore is then refused. */
+  boolean createdTables;
+
   private Restore restore(Tables chosen) {
     return only == null
         ? Restore.ofBatch(chosen, batch)
@@ -49,6 +57,9 @@ final class RestoreCommand extends SendingCommand {
       return true;
     }
     MissingTables missing = new MissingTables(migration);
+    if (!missing.names().isEmpty()) {
+      requireDecided(migration);
+    }
     if (writes.dryRun && !missing.names().isEmpty()) {
       report(
           object("dry_run", true, "tables_to_create", missing.names()),
@@ -60,7 +71,25 @@ final class RestoreCommand extends SendingCommand {
       return false;
     }
     missing.create();
+    createdTables = !missing.names().isEmpty();
     return true;
+  }
+
+  private void requireDecided(Migration migration) {
+    Project project = migration.project();
+    Map<String, Destination> open = new HashMap<>();
+    try {
+      Mapper.requireDecidedBeforeCreating(
+          project,
+          migration.sql(),
+          migration.scope(),
+          name ->
+              open.computeIfAbsent(
+                  name, key -> console().connectors.destination(project.endpoint(key))),
+          tables);
+    } finally {
+      open.values().forEach(Destination::close);
+    }
   }
 
   @Override

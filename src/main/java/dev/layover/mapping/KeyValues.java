@@ -26,6 +26,9 @@ public interface KeyValues {
    */
   Collection<String> find(String table, String column, Set<String> values);
 
+  /** Whether a column equals another in each of about {@link #ROWS} rows where it has a value. */
+  boolean areEqual(String table, String column, String other);
+
   /** Whether some of a table's rows are merged into others, or linked to records by hand. */
   boolean hasLinks(String table);
 

@@ -81,6 +81,7 @@ public final class LikelyReferences {
               + ".",
           "To translate it, say "
               + own
+              + (parents.size() > 1 ? " (or whichever table it means)" : "")
               + (missingKey == null
                   ? ""
                   : " and under " + parent + " \"key: [" + missingKey + "]\"")
@@ -105,12 +106,7 @@ public final class LikelyReferences {
       ReferenceName.Match match,
       List<Parent> named,
       List<Parent> others,
-      List<String> sample) {
-    /** If its values run 1, 2, 3, a table that has this key too would hold them by chance. */
-    String wellPastItsValues() {
-      return Integer.toString(2 * sample.size() + 1);
-    }
-  }
+      List<String> sample) {}
 
   public LikelyReferences(
       Collection<Inference.Known> tables,
@@ -144,10 +140,7 @@ public final class LikelyReferences {
                     parent ->
                         sought
                             .computeIfAbsent(parent.name(), name -> new HashSet<>())
-                            .addAll(
-                                Stream.concat(
-                                        each.sample().stream(), Stream.of(each.wellPastItsValues()))
-                                    .toList())));
+                            .addAll(each.sample())));
     Map<String, Set<String>> keys = new HashMap<>();
     for (Parent parent : targets.all) {
       Set<String> wanted = sought.get(parent.name());
@@ -226,7 +219,9 @@ public final class LikelyReferences {
                           match(sent, each, spelling, parent, isOwnKey), key -> new ArrayList<>())
                       .add(parent));
       if (byMatch.firstKey().compareTo(best) < 0
-          || (best == ReferenceName.Match.NONE && each.mayMeanAny() && !name.isForeign())) {
+          || (best == ReferenceName.Match.NONE
+              && each.mayMeanAny()
+              && !(name.mayMeanAny() && name.isForeign()))) {
         name = each;
         best = byMatch.firstKey();
         named = best == ReferenceName.Match.NONE ? List.of() : byMatch.firstEntry().getValue();
@@ -237,27 +232,22 @@ public final class LikelyReferences {
     if ((isOwnKey && !exact) || (exact && named.stream().anyMatch(parent -> isOwn(sent, parent)))) {
       return Optional.empty();
     }
+    List<Parent> fitting = named;
+    named = named.stream().filter(parent -> matters(sent, parent)).toList();
     boolean anyTable =
         !exact
-            && best != ReferenceName.Match.PART
+            && (best != ReferenceName.Match.PART || named.equals(fitting))
             && (name.mayMeanAny()
                 || (!name.isForeign()
-                    && "uuid".equals(sent.layout().staged.columns().get(sent.column()))));
-    named =
-        named.stream()
-            .filter(
-                parent -> targets.matters(parent, sent.layout(), sent.column(), sent.destination()))
-            .toList();
-    boolean mayBeOwn = name.isRole;
+                    && "uuid".equals(sent.layout().staged.columns().get(sent.column()))))
+            && !isPlainlyNoReference(sent, name);
     List<Parent> others =
         anyTable
             ? targets.all.stream()
+                .filter(parent -> parent.key() != null && matters(sent, parent))
                 .filter(
                     parent ->
-                        parent.key() != null
-                            && (!isOwn(sent, parent) || mayBeOwn)
-                            && targets.matters(
-                                parent, sent.layout(), sent.column(), sent.destination()))
+                        !isOwn(sent, parent) || !repeatsKey(sent, requireNonNull(parent.key())))
                 .toList()
             : List.of();
     if (named.isEmpty() && others.isEmpty()) {
@@ -270,6 +260,26 @@ public final class LikelyReferences {
     return sample.isEmpty()
         ? Optional.empty()
         : Optional.of(new Candidate(sent, name, best, named, others, sample));
+  }
+
+  private boolean matters(Sent sent, Parent parent) {
+    return targets.matters(parent, sent.layout(), sent.column(), sent.destination());
+  }
+
+  /**
+   * It is the row's own key under another name, or the destination says that it refers to a table
+   * which the project does not fill.
+   */
+  private boolean isPlainlyNoReference(Sent sent, ReferenceName name) {
+    Layout layout = sent.layout();
+    return layout.table.key().equals(List.of(sent.destination()))
+        || layout.key.equals(List.of(sent.column()))
+        || targets.refersOutside(layout, sent.destination())
+        || (name.isForeign() && layout.key.size() == 1 && repeatsKey(sent, layout.key.get(0)));
+  }
+
+  private boolean repeatsKey(Sent sent, String key) {
+    return values.areEqual(sent.layout().spec.name(), sent.column(), key);
   }
 
   private static ReferenceName.Match match(
@@ -305,21 +315,12 @@ public final class LikelyReferences {
     boolean byName = !likely.isEmpty();
     boolean runsFromOne =
         LongStream.rangeClosed(1, sample.size()).allMatch(n -> sample.contains(Long.toString(n)));
-    // One or two small numbers are keys of nearly any table.
-    if (!byName
-        && (hasType
-            || sample.size() >= 3
-            || sample.stream().allMatch(value -> value.length() >= 5))) {
+    // Small numbers may be keys by chance, but only the user can tell.
+    if (!byName) {
       likely =
           candidate.others().stream()
               .filter(
                   parent -> found.applyAsLong(parent) >= (hasType ? 1 : NEARLY_ALL * sample.size()))
-              .filter(
-                  parent ->
-                      hasType
-                          || !runsFromOne
-                          || !keys.getOrDefault(parent.name(), Set.of())
-                              .contains(candidate.wellPastItsValues()))
               .toList();
     }
     if (likely.isEmpty()) {
@@ -329,7 +330,10 @@ public final class LikelyReferences {
     likely =
         likely.stream()
             .filter(parent -> found.applyAsLong(parent) >= most / 2.0)
-            .sorted(Comparator.comparingLong(found).reversed())
+            .sorted(
+                Comparator.comparingLong(found)
+                    .reversed()
+                    .thenComparing(parent -> !byName && isOwn(sent, parent)))
             .toList();
     Parent first = likely.get(0);
     long held = found.applyAsLong(first);

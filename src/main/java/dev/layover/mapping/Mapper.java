@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.connector.Catalog;
 import dev.layover.connector.Destination;
 import dev.layover.connector.Kind;
+import dev.layover.connector.NewTable;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.postgres.Sql;
@@ -34,6 +36,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Works out tables' mappings from the project, staging and the destinations' catalogues, or
@@ -51,18 +54,39 @@ public final class Mapper {
   private final Inference inference;
   private final Scope scope;
 
+  /** The names of the tables whose destination tables are yet to be created. */
+  private final Set<String> drafted = new HashSet<>();
+
   public Mapper(Project project, Sql sql, Scope scope, Function<String, Destination> destinations) {
+    this(project, sql, scope, destinations, project.tables(), Map.of());
+  }
+
+  private Mapper(
+      Project project,
+      Sql sql,
+      Scope scope,
+      Function<String, Destination> destinations,
+      List<TableSpec> specs,
+      Map<String, List<NewTable>> drafts) {
     this.scope = scope;
     scope.variables().bind(sql);
     this.project = project;
     this.sql = sql;
     this.destinations = destinations;
     staged = StagedTable.all(sql);
-    for (TableSpec spec : project.tables()) {
+    for (TableSpec spec : specs) {
       StagedTable table = staged.get(spec.name());
       if (table != null && spec.destination() != null) {
         Destination home = destinations.apply(spec.destination());
-        Table there = destinationTable(spec, home);
+        Optional<Table> draft =
+            new Catalog(
+                    drafts.getOrDefault(spec.destination(), List.of()).stream()
+                        .map(NewTable::table)
+                        .toList())
+                .find(spec.to())
+                .filter(found -> home.find(spec.to()).isEmpty());
+        draft.ifPresent(found -> drafted.add(spec.name()));
+        Table there = draft.orElseGet(() -> destinationTable(spec, home));
         TableSpec used = spec.model() == null ? spec : spec.omitting(unfilled(table));
         Layout layout =
             new Layout(
@@ -89,6 +113,43 @@ public final class Mapper {
     inference = new Inference(known);
   }
 
+  /**
+   * Refuses with the questions that these tables, or all, would leave open once the missing
+   * destination tables were created.
+   */
+  public static void requireDecidedBeforeCreating(
+      Project project,
+      Sql sql,
+      Scope scope,
+      Function<String, Destination> destinations,
+      List<String> names) {
+    Set<String> staged = StagedTable.all(sql).keySet();
+    List<TableSpec> specs =
+        project.tables().stream()
+            .filter(spec -> !spec.isOfFiles() && staged.contains(spec.name()))
+            .toList();
+    Mapper mapper =
+        new Mapper(
+            project,
+            sql,
+            scope,
+            destinations,
+            specs,
+            TableDrafts.missing(project, sql, scope, destinations));
+    List<Mapping> mappings = new ArrayList<>();
+    for (TableSpec spec : project.select(names)) {
+      try {
+        if (mapper.layouts.containsKey(spec.name())) {
+          mappings.add(mapper.map(spec));
+        }
+      } catch (RefusedException e) {
+        // It may need a missing table, as a lookup does. The restore maps it again.
+        LoggerFactory.getLogger(Mapper.class).debug("{} cannot be mapped yet", spec.name(), e);
+      }
+    }
+    Mapping.requireDecided(mappings);
+  }
+
   /** The table must have a destination. */
   public Mapping map(TableSpec spec) {
     Layout layout = layouts.get(spec.name());
@@ -96,7 +157,10 @@ public final class Mapper {
       throw new RefusedException(
           "Table \"" + spec.name() + "\" is not in staging yet. Run: layover backup");
     }
-    requireOtherThanSource(layout);
+    boolean exists = !drafted.contains(spec.name());
+    if (exists) {
+      requireOtherThanSource(layout);
+    }
     String destination = requireNonNull(spec.destination());
     Fields made =
         new Fields(
@@ -134,10 +198,9 @@ public final class Mapper {
                                 : Kind.ofStaged(fields.get(i).type())))
             .toList();
     Target target = new Target(layout.table, targetFields, layout.generated);
-    destinations
-        .apply(destination)
-        .obstacle(target)
-        .filter(obstacle -> spec.create())
+    Optional.of(target)
+        .filter(each -> exists && spec.create())
+        .flatMap(destinations.apply(destination)::obstacle)
         .ifPresent(
             obstacle -> {
               throw spec.refuse(
@@ -167,7 +230,9 @@ public final class Mapper {
         referenceCode,
         matchBy,
         program,
-        program.everything() == null && destinations.apply(destination).storesVerbatim(target)
+        exists
+                && program.everything() == null
+                && destinations.apply(destination).storesVerbatim(target)
             ? Echoes.of(target, fields, layout.staged.shape())
             : null,
         () ->

@@ -195,4 +195,19 @@ public record Mapping(
             .toList(),
         echo);
   }
+
+  /**
+   * The fields that tell the rows of a link table apart: two or more, and all references. Empty for
+   * any other table.
+   */
+  public List<Integer> linkKey() {
+    List<String> names = target.fieldNames();
+    List<String> own = target.table().key();
+    List<Integer> by =
+        (target.generated().isEmpty() && !own.isEmpty() ? own : names)
+            .stream().map(names::indexOf).toList();
+    return by.size() > 1 && by.stream().allMatch(field -> field >= 0 && isReference(field))
+        ? by
+        : List.of();
+  }
 }

@@ -35,9 +35,10 @@ final class ReferenceName {
       Pattern.compile(
           "(?:.*_)?(?:legacy|old|ext|external|source|remote|import|tax|vat|national|passport)(?:_.*)?");
 
-  /** Small codes, which any table's keys would hold by chance. */
-  private static final Pattern CATEGORY =
-      Pattern.compile("(?:.*_)?(?:status|state|type|kind|priority|level|gender|row)");
+  /** Further names of keys: {@code handler_ref}, and {@code handlerid} but not {@code unpaid}. */
+  private static final Pattern OTHER_ID =
+      Pattern.compile(
+          "(?!sort_).*_(?:ref|key|pk)|(?!.*(?:paid|valid|fluid|liquid|solid|rapid|hybrid|android)$)(?:.*_)?[a-z0-9]{3,}id");
 
   /** How well a name fits a table, best first. */
   enum Match {
@@ -62,6 +63,7 @@ final class ReferenceName {
   final boolean isRole;
 
   private final boolean isQuantity;
+  private final boolean isOtherId;
   private final String stem;
   private final List<String> stems;
 
@@ -78,6 +80,7 @@ final class ReferenceName {
             : List.of(stem);
     isRole = stems.stream().anyMatch(ROLE.asMatchPredicate());
     isQuantity = QUANTITY.matcher(name).matches();
+    isOtherId = OTHER_ID.matcher(name).matches();
   }
 
   /** Without what marks it as a key. */
@@ -91,7 +94,7 @@ final class ReferenceName {
 
   /** Whether it may refer to a table whose name it does not have. */
   boolean mayMeanAny() {
-    return (saysId || isRole) && !isForeign() && !CATEGORY.matcher(stem).matches();
+    return saysId || ((isRole || isOtherId) && !isQuantity);
   }
 
   /** A table's name as {@link #fit} wants it. */

@@ -135,6 +135,20 @@ final class ReferenceTargets {
         || hasLinks(parent);
   }
 
+  /**
+   * Whether the destination has a foreign key from this column to a table that the project does not
+   * fill.
+   */
+  boolean refersOutside(Layout from, String destination) {
+    return from.table.foreignKeys().stream()
+        .filter(key -> key.columns().contains(destination))
+        .anyMatch(
+            key ->
+                all.stream()
+                    .map(parent -> parent.known().table())
+                    .noneMatch(table -> table != null && table.fullName().equals(key.table())));
+  }
+
   private boolean hasLinks(Parent parent) {
     return linked.computeIfAbsent(parent.name(), values::hasLinks);
   }

@@ -70,6 +70,22 @@ record StagedKeyValues(Sql sql, Map<String, StagedTable> tables) implements KeyV
                 + " where row_merged_into is not null or (result_id <> '' and result_entry is null)");
   }
 
+  @Override
+  public boolean areEqual(String table, String column, String other) {
+    return !sql.exists(
+        "select from (select "
+            + quote(column)
+            + "::text as one, "
+            + quote(other)
+            + "::text as other from "
+            + stage(table)
+            + " where "
+            + quote(column)
+            + "::text <> '' limit "
+            + ROWS
+            + ") s where one is distinct from other");
+  }
+
   private String stage(String table) {
     return requireNonNull(tables.get(table)).stage();
   }

@@ -17,10 +17,13 @@ import dev.layover.text.Names;
 import dev.layover.text.Words;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -49,6 +52,9 @@ final class TimeZones {
   /** The fields that have no zone, each with the condition for a row that needs one. */
   private final Map<Mapping.Field, String> open = new LinkedHashMap<>();
 
+  /** The fields that the project computes, as it states them. */
+  private final List<Mapping.Field> computed = new ArrayList<>();
+
   TimeZones(Project project, Layout layout, Terms terms) {
     this.project = project;
     this.layout = layout;
@@ -63,6 +69,9 @@ final class TimeZones {
 
   /** The field, with SQL that converts its times if they need it. */
   Mapping.Field converted(Mapping.Field field) {
+    if (layout.computed.containsKey(field.name()) && !layout.spec.isOfFiles()) {
+      computed.add(field);
+    }
     ZoneConversion conversion = conversion(field);
     String to = field.destination().type().staged();
     boolean always =
@@ -123,7 +132,70 @@ final class TimeZones {
   }
 
   List<Question> questions() {
-    return open.keySet().stream().filter(this::hasRowsInNeed).map(this::question).toList();
+    return Stream.concat(
+            open.keySet().stream().filter(this::hasRowsInNeed).map(this::question),
+            computed.stream().flatMap(field -> questionsOfSql(field, field.term()).limit(1)))
+        .toList();
+  }
+
+  /**
+   * SQL runs in UTC whatever the project names, so SQL that converts times has to name their zone
+   * itself.
+   */
+  private Stream<Question> questionsOfSql(Mapping.Field field, Term term) {
+    SessionZoneProbe probe = new SessionZoneProbe(terms.sql, layout.staged);
+    Optional<Question> own =
+        probe
+            .direction(term)
+            .filter(
+                direction ->
+                    !settings(field, direction).values().stream()
+                        .allMatch(
+                            setting ->
+                                setting.zone() == null
+                                    ? assumesUtc
+                                    : setting.zone().equals(ZoneOffset.UTC)))
+            .filter(direction -> probe.dependsOnZone(term))
+            .map(direction -> questionOfSql(field, direction));
+    // The SQL of any other term has those that it uses written out in it.
+    return Stream.concat(
+        own.stream(),
+        term.isLate()
+            ? term.uses().stream().flatMap(used -> questionsOfSql(field, used))
+            : Stream.empty());
+  }
+
+  private Question questionOfSql(Mapping.Field field, ZoneConversion.Direction direction) {
+    boolean adds = direction == ZoneConversion.Direction.ADD_ZONE;
+    String zone =
+        settings(field, direction).values().stream()
+            .map(ZoneSetting::zone)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .map(ZoneConversion::inSql)
+            .orElse("'Europe/Berlin'");
+    return new Question(
+        "fields",
+        layout.spec.name()
+            + "."
+            + field.name()
+            + " has SQL that "
+            + (adds
+                ? "takes times with no time zone to be in UTC."
+                : "takes the zone off times as the clocks show them in UTC."),
+        "Name the zone in the SQL, as in "
+            + (adds
+                ? "\"COLUMN::timestamp at time zone "
+                    + zone
+                    + "\" or \"to_timestamp(COLUMN, 'FORMAT')::timestamp at time zone "
+                    + zone
+                    + "\""
+                : "\"(COLUMN at time zone "
+                    + zone
+                    + ")::date\" or \"to_char(COLUMN at time zone "
+                    + zone
+                    + ", 'FORMAT')\"")
+            + ". If UTC is right, say \"time_zone: {FIELD: UTC}\" on the table.");
   }
 
   /** Null where its times go as they are. */

@@ -29,6 +29,9 @@ public record ZoneConversion(Column column, Direction direction, ZoneSetting set
       Pattern.compile(
           "(?i)\\d{4,}-\\d\\d?-\\d\\d?(?:[ T]\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?(\\s*(?:Z|UTC|[-+]\\d\\d(?::?\\d\\d){0,2}))?)?(?: BC)?");
 
+  /** For SQL: the end of a time of day, and the start of its zone. */
+  static final String TIME_WITH_ZONE = "\\d:\\d\\d(\\.\\d+)?\\s*(z|utc|[-+]\\d\\d)";
+
   /** What a column wants of a time. */
   public enum Direction {
     ADD_ZONE,
@@ -63,13 +66,12 @@ public record ZoneConversion(Column column, Direction direction, ZoneSetting set
 
   /** The SQL condition that a text has a time which needs converting. */
   String appliesTo(String text) {
-    String zone = "\\d:\\d\\d(\\.\\d+)?\\s*(z|utc|[-+]\\d\\d)";
     return direction == Direction.DROP_ZONE
-        ? text + "::text ~* " + literal(zone)
+        ? text + "::text ~* " + literal(TIME_WITH_ZONE)
         : "regexp_replace("
             + text
             + "::text, "
-            + literal("\\d{4,}-\\d\\d?-\\d\\d?[ t][\\d:]*" + zone)
+            + literal("\\d{4,}-\\d\\d?-\\d\\d?[ t][\\d:]*" + TIME_WITH_ZONE)
             + ", '', 'gi') ~ "
             + literal("\\d{4}-\\d\\d?-\\d");
   }

@@ -11,6 +11,7 @@ import dev.layover.connector.Source;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.mapping.Inference;
+import dev.layover.mapping.KeyValues;
 import dev.layover.mapping.Layout;
 import dev.layover.mapping.LikelyReferences;
 import dev.layover.mapping.Pairing;
@@ -22,6 +23,7 @@ import dev.layover.text.Json;
 import dev.layover.text.Words;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -83,17 +85,25 @@ public final class Draft {
     Inference inference = new Inference(known.values());
     Map<String, Table> byName = new HashMap<>();
     pairs.forEach(pair -> byName.put(pair.name(), pair.from()));
-    likely =
-        new LikelyReferences(
-                known.values(),
-                layouts,
-                inference,
-                new SourceKeyValues(from, encoding, byName, known))
-            .find(
-                layouts.keySet().stream()
-                    .collect(Collectors.toMap(name -> name, name -> List.of())));
+    KeyValues values = new SourceKeyValues(from, encoding, byName, known);
+    likely = new ArrayList<>(likelyAmong(layouts.keySet(), layouts, inference, values));
+    if (!creates && !unpaired().isEmpty()) {
+      likely.addAll(clearOfUnpaired(inference, values));
+    }
     pairs.forEach(pair -> write(pair, inference));
     zones = zoneSurvey.settle(writesConnections, notes);
+    List<String> byNumber =
+        pairs.stream()
+            .filter(TablePairs.Pair::differsInNumber)
+            .map(pair -> pair.from().shortName() + " to " + requireNonNull(pair.to()).shortName())
+            .toList();
+    if (!byNumber.isEmpty()) {
+      notes.add(
+          0,
+          "Paired as singular and plural: "
+              + String.join(", ", byNumber)
+              + ". If one is wrong, change its \"to:\".");
+    }
     if (creates) {
       notes.add(
           0,
@@ -189,17 +199,53 @@ public final class Draft {
           pair.name(), new Inference.Known(pair.name(), shape, shape.key(), null, null, Map.of()));
       return;
     }
-    Map<String, String> columns = new LinkedHashMap<>();
-    shape.columns().forEach(part -> columns.put(part.name(), part.type()));
-    TableSpec spec = TableSpec.bare(pair.name(), Init.DESTINATION);
-    StagedTable staged = new StagedTable(0, pair.name(), shape, columns, 0, null, null);
-    Layout layout =
-        new Layout(
-            spec,
-            staged,
-            requireNonNull(home).takesAnyColumn() ? Pairing.offered(spec, staged, to) : to);
+    Layout layout = layoutOf(pair.name(), shape, to);
     layouts.put(pair.name(), layout);
     known.put(pair.name(), layout.known());
+  }
+
+  private Layout layoutOf(String name, Shape shape, Table to) {
+    Map<String, String> columns = new LinkedHashMap<>();
+    shape.columns().forEach(part -> columns.put(part.name(), part.type()));
+    TableSpec spec = TableSpec.bare(name, Init.DESTINATION);
+    StagedTable staged = new StagedTable(0, name, shape, columns, 0, null, null);
+    return new Layout(
+        spec,
+        staged,
+        requireNonNull(home).takesAnyColumn() ? Pairing.offered(spec, staged, to) : to);
+  }
+
+  private List<LikelyReferences.Finding> likelyAmong(
+      Collection<String> names, Map<String, Layout> all, Inference inference, KeyValues values) {
+    List<Inference.Known> tables =
+        known.values().stream()
+            .map(
+                table ->
+                    Optional.ofNullable(all.get(table.name())).map(Layout::known).orElse(table))
+            .toList();
+    return new LikelyReferences(tables, all, inference, values)
+        .find(names.stream().collect(Collectors.toMap(name -> name, name -> List.of())));
+  }
+
+  /**
+   * The references that the unpaired tables will need, supposing that each goes to a table like
+   * itself that numbers its records.
+   */
+  private List<LikelyReferences.Finding> clearOfUnpaired(Inference inference, KeyValues values) {
+    Map<String, Layout> supposed = new HashMap<>(layouts);
+    pairs.stream()
+        .filter(pair -> pair.to() == null)
+        .forEach(
+            pair ->
+                supposed.put(
+                    pair.name(),
+                    layoutOf(
+                        pair.name(),
+                        requireNonNull(known.get(pair.name())).shape(),
+                        pair.supposed())));
+    return likelyAmong(unpaired(), supposed, inference, values).stream()
+        .filter(LikelyReferences.Finding::isClear)
+        .toList();
   }
 
   private void write(TablePairs.Pair pair, Inference inference) {

@@ -21,8 +21,10 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -116,6 +118,23 @@ final class SourceKeyValues implements KeyValues {
   @Override
   public boolean hasLinks(String table) {
     return false;
+  }
+
+  @Override
+  public boolean areEqual(String table, String column, String other) {
+    int one = position(table, column);
+    int two = position(table, other);
+    AtomicBoolean equal = new AtomicBoolean(true);
+    read(
+        table,
+        null,
+        ROWS,
+        row -> {
+          if (row[one] != null && !"".equals(row[one]) && !Objects.equals(row[one], row[two])) {
+            equal.set(false);
+          }
+        });
+    return equal.get();
   }
 
   private void read(

@@ -1,12 +1,16 @@
 package dev.layover.setup;
 
 import dev.layover.connector.Catalog;
+import dev.layover.connector.Column;
+import dev.layover.connector.Kind;
 import dev.layover.connector.Table;
 import dev.layover.project.StagedNames;
 import dev.layover.text.Names;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -15,7 +19,43 @@ import org.jspecify.annotations.Nullable;
 /** Names a source's tables for staging, and finds each its namesake in the destination. */
 final class TablePairs {
   /** A source table, and its namesake if it has one. */
-  record Pair(String name, Table from, @Nullable Table to) {}
+  record Pair(String name, Table from, @Nullable Table to) {
+    /** A destination table like the source's, which generates a key that is a number or a UUID. */
+    Table supposed() {
+      List<Column> columns =
+          from.columns().stream()
+              .map(
+                  column ->
+                      from.key().equals(List.of(column.name()))
+                              && Set.of(Kind.INTEGER, Kind.UUID).contains(column.type().intended())
+                          ? new Column(
+                              column.name(),
+                              column.type(),
+                              false,
+                              Column.Filled.BY_GENERATOR,
+                              Set.of())
+                          : Column.of(column.name(), column.type()))
+              .toList();
+      return new Table(
+          from.schema(), from.name(), from.qualified(), false, columns, from.key(), List.of());
+    }
+
+    /** Whether one name is the plural of the other. */
+    boolean differsInNumber() {
+      return to != null
+          && !Names.loose(from.name()).equals(Names.loose(to.name()))
+          && numbers(from).contains(Names.loose(to.name()));
+    }
+  }
+
+  /** Endings of a name, each with what replaces it in the other number. */
+  private static final List<Map.Entry<String, String>> NUMBERS =
+      List.of(
+          Map.entry("(?<=[^s])$", "s"), Map.entry("(?<=[^s])s$", ""),
+          Map.entry("(?<=[sxz]|[cs]h)$", "es"), Map.entry("(?<=[sxz]|[cs]h)es$", ""),
+          Map.entry("y$", "ies"), Map.entry("ies$", "y"),
+          Map.entry("person$", "people"), Map.entry("people$", "person"),
+          Map.entry("child$", "children"), Map.entry("children$", "child"));
 
   private TablePairs() {}
 
@@ -65,8 +105,43 @@ final class TablePairs {
             }
           });
     }
+    pairByNumber(tables, partners, free);
     return IntStream.range(0, partners.length)
         .mapToObj(i -> new Pair(names.get(i), tables.get(i), partners[i]))
         .toList();
+  }
+
+  /** Pairs a singular with its plural, where neither could go with another table. */
+  private static void pairByNumber(List<Table> tables, Table[] partners, List<Table> free) {
+    Map<String, List<Table>> offered =
+        free.stream().collect(Collectors.groupingBy(table -> Names.loose(table.name())));
+    Map<Integer, List<Table>> wanted = new HashMap<>();
+    for (int i = 0; i < partners.length; i++) {
+      if (partners[i] == null) {
+        wanted.put(
+            i,
+            numbers(tables.get(i)).stream()
+                .flatMap(name -> offered.getOrDefault(name, List.of()).stream())
+                .toList());
+      }
+    }
+    Map<String, Long> claims =
+        wanted.values().stream()
+            .flatMap(List::stream)
+            .collect(Collectors.groupingBy(Table::fullName, Collectors.counting()));
+    wanted.forEach(
+        (i, found) -> {
+          if (found.size() == 1 && claims.getOrDefault(found.get(0).fullName(), 0L) == 1) {
+            partners[i] = found.get(0);
+          }
+        });
+  }
+
+  /** A table's loose name, with what may be its English plural or singular. */
+  private static Set<String> numbers(Table table) {
+    String name = Names.loose(table.name());
+    return NUMBERS.stream()
+        .map(rule -> name.replaceFirst(rule.getKey(), rule.getValue()))
+        .collect(Collectors.toSet());
   }
 }

@@ -65,7 +65,11 @@ class UndeclaredReferencesTest {
     Database destination =
         Database.postgres(schema + "select setval('clients_client_no_seq', 100)");
 
-    TestProject.init(source, destination).backedUp().ok("restore");
+    TestProject project = TestProject.init(source, destination).backedUp();
+    project.run("restore").refused("note.status_id seems", "note.tax_id seems");
+    project
+        .edit("      author_id:", "      status_id: none\n      tax_id: none\n      author_id:")
+        .ok("restore");
 
     assertThat(
             destination.one(
@@ -142,19 +146,6 @@ class UndeclaredReferencesTest {
     assertThat(project.read("layover.yml"))
         .contains("# Still to be said, in references: {writer_id: author}");
     project.run("restore").refused("post.writer_id seems to refer to author");
-  }
-
-  @Test
-  void smallNumbersThatAnyTableWouldHoldRaiseNoQuestion() {
-    String schema =
-        "create table author(id integer primary key, name text); create table post(id integer primary key, region_id integer, company_id integer);";
-    TestProject.init(
-            Database.sqlite(
-                schema
-                    + "insert into author (id) values (1), (2), (3), (4), (5), (6), (7); insert into post values (1, 1, 2), (2, 2, 2), (3, 3, 4)"),
-            Database.sqlite(schema))
-        .backedUp()
-        .ok("restore");
   }
 
   @Test

@@ -35,4 +35,29 @@ class CreateTablesTest {
     destination.run("drop table notes");
     project.run("restore", "--create-tables").refused("layover reset");
   }
+
+  @Test
+  void anOpenQuestionStopsTheRestoreBeforeATableIsCreated() {
+    Database destination = Database.postgres("select 1");
+    TestProject project =
+        TestProject.of(
+                Database.sqlite(
+                    "create table staff(id integer primary key); create table job(id integer primary key, staff_id integer); insert into staff values (5); insert into job values (1, 5)"),
+                destination,
+                "tables:\n  staff: {ids: generate}\n  job: {}\n")
+            .backedUp();
+
+    project
+        .run("restore", "--create-tables")
+        .refused("job.staff_id seems to refer to staff", "Nothing was written.");
+    assertThat(destination.number("select count(*) from pg_tables where schemaname = 'public'"))
+        .isZero();
+
+    project.edit("job: {}", "job: {references: {staff_id: staff}}");
+    project
+        .run("restore", "--create-tables", "--only", "job: nonsense")
+        .refused("The missing tables were created. No row was written.");
+    project.ok("restore");
+    assertThat(destination.number("select staff_id from job")).isEqualTo(1);
+  }
 }

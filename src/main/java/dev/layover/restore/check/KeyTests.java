@@ -18,6 +18,7 @@ import dev.layover.postgres.Sql;
 import dev.layover.project.TableSpec;
 import dev.layover.restore.plan.KeyComparison;
 import dev.layover.restore.plan.PlanTable;
+import dev.layover.text.Json;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -58,7 +60,9 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
             sent.where("true"),
             null);
       }
-      return "true";
+      return sent.table().plan().refersToMerges() && !mapping.linkKey().isEmpty()
+          ? collapse(mapping.linkKey())
+          : "true";
     }
     List<Integer> by = mapping.matchBy();
     String matched = sent.table().relation() + "_matched";
@@ -121,6 +125,67 @@ record KeyTests(Inspection inspection, Sent sent, Constraints constraints, Findi
       new SharedMatchTests(sent, findings).run(matched, filled, comparable(by, match.ignoreCase()));
     }
     return isNew;
+  }
+
+  /**
+   * Rows of a link table that a merge made identical share one record, whether it is there or an
+   * earlier row creates it. Gives the condition that a row is none of those.
+   */
+  private String collapse(List<Integer> key) {
+    String collapsed = sent.table().relation() + "_collapsed";
+    List<Integer> all = IntStream.range(0, sent.mapping().fields().size()).boxed().toList();
+    String keyed =
+        key.stream().map(field -> sent.value(field) + " is not null and ").collect(joining())
+            + sent.isSound();
+    String values = all.stream().map(sent::value).collect(joining(", ", "row(", ")::text"));
+    findings.sql.execute(
+        "create temp table "
+            + collapsed
+            + " as select id from (select "
+            + PlanTable.ROW_ID
+            + " as id, "
+            + values
+            + " = first_value("
+            + values
+            + ") over same and row_number() over same > 1 as repeats from "
+            + sent.relation()
+            + " s where "
+            + keyed
+            + " window same as (partition by "
+            + comparable(key, false)
+            + " order by n)) d where repeats");
+    // A null cannot be looked up, so the rows go in groups that have the same fields filled.
+    String filled =
+        all.stream()
+            .map(field -> "num_nonnulls(" + sent.value(field) + ")")
+            .collect(joining(", ", "concat(", ")"));
+    List<String> groups =
+        constraints.isEmpty()
+            ? List.of()
+            : findings.sql.texts(
+                "select distinct " + filled + " from " + sent.relation() + " s where " + keyed);
+    for (String group : groups) {
+      Predicate<Held> hasSameNulls =
+          record ->
+              all.stream()
+                  .filter(field -> group.charAt(field) == '0')
+                  .noneMatch(
+                      field ->
+                          Json.read(record.json())
+                              .hasNonNull(sent.mapping().fields().get(field).name()));
+      lookUp(
+          all.stream().filter(field -> group.charAt(field) == '1').toList(),
+          keyed + " and " + filled + " = " + literal(group),
+          false,
+          found ->
+              CopyWriter.lines(
+                  findings.sql,
+                  collapsed,
+                  found.entrySet().stream()
+                      .filter(row -> row.getValue().stream().anyMatch(hasSameNulls))
+                      .map(row -> row.getKey().toString())));
+    }
+    return "not exists (select from " + collapsed + " where id = s." + PlanTable.ROW_ID + ")";
   }
 
   /** Of two rows with one key, the one that is sent later fails. */
