@@ -7,7 +7,7 @@
     create table contacts (id integer primary key, name text, email text, phone text, left_on date, company_id int);
     create table matters (id integer primary key, contact_id int references contacts, status text, office text, opened date);
     insert into users values (1, 'Una', 'UNA@firm.example');
-    insert into contacts values (2, 'Ann', 'ANN@client.example', 'n/a', '2024-01-01', 1), (3, 'Bo', null, null, null, 1);
+    insert into contacts values (2, 'Ann', 'ANN@client.example', 'n/a', '2024-01-01', 40), (3, 'Bo', null, null, null, 40);
     insert into matters values (17, 2, 'open', 'Leeds', '2999-01-01'), (18, 3, 'draft', 'London', '2999-01-01')
   new: &strict |
     create table users (id serial primary key, name text, email text);
