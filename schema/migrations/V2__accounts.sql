@@ -11,14 +11,16 @@ create table layover.hand_edit (
   row_id bigint not null,
   name text not null,
   digest text not null,
+  -- The row's result_entry at that time.
+  entry bigint,
   primary key (table_id, row_id, name)
 );
 
 create function layover.remember_edit() returns trigger language plpgsql security definer set search_path = '' as $$
 begin
   insert into layover.hand_edit
-  select tg_argv[0]::integer, new.row_id, * from (select * from layover.digests(new) except select * from layover.digests(old)) typed
-  on conflict (table_id, row_id, name) do update set digest = excluded.digest;
+  select tg_argv[0]::integer, new.row_id, *, new.result_entry from (select * from layover.digests(new) except select * from layover.digests(old)) typed
+  on conflict (table_id, row_id, name) do update set digest = excluded.digest, entry = excluded.entry;
   return null;
 end $$;
 
@@ -43,7 +45,7 @@ begin
     -- Edits that were typed before there was a trigger are what differs from the source and the playbook.
     execute format(
       'insert into layover.hand_edit
-       select %s, s.row_id, typed.* from stage.%I s left join %s l using (row_id),
+       select %s, s.row_id, typed.*, s.result_entry from stage.%I s left join %s l using (row_id),
          lateral (select * from layover.digests(s) except select * from layover.digests(l)) typed
        where s.result_id <> '''' and coalesce(s.result_action, ''matched'') = ''matched''',
       t.id, t.name, coalesce(to_regclass('layover_shaped.' || quote_ident(t.name)), to_regclass('original.' || quote_ident(t.name))));
@@ -82,7 +84,8 @@ create table layover.resent_row (
   primary key (table_id, row_id)
 );
 
--- The keys of the records that a destination table had before the first write. Kept only for a table with totals.
+-- The keys of the records that a destination table had before the first write. Kept only for a table with totals,
+-- which then has an empty key as well.
 create table layover.prior_record (
   table_id integer not null references layover.staged_table,
   result_id text not null

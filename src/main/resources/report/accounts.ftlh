@@ -13,12 +13,13 @@
     <@equation first open false leftOver/>
     <#list tables as table>
     <tr data-table="${table.name}">
-      <th>${table.name}<#if table.destination != table.name && !table.isOfFiles()><small>to ${table.destination}</small></#if></th>
+      <th>${table.name}<#if !table.isOfFiles() && (table.origin != table.name || table.destination != table.name)><small>${table.origin?keep_before("?")} to ${table.destination}</small></#if></th>
       <td class="number"><span class="read">${table.source}</span></td>
       <td class="number">${table.leftOut}</td><td class="number">${table.merged}</td><td class="number">${table.changed}</td>
       <#if open><td class="number">${table.openRows()}<#list table.open as state, rows><small class="bad"><b>${rows}</b> ${state}</small></#list></td></#if>
       <td class="number">${table.arrivedRows()}<#list table.arrived as state, rows><small><b>${rows}</b> ${state}</small></#list>
-        <#if table.surplus != 0><small>and ${table.surplus} no longer in the source</small></#if></td>
+        <#if table.surplus != 0><small>and ${table.surplus} that the source no longer gives</small></#if>
+        <#list report.verifications?filter(each -> each.found.table == table.name && each.found.missing != 0) as each><small class="bad">of which ${each.found.missing} not found there</small></#list></td>
       <#if leftOver><td class="number bad">${table.leftOver()}</td></#if>
     </tr>
     </#list>
@@ -27,6 +28,7 @@
 <section id="tables">
   <h2>Where every row is</h2>
   <@accounts report.tables?filter(table -> !table.isOfFiles()) "Rows of"/>
+  <#if merged != 0><p class="quiet">A merged row is a duplicate. The record has the values of the row that stands for it, and not its own.</p></#if>
   <#if added != 0><p class="quiet">A negative change is rows that were added in staging.</p></#if>
   <#list report.tables?filter(table -> table.selection??) as table>
   <p class="quiet">${table.name} was read by <code>${table.selection}</code>.<#if !table.isCounted()> What that leaves out of the source could not be counted.</#if></p>
@@ -75,7 +77,7 @@
   </table>
   </#if>
   <#if total.groups gt 1 || !total.lines?has_content>
-  <p<#if total.different != 0> class="bad"</#if>>Nothing is left over in ${total.groups - total.different} of ${plural(total.groups, "group")}.
+  <p<#if total.different != 0> class="bad"</#if>>The account balances in ${total.groups - total.different} of ${plural(total.groups, "group")}.<#if total.different != 0> What is left over is missing from the destination; a negative amount is more than it should hold.</#if>
     <#if total.groups gt 20 && total.lines?has_content><span class="quiet">Up to 100 are shown: those in which not everything arrived as it was.</span></#if></p>
   </#if>
   </#list>

@@ -5,7 +5,7 @@
     <tr><th>Destination</th><td>${report.scope.destinations?join(", ", "None")}</td></tr>
     <tr>
       <th>Tables out of scope<small>In the source, and not read</small></th>
-      <td>${report.scope.unread.shown?join(", ", "None that the source lists")}<#if report.scope.unread.more != 0> and ${report.scope.unread.more} more</#if></td>
+      <td><#if report.scope.unread??>${report.scope.unread.shown?join(", ", "None that the source lists")}<#if report.scope.unread.more != 0> and ${report.scope.unread.more} more</#if><#else>Not known until the next backup</#if></td>
     </tr>
     <#if report.scope.stagedOnly?has_content><tr><th>Tables only backed up<small>Read, and not sent</small></th><td>${report.scope.stagedOnly?join(", ")}</td></tr></#if>
     <tr>

@@ -20,7 +20,7 @@
       </#items>
     </table>
     </#list>
-    <#if found.linked != 0><p class="quiet">${plural(found.linked, "record")} of these were in the destination before. They were looked for, and keep their own values.</p></#if>
+    <#if found.linked != 0><p class="quiet">Linked to records that the destination had before: ${plural(found.linked, "row")}. Such records are only looked for and keep their own values; the source's were not sent.</p></#if>
     <#if found.kept != 0><p class="quiet">In ${plural(found.kept, "field")}, both sides had made a change, and it was decided to keep the destination's value.</p></#if>
     <#list found.notes as note><p class="quiet">${note}</p></#list>
   </article>

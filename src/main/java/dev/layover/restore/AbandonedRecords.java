@@ -103,7 +103,7 @@ final class AbandonedRecords {
                       i ->
                           found.get(i) != null
                               && identity.isSame(
-                                  session, written.get(i), requireNonNull(found.get(i))))
+                                  session, written.get(i), requireNonNull(found.get(i)), List.of()))
                   .mapToObj(i -> written.get(i).resultId())
                   .toList();
             });

@@ -115,7 +115,9 @@ final class Amend implements Operation<PlannedRow> {
       Edit edit = edits.get(i);
       Held now = found.get(i);
       Change change =
-          now == null ? null : edit.against(now, identity.isSame(session, edit.held(), now));
+          now == null
+              ? null
+              : edit.against(now, identity.isSame(session, edit.held(), now, edit.changing()));
       if (now != null) {
         kept.addAll(edit.kept(now));
       }

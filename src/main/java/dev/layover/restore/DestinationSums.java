@@ -52,7 +52,14 @@ final class DestinationSums {
         .sql()
         .transaction(
             () -> {
-              migration.sql().execute("delete from layover.prior_record where table_id = " + id);
+              migration
+                  .sql()
+                  .execute(
+                      "delete from layover.prior_record where table_id = "
+                          + id
+                          + "; insert into layover.prior_record values ("
+                          + id
+                          + ", '')");
               copy(
                   "layover.prior_record",
                   quoted -> "select " + keys(quoted) + from(quoted),
@@ -72,9 +79,10 @@ final class DestinationSums {
     String others =
         "select result_id from layover.prior_record where table_id = "
             + mapping.staged().id()
-            + " union all "
+            + " and result_id <> '' union all "
             + OwnRecords.ofOtherTables(migration, mapping);
-    boolean byRecord = !table.key().isEmpty() && sql.exists(others);
+    boolean onlyOwn = countsOnlyOwn();
+    boolean byRecord = onlyOwn || (!table.key().isEmpty() && sql.exists(others));
     copy(
         TABLE,
         quoted -> {
@@ -105,12 +113,22 @@ final class DestinationSums {
               sql.execute(
                   "delete from "
                       + TABLE
-                      + " where result_id in ("
-                      + others
-                      + " except select result_id from "
-                      + mapping.staged().stage()
-                      + ")"));
+                      + " t where "
+                      + (onlyOwn ? "" : "result_id in (" + others + ") and ")
+                      + "not exists (select from ("
+                      + OwnRecords.resultIds(mapping.staged())
+                      + ") own where own.result_id = t.result_id)"));
     }
+  }
+
+  /**
+   * Without a note of the records that were there before, none but the table's own can be counted.
+   */
+  boolean countsOnlyOwn() {
+    return !table.key().isEmpty()
+        && !migration
+            .sql()
+            .exists("select from layover.prior_record where table_id = ?", mapping.staged().id());
   }
 
   /** Single precision is summed as double, and money has no plain spelling. */

@@ -18,15 +18,17 @@ import dev.layover.staging.Acceptances;
 import dev.layover.staging.Discrepancy;
 import dev.layover.text.Json;
 import dev.layover.text.Words;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DuplicateSearch {
   private static final int SAMPLE = 10;
+  private static final int LEAST_LATER = 3;
   private static final int MOST_SEARCHED_FIELDS = 4;
   private static final int LONGEST_VALUE = 200;
 
@@ -55,15 +58,19 @@ final class DuplicateSearch {
   }
 
   /**
-   * Refuses a table's first write if its rows seem to be there, as when a copy of the project has
-   * restored them.
+   * Refuses to create rows that seem to be there, as when a copy of the project has restored them.
    */
   void requireAbsent() {
-    if (plan.selection().rows() == 0 || !OwnRecords.isNone(migration.sql(), mapping.staged())) {
+    boolean isFirst = OwnRecords.isNone(migration.sql(), mapping.staged());
+    // Later, one or two may simply have been typed into both systems, and an API is not searched
+    // again.
+    if (plan.selection().rows() < (isFirst ? 1 : LEAST_LATER)
+        || !(isFirst || migration.destinations.get(mapping.destination()).hasTransactions())) {
       return;
     }
     Optional<Discrepancy> found =
-        find().filter(each -> !Acceptances.allows(migration.staging, each));
+        search(isFirst ? "true" : "batch_last is null", isFirst ? 1 : LEAST_LATER, false)
+            .filter(each -> !Acceptances.allows(migration.staging, each));
     if (found.isPresent()) {
       throw new RefusedException(
           found.get().summary()
@@ -75,13 +82,23 @@ final class DuplicateSearch {
     }
   }
 
-  /**
-   * The first rows are tried apart from a spread of all, as a run that was stopped has written only
-   * those.
-   */
+  /** For restored rows. One second record is enough here, if it has all of several values. */
   Optional<Discrepancy> find() {
+    return search("true", 1, true);
+  }
+
+  /**
+   * The first and the last rows are judged apart from a spread of all, as a stopped run or a delta
+   * writes only those.
+   */
+  private Optional<Discrepancy> search(String condition, int least, boolean anyCounts) {
     Target target = mapping.target();
-    boolean keyRefusesRepeats = !target.table().key().isEmpty() && target.generated().isEmpty();
+    boolean keyRefusesRepeats =
+        !target.table().key().isEmpty()
+            && target.generated().isEmpty()
+            && mapping.fields().stream()
+                .filter(field -> target.table().key().contains(field.name()))
+                .noneMatch(field -> field.term().isLate() || ReadBack.isUnsteady(field));
     if (keyRefusesRepeats
         || mapping.spec().match() != null
         || !mapping.spec().create()
@@ -89,8 +106,14 @@ final class DuplicateSearch {
       return Optional.empty();
     }
     String rows =
-        "select row_id from " + mapping.staged().stage() + " where " + plan.selection().condition();
+        "select row_id from "
+            + mapping.staged().stage()
+            + " where "
+            + plan.selection().condition()
+            + " and "
+            + condition;
     List<Long> first = ids(rows + " order by row_id limit " + SAMPLE);
+    List<Long> last = ids(rows + " order by row_id desc limit " + SAMPLE);
     List<Long> spread =
         ids(
             "select distinct r.row_id from generate_series(1, "
@@ -102,10 +125,16 @@ final class DuplicateSearch {
                 + ") * layover_nth / "
                 + SAMPLE
                 + " order by row_id desc limit 1) r");
-    Set<Long> doubled =
-        withDuplicates(read(Stream.concat(first.stream(), spread.stream()).distinct().toList()));
-    return Stream.of(spread, first)
-        .filter(sample -> 2 * sample.stream().filter(doubled::contains).count() > sample.size())
+    Map<Long, Map<Integer, String>> values =
+        read(Stream.of(first, last, spread).flatMap(List::stream).distinct().toList());
+    Map<Long, Boolean> doubled = withDuplicates(values);
+    return Stream.of(spread, first, last)
+        .filter(
+            sample -> {
+              long hits = sample.stream().filter(doubled::containsKey).count();
+              return (hits >= least && 2 * hits > sample.size())
+                  || (anyCounts && sample.stream().anyMatch(id -> doubled.getOrDefault(id, false)));
+            })
         .findFirst()
         .map(
             sample ->
@@ -114,7 +143,7 @@ final class DuplicateSearch {
                     mapping.name(),
                     target.table().fullName()
                         + " has records that this project did not create, with the same values as "
-                        + sample.stream().filter(doubled::contains).count()
+                        + sample.stream().filter(doubled::containsKey).count()
                         + " of the "
                         + Words.count(sample.size(), "row")
                         + " of "
@@ -151,7 +180,26 @@ final class DuplicateSearch {
     return values;
   }
 
-  private Set<Long> withDuplicates(Map<Long, Map<Integer, String>> values) {
+  /** The rows that seem to be there, each with whether its record leaves no doubt. */
+  private Map<Long, Boolean> withDuplicates(Map<Long, Map<Integer, String>> values) {
+    Map<Integer, Long> variety =
+        IntStream.range(0, mapping.fields().size())
+            .boxed()
+            .collect(
+                Collectors.toMap(
+                    field -> field,
+                    field ->
+                        values.values().stream()
+                            .map(row -> row.get(field))
+                            .filter(Objects::nonNull)
+                            .distinct()
+                            .count()));
+    long most = variety.values().stream().mapToLong(Long::longValue).max().orElse(0);
+    Set<Integer> telling =
+        variety.keySet().stream()
+            .filter(field -> requireNonNull(variety.get(field)) == most)
+            .collect(Collectors.toSet());
+    boolean tellsRowsApart = most == values.size() && most >= LEAST_LATER;
     // One search for all, as each may cost a scan: by the fields that most rows have, and that tell
     // most of them apart.
     List<Integer> candidates =
@@ -166,10 +214,7 @@ final class DuplicateSearch {
                 field ->
                     4 * values.values().stream().filter(row -> isSearchable(row.get(field))).count()
                         >= 3L * values.size())
-            .sorted(
-                Comparator.comparingLong(
-                    field ->
-                        -values.values().stream().map(row -> row.get(field)).distinct().count()))
+            .sorted(Comparator.comparingLong(field -> -requireNonNull(variety.get(field))))
             .limit(MOST_SEARCHED_FIELDS)
             .toList();
     values
@@ -179,7 +224,7 @@ final class DuplicateSearch {
                 candidates.isEmpty()
                     || !candidates.stream().map(row::get).allMatch(DuplicateSearch::isSearchable));
     if (values.isEmpty()) {
-      return Set.of();
+      return Map.of();
     }
     List<List<Held>> found;
     try {
@@ -200,21 +245,27 @@ final class DuplicateSearch {
                           .toList()));
     } catch (RejectedException | StoppedException cannotSearch) {
       migration.stop.check();
-      return Set.of();
+      return Map.of();
     }
     Set<String> own =
         OwnRecords.among(
             migration, mapping, found.stream().flatMap(List::stream).map(Held::resultId).toList());
     Iterator<List<Held>> records = found.iterator();
-    Set<Long> doubled = new HashSet<>();
+    Map<Long, Boolean> doubled = new HashMap<>();
     values.forEach(
         (rowId, row) -> {
-          if (records.next().stream()
-              .anyMatch(
-                  record ->
-                      !own.contains(record.resultId())
-                          && holdsMost(Json.read(record.json()), row))) {
-            doubled.add(rowId);
+          for (Held record : records.next()) {
+            Set<Integer> held =
+                own.contains(record.resultId()) ? Set.of() : held(Json.read(record.json()), row);
+            // A trigger or a user may have changed a few values.
+            if (4 * held.size() >= 3 * row.size() && !Collections.disjoint(held, telling)) {
+              doubled.merge(
+                  rowId,
+                  tellsRowsApart
+                      && held.size() == row.size()
+                      && held.stream().filter(field -> !mapping.isReference(field)).count() > 1,
+                  Boolean::logicalOr);
+            }
           }
         });
     return doubled;
@@ -231,7 +282,9 @@ final class DuplicateSearch {
     for (int field = 0; field < mapping.fields().size(); field++) {
       try {
         String value =
-            mapping.fields().get(field).term().isLate() || row.isAbsent(field)
+            mapping.fields().get(field).term().isLate()
+                    || ReadBack.isUnsteady(mapping.fields().get(field))
+                    || row.isAbsent(field)
                 ? null
                 : translation.outgoing(row, field);
         if (value != null && value.length() <= LONGEST_VALUE) {
@@ -244,17 +297,15 @@ final class DuplicateSearch {
     return values;
   }
 
-  /** A trigger or a user may have changed a few. */
-  private boolean holdsMost(JsonNode record, Map<Integer, String> values) {
-    return 4
-            * values.entrySet().stream()
-                .filter(
-                    value -> {
-                      Target.Field field = mapping.target().fields().get(value.getKey());
-                      return Likeness.holds(
-                          record.path(field.column().name()), field, value.getValue(), false);
-                    })
-                .count()
-        >= 3L * values.size();
+  /** The fields in which a record has these values. */
+  private Set<Integer> held(JsonNode record, Map<Integer, String> values) {
+    return values.keySet().stream()
+        .filter(
+            position -> {
+              Target.Field field = mapping.target().fields().get(position);
+              return Likeness.holds(
+                  record.path(field.column().name()), field, values.get(position), false);
+            })
+        .collect(Collectors.toSet());
   }
 }

@@ -18,7 +18,6 @@ import dev.layover.staging.KeptValues;
 import dev.layover.staging.Result;
 import dev.layover.staging.Verb;
 import dev.layover.text.Json;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -81,7 +80,7 @@ final class Edit {
     for (int field = 0; field < fields.size(); field++) {
       if (scriptsSeeAction && baseline.isScriptsEarlierChange(row, translation, field)) {
         retained.add(field);
-      } else if ((!linked || !Collections.disjoint(fields.get(field).inputs(), history.typed()))
+      } else if ((!linked || history.isTyped(fields.get(field)))
           && (!onlyLinks || (row.mapping().isReference(field) && baseline.wasUnset(field)))
           && baseline.differs(row, translation, field)) {
         changed.add(field);
@@ -123,7 +122,7 @@ final class Edit {
             .anyMatch(
                 field ->
                     !row.mapping().isReference(field)
-                        && Collections.disjoint(fields.get(field).inputs(), history.typed())
+                        && !history.isTyped(fields.get(field))
                         && baseline.hasOtherInputs(row, translation, field));
   }
 
@@ -157,6 +156,11 @@ final class Edit {
 
   Held held() {
     return history.held();
+  }
+
+  /** The columns that it is to send. */
+  List<String> changing() {
+    return changed.stream().map(field -> row.mapping().fields().get(field).name()).toList();
   }
 
   /** The result, if it is known without the destination. */

@@ -45,7 +45,8 @@ final class OwnRecords {
         || !sql.exists("select from " + table.stage() + " where result_action is not null");
   }
 
-  private static String resultIds(StagedTable table) {
+  /** A query for those of one staged table. */
+  static String resultIds(StagedTable table) {
     return "select result_id from "
         + table.stage()
         + " where result_id <> '' union all select result_id from "

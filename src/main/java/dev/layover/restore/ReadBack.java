@@ -145,16 +145,20 @@ final class ReadBack {
     return plan;
   }
 
+  /** Whether its SQL uses the clock or chance. */
+  static boolean isUnsteady(Mapping.Field field) {
+    return !field.isLate()
+        && field.column() == null
+        && UNSTEADY.matcher(field.term().definition().replaceAll("'[^']*'|::\\w+", "")).find();
+  }
+
   private boolean isVerified(int position) {
     Mapping.Field field = mapping.fields().get(position);
     if (mapping.spec().isOfFiles()) {
       return Set.of(FileTable.PARENT, FileTable.SIZE, FileTable.SHA256).contains(field.name());
     }
     boolean optsOut = Names.find(field.name(), mapping.spec().proof().unverified()).isPresent();
-    boolean unsteady =
-        !field.isLate()
-            && field.column() == null
-            && UNSTEADY.matcher(field.term().definition().replaceAll("'[^']*'|::\\w+", "")).find();
+    boolean unsteady = isUnsteady(field);
     if (optsOut || unsteady) {
       notes.accept(
           field.name()

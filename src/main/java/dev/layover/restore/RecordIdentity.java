@@ -8,6 +8,7 @@ import dev.layover.postgres.Sql;
 import dev.layover.staging.Run;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Json;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,10 +46,10 @@ final class RecordIdentity {
   private record KeyRange(long lowest, long highest, long survivor, Map<Long, Held> replaced) {}
 
   /**
-   * How many distinctive values a record has kept and lost, and whether it has kept the first of
-   * them, which is usually its name.
+   * How many distinctive values a record has kept and lost, and the column of the first of them if
+   * it has kept that.
    */
-  private record Evidence(int kept, int lost, boolean keptFirst) {}
+  private record Evidence(int kept, int lost, @Nullable String keptFirst) {}
 
   private final Migration migration;
   private final StagedTable staged;
@@ -68,8 +69,9 @@ final class RecordIdentity {
     keysAreReused = migration.destinations.get(destination).reusesKeys(table);
   }
 
-  boolean isSame(RecordAccess session, Held written, Held now) {
-    if (isPlainlySame(written, now)) {
+  /** {@code changing} are the columns that are about to be written. */
+  boolean isSame(RecordAccess session, Held written, Held now, Collection<String> changing) {
+    if (isPlainlySame(written, now, changing)) {
       return true;
     }
     Evidence evidence = evidence(written, now);
@@ -96,15 +98,20 @@ final class RecordIdentity {
     return all;
   }
 
-  /** Whether its values alone show it. */
-  private boolean isPlainlySame(Held written, Held now) {
+  /**
+   * Whether its values alone show it. With as many kept as lost, only the first of them may be
+   * replaced, and only if it is still ours.
+   */
+  private boolean isPlainlySame(Held written, Held now, Collection<String> changing) {
     List<String> changed = Held.differences(written.json(), now.json());
     if (changed.isEmpty() || changed.stream().noneMatch(Json.read(written.json())::hasNonNull)) {
       return true;
     }
     Evidence evidence = evidence(written, now);
     return evidence.kept() > evidence.lost()
-        || (evidence.kept() == evidence.lost() && evidence.keptFirst());
+        || (evidence.kept() == evidence.lost()
+            && evidence.keptFirst() != null
+            && changing.stream().allMatch(evidence.keptFirst()::equals));
   }
 
   private Evidence evidence(Held written, Held now) {
@@ -127,7 +134,7 @@ final class RecordIdentity {
     return new Evidence(
         distinctive.size() - lost,
         lost,
-        !distinctive.isEmpty() && !changed.contains(distinctive.get(0)));
+        distinctive.isEmpty() || changed.contains(distinctive.get(0)) ? null : distinctive.get(0));
   }
 
   private Stream<Map.Entry<String, JsonNode>> values(String record) {
@@ -209,7 +216,7 @@ final class RecordIdentity {
     long survivor = 0;
     for (Map.Entry<Long, Held> row : rows) {
       Held now = session.read(table, List.of(row.getValue()), false).get(0);
-      if (now != null && isPlainlySame(row.getValue(), now)) {
+      if (now != null && isPlainlySame(row.getValue(), now, List.of())) {
         survivor = Long.parseLong(now.resultId());
         break;
       }

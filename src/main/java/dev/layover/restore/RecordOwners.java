@@ -9,7 +9,6 @@ import dev.layover.restore.plan.Planner;
 import dev.layover.restore.plan.Selection;
 import dev.layover.restore.plan.Translation;
 import dev.layover.staging.StagedTable;
-import dev.layover.staging.State;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -41,8 +40,7 @@ final class RecordOwners {
                 + table.id()
                 + ", result_id, row_id from "
                 + table.stage()
-                + " where result_id <> '' and result_action is distinct from 'collapsed' and row_gone is null and not "
-                + State.among(State.EXCLUDED, State.MERGED));
+                + " where result_id <> '' and result_action is distinct from 'collapsed' and row_merged_into is null and (result_action in ('created', 'unlinked') or (row_gone is null and coalesce(row_exclusion, '') = ''))");
   }
 
   /** Takes note of rows that have got records, by result id. */

@@ -195,7 +195,7 @@ final class TakeBack implements Operation<Written> {
         results.put(row, rejected(row, edited(edited)));
       } else if (row.created()) {
         deletions.put(row, now);
-      } else if (!ours.isEmpty() && !identity.isSame(session, expected, now)) {
+      } else if (!ours.isEmpty() && !identity.isSame(session, expected, now, ours)) {
         results.put(
             row,
             rejected(

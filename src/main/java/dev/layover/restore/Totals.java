@@ -134,6 +134,12 @@ final class Totals {
           "Its totals are not checked: those of an API need all its records to be read back.");
       return List.of();
     }
+    if (canBeAsked
+        && new DestinationSums(migration, mapping).countsOnlyOwn()
+        && !OwnRecords.isNone(sql, mapping.staged())) {
+      notes.accept(
+          "Its totals count only its own records, as they were not in the project before its first write.");
+    }
     PlanTable lines =
         migration.planner().table(new Plan(sql, mapping, new Selection("true", 0, true)), false);
     return totals.stream()

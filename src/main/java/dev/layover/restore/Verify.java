@@ -13,6 +13,7 @@ import dev.layover.staging.Run;
 import dev.layover.staging.Verification;
 import dev.layover.text.Words;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
@@ -77,6 +78,10 @@ public record Verify(Tables tables, int threads) {
   private static Verification.Outline outline(Mapping mapping) {
     return new Verification.Outline(
         mapping.references().stream()
+            .sorted(
+                Comparator.comparing(
+                    reference ->
+                        mapping.references().indexOf(reference) != mapping.parentReference()))
             .map(reference -> new Verification.Link(reference.label(), reference.table().name()))
             .distinct()
             .toList(),

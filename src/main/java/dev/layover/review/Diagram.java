@@ -69,8 +69,8 @@ public record Diagram(List<Box> boxes, int height) {
   }
 
   /**
-   * A table goes below the deepest that it refers to. While it is being placed its depth is -1,
-   * which passes over the way back in a cycle.
+   * A table goes below the first that it refers to. While it is being placed its depth is -1, which
+   * passes over the way back in a cycle.
    */
   private static int depth(
       String table,
@@ -79,16 +79,16 @@ public record Diagram(List<Box> boxes, int height) {
       Map<String, Integer> depths,
       Map<String, String> parents) {
     if (depths.putIfAbsent(table, -1) == null) {
-      int deepest = -1;
+      int parentDepth = -1;
       for (Verification.Link link : references.getOrDefault(table, List.of())) {
         int above =
             tables.contains(link.to()) ? depth(link.to(), references, tables, depths, parents) : -1;
-        if (above > deepest) {
-          deepest = above;
+        if (above >= 0 && parentDepth < 0) {
+          parentDepth = above;
           parents.put(table, link.to());
         }
       }
-      depths.put(table, deepest + 1);
+      depths.put(table, parentDepth + 1);
     }
     return requireNonNull(depths.get(table));
   }

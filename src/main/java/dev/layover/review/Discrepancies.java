@@ -11,6 +11,7 @@ import dev.layover.staging.StagedTable;
 import dev.layover.staging.State;
 import dev.layover.staging.Verification;
 import dev.layover.text.Json;
+import dev.layover.text.Template;
 import dev.layover.text.Words;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,30 @@ import java.util.stream.Stream;
 public final class Discrepancies {
   private static final int EXAMPLES = 10;
   private static final int MOST_FILES = 1_000;
+
+  /**
+   * A record is still wanted if it stands for a live duplicate, or if a live row that is alike
+   * shares it.
+   */
+  private static final String ROWS =
+      """
+      with found(kind, row_id) as (
+        select case when disposition = 'lost' then 'lost' when state = 'excluded' or disposition = 'arrived' then state
+                    when row_id in (select row_id from layover.unselected_row where table_id = {id}) then 'unselected' else 'gone' end, row_id
+        from {dispositions} d
+        where disposition = 'lost'
+           or (disposition = 'surplus' and (state = 'excluded' or not {standsIn}) or disposition = 'arrived' and state in ('excluded', 'merged'))
+              and row_id not in (select s.row_id from {stage} s
+                                 join (select result_id, result_action from {stage} where result_action in ('matched', 'collapsed') and {state} = 'matched') o using (result_id)
+                                 where o.result_action = 'collapsed' or s.row_merged_into is not null)
+        union select case when row_exclusion <> '' then 'overwritten' else 'skipped' end, row_id from {stage}
+          where status_referencecode = 'SKIPPED' and {state} in ('created', 'matched') or {updates} and result_action = 'matched' and row_exclusion <> ''
+        union select 'resent', row_id from layover.resent_row join {stage} using (row_id) where table_id = {id} and result_action in ('created', 'unlinked')
+        union select 'survivor', t.row_id from {survivors} c join {stage} m using (row_id) join {stage} t on t.row_id = c.survivor
+          where t.row_gone is not null and t.result_action in ('created', 'unlinked') and m.row_gone is null and coalesce(m.row_exclusion, '') = ''
+            and m.row_id in (select row_id from layover.first_version where table_id = {id}))
+      select kind, count(*), md5(string_agg(row_id::text, ',' order by row_id)), (array_agg(row_id::text order by row_id))[1:{examples}] as first
+      from found group by 1 order by 1""";
 
   private final Sql sql;
   private final StagedTable table;
@@ -59,47 +84,31 @@ public final class Discrepancies {
   }
 
   private void ofRows() {
-    String name = table.name();
-    // A record that another row stands on, or is matched to, is still wanted.
-    String kinds =
-        "select case when disposition = 'lost' then 'lost' when state = 'excluded' or disposition = 'arrived' then state when row_id in (select row_id from layover.unselected_row where table_id = "
-            + table.id()
-            + ") then 'unselected' else 'gone' end as kind, row_id from "
-            + Dispositions.of(sql, table)
-            + " d where disposition = 'lost' or ((disposition = 'surplus' or (disposition = 'arrived' and state in ('excluded', 'merged'))) and not (disposition = 'surplus' and state <> 'excluded' and "
-            + Dispositions.standsForLiveRow(table)
-            + ")"
-            + " and row_id not in (select row_id from "
-            + table.stage()
-            + " where result_id in (select result_id from "
-            + table.stage()
-            + " where result_action in ('matched', 'collapsed') and "
-            + State.among(State.MATCHED)
-            + ")))";
-    String skipped =
-        "select 'skipped', row_id from "
-            + table.stage()
-            + " where status_referencecode = 'SKIPPED' and "
-            + State.among(State.CREATED, State.MATCHED);
-    String resent =
-        "select 'resent', row_id from layover.resent_row join "
-            + table.stage()
-            + " using (row_id) where table_id = "
-            + table.id()
-            + " and result_action in ('created', 'unlinked')";
+    String query =
+        Template.fill(
+            ROWS,
+            Map.of(
+                "dispositions",
+                Dispositions.of(sql, table),
+                "stage",
+                table.stage(),
+                "id",
+                table.id(),
+                "standsIn",
+                Dispositions.standsForLiveRow(table),
+                "survivors",
+                Dispositions.survivors(table),
+                "state",
+                State.OF_ROW,
+                "updates",
+                spec.match() != null && spec.match().then() == TableSpec.Then.UPDATE,
+                "examples",
+                EXAMPLES));
     sql.list(
-            "select kind, count(*), md5(string_agg(row_id::text, ',' order by row_id)), (array_agg(row_id::text order by row_id))[1:"
-                + EXAMPLES
-                + "] as first from ("
-                + kinds
-                + " union "
-                + skipped
-                + " union "
-                + resent
-                + ") k group by 1 order by 1",
+            query,
             row ->
                 Map.entry(
-                    described(row.getString(1), row.getLong(2), name, row.getString(3)),
+                    described(row.getString(1), row.getLong(2), table.name(), row.getString(3)),
                     Sql.strings(row, "first")))
         .forEach(
             each ->
@@ -115,7 +124,9 @@ public final class Discrepancies {
 
   private Discrepancy described(String kind, long count, String name, String evidence) {
     String rows = Words.count(count, spec.isOfFiles() ? "file" : "row") + " of " + name + ".";
-    String remove = "layover remove " + name;
+    String stays =
+        ". A record that someone has edited, or that has children, stays; its row's status_description says why.";
+    String remove = "layover remove " + name + stays;
     List<String> words =
         switch (kind) {
           case "excluded" ->
@@ -130,7 +141,15 @@ public final class Discrepancies {
           case "gone" ->
               List.of(
                   "No longer in the source, but still in the destination: ",
-                  "Delete their records with: layover delta --delete");
+                  "Delete their records with: layover delta --delete" + stays);
+          case "overwritten" ->
+              List.of(
+                  "Excluded, after their values were written to the records that they matched: ",
+                  "Put the earlier values back with: layover undo");
+          case "survivor" ->
+              List.of(
+                  "No longer in the source, and standing for duplicates that have changed there: ",
+                  "Clear row_merged_into in the duplicates, then: layover delta --delete");
           case "unselected" ->
               List.of(
                   "No longer given by the table's filter or query, but still in the destination: ",
@@ -165,6 +184,17 @@ public final class Discrepancies {
               "Take \"limit:\" out of layover.yml, then: layover delta",
               spec.supply().limit()));
     }
+    if ((spec.supply().isPartial() || spec.query() != null || spec.isOfFiles())
+        && sql.exists(
+            "select from layover.source_read where table_id = ? and definition = ''", table.id())) {
+      found.add(
+          Discrepancy.of(
+              "uncounted",
+              name,
+              "The last backup of " + name + " did not record what it left at the source.",
+              "Run: layover backup " + name,
+              name));
+    }
     List<String> withheld =
         sql.texts("select what from layover.withheld where table_id = ? order by 1", table.id());
     if (!withheld.isEmpty()) {
@@ -190,7 +220,7 @@ public final class Discrepancies {
                             + " in the folder of "
                             + name
                             + ".",
-                        "Move them into a record's folder, then: layover delta. Table layover.unclaimed_file lists them all.",
+                        "Give them to a record in the source, or move them out of the folder, then: layover delta. Table layover.unclaimed_file lists them all.",
                         row.getString(2))
                     .withExamples(Sql.strings(row, "paths")),
             table.id()));

@@ -126,6 +126,21 @@ final class Discretion {
     return text == null || hidesSomething() ? null : plain(text);
   }
 
+  /**
+   * A table's filter or query, unless it names a sensitive column. Under a model, the source's
+   * names for those are not known.
+   */
+  String selection(StagedTable table, TableSpec spec, String text) {
+    String loose = Names.loose(text);
+    boolean namesOne =
+        spec.model() != null
+            ? sensitive.containsKey(table.name())
+            : sensitive.values().stream()
+                .flatMap(Set::stream)
+                .anyMatch(column -> loose.contains(Names.loose(column)));
+    return namesOne ? MASK : plain(text);
+  }
+
   /** Text that holds no row's values. */
   String plain(String text) {
     String safe = Words.withoutPasswords(text);
@@ -189,6 +204,7 @@ final class Discretion {
     boolean hidden =
         table == null
             || hidesKey(table)
+            || (hidesSomething() && found.kind().equals("totals"))
             || (isSensitive(table.name(), List.of(FileTable.NAME))
                 && found.kind().equals("unclaimed"));
     return found.withExamples(

@@ -88,7 +88,16 @@ public record Report(
     Map<String, List<String>> leftBehind = new LinkedHashMap<>();
     for (TableSpec spec : restored) {
       StagedTable table = requireNonNull(staged.get(spec.name()));
-      RowAccount account = RowAccount.of(sql, table, spec, discretion);
+      RowAccount account =
+          RowAccount.of(
+              sql,
+              table,
+              spec,
+              SplitTables.shareOf(
+                  sql,
+                  table,
+                  restored.stream().map(each -> requireNonNull(staged.get(each.name()))).toList()),
+              discretion);
       Optional<Verification.Stored> last =
           Verification.last(sql, table, Verification.Stamp.of(sql, project, table));
       // Without the destination's catalogue, only the verification can say that no edit waits.

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param asOf when the oldest of the backups began; null if nothing has been read
  * @param sourceCheckedAt when the source was read again, if every table was after its last backup
- * @param unread the source's tables that the project does not read
+ * @param unread the source's tables that the project does not read; null if no backup has listed
+ *     them
  * @param stagedOnly those that are backed up and not restored
  * @param leftBehind for each table, its columns that are not sent
  */
@@ -26,7 +27,7 @@ public record ReportScope(
     List<String> destinations,
     @Nullable String asOf,
     @Nullable String sourceCheckedAt,
-    Report.Some<String> unread,
+    Report.@Nullable Some<String> unread,
     List<String> stagedOnly,
     Map<String, List<String>> leftBehind) {
   private static final int MOST_TABLES = 1_000;
@@ -73,8 +74,11 @@ public record ReportScope(
                     + " from layover.staged_table t left join layover.source_check on t.id = table_id where name = any (?::text[]) having count(made_at) = count(*)",
                 read)
             .orElse(null),
-        new Report.Some<>(
-            unread.stream().limit(MOST_TABLES).toList(), Math.max(0, unread.size() - MOST_TABLES)),
+        !sql.exists("select from layover.source_read where definition <> ''")
+            ? null
+            : new Report.Some<>(
+                unread.stream().limit(MOST_TABLES).toList(),
+                Math.max(0, unread.size() - MOST_TABLES)),
         sql.texts(
             "select name from layover.staged_table where name <> all (?::text[]) and rows_read > 0 order by id",
             names),

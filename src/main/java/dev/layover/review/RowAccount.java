@@ -8,6 +8,7 @@ import dev.layover.project.TableSpec;
 import dev.layover.staging.Dispositions;
 import dev.layover.staging.StagedTable;
 import dev.layover.text.Template;
+import dev.layover.text.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record RowAccount(
     String name,
+    String origin,
     String destination,
     boolean isOfFiles,
     long source,
@@ -68,7 +70,9 @@ public record RowAccount(
 
   private record Read(@Nullable String selection, @Nullable Long unselected, boolean isLimited) {}
 
-  static RowAccount of(Sql sql, StagedTable table, TableSpec spec, Discretion discretion) {
+  /** {@code share} is what other tables take of the same source table. */
+  static RowAccount of(
+      Sql sql, StagedTable table, TableSpec spec, SplitTables.Share share, Discretion discretion) {
     List<Count> counts =
         sql.list(
             Template.fill(
@@ -91,7 +95,10 @@ public record RowAccount(
             .stream()
             .findFirst()
             .orElse(new Read(null, null, false));
-    long unselected = requireNonNullElse(read.unselected(), 0L);
+    long unselected =
+        share.isFirst()
+            ? Math.max(0, requireNonNullElse(read.unselected(), 0L) - share.rowsOfOthers())
+            : 0;
     long unclaimed =
         sql.number("select count(*) from layover.unclaimed_file where table_id = ?", table.id());
     List<Count> leftOut =
@@ -113,11 +120,19 @@ public record RowAccount(
             "not read",
             read.isLimited()
                 ? "beyond the table's limit, or outside its filter"
-                : "outside the table's filter"),
+                : share.others().isEmpty()
+                    ? "outside the table's filter"
+                    : "in "
+                        + spec.from()
+                        + ", and outside the filters of all of "
+                        + table.name()
+                        + ", "
+                        + Words.list(share.others())),
         unselected);
     reasons.put(List.of("unclaimed", "in a folder or under a name that no record has"), unclaimed);
     return new RowAccount(
         table.name(),
+        spec.query() == null && spec.isRead() ? spec.from() : table.name(),
         spec.to(),
         spec.isOfFiles(),
         sql.number("select count(*) from " + table.original() + " where row_gone is null")
@@ -147,9 +162,7 @@ public record RowAccount(
             those(counts, Dispositions.ARRIVED),
             state -> state.matches("excluded|merged") ? state + ", but still there" : state),
         sum(those(counts, Dispositions.SURPLUS)),
-        read.selection() == null
-            ? null
-            : requireNonNullElse(discretion.message(read.selection()), Discretion.MASK),
+        read.selection() == null ? null : discretion.selection(table, spec, read.selection()),
         read.unselected() != null || (read.selection() == null && !read.isLimited()));
   }
 

@@ -41,7 +41,8 @@ public final class Dispositions {
 
   private static final String DISPOSITION =
       """
-      case when is_gone and in_source then 'lost'
+      case when state = 'in doubt' then 'open'
+           when is_gone and in_source then 'lost'
            when is_gone then case when is_ours then 'surplus' end
            when state in ('excluded', 'merged') and is_ours then 'arrived'
            when state in ('excluded', 'skipped') or survivor = 'left out' then 'left out'
@@ -85,7 +86,7 @@ public final class Dispositions {
             DISPOSITION,
             "deleted",
             anyDeleted
-                ? "union all select row_id, 'excluded', 'deleted in staging', null, null, result_id, result_action, true from "
+                ? "union all select row_id, case when status_referencecode = 'IN_DOUBT' then 'in doubt' else 'excluded' end, 'deleted in staging', null, null, result_id, result_action, true from "
                     + table.deleted()
                     + " d"
                 : "",

@@ -1,6 +1,7 @@
 package dev.layover.staging;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.layover.postgres.Sql;
 import dev.layover.project.Project;
@@ -14,6 +15,7 @@ import dev.layover.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,7 +101,7 @@ public record Verification(
 
   /**
    * What the table's mapping says, for a report that is made when the destination can no longer be
-   * asked.
+   * asked. Its reference to its parent comes first.
    */
   public record Outline(List<Link> references, List<String> leftBehind) {}
 
@@ -161,38 +163,72 @@ public record Verification(
     if (missing + differing > 0) {
       all.add(
           Discrepancy.of(
-              "differences",
-              table,
-              "Verification found "
-                  + Words.count(missing + differing, "difference")
-                  + " in "
-                  + table
-                  + ".",
-              "See them with: layover verify " + table,
-              evidence));
+                  "differences",
+                  table,
+                  "Verification found "
+                      + Words.count(missing + differing, "difference")
+                      + " in "
+                      + table
+                      + ": "
+                      + Stream.concat(
+                              Stream.of(Words.count(missing, "record") + " missing")
+                                  .filter(text -> missing > 0),
+                              fields.stream()
+                                  .filter(field -> field.different() > 0)
+                                  .limit(10)
+                                  .map(
+                                      field ->
+                                          "another "
+                                              + field.name()
+                                              + " in "
+                                              + Words.count(field.different(), "record")))
+                          .collect(joining(", "))
+                      + ".",
+                  "See them with: layover verify " + table,
+                  evidence)
+              .withExamples(
+                  Stream.concat(
+                          missingExamples.stream(),
+                          fields.stream().flatMap(field -> field.examples().stream()))
+                      .map(Example::which)
+                      .distinct()
+                      .limit(10)
+                      .toList()));
     }
     List<Total> unbalanced = totals.stream().filter(total -> total.different() > 0).toList();
     if (!unbalanced.isEmpty()) {
       all.add(
           Discrepancy.of(
-              "totals",
-              table,
-              "In "
-                  + table
-                  + ", something is left over in the "
-                  + Words.list(unbalanced.stream().map(Total::name).toList())
-                  + ".",
-              "See the groups with: layover verify " + table,
-              unbalanced.stream()
-                  .map(
-                      total ->
-                          List.of(
-                              total.different(),
-                              total.lines().stream()
-                                  .filter(line -> !line.leftOver().equals("0"))
-                                  .map(line -> line.group() + " " + line.leftOver())
-                                  .toList()))
-                  .toList()));
+                  "totals",
+                  table,
+                  "In "
+                      + table
+                      + ", something is left over in the "
+                      + Words.list(unbalanced.stream().map(Total::name).toList())
+                      + ".",
+                  "See the groups with: layover verify " + table,
+                  unbalanced.stream()
+                      .map(
+                          total ->
+                              List.of(
+                                  total.different(),
+                                  total.lines().stream()
+                                      .filter(line -> !line.leftOver().equals("0"))
+                                      .map(line -> line.group() + " " + line.leftOver())
+                                      .toList()))
+                      .toList())
+              .withExamples(
+                  unbalanced.stream()
+                      .flatMap(total -> total.examples().stream())
+                      .map(
+                          group ->
+                              group.which()
+                                  + ": "
+                                  + group.meant()
+                                  + " expected and "
+                                  + group.found()
+                                  + " found")
+                      .toList()));
     }
     return all;
   }

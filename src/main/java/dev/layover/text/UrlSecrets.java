@@ -26,7 +26,10 @@ public final class UrlSecrets {
               + BRACED
               + "|[^&;]*+)");
 
-  private static final Pattern PASSWORD = Pattern.compile("(://?[^\\s:/@]*:)(\\S*)@");
+  /** A port that is followed by options is no password, though an option may have an @. */
+  private static final Pattern PASSWORD =
+      Pattern.compile("(://?[^\\s:/@]*:)(?!\\d{1,5}[;?/][^\\s@]*=)(\\S*)@");
+
   private static final Pattern ORACLE_PASSWORD =
       Pattern.compile("(?i)(jdbc:oracle:\\w+:[^\\s/@]+/)(\\S+)@");
   private static final Pattern WORD = Pattern.compile("(?:=" + BRACED + "|\\S)++");

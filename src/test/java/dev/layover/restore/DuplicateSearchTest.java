@@ -2,9 +2,12 @@ package dev.layover.restore;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.layover.testing.Database;
 import dev.layover.testing.Ran;
 import dev.layover.testing.SmallMigration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two copies of one project, and other ways for a row to arrive twice. */
 class DuplicateSearchTest {
@@ -90,5 +93,43 @@ class DuplicateSearchTest {
     job.project().ok("playbook");
     job.project().ok("retry", "--resend");
     assertThat(job.verdict()).contains("perhaps in the destination twice: 2 rows");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 5})
+  void newRowsThatACopyHasSentAreRefusedOrFound(int rows) {
+    String table = "create table p (id integer primary key, name text, email text);";
+    String some =
+        "with recursive n(i) as (select %d union all select i + 1 from n where i < %d) insert into p select i, 'name ' || i, i || '@x' from n";
+    SmallMigration job =
+        SmallMigration.of(table + some.formatted(1, 50), table, "{p: {}}").restored();
+    job.source().run(some.formatted(51, 50 + rows));
+    job.destination().run(some.formatted(51, 50 + rows));
+
+    if (rows > 1) {
+      job.project().run("delta").refused("did not create");
+    } else {
+      job.project().ok("delta");
+      assertThat(job.verdict()).startsWith("Not complete").contains("did not create");
+    }
+  }
+
+  @Test
+  void aKeyThatAFieldDrawsIsNoGuardAndCommonValuesAreNoLikeness() {
+    Database source =
+        Database.sqlite(
+            "create table log (id integer primary key, action text, entity text, level text, at datetime); insert into log values (1, 'login', 'user', 'info', '2015-01-01 10:00:00'), (2, 'login', 'user', 'info', '2015-01-02 10:00:00')");
+    Database destination =
+        Database.postgres(
+            "create table log (id text primary key, action text, entity text, level text, at timestamp); insert into log values ('a', 'login', 'user', 'info', '2026-01-01')");
+    String tables = "{log: {omit: [id], fields: {id: {sql: 'gen_random_uuid()::text'}}}}";
+
+    SmallMigration.of(source, destination, tables).restored().assertVerified();
+
+    destination.run("delete from log where id = 'a'");
+    SmallMigration.of(source, destination, tables)
+        .project()
+        .run("restore")
+        .refused("did not create");
   }
 }

@@ -201,4 +201,61 @@ class RecordOwnershipTest {
     assertThat(job.project().ok("tweak").out()).contains("nothing to send");
     job.assertVerified();
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aNewcomerIsNotLinkedToTheRecordOfARowThatIsGoneOrExcluded(boolean gone) {
+    SmallMigration job =
+        SmallMigration.of(
+                PEOPLE + "insert into c values (1, 'home@x', 'Husband', '1')",
+                PEOPLE,
+                "{c: {match: {by: email}}}")
+            .restored();
+    job.edit("update c set row_exclusion = " + (gone ? "null" : "'wall'"));
+    job.source()
+        .run(
+            "insert into c values (2, 'home@x', 'Wife', '2'); delete from c where id = 1 and "
+                + gone);
+
+    job.project().run("delta").expect(1);
+
+    assertThat(job.project().staging().one("select status_referencecode from c where id = 2"))
+        .isEqualTo("MATCH_SHARED");
+    assertThat(job.verdict()).contains("but still in the destination");
+  }
+
+  @Test
+  void aNamesakeUnderAReusedKeyIsNotWritten() {
+    SmallMigration job =
+        SmallMigration.of(
+                PEOPLE + "insert into c values (1, 'a@x', 'Ann', '0'), (2, 'jo@x', 'Jo', '0')",
+                "create table c (id integer primary key, name text, email text, phone text)",
+                "{c: {}}")
+            .restored();
+    job.destination()
+        .run(
+            "delete from c where id = 2; insert into c (name, email, phone) values ('Jo', 'stranger@z', '0')");
+    job.source().run("update c set phone = '1'");
+
+    job.project().run("delta").expect(1);
+
+    assertThat(job.destination().rows("select phone from c order by id")).containsExactly("1", "0");
+  }
+
+  @Test
+  void anEditThatWasSentDoesNotOpenALinkedFieldToTheSource() {
+    SmallMigration job =
+        SmallMigration.of(
+                PEOPLE + "insert into c values (1, 'a@x', 'Al', '1')",
+                PEOPLE + "insert into c values (7, 'a@x', 'theirs', null)",
+                "{c: {match: {by: email}, fields: {name: {sql: \"name || ' ' || phone\"}}}}")
+            .restored();
+    job.edit("update c set name = 'Alan'");
+    job.project().ok("tweak");
+
+    job.source().run("update c set phone = 'DISABLED'");
+    job.project().ok("delta");
+
+    assertThat(job.destination().one("select name, phone from c")).isEqualTo("Alan 1|∅");
+  }
 }

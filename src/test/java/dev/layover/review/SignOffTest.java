@@ -51,6 +51,9 @@ class SignOffTest {
     job.restored().source().run("delete from matter where id = 41");
     job.project().run("delta", "--delete", "--yes");
     job.assertVerified();
+    job.source().run("update matter set title = 'changed'");
+    job.project().run("delta");
+    assertThat(job.verdict()).contains("standing for duplicates that have changed");
 
     job.destination().run("delete from matter");
 
@@ -248,5 +251,64 @@ class SignOffTest {
     job.source().run("update matter set title = 'x' where id = 41");
     job.project().ok("delta");
     assertThat(job.verdict()).startsWith("Not complete").contains("kept from being sent: 1 row");
+  }
+
+  @Test
+  void theRowsOfASplitTableAreAccountedForOnce() {
+    SmallMigration job =
+        SmallMigration.of(
+            "create table slip (id integer primary key, kind text, ssn text); insert into slip values (1, 'T', ''), (2, 'T', ''), (3, 'E', ''), (4, 'X', ''), (5, null, '')",
+            "create table work (id integer primary key, kind text); create table cost (id integer primary key, kind text)",
+            "{work: {from: slip, filter: \"[kind] = 'T'\", omit: [ssn], sensitive: [ssn]}, cost: {from: slip, filter: \"[kind] = 'E'\", omit: [ssn]}}");
+
+    job.restored().assertVerified();
+
+    assertThat(job.page())
+        .contains(
+            "In the source 5 In the destination 3 Left out 2",
+            "outside the filters of all of work, cost 2",
+            "[kind] = 'T'");
+  }
+
+  @Test
+  void aRowInDoubtStaysOpenWhenTheSourceLosesIt() {
+    SmallMigration job = matters();
+    job.edit("update matter set status_referencecode = 'IN_DOUBT' where id = 42");
+    job.source().run("delete from matter where id = 42");
+    job.project().run("delta").expect(1);
+
+    assertThat(job.verdict()).startsWith("Not complete").contains("1 row in doubt");
+  }
+
+  @Test
+  void whatAnExcludedRowWroteToAMatchedRecordIsOpen() {
+    SmallMigration job =
+        SmallMigration.of(
+                "create table m (id integer primary key, code text, memo text); insert into m values (1, 'a', 'SEALED')",
+                "create table m (id integer primary key, code text, memo text); insert into m values (9, 'a', null)",
+                "{m: {match: {by: code, then: update}}}")
+            .restored();
+    job.edit("update m set row_exclusion = 'wall'");
+
+    assertThat(job.verdict())
+        .startsWith("Not complete")
+        .contains("after their values were written");
+    job.project().ok("undo", "--yes");
+    job.assertVerified();
+  }
+
+  @Test
+  void aTotalThatIsAddedLaterLeavesOtherRecordsOut() {
+    SmallMigration job =
+        SmallMigration.of(
+                LEDGER + ENTRIES,
+                LEDGER
+                    + "insert into client values (1, 'Cy'); insert into ledger values (1, 1, 500)",
+                "{client: {}, ledger: {}}")
+            .restored();
+    job.project().edit("ledger: {}", "ledger: {totals: [{sum: amount}]}");
+
+    job.assertVerified();
+    assertThat(job.page()).contains("All 663 0 0 0 663", "count only its own records");
   }
 }

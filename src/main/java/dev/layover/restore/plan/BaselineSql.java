@@ -31,7 +31,7 @@ final class BaselineSql {
                  where j.id in (select result_entry from selected) and j.sent is not null) b on b.id = s.result_entry and b.row_id = s.row_id
       left join (select row_id, json_agg(json_build_object('side', side, 'name', name, 'settled', settled))::text as disputes
                  from layover.conflict where table_id = {id} group by row_id) c on c.row_id = s.row_id
-      left join (select e.row_id, json_agg(e.name)::text as names
+      left join (select e.row_id, json_agg(json_build_object('column', e.name, 'isNew', e.entry is not distinct from t.result_entry))::text as names
                    from (select * from {stage} where row_id = any (array(
                            select row_id from layover.hand_edit where table_id = {id} intersect select row_id from selected))) t
                    cross join layover.digests(t) d
@@ -105,7 +105,7 @@ final class BaselineSql {
         values[4],
         values[5],
         disputes,
-        values[7] == null ? List.of() : List.of(Json.read(values[7], String[].class)),
+        values[7] == null ? List.of() : List.of(Json.read(values[7], History.Typed[].class)),
         Arrays.asList(values).subList(FIXED_COLUMNS, values.length));
   }
 

@@ -23,8 +23,23 @@ public record History(
     @Nullable String mapping,
     @Nullable String sent,
     List<Dispute> disputes,
-    List<String> typed,
+    List<Typed> typed,
     List<@Nullable String> earlier) {
+
+  /** A column, and whether it was typed since the record was last written. */
+  public record Typed(String column, boolean isNew) {}
+
+  /**
+   * Whether someone has typed a field's value. One of several columns could carry the source's
+   * later change of another along, so that counts only once.
+   */
+  public boolean isTyped(Mapping.Field field) {
+    return typed.stream()
+        .anyMatch(
+            each ->
+                field.inputs().contains(each.column())
+                    && (each.isNew() || field.inputs().size() == 1));
+  }
 
   /** A row of {@code layover.conflict}. */
   public record Dispute(String side, String name, @Nullable String settled) {
