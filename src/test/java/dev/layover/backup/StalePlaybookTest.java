@@ -71,8 +71,8 @@ class StalePlaybookTest {
     project.backedUp().ok("playbook");
     project.staging().run("delete from layover.playbook_file");
 
-    project.run("restore").refused("did not record", "layover playbook");
-    project.ok("playbook");
-    project.ok("restore");
+    project.run("check").refused("did not record", "layover playbook");
+    assertThat(project.ok("restore").err()).contains("Replaying the playbook");
+    assertThat(project.ok("tweak").err()).doesNotContain("Replaying");
   }
 }

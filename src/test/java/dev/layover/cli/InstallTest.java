@@ -3,6 +3,7 @@ package dev.layover.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.testing.Database;
+import dev.layover.testing.Extended;
 import dev.layover.testing.Ran;
 import dev.layover.testing.Scratch;
 import dev.layover.testing.Spawned;
@@ -18,6 +19,7 @@ import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Test;
 
 /** The program as a new user meets it: from a clone, and from an archive. */
+@Extended
 class InstallTest {
   private static Ran run(Path folder, String... command) {
     ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());

@@ -1,7 +1,9 @@
 package dev.layover.contract;
 
 import dev.layover.testing.Engine;
+import dev.layover.testing.Extended;
 
+@Extended
 class MariaDbTest implements DatabaseSourceContract, DestinationContract, MySqlFamilyContract {
   @Override
   public Engine engine() {

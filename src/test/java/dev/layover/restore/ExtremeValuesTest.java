@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.testing.Database;
 import dev.layover.testing.Engine;
+import dev.layover.testing.Extended;
 import dev.layover.testing.TestProject;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * A value that is very deep or very large works in every command, or its row alone fails before it
  * is sent.
  */
+@Extended
 class ExtremeValuesTest {
 
   @ParameterizedTest

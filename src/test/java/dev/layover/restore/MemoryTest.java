@@ -3,6 +3,7 @@ package dev.layover.restore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.testing.Database;
+import dev.layover.testing.Extended;
 import dev.layover.testing.TestProject;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,6 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /**
  * Chunks are bounded in rows and in bytes, so neither many rows nor large ones need a large heap.
  */
+@Extended
 class MemoryTest {
   /** As {@code scripts/bench memory} runs it. */
   private static final boolean FULL_SIZE = Boolean.getBoolean("layover.fullSize");

@@ -3,6 +3,7 @@ package dev.layover.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.layover.testing.Extended;
 import dev.layover.testing.MariaDbServer;
 import dev.layover.testing.Ran;
 import dev.layover.testing.Spawned;
@@ -12,6 +13,7 @@ import org.apache.commons.lang3.SystemUtils;
 import org.junit.jupiter.api.Test;
 
 /** Runs {@link Soak} in namespaces of its own, so that its mounts and its servers end with it. */
+@Extended
 class SoakTest {
   @Test
   void nothingIsLostDoubledOrWronglyLinked() {

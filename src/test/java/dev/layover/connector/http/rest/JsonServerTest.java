@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.layover.testing.Chinook;
 import dev.layover.testing.Database;
 import dev.layover.testing.Engine;
+import dev.layover.testing.Extended;
 import dev.layover.testing.Scratch;
 import dev.layover.testing.Spawned;
 import dev.layover.testing.TestProject;
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Against a REST server that others wrote. */
+@Extended
 class JsonServerTest {
   private static final String TRACKS =
       "select t.name, t.milliseconds, t.unit_price::numeric(9, 2), t.composer, a.title, r.name from track t join album a on a.%s = t.album_id join artist r on r.%s = a.artist_id";
