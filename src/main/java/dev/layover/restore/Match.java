@@ -81,17 +81,8 @@ final class Match implements Operation<PlannedRow> {
     if (mapping.spec().match() != null) {
       return new Rule(mapping.matchBy(), mapping.spec().match(), false);
     }
-    List<String> names = mapping.target().fieldNames();
-    List<String> key = mapping.target().table().key();
-    List<Integer> by =
-        (mapping.target().generated().isEmpty() && !key.isEmpty() ? key : names)
-            .stream().map(names::indexOf).toList();
-    boolean isLink =
-        plan.refersToMerges()
-            && by.size() > 1
-            && by.stream().allMatch(field -> field >= 0 && mapping.isReference(field));
     return new Rule(
-        isLink ? by : List.of(),
+        plan.refersToMerges() ? mapping.linkKey() : List.of(),
         new TableSpec.Match(List.of(), TableSpec.Then.LINK, false, false),
         true);
   }
