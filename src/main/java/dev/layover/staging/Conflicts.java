@@ -24,7 +24,8 @@ public final class Conflicts {
             when '' then 'may be a correction of a row that is gone; give the table a key: in layover.yml'
             when 'reused' then 'has the key of a row that was different: the same one, or a new one? Say with layover conflicts --as same or --as new'
             when 'respelt' then 'is like a gone row with another key: the same one, or a new one? Say with layover conflicts --as same or --as new'
-            else 'came as all earlier rows went; if it is none of those, say so with layover conflicts --as new' end
+            when 'replaced' then 'came as all earlier rows went; if it is none of those, say so with layover conflicts --as new'
+            else 'has changed under a key that may be reused; answer for its parent with layover conflicts --as same or --as new' end
           when 'destination' then 'changed in the destination as well: "' || string_agg(distinct name, ', ') || '"'
           else 'changed at the source as well as by hand: "' || string_agg(distinct name, ', ') || '"' end as subject
         from layover.conflict where table_id = {id} and settled is null group by row_id)
