@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -68,6 +69,16 @@ public record Api(
     Map<String, String> merged = new TreeMap<>(settings.getOrDefault("", Map.of()));
     merged.putAll(settings.getOrDefault(plain(path), Map.of()));
     return merged;
+  }
+
+  /** The names under a resource's {@code fields:}; empty if the project chooses none. */
+  public List<String> fieldsOf(String path) {
+    return settingsOf(path).getOrDefault("fields", "").lines().toList();
+  }
+
+  /** A setting of the whole connection, such as {@code edition}. */
+  public Optional<String> setting(String key) {
+    return Optional.ofNullable(settings.getOrDefault("", Map.of()).get(key));
   }
 
   /** A path as {@link #settings} has it: with one slash at its start and none at its end. */

@@ -41,11 +41,15 @@ final class ApiReader {
           "body",
           "part",
           "size",
-          "sha256");
+          "sha256",
+          "fields");
+
+  /** Those of the connection alone that reach a connector among its settings. */
+  private static final List<String> SITE_KEYS = List.of("edition", "ca_file");
 
   static final List<String> KEYS =
-      Stream.concat(
-              Stream.of(
+      Stream.of(
+              List.of(
                   "type",
                   "token",
                   "headers",
@@ -54,7 +58,9 @@ final class ApiReader {
                   "timeout",
                   "settle_time",
                   "resources"),
-              RESOURCE_KEYS.stream())
+              SITE_KEYS,
+              RESOURCE_KEYS)
+          .flatMap(List::stream)
           .toList();
 
   static final List<String> OAUTH_KEYS =
@@ -69,12 +75,20 @@ final class ApiReader {
 
   private static final Map<String, List<String>> CHOICES =
       Map.of(
-          "create_method", List.of("post", "put"),
-          "update_method", List.of("patch", "put", "post"),
-          "paging", List.of("link", "cursor", "page", "offset", "keyset", "none"),
-          "body", List.of("multipart", "raw"),
-          "grant", List.of("client_credentials", "password", "refresh_token"),
-          "client_auth", List.of("form", "basic"));
+          "create_method",
+          List.of("post", "put"),
+          "update_method",
+          List.of("patch", "put", "post"),
+          "paging",
+          List.of("link", "cursor", "page", "offset", "keyset", "none"),
+          "body",
+          List.of("multipart", "raw"),
+          "edition",
+          List.of("cloud", "server"),
+          "grant",
+          List.of("client_credentials", "password", "refresh_token"),
+          "client_auth",
+          List.of("form", "basic"));
 
   private ApiReader() {}
 
@@ -91,8 +105,9 @@ final class ApiReader {
               });
     }
     node.oneOf(List.of("token", "oauth"));
-    Map<String, Map<String, String>> settings =
-        new TreeMap<>(Map.of("", texts(node, RESOURCE_KEYS)));
+    Map<String, String> forAll = texts(node, RESOURCE_KEYS);
+    forAll.putAll(texts(node, SITE_KEYS));
+    Map<String, Map<String, String>> settings = new TreeMap<>(Map.of("", forAll));
     node.entriesOf("resources")
         .forEach(
             each ->
@@ -157,6 +172,7 @@ final class ApiReader {
     return switch (value.name()) {
       case "idempotency_keys" -> Boolean.toString(value.flag());
       case "volatile" -> String.join(",", value.names());
+      case "fields" -> String.join("\n", value.names());
       case "page_size" -> Long.toString(value.positive(100_000));
       case "first_page" -> value.choice(List.of("0", "1"));
       default ->
