@@ -349,3 +349,24 @@ create table layover.withheld (
   what text not null,
   primary key (table_id, what)
 );
+
+-- Access writes a time of day as that time on 30 December 1899, its day 0.
+create or replace function layover.plain_time(value text) returns text language plpgsql immutable parallel safe as $$
+declare
+  v text := layover.filled(value);
+  part text[];
+begin
+  if v like '%1899%' then
+    v := regexp_replace(v, '^(12[-/.]30[-/.]1899|30[-/.]12[-/.]1899|1899[-/.]12[-/.]30|30[- ]Dec[- ]1899)([ T]+(?=\d)|$)', '', 'i');
+    v := coalesce(nullif(v, ''), '00:00:00');
+  end if;
+  if v !~* '^\d:|,|[ap]\.?m' then
+    return v;
+  end if;
+  part := regexp_match(v, '^(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?:([ap])\.?m\.?)?(.*)$', 'i');
+  if part is null or (part[3] is not null and part[1]::int > 12) then
+    return v;
+  end if;
+  return lpad(case lower(part[3]) when 'a' then part[1]::int % 12 when 'p' then part[1]::int % 12 + 12 else part[1]::int end::text, 2, '0')
+    || translate(part[2], ',', '.') || part[4];
+end $$;

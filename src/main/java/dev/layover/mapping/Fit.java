@@ -36,6 +36,8 @@ public final class Fit {
           "(?i)\\s*\\d\\d?:\\d\\d(?::[0-5]\\d(?:\\.\\d+)?)?\\s*(?:[ap]m)?\\s*(?<zone>Z|[+-]\\d\\d(?::?\\d\\d){0,2})?\\s*");
   private static final Pattern FRACTION = Pattern.compile(":\\d\\d\\.(\\d*[1-9])");
 
+  private static final Pattern DAY_NUMBER = Pattern.compile("\\d{1,5}(\\.\\d+)?");
+
   private final Kind from;
   private final Kind to;
   private final Column column;
@@ -128,6 +130,11 @@ public final class Fit {
     Kind wanted = type.intended();
     if (wanted.isNumber() && Numbers.parse(value) == null) {
       throw reject("cannot be read as a number", value);
+    }
+    if (wanted.hasDate() && DAY_NUMBER.matcher(value).matches()) {
+      throw reject(
+          "is a number, not a date. If it is a spreadsheet's count of days, format those cells as dates and back up again",
+          value);
     }
     if (type.staged().equals(ColumnType.ANY)
         && (wanted.hasDate()

@@ -6,6 +6,7 @@ import static dev.layover.postgres.Quoting.quoted;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.connector.ColumnType;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Origin;
 import dev.layover.postgres.CopyText;
@@ -16,10 +17,12 @@ import dev.layover.staging.Shape;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +39,16 @@ public final class Readings {
   /** For each key of the project, what it says of each staged column. */
   private final Map<String, Map<String, String>> stated = new HashMap<>();
 
-  /** A text column, and the kind of value that is wanted of it. */
-  public record Wanted(String column, Kind kind) {}
+  /** A column of texts, or else of numbers, and the kind of value that is wanted of it. */
+  public record Wanted(String column, Kind kind, boolean ofNumbers) {
+    public Wanted(String column, Kind kind) {
+      this(column, kind, false);
+    }
+
+    private String text() {
+      return quote(column) + (ofNumbers ? "::text" : "");
+    }
+  }
 
   /** The relation is what follows FROM, and has the columns that are {@code present}. */
   public Readings(
@@ -87,6 +98,15 @@ public final class Readings {
                 || stated(SpellingSurvey.FIRST_YEAR, wanted.column()) != null);
   }
 
+  /**
+   * Whether a file's number is read as its digits would be in a CSV file, on its way to this type.
+   */
+  boolean readsNumber(Kind staged, ColumnType type) {
+    return (origin == Origin.FILE || origin == Origin.POINT_FILE)
+        && staged.isNumber()
+        && (type.intended().hasDate() || type.intended() == Kind.BOOLEAN);
+  }
+
   /** For each, an expression that gives the plain spelling, or the text as it is if it has none. */
   public Map<Wanted, String> of(Collection<Wanted> columns) {
     Map<Wanted, SpellingSurvey> spellings = new LinkedHashMap<>();
@@ -105,21 +125,41 @@ public final class Readings {
             IntStream.range(0, values.length).forEach(i -> inOrder.get(i).see(values[i]));
           });
     }
+    SpellingSurvey.shareMark(inOrder);
     boolean presumesPoint = SpellingSurvey.presumesPoint(inOrder);
     Map<Wanted, String> expressions = new HashMap<>();
     for (Wanted wanted : columns) {
       SpellingSurvey spelling = spellings.get(wanted);
-      String function =
-          wanted.kind() == Kind.BOOLEAN
-              ? "plain_flag"
-              : wanted.kind() == Kind.TIME ? "plain_time" : "filled";
       expressions.put(
           wanted,
           spelling != null
               ? spelt(wanted, spelling, presumesPoint)
-              : "layover." + function + "(" + quote(wanted.column()) + ")");
+              : wanted.kind() == Kind.BOOLEAN
+                  ? flag(wanted)
+                  : (wanted.kind() == Kind.TIME ? "layover.plain_time(" : "layover.filled(")
+                      + wanted.text()
+                      + ")");
     }
     return expressions;
+  }
+
+  /** Access writes true as -1. Beside 1 or another number, -1 means something else. */
+  private String flag(Wanted wanted) {
+    Set<String> numbers = new HashSet<>();
+    sql.copyOut(
+        "select distinct " + wanted.text() + " from " + relation,
+        line -> {
+          String value = requireNonNullElse(CopyText.decode(line, 1)[0], "").strip();
+          if (numbers.size() < 2 && value.matches("-?[1-9]\\d*")) {
+            numbers.add(value);
+          }
+        });
+    if (numbers.equals(Set.of("-1"))) {
+      return "layover.plain_flag(replace(" + wanted.text() + ", '-1', '1'))";
+    }
+    return wanted.ofNumbers()
+        ? quote(wanted.column())
+        : "layover.plain_flag(" + wanted.text() + ")";
   }
 
   private String spelt(Wanted wanted, SpellingSurvey spelling, boolean presumesPoint) {
@@ -165,7 +205,7 @@ public final class Readings {
     known.replaceAll((key, found) -> requireNonNullElse(stated(key, column), found));
     return wanted.kind().hasDate()
         ? "layover.plain_date("
-            + quote(column)
+            + wanted.text()
             + ", "
             + literal(known.get(SpellingSurvey.DATE_ORDER))
             + ", "

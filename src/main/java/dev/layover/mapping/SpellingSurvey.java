@@ -1,5 +1,8 @@
 package dev.layover.mapping;
 
+import dev.layover.staging.Entry;
+
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Kind;
@@ -7,6 +10,7 @@ import dev.layover.connector.Origin;
 import dev.layover.text.Json;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +19,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +57,12 @@ public final class SpellingSurvey {
   private @Nullable String twoWays;
   private @Nullable String shortYear;
 
+  /** The decimal mark that the table's other columns show, with a value that shows it. */
+  private Map.@Nullable Entry<String, String> neighbours;
+
+  /** A value that has both marks, as 1,234.50 does. */
+  private @Nullable String bothMarks;
+
   /**
    * Something that has to be known to read the column.
    *
@@ -88,6 +99,31 @@ public final class SpellingSurvey {
   public static boolean presumesPoint(Collection<SpellingSurvey> columns) {
     return columns.stream()
         .allMatch(column -> column.usualPoint && !column.proofs.containsKey(","));
+  }
+
+  /**
+   * Where all columns of a table that prove a decimal mark prove the same, gives it to those that
+   * leave it open: to a column of integers if it makes them thousands, and to any other if some
+   * value has both marks.
+   */
+  public static void shareMark(Collection<SpellingSurvey> columns) {
+    List<SpellingSurvey> numbers =
+        columns.stream().filter(column -> column.kind.isNumber()).toList();
+    Map<String, String> proven = new HashMap<>();
+    numbers.forEach(column -> proven.putAll(column.proofs));
+    if (proven.size() != 1) {
+      return;
+    }
+    String mark = proven.keySet().iterator().next();
+    Optional<String> both =
+        numbers.stream().flatMap(column -> Stream.ofNullable(column.bothMarks)).findFirst();
+    for (SpellingSurvey column : numbers) {
+      if (column.twoWays != null
+          && column.proofs.isEmpty()
+          && (column.kind == Kind.INTEGER ? !column.twoWays.contains(mark) : both.isPresent())) {
+        column.neighbours = Map.entry(mark, both.orElse(requireNonNull(proven.get(mark))));
+      }
+    }
   }
 
   public void see(@Nullable String value) {
@@ -129,7 +165,7 @@ public final class SpellingSurvey {
       findings.add(
           new Finding(
               DECIMAL_MARK,
-              presumed ? "." : slip ? null : proven,
+              neighbours != null ? neighbours.getKey() : presumed ? "." : slip ? null : proven,
               doubt,
               "\",\"} if a comma comes before the decimals, or \".\" if a point does"));
     }
@@ -189,7 +225,10 @@ public final class SpellingSurvey {
                     + proofs.values().stream()
                         .findFirst()
                         .map(proof -> ", since it also has \"" + proof + "\"")
-                        .orElse(""));
+                        .orElse(
+                            neighbours == null
+                                ? ""
+                                : ", since another column has \"" + neighbours.getValue() + "\""));
   }
 
   private void seeDate(String value) {
@@ -236,6 +275,8 @@ public final class SpellingSurvey {
       if (point != COMMA.matcher(digits).matches()) {
         proofs.putIfAbsent(point ? "." : ",", value);
         commaProofs += point ? 0 : 1;
+        bothMarks =
+            bothMarks == null && digits.contains(",") && digits.contains(".") ? value : bothMarks;
       }
     }
   }

@@ -46,10 +46,12 @@ public record Supply(Map<String, FileOptions> sources, @Nullable Filter filter, 
                 .find("quote")
                 .map(node -> node.isNone() ? FileOptions.NO_QUOTE : node.character())
                 .orElse('"'),
+            table.find("escape").map(node -> node.choice(FileOptions.Escape.class)).orElse(null),
             table
                 .find("header_line")
                 .map(node -> node.isNone() ? 0 : (int) node.positive(1_000_000))
                 .orElse(null),
+            table.find("header_rows").map(node -> (int) node.positive(20)).orElse(null),
             table
                 .find("footer_lines")
                 .map(
@@ -57,6 +59,10 @@ public record Supply(Map<String, FileOptions> sources, @Nullable Filter filter, 
                         node.isNone() || node.text().equals("0") ? 0 : (int) node.positive(1_000))
                 .orElse(null),
             table.textOf("null_text"),
+            table
+                .find("error_cells")
+                .map(node -> node.choice(FileOptions.Errors.class))
+                .orElse(null),
             Spellings.read(table).decimalMark().containsValue(","));
     if (Objects.equals(options.separator(), options.quote())) {
       throw table

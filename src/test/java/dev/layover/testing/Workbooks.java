@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.ZipEntry;
@@ -48,7 +49,12 @@ public final class Workbooks {
    * A formula {@code lazy} is left for a spreadsheet to calculate.
    */
   public static Path byHand(Path file, boolean from1904, String rows) {
-    Map<String, String> parts =
+    return zip(file, parts(from1904, rows));
+  }
+
+  /** The files of {@link #byHand}, by name, for a test to change. */
+  public static Map<String, String> parts(boolean from1904, String rows) {
+    return new HashMap<>(
         Map.of(
             "[Content_Types].xml",
             "<Types xmlns='http://schemas.openxmlformats.org/package/2006/content-types'><Override PartName='/xl/workbook.xml' ContentType='"
@@ -75,7 +81,10 @@ public final class Workbooks {
                 + MAIN
                 + "'><numFmts><numFmt numFmtId='164' formatCode='00000'/></numFmts><cellXfs><xf numFmtId='0'/><xf numFmtId='14'/><xf numFmtId='21'/><xf numFmtId='46'/><xf numFmtId='164'/></cellXfs></styleSheet>",
             "xl/worksheets/sheet1.xml",
-            "<worksheet xmlns='" + MAIN + "'><sheetData>" + rows + "</sheetData></worksheet>");
+            "<worksheet xmlns='" + MAIN + "'><sheetData>" + rows + "</sheetData></worksheet>"));
+  }
+
+  public static Path zip(Path file, Map<String, String> parts) {
     try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(file))) {
       for (Map.Entry<String, String> part : parts.entrySet()) {
         zip.putNextEntry(new ZipEntry(part.getKey()));

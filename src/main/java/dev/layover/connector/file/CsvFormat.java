@@ -1,5 +1,7 @@
 package dev.layover.connector.file;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.layover.connector.Extract;
 import dev.layover.connector.FileOptions;
 import dev.layover.connector.Origin;
@@ -57,7 +59,7 @@ record CsvFormat(String separators) implements Format {
                 csv.scan(
                     Format.text(file, options.encoding()),
                     row -> (hinted && row.line == 1) || receiver.test(row)),
-            options.headerLine());
+            options);
     CsvTable table = new CsvTable(file, options, csv, header);
     Map<String, String> settings =
         new LinkedHashMap<>(
@@ -126,6 +128,11 @@ record CsvFormat(String separators) implements Format {
             && !Pattern.compile(Pattern.quote(String.valueOf(separator)) + "[^ \\r\\n]")
                 .matcher(unquoted)
                 .find();
-    return new CsvText(separator, options.quote(), padded, spaced);
+    return new CsvText(
+        separator,
+        options.quote(),
+        requireNonNullElse(options.escape(), FileOptions.Escape.NONE),
+        padded,
+        spaced);
   }
 }

@@ -36,7 +36,8 @@ final class CsvTable {
     this.header = header;
     cells = expectedCells();
     GridRow names = header.row();
-    quotesSayNothing = names instanceof CsvText.Row row && row.allQuoted;
+    quotesSayNothing =
+        names.line > 0 && header.written().get(0) instanceof CsvText.Row row && row.allQuoted;
     BitSet used = new BitSet();
     used.set(0, names.line == 0 ? cells : 0);
     boolean namelessEdge =
@@ -64,10 +65,13 @@ final class CsvTable {
   boolean read(Predicate<@Nullable String[]> receiver) throws IOException {
     List<String> ragged = new ArrayList<>();
     long[] faults = {0};
+    Backslashes.Survey backslashes = new Backslashes.Survey(csv.separator());
+    ErrorCells errors = new ErrorCells(options.errorCells());
     Footer<GridRow> footer =
         new Footer<>(
             options.footerLines(),
             row -> {
+              survey(row, backslashes, errors);
               if (row.cells.length != cells || row.end() > end) {
                 return ++faults[0] > MOST_NAMED
                     || ragged.add("line " + row.line + " has " + row.cells.length);
@@ -85,12 +89,28 @@ final class CsvTable {
               + (faults[0] > MOST_NAMED
                   ? ", and " + count(faults[0] - MOST_NAMED, "more line") + " differ"
                   : "")
-              + ".\nCorrect or remove those lines: a value with the separator in it needs quotes. If the file is misread, set the table's \"separator:\", \"header_line:\" or \"footer_lines:\".");
+              + ".\nCorrect or remove those lines: a value with the separator in it needs quotes. If the file is misread, set the table's \"separator:\", \"header_line:\" or \"footer_lines:\"."
+              + (backslashes.sawAny() ? " " + Backslashes.advice(csv.separator()) : ""));
     }
+    backslashes.requireNone();
+    errors.note().ifPresent(header.notes()::add);
     if (ended) {
       footer.end(header.notes());
     }
     return ended;
+  }
+
+  private void survey(GridRow row, Backslashes.Survey backslashes, ErrorCells errors) {
+    for (String cell : row.cells) {
+      if (cell == null || cell.equals(options.nullText())) {
+        continue;
+      }
+      if (ErrorCells.isError(cell)) {
+        errors.add(cell, "on line " + row.line);
+      } else if (options.escape() == null && cell.indexOf('\\') >= 0) {
+        backslashes.see(cell, row.line);
+      }
+    }
   }
 
   /** In a file of one column, a space or a pair of quotes is a value. */
@@ -113,7 +133,10 @@ final class CsvTable {
   }
 
   private @Nullable String value(@Nullable String cell) {
-    return cell == null || (quotesSayNothing && cell.isEmpty()) || cell.equals(options.nullText())
+    return cell == null
+            || (quotesSayNothing && cell.isEmpty())
+            || cell.equals(options.nullText())
+            || (options.errorCells() == FileOptions.Errors.EMPTY && ErrorCells.isError(cell))
         ? null
         : cell;
   }

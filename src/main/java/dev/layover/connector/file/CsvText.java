@@ -7,6 +7,7 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import de.siegmar.fastcsv.reader.RecordType;
+import dev.layover.connector.FileOptions;
 import dev.layover.text.Words;
 import java.io.IOException;
 import java.io.Reader;
@@ -22,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param padded whether spaces may stand between a separator and a quote, which is slower to read
  * @param spaced whether a space follows every separator, and is no part of the value
  */
-record CsvText(char separator, char quote, boolean padded, boolean spaced) {
+record CsvText(
+    char separator, char quote, FileOptions.Escape escape, boolean padded, boolean spaced) {
 
   /** A row that knows whether it has a cell without quotes. */
   static final class Row extends GridRow {
@@ -47,7 +49,8 @@ record CsvText(char separator, char quote, boolean padded, boolean spaced) {
             .allowUnclosedQuote(false)
             .trimWhitespacesAroundQuotes(padded)
             .maxBufferSize(Format.LONGEST_VALUE)
-            .build(cells, text)) {
+            .build(
+                cells, escape == FileOptions.Escape.NONE ? text : cells.backslashes.masked(text))) {
       Iterator<Row> each = rows.iterator();
       while (hasNext(each, cells)) {
         if (!receiver.test(each.next())) {
@@ -58,7 +61,7 @@ record CsvText(char separator, char quote, boolean padded, boolean spaced) {
     }
   }
 
-  private static boolean hasNext(Iterator<Row> rows, Cells cells) {
+  private boolean hasNext(Iterator<Row> rows, Cells cells) {
     try {
       return rows.hasNext();
     } catch (CsvParseException e) {
@@ -78,7 +81,8 @@ record CsvText(char separator, char quote, boolean padded, boolean spaced) {
                       + Words.number(Format.LONGEST_VALUE)
                       + " characters, or a quote that is never closed."
                   : " has a quote that is never closed, or text after a closing quote.")
-              + "\nCorrect the line: a quote within quotes is written twice. If quotes are part of the values, give the table \"quote: none\".",
+              + "\nCorrect the line: a quote within quotes is written twice. If quotes are part of the values, give the table \"quote: none\". "
+              + Backslashes.advice(separator),
           e);
     }
   }
@@ -87,6 +91,7 @@ record CsvText(char separator, char quote, boolean padded, boolean spaced) {
     private static final long LONGEST_ROW = 4L * Format.LONGEST_VALUE;
 
     private final List<@Nullable String> values = new ArrayList<>();
+    private final Backslashes backslashes = new Backslashes(escape, separator, quote);
     private long line;
     private long characters;
     private boolean allQuoted;
@@ -115,10 +120,16 @@ record CsvText(char separator, char quote, boolean padded, boolean spaced) {
       allQuoted &= quoted;
       int skipped =
           spaced && !quoted && !values.isEmpty() && length > 0 && text[offset] == ' ' ? 1 : 0;
+      // A dump with tabs writes null as \N, so its empty cell is an empty text.
+      boolean isNull =
+          length == skipped
+              && !quoted
+              && !(escape == FileOptions.Escape.BACKSLASH && separator == '\t');
+      String cell = isNull ? null : new String(text, offset + skipped, length - skipped);
       values.add(
-          length == skipped && !quoted
-              ? null
-              : new String(text, offset + skipped, length - skipped));
+          cell == null || escape == FileOptions.Escape.NONE || cell.indexOf('\\') < 0
+              ? cell
+              : backslashes.decode(cell, line));
     }
 
     @Override

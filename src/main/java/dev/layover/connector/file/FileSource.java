@@ -100,6 +100,11 @@ final class FileSource implements Source {
     }
     Optional<Path> container = slash < 0 ? Optional.empty() : file(name.substring(0, slash));
     if (container.isPresent()) {
+      // If the file cannot be looked into, that is the cause to name, and not a missing sheet.
+      if (tablesIn(container.get()).stream()
+          .allMatch(table -> partOf(table, container.get()).isEmpty())) {
+        failing(container.get(), () -> formatOf(container.get()).parts(container.get()));
+      }
       return Names.find(
           name.substring(slash + 1),
           tablesIn(container.get()),

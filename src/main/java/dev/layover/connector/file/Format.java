@@ -7,14 +7,15 @@ import dev.layover.connector.FileOptions;
 import dev.layover.connector.Fold;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.PushbackReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.Charsets;
+import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one kind of file. Any method may throw a {@link FileFault}. */
@@ -46,21 +47,23 @@ interface Format {
   /** The part is empty for the file itself. */
   Contents open(Path file, String part, FileOptions options) throws IOException;
 
-  /** The file's text after any byte-order mark. Reading it fails on bytes of another encoding. */
+  /**
+   * The file's text, in the encoding of its byte-order mark if it has one. Reading it fails on
+   * bytes of another encoding.
+   */
   static Reader text(Path file, Charset encoding) throws IOException {
-    PushbackReader text =
-        new PushbackReader(
-            new InputStreamReader(Files.newInputStream(file), encoding.newDecoder()));
-    try {
-      int first = text.read();
-      if (first >= 0 && first != '\uFEFF') {
-        text.unread(first);
-      }
-      return text;
-    } catch (IOException e) {
-      text.close();
-      throw e;
-    }
+    BOMInputStream bytes =
+        BOMInputStream.builder()
+            .setPath(file)
+            .setByteOrderMarks(
+                ByteOrderMark.UTF_8,
+                ByteOrderMark.UTF_16LE,
+                ByteOrderMark.UTF_16BE,
+                ByteOrderMark.UTF_32LE,
+                ByteOrderMark.UTF_32BE)
+            .get();
+    return new InputStreamReader(
+        bytes, Charsets.toCharset(bytes.getBOMCharsetName(), encoding).newDecoder());
   }
 
   /** A column of a file. One whose first value is a GUID is compared as GUIDs are, in any case. */

@@ -29,6 +29,21 @@ class GridRow {
     return cell != null && !cell.isBlank();
   }
 
+  /** Whether a merged cell reaches into it from the row above. */
+  boolean isMergedWithAbove() {
+    return false;
+  }
+
+  boolean isMergedWithLeft(int index) {
+    return false;
+  }
+
+  /** Whether the cell is a number, a date or a label with a colon. */
+  boolean isData(int index) {
+    String cell = cell(index);
+    return cell != null && DATA.matcher(cell).matches();
+  }
+
   /** The position after its last filled cell; 0 for an empty row. */
   int end() {
     int end = cells.length;
@@ -48,6 +63,6 @@ class GridRow {
 
   /** Whether no cell is a number, a date or a label with a colon. */
   boolean looksLikeNames() {
-    return Arrays.stream(cells).noneMatch(cell -> cell != null && DATA.matcher(cell).matches());
+    return IntStream.range(0, cells.length).noneMatch(this::isData);
   }
 }

@@ -1,5 +1,6 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.FileOptions;
 import dev.layover.text.Words;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,11 +17,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * The row that names the columns of a CSV file or a sheet.
  *
- * @param row line 0 and no cells, where there is none
+ * @param row the names, at the header's last line; line 0 and no cells, where there is none
+ * @param written the rows that it stands in
  * @param below the first rows after it that are not empty
  * @param notes what was guessed in finding it, and then what reading leaves out
  */
-record Header(GridRow row, List<GridRow> below, Set<String> notes) {
+record Header(GridRow row, List<GridRow> written, List<GridRow> below, Set<String> notes) {
   private static final int SAMPLE_ROWS = 100;
   private static final int SAMPLE_CHARACTERS = 1 << 20;
   private static final int MOST_TITLES = 20;
@@ -31,7 +33,8 @@ record Header(GridRow row, List<GridRow> below, Set<String> notes) {
   }
 
   /** Takes the line that the project states, or else the first that is no title. */
-  static Header find(Grid grid, @Nullable Integer stated) throws IOException {
+  static Header find(Grid grid, FileOptions options) throws IOException {
+    Integer stated = options.headerLine();
     List<GridRow> sample = new ArrayList<>();
     long[] characters = {0};
     grid.scan(
@@ -47,7 +50,7 @@ record Header(GridRow row, List<GridRow> below, Set<String> notes) {
           "is empty: it has not even a header.\nExport it again, or take its table out of layover.yml.");
     }
     if (stated != null && stated == 0) {
-      return new Header(new GridRow(0, new String[0]), sample, new LinkedHashSet<>());
+      return new Header(new GridRow(0, new String[0]), List.of(), sample, new LinkedHashSet<>());
     }
     if (stated != null && (sample.isEmpty() || sample.get(0).line != stated)) {
       throw new FileFault(
@@ -67,12 +70,29 @@ record Header(GridRow row, List<GridRow> below, Set<String> notes) {
                 + ". If that is wrong, set \"header_line:\".");
       }
     }
-    return new Header(header, sample.subList(at + 1, sample.size()), notes);
+    List<GridRow> rest = sample.subList(at, sample.size());
+    int rows =
+        options.headerRows() != null
+            ? Math.min(options.headerRows(), rest.size())
+            : HeaderRows.count(rest);
+    GridRow names = HeaderRows.join(rest.subList(0, rows));
+    if (rows > 1 && options.headerRows() == null) {
+      notes.add(
+          "lines "
+              + header.line
+              + " to "
+              + names.line
+              + " are taken for the header, as cells are merged across them. If that is wrong, set \"header_rows:\".");
+    }
+    return new Header(names, rest.subList(0, rows), rest.subList(rows, rest.size()), notes);
   }
 
   /** Whether a row is the header once more, as in exports that were joined. It is then noted. */
   boolean isRepeatedBy(GridRow other) {
-    boolean same = row.cells.length > 1 && Arrays.equals(row.cells, other.cells);
+    boolean same = false;
+    for (GridRow each : written) {
+      same |= each.cells.length > 1 && Arrays.equals(each.cells, other.cells);
+    }
     if (same && notes.size() < MOST_TITLES) {
       notes.add("line " + other.line + " repeats the header, and is left out.");
     }
@@ -101,7 +121,8 @@ record Header(GridRow row, List<GridRow> below, Set<String> notes) {
   }
 
   Map<String, String> settings() {
-    return row.line > 1 ? Map.of("header_line", Long.toString(row.line)) : Map.of();
+    long line = written.isEmpty() ? 0 : written.get(0).line;
+    return line > 1 ? Map.of("header_line", Long.toString(line)) : Map.of();
   }
 
   private static int afterTitles(List<GridRow> sample) {

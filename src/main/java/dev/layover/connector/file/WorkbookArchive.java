@@ -1,13 +1,13 @@
 package dev.layover.connector.file;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.ToLongFunction;
-import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
@@ -15,16 +15,16 @@ import java.util.zip.ZipFile;
 /**
  * A workbook's archive, found to be of a size that can be read.
  *
- * @param uncalculated whether the program that wrote it left its formulas for a spreadsheet to work
- *     out
+ * @param merging the entries that may have merged cells, and need a pass of their own to find them
  */
-record WorkbookArchive(boolean uncalculated) {
+record WorkbookArchive(Set<String> merging) {
   private static final long MOST_UNPACKED = 4L << 30;
 
   /** All but the sheets themselves is held in memory. */
   private static final long MOST_HELD = 1L << 30;
 
-  private static final Pattern CALCULATE_ON_LOAD = Pattern.compile("fullCalcOnLoad=.(1|true)");
+  private static final String MERGE = "mergeCell";
+  private static final int BLOCK = 1 << 16;
 
   /** An archive may claim any size for its entries, so each is also held to its claim. */
   static WorkbookArchive check(Path file) throws IOException {
@@ -47,23 +47,31 @@ record WorkbookArchive(boolean uncalculated) {
                 + (MOST_HELD >> 30)
                 + " GiB.\nSave its sheets as CSV.");
       }
-      boolean uncalculated = false;
+      Set<String> merging = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
       for (ZipEntry entry : entries) {
         try (InputStream in = zip.getInputStream(entry)) {
-          if (entry.getName().endsWith("workbook.xml")) {
-            uncalculated =
-                CALCULATE_ON_LOAD
-                    .matcher(new String(in.readNBytes((int) entry.getSize()), UTF_8))
-                    .find();
-          } else {
-            in.skipNBytes(entry.getSize());
+          if (mayMerge(in, entry.getSize())) {
+            merging.add(entry.getName().replace('\\', '/'));
           }
           if (in.read() >= 0) {
             throw new ZipException("An entry is larger than it says");
           }
         }
       }
-      return new WorkbookArchive(uncalculated);
+      return new WorkbookArchive(merging);
     }
+  }
+
+  /** Reads this many bytes. A zero byte means UTF-16, in which the word would not be seen. */
+  private static boolean mayMerge(InputStream in, long size) throws IOException {
+    boolean found = false;
+    String text = "";
+    for (long left = size; left > 0; left -= BLOCK) {
+      text =
+          text.substring(Math.max(0, text.length() - MERGE.length()))
+              + new String(in.readNBytes((int) Math.min(left, BLOCK)), StandardCharsets.ISO_8859_1);
+      found = found || text.contains(MERGE) || text.indexOf('\0') >= 0;
+    }
+    return found;
   }
 }

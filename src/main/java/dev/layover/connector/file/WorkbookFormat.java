@@ -6,25 +6,17 @@ import dev.layover.connector.Extract;
 import dev.layover.connector.FileOptions;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Origin;
-import dev.layover.connector.UnavailableException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import java.util.zip.ZipException;
-import org.dhatim.fastexcel.reader.ExcelReaderException;
-import org.dhatim.fastexcel.reader.ReadableWorkbook;
-import org.dhatim.fastexcel.reader.ReadingOptions;
-import org.dhatim.fastexcel.reader.Row;
-import org.dhatim.fastexcel.reader.Sheet;
+import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,20 +27,24 @@ import org.jspecify.annotations.Nullable;
 final class WorkbookFormat implements Format {
   private final Map<Path, WorkbookArchive> archives = new HashMap<>();
 
+  /** Work on an open workbook. */
+  private interface Reading<T> {
+    T on(WorkbookParts book) throws IOException, XMLStreamException;
+  }
+
   @Override
   public List<String> parts(Path file) throws IOException {
-    List<String> names = new ArrayList<>();
-    try (ReadableWorkbook book = open(file)) {
-      for (Sheet sheet : book.getSheets().toList()) {
-        if (!scan(
-            sheet,
-            new SheetRow.Maker(sheet.getName(), book.isDate1904(), false),
-            row -> row.end() == 0)) {
-          names.add(sheet.getName());
-        }
-      }
-    }
-    return names;
+    return read(
+        file,
+        book -> {
+          List<String> names = new ArrayList<>();
+          for (String sheet : book.sheets.keySet()) {
+            if (new SheetReader(book, sheet, List.of()).hasContent()) {
+              names.add(sheet);
+            }
+          }
+          return names;
+        });
   }
 
   @Override
@@ -57,26 +53,38 @@ final class WorkbookFormat implements Format {
       parts(file);
       throw new FileFault("has no sheet with anything in it.\nTake its table out of layover.yml.");
     }
-    Header header = Header.find(receiver -> scan(file, part, 0, receiver), options.headerLine());
+    List<CellRange> merged = read(file, book -> mergedRanges(file, book, part));
+    Header header = Header.find(receiver -> scan(file, part, merged, receiver), options);
     Map<Integer, ValueTypes> types = new HashMap<>();
     BitSet used = new BitSet();
-
+    ErrorCells errors = new ErrorCells(options.errorCells());
     long[] rows = {0};
     Footer<SheetRow> survey =
         new Footer<>(
             options.footerLines(),
             row -> {
+              if (row.isMergedWithAbove()) {
+                header
+                    .notes()
+                    .add("a value that is merged down several rows is read in each of them.");
+              }
               for (int i = 0; i < row.cells.length; i++) {
-                String value = value(row, i, options);
-                if (value != null) {
-                  types.computeIfAbsent(i, column -> new ValueTypes()).see(row.kind(i), value);
+                SheetCell cell = row.value(i);
+                if (cell != null && cell.isError() && !cell.text().equals(options.nullText())) {
+                  errors.add(cell.text(), "in " + part + "!" + CellRange.address(row.line, i));
+                }
+                if (cell != null && hasValue(cell, options)) {
+                  types
+                      .computeIfAbsent(i, column -> new ValueTypes())
+                      .see(cell.kind(), cell.text());
                   used.set(i, used.get(i) || row.isFilled(i));
                 }
               }
               return ++rows[0] > 0;
             });
-    scan(file, part, header.row().line, unless(header, survey));
+    scan(file, part, merged, below(header, survey));
     survey.end(header.notes());
+    errors.note().ifPresent(header.notes()::add);
     int[] columns = header.columns(used);
     return new Contents(
         Arrays.stream(columns)
@@ -84,91 +92,81 @@ final class WorkbookFormat implements Format {
             .toList(),
         rows[0],
         new Extract.Findings(header.settings(), header.notes(), Origin.FILE),
-        receiver ->
-            scan(
-                file,
-                part,
-                header.row().line,
-                unless(
-                    header,
-                    new Footer<>(
-                        options.footerLines(),
-                        row -> receiver.test(values(row, columns, types, options))))));
+        receiver -> {
+          errors.requireSettled();
+          return scan(
+              file,
+              part,
+              merged,
+              below(
+                  header,
+                  new Footer<>(
+                      options.footerLines(),
+                      row -> receiver.test(values(row, columns, types, options)))));
+        });
   }
 
-  private static Predicate<SheetRow> unless(Header header, Footer<SheetRow> receiver) {
-    return row -> header.isRepeatedBy(row) || receiver.test(row);
+  private static Predicate<SheetRow> below(Header header, Footer<SheetRow> receiver) {
+    return row -> row.line <= header.row().line || header.isRepeatedBy(row) || receiver.test(row);
   }
 
   private static @Nullable String[] values(
       SheetRow row, int[] columns, Map<Integer, ValueTypes> types, FileOptions options) {
     @Nullable String[] values = new String[columns.length];
     for (int i = 0; i < values.length; i++) {
-      String value = value(row, columns[i], options);
-      values[i] =
-          value != null && row.kind(columns[i]) == Kind.DECIMAL
-              ? types.getOrDefault(columns[i], new ValueTypes()).number(value, options)
-              : value;
+      SheetCell cell = row.value(columns[i]);
+      if (cell != null && hasValue(cell, options)) {
+        values[i] =
+            cell.kind() == Kind.DECIMAL
+                ? types.getOrDefault(columns[i], new ValueTypes()).number(cell.text(), options)
+                : cell.text();
+      }
     }
     return values;
   }
 
-  private static @Nullable String value(SheetRow row, int index, FileOptions options) {
-    return Objects.equals(row.cell(index), options.nullText()) ? null : row.cell(index);
+  private static boolean hasValue(SheetCell cell, FileOptions options) {
+    return !cell.text().equals(options.nullText())
+        && (!cell.isError() || options.errorCells() == FileOptions.Errors.TEXT);
   }
 
-  /** Passes on the rows below a line that are not empty. */
-  private synchronized boolean scan(
-      Path file, String sheet, long after, Predicate<? super SheetRow> receiver)
+  private List<CellRange> mergedRanges(Path file, WorkbookParts book, String sheet)
+      throws IOException, XMLStreamException {
+    String entry = book.entryOf(sheet);
+    return requireNonNull(archives.get(file)).merging().contains(entry)
+        ? SheetReader.mergedRanges(book.open(entry))
+        : List.of();
+  }
+
+  /** Passes on the rows that are not empty. Returns whether it reached the end. */
+  private boolean scan(
+      Path file, String sheet, List<CellRange> merged, Predicate<? super SheetRow> receiver)
       throws IOException {
-    try (ReadableWorkbook book = open(file)) {
-      return scan(
-          book.findSheet(sheet)
-              .orElseThrow(
-                  () ->
-                      new UnavailableException(
-                          "The workbook was changed while it was being read.")),
-          new SheetRow.Maker(
-              sheet, book.isDate1904(), requireNonNull(archives.get(file)).uncalculated()),
-          row -> row.line <= after || row.end() == 0 || receiver.test(row));
-    }
+    return read(
+        file,
+        book -> {
+          SheetReader rows = new SheetReader(book, sheet, merged);
+          for (SheetRow row = rows.next(); row != null; row = rows.next()) {
+            if (!receiver.test(row)) {
+              return false;
+            }
+          }
+          return true;
+        });
   }
 
-  private static boolean scan(Sheet sheet, SheetRow.Maker maker, Predicate<SheetRow> receiver)
-      throws IOException {
-    try (Stream<Row> rows = sheet.openStream()) {
-      Iterator<Row> each = rows.iterator();
-      for (Row row = next(each); row != null; row = next(each)) {
-        if (!receiver.test(maker.of(row))) {
-          return false;
-        }
-      }
-      return true;
-    }
-  }
-
-  private static @Nullable Row next(Iterator<Row> rows) {
-    try {
-      return rows.hasNext() ? rows.next() : null;
-    } catch (RuntimeException e) {
-      throw damaged(e);
-    }
-  }
-
-  private ReadableWorkbook open(Path file) throws IOException {
+  private synchronized <T> T read(Path file, Reading<T> work) throws IOException {
     try {
       if (!archives.containsKey(file)) {
         archives.put(file, WorkbookArchive.check(file));
       }
-      return new ReadableWorkbook(file.toFile(), new ReadingOptions(true, false));
-    } catch (ZipException | ExcelReaderException | NullPointerException e) {
-      throw damaged(e);
+      try (WorkbookParts book = new WorkbookParts(file)) {
+        return work.on(book);
+      }
+    } catch (ZipException | XMLStreamException | NumberFormatException e) {
+      throw new FileFault(
+          "is damaged, has a password, or is no ordinary .xlsx workbook.\nOpen it in a spreadsheet program and save it again as .xlsx with no password.",
+          e);
     }
-  }
-
-  private static FileFault damaged(Exception cause) {
-    return new FileFault(
-        "is damaged, has a password, or is no ordinary .xlsx workbook.\nOpen it in a spreadsheet program and save it again as .xlsx with no password.",
-        cause);
   }
 }

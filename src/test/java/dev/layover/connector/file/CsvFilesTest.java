@@ -163,7 +163,7 @@ class CsvFilesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"windows-1252", "utf-16", "utf-16le"})
+  @ValueSource(strings = {"windows-1252", "utf-16be", "utf-16le"})
   void anotherEncodingHasToBeNamed(String encoding) throws IOException {
     Path file =
         Files.writeString(

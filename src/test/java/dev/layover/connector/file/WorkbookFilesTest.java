@@ -48,7 +48,8 @@ class WorkbookFilesTest {
           false; <c r='A3' t='str'><f>x</f><v></v></c><c r='B3' t='str'><f>x</f><v>made</v></c>; ∅|made|∅
           """)
   void cellsAreStagedAsASpreadsheetShowsThem(boolean from1904, String cells, String staged) {
-    TestProject project = TestProject.reading(book(from1904, cells).toString(), "t: {}").backedUp();
+    TestProject project =
+        TestProject.reading(book(from1904, cells).toString(), "t: {error_cells: text}").backedUp();
 
     assertThat(project.staging().one("select a, b, c from t")).isEqualTo(staged);
   }

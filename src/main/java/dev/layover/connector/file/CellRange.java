@@ -1,0 +1,41 @@
+package dev.layover.connector.file;
+
+/** A block of cells, such as B2:C4. Rows are counted from 1 and columns from 0. */
+record CellRange(long top, int left, long bottom, int right) {
+  private static final int MOST_COLUMNS = 16_384;
+
+  static CellRange of(String reference) {
+    String first = reference.replaceFirst(":.*", "");
+    String last = reference.replaceFirst(".*:", "");
+    return new CellRange(row(first), column(first), row(last), column(last));
+  }
+
+  /** The column of an address such as B2. */
+  static int column(String address) {
+    int column = 0;
+    for (int i = 0; i < address.length() && column <= MOST_COLUMNS; i++) {
+      char letter = Character.toUpperCase(address.charAt(i));
+      column = letter >= 'A' && letter <= 'Z' ? column * 26 + letter - 'A' + 1 : column;
+    }
+    if (column == 0 || column > MOST_COLUMNS) {
+      throw new NumberFormatException("No such cell");
+    }
+    return column - 1;
+  }
+
+  static long row(String address) {
+    return Long.parseLong(address.replaceAll("\\D", ""));
+  }
+
+  static String address(long row, int column) {
+    StringBuilder letters = new StringBuilder();
+    for (int left = column; left >= 0; left = left / 26 - 1) {
+      letters.append((char) ('A' + left % 26));
+    }
+    return letters.reverse().toString() + row;
+  }
+
+  boolean contains(long row, int column) {
+    return top <= row && row <= bottom && left <= column && column <= right;
+  }
+}

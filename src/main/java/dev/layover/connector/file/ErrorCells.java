@@ -1,0 +1,61 @@
+package dev.layover.connector.file;
+
+import dev.layover.connector.FileOptions;
+import dev.layover.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The cells of a table that show a spreadsheet's error, such as #N/A, in place of a value. */
+final class ErrorCells {
+  private static final Set<String> ERRORS =
+      Set.of(
+          "#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!");
+  private static final int MOST_NAMED = 5;
+  private static final String CHOICES =
+      "\"error_cells: empty\" to stage them as null, or \"error_cells: text\" to stage what they show.";
+
+  private final FileOptions.@Nullable Errors setting;
+  private final List<String> named = new ArrayList<>();
+  private long total;
+
+  ErrorCells(FileOptions.@Nullable Errors setting) {
+    this.setting = setting;
+  }
+
+  /** Whether a text is what a spreadsheet saves in a CSV file for an error. */
+  static boolean isError(String text) {
+    return text.startsWith("#") && ERRORS.contains(text);
+  }
+
+  void add(String error, String place) {
+    if (total++ < MOST_NAMED) {
+      named.add(error + " " + place);
+    }
+  }
+
+  Optional<String> note() {
+    return total == 0 || setting == FileOptions.Errors.TEXT
+        ? Optional.empty()
+        : Optional.of(
+            "it has "
+                + listed()
+                + (setting == null ? ". Give the table " + CHOICES : ". They are staged as null."));
+  }
+
+  /** Refuses errors of which the project says nothing. */
+  void requireSettled() {
+    if (total > 0 && setting == null) {
+      throw new FileFault(
+          "has " + listed() + ".\nCorrect those cells, or give the table " + CHOICES);
+    }
+  }
+
+  private String listed() {
+    return "errors in place of values: "
+        + String.join(", ", named)
+        + (total > MOST_NAMED ? " and " + Words.number(total - MOST_NAMED) + " more" : "");
+  }
+}

@@ -1,0 +1,119 @@
+package dev.layover.connector.file;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.text.Words;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** A header of several rows, such as "Billing" above "city" and "zip". */
+final class HeaderRows {
+  private static final int MOST_FOUND = 3;
+  private static final Pattern PLACEHOLDER =
+      Pattern.compile("(?i)\\P{L}*(null|none|nan|n/?a|n|tb[acd]|unknown|)\\P{L}*");
+
+  private HeaderRows() {}
+
+  /**
+   * How many of these rows, which start with the header, belong to it. Only merged cells prove that
+   * there are several. Where there are other signs of it, the project has to say.
+   */
+  static int count(List<GridRow> rows) {
+    if (rows.size() < 2 || rows.get(1).line > rows.get(0).line + 1) {
+      return 1;
+    }
+    GridRow upper = rows.get(0);
+    GridRow lower = rows.get(1);
+    int merged = 1 + (int) rows.stream().skip(1).takeWhile(GridRow::isMergedWithAbove).count();
+    boolean grouped = columns(lower).anyMatch(i -> upper.isMergedWithLeft(i) && lower.isFilled(i));
+    if (merged > 1 && merged <= MOST_FOUND && (grouped || lower.looksLikeNames())) {
+      return merged;
+    }
+    if (merged > 1
+        || (lower.looksLikeNames()
+            && (grouped || mayContinue(upper, lower, rows.subList(2, rows.size()))))) {
+      throw new FileFault(
+          "may have a header of two rows: line "
+              + lower.line
+              + " has \""
+              + Words.brief(
+                  columns(lower)
+                      .filter(lower::isFilled)
+                      .mapToObj(lower::cell)
+                      .collect(joining(" | ")),
+                  60)
+              + "\".\nGive the table \"header_rows: 2\" if those are names of columns, or \"header_rows: 1\" if they are a record.");
+    }
+    return 1;
+  }
+
+  /** One row, at the line of the last, in which each column has its names from the top down. */
+  static GridRow join(List<GridRow> rows) {
+    GridRow last = rows.get(rows.size() - 1);
+    if (rows.size() == 1) {
+      return last;
+    }
+    String[] names = new String[rows.stream().mapToInt(row -> row.cells.length).max().orElse(0)];
+    for (int i = 0; i < names.length; i++) {
+      Set<String> parts = new LinkedHashSet<>();
+      for (GridRow row : rows) {
+        int from = last.isFilled(i) ? groupStart(row, i, names.length) : i;
+        if (row.isFilled(from)) {
+          parts.add(String.valueOf(row.cell(from)).strip());
+        }
+      }
+      names[i] = String.join(" ", parts);
+    }
+    return new GridRow(last.line, names);
+  }
+
+  /** A name reaches as far as it is merged or, in a row with nothing merged, to the next name. */
+  private static int groupStart(GridRow row, int column, int width) {
+    boolean merges = IntStream.range(0, width).anyMatch(row::isMergedWithLeft);
+    int start = column;
+    while (start > 0 && !row.isFilled(start) && (!merges || row.isMergedWithLeft(start))) {
+      start--;
+    }
+    return start;
+  }
+
+  /** Whether the lower row divides a name above it, or has words where records have numbers. */
+  private static boolean mayContinue(GridRow upper, GridRow lower, List<GridRow> records) {
+    int first = columns(upper).filter(upper::isFilled).findFirst().orElse(0);
+    long words =
+        columns(lower)
+            .filter(i -> lower.isFilled(i) && !PLACEHOLDER.matcher(lower.cell(i)).matches())
+            .filter(
+                i ->
+                    records.stream().anyMatch(row -> row.isData(i))
+                        && records.stream().allMatch(row -> row.isData(i) || !row.isFilled(i)))
+            .mapToObj(lower::cell)
+            .distinct()
+            .count();
+    boolean startsUnlikeRecords =
+        Objects.equals(lower.cell(first), upper.cell(first))
+            || (!lower.isFilled(first) && records.stream().allMatch(row -> row.isFilled(first)));
+    IntPredicate divided =
+        i ->
+            i > first
+                && lower.isFilled(i)
+                && lower.isFilled(i - 1)
+                && upper.isFilled(i - 1)
+                && (!upper.isFilled(i) || Objects.equals(upper.cell(i), upper.cell(i - 1)));
+    int signs =
+        (int) Math.min(words, records.size() > 1 ? 2 : 1)
+            + (startsUnlikeRecords ? 1 : 0)
+            + (int) columns(lower).filter(divided).count();
+    return signs > 1 && !Arrays.equals(upper.cells, lower.cells);
+  }
+
+  private static IntStream columns(GridRow row) {
+    return IntStream.range(0, row.cells.length);
+  }
+}

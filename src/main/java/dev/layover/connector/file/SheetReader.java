@@ -1,0 +1,181 @@
+package dev.layover.connector.file;
+
+import dev.layover.connector.Flags;
+import dev.layover.connector.Kind;
+import dev.layover.text.Words;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import javax.xml.stream.XMLStreamException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the rows of one sheet, once. A value that is merged down stands in each of its rows. */
+final class SheetReader {
+  private final WorkbookParts book;
+  private final String sheet;
+  private final XmlPart xml;
+  private final Deque<CellRange> mergedBelow;
+
+  /** The merged ranges that reach the current row, each with the value of its first cell. */
+  private final Map<CellRange, @Nullable SheetCell> merged = new LinkedHashMap<>();
+
+  /** The ranges of array formulas, of whose cells only the first says that it has one. */
+  private final List<CellRange> arrays = new ArrayList<>();
+
+  private long line;
+
+  SheetReader(WorkbookParts book, String sheet, List<CellRange> merged)
+      throws IOException, XMLStreamException {
+    this.book = book;
+    this.sheet = sheet;
+    xml = book.open(book.entryOf(sheet));
+    mergedBelow = new ArrayDeque<>(merged);
+  }
+
+  /** A sheet's merged ranges, from the top down. They are listed after its rows. */
+  static List<CellRange> mergedRanges(XmlPart xml) throws XMLStreamException {
+    List<CellRange> ranges = new ArrayList<>();
+    while (xml.next("mergeCell", "mergeCells")) {
+      ranges.add(CellRange.of(xml.attribute("ref")));
+    }
+    ranges.sort(Comparator.comparingLong(CellRange::top));
+    return ranges;
+  }
+
+  /** Whether any cell has a value or a formula. */
+  boolean hasContent() throws XMLStreamException {
+    while (xml.next("c", "sheetData")) {
+      String type = xml.attribute("t");
+      while (xml.nextWithin("c")) {
+        if (xml.is("f") || !stored(type).isBlank()) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** The next row that is not empty, or null at the end. */
+  @Nullable SheetRow next() throws XMLStreamException {
+    while (xml.next("row", "sheetData")) {
+      // Rows and cells need not give their places. One that does not follows the one before.
+      String number = xml.attribute("r");
+      line = number.isEmpty() ? line + 1 : Long.parseLong(number);
+      List<@Nullable SheetCell> cells = new ArrayList<>();
+      boolean filled = false;
+      int column = -1;
+      while (xml.next("c", "row")) {
+        String address = xml.attribute("r");
+        if (number.isEmpty() && column < 0 && !address.isEmpty()) {
+          line = CellRange.row(address);
+        }
+        column = address.isEmpty() ? column + 1 : CellRange.column(address);
+        SheetCell cell = cell(column);
+        if (cell != null) {
+          put(cells, column, cell);
+          filled |= !cell.text().isBlank();
+        }
+      }
+      arrays.removeIf(range -> range.bottom() <= line);
+      if (filled) {
+        fillMerged(cells);
+        return new SheetRow(line, cells, List.copyOf(merged.keySet()));
+      }
+    }
+    return null;
+  }
+
+  private void fillMerged(List<@Nullable SheetCell> cells) {
+    while (!mergedBelow.isEmpty() && mergedBelow.element().top() <= line) {
+      CellRange range = mergedBelow.remove();
+      merged.put(range, range.top() == line ? get(cells, range.left()) : null);
+    }
+    merged.keySet().removeIf(range -> range.bottom() < line);
+    merged.forEach(
+        (range, value) -> {
+          if (value != null && get(cells, range.left()) == null) {
+            put(cells, range.left(), value);
+          }
+        });
+  }
+
+  private @Nullable SheetCell cell(int column) throws XMLStreamException {
+    String type = xml.attribute("t");
+    String style = xml.attribute("s");
+    boolean formula =
+        !arrays.isEmpty() && arrays.stream().anyMatch(range -> range.contains(line, column));
+    String value = null;
+    while (xml.nextWithin("c")) {
+      if (xml.is("f")) {
+        formula = true;
+        if (xml.attribute("t").equals("array") && !xml.attribute("ref").isEmpty()) {
+          arrays.add(CellRange.of(xml.attribute("ref")));
+        }
+      } else if (xml.is("v") || xml.is("is")) {
+        value = stored(type);
+      }
+    }
+    // Libraries that cannot calculate leave no result, an empty one or 0.
+    if (formula && (value == null || (book.isUncalculated() && value.matches("0?")))) {
+      throw new FileFault(
+          "has a formula in "
+              + place(column)
+              + " that was never calculated.\nOpen it in a spreadsheet program and save it again.");
+    }
+    if (value == null || value.isEmpty()) {
+      return null;
+    }
+    if (value.length() > Format.LONGEST_VALUE) {
+      throw new FileFault(
+          "has more than "
+              + Words.number(Format.LONGEST_VALUE)
+              + " characters in "
+              + place(column)
+              + ".\nShorten that cell.");
+    }
+    CellFormat format = book.format(style.isEmpty() ? 0 : Integer.parseInt(style));
+    return switch (type) {
+      case "", "n" ->
+          SheetCell.ofNumber(new BigDecimal(value.strip()), format, book.isFrom1904(), formula);
+      case "d" -> SheetCell.ofDate(value, format, book.isFrom1904());
+      case "b" ->
+          new SheetCell(
+              Kind.BOOLEAN,
+              Flags.parse(value)
+                  .orElseThrow(() -> new XMLStreamException("No truth value"))
+                  .toString());
+      case "e" -> new SheetCell(Kind.TEXT, value, true);
+      default -> SheetCell.ofText(value);
+    };
+  }
+
+  /** The content of the element at hand, in a cell of this type. */
+  private String stored(String type) throws XMLStreamException {
+    if (!xml.is("v")) {
+      return xml.richText();
+    }
+    String text = xml.text();
+    return type.equals("s") && !text.isEmpty() ? book.text(Integer.parseInt(text.strip())) : text;
+  }
+
+  private String place(int column) {
+    return sheet + "!" + CellRange.address(line, column);
+  }
+
+  private static @Nullable SheetCell get(List<@Nullable SheetCell> cells, int column) {
+    return column < cells.size() ? cells.get(column) : null;
+  }
+
+  private static void put(List<@Nullable SheetCell> cells, int column, SheetCell cell) {
+    while (cells.size() <= column) {
+      cells.add(null);
+    }
+    cells.set(column, cell);
+  }
+}
