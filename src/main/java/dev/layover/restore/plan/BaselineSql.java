@@ -46,6 +46,11 @@ final class BaselineSql {
 
   private static final int FIXED_COLUMNS = 8;
 
+  /**
+   * A query gives at most 1,664 columns, so the earlier values of more fields than these share one.
+   */
+  private static final int MOST_APART = 500;
+
   private BaselineSql() {}
 
   /** What a computed field's value is made from: its definition, and the columns that it reads. */
@@ -70,9 +75,10 @@ final class BaselineSql {
   }
 
   static String columns(Mapping mapping) {
-    StringJoiner columns = new StringJoiner(", ");
-    columns.add(
-        "s.result_id, coalesce(b.held, s.result_raw_content::text, h.held::text), s.result_action, s.status_referencecode, j.mapping, b.sent, c.disputes, typed.names");
+    StringJoiner columns =
+        mapping.fields().size() > MOST_APART
+            ? new StringJoiner(", ", ", to_json(array[", "])::text")
+            : new StringJoiner(", ", ", ", "").setEmptyValue("");
     for (Mapping.Field field : mapping.fields()) {
       String column = field.column();
       UnaryOperator<String> earlier =
@@ -92,10 +98,11 @@ final class BaselineSql {
               + backedUp
               + " end");
     }
-    return columns.toString();
+    return "s.result_id, coalesce(b.held, s.result_raw_content::text, h.held::text), s.result_action, s.status_referencecode, j.mapping, b.sent, c.disputes, typed.names"
+        + columns;
   }
 
-  static History read(@Nullable String[] values) {
+  static History read(Mapping mapping, @Nullable String[] values) {
     List<History.Dispute> disputes =
         values[6] == null ? List.of() : List.of(Json.read(values[6], History.Dispute[].class));
     return new History(
@@ -106,7 +113,9 @@ final class BaselineSql {
         values[5],
         disputes,
         values[7] == null ? List.of() : List.of(Json.read(values[7], History.Typed[].class)),
-        Arrays.asList(values).subList(FIXED_COLUMNS, values.length));
+        mapping.fields().size() > MOST_APART
+            ? Arrays.asList(Json.read(requireNonNull(values[FIXED_COLUMNS]), String[].class))
+            : Arrays.asList(values).subList(FIXED_COLUMNS, values.length));
   }
 
   /** A value as COPY prints it, which is not always as a cast to text does. */

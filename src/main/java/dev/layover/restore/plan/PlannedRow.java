@@ -256,7 +256,7 @@ public final class PlannedRow implements Outgoing {
 
   /** What is known of the row's last write. Only in a plan with baselines. */
   public History history() {
-    return BaselineSql.read(Arrays.copyOfRange(line, plan.baselineAt(), line.length));
+    return BaselineSql.read(mapping(), Arrays.copyOfRange(line, plan.baselineAt(), line.length));
   }
 
   @Override
