@@ -6,9 +6,15 @@ import java.util.Set;
  * A column of a source or a destination.
  *
  * @param folds what its system overlooks when it compares two of its values
+ * @param local whether its name or its values are ids that only its own system knows, so that a
+ *     source's column of the same name is no namesake
  */
 public record Column(
-    String name, ColumnType type, boolean nullable, Filled filled, Set<Fold> folds) {
+    String name, ColumnType type, boolean nullable, Filled filled, Set<Fold> folds, boolean local) {
+
+  public Column(String name, ColumnType type, boolean nullable, Filled filled, Set<Fold> folds) {
+    this(name, type, nullable, filled, folds, false);
+  }
 
   /** What fills the column when an insert leaves it out. */
   public enum Filled {
@@ -26,6 +32,6 @@ public record Column(
   }
 
   public Column withType(ColumnType newType) {
-    return new Column(name, newType, nullable, filled, folds);
+    return new Column(name, newType, nullable, filled, folds, local);
   }
 }

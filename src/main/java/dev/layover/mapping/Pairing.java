@@ -44,7 +44,10 @@ public final class Pairing {
           if (!pairs.containsKey(name)) {
             String spelt = spelling.apply(name);
             List<Column> found =
-                free.stream().filter(column -> alike.test(spelt, column.name())).toList();
+                free.stream()
+                    .filter(column -> alike.test(spelt, column.name()))
+                    .filter(column -> !column.local() || shape.column(name).isEmpty())
+                    .toList();
             if (found.size() == 1) {
               pairs.put(name, found.get(0));
               free.remove(found.get(0));

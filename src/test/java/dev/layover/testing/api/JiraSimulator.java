@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.text.Json;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -17,12 +16,16 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A Jira Cloud site with one project: its issues, comments and attachments. */
+/**
+ * A Jira site with one project: its issues, comments and attachments. "The description" is
+ * Atlassian's OpenAPI description of the platform, swagger-v3.v3.json.
+ */
 public final class JiraSimulator extends Simulator {
   /** How long a new issue stays out of the search. */
   public volatile Duration lag = Duration.ZERO;
@@ -31,8 +34,19 @@ public final class JiraSimulator extends Simulator {
   public volatile int longestPage = 3;
   public volatile int uploadLimit = 1_000_000;
 
+  /** Whether it is Jira Data Center. Only what a source is asked is simulated for that. */
+  public volatile boolean dataCenter;
+
+  public volatile boolean administrator = true;
+
+  /** Whether the transition to Done asks for a resolution. If not, it sets "Done" itself. */
+  public volatile boolean asksForResolution;
+
+  /** The writes that would have emailed an issue's watchers. */
+  public final List<Asked> emails = new CopyOnWriteArrayList<>();
+
   private final String project;
-  private final List<ObjectNode> fields = new ArrayList<>();
+  private final JiraFields fields = new JiraFields(origin().replaceFirst(".*:", ""));
   private final NavigableMap<Long, ObjectNode> issues = new TreeMap<>();
   private final Map<Long, Instant> born = new HashMap<>();
   private final Map<String, byte[]> bytes = new HashMap<>();
@@ -58,14 +72,26 @@ public final class JiraSimulator extends Simulator {
   }
 
   public synchronized void define(String id, String name, String type) {
-    ObjectNode field =
-        Json.object()
-            .put("id", id)
-            .put("fieldId", id)
-            .put("name", name)
-            .put("custom", id.startsWith("customfield"));
-    field.putObject("schema").put("type", type).put("items", "string");
-    fields.add(field);
+    fields.define(id, name, type);
+  }
+
+  public synchronized void takeOffScreen(String id) {
+    fields.offScreen.add(id);
+  }
+
+  public synchronized void remove(long id) {
+    issues.remove(id);
+  }
+
+  public synchronized void attach(ObjectNode issue, String name, byte[] content) {
+    bytes.put(Long.toString(nextId), content);
+    issue
+        .withObjectProperty("fields")
+        .withArrayProperty("attachment")
+        .addObject()
+        .put("id", Long.toString(nextId++))
+        .put("filename", name)
+        .put("size", content.length);
   }
 
   /** The issues themselves, each with its comments under "comments". */
@@ -119,10 +145,34 @@ public final class JiraSimulator extends Simulator {
     if (whole.is("GET", "/media/\\d+")) {
       return Answer.of(200, bytes.get(whole.part(1)));
     }
+    // The description, "Get Jira instance info": Cloud always gives the type "Cloud".
+    if (whole.is("GET", "/rest/api/2/serverInfo")) {
+      return Answer.of(
+          200, Map.of("version", "9.12.0", "deploymentType", dataCenter ? "Server" : "Cloud"));
+    }
+    // The Data Center REST reference has version 2 only, and none of these paths.
+    if (dataCenter
+        && whole.is(".*", "/rest/api/3/.*|.*/(search/jql|project/search|attachment/content/.*)")) {
+      return Answer.of(404, "<html>Not found</html>");
+    }
+    if (dataCenter && whole.is("GET", "/secure/attachment/\\d+/[^/]+")) {
+      return Answer.of(200, bytes.get(whole.part(2)));
+    }
+    // The description: only "Edit issue" and "Update comment" take notifyUsers. It says that Jira
+    // ignores that from a user who is no administrator; users report this refusal.
+    boolean quiet =
+        whole.method().equals("PUT") && "false".equals(whole.query().get("notifyUsers"));
+    if (quiet && !administrator) {
+      return failure(
+          403,
+          "To discard the user notification either admin or project admin permissions are required.");
+    } else if (!quiet && whole.is("POST|PUT|DELETE", ".*/issue.*")) {
+      emails.add(whole);
+    }
     Asked asked =
         new Asked(
             whole.method(),
-            whole.path().replaceFirst("^/rest/api/3", ""),
+            whole.path().replaceFirst(dataCenter ? "^/rest/api/2" : "^/rest/api/3", ""),
             whole.query(),
             whole.headers(),
             whole.body());
@@ -131,7 +181,13 @@ public final class JiraSimulator extends Simulator {
             "/myself",
             Map.of("timeZone", "UTC"),
             "/field",
-            fields,
+            fields.byId.values(),
+            "/project",
+            List.of(Map.of("key", project)),
+            "/mypermissions",
+            Map.of(
+                "permissions",
+                Map.of("ADMINISTER_PROJECTS", Map.of("havePermission", administrator))),
             "/project/" + project,
             Map.of("id", "7", "key", project, "projectTypeKey", projectType),
             "/project/search",
@@ -151,8 +207,10 @@ public final class JiraSimulator extends Simulator {
       return paged(
           asked,
           "fields",
-          fields.stream().filter(field -> isSettable(field.get("id").asText())).toList());
-    } else if (asked.is("POST", "/search/jql")) {
+          fields.byId.values().stream()
+              .filter(field -> fields.isSettable(field.get("id").asText()))
+              .toList());
+    } else if (asked.is("POST", dataCenter ? "/search" : "/search/jql")) {
       return search(asked.json());
     } else if (asked.is("POST", "/issue")) {
       return refusal(asked.json().get("fields"), true)
@@ -160,7 +218,9 @@ public final class JiraSimulator extends Simulator {
               () ->
                   Answer.of(
                       201,
-                      add(nextId++, asked.json().get("fields")).deepCopy().retain("id", "key")));
+                      add(nextId++, stored(asked.json().get("fields")))
+                          .deepCopy()
+                          .retain("id", "key")));
     } else if (asked.is("GET", "/attachment/content/\\d+")) {
       return Answer.of(303, "", "Location", "/media/" + asked.part(2));
     } else if (asked.is("GET|DELETE", "/attachment/\\d+")) {
@@ -180,22 +240,66 @@ public final class JiraSimulator extends Simulator {
   private Answer onIssue(Asked asked, ObjectNode issue) {
     ObjectNode own = issue.withObjectProperty("fields");
     if (asked.is("GET", ".*/comment")) {
-      return paged(asked, "comments", issue.get("comments").valueStream().toList());
+      // Data Center has no jsdPublic. A property tells, and is shown only when asked for.
+      List<String> hidden =
+          Stream.of(
+                  dataCenter ? "jsdPublic" : "",
+                  "properties".equals(asked.query().get("expand")) ? "" : "properties")
+              .toList();
+      return paged(
+          asked,
+          "comments",
+          issue
+              .get("comments")
+              .valueStream()
+              .map(each -> ((ObjectNode) each.deepCopy()).remove(hidden))
+              .toList());
     } else if (asked.is("POST", ".*/comment")) {
-      return isDocument(asked.json().path("body"))
-          ? Answer.of(201, comment(issue, asked.json()))
+      ObjectNode values = (ObjectNode) asked.json();
+      // The description, "Visibility": a group's identifier is its id.
+      if (values.at("/visibility/type").asText().equals("group")) {
+        try {
+          values.set("visibility", fields.withId(values.get("visibility"), "identifier"));
+        } catch (IllegalArgumentException e) {
+          return failure(400, e.getMessage());
+        }
+      }
+      return isDocument(values.path("body"))
+          ? Answer.of(201, comment(issue, values))
           : failure(400, "The body is no document");
     } else if (asked.is(".*", ".*/comment/\\d+")) {
       return among(issue.withArrayProperty("comments"), asked.part(3), asked);
     } else if (asked.is("GET", ".*/transitions")) {
+      // The description, "Get transitions": a screen's fields are listed only when asked for.
+      boolean listed =
+          asksForResolution && "transitions.fields".equals(asked.query().get("expand"));
       return Answer.of(
           200,
           Map.of(
               "transitions",
               Stream.of("To Do", "In Progress", "Done")
-                  .map(name -> Map.of("id", name, "to", Map.of("name", name)))
+                  .map(
+                      name ->
+                          Map.of(
+                              "id",
+                              name,
+                              "to",
+                              Map.of("name", name),
+                              "fields",
+                              listed && name.equals("Done")
+                                  ? Map.of("resolution", Map.of("required", true))
+                                  : Map.of()))
                   .toList()));
     } else if (asked.is("POST", ".*/transitions")) {
+      // The description, "Transition issue": it sets the fields of its screen, and no others.
+      boolean done = asked.json().at("/transition/id").asText().equals("Done");
+      JsonNode resolution = asked.json().at("/fields/resolution");
+      if (resolution.isObject() != (done && asksForResolution)) {
+        return failure(400, "resolution: It is required, or is not on the appropriate screen.");
+      }
+      own.set(
+          "resolution",
+          !done ? null : resolution.isObject() ? resolution : Json.object().put("name", "Done"));
       own.putObject("status").put("name", asked.json().at("/transition/id").asText());
       return Answer.of(204, "");
     } else if (asked.is("POST", ".*/attachments")) {
@@ -213,12 +317,19 @@ public final class JiraSimulator extends Simulator {
       return refusal(asked.json().get("fields"), false)
           .orElseGet(
               () -> {
-                own.setAll((ObjectNode) asked.json().get("fields"));
+                own.setAll(stored(asked.json().get("fields")));
+                if (asked.json().at("/update/parent/0/set/none").asBoolean()) {
+                  own.remove("parent");
+                }
                 return Answer.of(204, "");
               });
     } else if (asked.method().equals("DELETE")) {
       issues.remove(issue.get("id").asLong());
       return Answer.of(204, "");
+    }
+    // Tomcat's default limit on the head of a request.
+    if (asked.query().get("fields").length() > 8_192) {
+      return Answer.of(414, "");
     }
     return Answer.of(200, shown(issue, List.of(asked.query().get("fields").split(",", -1))));
   }
@@ -245,8 +356,22 @@ public final class JiraSimulator extends Simulator {
         .fieldNames()
         .forEachRemaining(
             id -> {
-              if (!isSettable(id) && !id.equals("project")) {
+              if (id.equals("project")) {
+                return;
+              }
+              // The description, "Create issue": only the fields of the screen can be set.
+              if (!fields.isSettable(id)) {
                 errors.put(id, "It is not on the appropriate screen, or unknown.");
+                return;
+              }
+              // The description, "Edit issue": a parent is removed by update.parent.set.none.
+              if (id.equals("parent") && values.get(id).isNull()) {
+                errors.put(id, "Could not find issue by id or key.");
+              }
+              try {
+                fields.stored(id, values.get(id));
+              } catch (IllegalArgumentException e) {
+                errors.put(id, e.getMessage());
               }
             });
     if ((isNew || values.has("summary"))
@@ -261,9 +386,18 @@ public final class JiraSimulator extends Simulator {
         : Optional.of(Answer.of(400, Map.of("errorMessages", List.of(), "errors", errors)));
   }
 
-  private boolean isSettable(String id) {
-    return !id.matches("status|created|updated")
-        && fields.stream().anyMatch(field -> field.get("id").asText().equals(id));
+  private ObjectNode stored(JsonNode values) {
+    ObjectNode held = Json.object();
+    values
+        .properties()
+        .forEach(
+            field ->
+                held.set(
+                    field.getKey(),
+                    field.getKey().equals("project")
+                        ? field.getValue()
+                        : fields.stored(field.getKey(), field.getValue())));
+    return held;
   }
 
   private static boolean isDocument(JsonNode value) {
@@ -305,6 +439,21 @@ public final class JiraSimulator extends Simulator {
                             .anyMatch(label -> label.asText().equals(jql.group(2))))
             .sorted(Comparator.comparingLong(number))
             .toList();
+    // The Data Center REST reference, "search": pages go by startAt, and there is a total.
+    if (dataCenter) {
+      List<String> wanted = ask.path("fields").valueStream().map(JsonNode::asText).toList();
+      return Answer.of(
+          200,
+          Map.of(
+              "total",
+              found.size(),
+              "issues",
+              found.stream()
+                  .skip(ask.path("startAt").asInt())
+                  .limit(Math.min(longestPage, ask.path("maxResults").asInt(50)))
+                  .map(issue -> shown(issue, wanted))
+                  .toList()));
+    }
     List<ObjectNode> page =
         found.subList(
             0,
@@ -334,7 +483,9 @@ public final class JiraSimulator extends Simulator {
 
   private static ObjectNode shown(ObjectNode issue, List<String> wanted) {
     ObjectNode copy = issue.deepCopy().without("comments");
-    copy.withObjectProperty("fields").retain(wanted);
+    if (!wanted.contains("*all")) {
+      copy.withObjectProperty("fields").retain(wanted);
+    }
     return copy;
   }
 

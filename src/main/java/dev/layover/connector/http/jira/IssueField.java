@@ -2,6 +2,7 @@ package dev.layover.connector.http.jira;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.layover.connector.Column;
@@ -10,23 +11,22 @@ import dev.layover.connector.Moments;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
 import dev.layover.text.Json;
-import dev.layover.text.Names;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * A field of issues, and the columns that stand for it.
  *
- * @param name a custom field's is its display name, unless another has that too
- * @param type that of its value or, if it is a list, of the items
+ * @param name a custom field's is its display name, or its id where another has that name too
+ * @param type that of its value or, if it is a list, of the items: Jira's word for it, or one of
+ *     adf, wiki, parent, username, sprint, sprint_id, rank and raw
  */
 record IssueField(String id, String name, String type, boolean isList) {
   static final String RICH = "_adf";
@@ -34,82 +34,58 @@ record IssueField(String id, String name, String type, boolean isList) {
   private static final int LONGEST_SUMMARY = 255;
   private static final int LONGEST_TEXT = 32_767;
 
-  /**
-   * They have tables of their own, are only the start of a list, or change whenever someone looks.
-   */
-  private static final Set<String> LEFT_OUT =
-      Set.of(
-          "comment",
-          "attachment",
-          "worklog",
-          "issuekey",
-          "thumbnail",
-          "lastViewed",
-          "watches",
-          "votes");
-
   /** For a type whose values are objects, the member that names one. */
   private static final Map<String, String> NAMED_BY =
-      Map.of(
-          "user",
-          "accountId",
-          "option",
-          "value",
-          "project",
-          "key",
-          "parent",
-          "id",
-          "priority",
-          "name",
-          "issuetype",
-          "name",
-          "status",
-          "name",
-          "resolution",
-          "name",
-          "component",
-          "name",
-          "version",
-          "name");
+      Map.ofEntries(
+          Map.entry("user", "accountId"),
+          Map.entry("username", "name"),
+          Map.entry("option", "value"),
+          Map.entry("project", "key"),
+          Map.entry("parent", "id"),
+          Map.entry("priority", "name"),
+          Map.entry("issuetype", "name"),
+          Map.entry("status", "name"),
+          Map.entry("resolution", "name"),
+          Map.entry("component", "name"),
+          Map.entry("version", "name"),
+          Map.entry("group", "name"),
+          Map.entry("securitylevel", "name"));
+
+  /** The other types whose values mean the same on every site. */
+  private static final Set<String> PORTABLE =
+      Set.of("string", "adf", "number", "date", "datetime", "option-with-child", "timetracking");
+
+  private static final List<String> ESTIMATES = List.of("originalEstimate", "remainingEstimate");
 
   private static final DateTimeFormatter STAMP =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSxx", Locale.ROOT);
 
-  /** From the site's list of fields. */
-  static List<IssueField> of(JsonNode listed) {
-    List<JsonNode> all =
-        listed
-            .valueStream()
-            .filter(field -> !LEFT_OUT.contains(field.path("id").asText()))
-            .toList();
-    Function<JsonNode, String> name =
-        field ->
-            field.path("custom").asBoolean()
-                ? Names.snake(field.path("name").asText())
-                : field.path("id").asText();
-    Map<String, Long> uses =
-        Stream.concat(Stream.of("id", "key"), all.stream().map(name))
-            .collect(Collectors.groupingBy(Names::loose, Collectors.counting()));
-    return all.stream()
-        .map(
-            field -> {
-              String id = field.path("id").asText();
-              JsonNode schema = field.path("schema");
-              boolean isList = schema.path("type").asText().equals("array");
-              boolean rich =
-                  id.matches("description|environment")
-                      || schema.path("custom").asText().endsWith(":textarea");
-              String own = name.apply(field);
-              return new IssueField(
-                  id,
-                  own.isEmpty() || uses.getOrDefault(Names.loose(own), 0L) > 1 ? id : own,
-                  rich
-                      ? "adf"
-                      : id.equals("parent") ? id : schema.path(isList ? "items" : "type").asText(),
-                  isList);
-            })
-        .sorted(Comparator.comparing(field -> field.id().startsWith("customfield")))
-        .toList();
+  /** The column that holds its value. A user name must not pass for an account id. */
+  String column() {
+    return name
+        + switch (type) {
+          case "username" -> "_username";
+          case "sprint_id" -> "_id";
+          case "raw" -> "_raw";
+          default -> "";
+        };
+  }
+
+  /**
+   * The field as a destination offers it. One that may hold a site's own ids gets another column
+   * than a source gives it. Empty for the rank, which is a place among the site's other issues.
+   */
+  Optional<IssueField> forWriting() {
+    return type.equals("rank")
+        ? Optional.empty()
+        : Optional.of(
+            NAMED_BY.containsKey(type) || PORTABLE.contains(type)
+                ? this
+                : new IssueField(id, name, type.equals("sprint") ? "sprint_id" : "raw", false));
+  }
+
+  boolean isNamedById() {
+    return id.startsWith("customfield") && name.equals(id);
   }
 
   /** With {@code details}, also those that can only be read. */
@@ -119,9 +95,10 @@ record IssueField(String id, String name, String type, boolean isList) {
             ? "jsonb"
             : switch (type) {
               case "number" -> "numeric";
+              case "sprint_id" -> "int8";
               case "date" -> "date";
               case "datetime" -> "timestamptz";
-              case "string", "adf" -> "text";
+              case "string", "adf", "wiki" -> "text";
               default -> NAMED_BY.containsKey(type) ? "text" : "jsonb";
             };
     int length =
@@ -132,7 +109,7 @@ record IssueField(String id, String name, String type, boolean isList) {
         new ArrayList<>(
             List.of(
                 new Column(
-                    name,
+                    column(),
                     new ColumnType(
                         type,
                         type,
@@ -141,10 +118,11 @@ record IssueField(String id, String name, String type, boolean isList) {
                         staged.equals("timestamptz") ? 3 : ColumnType.UNLIMITED),
                     !id.equals("summary"),
                     id.equals("summary") ? Column.Filled.NEVER : Column.Filled.BY_DEFAULT,
-                    Set.of())));
+                    Set.of(),
+                    isNamedById() || type.matches("sprint_id|raw"))));
     if (type.equals("adf")) {
       columns.add(Column.of(name + RICH, ColumnType.of("adf", "jsonb")));
-    } else if (type.equals("user") && !isList && details) {
+    } else if (isOneUser() && details) {
       Stream.of("_name", "_email")
           .forEach(
               ending -> columns.add(Column.of(name + ending, ColumnType.of("string", "text"))));
@@ -159,13 +137,13 @@ record IssueField(String id, String name, String type, boolean isList) {
       row.put(name, absent ? null : Adf.text(value))
           .set(name + RICH, value.isObject() ? value : null);
     } else if (absent) {
-      row.putNull(name);
+      row.putNull(column());
     } else if (isList) {
-      value.valueStream().map(this::plain).forEach(row.putArray(name)::add);
+      value.valueStream().map(this::plain).forEach(row.putArray(column())::add);
     } else {
-      row.set(name, plain(value));
+      row.set(column(), plain(value));
     }
-    if (type.equals("user") && !isList && details) {
+    if (isOneUser() && details) {
       row.put(name + "_name", Json.text(value.get("displayName")))
           .put(name + "_email", Json.text(value.get("emailAddress")));
     }
@@ -173,7 +151,7 @@ record IssueField(String id, String name, String type, boolean isList) {
 
   /** Its value in a row, as Jira takes it. */
   JsonNode written(JsonNode row) {
-    JsonNode value = row.path(name);
+    JsonNode value = row.path(column());
     Column column = columns(false).get(0);
     if (value.isTextual() && value.asText().length() > column.type().length()) {
       throw new RejectedException(
@@ -196,7 +174,29 @@ record IssueField(String id, String name, String type, boolean isList) {
     return items;
   }
 
+  private boolean isOneUser() {
+    return type.matches("user|username") && !isList;
+  }
+
   private JsonNode plain(JsonNode value) {
+    if (type.equals("timetracking")) {
+      return estimates(value);
+    }
+    if (type.equals("option-with-child")) {
+      return withoutIds(value);
+    }
+    if (type.equals("sprint_id")) {
+      // Closed sprints stay in the list, and at most one is not closed.
+      return value
+          .valueStream()
+          .max(
+              Comparator.comparing(
+                      (JsonNode sprint) ->
+                          !sprint.path("state").asText().equalsIgnoreCase("closed"))
+                  .thenComparingLong(sprint -> sprint.path("id").asLong()))
+          .map(sprint -> sprint.get("id"))
+          .orElse(NullNode.getInstance());
+    }
     if (type.equals("datetime")) {
       return Moments.parse(value.asText())
           .<JsonNode>map(time -> TextNode.valueOf(Moments.print(Moments.inUtc(time)) + "+00"))
@@ -220,16 +220,50 @@ record IssueField(String id, String name, String type, boolean isList) {
                                   "the value is no date of the years 0 to 9999",
                                   value.asText())))));
     }
+    if (type.equals("raw")) {
+      return value;
+    }
+    if (type.equals("timetracking")
+        && !(value.isObject()
+            && value.properties().stream()
+                .allMatch(member -> ESTIMATES.contains(member.getKey())))) {
+      throw new RejectedException(
+          Rejection.ofValue(
+              column,
+              "Jira takes only an object with originalEstimate and remainingEstimate",
+              value.toString()));
+    }
     if (value.has("value") || value.has("name")) {
-      // Ids are a site's own, and names may serve another.
-      JsonNode named = value.deepCopy();
-      Stream.of(named, named.path("child"))
-          .filter(JsonNode::isObject)
-          .forEach(each -> ((ObjectNode) each).remove(List.of("id", "self")));
-      return named;
+      return withoutIds(value);
     }
     return NAMED_BY.containsKey(type) && !value.isObject()
         ? Json.object().put(NAMED_BY.get(type), value.asText())
         : value;
+  }
+
+  /** Ids are a site's own, and names may serve another. */
+  private static JsonNode withoutIds(JsonNode value) {
+    JsonNode named = value.deepCopy();
+    Stream.of(named, named.path("child"))
+        .filter(JsonNode::isObject)
+        .forEach(each -> ((ObjectNode) each).remove(List.of("id", "self", "groupId")));
+    return named;
+  }
+
+  /** In minutes, since each site has its own length of a working day. */
+  private static JsonNode estimates(JsonNode value) {
+    ObjectNode estimates = Json.object();
+    ESTIMATES.stream()
+        .filter(value::hasNonNull)
+        .forEach(
+            member -> {
+              JsonNode seconds = value.path(member + "Seconds");
+              estimates.put(
+                  member,
+                  seconds.isNumber() && seconds.asLong() % 60 == 0
+                      ? seconds.asLong() / 60 + "m"
+                      : value.path(member).asText());
+            });
+    return estimates.isEmpty() ? NullNode.getInstance() : estimates;
   }
 }

@@ -1,30 +1,23 @@
 package dev.layover.connector.http.jira;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.Column;
 import dev.layover.connector.Endpoint;
 import dev.layover.connector.Table;
 import dev.layover.connector.http.Call;
 import dev.layover.connector.http.Http;
-import dev.layover.connector.http.PageSize;
-import dev.layover.connector.http.Reply;
 import dev.layover.connector.http.Site;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StoppedException;
-import dev.layover.text.Digest;
 import dev.layover.text.Json;
 import java.net.URI;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +30,9 @@ final class Jira {
 
   final Http http;
   private final Map<String, JsonNode> projects = new ConcurrentHashMap<>();
-  private @Nullable List<IssueField> fields;
+  private final Map<String, Notifications> notifications = new ConcurrentHashMap<>();
+  private @Nullable SiteFields fields;
+  private volatile @Nullable Boolean cloud;
 
   Jira(Endpoint endpoint) {
     http = new Http(endpoint, "https://auth.atlassian.com/oauth/token", "");
@@ -52,8 +47,27 @@ final class Jira {
     return Json.write(text);
   }
 
+  /** If not, it is Jira Server or Data Center. Every edition answers this in version 2. */
+  boolean isCloud() {
+    Boolean known = cloud;
+    if (known == null) {
+      JsonNode about = http.read(Call.get(http.site().at("/rest/api/2/serverInfo"))).json();
+      known =
+          about
+              .path("deploymentType")
+              .asText(about.has("version") ? "Server" : "Cloud")
+              .equalsIgnoreCase("Cloud");
+      cloud = known;
+    }
+    return known;
+  }
+
+  Notifications notifications(String project) {
+    return notifications.computeIfAbsent(project, key -> new Notifications(this, key));
+  }
+
   URI at(String path, String... parameters) {
-    return http.site().at("/rest/api/3" + path, parameters);
+    return http.site().at((isCloud() ? "/rest/api/3" : "/rest/api/2") + path, parameters);
   }
 
   URI issue(String id, String rest, String... parameters) {
@@ -70,7 +84,7 @@ final class Jira {
       return Optional.empty();
     }
     if (name.strip().length() > key.length()) {
-      return Optional.of(JiraComments.table(key));
+      return Optional.of(JiraComments.table(key, isCloud()));
     }
     List<Column> all = columns.apply(key);
     return Optional.of(
@@ -91,15 +105,15 @@ final class Jira {
   }
 
   /** Jira takes a bad token for no sign-in, and then shows less, so that is checked first. */
-  synchronized List<IssueField> fields() {
+  synchronized SiteFields fields() {
     if (fields == null) {
       if (http.fetch(at("/myself")).isMissingNode()) {
         throw new RefusedException(
             "\""
                 + http.endpoint().name()
-                + "\" is no Jira Cloud site.\nWrite its URL as https://SITE.atlassian.net, with no path.");
+                + "\" is no Jira site.\nWrite its URL as https://SITE.atlassian.net or, for Data Center, as the base URL that its pages start with.");
       }
-      fields = IssueField.of(http.fetch(at("/field")));
+      fields = SiteFields.of(http.fetch(at("/field")), isCloud());
     }
     return fields;
   }
@@ -137,43 +151,13 @@ final class Jira {
     }
   }
 
-  /**
-   * Passes on issues while the receiver returns true. Only a missing token ends the pages: any may
-   * be empty.
-   */
-  void search(String jql, List<String> wanted, PageSize size, Predicate<JsonNode> receiver) {
-    ObjectNode ask = Json.object().put("jql", jql);
-    wanted.forEach(ask.putArray("fields")::add);
-    Set<String> tokens = new HashSet<>();
-    while (true) {
-      Reply reply =
-          http.read(Call.json("POST", at("/search/jql"), ask.put("maxResults", size.rows())));
-      if (reply.size() < 0 && size.shrink()) {
-        continue;
-      }
-      if (reply.status() == 400) {
-        throw new RefusedException(
-            "Jira refuses the search: "
-                + reply.complaint()
-                + "\nCorrect the query. It needs a restriction, such as project = OPS.");
-      }
-      if (!reply.isOk() || !reply.json().path("issues").isArray()) {
-        throw http.unreadable(reply);
-      }
-      String token = reply.json().path("nextPageToken").asText("");
-      if (!reply.json().path("issues").valueStream().allMatch(receiver)
-          || (token.isEmpty() && reply.json().path("isLast").asBoolean(true))) {
-        return;
-      }
-      if (token.isEmpty() || !tokens.add(Digest.of(token))) {
-        throw new StoppedException(
-            "\""
-                + http.endpoint().name()
-                + "\" has more issues, and gives no new token for their page.");
-      }
-      ask.put("nextPageToken", token);
-      size.fit(reply.json().path("issues").size(), reply.size());
-    }
+  List<String> projectKeys() {
+    fields();
+    return (isCloud()
+            ? list(at("/project/search"), "values").stream()
+            : http.fetch(at("/project")).valueStream())
+        .map(project -> project.path("key").asText())
+        .toList();
   }
 
   /** What an issue has in its field "attachment". */
@@ -185,7 +169,15 @@ final class Jira {
         .toList();
   }
 
-  URI bytesOf(String attachment) {
-    return at("/attachment/content/" + Site.segment(attachment));
+  /** Data Center serves files outside its API. The name in that path has no effect. */
+  URI bytesOf(String attachment, String name) {
+    return isCloud()
+        ? at("/attachment/content/" + Site.segment(attachment))
+        : http.site()
+            .at(
+                "/secure/attachment/"
+                    + Site.segment(attachment)
+                    + "/"
+                    + Site.escape(name.replaceAll("[/\\\\]|^\\.*$", "_")));
   }
 }

@@ -27,12 +27,14 @@ import org.jspecify.annotations.Nullable;
 /** The attachments of one project's issues. Jira tells their sizes, and no hashes. */
 final class JiraAttachments implements Resource {
   private final Jira jira;
+  private final Notifications notifications;
   private final Table table;
   private final FileStore store;
   private final Siblings siblings;
   private final long largest;
 
-  JiraAttachments(Jira jira, Table table, FileStore store) {
+  JiraAttachments(Jira jira, Notifications notifications, Table table, FileStore store) {
+    this.notifications = notifications;
     this.jira = jira;
     this.table = table;
     this.store = store;
@@ -69,6 +71,7 @@ final class JiraAttachments implements Resource {
 
   @Override
   public Held create(JsonNode claim, Consumer<Boolean> leaving) {
+    notifications.announce();
     StoredFile file = StoredFile.of(claim.path("values"), store);
     JsonNode stored =
         jira.http
@@ -97,7 +100,12 @@ final class JiraAttachments implements Resource {
         ? held(
             Json.read(known.json()).path(FileTable.PARENT).asText(),
             file,
-            Uploads.hashOf(known, exact, () -> jira.http.download(jira.bytesOf(known.resultId()))))
+            Uploads.hashOf(
+                known,
+                exact,
+                () ->
+                    jira.http.download(
+                        jira.bytesOf(known.resultId(), file.path("filename").asText()))))
         : null;
   }
 
@@ -108,6 +116,7 @@ final class JiraAttachments implements Resource {
 
   @Override
   public void delete(Held record) {
+    notifications.announce();
     jira.http.delete(at(record));
   }
 

@@ -32,26 +32,24 @@ final class JiraComments implements Resource {
   private static final IssueField BODY = new IssueField("body", "body", "adf", false);
   private static final IssueField VISIBILITY =
       new IssueField("visibility", "visibility", "any", false);
-  private static final List<IssueField> KEPT_UP =
-      List.of(
-          new IssueField("author", "author", "user", false),
-          new IssueField("created", "created", "datetime", false),
-          new IssueField("updated", "updated", "datetime", false));
+  private static final String PRIVACY = "sd.public.comment";
 
   private final Jira jira;
   private final Table table;
+  private final Notifications notifications;
   private final Siblings siblings;
 
   JiraComments(Jira jira, Table table) {
     this.jira = jira;
     this.table = table;
+    notifications = jira.notifications(table.name().replace(Jira.COMMENTS, ""));
     siblings =
         new Siblings(
             issue -> of(jira, issue).stream().map(JiraComments::held).toList(),
             comment -> Siblings.ofText(comment.path("body")));
   }
 
-  static Table table(String project) {
+  static Table table(String project, boolean isCloud) {
     List<Column> columns =
         new ArrayList<>(
             List.of(
@@ -62,9 +60,9 @@ final class JiraComments implements Resource {
                     false,
                     Column.Filled.NEVER,
                     Set.of())));
-    Stream.of(BODY, VISIBILITY).forEach(field -> columns.addAll(field.columns(false)));
+    Stream.of(body(isCloud), VISIBILITY).forEach(field -> columns.addAll(field.columns(false)));
     columns.add(Column.of("internal", ColumnType.of("boolean", "bool")));
-    KEPT_UP.stream()
+    keptUp(isCloud)
         .flatMap(field -> field.columns(true).stream())
         .forEach(
             column ->
@@ -95,8 +93,8 @@ final class JiraComments implements Resource {
 
   /** An issue's comments by column. */
   static List<ObjectNode> of(Jira jira, String issue) {
-    return jira.list(jira.issue(issue, "/comment"), "comments").stream()
-        .map(comment -> row(issue, comment))
+    return jira.list(jira.issue(issue, "/comment", "expand", "properties"), "comments").stream()
+        .map(comment -> row(issue, comment, jira.isCloud()))
         .toList();
   }
 
@@ -118,6 +116,7 @@ final class JiraComments implements Resource {
 
   @Override
   public Held create(JsonNode claim, Consumer<Boolean> leaving) {
+    notifications.announce();
     String issue = claim.path("parent").asText();
     JsonNode made =
         jira.http
@@ -129,7 +128,7 @@ final class JiraComments implements Resource {
     if (!made.has("id")) {
       throw new UnansweredException(0, "the reply was cut off");
     }
-    return siblings.created(claim, held(row(issue, made)));
+    return siblings.created(claim, held(row(issue, made, true)));
   }
 
   @Override
@@ -142,7 +141,7 @@ final class JiraComments implements Resource {
   public @Nullable Held read(Held known, boolean exact) {
     String issue = Json.read(known.json()).path("issue_id").asText();
     JsonNode comment = issue.isEmpty() ? Json.object() : jira.http.fetch(at(known));
-    return comment.has("id") ? held(row(issue, comment)) : null;
+    return comment.has("id") ? held(row(issue, comment, true)) : null;
   }
 
   @Override
@@ -158,7 +157,9 @@ final class JiraComments implements Resource {
         ((ObjectNode) Json.read(record.json()))
             .without(values.has("body" + IssueField.RICH) ? List.of("body") : List.of());
     jira.http
-        .write(Call.json("PUT", at(record), sent(requirePrivacy(now.setAll(values)))))
+        .write(
+            Call.json(
+                "PUT", notifications.edit(at(record)), sent(requirePrivacy(now.setAll(values)))))
         .orReject();
     siblings.forget();
     return requireNonNullElse(read(record, true), record);
@@ -166,6 +167,7 @@ final class JiraComments implements Resource {
 
   @Override
   public void delete(Held record) {
+    notifications.announce();
     jira.http.delete(at(record));
   }
 
@@ -202,28 +204,57 @@ final class JiraComments implements Resource {
   private static ObjectNode sent(JsonNode row) {
     ObjectNode comment = Json.object().set("body", BODY.written(row));
     if (row.hasNonNull("visibility")) {
-      comment.set("visibility", row.get("visibility"));
+      comment.set("visibility", byName(row.path("visibility")));
     }
     if (row.hasNonNull("internal")) {
       comment
           .putArray("properties")
           .addObject()
-          .put("key", "sd.public.comment")
+          .put("key", PRIVACY)
           .putObject("value")
           .put("internal", row.path("internal").asBoolean());
     }
     return comment;
   }
 
-  private static ObjectNode row(String issue, JsonNode comment) {
+  /** A group's identifier is an id that only its own site has. */
+  private static JsonNode byName(JsonNode visibility) {
+    return visibility.hasNonNull("value")
+        ? ((ObjectNode) visibility.deepCopy()).without("identifier")
+        : visibility;
+  }
+
+  /** Data Center has no jsdPublic, and tells of an internal comment by a property. */
+  private static ObjectNode row(String issue, JsonNode comment, boolean isCloud) {
+    boolean marked =
+        comment
+            .path("properties")
+            .valueStream()
+            .anyMatch(
+                property ->
+                    property.path("key").asText().equals(PRIVACY)
+                        && property.at("/value/internal").asBoolean());
     ObjectNode row =
         Json.object()
             .put("id", comment.path("id").asLong())
             .put("issue_id", issue)
-            .put("internal", !comment.path("jsdPublic").asBoolean(true));
-    Stream.concat(Stream.of(BODY, VISIBILITY), KEPT_UP.stream())
+            .put("internal", !comment.path("jsdPublic").asBoolean(!marked));
+    VISIBILITY.read(byName(comment.path("visibility")), row, true);
+    Stream.concat(Stream.of(body(isCloud)), keptUp(isCloud))
         .forEach(field -> field.read(comment.path(field.id()), row, true));
     return row;
+  }
+
+  private static IssueField body(boolean isCloud) {
+    return isCloud ? BODY : new IssueField("body", "body", "wiki", false);
+  }
+
+  /** The fields that Jira sets itself. */
+  private static Stream<IssueField> keptUp(boolean isCloud) {
+    return Stream.of(
+        new IssueField("author", "author", isCloud ? "user" : "username", false),
+        new IssueField("created", "created", "datetime", false),
+        new IssueField("updated", "updated", "datetime", false));
   }
 
   private static Held held(ObjectNode row) {

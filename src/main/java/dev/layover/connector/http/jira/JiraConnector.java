@@ -5,7 +5,10 @@ import dev.layover.connector.Endpoint;
 import dev.layover.connector.Source;
 import dev.layover.connector.http.HttpConnector;
 
-/** Jira Cloud, through version 3 of its API. */
+/**
+ * Jira Cloud through version 3 of its API, and Server and Data Center, as sources only, through
+ * version 2.
+ */
 public final class JiraConnector extends HttpConnector {
   public JiraConnector() {
     super("jira");

@@ -7,6 +7,7 @@ import dev.layover.connector.FileTable;
 import dev.layover.connector.Table;
 import dev.layover.connector.call.CallDestination;
 import dev.layover.connector.call.Resource;
+import dev.layover.run.RefusedException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -41,6 +42,12 @@ final class JiraDestination extends CallDestination {
 
   @Override
   public Optional<Table> find(String name) {
+    if (!jira.isCloud()) {
+      throw new RefusedException(
+          "\""
+              + jira.http.endpoint().name()
+              + "\" is Jira Server or Data Center, which Layover can read. It writes only to Jira Cloud.\nName another destination.");
+    }
     return jira.find(name, key -> issues(key).table().columns())
         .map(table -> Jira.isComments(table) ? JiraComments.forWriting(table) : table);
   }
@@ -62,7 +69,11 @@ final class JiraDestination extends CallDestination {
 
     return upload != null || Jira.isComments(parent)
         ? Optional.empty()
-        : Optional.of(only("", new JiraAttachments(jira, FileTable.of(parent), store)));
+        : Optional.of(
+            only(
+                "",
+                new JiraAttachments(
+                    jira, jira.notifications(parent.name()), FileTable.of(parent), store)));
   }
 
   private JiraIssues issues(String key) {

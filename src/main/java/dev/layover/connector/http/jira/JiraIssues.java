@@ -6,14 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.layover.connector.Codes;
 import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
 import dev.layover.connector.Dependent;
 import dev.layover.connector.Held;
 import dev.layover.connector.Loss;
 import dev.layover.connector.RejectedException;
-import dev.layover.connector.Rejection;
 import dev.layover.connector.Table;
 import dev.layover.connector.call.Index;
 import dev.layover.connector.call.Resource;
@@ -24,8 +22,6 @@ import dev.layover.run.RefusedException;
 import dev.layover.text.Digest;
 import dev.layover.text.Json;
 import dev.layover.text.Names;
-import dev.layover.text.Words;
-import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -53,7 +49,12 @@ final class JiraIssues implements Resource {
   /** How long to look for an issue where the project does not say how far the search may lag. */
   private static final Duration LOOK = Duration.ofSeconds(5);
 
+  /** More ids than these would make a URL too long. */
+  private static final int MOST_IDS = 150;
+
   private final Jira jira;
+  private final Notifications notifications;
+  private final Workflow workflow;
   private final Screens screens;
   private final Table table;
   private final Optional<IssueField> marker;
@@ -62,6 +63,8 @@ final class JiraIssues implements Resource {
   JiraIssues(Jira jira, Screens screens) {
     this.jira = jira;
     this.screens = screens;
+    notifications = jira.notifications(screens.key);
+    workflow = new Workflow(jira, notifications, this::readAgain);
     table =
         jira.find(
                 screens.key,
@@ -93,7 +96,8 @@ final class JiraIssues implements Resource {
         new Index(
             this,
             (fields, receiver) ->
-                jira.search(
+                IssueSearch.run(
+                    jira,
                     "project = " + Jira.quoted(screens.key),
                     ids(),
                     new PageSize(100, 2_000_000),
@@ -119,7 +123,10 @@ final class JiraIssues implements Resource {
   @Override
   public ObjectNode claim(ObjectNode values) {
     String type = screens.typeId(Json.text(values.get("issuetype")));
-    ObjectNode claim = Json.object().put("status", Json.text(values.get("status")));
+    ObjectNode claim =
+        Json.object()
+            .put("status", Json.text(values.get("status")))
+            .put("resolution", Json.text(values.get("resolution")));
     ObjectNode fields = claim.putObject("fields").setAll(fieldsOf(values));
     fields
         .properties()
@@ -127,10 +134,14 @@ final class JiraIssues implements Resource {
             field ->
                 field.getValue().isNull()
                     || (field.getValue().isArray() && field.getValue().isEmpty()));
+    if (!screens.takes(type, "resolution")) {
+      fields.remove("resolution");
+    }
     fields.putObject("project").put("id", screens.projectId);
     fields.putObject("issuetype").put("id", type);
     marker
-        .filter(field -> screens.takes(type, field) && (field.isList() || !fields.has(field.id())))
+        .filter(
+            field -> screens.takes(type, field.id()) && (field.isList() || !fields.has(field.id())))
         .ifPresent(
             field -> {
               String mark = "layover-" + Digest.of(UUID.randomUUID().toString()).substring(0, 20);
@@ -146,6 +157,7 @@ final class JiraIssues implements Resource {
 
   @Override
   public Held create(JsonNode claim, Consumer<Boolean> leaving) {
+    notifications.announce();
     JsonNode made =
         jira.http
             .once(
@@ -187,7 +199,8 @@ final class JiraIssues implements Resource {
             jira.http.endpoint().audience(),
             () -> {
               List<JsonNode> marked = new ArrayList<>();
-              jira.search(
+              IssueSearch.run(
+                  jira,
                   jql,
                   List.of(field, "created", "updated"),
                   PageSize.few(),
@@ -221,7 +234,12 @@ final class JiraIssues implements Resource {
   @Override
   public @Nullable Held read(Held known, boolean exact) {
     JsonNode issue =
-        jira.http.fetch(jira.issue(known.resultId(), "", "fields", String.join(",", ids())));
+        jira.http.fetch(
+            jira.issue(
+                known.resultId(),
+                "",
+                "fields",
+                screens.fields.size() > MOST_IDS ? "*all" : String.join(",", ids())));
     return issue.has("id") ? new Held(known.resultId(), held(issue).json()) : null;
   }
 
@@ -231,17 +249,32 @@ final class JiraIssues implements Resource {
     if (values.has("issuetype")) {
       fields.putObject("issuetype").put("id", screens.typeId(Json.text(values.get("issuetype"))));
     }
+    String status = Json.text(values.get("status"));
+    String resolution =
+        Json.text((values.has("resolution") ? values : Json.read(record.json())).get("resolution"));
     // A status that cannot be reached fails the row before anything is changed.
-    Optional<Call> move = transition(record, Json.text(values.get("status")));
-    if (!fields.isEmpty()) {
+    Optional<Call> move = workflow.transition(record, status, resolution);
+    move.ifPresent(call -> fields.remove("resolution"));
+    boolean written = !fields.isEmpty();
+    if (written) {
       jira.http
           .write(
-              Call.json(
-                  "PUT", jira.issue(record.resultId(), ""), Json.object().set("fields", fields)))
+              Call.json("PUT", notifications.edit(jira.issue(record.resultId(), "")), edit(fields)))
           .orReject();
     }
-    move.ifPresent(call -> move(record, call, values.path("status").asText(), fields.isEmpty()));
-    return index.note(requireNonNullElse(read(record, true), record));
+    if (move.isPresent()) {
+      try {
+        Held moved = workflow.move(record, move.get(), requireNonNull(status));
+        written = true;
+        return index.note(workflow.resolve(moved, values.has("resolution") ? resolution : null));
+      } catch (RejectedException e) {
+        // Once something is written, a refusal is only a warning.
+        if (!written) {
+          throw e;
+        }
+      }
+    }
+    return index.note(readAgain(record));
   }
 
   /** Jira would delete its comments, attachments, links and worklogs with it. */
@@ -261,6 +294,7 @@ final class JiraIssues implements Resource {
     if (!JiraComments.of(jira, record.resultId()).isEmpty()) {
       throw new RejectedException(Dependent.referredBy("comments"));
     }
+    notifications.announce();
     jira.http.delete(jira.issue(record.resultId(), ""));
   }
 
@@ -270,81 +304,49 @@ final class JiraIssues implements Resource {
   }
 
   /**
-   * Gives a new issue its status. If that cannot be had, the issue is deleted again, if it was made
-   * just now and the user may.
+   * Gives a new issue its status and resolution. If those cannot be had, the issue is deleted
+   * again, if it was made just now and the user may.
    */
   private Held finished(JsonNode made, JsonNode claim, boolean justNow) {
     Held issue = whole(made);
     String status = Json.text(claim.get("status"));
+    String resolution = Json.text(claim.get("resolution"));
     try {
-      Optional<Call> move = transition(issue, status);
-      move.ifPresent(call -> move(issue, call, requireNonNull(status), true));
-      return index.note(move.isEmpty() ? issue : requireNonNullElse(read(issue, true), issue));
+      Held moved =
+          workflow
+              .transition(issue, status, resolution)
+              .map(call -> workflow.move(issue, call, requireNonNull(status)))
+              .orElse(issue);
+      return index.note(workflow.resolve(moved, resolution));
     } catch (RejectedException unreachable) {
       if (!justNow) {
-        return index.note(issue);
+        return index.note(readAgain(issue));
       }
       try {
         delete(issue);
       } catch (RejectedException stays) {
-        return index.note(issue);
+        return index.note(readAgain(issue));
       }
       throw unreachable;
     }
   }
 
   private Held whole(JsonNode named) {
-    Held bare = new Held(named.path("id").asText(), Json.write(row(named, List.of(), false)));
-    return requireNonNullElse(read(bare, true), bare);
+    return readAgain(new Held(named.path("id").asText(), Json.write(row(named, List.of(), false))));
   }
 
-  /** The call that takes an issue to a status; empty if it is there. */
-  private Optional<Call> transition(Held issue, @Nullable String status) {
-    if (status == null || isIn(issue, status)) {
-      return Optional.empty();
+  private Held readAgain(Held issue) {
+    return requireNonNullElse(read(issue, true), issue);
+  }
+
+  /** The body of an edit. A parent is not removed by a null. */
+  private static ObjectNode edit(ObjectNode fields) {
+    ObjectNode body = Json.object().set("fields", fields);
+    if (fields.path("parent").isNull()) {
+      fields.remove("parent");
+      body.putObject("update").putArray("parent").addObject().putObject("set").put("none", true);
     }
-    URI uri = jira.issue(issue.resultId(), "/transitions");
-    JsonNode ways = jira.http.fetch(uri).path("transitions");
-    JsonNode way =
-        ways.valueStream()
-            .filter(each -> each.path("to").path("name").asText().equalsIgnoreCase(status))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new RejectedException(
-                        new Rejection(
-                            Codes.VALUE_WOULD_CHANGE,
-                            "status: one transition leads only to "
-                                + Words.list(
-                                    ways.valueStream()
-                                        .map(each -> each.path("to").path("name").asText())
-                                        .toList())
-                                + ": \""
-                                + status
-                                + "\"")));
-    return Optional.of(
-        Call.json(
-            "POST",
-            uri,
-            Json.object().set("transition", Json.object().put("id", way.path("id").asText()))));
-  }
-
-  /**
-   * A repeat of a transition that worked is refused, so the status decides. Once fields are
-   * written, a refusal is only a warning.
-   */
-  private void move(Held issue, Call call, String status, boolean mayFail) {
-    try {
-      jira.http.write(call).orReject();
-    } catch (RejectedException e) {
-      if (mayFail && !isIn(requireNonNullElse(read(issue, true), issue), status)) {
-        throw e;
-      }
-    }
-  }
-
-  private static boolean isIn(Held issue, String status) {
-    return Json.read(issue.json()).path("status").asText().equalsIgnoreCase(status);
+    return body;
   }
 
   private ObjectNode fieldsOf(ObjectNode values) {
@@ -353,7 +355,7 @@ final class JiraIssues implements Resource {
         .filter(
             field ->
                 !field.id().matches("status|issuetype")
-                    && (values.has(field.name()) || values.has(field.name() + IssueField.RICH)))
+                    && (values.has(field.column()) || values.has(field.name() + IssueField.RICH)))
         .forEach(field -> fields.set(field.id(), field.written(values)));
     return fields;
   }

@@ -26,15 +26,28 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A site's issues, comments and attachments. */
 record JiraSource(Jira jira) implements Source {
   private static final int LONGEST_PAGE = 100;
+
+  /** A project's key and the fields to read, as in {@code OPS(summary, status)}. */
+  private static final Pattern CHOICE = Pattern.compile("(?s)\\s*(\\w+)\\s*\\((.*)\\)\\s*");
+
+  /** JQL, which may follow the fields to read, as in {@code fields(summary) project = OPS}. */
+  private static final Pattern QUERY =
+      Pattern.compile("(?is)\\s*(?:fields\\s*\\(([^)]*)\\))?\\s*(.*)");
+
   private static final DateTimeFormatter MINUTES =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm", Locale.ROOT);
 
@@ -45,10 +58,8 @@ record JiraSource(Jira jira) implements Source {
 
   @Override
   public Catalog catalog() {
-    jira.fields();
     return new Catalog(
-        jira.list(jira.at("/project/search"), "values").stream()
-            .map(project -> project.path("key").asText())
+        jira.projectKeys().stream()
             .flatMap(key -> Stream.of(key, key + Jira.COMMENTS))
             .flatMap(name -> find(name).stream())
             .toList());
@@ -56,7 +67,11 @@ record JiraSource(Jira jira) implements Source {
 
   @Override
   public Optional<Table> find(String name) {
-    return jira.find(name, key -> columns());
+    Matcher choice = CHOICE.matcher(name);
+    boolean chooses = choice.matches();
+    return jira.find(
+        chooses ? choice.group(1) : name,
+        key -> chosen(key, chooses ? choice.group(2) : null).columns());
   }
 
   @Override
@@ -77,6 +92,7 @@ record JiraSource(Jira jira) implements Source {
       return rows(
           table.name(),
           table.columns(),
+          List.of(),
           false,
           request,
           (from, pass) -> {
@@ -91,9 +107,11 @@ record JiraSource(Jira jira) implements Source {
             }
           });
     }
+    IssueColumns fields = fieldsOf(table);
     return rows(
         table.name(),
         table.columns(),
+        notes(fields),
         true,
         request,
         (from, pass) ->
@@ -105,6 +123,7 @@ record JiraSource(Jira jira) implements Source {
                         ? ""
                         : " AND key > " + Jira.quoted(requireNonNull(from.lastRow().get(1))))
                     + " ORDER BY key ASC",
+                fields,
                 request,
                 pass));
   }
@@ -112,9 +131,16 @@ record JiraSource(Jira jira) implements Source {
   /** The query is JQL. */
   @Override
   public Extract extract(String query, Request request) {
-    narrowed(request.filter(), columns());
+    MatchResult parts = QUERY.matcher(query).results().findFirst().orElseThrow();
+    IssueColumns fields = chosen("", parts.group(1));
+    narrowed(request.filter(), fields.columns());
     return rows(
-        "the query", columns(), false, request, (from, pass) -> search(query, request, pass));
+        "the query",
+        fields.columns(),
+        notes(fields),
+        false,
+        request,
+        (from, pass) -> search(parts.group(2), fields, request, pass));
   }
 
   @Override
@@ -158,28 +184,46 @@ record JiraSource(Jira jira) implements Source {
                 file.path("created").asText(),
                 file.path("filename").asText())
             .toString(),
-        () -> jira.http.download(jira.bytesOf(id)));
+        () -> jira.http.download(jira.bytesOf(id, file.path("filename").asText())));
   }
 
-  private List<Column> columns() {
-    return Stream.concat(
-            JiraIssues.OWN.stream(),
-            jira.fields().stream().flatMap(field -> field.columns(true).stream()))
+  /** The fields in a list with commas or, with none, in the connection's {@code fields:}. */
+  private IssueColumns chosen(String project, @Nullable String list) {
+    return IssueColumns.chosen(
+        jira.fields().all(),
+        list == null ? jira.http.endpoint().api().fieldsOf(project) : List.of(list.split(",", -1)));
+  }
+
+  /** Those that its columns stand for. */
+  private IssueColumns fieldsOf(Table table) {
+    Set<String> names = Set.copyOf(table.columnNames());
+    Map<Boolean, List<IssueField>> own =
+        jira.fields().all().stream()
+            .collect(Collectors.partitioningBy(field -> names.contains(field.column())));
+    return new IssueColumns(
+        requireNonNull(own.get(true)),
+        names.contains(IssueColumns.OTHERS) ? requireNonNull(own.get(false)) : List.of());
+  }
+
+  private List<String> notes(IssueColumns fields) {
+    return Stream.concat(fields.note().stream(), jira.fields().clashes(fields.fields()).stream())
         .toList();
   }
 
-  private void search(String jql, Request request, Predicate<ObjectNode> pass) {
-    List<IssueField> fields = jira.fields();
-    jira.search(
+  private void search(
+      String jql, IssueColumns fields, Request request, Predicate<ObjectNode> pass) {
+    IssueSearch.run(
+        jira,
         jql,
-        fields.stream().map(IssueField::id).toList(),
+        fields.ids(),
         new PageSize(Math.min(LONGEST_PAGE, request.pageRows()), request.pageBytes()),
-        issue -> pass.test(JiraIssues.row(issue, fields, true)));
+        issue -> pass.test(fields.row(issue)));
   }
 
   private static Extract rows(
       String name,
       List<Column> columns,
+      List<String> notes,
       boolean resumes,
       Request request,
       BiConsumer<Extract.Bookmark, Predicate<ObjectNode>> read) {
@@ -203,7 +247,7 @@ record JiraSource(Jira jira) implements Source {
                 return count[0] < limit;
               });
         },
-        new Extract.Findings(Map.of("from", name), List.of(), Origin.API));
+        new Extract.Findings(Map.of("from", name), notes, Origin.API));
   }
 
   /**

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What can be set in a project's new issues, by issue type. */
@@ -21,7 +22,10 @@ final class Screens {
   final String key;
   final String projectId;
 
-  /** Those that some issue type can be given, and the status. */
+  /**
+   * Those that some issue type can be given, and those that a transition sets. The security level
+   * is always among them, so that a row fails sooner than lose it.
+   */
   final List<IssueField> fields;
 
   private final List<JsonNode> types;
@@ -31,7 +35,7 @@ final class Screens {
     this.key = key;
     projectId = jira.project(key).path("id").asText();
     String path = "/issue/createmeta/" + key + "/issuetypes";
-    types = jira.list(jira.at(path), "issueTypes", "values");
+    types = jira.list(jira.at(path), "issueTypes", "createMetaIssueType", "values");
     if (types.isEmpty()) {
       throw new RefusedException(
           "The user of \""
@@ -52,13 +56,16 @@ final class Screens {
                         .map(field -> field.path("fieldId").asText())
                         .collect(Collectors.toSet())));
     fields =
-        jira.fields().stream()
-            .filter(
-                field ->
-                    field.id().matches("status|issuetype")
-                        || (!field.id().matches("project|issuelinks")
-                            && settable.values().stream()
-                                .anyMatch(ids -> ids.contains(field.id()))))
+        Stream.concat(
+                jira.fields().all().stream()
+                    .filter(
+                        field ->
+                            field.id().matches("status|resolution|issuetype")
+                                || (!field.id().matches("project|issuelinks|security")
+                                    && settable.values().stream()
+                                        .anyMatch(ids -> ids.contains(field.id()))))
+                    .flatMap(field -> field.forWriting().stream()),
+                Stream.of(new IssueField("security", "security", "securitylevel", false)))
             .toList();
   }
 
@@ -95,7 +102,7 @@ final class Screens {
                             + "\"")));
   }
 
-  boolean takes(String typeId, IssueField field) {
-    return settable.getOrDefault(typeId, Set.of()).contains(field.id());
+  boolean takes(String typeId, String fieldId) {
+    return settable.getOrDefault(typeId, Set.of()).contains(fieldId);
   }
 }

@@ -1,0 +1,106 @@
+package dev.layover.connector.http.jira;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Column;
+import dev.layover.connector.ColumnType;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Json;
+import dev.layover.text.Names;
+import dev.layover.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The fields that a source's table of issues is read with.
+ *
+ * @param fields those that have columns of their own
+ * @param others those for which staging has no room, and which share one column
+ */
+record IssueColumns(List<IssueField> fields, List<IssueField> others) {
+  static final String OTHERS = "other_fields";
+
+  /** Staging takes 1,500, and the user may add some. */
+  private static final int MOST_COLUMNS = 1_400;
+
+  /** As many as fit get columns, in the order given. */
+  static IssueColumns of(List<IssueField> all) {
+    int fitting = 0;
+    int columns = 0;
+    for (IssueField field : all) {
+      columns += field.columns(true).size();
+      fitting += columns <= MOST_COLUMNS ? 1 : 0;
+    }
+    return new IssueColumns(all.subList(0, fitting), all.subList(fitting, all.size()));
+  }
+
+  /** Each is given by its name, a column's or its id. With no names, all. */
+  static IssueColumns chosen(List<IssueField> all, List<String> names) {
+    if (names.isEmpty()) {
+      return of(all);
+    }
+    Set<IssueField> chosen =
+        names.stream()
+            .map(String::strip)
+            .filter(name -> !name.matches("id|key|"))
+            .map(
+                name ->
+                    Names.find(name, all, IssueField::name)
+                        .or(() -> Names.find(name, all, IssueField::id))
+                        .or(
+                            () ->
+                                all.stream()
+                                    .filter(
+                                        field ->
+                                            field.columns(true).stream()
+                                                .anyMatch(column -> column.name().equals(name)))
+                                    .findFirst())
+                        .orElseThrow(
+                            () ->
+                                new RefusedException(
+                                    "The project chooses the field \""
+                                        + name
+                                        + "\", but Jira has no such field, or more than one. "
+                                        + Words.suggest(
+                                            name, all.stream().map(IssueField::name).toList()))))
+            .collect(Collectors.toSet());
+    return of(all.stream().filter(chosen::contains).toList());
+  }
+
+  List<Column> columns() {
+    List<Column> columns = new ArrayList<>(JiraIssues.OWN);
+    fields.forEach(field -> columns.addAll(field.columns(true)));
+    if (!others.isEmpty()) {
+      columns.add(Column.of(OTHERS, ColumnType.of("fields", "jsonb")));
+    }
+    return columns;
+  }
+
+  List<String> ids() {
+    return Stream.concat(fields.stream(), others.stream()).map(IssueField::id).toList();
+  }
+
+  ObjectNode row(JsonNode issue) {
+    ObjectNode rest = Json.object();
+    others.forEach(field -> field.read(issue.path("fields").path(field.id()), rest, true));
+    return JiraIssues.row(issue, fields, true)
+        .set(OTHERS, rest.removeNulls().isEmpty() ? null : rest);
+  }
+
+  Optional<String> note() {
+    return others.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "staging has no room for a column for each field, so the last "
+                + Words.count(others.size(), "field")
+                + " are in the JSON column "
+                + OTHERS
+                + ". To choose which get columns, list them, as in from: \"OPS(summary, status, "
+                + others.get(0).name()
+                + ")\".");
+  }
+}

@@ -1,0 +1,127 @@
+package dev.layover.connector.http.jira;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.http.Call;
+import dev.layover.connector.http.PageSize;
+import dev.layover.connector.http.Reply;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
+import dev.layover.text.Digest;
+import dev.layover.text.Json;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Reads the pages of a JQL search, until the receiver returns false. For one search. */
+final class IssueSearch {
+  private static final int MOST_IDLE_PAGES = 20;
+
+  private final Jira jira;
+  private final ObjectNode ask;
+  private final PageSize size;
+  private final Predicate<JsonNode> receiver;
+
+  private IssueSearch(Jira jira, ObjectNode ask, PageSize size, Predicate<JsonNode> receiver) {
+    this.jira = jira;
+    this.ask = ask;
+    this.size = size;
+    this.receiver = receiver;
+  }
+
+  static void run(
+      Jira jira, String jql, List<String> wanted, PageSize size, Predicate<JsonNode> receiver) {
+    // Data Center's own order may be by the time of the last change, which moves during a read.
+    ObjectNode ask =
+        Json.object()
+            .put(
+                "jql",
+                jira.isCloud() || jql.matches("(?is).*\\border\\s+by\\b.*")
+                    ? jql
+                    : jql + " ORDER BY key ASC");
+    (wanted.isEmpty() ? List.of("id") : wanted).forEach(ask.putArray("fields")::add);
+    IssueSearch search = new IssueSearch(jira, ask, size, receiver);
+    if (jira.isCloud()) {
+      search.byToken();
+    } else {
+      search.byOffset();
+    }
+  }
+
+  /** Only a missing token ends the pages: any may be empty. */
+  private void byToken() {
+    Set<String> tokens = new HashSet<>();
+    while (true) {
+      JsonNode page = page("/search/jql", 0);
+      String token = page.path("nextPageToken").asText("");
+      if (!page.path("issues").valueStream().allMatch(receiver)
+          || (token.isEmpty() && page.path("isLast").asBoolean(true))) {
+        return;
+      }
+      if (token.isEmpty() || !tokens.add(Digest.of(token))) {
+        throw new StoppedException(
+            "\""
+                + jira.http.endpoint().name()
+                + "\" has more issues, and gives no new token for their page.");
+      }
+      ask.put("nextPageToken", token);
+    }
+  }
+
+  /**
+   * Each page starts with the last issue of the one before. If it starts with a new one, earlier
+   * issues have gone and the rest have moved up, so the read steps back.
+   */
+  private void byOffset() {
+    Set<Long> seen = new HashSet<>();
+    int start = 0;
+    for (int idle = 0; idle < MOST_IDLE_PAGES; idle++) {
+      ask.put("startAt", start);
+      JsonNode page = page("/search", 1);
+      JsonNode issues = page.path("issues");
+      if (start > 0 && !seen.contains(issues.path(0).path("id").asLong(-1))) {
+        start = Math.max(0, start - Math.max(1, issues.size() - 1) * (1 + idle));
+        continue;
+      }
+      for (JsonNode issue : issues) {
+        if (seen.add(issue.path("id").asLong())) {
+          idle = 0;
+          if (!receiver.test(issue)) {
+            return;
+          }
+        }
+      }
+      if (start + issues.size() >= page.path("total").asLong(Long.MAX_VALUE)) {
+        return;
+      }
+      start += Math.max(0, issues.size() - 1);
+    }
+    throw new StoppedException(
+        "\""
+            + jira.http.endpoint().name()
+            + "\" counts more issues than the "
+            + seen.size()
+            + " that it gives.\nRun the command again. If that does not help, have the site reindexed.");
+  }
+
+  private JsonNode page(String path, int overlap) {
+    Reply reply;
+    do {
+      reply =
+          jira.http.read(
+              Call.json("POST", jira.at(path), ask.put("maxResults", size.rows() + overlap)));
+    } while (reply.size() < 0 && size.shrink());
+    if (reply.status() == 400) {
+      throw new RefusedException(
+          "Jira refuses the search: "
+              + reply.complaint()
+              + "\nCorrect the query. It needs a restriction, such as project = OPS.");
+    }
+    if (!reply.isOk() || !reply.json().path("issues").isArray()) {
+      throw jira.http.unreadable(reply);
+    }
+    size.fit(reply.json().path("issues").size(), reply.size());
+    return reply.json();
+  }
+}
