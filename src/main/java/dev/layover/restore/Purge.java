@@ -186,6 +186,7 @@ public final class Purge {
                   + " t on t.row_id = c.survivor where m.row_gone is null and t.row_gone is not null")
           .forEach(id -> shared.put(id, Sharing.SHARED));
     }
+    Set<Long> lost = withKeyGivenAgain(mapping);
     return sql.list(
         "select result_entry, string_agg(row_id::text, ',') from "
             + unwanted
@@ -203,11 +204,30 @@ public final class Purge {
                       row.getLong(1),
                       "ids",
                       row.getString(2)));
-          return () -> read(query, heading, shared);
+          return () -> read(query, heading, shared, lost);
         });
   }
 
-  private List<Written> read(String query, Entry.Heading heading, Map<String, Rejection> shared) {
+  /**
+   * The unwanted rows whose key the destination has since given to the record of another row.
+   * Somebody has deleted their own records, so they are only released.
+   */
+  private Set<Long> withKeyGivenAgain(Mapping mapping) {
+    StagedTable table = mapping.staged();
+    return mapping.target().table().key().isEmpty()
+        ? Set.of()
+        : Set.copyOf(
+            sql.list(
+                "select u.row_id from "
+                    + unwanted(table)
+                    + " join "
+                    + table.stage()
+                    + " later using (result_id) where later.result_action = 'created' and later.result_entry > u.result_entry",
+                row -> row.getLong(1)));
+  }
+
+  private List<Written> read(
+      String query, Entry.Heading heading, Map<String, Rejection> shared, Set<Long> lost) {
     return migration.staging.borrow(
         borrowed ->
             borrowed.list(
@@ -217,7 +237,7 @@ public final class Purge {
                         row.getLong(1),
                         heading,
                         null,
-                        Verb.CREATED,
+                        lost.contains(row.getLong(1)) ? Verb.MATCHED : Verb.CREATED,
                         new Held(row.getString(2), row.getString(3)),
                         null,
                         "",

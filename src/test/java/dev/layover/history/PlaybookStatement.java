@@ -13,7 +13,7 @@ enum PlaybookStatement {
   SUFFIX(
       "update staff set note = note || '!'",
       Table.STAFF,
-      row -> row.with("note", row.get("note") + "!")),
+      row -> row.get("note").isEmpty() ? row : row.with("note", row.get("note") + "!")),
   FEE(
       "update invoices set amount = amount + 1",
       Table.INVOICES,

@@ -53,6 +53,7 @@ final class Repairs {
   void apply() {
     settleDoubts();
     settleConflicts(true);
+    separateFromGoneSurvivors();
     leaveOutWhatCannotGo();
     correctRecords();
     forgetLostRecords();
@@ -196,6 +197,18 @@ final class Repairs {
         world.staging.change(Row.update(row.tag(), "result_id", ""));
       }
     }
+  }
+
+  /**
+   * Gives duplicates records of their own, if the report says that their survivor is out of date.
+   */
+  private void separateFromGoneSurvivors() {
+    oracle
+        .rows()
+        .filter(row -> commands.discrepancies.contains("survivor:" + row.table()))
+        .filter(row -> !oracle.isGone(row.tag()) && oracle.isGone(oracle.survivor(row.tag())))
+        .toList()
+        .forEach(row -> consultant.set(row.tag(), Oracle.MERGED_INTO, ""));
   }
 
   /**

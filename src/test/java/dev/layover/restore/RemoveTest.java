@@ -95,4 +95,26 @@ class RemoveTest {
 
     assertThat(destination.rows("select * from t")).containsExactly("2|b");
   }
+
+  @Test
+  void aRecordThatTookOverTheKeyOfADeletedOneStaysThoughItLooksTheSame() {
+    String table = "create table notes (id integer primary key, body text);";
+    Database destination = Engine.SQLITE.make(table);
+    TestProject project =
+        TestProject.of(
+                Engine.SQLITE.make(table + "insert into notes values (1, 'call'), (2, 'call')"),
+                destination,
+                "tables: {notes: {}}")
+            .backedUp();
+    Database staging = project.staging().run("update notes set row_exclusion = 'no' where id = 2");
+    project.ok("restore");
+    destination.run("delete from notes");
+    staging.run("delete from notes where id = 1; update notes set row_exclusion = null");
+    project.ok("restore");
+
+    assertThat(project.ok("remove", "--yes").out()).contains("1 released");
+
+    assertThat(destination.rows("select id, body from notes")).containsExactly("1|call");
+    assertThat(staging.rows("select id, result_id from notes")).containsExactly("2|1");
+  }
 }
