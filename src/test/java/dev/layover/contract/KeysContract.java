@@ -30,11 +30,17 @@ interface KeysContract extends OnEngine {
 
     TestProject.of(source, destination, "tables: {t: {ids: keep}}").backedUp().ok("restore");
 
+    // SQL Server can move the identity of a table that never had a row only onto the next value,
+    // which the first kept key then uses up.
+    int next =
+        engine() == Engine.SQLSERVER && destination.number("select ident_current('t')") == 41
+            ? 42
+            : 41;
     assertThat(
             destination
                 .run("insert into t (name) values ('next')")
                 .rows("select * from t order by id"))
-        .containsExactly("0|zero", "40|forty", "41|next");
+        .containsExactly("0|zero", "40|forty", next + "|next");
   }
 
   @Test

@@ -89,7 +89,14 @@ final class RandomTable {
       case SQLITE -> "quote(" + column + ")";
       case MARIADB, MYSQL ->
           type.equals("float") ? "concat(" + column + " + 0e0)" : "hex(concat(" + column + "))";
-      case SQLSERVER -> "convert(varchar(max), cast(" + column + " as varbinary(max)), 2)";
+      case SQLSERVER ->
+          type.matches("real|double.*|varbinary.*")
+              ? "cast(" + column + " as varbinary(max))"
+              : type.matches("date.*|time.*")
+                  ? "convert(varchar(60), " + column + ", 121)"
+                  : "cast("
+                      + (type.equals("money") ? "cast(" + column + " as decimal(19,4))" : column)
+                      + " as nvarchar(max))";
       case H2 ->
           type.equals("bytea")
               ? "rawtohex(" + column + ")"

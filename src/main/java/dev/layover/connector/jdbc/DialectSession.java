@@ -294,7 +294,12 @@ public abstract class DialectSession extends JdbcSession {
 
   private void run(List<Bound> statements) {
     statements.forEach(dialect::requireSendable);
-    classifying(0, () -> Batches.run(sql, statements, false));
+    classifying(
+        0,
+        () -> {
+          dialect.runAll(sql, statements);
+          return true;
+        });
   }
 
   private <T> T classifying(int offset, Supplier<T> work) {

@@ -58,6 +58,10 @@ public abstract class JdbcSession implements Session {
   /** The statement that starts a transaction. */
   protected abstract String beginStatement();
 
+  protected String commitStatement() {
+    return "commit";
+  }
+
   /**
    * What a failure means: a {@link RejectedException}, an {@link UnavailableException}, or a {@link
    * StoppedException} if no row is at fault and trying again will not help.
@@ -247,7 +251,7 @@ public abstract class JdbcSession implements Session {
   @Override
   public void commit() {
     if (open) {
-      attempt(() -> sql.execute("commit"));
+      attempt(() -> sql.execute(commitStatement()));
       open = false;
     }
   }

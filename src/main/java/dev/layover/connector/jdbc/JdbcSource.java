@@ -30,9 +30,26 @@ public final class JdbcSource implements Source {
   private final Catalog catalog;
   private final CatalogBuilder described;
   private final List<String> notes;
+  private final Guard guard;
+
+  /**
+   * Throws a {@link RefusedException} for what the database would give wrong or in part, without an
+   * error.
+   */
+  public interface Guard {
+    default void requireReadable(Table table) {}
+
+    default void requireReadable(String query, List<Column> columns) {}
+  }
 
   /** Each of the readers is in a transaction that is never committed. */
   public JdbcSource(Dialect dialect, Readers readers, CatalogBuilder catalog, List<String> notes) {
+    this(dialect, readers, catalog, notes, new Guard() {});
+  }
+
+  public JdbcSource(
+      Dialect dialect, Readers readers, CatalogBuilder catalog, List<String> notes, Guard guard) {
+    this.guard = guard;
     this.dialect = dialect;
     this.readers = readers;
     this.catalog = catalog.build();
@@ -55,6 +72,7 @@ public final class JdbcSource implements Source {
     if (table.columns().isEmpty()) {
       throw new RefusedException("it shows no columns. If it is a view, it may be broken.");
     }
+    guard.requireReadable(table);
     JdbcSelect select =
         new JdbcSelect(dialect, table.columns(), dialect.name(table), request.filter());
     read(select.none(), Request.ALL, table.columns(), line -> {});
@@ -88,6 +106,7 @@ public final class JdbcSource implements Source {
       throw new RefusedException("it must be one SELECT statement.");
     }
     List<Column> columns = describe(text);
+    guard.requireReadable(text, columns);
     // Not every query can be a subquery, so it is one only where it has to be.
     boolean asItIs =
         request.filter() == null

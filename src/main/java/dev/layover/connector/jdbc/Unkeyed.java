@@ -156,7 +156,8 @@ final class Unkeyed {
   }
 
   private void changeOne(Table table, Bound statement) {
-    if (sql.execute(dialect.justOne(statement.text()), statement.values().toArray()) == 0) {
+    if (dialect.run(sql, new Bound(dialect.justOne(statement.text())).with(statement.values()))
+        == 0) {
       throw new RejectedException(
           new Rejection(
               Codes.RECORD_MISSING,

@@ -1,6 +1,10 @@
 package dev.layover.connector.jdbc;
 
 import dev.layover.connector.Column;
+import dev.layover.connector.RejectedException;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What it takes, beyond reading, to write to one kind of database. */
@@ -34,4 +38,14 @@ public interface WritingDialect extends Dialect {
 
   /** Throws a {@link RejectedException} if the statement is too large for the server to take. */
   default void requireSendable(Bound statement) {}
+
+  /** Runs UPDATEs or DELETEs in order. Throws a {@link Batches.Failure} or a {@link SqlFailure}. */
+  default void runAll(Sql sql, List<Bound> statements) {
+    Batches.run(sql, statements, false);
+  }
+
+  /** Runs an UPDATE or a DELETE, and gives the number of records that it changed. */
+  default long run(Sql sql, Bound statement) {
+    return sql.execute(statement.text(), statement.values().toArray());
+  }
 }

@@ -8,6 +8,7 @@ import dev.layover.connector.ColumnType;
 import dev.layover.connector.Destination;
 import dev.layover.connector.FileTable;
 import dev.layover.connector.Kind;
+import dev.layover.connector.NarrowColumns;
 import dev.layover.connector.NewRecord;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
@@ -214,6 +215,16 @@ final class RowTests {
       }
       if (!mapping.isReference(i)) {
         any.add(isUnusual(table.field(i), from, type)).add(table.isLong(i));
+        if (destination instanceof NarrowColumns columns && columns.isNarrow(field.destination())) {
+          any.add(
+              from == Kind.TEXT && type.kind() == Kind.TEXT
+                  ? "octet_length("
+                      + table.field(i)
+                      + "::text) > length("
+                      + table.field(i)
+                      + "::text)"
+                  : table.field(i) + " is not null");
+        }
       }
     }
     return any.toString();

@@ -24,7 +24,7 @@ final class SqlServerCatalog {
       select %s, c.name, type_name(case c.system_type_id when 240 then c.user_type_id else c.system_type_id end),
         c.max_length, c.precision, c.scale, c.collation_name, cast(collationproperty(c.collation_name, 'CodePage') as int),
         c.is_nullable, c.is_identity,
-        case when c.is_computed = 1 or c.system_type_id = 189 or columnproperty(c.object_id, c.name, 'GeneratedAlwaysType') > 0 then 1 else 0 end,
+        case when c.is_computed = 1 or type_name(c.system_type_id) = 'timestamp' or columnproperty(c.object_id, c.name, 'GeneratedAlwaysType') > 0 then 1 else 0 end,
         case when c.default_object_id <> 0 then coalesce(object_definition(c.default_object_id), '') end
       from sys.columns c order by c.object_id, c.column_id"""
           .formatted(NAME.formatted("c.object_id"));

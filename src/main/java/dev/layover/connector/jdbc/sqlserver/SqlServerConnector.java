@@ -33,7 +33,7 @@ public final class SqlServerConnector implements Connector {
 
   @Override
   public Endpoint portable(Endpoint endpoint, Path projectFolder) {
-    ServerUrl url = new SqlServerLogin(endpoint).url;
+    ServerUrl url = new SqlServerLogin(endpoint).urlFrom(projectFolder);
     return endpoint.moved(url.withoutLogin(), url.user(), url.password(), projectFolder);
   }
 
@@ -55,9 +55,15 @@ public final class SqlServerConnector implements Connector {
                 "\""
                     + endpoint.name()
                     + "\" allows no snapshots, so it must not be written to while it is read. Its owner can allow them with: alter database current set allow_snapshot_isolation on");
+    boolean readsMemory =
+        !snapshots
+            && first.number(
+                    "select cast(databasepropertyex(db_name(), 'IsMemoryOptimizedElevateToSnapshotEnabled') as int)")
+                == 1;
+    SqlServerGuard guard = new SqlServerGuard(first, login::connect, login.decrypts(), readsMemory);
     Readers readers =
         new Readers(begin(first, snapshots), () -> snapshots ? Optional.empty() : another(login));
-    return new JdbcSource(new SqlServerDialect(), readers, catalog, notes);
+    return new JdbcSource(new SqlServerDialect(), readers, catalog, notes, guard);
   }
 
   @Override

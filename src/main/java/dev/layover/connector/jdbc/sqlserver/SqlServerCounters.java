@@ -3,6 +3,7 @@ package dev.layover.connector.jdbc.sqlserver;
 import dev.layover.connector.Column;
 import dev.layover.connector.Counter;
 import dev.layover.connector.Target;
+import dev.layover.connector.jdbc.Bound;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
 import dev.layover.run.RefusedException;
@@ -11,14 +12,17 @@ import java.util.List;
 
 /** Moves a table's identity and sequences. */
 final class SqlServerCounters {
-  /** For each column that counts: its sequence, which an identity lacks, and whether that rises. */
+  /**
+   * For each column that counts: its sequence, which an identity lacks, its step, and the ends of
+   * the sequence.
+   */
   private static final String COUNTERS =
       """
-      select name, null, case when cast(increment_value as decimal(38)) > 0 then 1 else 0 end, null, null
+      select name, cast(null as nvarchar(600)), cast(increment_value as decimal(38)), cast(null as decimal(38)), cast(null as decimal(38))
       from sys.identity_columns where object_id = ?
       union all
       select col_name(d.parent_object_id, d.parent_column_id), quotename(schema_name(s.schema_id)) + '.' + quotename(s.name),
-        case when cast(s.increment as decimal(38)) > 0 then 1 else 0 end, cast(s.minimum_value as decimal(38)), cast(s.maximum_value as decimal(38))
+        cast(s.increment as decimal(38)), cast(s.minimum_value as decimal(38)), cast(s.maximum_value as decimal(38))
       from sys.default_constraints d
       join sys.sequences s on d.definition like '(NEXT VALUE FOR %)' and s.object_id = object_id(substring(d.definition, 17, len(d.definition) - 17))
       where d.parent_object_id = ?""";
@@ -34,8 +38,12 @@ final class SqlServerCounters {
               row -> {
                 Column column = target.table().column(row.getString(1));
                 String sequence = row.getString(2);
-                boolean rises = row.getBoolean(3);
-                BigInteger highest = Counter.highestOf(column);
+                BigInteger step = row.getBigDecimal(3).toBigInteger();
+                boolean rises = step.signum() > 0;
+                BigInteger highest =
+                    column.type().base().equals("tinyint")
+                        ? BigInteger.valueOf(255)
+                        : Counter.highestOf(column);
                 return sequence == null
                     ? new Counter(
                         column,
@@ -45,7 +53,7 @@ final class SqlServerCounters {
                         value ->
                             run(
                                 login,
-                                reseed(table, value),
+                                reseed(table, value, step),
                                 "the identity of " + table,
                                 "Make this user the owner of its schema, or a member of db_ddladmin."))
                     : new Counter(
@@ -70,18 +78,19 @@ final class SqlServerCounters {
 
   /**
    * A table that has never had a row gives the new seed itself next, and any other the value after
-   * it.
+   * it. The first kind has no last value or, in Babelfish, a current one that does not follow the
+   * seed.
    */
-  static String reseed(String table, BigInteger value) {
+  static String reseed(String table, BigInteger value, BigInteger step) {
     return """
-        declare @past decimal(38) = %2$s, @last decimal(38), @step decimal(38), @unused bit;
-        select @last = cast(last_value as decimal(38)), @step = cast(increment_value as decimal(38)) from sys.identity_columns where object_id = object_id(%1$s);
-        if @last is null select @last = ident_current(%1$s) - @step, @unused = 1;
-        if (@past - @last) * sign(@step) > 0 begin
-          if @unused = 1 set @past = @past + @step;
-          dbcc checkident (%1$s, reseed, @past) with no_infomsgs;
+        declare @last decimal(38), @unused bit;
+        select @last = cast(last_value as decimal(38)) from sys.identity_columns where object_id = object_id(%1$s);
+        if @last is null select @last = ident_current(%1$s) - (%3$s), @unused = 1;
+        if @last %5$s %2$s begin
+          dbcc checkident (%1$s, reseed, %2$s) with no_infomsgs;
+          if @unused = 1 or ident_current(%1$s) %5$s %2$s dbcc checkident (%1$s, reseed, %4$s) with no_infomsgs;
         end"""
-        .formatted(literal(table), value);
+        .formatted(literal(table), value, step, value.add(step), step.signum() > 0 ? "<" : ">");
   }
 
   /** Taking values is safe beside the application, and needs less than ALTER SEQUENCE does. */
@@ -93,13 +102,14 @@ final class SqlServerCounters {
         .formatted(literal(sequence), value);
   }
 
+  /** Babelfish's DBCC takes no N before a name, so it is there only where it is needed. */
   private static String literal(String text) {
-    return "N'" + text.replace("'", "''") + "'";
+    return (text.chars().allMatch(c -> c < 128) ? "'" : "N'") + text.replace("'", "''") + "'";
   }
 
   private static void run(SqlServerLogin login, String statement, String counter, String remedy) {
     try (Sql sql = login.connect()) {
-      sql.execute("set nocount on; " + statement);
+      SqlServerBatches.drain(sql, new Bound(statement), row -> true);
     } catch (SqlFailure e) {
       throw new RefusedException(
           "Cannot move "

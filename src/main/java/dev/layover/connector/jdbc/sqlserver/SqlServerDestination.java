@@ -3,8 +3,10 @@ package dev.layover.connector.jdbc.sqlserver;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.Catalog;
+import dev.layover.connector.Column;
 import dev.layover.connector.Counter;
 import dev.layover.connector.Destination;
+import dev.layover.connector.NarrowColumns;
 import dev.layover.connector.NewTable;
 import dev.layover.connector.Session;
 import dev.layover.connector.Table;
@@ -22,20 +24,25 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** SQL Server as a destination. */
-final class SqlServerDestination implements Destination {
+final class SqlServerDestination implements Destination, NarrowColumns {
   private static final String TRAITS =
       """
-      select schema_name(t.schema_id) + '.' + t.name, t.object_id, (select name from sys.identity_columns i where i.object_id = t.object_id),
-        (select count(*) from sys.triggers g where g.parent_id = t.object_id and g.is_disabled = 0 and g.is_instead_of_trigger = 1 and objectproperty(g.object_id, 'ExecIsInsertTrigger') = 1),
-        has_perms_by_name(quotename(schema_name(t.schema_id)) + '.' + quotename(t.name), 'OBJECT', 'ALTER')
+      select schema_name(t.schema_id) + '.' + t.name, t.object_id, (select name from sys.columns c where c.object_id = t.object_id and c.is_identity = 1),
+             (select count(*) from sys.triggers g join sys.trigger_events e on e.object_id = g.object_id
+              where g.parent_id = t.object_id and g.is_disabled = 0 and g.is_instead_of_trigger = 1 and e.type_desc = 'INSERT'),
+             has_perms_by_name(quotename(schema_name(t.schema_id)) + '.' + quotename(t.name), 'OBJECT', 'ALTER'),
+             (select count(*) from sys.columns c where c.object_id = t.object_id and c.rule_object_id <> 0)
       from sys.tables t""";
 
-  private record Traits(long id, @Nullable String identity, boolean diverted, boolean mayAlter) {}
+  private record Traits(
+      long id, @Nullable String identity, boolean diverted, boolean mayAlter, boolean hasRules) {}
 
   private final SqlServerLogin login;
   private final CatalogBuilder described;
   private final Catalog catalog;
   private final String database;
+  private final boolean hasMerge;
+  private final SqlServerGuard guard;
   private final Map<String, Traits> traits = new HashMap<>();
 
   SqlServerDestination(SqlServerLogin login) {
@@ -43,6 +50,8 @@ final class SqlServerDestination implements Destination {
     try (Sql sql = login.connect()) {
       described = SqlServerCatalog.read(sql, type -> type);
       catalog = described.build();
+      hasMerge = SqlServerInserts.hasMerge(sql);
+      guard = new SqlServerGuard(sql, login::connect, false, false);
       database =
           sql.text(
                   "select 'sqlserver ' + cast(serverproperty('ServerName') as nvarchar(200)) + '/' + name + ' ' + cast(service_broker_guid as varchar(36)) from sys.databases where database_id = db_id()")
@@ -53,7 +62,11 @@ final class SqlServerDestination implements Destination {
                   Map.entry(
                       row.getString(1),
                       new Traits(
-                          row.getLong(2), row.getString(3), row.getInt(4) > 0, row.getBoolean(5))))
+                          row.getLong(2),
+                          row.getString(3),
+                          row.getInt(4) > 0,
+                          row.getBoolean(5),
+                          row.getInt(6) > 0)))
           .forEach(entry -> traits.put(entry.getKey(), entry.getValue()));
     }
   }
@@ -102,6 +115,10 @@ final class SqlServerDestination implements Destination {
 
   @Override
   public Optional<String> obstacle(Target target) {
+    Optional<String> special = guard.obstacle(target);
+    if (special.isPresent()) {
+      return special;
+    }
     Traits table = traitsOf(target.table());
     if (table.diverted() && !DialectSession.unsentKey(target).isEmpty()) {
       return Optional.of(
@@ -127,6 +144,11 @@ final class SqlServerDestination implements Destination {
   }
 
   @Override
+  public boolean isNarrow(Column column) {
+    return SqlServerLimits.isNarrow(column.type());
+  }
+
+  @Override
   public boolean storesVerbatim(Target target) {
     return false;
   }
@@ -141,7 +163,7 @@ final class SqlServerDestination implements Destination {
   @Override
   public Session open() {
     try {
-      return new SqlServerSession(login.open(), new SqlServerDialect(), this::keepsIdentity);
+      return new SqlServerSession(login.open(), new SqlServerDialect(), this);
     } catch (SQLException e) {
       throw new UnavailableException(String.valueOf(e.getMessage()), e);
     }
@@ -157,7 +179,16 @@ final class SqlServerDestination implements Destination {
     // Only sessions keep connections.
   }
 
-  private boolean keepsIdentity(Target target) {
+  /** MERGE refuses a table that has a rule bound to a column. */
+  boolean merges(Table table) {
+    return hasMerge && !traitsOf(table).hasRules();
+  }
+
+  Optional<String> hiddenRows(Sql sql, Table table) {
+    return guard.hiddenRows(sql, table);
+  }
+
+  boolean keepsIdentity(Target target) {
     String identity = traitsOf(target.table()).identity();
     return identity != null && target.fieldNames().contains(identity);
   }

@@ -4,12 +4,15 @@ import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Moments;
+import dev.layover.connector.jdbc.Bound;
 import dev.layover.connector.jdbc.Getters;
 import dev.layover.connector.jdbc.Storables;
 import dev.layover.connector.jdbc.WritingDialect;
+import dev.layover.postgres.Sql;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +90,11 @@ final class SqlServerDialect implements WritingDialect {
 
   @Override
   public String marker(Column column, String value) {
-    return Moments.parse(value).filter(moment -> rounds(column.type().base(), moment)).isPresent()
+    return Moments.parse(value)
+            .filter(
+                moment ->
+                    rounds(column.type().base(), moment) || !SqlServerLimits.holds(column, moment))
+            .isPresent()
         ? "cast(? as datetime2)"
         : marker(column);
   }
@@ -134,12 +141,7 @@ final class SqlServerDialect implements WritingDialect {
     if (type.base().equals("sql_variant") && value.length() > 4_000) {
       throw Storables.reject(column, "is too long for sql_variant", value);
     }
-    if (SqlServerTypes.codePageOf(type)
-        .filter(page -> !page.newEncoder().canEncode(value))
-        .isPresent()) {
-      throw Storables.reject(
-          column, "has characters that the code page of " + type.declared() + " lacks", value);
-    }
+    SqlServerLimits.requireWithin(column, value);
     return Storables.of(column, value);
   }
 
@@ -170,9 +172,20 @@ final class SqlServerDialect implements WritingDialect {
     return statement.replaceFirst("^(update|delete)", "$1 top (1)");
   }
 
+  @Override
+  public void runAll(Sql sql, List<Bound> statements) {
+    SqlServerBatches.runAll(sql, statements);
+  }
+
+  @Override
+  public long run(Sql sql, Bound statement) {
+    return SqlServerBatches.count(sql, statement);
+  }
+
   private static String storableMoment(Column column, String value) {
     OffsetDateTime moment = Storables.moment(column, value);
     String base = column.type().base();
+    SqlServerLimits.requireWithin(column, moment, value);
     if (rounds(base, moment)) {
       throw Storables.reject(column, "would be rounded to fit " + base, value);
     }

@@ -7,73 +7,142 @@ import dev.layover.connector.Kind;
 import dev.layover.connector.Target;
 import dev.layover.connector.jdbc.Bound;
 import dev.layover.connector.jdbc.DialectSession;
+import dev.layover.postgres.Sql;
+import dev.layover.postgres.SqlFailure;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes the statements that insert rows and say which got which key. Only MERGE can output a
- * column of its source, and only OUTPUT INTO is allowed on a table with triggers.
+ * Writes the batches that insert rows and say which got which key. Only OUTPUT INTO is allowed on a
+ * table with triggers, and only MERGE can output a column of its source. Without MERGE, a row whose
+ * key is to be made takes an INSERT of its own.
  */
 final class SqlServerInserts {
-  /** Of the 2,100 that a request may have, the driver takes a few. */
-  private static final int MOST_PARAMETERS = 2_000;
-
   private static final int MOST_ROWS = 1_000;
 
-  private SqlServerInserts() {}
+  private final SqlServerDialect dialect = new SqlServerDialect();
+  private final String table;
+  private final List<Column> columns;
+  private final List<Column> unsent;
+  private final String names;
+  private final String markers;
+  private final String intoKeys;
 
-  /**
-   * Each statement ends by selecting, for each of its rows, its position among all and its unsent
-   * key columns.
-   */
-  static List<Bound> of(Target target, List<List<@Nullable Object>> rows) {
-    int size = Math.max(1, Math.min(MOST_ROWS, MOST_PARAMETERS / (target.fields().size() + 1)));
-    List<Bound> statements = new ArrayList<>();
-    for (int from = 0; from < rows.size(); from += size) {
-      statements.add(merge(target, rows.subList(from, Math.min(rows.size(), from + size)), from));
-    }
-    return statements;
+  private SqlServerInserts(Target target) {
+    table = dialect.name(target.table());
+    columns = target.fields().stream().map(Target.Field::column).toList();
+    unsent = DialectSession.unsentKey(target);
+    names = each(columns, (column, i) -> dialect.quote(column.name()));
+    markers = each(columns, (column, i) -> typed(column));
+    intoKeys =
+        each(unsent, (column, i) -> "inserted." + dialect.quote(column.name())) + " into @keys";
   }
 
-  private static Bound merge(Target target, List<List<@Nullable Object>> rows, int first) {
-    SqlServerDialect dialect = new SqlServerDialect();
-    List<Column> unsent = DialectSession.unsentKey(target);
-    List<Column> columns = target.fields().stream().map(Target.Field::column).toList();
-    String markers =
-        columns.stream().map(column -> ", " + typed(dialect, column)).collect(joining());
-    Bound statement =
-        new Bound(
-            "declare @keys table (n int"
-                + each(unsent, (column, i) -> ", k" + i + " " + column.type().declared())
-                + "); merge "
-                + dialect.name(target.table())
-                + " t using (values ");
-    statement.each(
-        rows.size(), ", ", i -> statement.add("(?" + markers + ")", first + i).with(rows.get(i)));
-    return statement.add(
-        ") s (n"
-            + each(columns, (column, i) -> ", c" + i)
-            + ") on 1 = 0 when not matched then insert "
-            + (columns.isEmpty()
-                ? "default values"
-                : "("
-                    + each(columns, (column, i) -> ", " + dialect.quote(column.name())).substring(2)
-                    + ") values ("
-                    + each(columns, (column, i) -> ", s.c" + i).substring(2)
-                    + ")")
-            + " output s.n"
-            + each(unsent, (column, i) -> ", inserted." + dialect.quote(column.name()))
-            + " into @keys; select * from @keys;");
+  /**
+   * Where there are unsent key columns, each batch ends by selecting, for each of its rows, its
+   * position among all and those columns.
+   */
+  static List<Bound> of(Target target, List<List<@Nullable Object>> rows, boolean merges) {
+    SqlServerInserts inserts = new SqlServerInserts(target);
+    int size =
+        Math.max(
+            1,
+            Math.min(MOST_ROWS, SqlServerBatches.MOST_PARAMETERS / (target.fields().size() + 1)));
+    List<Bound> batches = new ArrayList<>();
+    for (int from = 0; from < rows.size(); from += size) {
+      batches.add(
+          inserts.batch(rows.subList(from, Math.min(rows.size(), from + size)), from, merges));
+    }
+    return batches;
+  }
+
+  /** Whether the server has the statement at all. */
+  static boolean hasMerge(Sql sql) {
+    try {
+      SqlServerBatches.drain(
+          sql,
+          new Bound(
+              "declare @t table (n int); merge @t t using (values (1)) s (n) on 1 = 0 when not matched then insert (n) values (s.n);"),
+          row -> true);
+      return true;
+    } catch (SqlFailure e) {
+      if (new SqlServerDialect().isPassing(e.reason())) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
+  private Bound batch(List<List<@Nullable Object>> rows, int first, boolean merges) {
+    Bound batch = new Bound("");
+    if (unsent.isEmpty()) {
+      rows.forEach(batch::with);
+      return batch.add(
+          columns.isEmpty()
+              ? SqlServerBatches.guarded("insert " + table + " default values").repeat(rows.size())
+              : SqlServerBatches.guarded(
+                  "insert "
+                      + table
+                      + " ("
+                      + names
+                      + ") values "
+                      + repeated("(" + markers + ")", rows.size())));
+    }
+    for (int i = 0; i < rows.size(); i++) {
+      batch.add("", first + i).with(rows.get(i));
+    }
+    return batch
+        .add(
+            "declare @keys table ("
+                + SqlServerBatches.LABEL
+                + " int, "
+                + each(unsent, (column, i) -> "k" + i + " " + column.type().declared())
+                + "); ")
+        .add(
+            merges
+                ? SqlServerBatches.guarded(merge(rows.size()))
+                : SqlServerBatches.guarded(insertOne()).repeat(rows.size()))
+        .add("select * from @keys; ");
+  }
+
+  private String merge(int rows) {
+    String source =
+        columns.isEmpty()
+            ? repeated("(?)", rows) + ") s (n)"
+            : repeated("(?, " + markers + ")", rows)
+                + ") s (n, "
+                + each(columns, (column, i) -> "c" + i)
+                + ")";
+    return "merge "
+        + table
+        + " t using (values "
+        + source
+        + " on 1 = 0 when not matched then insert "
+        + (columns.isEmpty()
+            ? "default values"
+            : "(" + names + ") values (" + each(columns, (column, i) -> "s.c" + i) + ")")
+        + " output s.n, "
+        + intoKeys;
+  }
+
+  private String insertOne() {
+    String output = " output cast(? as int), " + intoKeys;
+    return "insert "
+        + table
+        + (columns.isEmpty()
+            ? output + " default values"
+            : " (" + names + ")" + output + " values (" + markers + ")");
   }
 
   /**
    * A column of VALUES takes one type from all its rows. A text has no length yet: a cast would cut
    * it.
    */
-  private static String typed(SqlServerDialect dialect, Column column) {
+  private String typed(Column column) {
     String marker = dialect.marker(column);
     return !marker.equals("?")
         ? marker
@@ -84,9 +153,13 @@ final class SqlServerInserts {
             + ")";
   }
 
+  private static String repeated(String text, int times) {
+    return String.join(", ", Collections.nCopies(times, text));
+  }
+
   private static String each(List<Column> columns, BiFunction<Column, Integer, String> text) {
     return IntStream.range(0, columns.size())
         .mapToObj(i -> text.apply(columns.get(i), i))
-        .collect(joining());
+        .collect(joining(", "));
   }
 }

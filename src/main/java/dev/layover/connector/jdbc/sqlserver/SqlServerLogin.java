@@ -3,13 +3,16 @@ package dev.layover.connector.jdbc.sqlserver;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.microsoft.sqlserver.jdbc.SQLServerDriver;
 import dev.layover.connector.Endpoint;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
 import dev.layover.run.RefusedException;
 import dev.layover.text.ServerUrl;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Driver;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -32,12 +35,37 @@ final class SqlServerLogin {
   private static final Pattern INSTANCE =
       Pattern.compile("(?s)(.*[/@][\\w.\\-]+)\\\\([\\w$\\-]+)((?::\\d+)?/[^@]*)");
 
+  private static final String CERTIFICATE = "serverCertificate";
+
   final ServerUrl url;
   private final String name;
+  private final Endpoint endpoint;
+
+  /** The driver takes their names in any case. */
+  private final Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  private @Nullable Driver driver;
 
   SqlServerLogin(Endpoint endpoint) {
     name = endpoint.name();
     url = parse(endpoint.url().strip()).withLogin(endpoint.user(), endpoint.password());
+    this.endpoint = endpoint;
+    options.putAll(url.options());
+  }
+
+  /** The URL as a project in another folder has to spell it. */
+  ServerUrl urlFrom(Path project) {
+    Map<String, String> moved = new LinkedHashMap<>(url.options());
+    moved.replaceAll(
+        (key, value) ->
+            key.equalsIgnoreCase(CERTIFICATE) ? endpoint.pathFrom(project, value) : value);
+    return new ServerUrl(
+        url.scheme(), url.user(), url.password(), url.hosts(), url.database(), moved);
+  }
+
+  /** Whether the driver decrypts Always Encrypted columns. */
+  boolean decrypts() {
+    return is("columnEncryptionSetting", "Enabled");
   }
 
   /** Connects, or refuses with what to put right. */
@@ -52,13 +80,11 @@ final class SqlServerLogin {
 
   Sql open() throws SQLException {
     Sql sql =
-        new Sql(
-            requireNonNull(
-                new SQLServerDriver().connect("jdbc:sqlserver://" + url.hosts(), properties())));
+        new Sql(requireNonNull(driver().connect("jdbc:sqlserver://" + url.hosts(), properties())));
     try {
       // With warnings off, a text that is too long would be cut instead of refused.
       sql.execute(
-          "set ansi_warnings on; set arithabort on; set xact_abort off; set nocount off; set dateformat ymd; set textsize -1");
+          "set ansi_warnings on; set arithabort on; set xact_abort off; set nocount off; set dateformat ymd; set textsize 2147483647");
       return sql;
     } catch (SqlFailure e) {
       sql.close();
@@ -70,7 +96,9 @@ final class SqlServerLogin {
     Properties properties = new Properties();
     properties.setProperty("applicationName", "layover");
     properties.setProperty("loginTimeout", "20");
-    properties.putAll(url.options());
+    properties.putAll(options);
+    Optional.ofNullable(options.get(CERTIFICATE))
+        .ifPresent(file -> trust(properties, endpoint.path(file)));
     // A connection that came back by itself would have lost its transaction.
     properties.setProperty("connectRetryCount", "0");
     properties.setProperty("sendStringParametersAsUnicode", "true");
@@ -81,7 +109,66 @@ final class SqlServerLogin {
     Optional.ofNullable(url.user()).ifPresent(user -> properties.setProperty("user", user));
     Optional.ofNullable(url.password())
         .ifPresent(password -> properties.setProperty("password", password));
+    if (isWindowsAccount()) {
+      signInByNtlm(properties);
+    }
     return properties;
+  }
+
+  private synchronized Driver driver() {
+    if (driver == null) {
+      driver = DriverLoader.of(endpoint, options.getOrDefault("authentication", ""));
+    }
+    return driver;
+  }
+
+  /** The driver itself heeds {@code serverCertificate} only under {@code encrypt=strict}. */
+  private void trust(Properties properties, Path certificate) {
+    if (!Files.isRegularFile(certificate)) {
+      throw new RefusedException(
+          "Cannot connect to \""
+              + name
+              + "\": there is no file "
+              + certificate
+              + ".\nCorrect serverCertificate in its URL.");
+    }
+    properties.keySet().removeIf(key -> CERTIFICATE.equalsIgnoreCase(key.toString()));
+    properties.setProperty(CERTIFICATE, certificate.toString());
+    if (!is("encrypt", "strict")) {
+      properties.setProperty("trustManagerClass", PinnedCertificate.class.getName());
+      properties.setProperty("trustManagerConstructorArg", certificate.toString());
+    }
+  }
+
+  /**
+   * Whether it has the password of one, and has not chosen how to sign in. No login of SQL Server's
+   * own has a backslash.
+   */
+  private boolean isWindowsAccount() {
+    return url.user() != null
+        && url.password() != null
+        && !options.containsKey("authentication")
+        && (!options.containsKey("authenticationScheme") || is("authenticationScheme", "NTLM"))
+        && (url.user().contains("\\") || is("integratedSecurity", "true"));
+  }
+
+  /** Unlike the driver's default, NTLM needs no native library. */
+  private void signInByNtlm(Properties properties) {
+    String account = properties.getProperty("user");
+    int slash = account.indexOf('\\');
+    properties
+        .keySet()
+        .removeIf(key -> key.toString().matches("(?i)integratedSecurity|authenticationScheme"));
+    properties.setProperty("integratedSecurity", "true");
+    properties.setProperty("authenticationScheme", "NTLM");
+    if (slash >= 0) {
+      properties.setProperty("domain", account.substring(0, slash));
+      properties.setProperty("user", account.substring(slash + 1));
+    }
+  }
+
+  private boolean is(String option, String value) {
+    return value.equalsIgnoreCase(options.get(option));
   }
 
   static String explain(SQLException failure) {
@@ -89,6 +176,20 @@ final class SqlServerLogin {
         String.valueOf(failure.getMessage()).replaceFirst("\\s*ClientConnectionId:.*", "");
     if (message.matches("(?s).*(PKIX|certification path|validate the server name).*")) {
       return "its certificate is self-signed, or is not one that Java trusts for that host.\nAdd ?serverCertificate=PATH to the URL with a copy of the certificate or, on a network that you trust, ?trustServerCertificate=true.";
+    }
+    if (message.contains(PinnedCertificate.OTHER)) {
+      return PinnedCertificate.OTHER
+          + ".\nGet a new copy from the server's owner. A server that was given no certificate makes another at each start.";
+    }
+    if (message.contains(PinnedCertificate.UNREADABLE)) {
+      return PinnedCertificate.UNREADABLE
+          + ".\nExport the server's certificate as PEM or DER, without its key.";
+    }
+    if (message.contains("not configured for integrated authentication")) {
+      return "signing in as the current Windows user takes a library that Layover does not include.\nGive the connection the user DOMAIN\\NAME and its password; or add authenticationScheme=JavaKerberos to the URL, with a Kerberos ticket; or, on Windows, put Microsoft's mssql-jdbc_auth DLL on the PATH.";
+    }
+    if (message.contains("MSAL4J")) {
+      return DriverLoader.NEEDS_LIBRARIES;
     }
     if (message.contains("TCP/IP connection to the host")) {
       return "nothing answers there.\nCheck the host and port, and that the server is running with TCP/IP enabled.";

@@ -2,17 +2,18 @@ package dev.layover.connector.jdbc.sqlserver;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.connector.Codes;
 import dev.layover.connector.Column;
+import dev.layover.connector.Dependent;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
+import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.connector.UnavailableException;
 import dev.layover.connector.jdbc.Bound;
 import dev.layover.connector.jdbc.DialectSession;
 import dev.layover.postgres.Sql;
 import dev.layover.run.StoppedException;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -20,7 +21,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,25 +29,25 @@ import org.jspecify.annotations.Nullable;
 final class SqlServerSession extends DialectSession {
 
   /**
-   * Conversions, overflows, constraints, truncation, XML, and a trigger that rolled back. Users'
-   * own errors start at 50000.
+   * Conversions, overflows, constraints, rules, truncation, XML, block predicates, and a trigger
+   * that rolled back. Users' own errors start at 50000.
    */
   private static final Set<Integer> OF_A_ROW =
       Set.of(
-          220, 232, 241, 242, 244, 245, 248, 511, 515, 547, 550, 1946, 2601, 2627, 2628, 3609, 3616,
-          6522, 8102, 8114, 8115, 8134, 8152, 8169, 13609);
+          220, 232, 241, 242, 244, 245, 248, 266, 511, 513, 515, 517, 547, 550, 1946, 2601, 2627,
+          2628, 3609, 3616, 3930, 6522, 8102, 8114, 8115, 8134, 8152, 8169, 13609, 33504);
 
   private static final Pattern VALUE =
       Pattern.compile(
           "(?s)(.*?)\\.? (?:The duplicate key value is \\((.*)\\)|Truncated value: '(.*)')\\.");
 
   private final SqlServerDialect dialect;
-  private final Predicate<Target> keepsIdentity;
+  private final SqlServerDestination destination;
 
-  SqlServerSession(Sql sql, SqlServerDialect dialect, Predicate<Target> keepsIdentity) {
+  SqlServerSession(Sql sql, SqlServerDialect dialect, SqlServerDestination destination) {
     super(sql, dialect);
     this.dialect = dialect;
-    this.keepsIdentity = keepsIdentity;
+    this.destination = destination;
   }
 
   /** Its SQLSTATEs say little, so a row's code is the error's number. */
@@ -75,12 +75,25 @@ final class SqlServerSession extends DialectSession {
 
   @Override
   protected String beginStatement() {
-    return "begin transaction";
+    return SqlServerBatches.BEGIN;
+  }
+
+  @Override
+  protected String commitStatement() {
+    return SqlServerBatches.COMMIT;
+  }
+
+  @Override
+  protected Optional<Rejection> hiddenChildren(Table table, List<Dependent> dependents) {
+    return dependents.stream()
+        .flatMap(dependent -> destination.hiddenRows(sql, dependent.table()).stream())
+        .findFirst()
+        .map(why -> new Rejection(Codes.HAS_CHILDREN, "hidden records may refer to it: " + why));
   }
 
   @Override
   protected Savepoints savepoints() {
-    return new Savepoints("save transaction piece", "rollback transaction piece", null);
+    return new Savepoints("save transaction piece", SqlServerBatches.UNDO, null);
   }
 
   @Override
@@ -93,38 +106,26 @@ final class SqlServerSession extends DialectSession {
     List<List<String>> keys = new ArrayList<>(Collections.nCopies(rows.size(), List.of()));
     // It lapses at once if it is set within a prepared statement, and only one table may have it.
     String setting =
-        keepsIdentity.test(target) ? "set identity_insert " + dialect.name(target.table()) : null;
+        destination.keepsIdentity(target)
+            ? "set identity_insert " + dialect.name(target.table())
+            : null;
     Optional.ofNullable(setting).ifPresent(text -> sql.execute(text + " on"));
     try {
-      SqlServerInserts.of(target, rows)
-          .forEach(
-              statement ->
-                  sql.with(connection -> run(connection, statement, unsentKey(target), keys)));
+      List<Column> unsent = unsentKey(target);
+      for (Bound batch : SqlServerInserts.of(target, rows, destination.merges(target.table()))) {
+        SqlServerBatches.write(sql, batch, row -> keys.set(row.getInt(1), keyIn(row, unsent)));
+      }
     } finally {
       Optional.ofNullable(setting).ifPresent(text -> sql.execute(text + " off"));
     }
     return keys;
   }
 
-  /** Triggers may send results of their own, and an error shows only when its result is reached. */
-  private boolean run(
-      Connection connection, Bound merge, List<Column> unsent, List<List<String>> keys)
-      throws SQLException {
-    try (PreparedStatement statement = Sql.prepare(connection, merge.text(), merge.values())) {
-      for (boolean hasRows = statement.execute();
-          hasRows || statement.getUpdateCount() >= 0;
-          hasRows = statement.getMoreResults()) {
-        ResultSet row = hasRows ? statement.getResultSet() : null;
-        while (row != null && row.getMetaData().getColumnLabel(1).equals("n") && row.next()) {
-          int position = row.getInt(1);
-          List<String> key = new ArrayList<>();
-          for (int i = 0; i < unsent.size(); i++) {
-            Optional.ofNullable(dialect.getter(unsent.get(i)).get(row, i + 2)).ifPresent(key::add);
-          }
-          keys.set(position, key);
-        }
-      }
-      return true;
+  private List<String> keyIn(ResultSet row, List<Column> unsent) throws SQLException {
+    List<String> key = new ArrayList<>();
+    for (int i = 0; i < unsent.size(); i++) {
+      Optional.ofNullable(dialect.getter(unsent.get(i)).get(row, i + 2)).ifPresent(key::add);
     }
+    return key;
   }
 }

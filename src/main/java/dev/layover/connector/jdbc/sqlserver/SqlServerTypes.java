@@ -68,12 +68,15 @@ final class SqlServerTypes {
     return Arrays.stream(type.base().split(" ", -1)).skip(1).findFirst();
   }
 
-  /** What a text is stored in, where that is not all of Unicode. */
+  /** What a text is stored in, where that is not UTF-16. */
   static Optional<Charset> codePageOf(ColumnType type) {
     return Arrays.stream(type.base().split(" ", -1))
         .skip(2)
-        .filter(page -> !page.equals("65001"))
-        .flatMap(page -> Stream.of("windows-" + page, "ms" + page, "cp" + page))
+        .flatMap(
+            page ->
+                page.equals("65001")
+                    ? Stream.of("UTF-8")
+                    : Stream.of("windows-" + page, "ms" + page, "cp" + page))
         .filter(Charset::isSupported)
         .findFirst()
         .map(Charset::forName);

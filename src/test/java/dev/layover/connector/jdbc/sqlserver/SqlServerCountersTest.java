@@ -9,11 +9,13 @@ import org.junit.jupiter.api.Test;
 class SqlServerCountersTest {
   @Test
   void anIdentityIsReseededOnlyForwards() {
-    assertThat(SqlServerCounters.reseed("[dbo].[o'clock]", BigInteger.valueOf(70)))
+    assertThat(SqlServerCounters.reseed("[dbo].[é'clock]", BigInteger.valueOf(70), BigInteger.TEN))
         .contains(
-            "@past decimal(38) = 70",
-            "if (@past - @last) * sign(@step) > 0 begin",
-            "dbcc checkident (N'[dbo].[o''clock]', reseed, @past)");
+            "if @last < 70 begin",
+            "dbcc checkident (N'[dbo].[é''clock]', reseed, 70)",
+            "reseed, 80)");
+    assertThat(SqlServerCounters.reseed("[t]", BigInteger.valueOf(-70), BigInteger.valueOf(-1)))
+        .contains("if @last > -70 begin", "reseed, -71)");
   }
 
   @Test
@@ -21,7 +23,7 @@ class SqlServerCountersTest {
     assertThat(SqlServerCounters.takeRange("[dbo].[s]", BigInteger.valueOf(70)))
         .contains(
             "(70 - cast(current_value",
-            "if @size > 0 exec sys.sp_sequence_get_range N'[dbo].[s]', @size")
+            "if @size > 0 exec sys.sp_sequence_get_range '[dbo].[s]', @size")
         .doesNotContain("restart");
   }
 }

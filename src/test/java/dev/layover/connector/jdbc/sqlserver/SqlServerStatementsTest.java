@@ -99,17 +99,18 @@ class SqlServerStatementsTest {
     Bound merge =
         SqlServerInserts.of(
                 target(List.of(CODE, column("note", "nvarchar", 20, 0))),
-                List.of(List.of("a", "x"), Arrays.asList("b", null)))
+                List.of(List.of("a", "x"), Arrays.asList("b", null)),
+                true)
             .get(0);
 
     String row = "(?, " + CODE_MARKER + ", cast(? as nvarchar(max)))";
     assertThat(merge.text())
         .isEqualTo(
-            "declare @keys table (n int, k0 int); merge [dbo].[t] t using (values "
+            "declare @keys table (layover_n int, k0 int); if @@trancount > 1 merge [dbo].[t] t using (values "
                 + row
                 + ", "
                 + row
-                + ") s (n, c0, c1) on 1 = 0 when not matched then insert ([co]]de], [note]) values (s.c0, s.c1) output s.n, inserted.[id] into @keys; select * from @keys;");
+                + ") s (n, c0, c1) on 1 = 0 when not matched then insert ([co]]de], [note]) values (s.c0, s.c1) output s.n, inserted.[id] into @keys; select * from @keys; ");
     assertThat(merge.values()).containsExactly(0, "a", "x", 1, "b", null);
   }
 
@@ -121,7 +122,7 @@ class SqlServerStatementsTest {
 
     List<Bound> merges =
         SqlServerInserts.of(
-            target(columns), Collections.nCopies(500, Collections.nCopies(150, "v")));
+            target(columns), Collections.nCopies(500, Collections.nCopies(150, "v")), true);
 
     assertThat(merges)
         .allSatisfy(
@@ -234,5 +235,22 @@ class SqlServerStatementsTest {
                 new SQLException(
                     "could not establish a secure connection: Error: PKIX path building failed")))
         .contains("trustServerCertificate=true", "serverCertificate=PATH");
+  }
+
+  @Test
+  void withoutMergeEachRowHasAnInsertThatPairsItWithItsKey() {
+    Bound batch =
+        SqlServerInserts.of(target(List.of(CODE)), List.of(List.of("a"), List.of("b")), false)
+            .get(0);
+
+    assertThat(batch.text())
+        .isEqualTo(
+            "declare @keys table (layover_n int, k0 int); "
+                + ("if @@trancount > 1 insert [dbo].[t] ([co]]de]) output cast(? as int), inserted.[id] into @keys values ("
+                        + CODE_MARKER
+                        + "); ")
+                    .repeat(2)
+                + "select * from @keys; ");
+    assertThat(batch.values()).containsExactly(0, "a", 1, "b");
   }
 }

@@ -1,0 +1,184 @@
+package dev.layover.connector.jdbc.sqlserver;
+
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.connector.Table;
+import dev.layover.postgres.Sql;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a database's catalogue says of masks, encryption, security policies and special tables, and
+ * which of them a query may reach.
+ */
+final class SqlServerObjects {
+  /** A property that the server is too old to have is null. */
+  private static final String OBJECTS =
+      """
+      select object_id, schema_name(schema_id), name, case type when 'U' then 1 else 0 end, object_definition(object_id),
+             objectproperty(object_id, 'TableIsMemoryOptimized'), objectproperty(object_id, 'TableTemporalType')
+      from sys.objects where type in ('U', 'V', 'FN', 'IF', 'TF') and is_ms_shipped = 0""";
+
+  private static final String COLUMNS =
+      """
+      select object_id, name, is_masked, coalesce(encryption_type, 0), is_computed from sys.columns
+      where is_masked = 1 or encryption_type is not null or is_computed = 1 order by object_id, column_id""";
+  private static final String FILTERS =
+      """
+      select p.target_object_id, schema_name(s.schema_id), s.name
+      from sys.security_predicates p join sys.security_policies s on s.object_id = p.object_id
+      where s.is_enabled = 1 and p.predicate_type = 0""";
+
+  /**
+   * A table, a view or a function. The definition is null for a table, and where this user cannot
+   * read it.
+   */
+  record Item(
+      long id,
+      String schema,
+      String name,
+      boolean isTable,
+      @Nullable String definition,
+      boolean inMemory,
+      boolean isHistory) {
+    String fullName() {
+      return schema + "." + name;
+    }
+
+    String quoted() {
+      return SqlServerDialect.quoted(schema) + "." + SqlServerDialect.quoted(name);
+    }
+  }
+
+  /** A column that is masked, encrypted or computed. */
+  record Special(long table, String name, boolean masked, boolean encrypted, boolean computed) {}
+
+  /**
+   * The objects that some SQL names, itself or through others, and the text of it all in lower
+   * case. It errs toward too many.
+   */
+  record Reach(List<Item> items, String text) {
+    boolean mayRead(Special column) {
+      return text.replaceAll("\\(\\s*\\*\\s*\\)|/\\*|\\*/", "").contains("*")
+          || mentions(text, column.name());
+    }
+  }
+
+  /** Masks, encryption and policies all came with SQL Server 2016. */
+  final boolean canHide;
+
+  /** Whether this user is shown every object and policy of the database. */
+  final boolean seesAll;
+
+  private final Map<String, Item> items = new LinkedHashMap<>();
+  private final Map<Long, List<Special>> columns = new HashMap<>();
+  private final Map<Long, String> filters = new HashMap<>();
+
+  private final List<Map.Entry<String, String>> synonyms = new ArrayList<>();
+
+  SqlServerObjects(Sql sql) {
+    canHide = sql.text("select object_id('sys.security_predicates')").isPresent();
+    seesAll = sql.number("select has_perms_by_name(null, 'DATABASE', 'VIEW DEFINITION')") == 1;
+    sql.list(
+            OBJECTS,
+            row ->
+                new Item(
+                    row.getLong(1),
+                    row.getString(2),
+                    row.getString(3),
+                    row.getInt(4) == 1,
+                    row.getString(5),
+                    row.getInt(6) == 1,
+                    row.getInt(7) == 1))
+        .forEach(item -> items.put(item.fullName(), item));
+
+    if (canHide) {
+      sql.list(
+              COLUMNS,
+              row ->
+                  new Special(
+                      row.getLong(1),
+                      row.getString(2),
+                      row.getBoolean(3),
+                      row.getInt(4) > 0,
+                      row.getBoolean(5)))
+          .forEach(
+              column ->
+                  columns.computeIfAbsent(column.table(), id -> new ArrayList<>()).add(column));
+      sql.list(
+              FILTERS,
+              row ->
+                  Map.entry(
+                      row.getLong(1),
+                      SqlServerDialect.quoted(row.getString(2))
+                          + "."
+                          + SqlServerDialect.quoted(row.getString(3))))
+          .forEach(filter -> filters.put(filter.getKey(), filter.getValue()));
+      synonyms.addAll(
+          sql.list(
+              "select name, base_object_name from sys.synonyms",
+              row -> Map.entry(row.getString(1), row.getString(2))));
+    }
+  }
+
+  Optional<Item> find(Table table) {
+    return Optional.ofNullable(items.get(table.fullName()));
+  }
+
+  List<Special> columns(Item table) {
+    return columns.getOrDefault(table.id(), List.of());
+  }
+
+  /** The security policy that filters a table, as SQL names it. */
+  Optional<String> filter(Item table) {
+    return Optional.ofNullable(filters.get(table.id()));
+  }
+
+  /** An encrypted definition may name anything. */
+  Reach reach(String query) {
+    Set<Item> reached = new LinkedHashSet<>();
+    Set<String> seen = new LinkedHashSet<>();
+    for (Deque<String> texts = new ArrayDeque<>(List.of(query)); !texts.isEmpty(); ) {
+      String text = texts.pop().toLowerCase(Locale.ROOT);
+      if (!seen.add(text)) {
+        continue;
+      }
+      synonyms.stream()
+          .filter(synonym -> mentions(text, synonym.getKey()))
+          .forEach(synonym -> texts.push(synonym.getValue()));
+      for (Item item : items.values()) {
+        if (mentions(text, item.name()) && reached.add(item) && !item.isTable()) {
+          if (item.definition() == null && seesAll) {
+            return new Reach(List.copyOf(items.values()), "*");
+          }
+          texts.push(requireNonNullElse(item.definition(), ""));
+        }
+      }
+    }
+    return new Reach(List.copyOf(reached), String.join("\n", seen));
+  }
+
+  private static boolean mentions(String lowerText, String name) {
+    String word = name.toLowerCase(Locale.ROOT);
+    return Stream.of(word, word.replace("]", "]]"), word.replace("\"", "\"\""))
+        .anyMatch(
+            spelt ->
+                lowerText.contains(spelt)
+                    && Pattern.compile("(?<!\\w)" + Pattern.quote(spelt) + "(?!\\w)")
+                        .matcher(lowerText)
+                        .find());
+  }
+}
