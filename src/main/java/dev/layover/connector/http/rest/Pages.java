@@ -56,6 +56,8 @@ record Pages(Http http, Route route) {
           "(?i)(@odata\\.)?count|total(_?(count|size|elements|items|records|results|entries))?");
   private static final Pattern MORE =
       Pattern.compile("(?i)has_?(more|next).*|more(_?(records|results|items))?");
+  private static final Pattern PAGE_COUNT =
+      Pattern.compile("(?i)total_?pages|last_?page|page_?count|pages");
   private static final Pattern ONWARD =
       Pattern.compile("(?i)(@odata\\.)?next.*|(end_?|after_?)?cursor|continuation.*|scroll_?id");
 
@@ -97,6 +99,12 @@ record Pages(Http http, Route route) {
     long total = 0;
     int widest = 1;
     int empty = 0;
+    // Whether the page before said that there is another. A page to resume at was there before.
+    boolean promised = before > 0;
+    long read =
+        before > 0 && way().equals("page")
+            ? Long.parseLong(Site.parameter(start, parameter()).orElseThrow())
+            : 0;
     for (URI page = start; page != null; ) {
       if (!visited.add(Digest.of(page.toString()).substring(0, 20))) {
         throw fault("its pages lead in a circle.\nCheck \"paging:\" and \"next:\".");
@@ -116,7 +124,7 @@ record Pages(Http http, Route route) {
         if (isFirst && !reply.isOk()) {
           throw new NoList(reply);
         }
-        if (!(reply.isAbsent() && way().equals("page") && seen >= total)) {
+        if (promised || !reply.isAbsent() || !way().equals("page")) {
           throw http.unreadable(reply);
         }
         return;
@@ -153,13 +161,22 @@ record Pages(Http http, Route route) {
       widest = Math.max(widest, records.size());
       empty = records.isEmpty() ? empty + 1 : 0;
       previous = records.isEmpty() ? previous : records;
+      read += records.isEmpty() && number.equals("0") ? 0 : 1;
+      boolean flagged =
+          members(reply.json())
+              .anyMatch(
+                  member ->
+                      MORE.matcher(member.getKey()).matches() && member.getValue().asBoolean());
       boolean more =
           reply.next().isPresent()
               || seen < total
-              || members(reply.json())
-                  .anyMatch(
-                      member ->
-                          MORE.matcher(member.getKey()).matches() && member.getValue().asBoolean());
+              || flagged
+              || (way().equals("page") && read < pageCount(reply));
+      promised =
+          more
+              || announcesMore(reply, false)
+              || (route.get("next").isPresent()
+                  && texts(reply, "next", List.of()).findAny().isPresent());
       page =
           switch (way()) {
             case "page" -> empty < (more ? 50 : 2) ? advanced(page, 1) : null;
@@ -185,7 +202,9 @@ record Pages(Http http, Route route) {
             default -> linked(page, reply);
           };
       if (page == null
-          && (seen < total || (way().matches("|cursor") && announcesMore(reply, isFirst)))) {
+          && (seen < total
+              || (flagged && way().matches("page|offset|keyset"))
+              || (way().matches("|cursor") && announcesMore(reply, isFirst)))) {
         throw fault(
             "it gave "
                 + count(seen, "record")
@@ -360,10 +379,17 @@ record Pages(Http http, Route route) {
                   ? !value.isEmpty()
                       || (value.isTextual() && !value.asText().isEmpty())
                       || value.asLong() > 0
-                  : isFirst
-                      && member.getKey().matches("(?i)total_?pages|last_?page|page_?count|pages")
-                      && value.asLong() > 1;
+                  : isFirst && PAGE_COUNT.matcher(member.getKey()).matches() && value.asLong() > 1;
             });
+  }
+
+  /** How many pages a reply says that there are; 0 if it does not. */
+  private static long pageCount(Reply reply) {
+    return members(reply.json())
+        .filter(member -> PAGE_COUNT.matcher(member.getKey()).matches())
+        .mapToLong(member -> member.getValue().asLong())
+        .max()
+        .orElse(0);
   }
 
   /** Those of a reply, and of the objects in it. */
