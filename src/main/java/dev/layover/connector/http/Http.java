@@ -72,7 +72,16 @@ public final class Http {
     this.endpoint = endpoint;
     this.asleep = asleep;
     site = new Site(endpoint);
-    transport = new Transport(endpoint.api().timeout());
+    transport =
+        new Transport(
+            endpoint.api().timeout(),
+            new Proxies(System.getenv()),
+            endpoint
+                .api()
+                .setting("ca_file")
+                .map(endpoint::path)
+                .map(Authorities::context)
+                .orElse(null));
     gate = new Gate(endpoint.name(), endpoint.api().interval(), endpoint.audience());
     signIn = new SignIn(endpoint, site, tokenPath, this::withoutSignIn);
     whileUnreachable = retrying(UnavailableException.class, 250);

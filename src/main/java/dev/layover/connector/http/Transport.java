@@ -13,7 +13,11 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLHandshakeException;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Single requests, with a timeout on every step, and no more to them. Safe for any thread. */
 final class Transport {
@@ -24,21 +28,28 @@ final class Transport {
     // A create on a connection that the server is just closing for idleness would look like a lost
     // reply.
     System.getProperties().putIfAbsent("jdk.httpclient.keepalive.timeout", "2");
+    // Java would otherwise drop the sign-in that HTTPS_PROXY gives.
+    System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
   }
 
   private final HttpClient client;
   private final Duration timeout;
 
-  Transport(Duration timeout) {
+  private final Proxies proxies;
+
+  /** With no context, it trusts the authorities that Java does. */
+  Transport(Duration timeout, Proxies proxies, @Nullable SSLContext trust) {
+    this.proxies = proxies;
     this.timeout = timeout;
     // Handing each step of a reply to a pool would cost more than the step.
-    client =
+    HttpClient.Builder builder =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .executor(Runnable::run)
             .followRedirects(HttpClient.Redirect.NEVER)
-            .connectTimeout(timeout.dividedBy(2))
-            .build();
+            .proxy(proxies)
+            .connectTimeout(timeout.dividedBy(2));
+    client = (trust == null ? builder : builder.sslContext(trust)).build();
   }
 
   /** Throws an {@link UnavailableException} if the request cannot have arrived. */
@@ -52,19 +63,44 @@ final class Transport {
             .header("User-Agent", "Layover");
     signIn.forEach(request::setHeader);
     call.headers().forEach(request::setHeader);
+    Optional<Proxies.Named> proxy = proxies.of(uri);
+    proxy
+        .map(Proxies.Named::authorization)
+        .ifPresent(value -> request.setHeader("Proxy-Authorization", value));
+    String through = proxy.map(named -> ", through " + named).orElse("");
     try {
-      return client.send(
-          request.build(),
-          MoreBodyHandlers.withReadTimeout(HttpResponse.BodyHandlers.ofInputStream(), timeout));
+      HttpResponse<InputStream> response =
+          client.send(
+              request.build(),
+              MoreBodyHandlers.withReadTimeout(HttpResponse.BodyHandlers.ofInputStream(), timeout));
+      if (response.statusCode() == 407) {
+        IOUtils.closeQuietly(response.body());
+        throw new StoppedException(
+            "A proxy refuses the sign-in for "
+                + Site.origin(uri)
+                + through
+                + ".\nSet "
+                + proxy.map(Proxies.Named::variable).orElse(uri.getScheme() + "_proxy")
+                + " to http://USER:PASSWORD@HOST:PORT. Layover signs in to a proxy by Basic only.");
+      }
+      return response;
     } catch (ConnectException | HttpConnectTimeoutException e) {
-      throw new UnavailableException("nothing answers at " + Site.origin(uri));
+      throw new UnavailableException("nothing answers at " + Site.origin(uri) + through);
     } catch (SSLHandshakeException e) {
       throw new StoppedException(
           "Cannot open a secure connection to "
               + Site.origin(uri)
+              + through
               + ": "
               + e.getMessage()
-              + "\nIf its certificate is private, name a trust store: LAYOVER_JAVA_OPTS=-Djavax.net.ssl.trustStore=FILE");
+              + "\nIf its certificate is from a private authority, name that authority's certificate in the connection, as in ca_file: company-ca.pem");
+    } catch (IOException e) {
+      // Java has no class for a proxy's refusal to connect, after which nothing was sent.
+      if (String.valueOf(e.getMessage()).startsWith("Tunnel failed")) {
+        throw new UnavailableException(
+            "there is no way to " + Site.origin(uri) + through + " (" + e.getMessage() + ")");
+      }
+      throw e;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new StoppedException("Interrupted.", e);
