@@ -21,7 +21,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -43,6 +45,21 @@ public final class NowSimulator extends Simulator {
   public volatile boolean givesHashes = true;
   public volatile boolean cutsUploads;
   public volatile boolean hibernates;
+
+  /** Sorting and {@code >} are ignored, as query-acl-rule.md says of a query_range rule. */
+  public volatile boolean ignoresRanges;
+
+  /** Records of other domains. c_TableAPI.md: only sysparm_query_no_domain shows them. */
+  public volatile Predicate<JsonNode> inOtherDomain = record -> false;
+
+  /** c_TableAPI.md: that parameter is only for users with the role query_no_domain_table_api. */
+  public volatile boolean mayCrossDomains;
+
+  /** Tables that the user may not read. */
+  public final Set<String> closed = ConcurrentHashMap.newKeySet();
+
+  /** Fields that are not plain text. */
+  public final NowFieldRules rules = new NowFieldRules(this::table);
 
   private final Map<String, NavigableMap<String, ObjectNode>> tables = new HashMap<>();
   private final Map<String, byte[]> bytes = new HashMap<>();
@@ -76,7 +93,10 @@ public final class NowSimulator extends Simulator {
     start();
   }
 
-  /** Each field is its name, its type, and its length or the table that it refers to. */
+  /**
+   * Each field is its name, its type, its length or the table that it refers to, and perhaps one
+   * more column of its dictionary entry, as in {@code attributes:scale=4}.
+   */
   public synchronized void define(String table, String parent, String... described) {
     table("sys_db_object")
         .put(
@@ -92,7 +112,7 @@ public final class NowSimulator extends Simulator {
             : Stream.empty();
     Stream.of(Stream.of(" collection"), system, Stream.of(described))
         .flatMap(each -> each)
-        .map(each -> (each + "  ").split(" ", -1))
+        .map(each -> (each + "   ").split(" ", -1))
         .forEach(
             words -> {
               ObjectNode entry =
@@ -104,6 +124,9 @@ public final class NowSimulator extends Simulator {
                       .put("active", "true")
                       .put("max_length", words[2].matches("\\d+") ? words[2] : "40")
                       .put("reference", words[1].equals("reference") ? words[2] : "");
+              if (words[3].contains(":")) {
+                entry.put(words[3].split(":", -1)[0], words[3].split(":", -1)[1]);
+              }
               table("sys_dictionary").put(entry.get("sys_id").asText(), entry);
               own.put(words[0], entry);
             });
@@ -121,6 +144,10 @@ public final class NowSimulator extends Simulator {
   }
 
   public synchronized ObjectNode add(String table, JsonNode values) {
+    return add(table, values, true);
+  }
+
+  private ObjectNode add(String table, JsonNode values, boolean asDisplayed) {
     ObjectNode record = Json.object();
     fields.get(table).keySet().forEach(name -> record.put(name, ""));
     record.put("sys_id", values.path("sys_id").asText(newId())).put("sys_mod_count", "0");
@@ -128,13 +155,15 @@ public final class NowSimulator extends Simulator {
       record.put("number", "INC" + (1_000 + table(table).size()));
     }
     table(table).put(record.get("sys_id").asText(), record);
-    return change(table, record, values);
+    return change(table, record, values, asDisplayed);
   }
 
-  /**
-   * Unknown and sys_ fields are ignored, long texts are cut, and a journal field gains an entry.
-   */
+  /** Unknown and sys_ fields are ignored, and a journal field gains an entry. */
   public synchronized ObjectNode change(String table, ObjectNode record, JsonNode values) {
+    return change(table, record, values, true);
+  }
+
+  private ObjectNode change(String table, ObjectNode record, JsonNode values, boolean asDisplayed) {
     String now = Moments.print(LocalDateTime.of(2025, 1, 1, 0, 0).plusSeconds(clock++));
     values.properties().stream()
         .filter(
@@ -157,9 +186,7 @@ public final class NowSimulator extends Simulator {
                             .put("sys_created_on", now)
                             .put("sys_created_by", USER));
               } else {
-                record.put(
-                    value.getKey(),
-                    text.substring(0, Math.min(text.length(), field.get("max_length").asInt())));
+                rules.store(record, field, text, asDisplayed);
               }
             });
     return record
@@ -187,6 +214,15 @@ public final class NowSimulator extends Simulator {
     assertThat(files || asked.query().get("sysparm_exclude_reference_link").equals("true"))
         .isTrue();
     String name = files ? "sys_attachment" : asked.part(3);
+    boolean asDisplayed = "true".equals(asked.query().get("sysparm_input_display_value"));
+    if (closed.contains(name)) {
+      return failure(403, "User Not Authorized");
+    }
+    if (name.equals("sys_user_has_role")) {
+      return result(
+          200,
+          mayCrossDomains ? List.of(Map.of("role.name", "query_no_domain_table_api")) : List.of());
+    }
     if (asked.path().split("/", -1).length == (files ? 4 : 5)) {
       if (asked.method().equals("GET")) {
         return page(name, asked.query());
@@ -196,7 +232,7 @@ public final class NowSimulator extends Simulator {
       }
       return asked.json().toString().contains("forbidden")
           ? failure(403, "A business rule finds a forbidden word")
-          : result(201, add(name, asked.json()));
+          : result(201, shown(name, add(name, asked.json(), asDisplayed), asked.query()));
     }
     String id = asked.part(files ? 3 : 4);
     ObjectNode record = table(name).get(id);
@@ -205,6 +241,17 @@ public final class NowSimulator extends Simulator {
     }
     if (asked.method().equals("DELETE")) {
       table(name).remove(id);
+      // The default cascade rule of a reference field: it is cleared, in whatever table.
+      fields.forEach(
+          (other, own) ->
+              own.values().stream()
+                  .filter(field -> field.get("internal_type").asText().equals("reference"))
+                  .map(field -> field.get("element").asText())
+                  .forEach(
+                      field ->
+                          table(other).values().stream()
+                              .filter(each -> each.path(field).asText().equals(id))
+                              .forEach(each -> each.put(field, ""))));
       return Answer.of(204, "");
     }
     if (asked.method().equals("PATCH")) {
@@ -212,9 +259,15 @@ public final class NowSimulator extends Simulator {
           200,
           name.equals("sys_journal_field")
               ? record.setAll((ObjectNode) asked.json())
-              : change(name, record, asked.json()));
+              : shown(name, change(name, record, asked.json(), asDisplayed), asked.query()));
     }
-    return asked.path().endsWith("/file") ? Answer.of(200, bytes.get(id)) : result(200, record);
+    return asked.path().endsWith("/file")
+        ? Answer.of(200, bytes.get(id))
+        : result(200, shown(name, record, asked.query()));
+  }
+
+  private ObjectNode shown(String table, ObjectNode record, Map<String, String> query) {
+    return rules.shown(record, fields.getOrDefault(table, Map.of()).values(), query);
   }
 
   private Answer page(String name, Map<String, String> query) {
@@ -223,23 +276,37 @@ public final class NowSimulator extends Simulator {
     assertThat(encoded).doesNotContain("javascript:", "^NQ");
     List<String[]> conditions =
         Stream.of(encoded.replaceFirst("\\^?ORDERBYsys_id$", "").split("\\^(?!OR)", -1))
-            .filter(each -> !each.isEmpty())
+            .filter(each -> !each.isEmpty() && !(ignoresRanges && each.contains(">")))
             .map(each -> each.split("\\^OR", -1))
             .toList();
+    boolean allDomains = mayCrossDomains && "true".equals(query.get("sysparm_query_no_domain"));
     List<ObjectNode> found =
-        table(name).values().stream()
-            .filter(
-                record ->
-                    conditions.stream()
-                        .allMatch(any -> Stream.of(any).anyMatch(one -> holds(record, one))))
-            .toList();
+        (ignoresRanges ? table(name).descendingMap() : table(name))
+            .values().stream()
+                .filter(record -> allDomains || !inOtherDomain.test(record))
+                .filter(
+                    record ->
+                        conditions.stream()
+                            .allMatch(any -> Stream.of(any).anyMatch(one -> holds(record, one))))
+                .toList();
     List<Object> page =
         new ArrayList<>(
             found.stream()
                 .skip(Long.parseLong(query.getOrDefault("sysparm_offset", "0")))
                 .limit(limit)
                 .filter(hidden.negate())
+                .map(record -> shown(name, record, query))
                 .toList());
+    // c_TableAPI.md has the parameter, and PySNC's client.py always sends it for large queries.
+    // The length at which a real instance gives up is not published.
+    if (encoded.length() > 1_000
+        && found.size() >= limit
+        && !"true".equals(query.get("sysparm_suppress_pagination_header"))) {
+      return failure(400, "Pagination not supported");
+    }
+    if (encoded.length() > 8_000) {
+      return failure(414, "Request-URI Too Large");
+    }
     if (page.size() > longestPage) {
       return Answer.of(
           200,

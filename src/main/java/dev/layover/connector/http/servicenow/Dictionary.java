@@ -39,8 +39,14 @@ final class Dictionary {
           "sys_domain_path",
           "sys_tags");
 
-  /** A table, and its journal fields, which are no columns. */
-  record Described(Table table, List<String> journals) {}
+  /**
+   * A table, and what the dictionary says of it besides.
+   *
+   * @param journals its journal fields, which are no columns
+   * @param choices the fields that take their values from a list
+   * @param lineage its own name and its ancestors'
+   */
+  record Described(Table table, List<String> journals, Set<String> choices, List<String> lineage) {}
 
   private final Instance instance;
   private final Map<String, Optional<Described>> known = new LinkedHashMap<>();
@@ -132,6 +138,7 @@ final class Dictionary {
     List<Column> columns = new ArrayList<>(List.of(sysId()));
     List<Table.ForeignKey> references = new ArrayList<>();
     List<String> journals = new ArrayList<>();
+    Set<String> choices = new HashSet<>();
     all.remove(Instance.SYS_ID);
     all.forEach(
         (field, entry) -> {
@@ -140,10 +147,14 @@ final class Dictionary {
             journals.add(field);
             return;
           }
+          if (type.equals("choice") || entry.path("choice").asText().matches("[13]")) {
+            choices.add(field);
+          }
           columns.add(
               new Column(
                   field,
-                  NowValues.type(type, entry.path("max_length").asInt()),
+                  NowValues.type(
+                      type, entry.path("max_length").asInt(), entry.path("attributes").asText()),
                   true,
                   KEPT_UP.contains(field) ? Column.Filled.COMPUTED : Column.Filled.BY_DEFAULT,
                   Set.of()));
@@ -153,7 +164,9 @@ final class Dictionary {
 
             references.add(
                 new Table.ForeignKey(
-                    List.of(field), entry.path("reference").asText(), List.of(Instance.SYS_ID)));
+                    List.of(field),
+                    entry.path("reference").asText(),
+                    List.of(referenceKey(entry))));
           } else if (type.matches("glide_list|document_id")) {
             // No staged table can stand for these, so the project has to say what becomes of their
             // ids.
@@ -167,7 +180,15 @@ final class Dictionary {
     return Optional.of(
         new Described(
             new Table("", name, false, false, columns, List.of(Instance.SYS_ID), references),
-            journals));
+            journals,
+            choices,
+            List.copyOf(seen)));
+  }
+
+  /** The column whose value a reference field holds. */
+  static String referenceKey(JsonNode entry) {
+    String key = entry.path("reference_key").asText("");
+    return key.isEmpty() ? Instance.SYS_ID : key;
   }
 
   private static Described journalOf(Described owner) {
@@ -196,7 +217,9 @@ final class Dictionary {
             List.of(
                 new Table.ForeignKey(
                     List.of("element_id"), owner.table().name(), List.of(Instance.SYS_ID)))),
-        owner.journals());
+        owner.journals(),
+        Set.of(),
+        List.of());
   }
 
   private static Column sysId() {

@@ -1,14 +1,14 @@
 package dev.layover.connector.http.servicenow;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.layover.connector.Column;
 import dev.layover.connector.Filter;
 import dev.layover.connector.Kind;
 import dev.layover.connector.Moments;
 import dev.layover.connector.Narrowing;
+import dev.layover.connector.http.Site;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * in it can end it or be run.
  */
 final class EncodedQuery {
+  /** The most characters of a filter in a URL. Servers and proxies refuse long ones. */
+  private static final int LONGEST = 4_000;
+
   private EncodedQuery() {}
 
   static boolean isScript(String value) {
@@ -38,14 +41,23 @@ final class EncodedQuery {
         .toList();
   }
 
-  /** Empty for all records. */
+  /** Empty for all records. A condition that would make it too long is left to staging. */
   static String of(@Nullable Filter filter, List<Column> columns) {
-    return Narrowing.of(filter, columns, EncodedQuery::alternatives).stream()
-        .map(each -> String.join("^OR", each))
-        .collect(joining("^"));
+    StringJoiner query = new StringJoiner("^");
+    for (List<String> alternatives : Narrowing.of(filter, columns, EncodedQuery::alternatives)) {
+      String condition = String.join("^OR", alternatives);
+      if (Site.escape(query + condition).length() <= LONGEST) {
+        query.add(condition);
+      }
+    }
+    return query.toString();
   }
 
   private static List<String> alternatives(Column column, Filter.Test test) {
+    if (FieldKind.of(column) != FieldKind.PLAIN) {
+      // The instance would compare a converted amount, or a cipher.
+      return List.of();
+    }
     String field = column.name();
     Kind kind = column.type().kind();
     List<String> values = test.values().stream().map(Filter.Value::text).toList();

@@ -12,8 +12,11 @@ import dev.layover.run.RefusedException;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an instance's records. Safe for any thread. */
@@ -22,11 +25,27 @@ final class Instance {
   static final String ATTACHMENTS = "/api/now/attachment";
   static final String JOURNAL = "sys_journal_field";
 
+  /** So many ids keep a URL under 4,000 characters. */
+  private static final int MOST_VALUES = 100;
+
+  /** Ids that every collation sorts as Java does. */
+  private static final Pattern SORTABLE = Pattern.compile("[0-9a-f]+");
+
   final Http http;
   final Dictionary dictionary = new Dictionary(this);
 
-  Instance(Endpoint endpoint) {
+  private final boolean allDomains;
+  private final Map<String, Boolean> readable = new ConcurrentHashMap<>();
+  private boolean warned;
+
+  /** A source is read in all its domains. In a destination, other domains' records are no match. */
+  Instance(Endpoint endpoint, boolean allDomains) {
+    this.allDomains = allDomains;
     http = new Http(endpoint, "/oauth_token.do", "Instance Hibernating page");
+  }
+
+  static List<String> ids(List<JsonNode> records) {
+    return records.stream().map(record -> record.path(SYS_ID).asText()).toList();
   }
 
   static String path(String table) {
@@ -35,8 +54,43 @@ final class Instance {
 
   /** Stored values, in UTC, with references as bare ids. */
   URI at(String path) {
-    return http.site()
-        .at(path, "sysparm_display_value", "false", "sysparm_exclude_reference_link", "true");
+    URI uri =
+        http.site()
+            .at(path, "sysparm_display_value", "false", "sysparm_exclude_reference_link", "true");
+    return allDomains ? Site.with(uri, "sysparm_query_no_domain", "true") : uri;
+  }
+
+  /** Whether the table is there, and open to this user. */
+  boolean mayRead(String table) {
+    return readable.computeIfAbsent(
+        table,
+        name ->
+            http.read(
+                    Call.get(
+                        http.site()
+                            .at(
+                                path(name),
+                                "sysparm_limit",
+                                "1",
+                                "sysparm_fields",
+                                SYS_ID,
+                                "sysparm_exclude_reference_link",
+                                "true")))
+                .isOk());
+  }
+
+  /** Says once what a write sets off. */
+  synchronized void warnOfNotifications() {
+    if (!warned) {
+      warned = true;
+      http.endpoint()
+          .audience()
+          .notes()
+          .accept(
+              "The Table API cannot turn off notifications, so \""
+                  + http.endpoint().name()
+                  + "\" may email people about each record and comment that is written. To prevent that, deactivate its notifications for these tables first.");
+    }
   }
 
   URI record(String table, String sysId) {
@@ -59,24 +113,38 @@ final class Instance {
 
   /** The same, and adds to a count those that access rules hide. */
   List<JsonNode> having(String path, String field, List<String> values, AtomicLong hidden) {
+    return having(at(path), field, values, hidden);
+  }
+
+  List<JsonNode> having(URI list, String field, List<String> values, AtomicLong hidden) {
     List<JsonNode> found = new ArrayList<>();
-    long unseen =
-        each(
-            path,
-            String.join("^OR", EncodedQuery.oneOf(field, values)),
-            "",
-            PageSize.few(),
-            record -> !values.contains(record.path(field).asText()) || found.add(record));
-    hidden.addAndGet(unseen);
+    for (int start = 0; start < values.size(); start += MOST_VALUES) {
+      List<String> some = values.subList(start, Math.min(values.size(), start + MOST_VALUES));
+      hidden.addAndGet(
+          pages(
+              list,
+              String.join("^OR", EncodedQuery.oneOf(field, some)),
+              "",
+              PageSize.few(),
+              records -> {
+                records.stream()
+                    .filter(record -> some.contains(record.path(field).asText()))
+                    .forEach(found::add);
+                return true;
+              }));
+    }
     return found;
   }
 
   /**
-   * Passes on records in the order of their ids, while the receiver returns true. Access rules
-   * apply after the limit, so a page may be short or empty with more to come: only the count tells.
-   * Returns how many records they hid.
+   * Passes on pages of records in the order of their ids, while the receiver returns true. Access
+   * rules apply after the limit, so a page may be short or empty with more to come: only the count
+   * tells. Returns how many records they hid.
    */
-  long each(String path, String query, String after, PageSize size, Predicate<JsonNode> receiver) {
+  long pages(
+      URI list, String query, String after, PageSize size, Predicate<List<JsonNode>> receiver) {
+    // The instance refuses a long query whose Link header it would have to write.
+    URI uri = Site.with(list, "sysparm_suppress_pagination_header", "true");
     String last = after;
     long offset = 0;
     long unseen = 0;
@@ -90,7 +158,7 @@ final class Instance {
           page(
               Site.with(
                   Site.with(
-                      Site.with(at(path), "sysparm_query", from),
+                      Site.with(uri, "sysparm_query", from),
                       "sysparm_offset",
                       Long.toString(offset)),
                   "sysparm_no_count",
@@ -99,25 +167,17 @@ final class Instance {
       int asked = size.rows();
       List<JsonNode> records = reply.json().path("result").valueStream().toList();
       unseen += (first ? reply.total().orElse(0L) : 0) - records.size();
-      for (JsonNode record : records) {
-        if (record.path(SYS_ID).asText().isEmpty() || record.path(SYS_ID).asText().equals(last)) {
-          throw new RefusedException(
-              "\""
-                  + http.endpoint().name()
-                  + "\" does not page "
-                  + path
-                  + " by sys_id.\nCheck that it is a table, and that the user may read its sys_id.");
-        }
-        if (!receiver.test(record)) {
-          return 0;
-        }
-      }
+
       boolean isLast =
           records.isEmpty()
-              ? reply.next().isEmpty() && offset + asked >= reply.total().orElse(0L)
+              ? offset + asked >= reply.total().orElse(0L)
               : reply.total().filter(total -> total == records.size()).isPresent()
                   && offset == 0
                   && records.size() < asked;
+      requireOrder(list, last, records, counts && isLast);
+      if (!receiver.test(records)) {
+        return 0;
+      }
       if (counts && isLast) {
         return Math.max(0, unseen);
       }
@@ -125,6 +185,30 @@ final class Instance {
       last = records.isEmpty() ? last : records.get(records.size() - 1).path(SYS_ID).asText();
       counts = records.size() < asked;
       size.fit(records.size(), reply.size());
+    }
+  }
+
+  /**
+   * An access rule can make an instance ignore the sorting, or the condition on the id, and the
+   * next page would then skip records or repeat them. The order within the last page does not
+   * matter.
+   */
+  private void requireOrder(URI list, String last, List<JsonNode> records, boolean isLast) {
+    String before = last;
+    for (String id : ids(records)) {
+      if (id.isEmpty()
+          || id.equals(last)
+          || (id.compareTo(before) < 0
+              && SORTABLE.matcher(id).matches()
+              && SORTABLE.matcher(before).matches())) {
+        throw new RefusedException(
+            "\""
+                + http.endpoint().name()
+                + "\" does not page "
+                + list.getPath()
+                + " by sys_id.\nCheck that it is a table, that the user may read its sys_id, and that its query_range access rules let the user sort and compare by sys_id.");
+      }
+      before = isLast ? before : id;
     }
   }
 

@@ -59,6 +59,7 @@ final class NowAttachments implements Resource {
 
   @Override
   public ObjectNode claim(ObjectNode values) {
+    instance.warnOfNotifications();
     StoredFile file = StoredFile.of(values, store);
     return siblings.claim(file.parent(), values.put(FileTable.SIZE, file.size()));
   }

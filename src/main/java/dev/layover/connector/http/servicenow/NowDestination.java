@@ -1,9 +1,11 @@
 package dev.layover.connector.http.servicenow;
 
 import dev.layover.connector.Catalog;
+import dev.layover.connector.Constraints;
 import dev.layover.connector.Destination;
 import dev.layover.connector.FileStore;
 import dev.layover.connector.Table;
+import dev.layover.connector.Target;
 import dev.layover.connector.call.CallDestination;
 import dev.layover.connector.call.Resource;
 import java.util.Map;
@@ -45,6 +47,28 @@ final class NowDestination extends CallDestination {
   @Override
   public Optional<Table> find(String name) {
     return instance.dictionary.find(name);
+  }
+
+  @Override
+  public Optional<String> obstacle(Target target) {
+    return target.fields().stream()
+        .flatMap(field -> NowValues.obstacle(field.column()).stream())
+        .findFirst()
+        .or(target::unfilled);
+  }
+
+  /** A check asks for these, so it too says what a write would set off. */
+  @Override
+  public Constraints constraints(Table table) {
+    instance.warnOfNotifications();
+    return Constraints.unknown();
+  }
+
+  @Override
+  public void requireStorable(Target.Field field, @Nullable String value) {
+    if (FieldKind.of(field.column()) == FieldKind.AMOUNT) {
+      NowValues.sent(field.column(), value);
+    }
   }
 
   @Override

@@ -53,6 +53,7 @@ final class NowJournal implements Resource {
 
   @Override
   public ObjectNode claim(ObjectNode values) {
+    instance.warnOfNotifications();
     if (isBlind) {
       throw new StoppedException(
           "\""

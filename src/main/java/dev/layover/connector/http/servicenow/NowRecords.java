@@ -2,23 +2,19 @@ package dev.layover.connector.http.servicenow;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.Codes;
-import dev.layover.connector.Dependent;
 import dev.layover.connector.Held;
 import dev.layover.connector.Loss;
 import dev.layover.connector.Outcome;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
 import dev.layover.connector.Table;
-import dev.layover.connector.call.Index;
 import dev.layover.connector.call.Resource;
 import dev.layover.connector.call.UnansweredException;
 import dev.layover.connector.http.Call;
-import dev.layover.connector.http.PageSize;
 import dev.layover.connector.http.Reply;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,11 +38,13 @@ final class NowRecords implements Resource {
   private final Instance instance;
   private final Table table;
   private final NowBatch batch;
+  private final StoredRecords stored;
 
   NowRecords(Instance instance, Table table, NowBatch batch) {
     this.instance = instance;
     this.table = table;
     this.batch = batch;
+    stored = new StoredRecords(instance, table);
   }
 
   @Override
@@ -65,7 +63,9 @@ final class NowRecords implements Resource {
    */
   @Override
   public ObjectNode claim(ObjectNode values) {
+    instance.warnOfNotifications();
     ObjectNode body = NowValues.body(table, values);
+    stored.encrypted.requireOpen(body);
     String kind = body.path("sys_class_name").asText("");
     if (!kind.isEmpty() && !kind.equals(table.name())) {
       throw new RejectedException(
@@ -76,7 +76,7 @@ final class NowRecords implements Resource {
     }
     body.remove("sys_class_name");
     String kept = body.path(Instance.SYS_ID).asText("");
-    if (!kept.isEmpty() && read(new Held(kept, ""), false) != null) {
+    if (!kept.isEmpty() && stored.get(kept) != null) {
       throw new RejectedException(
           new Rejection(
               Codes.MATCH_FOUND,
@@ -90,7 +90,9 @@ final class NowRecords implements Resource {
 
   @Override
   public Held create(JsonNode claim, Consumer<Boolean> leaving) {
-    return answered(claim, instance.http.plainly(post(claim), leaving));
+    Reply reply = instance.http.plainly(post(claim), leaving);
+    stored.decode(recordIn(reply).stream().toList());
+    return answered(claim, reply);
   }
 
   @Override
@@ -101,9 +103,14 @@ final class NowRecords implements Resource {
     // Of two rows that keep one id, the second must not take the first's record for its own.
     List<JsonNode> first =
         claims.stream().filter(each -> ids.add(each.path(Instance.SYS_ID).asText())).toList();
-    Iterator<NowBatch.Item> items =
-        batch.send(first.stream().map(this::post).toList(), first, leaving).iterator();
+    List<NowBatch.Item> sent =
+        batch.send(
+            first.stream().map(this::post).toList(),
+            first.stream().map(stored.encrypted::without).toList(),
+            leaving);
     leaving.accept(true);
+    stored.decode(sent.stream().flatMap(item -> recordIn(item.reply()).stream()).toList());
+    Iterator<NowBatch.Item> items = sent.iterator();
     for (ids.clear(); claim.hasNext(); ) {
       JsonNode each = claim.next();
       if (!ids.add(each.path(Instance.SYS_ID).asText())) {
@@ -141,9 +148,9 @@ final class NowRecords implements Resource {
   public Optional<Held> settle(JsonNode claim, Loss loss) {
     UnansweredException last = null;
     for (int tries = 0; tries < MOST_REPEATS; tries++) {
-      Held found = read(new Held(claim.path(Instance.SYS_ID).asText(), ""), false);
-      if (found != null) {
-        return Optional.of(found);
+      Optional<Held> found = lookFor(claim);
+      if (found.isPresent()) {
+        return found;
       }
       if (loss.way() == Loss.Way.LONG_AGO) {
         return Optional.empty();
@@ -166,23 +173,12 @@ final class NowRecords implements Resource {
     }
     UnansweredException lost = requireNonNull(last);
     return Optional.of(
-        instance
-            .http
-            .await(
-                lost.loss(),
-                () ->
-                    Optional.ofNullable(
-                        read(new Held(claim.path(Instance.SYS_ID).asText(), ""), false)))
-            .orElseThrow(lost::asRejection));
+        instance.http.await(lost.loss(), () -> lookFor(claim)).orElseThrow(lost::asRejection));
   }
 
   @Override
   public @Nullable Held read(Held known, boolean exact) {
-    JsonNode record =
-        known.resultId().matches("\\.*")
-            ? null
-            : instance.get(instance.record(table.name(), known.resultId()));
-    return record == null ? null : NowValues.held(table, record);
+    return stored.read(known);
   }
 
   @Override
@@ -194,73 +190,76 @@ final class NowRecords implements Resource {
               "a sys_id cannot be changed",
               "To create the record anew, set result_id to null."));
     }
-    Reply reply =
-        instance
-            .http
-            .write(
-                Call.json(
-                    "PATCH",
-                    instance.record(table.name(), record.resultId()),
-                    NowValues.body(table, values)))
-            .orReject();
-    return reply.json().path("result").has(Instance.SYS_ID)
-        ? NowValues.held(table, reply.json().path("result"))
-        : requireNonNullElse(read(record, true), record);
+    return stored.update(record, NowValues.body(table, values));
   }
 
-  /** An instance would delete its attachments and journal entries with it. */
   @Override
   public void delete(Held record) {
-    List<String> id = List.of(record.resultId());
-    if (!instance.having(Instance.ATTACHMENTS, "table_sys_id", id).isEmpty()) {
-      throw new RejectedException(Dependent.referredBy("sys_attachment"));
-    }
-    if (!instance.dictionary.describe(table.name()).orElseThrow().journals().isEmpty()
-        && !instance.having(Instance.path(Instance.JOURNAL), "element_id", id).isEmpty()) {
-      throw new RejectedException(Dependent.referredBy(Instance.JOURNAL));
-    }
-    instance.http.delete(instance.record(table.name(), record.resultId()));
+    stored.delete(record);
   }
 
   @Override
   public List<Held> find(ObjectNode values, boolean ignoreCase) {
-    String query =
-        NowValues.body(table, values).properties().stream()
-            .map(
-                field ->
-                    EncodedQuery.oneOf(field.getKey(), List.of(field.getValue().asText())).get(0))
-            .collect(joining("^"));
-    List<Held> found = new ArrayList<>();
-    instance.each(
-        Instance.path(table.name()),
-        query,
-        "",
-        PageSize.few(),
-        record -> {
-          Optional.of(NowValues.held(table, record))
-              .filter(held -> Index.has(held, values, ignoreCase))
-              .ifPresent(found::add);
-          return found.size() < 2;
-        });
-    return found;
+    return stored.find(values, ignoreCase);
   }
 
   private Call post(JsonNode claim) {
-    return Call.json("POST", instance.at(Instance.path(table.name())), claim);
+    return Call.json(
+        "POST", instance.at(Instance.path(table.name())), stored.encrypted.without(claim));
+  }
+
+  private static Optional<JsonNode> recordIn(@Nullable Reply reply) {
+    return Optional.ofNullable(reply)
+        .filter(Reply::isOk)
+        .map(ok -> ok.json().path("result"))
+        .filter(record -> record.has(Instance.SYS_ID));
+  }
+
+  private Optional<Held> lookFor(JsonNode claim) {
+    return Optional.ofNullable(stored.get(claim.path(Instance.SYS_ID).asText()))
+        .map(record -> completed(claim, record));
+  }
+
+  /**
+   * A new record gets its encrypted fields in a second call, and is taken back if they are not
+   * saved.
+   */
+  private Held completed(JsonNode claim, JsonNode record) {
+    Held made = stored.held(record, claim);
+    ObjectNode texts = stored.encrypted.lacking(claim, record);
+    if (texts.isEmpty()) {
+      return made;
+    }
+    try {
+      stored.encrypted.write(made.resultId(), texts);
+    } catch (RejectedException unsaved) {
+      try {
+        stored.delete(made);
+      } catch (RejectedException kept) {
+        throw new RejectedException(
+            new Rejection(
+                Codes.IN_DOUBT,
+                unsaved.rejection().subject()
+                    + ", and its record could not be taken back: \""
+                    + made.resultId()
+                    + "\"",
+                kept.rejection().subject()));
+      }
+      throw new RejectedException(
+          new Rejection(
+              Codes.NOT_STORED, unsaved.rejection().subject(), unsaved.rejection().detail()));
+    }
+    return requireNonNullElse(stored.read(made), made);
   }
 
   /** A refusal may be of a repeat, so the record is looked for. */
   private Held answered(JsonNode claim, Reply reply) {
-    JsonNode record = reply.json().path("result");
-    if (reply.isOk() && record.has(Instance.SYS_ID)) {
-      return NowValues.held(table, record);
-    }
-    Held found =
-        reply.status() == 413
-            ? null
-            : read(new Held(claim.path(Instance.SYS_ID).asText(), ""), false);
-    if (found != null) {
-      return found;
+    Optional<Held> found =
+        recordIn(reply)
+            .map(record -> completed(claim, record))
+            .or(() -> reply.status() == 413 ? Optional.empty() : lookFor(claim));
+    if (found.isPresent()) {
+      return found.get();
     }
     reply.orReject();
     throw new RejectedException(

@@ -19,6 +19,7 @@ import dev.layover.run.Ahead;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Json;
 import dev.layover.text.Words;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,10 +36,13 @@ import org.jspecify.annotations.Nullable;
 
 /** An instance's tables, journals and attachments. */
 record NowSource(
-    Instance instance, Map<String, List<String>> withheld, Map<String, Long> hiddenFiles)
+    Instance instance,
+    Coverage coverage,
+    Map<String, List<String>> withheld,
+    Map<String, Long> hiddenFiles)
     implements Source {
   NowSource(Instance instance) {
-    this(instance, new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
+    this(instance, new Coverage(instance), new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
   }
 
   private static final int LONGEST_PAGE = 2_000;
@@ -46,12 +50,17 @@ record NowSource(
   @Override
   public Catalog catalog() {
     return new Catalog(
-        instance.dictionary.usual().tables().stream().map(Dictionary::asRead).toList());
+        instance.dictionary.usual().tables().stream().map(coverage::asRead).toList());
   }
 
   @Override
   public Optional<Table> find(String name) {
-    return instance.dictionary.find(name).map(Dictionary::asRead);
+    return instance.dictionary.find(name).map(coverage::asRead);
+  }
+
+  @Override
+  public List<String> leftOut() {
+    return coverage.leftOut();
   }
 
   @Override
@@ -95,15 +104,22 @@ record NowSource(
                 }
                 return count[0] < limit;
               };
+          Set<Column> unreadAmounts = new LinkedHashSet<>();
           AtomicLong unseen = new AtomicLong();
           if (parents == null) {
+            EncryptedFields encrypted = new EncryptedFields(instance, table);
+            coverage.otherDomains(table).ifPresent(notes::add);
             unseen.set(
-                instance.each(
-                    Instance.path(table.name()),
+                instance.pages(
+                    instance.at(Instance.path(table.name())),
                     query,
                     from.rows() == 0 ? "" : requireNonNull(from.lastRow().get(0)),
                     new PageSize(Math.min(LONGEST_PAGE, request.pageRows()), request.pageBytes()),
-                    pass));
+                    records -> {
+                      unreadAmounts.addAll(Amounts.fill(instance, table, records));
+                      encrypted.decrypt(records);
+                      return records.stream().allMatch(pass);
+                    }));
           } else {
             try (Ahead<List<JsonNode>> reads =
                 new Ahead<>(
@@ -123,6 +139,15 @@ record NowSource(
           }
           if (unseen.get() > 0) {
             notes.add(hiding(unseen.get(), parents == null ? table.name() : Instance.JOURNAL));
+          }
+          for (Column amount : unreadAmounts) {
+            hidden.remove(amount.name());
+            notes.add(
+                "NOT BACKED UP: some or all amounts of "
+                    + amount.name()
+                    + ", which are staged as null. The record shows them converted, and "
+                    + Amounts.tableOf(amount)
+                    + " shows no single amount as entered. Give the user the right to read that table.");
           }
           if (!hidden.isEmpty()) {
             notes.add(
@@ -196,7 +221,7 @@ record NowSource(
       instance.http.endpoint().audience().notes().accept(hiding(unseen.get(), "sys_attachment"));
       hiddenFiles.merge(table == null ? "" : table.name(), unseen.get(), Long::sum);
     }
-    return files;
+    return files.stream().filter(file -> Coverage.takes(table, file)).toList();
   }
 
   private static String hiding(long records, String table) {

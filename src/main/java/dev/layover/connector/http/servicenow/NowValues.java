@@ -2,6 +2,7 @@ package dev.layover.connector.http.servicenow;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Codes;
 import dev.layover.connector.Column;
 import dev.layover.connector.ColumnType;
 import dev.layover.connector.Flags;
@@ -20,13 +21,27 @@ import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An instance's values, which are all texts, to staging's and back. */
 final class NowValues {
+  /** From this max_length up the column is a MEDIUMTEXT, and the limit does not bind. */
+  private static final int UNBOUNDED = 256;
+
+  private static final Pattern SCALE = Pattern.compile("(?:^|,)\\s*scale\\s*=\\s*(\\d{1,2})\\b");
+
   private NowValues() {}
 
   static ColumnType type(String internal, int length) {
+    return type(internal, length, "");
+  }
+
+  static ColumnType type(String internal, int length, String attributes) {
+    Matcher scale = SCALE.matcher(attributes);
+    boolean isBounded =
+        length > 0 && length < UNBOUNDED && FieldKind.of(internal) == FieldKind.PLAIN;
     String staged =
         switch (internal) {
           case "integer", "longint" -> "int8";
@@ -41,12 +56,14 @@ final class NowValues {
         internal,
         internal,
         staged,
-        staged.equals("text") && length > 0 ? length : ColumnType.UNLIMITED,
-        internal.equals("decimal")
-            ? 2
-            : internal.equals("float")
-                ? 7
-                : staged.matches("timestamptz|interval") ? 0 : ColumnType.UNLIMITED);
+        staged.equals("text") && isBounded ? length : ColumnType.UNLIMITED,
+        staged.equals("numeric") && scale.find()
+            ? Integer.parseInt(scale.group(1))
+            : internal.equals("decimal")
+                ? 2
+                : internal.equals("float")
+                    ? 7
+                    : staged.matches("timestamptz|interval") ? 0 : ColumnType.UNLIMITED);
   }
 
   /** An empty text is no value. One that is not of its type stays as it is. */
@@ -71,7 +88,7 @@ final class NowValues {
   static Held held(Table table, JsonNode record) {
     ObjectNode json = Json.object();
     table.columns().stream()
-        .filter(column -> record.has(column.name()))
+        .filter(column -> record.has(column.name()) && FieldKind.of(column) != FieldKind.PASSWORD)
         .forEach(
             column ->
                 json.set(
@@ -94,12 +111,24 @@ final class NowValues {
   }
 
   /** An instance would cut, run or drop a bad value without a word, so it fails here. */
-  private static String sent(Column column, @Nullable String value) {
+  static String sent(Column column, @Nullable String value) {
+    Optional<String> obstacle = obstacle(column);
+    if (obstacle.isPresent()) {
+      throw new RejectedException(new Rejection(Codes.VALUE_WOULD_CHANGE, obstacle.get()));
+    }
     if (value == null || value.isEmpty()) {
       return "";
     }
     Function<String, RejectedException> refusal =
-        why -> new RejectedException(Rejection.ofValue(column, "the value " + why, value));
+        why ->
+            new RejectedException(
+                Rejection.ofValue(
+                    column,
+                    "the value " + why,
+                    FieldKind.of(column) == FieldKind.ENCRYPTED ? "***" : value));
+    if (FieldKind.of(column) == FieldKind.AMOUNT && !Amounts.isAmount(value)) {
+      throw refusal.apply("names no currency, or is not written like USD;12.50");
+    }
     return switch (column.type().kind()) {
       case INTEGER, DECIMAL ->
           Optional.ofNullable(Numbers.parse(value))
@@ -139,5 +168,17 @@ final class NowValues {
         yield value;
       }
     };
+  }
+
+  /** Why a column cannot be written at all. */
+  static Optional<String> obstacle(Column column) {
+    return FieldKind.of(column)
+        .leftOutAs()
+        .map(
+            what ->
+                column.name()
+                    + " is "
+                    + what
+                    + " field, which Layover does not write. List its staged column under \"omit:\"");
   }
 }

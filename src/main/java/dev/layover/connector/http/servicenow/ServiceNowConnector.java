@@ -13,11 +13,11 @@ public final class ServiceNowConnector extends HttpConnector {
 
   @Override
   public Source source(Endpoint endpoint) {
-    return new NowSource(new Instance(endpoint));
+    return new NowSource(new Instance(endpoint, true));
   }
 
   @Override
   public Destination destination(Endpoint endpoint) {
-    return new NowDestination(new Instance(endpoint));
+    return new NowDestination(new Instance(endpoint, false));
   }
 }

@@ -1,0 +1,95 @@
+package dev.layover.connector.http.servicenow;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Column;
+import dev.layover.connector.Table;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * Currency and price fields, as {@code JPY;21345.67}. A record shows them converted to the user's
+ * currency, so they are read from the tables that keep what was entered.
+ */
+final class Amounts {
+  private static final Pattern AMOUNT = Pattern.compile("[A-Z]{3};-?\\d+(\\.\\d+)?");
+
+  private Amounts() {}
+
+  /** Zero is the same in every currency, and needs none. */
+  static boolean isAmount(String text) {
+    return AMOUNT.matcher(text).matches() || isZero(text);
+  }
+
+  /** Whether two differ only in their spelling. */
+  static boolean same(String one, String other) {
+    return isAmount(one)
+        && isAmount(other)
+        && number(one).compareTo(number(other)) == 0
+        && (isZero(one) || isZero(other) || one.regionMatches(0, other, 0, 3));
+  }
+
+  static String tableOf(Column column) {
+    return column.type().base().equals("price") ? "fx_price" : "fx_currency_instance";
+  }
+
+  /**
+   * Puts the amounts as they were entered into these records. A field whose amount cannot be read
+   * is taken out of its record, and returned.
+   */
+  static Set<Column> fill(Instance instance, Table table, List<JsonNode> records) {
+    Set<Column> unread = new LinkedHashSet<>();
+    Map<String, Map<List<String>, List<JsonNode>>> entries = new HashMap<>();
+    for (Column column : FieldKind.AMOUNT.in(table)) {
+      for (JsonNode record : records) {
+        String shown = record.path(column.name()).asText("");
+        if (shown.isEmpty() || AMOUNT.matcher(shown).matches()) {
+          continue;
+        }
+        List<JsonNode> entered =
+            entries
+                .computeIfAbsent(tableOf(column), name -> entries(instance, name, records))
+                .getOrDefault(
+                    List.of(record.path(Instance.SYS_ID).asText(), column.name()), List.of());
+        String amount =
+            entered.size() == 1
+                ? entered.get(0).path("currency").asText()
+                    + ";"
+                    + entered.get(0).path("amount").asText()
+                : "";
+        if (isAmount(amount)) {
+          ((ObjectNode) record).put(column.name(), amount);
+        } else if (!isZero(shown)) {
+          ((ObjectNode) record).remove(column.name());
+          unread.add(column);
+        }
+      }
+    }
+    return unread;
+  }
+
+  /** By record and field. */
+  private static Map<List<String>, List<JsonNode>> entries(
+      Instance instance, String table, List<JsonNode> records) {
+    return !instance.mayRead(table)
+        ? Map.of()
+        : instance.having(Instance.path(table), "id", Instance.ids(records)).stream()
+            .collect(
+                Collectors.groupingBy(
+                    entry -> List.of(entry.path("id").asText(), entry.path("field").asText())));
+  }
+
+  private static boolean isZero(String text) {
+    return text.matches("0+(\\.0+)?");
+  }
+
+  private static BigDecimal number(String amount) {
+    return new BigDecimal(amount.substring(amount.indexOf(';') + 1));
+  }
+}

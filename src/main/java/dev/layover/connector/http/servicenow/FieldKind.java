@@ -1,0 +1,41 @@
+package dev.layover.connector.http.servicenow;
+
+import dev.layover.connector.Column;
+import dev.layover.connector.Table;
+import java.util.List;
+import java.util.Optional;
+
+/** How the Table API treats a field's value, by the field's type in the dictionary. */
+enum FieldKind {
+  PLAIN,
+  /** It is read converted to the user's currency. */
+  AMOUNT,
+  /** It is read and written only as a display value. */
+  ENCRYPTED,
+  PASSWORD,
+  /** It holds the id of an attachment that does not show among its record's. */
+  FILE;
+
+  static FieldKind of(String internalType) {
+    return switch (internalType) {
+      case "currency", "currency2", "price" -> AMOUNT;
+      case "glide_encrypted" -> ENCRYPTED;
+      case "password", "password2" -> PASSWORD;
+      case "file_attachment", "user_image", "audio", "video" -> FILE;
+      default -> PLAIN;
+    };
+  }
+
+  static FieldKind of(Column column) {
+    return of(column.type().base());
+  }
+
+  List<Column> in(Table table) {
+    return table.columns().stream().filter(column -> of(column) == this).toList();
+  }
+
+  /** For the kinds that are not written, and not read unasked: what such a field is. */
+  Optional<String> leftOutAs() {
+    return Optional.ofNullable(this == PASSWORD ? "a password" : this == FILE ? "a file" : null);
+  }
+}

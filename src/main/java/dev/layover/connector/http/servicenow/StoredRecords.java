@@ -1,0 +1,182 @@
+package dev.layover.connector.http.servicenow;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.Codes;
+import dev.layover.connector.Column;
+import dev.layover.connector.Dependent;
+import dev.layover.connector.Held;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.connector.Table;
+import dev.layover.connector.call.Index;
+import dev.layover.connector.http.Call;
+import dev.layover.connector.http.PageSize;
+import dev.layover.text.Json;
+import dev.layover.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads, changes and deletes the records that one table has. Safe for any thread. */
+final class StoredRecords {
+  final EncryptedFields encrypted;
+  private final Instance instance;
+  private final Table table;
+  private final Dictionary.Described described;
+  private final Referrers referrers;
+
+  StoredRecords(Instance instance, Table table) {
+    this.instance = instance;
+    this.table = table;
+    described = instance.dictionary.describe(table.name()).orElseThrow();
+    encrypted = new EncryptedFields(instance, table);
+    referrers = new Referrers(instance, table);
+  }
+
+  /** Gives the records of a reply their amounts as entered, and their encrypted texts. */
+  void decode(List<JsonNode> records) {
+    Amounts.fill(instance, table, records);
+    encrypted.decrypt(records);
+  }
+
+  /** Decoded. Null if it is absent, or hidden. */
+  @Nullable JsonNode get(String sysId) {
+    JsonNode record =
+        sysId.matches("\\.*") ? null : instance.get(instance.record(table.name(), sysId));
+    if (record != null) {
+      decode(List.of(record));
+    }
+    return record;
+  }
+
+  /** An amount keeps the spelling that it had earlier, so that 7.50 and 7.5 are no difference. */
+  Held held(JsonNode record, JsonNode earlier) {
+    for (Column column : FieldKind.AMOUNT.in(table)) {
+      if (Amounts.same(record.path(column.name()).asText(), earlier.path(column.name()).asText())) {
+        ((ObjectNode) record).put(column.name(), earlier.path(column.name()).asText());
+      }
+    }
+    return NowValues.held(table, record);
+  }
+
+  @Nullable Held read(Held known) {
+    JsonNode record = get(known.resultId());
+    return record == null ? null : held(record, valuesOf(known));
+  }
+
+  /**
+   * What the instance may drop without a word goes first, so that a row that fails for it is
+   * unchanged.
+   */
+  Held update(Held record, ObjectNode body) {
+    instance.warnOfNotifications();
+    ObjectNode earlier = valuesOf(record);
+    clearChoices(record, body, earlier);
+    ObjectNode texts = encrypted.lacking(body, earlier);
+    if (!texts.isEmpty()) {
+      encrypted.write(record.resultId(), texts);
+    }
+    JsonNode plain = encrypted.without(body);
+    JsonNode result = plain.isEmpty() ? plain : patch(record, plain);
+    if (result.has(Instance.SYS_ID)) {
+      decode(List.of(result));
+    } else {
+      result = get(record.resultId());
+    }
+    return result == null ? record : held(result, earlier.setAll(body));
+  }
+
+  /** An instance would delete its attachments and journal entries with it. */
+  void delete(Held record) {
+    instance.warnOfNotifications();
+    List<String> id = List.of(record.resultId());
+    if (!instance.having(Instance.ATTACHMENTS, "table_sys_id", id).isEmpty()) {
+      throw new RejectedException(Dependent.referredBy("sys_attachment"));
+    }
+    if (!described.journals().isEmpty()
+        && !instance.having(Instance.path(Instance.JOURNAL), "element_id", id).isEmpty()) {
+      throw new RejectedException(Dependent.referredBy(Instance.JOURNAL));
+    }
+    referrers.requireNone(record);
+    instance.http.delete(instance.record(table.name(), record.resultId()));
+  }
+
+  List<Held> find(ObjectNode values, boolean ignoreCase) {
+    String query =
+        NowValues.body(table, values).properties().stream()
+            .map(field -> condition(field.getKey(), field.getValue().asText()))
+            .collect(joining("^"));
+    List<JsonNode> found = new ArrayList<>();
+    instance.pages(
+        instance.at(Instance.path(table.name())),
+        query,
+        "",
+        PageSize.few(),
+        records -> {
+          records.stream()
+              .filter(record -> Index.has(NowValues.held(table, record), values, ignoreCase))
+              .limit(2L - found.size())
+              .forEach(found::add);
+          return found.size() < 2;
+        });
+    decode(found);
+    return found.stream().map(record -> NowValues.held(table, record)).toList();
+  }
+
+  private String condition(String field, String value) {
+    if (FieldKind.of(table.column(field)) != FieldKind.PLAIN) {
+      throw new RejectedException(
+          new Rejection(
+              Codes.CANNOT_SEARCH,
+              table.name()
+                  + " cannot be searched by "
+                  + field
+                  + ", which is converted or encrypted",
+              "Match by other fields."));
+    }
+    return EncodedQuery.oneOf(field, List.of(value)).get(0);
+  }
+
+  private void clearChoices(Held record, ObjectNode body, ObjectNode earlier) {
+    ObjectNode cleared = Json.object();
+    described.choices().stream()
+        .filter(
+            name ->
+                body.has(name) && body.path(name).asText().isEmpty() && earlier.hasNonNull(name))
+        .forEach(name -> cleared.put(name, ""));
+    if (cleared.isEmpty()) {
+      return;
+    }
+    JsonNode result = patch(record, cleared);
+    List<String> kept =
+        cleared.properties().stream()
+            .map(Map.Entry::getKey)
+            .filter(name -> !result.path(name).asText().isEmpty())
+            .sorted()
+            .toList();
+    if (!kept.isEmpty()) {
+      throw new RejectedException(
+          new Rejection(
+              Codes.NOT_STORED,
+              Words.list(kept) + ": the Table API does not clear a choice",
+              "Send another of its choices, or clear it in the instance."));
+    }
+  }
+
+  private JsonNode patch(Held record, JsonNode body) {
+    return instance
+        .http
+        .write(Call.json("PATCH", instance.record(table.name(), record.resultId()), body))
+        .orReject()
+        .json()
+        .path("result");
+  }
+
+  private static ObjectNode valuesOf(Held record) {
+    return record.json().isEmpty() ? Json.object() : (ObjectNode) Json.read(record.json());
+  }
+}
