@@ -6,6 +6,7 @@ import dev.layover.run.RefusedException;
 import dev.layover.text.ServerUrl;
 import java.net.URLEncoder;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
@@ -25,6 +26,13 @@ public final class PostgresLogin {
       select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'
       """;
 
+  /** The same until the transaction ends. */
+  public static final String LOCAL_SETTINGS =
+      SETTINGS.replace("set ", "set local ").replace("'on', false", "'on', true");
+
+  private static final int OLDEST_MAJOR = 9;
+  private static final int OLDEST_MINOR = 6;
+
   private final String name;
   private final ServerUrl url;
   private final Properties properties = new Properties();
@@ -35,6 +43,8 @@ public final class PostgresLogin {
     this.name = name;
     this.url = ServerUrl.parse(address).withLogin(user, password);
     properties.setProperty("ApplicationName", "layover");
+    // The application's name then goes with the login, and not in a SET.
+    properties.setProperty("assumeMinServerVersion", "9.0");
     properties.setProperty("connectTimeout", "10");
     properties.setProperty("loginTimeout", "20");
     properties.setProperty("tcpKeepAlive", "true");
@@ -57,7 +67,7 @@ public final class PostgresLogin {
     return url;
   }
 
-  /** Connects, or refuses with what to put right. */
+  /** A session with {@link #SETTINGS}, or a refusal with what to put right. */
   public Connection connect() {
     try {
       return open();
@@ -67,12 +77,7 @@ public final class PostgresLogin {
   }
 
   public Connection open() throws SQLException {
-    String jdbc =
-        "jdbc:postgresql://" + url.hosts() + "/" + URLEncoder.encode(url.database(), UTF_8);
-    Connection connection = new org.postgresql.Driver().connect(jdbc, properties);
-    if (connection == null) {
-      throw new SQLException("that is no host and port", "08001");
-    }
+    Connection connection = openShared();
     try (Statement statement = connection.createStatement()) {
       statement.execute(SETTINGS);
     } catch (SQLException e) {
@@ -80,6 +85,47 @@ public final class PostgresLogin {
       throw e;
     }
     return connection;
+  }
+
+  /**
+   * A connection with nothing set, since a pooler may pass its session to an application between
+   * two transactions. Each of those has to start with {@link #LOCAL_SETTINGS}.
+   */
+  public Connection connectShared() {
+    try {
+      return openShared();
+    } catch (SQLException e) {
+      throw new RefusedException(explain(e), e);
+    }
+  }
+
+  public Connection openShared() throws SQLException {
+    String jdbc =
+        "jdbc:postgresql://" + url.hosts() + "/" + URLEncoder.encode(url.database(), UTF_8);
+    Connection connection = new org.postgresql.Driver().connect(jdbc, properties);
+    if (connection == null) {
+      throw new SQLException("that is no host and port", "08001");
+    }
+    try {
+      DatabaseMetaData server = connection.getMetaData();
+      int major = server.getDatabaseMajorVersion();
+      if (major < OLDEST_MAJOR
+          || (major == OLDEST_MAJOR && server.getDatabaseMinorVersion() < OLDEST_MINOR)) {
+        throw new RefusedException(
+            "\""
+                + name
+                + "\" is PostgreSQL "
+                + server.getDatabaseProductVersion()
+                + ", and Layover needs 9.6 or later.\nLoad a pg_dump of it into a newer server, and use that.");
+      }
+      if (major < 12) {
+        Poolers.resetFloatDigits(connection);
+      }
+      return connection;
+    } catch (SQLException | RuntimeException e) {
+      connection.close();
+      throw e;
+    }
   }
 
   @SuppressWarnings("serial")
@@ -100,7 +146,9 @@ public final class PostgresLogin {
             ? "Check the user and the password (a project keeps its passwords in .env)."
             : state.equals("3D000")
                 ? "Check the database name in the URL."
-                : "Check the URL, and that the server is running.";
+                : state.equals("22023") && ServerErrors.message(e).contains("TimeZone")
+                    ? "The server does not know this machine's time zone. Run Layover with TZ=UTC."
+                    : "Check the URL, and that the server is running.";
     return start + Logins.unreachable(e).orElse(ServerErrors.sentence(e) + "\n" + next);
   }
 }

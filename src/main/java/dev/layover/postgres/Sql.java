@@ -24,6 +24,7 @@ import org.slf4j.LoggerFactory;
 public final class Sql implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Sql.class);
   private final Connection connection;
+  private final @Nullable String localSettings;
 
   /** Makes a value of the current row. */
   public interface RowReader<T> {
@@ -36,7 +37,16 @@ public final class Sql implements AutoCloseable {
   }
 
   public Sql(Connection connection) {
+    this(connection, null);
+  }
+
+  /**
+   * One whose transactions all start with these statements. Outside {@link #inTransaction}, each
+   * {@link #execute} or query gets a transaction of its own.
+   */
+  public Sql(Connection connection, @Nullable String localSettings) {
     this.connection = connection;
+    this.localSettings = localSettings;
   }
 
   public <T> T with(Work<T> work) {
@@ -52,6 +62,9 @@ public final class Sql implements AutoCloseable {
    * values.
    */
   public long execute(String statement, @Nullable Object... values) {
+    if (lacksSettings()) {
+      return inTransaction(() -> execute(statement, values));
+    }
     try (Statement running = run(statement, values)) {
       return Math.max(0, running.getUpdateCount());
     } catch (SQLException e) {
@@ -60,6 +73,9 @@ public final class Sql implements AutoCloseable {
   }
 
   public <T> List<T> list(String query, RowReader<T> reader, @Nullable Object... values) {
+    if (lacksSettings()) {
+      return inTransaction(() -> list(query, reader, values));
+    }
     try (Statement running = run(query, values);
         ResultSet rows = running.getResultSet()) {
       return rows(rows, reader);
@@ -127,6 +143,9 @@ public final class Sql implements AutoCloseable {
     setAutoCommit(false);
     T result;
     try {
+      if (localSettings != null) {
+        execute(localSettings);
+      }
       result = work.get();
       commit();
     } catch (RuntimeException | Error e) {
@@ -246,6 +265,10 @@ public final class Sql implements AutoCloseable {
     } catch (SQLException e) {
       LOG.debug("Closing a connection failed", e);
     }
+  }
+
+  private boolean lacksSettings() {
+    return localSettings != null && with(Connection::getAutoCommit);
   }
 
   private Statement run(String text, @Nullable Object[] values) throws SQLException {

@@ -77,12 +77,14 @@ final class SqlStep {
           () -> {
             Map<String, Value> last = Map.of();
             for (int i = 0; i < statements.size(); i++) {
+              SqlScript.Part part = statements.get(i);
+              boolean wanted = i == statements.size() - 1 && !step.outputs().isEmpty();
+              // A connection's settings may hold only within a transaction.
               last =
-                  run(
-                      sql,
-                      statements.get(i),
-                      i == statements.size() - 1 && !step.outputs().isEmpty(),
-                      onlyRead);
+                  part.needsOwnTransaction()
+                          || !sql.with(connection -> connection.isWrapperFor(PGConnection.class))
+                      ? run(sql, part, wanted, onlyRead)
+                      : sql.inTransaction(() -> run(sql, part, wanted, onlyRead));
             }
             outputs.accept(last);
             if (inStaging) {

@@ -6,6 +6,7 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.layover.connector.Connectors;
 import dev.layover.connector.Endpoint;
+import dev.layover.postgres.Poolers;
 import dev.layover.postgres.PostgresLogin;
 import dev.layover.postgres.Sql;
 import dev.layover.postgres.SqlFailure;
@@ -40,7 +41,26 @@ public final class Staging implements AutoCloseable {
 
   private Staging(Project project, PostgresLogin login) {
     this.login = login;
-    sql = own(new Sql(login.connect()));
+    sql = new Sql(login.connectShared());
+    if (project.staging() != null && Poolers.sharesSessions(sql, login)) {
+      sql.close();
+      throw new RefusedException(
+          "Staging (\""
+              + project.staging()
+              + "\") is behind a connection pooler, which shares its sessions among clients. Layover keeps locks and temporary tables in them.\n"
+              + "Give it the host and port of the server itself, or remove \"staging:\" to use the embedded server.");
+    }
+    try {
+      sql.execute(PostgresLogin.SETTINGS);
+      own(sql);
+    } catch (SqlFailure e) {
+      sql.close();
+      throw e.is("42704")
+          ? new RefusedException(
+              "Staging must be PostgreSQL 14 or later.\nName another, or remove \"staging:\" to use the embedded server.",
+              e)
+          : e;
+    }
     ownership = new Ownership(sql, project);
   }
 

@@ -81,16 +81,18 @@ final class PostgresCatalog {
   private final Map<String, Relation> byName = new HashMap<>();
   private final Set<Long> uniquelyKeyed = new HashSet<>();
   private final String server;
+  private final PostgresVersion version;
   private final PostgresTypes types;
   private final Catalog catalog;
 
   PostgresCatalog(Sql sql) {
     server =
         sql.text("select pg_postmaster_start_time() || ' ' || current_database()").orElseThrow();
+    version = PostgresVersion.of(sql);
     types = new PostgresTypes(sql);
     for (Relation relation :
         sql.list(
-            RELATIONS,
+            version.adapt(RELATIONS),
             row ->
                 new Relation(
                     row.getLong("oid"),
@@ -109,7 +111,7 @@ final class PostgresCatalog {
     List<Relation> roots =
         relations.values().stream().filter(each -> each.root() == each.oid()).toList();
     sql.list(
-        COLUMNS,
+        version.adapt(COLUMNS),
         row ->
             columns
                 .computeIfAbsent(row.getLong("attrelid"), oid -> new ArrayList<>())
@@ -133,6 +135,19 @@ final class PostgresCatalog {
 
   Catalog catalog() {
     return catalog;
+  }
+
+  PostgresVersion version() {
+    return version;
+  }
+
+  /** The oids of a table and of its partitions. */
+  List<String> withPartitions(Table table) {
+    long root = oid(table);
+    return relations.values().stream()
+        .filter(each -> each.root() == root)
+        .map(each -> Long.toString(each.oid()))
+        .toList();
   }
 
   PostgresTypes types() {
@@ -181,7 +196,9 @@ final class PostgresCatalog {
   }
 
   private void readKeys(Sql sql) {
-    sql.list(KEYS, row -> Map.entry(row.getLong("indrelid"), Sql.strings(row, "columns")))
+    sql.list(
+            version.adapt(KEYS),
+            row -> Map.entry(row.getLong("indrelid"), Sql.strings(row, "columns")))
         .forEach(key -> keys.putIfAbsent(key.getKey(), key.getValue()));
     uniquelyKeyed.addAll(keys.keySet());
     Map<Long, Set<List<String>>> ofPartitions = new HashMap<>();

@@ -39,11 +39,13 @@ public final class PostgresConnector implements Connector {
 
   @Override
   public Sql connect(Endpoint endpoint, boolean readOnly) {
-    Sql sql = new Sql(login(endpoint).connect());
-    if (readOnly) {
-      sql.execute("set default_transaction_read_only = on");
-    }
-    return sql;
+    Sql sql = new Sql(login(endpoint).connectShared(), PostgresLogin.LOCAL_SETTINGS);
+    // The driver then starts each transaction as read-only, and sets nothing in the session.
+    return sql.with(
+        connection -> {
+          connection.setReadOnly(readOnly);
+          return sql;
+        });
   }
 
   private static PostgresLogin login(Endpoint endpoint) {

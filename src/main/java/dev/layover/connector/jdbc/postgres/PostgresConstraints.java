@@ -36,11 +36,15 @@ final class PostgresConstraints {
       union all
       select 'other', tgname::text, 'the trigger' from t, pg_trigger where tgrelid = t.oid and not tgisinternal and tgenabled <> 'D' and tgtype & 4 > 0
       union all
-      select 'other', relname::text, case when relrowsecurity then 'the row security of' else 'the partitions of' end from t join pg_class using (oid) where relrowsecurity or relkind = 'p'""";
+      select 'other', relname::text, case when relrowsecurity then 'the row security of' else 'the partitions of' end from t join pg_class on pg_class.oid = t.oid where relrowsecurity or relkind = 'p'""";
 
   private PostgresConstraints() {}
 
   static Constraints of(Sql sql, PostgresCatalog catalog, Table table) {
-    return Constraints.read(sql, catalog.ownRows(table), PARTS, Long.toString(catalog.oid(table)));
+    return Constraints.read(
+        sql,
+        catalog.ownRows(table),
+        catalog.version().adapt(PARTS),
+        Long.toString(catalog.oid(table)));
   }
 }

@@ -14,6 +14,7 @@ import dev.layover.connector.UnavailableException;
 import dev.layover.postgres.PostgresLogin;
 import dev.layover.postgres.ServerErrors;
 import dev.layover.postgres.Sql;
+import dev.layover.run.RefusedException;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL as a destination. */
 final class PostgresDestination implements Destination {
@@ -40,6 +42,8 @@ final class PostgresDestination implements Destination {
       where provolatile = 'v' and prorettype <> 'trigger'::regtype and pronamespace <> 'pg_catalog'::regnamespace
         and prolang not in (select oid from pg_language where lanname in ('c', 'internal'))""";
 
+  private static final int OLDEST = 11;
+
   private final PostgresLogin login;
   private final Sql sql;
   private final PostgresCatalog catalog;
@@ -48,7 +52,17 @@ final class PostgresDestination implements Destination {
 
   PostgresDestination(PostgresLogin login) {
     this.login = login;
-    sql = new Sql(login.connect());
+    sql = new Sql(login.connectShared(), PostgresLogin.LOCAL_SETTINGS);
+    PostgresVersion version = PostgresVersion.of(sql);
+    if (version.major() < OLDEST) {
+      sql.close();
+      throw new RefusedException(
+          "The destination is PostgreSQL "
+              + version.name()
+              + ", and Layover writes only to "
+              + OLDEST
+              + " or later.\nUpgrade the server, or name another.");
+    }
     catalog = new PostgresCatalog(sql);
     boolean clusterKnown =
         sql.exists("select where has_function_privilege('pg_control_system()', 'execute')");
@@ -90,7 +104,7 @@ final class PostgresDestination implements Destination {
 
   @Override
   public synchronized Triggers triggers() {
-    Map<String, String> bodies = Triggers.texts(sql, TRIGGERS);
+    Map<String, String> bodies = Triggers.texts(sql, catalog.version().adapt(TRIGGERS));
     return bodies.isEmpty()
         ? Triggers.NONE
         : new Triggers(
@@ -129,6 +143,11 @@ final class PostgresDestination implements Destination {
   }
 
   @Override
+  public void requireStorable(Target.Field field, @Nullable String value) {
+    LargeObjects.requireNoContent(field.column(), value, -1);
+  }
+
+  @Override
   public int mostThreads(Table table) {
     return Integer.MAX_VALUE;
   }
@@ -160,7 +179,7 @@ final class PostgresDestination implements Destination {
   @Override
   public Session open() {
     try {
-      return new PostgresSession(new Sql(login.open()), this);
+      return new PostgresSession(new Sql(login.openShared()), this);
     } catch (SQLException e) {
       throw new UnavailableException(ServerErrors.sentence(e), e);
     }

@@ -7,7 +7,10 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.Column;
+import dev.layover.connector.Held;
 import dev.layover.connector.NewRecord;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
 import dev.layover.connector.ResultIds;
 import dev.layover.connector.Table;
 import dev.layover.connector.Target;
@@ -22,6 +25,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,24 +58,36 @@ final class PostgresInserts {
       List<NewRecord> needy =
           wanted ? ofTable.stream().filter(record -> record.drawn().isEmpty()).toList() : List.of();
       if (!needy.isEmpty()) {
-        String next =
-            target.generated().stream()
-                .map(column -> requireNonNull(table.generator(column)).expression())
-                .collect(joining(", "));
-        List<List<String>> keys =
-            sql.list(
-                "select " + next + " from generate_series(1, " + needy.size() + ")",
-                row -> texts(row, 1, target.generated().size()));
-        for (int i = 0; i < needy.size(); i++) {
-          needy.get(i).setDrawn(keys.get(i));
-        }
+        draw(table, needy);
         drawn += needy.size();
       }
     }
     return drawn;
   }
 
+  private void draw(PostgresTable table, List<NewRecord> needy) {
+    Target target = needy.get(0).target();
+    String next =
+        target.generated().stream()
+            .map(column -> requireNonNull(table.generator(column)).expression())
+            .collect(joining(", "));
+    List<List<String>> keys =
+        sql.list(
+            "select " + next + " from generate_series(1, " + needy.size() + ")",
+            row -> texts(row, 1, target.generated().size()));
+    for (int i = 0; i < needy.size(); i++) {
+      needy.get(i).setDrawn(keys.get(i));
+    }
+  }
+
   List<@Nullable String> insert(List<NewRecord> records) {
+    for (int i = 0; i < records.size(); i++) {
+      @Nullable String[] values = records.get(i).values();
+      for (int field = 0; field < values.length; field++) {
+        LargeObjects.requireNoContent(
+            records.get(i).target().fields().get(field).column(), values[field], i);
+      }
+    }
     Target target = records.get(0).target();
     PostgresTable table = tables.apply(target.table());
     List<@Nullable String> keys;
@@ -79,6 +95,8 @@ final class PostgresInserts {
       keys = together(records);
     } else if (table.takesCopy(target)) {
       keys = copy(table, records);
+    } else if (table.hasInsertRule()) {
+      keys = underRule(table, records);
     } else {
       keys =
           pipeline(sql, table, records.stream().map(record -> statement(List.of(record))).toList());
@@ -171,13 +189,83 @@ final class PostgresInserts {
         });
   }
 
+  /**
+   * Inserts with no RETURNING, which a DO INSTEAD rule forbids. A record has the key that it was
+   * sent with, or else one that the rule drew from the same sequence.
+   */
+  private List<@Nullable String> underRule(PostgresTable table, List<NewRecord> records) {
+    Target target = records.get(0).target();
+    if (!target.generated().isEmpty()) {
+      draw(table, records);
+    }
+    int[] key = keyPositions(records.get(0));
+    List<String> sent =
+        records.stream().map(record -> keyAmong(record.valuesAndKeys(), key)).toList();
+    // No unique index spans a table and its heirs.
+    int taken =
+        IntStream.range(0, sent.size())
+            .filter(isHeld(table, sent).or(i -> sent.indexOf(sent.get(i)) < i))
+            .findFirst()
+            .orElse(-1);
+    if (taken >= 0) {
+      throw new RejectedException(
+          new Rejection(
+              "23505",
+              target.table().fullName() + " or an heir has a record with that key",
+              "Key " + sent.get(taken) + "."),
+          taken);
+    }
+    String sequence =
+        key.length == 1 && target.generated().equals(target.table().key())
+            ? requireNonNull(table.generator(target.generated().get(0))).sequence()
+            : null;
+    String lastDrawn =
+        "select " + (sequence == null ? "0" : "currval(" + literal(sequence) + ")") + ";\n";
+    List<String> drawn =
+        sql.with(
+            connection -> {
+              try (Statement batch = connection.createStatement()) {
+                batch.setEscapeProcessing(false);
+                batch.execute(
+                    lastDrawn
+                        + records.stream()
+                            .map(record -> statement(List.of(record)) + ";\n" + lastDrawn)
+                            .collect(joining()));
+                List<String> values = new ArrayList<>();
+                for (int i = 0; i <= 2 * records.size(); i++, batch.getMoreResults()) {
+                  if (i % 2 == 0) {
+                    values.addAll(Sql.rows(batch.getResultSet(), row -> row.getString(1)));
+                  }
+                }
+                return values;
+              }
+            });
+    IntPredicate keptItsKey = isHeld(table, sent);
+    List<@Nullable String> keys = new ArrayList<>();
+    for (int i = 0; i < sent.size(); i++) {
+      keys.add(
+          keptItsKey.test(i) || drawn.get(i + 1).equals(drawn.get(i))
+              ? sent.get(i)
+              : drawn.get(i + 1));
+    }
+    return keys;
+  }
+
+  private IntPredicate isHeld(PostgresTable table, List<String> resultIds) {
+    List<@Nullable Held> found = PostgresReads.select(sql, table, resultIds, false);
+    return i -> found.get(i) != null;
+  }
+
   /** {@code with r0 as (insert into a ...), r1 as (insert into b ...) select} */
   private List<@Nullable String> together(List<NewRecord> records) {
     List<List<NewRecord>> parts = byTable(records);
+    // A rule forbids WITH, which one table can do without.
     sql.execute(
-        IntStream.range(0, parts.size())
-            .mapToObj(i -> "r" + i + " as (" + statement(parts.get(i)) + ")")
-            .collect(joining(",\n", "with ", " select")));
+        parts.size() == 1
+            ? statement(records)
+            : IntStream.range(0, parts.size())
+                .mapToObj(i -> "r" + i + " as (" + statement(parts.get(i)) + ")")
+                .collect(joining(",\n", "with ", " select")));
     List<@Nullable String> keys = new ArrayList<>();
     records.forEach(record -> keys.add(keyAmong(record.valuesAndKeys(), keyPositions(record))));
     return keys;

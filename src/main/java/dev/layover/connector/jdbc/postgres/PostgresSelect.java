@@ -23,9 +23,16 @@ import org.jspecify.annotations.Nullable;
 final class PostgresSelect {
   private final List<String> values = new ArrayList<>();
   private final String text;
+  private final UncheckedTexts texts;
 
   /** The names are those that the columns have in {@code from}. */
-  PostgresSelect(List<Column> columns, List<String> names, String from, @Nullable Filter filter) {
+  PostgresSelect(
+      List<Column> columns,
+      List<String> names,
+      String from,
+      @Nullable Filter filter,
+      UncheckedTexts texts) {
+    this.texts = texts;
     FilterSql.Terms terms =
         new FilterSql.Terms() {
           @Override
@@ -40,6 +47,7 @@ final class PostgresSelect {
 
           @Override
           public String value(Column column, Filter.Value value) {
+            texts.requireComparable(value.text());
             values.add(value.text());
             return "(select current_setting('layover.v"
                 + values.size()
@@ -50,12 +58,15 @@ final class PostgresSelect {
         };
     text =
         IntStream.range(0, columns.size())
-                .mapToObj(
-                    i -> quote(names.get(i)) + PostgresTypes.moneyAsNumber(columns.get(i).type()))
+                .mapToObj(i -> selected(columns.get(i), quote(names.get(i))))
                 .collect(joining(", ", "select ", " from "))
             + from
             + " where "
             + (filter == null ? "true" : FilterSql.of(filter, columns, terms));
+  }
+
+  UncheckedTexts texts() {
+    return texts;
   }
 
   void bind(Sql sql) {
@@ -80,6 +91,15 @@ final class PostgresSelect {
                 + after.stream().map(Quoting::literal).collect(joining(", "))
                 + ")";
     return text + later + " order by " + quoted(key) + " limit " + rows;
+  }
+
+  private String selected(Column column, String name) {
+    if (LargeObjects.areIn(column)) {
+      return LargeObjects.content(column, name);
+    }
+    return texts.covers(column)
+        ? UncheckedTexts.bytes(name)
+        : name + PostgresTypes.moneyAsNumber(column.type());
   }
 
   private static String typeOf(Column column, Filter.Value value) {

@@ -19,6 +19,7 @@ import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.connector.UnavailableException;
 import dev.layover.connector.jdbc.JdbcSession;
+import dev.layover.postgres.PostgresLogin;
 import dev.layover.postgres.Quoting;
 import dev.layover.postgres.ServerErrors;
 import dev.layover.postgres.Sql;
@@ -57,7 +58,7 @@ final class PostgresSession extends JdbcSession {
 
   @Override
   protected String beginStatement() {
-    return "begin isolation level read committed";
+    return "begin isolation level read committed; " + PostgresLogin.LOCAL_SETTINGS;
   }
 
   @Override
@@ -86,12 +87,14 @@ final class PostgresSession extends JdbcSession {
           .forEach(
               (field, value) -> {
                 Column column = target.fields().get(field).column();
+                LargeObjects.requireNoContent(column, value, statements.size());
                 settings.add(quote(column.name()) + " = " + PostgresInserts.value(column, value));
               });
       statements.add(
           "update " + table.ownRows() + " set " + settings + whereIs(table, change.record()));
     }
-    List<@Nullable String> keys = PostgresInserts.pipeline(sql, table, statements);
+    List<@Nullable String> keys =
+        update(table, statements, changes.stream().map(Change::record).toList());
     inserts.advanceSequences(
         target, field -> changes.stream().map(change -> change.values().get(field)));
     return keys;
@@ -122,25 +125,29 @@ final class PostgresSession extends JdbcSession {
   @Override
   protected List<@Nullable String> revert(Table described, List<Earlier> changes) {
     PostgresTable table = describe(described);
-    return PostgresInserts.pipeline(
-        sql,
+    return update(
         table,
         changes.stream()
             .map(
                 change ->
                     "update "
                         + table.ownRows()
-                        + " set ("
-                        + quoted(change.columns())
-                        + ") = (select "
-                        + quoted("e", change.columns())
-                        + " from json_populate_record(null::"
-                        + table.name()
-                        + ", "
-                        + literal(change.json())
-                        + ") e)"
+                        + " set "
+                        // A rule cannot look at columns that are assigned together.
+                        + change.columns().stream()
+                            .map(
+                                column ->
+                                    quote(column)
+                                        + " = (json_populate_record(null::"
+                                        + table.name()
+                                        + ", "
+                                        + literal(change.json())
+                                        + "))."
+                                        + quote(column))
+                            .collect(joining(", "))
                         + whereIs(table, change.record()))
-            .toList());
+            .toList(),
+        changes.stream().map(Earlier::record).toList());
   }
 
   @Override
@@ -248,6 +255,19 @@ final class PostgresSession extends JdbcSession {
     return new RejectedException(
         new Rejection(state, column + message, detail),
         placed ? Integer.parseInt(place.group(1)) - 1 : -1);
+  }
+
+  /** Runs an update for each record, and returns their keys; null for each that it left alone. */
+  private List<@Nullable String> update(
+      PostgresTable table, List<String> statements, List<Held> records) {
+    if (!table.hasUpdateRule()) {
+      return PostgresInserts.pipeline(sql, table, statements);
+    }
+    List<@Nullable String> keys = new ArrayList<>();
+    for (int i = 0; i < statements.size(); i++) {
+      keys.add(sql.execute(statements.get(i)) > 0 ? records.get(i).resultId() : null);
+    }
+    return keys;
   }
 
   private String deletion(Table described, List<String> resultIds) {

@@ -25,7 +25,9 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -55,14 +57,30 @@ final class PostgresSource implements Source {
       Pattern.compile(
           "smallint|integer|bigint|numeric|text|character varying|bpchar|boolean|date|timestamp with(out)? time zone|uuid|bytea");
 
+  private static final String BEGIN = "begin isolation level repeatable read read only; ";
+
+  /** With row security off, a policy that would hide rows is an error instead of a short backup. */
+  private static final String SETTINGS =
+      "set local row_security = off; set local synchronize_seqscans = off; "
+          + PostgresLogin.LOCAL_SETTINGS;
+
+  /**
+   * A pooler with no session to spare keeps a client waiting, maybe for the one that Layover has.
+   */
+  private static final int LONGEST_JOIN_MILLIS = 10_000;
+
   private final Sql sql;
+  private final String serverEncoding;
+  private final Map<String, List<String>> withheld = new ConcurrentHashMap<>();
   private final PostgresCatalog catalog;
   private final Readers readers;
 
   PostgresSource(PostgresLogin login) {
-    sql = begin(new Sql(login.connect()));
+    sql = new Sql(login.connectShared());
+    sql.execute(BEGIN + SETTINGS);
     String snapshot = sql.text("select pg_export_snapshot()").orElseThrow();
     catalog = new PostgresCatalog(sql);
+    serverEncoding = sql.text("show server_encoding").orElseThrow();
     readers = new Readers(sql, () -> join(login, snapshot));
   }
 
@@ -75,15 +93,28 @@ final class PostgresSource implements Source {
   public Extract extract(Table table, Request request) {
     long rows =
         sql.number(
-            "select coalesce(sum(greatest(reltuples, 0)), 0)::bigint from pg_class where relkind <> 'p' and (oid = ?::oid or pg_partition_root(oid) = ?::oid)",
-            catalog.oid(table),
-            catalog.oid(table));
+            "select coalesce(sum(greatest(reltuples, 0)), 0)::bigint from pg_class where relkind <> 'p' and oid = any (?::oid[])",
+            catalog.withPartitions(table));
+    LargeObjects objects =
+        refusing(
+            () ->
+                new LargeObjects(
+                    sql,
+                    table.columns(),
+                    table.columnNames(),
+                    table.key(),
+                    catalog.ownRows(table)));
+    withheld.put(table.fullName(), objects.missing());
     PostgresSelect select =
-        select(table.columns(), table.columnNames(), catalog.ownRows(table), request);
+        select(objects.columns(), table.columnNames(), catalog.ownRows(table), request);
     boolean pages =
         catalog.hasUniqueKey(table)
             && table.key().stream()
-                .allMatch(name -> PAGEABLE.matcher(table.column(name).type().base()).matches());
+                .map(table::column)
+                .allMatch(
+                    column ->
+                        PAGEABLE.matcher(column.type().base()).matches()
+                            && !select.texts().covers(column));
     Extract.Rows reader =
         pages
             ? new Keyset(
@@ -93,22 +124,40 @@ final class PostgresSource implements Source {
                     copy(select, select.page(table.key(), after, most), receiver))
             : whole(select, request);
     return new Extract(
-        table.columns(), rows, pages, Long.toString(catalog.oid(table)), reader, null);
+        objects.columns(),
+        rows,
+        pages,
+        catalog.oid(table) + select.texts().version(),
+        reader,
+        null);
   }
 
   @Override
   public Extract extract(String query, Request request) {
     String subquery = "(" + Queries.single(query) + "\n) q";
-    List<Column> columns = refusing(() -> sql.with(connection -> describe(connection, subquery)));
+    List<Column> described = refusing(() -> sql.with(connection -> describe(connection, subquery)));
     // A query's names may repeat, so its columns are read by position.
-    List<String> aliases = IntStream.range(0, columns.size()).mapToObj(i -> "c" + i).toList();
+    List<String> aliases = IntStream.range(0, described.size()).mapToObj(i -> "c" + i).toList();
+    String from = subquery + "(" + quoted(aliases) + ")";
+    LargeObjects objects =
+        refusing(() -> new LargeObjects(sql, described, aliases, List.of(), from));
+    if (!objects.missing().isEmpty()) {
+      throw new RefusedException(
+          objects.missing().get(0)
+              + "\nLeave those values out in the query, or read the table itself.");
+    }
     return new Extract(
-        columns,
+        objects.columns(),
         0,
         false,
         "",
-        whole(select(columns, aliases, subquery + "(" + quoted(aliases) + ")", request), request),
+        whole(select(objects.columns(), aliases, from, request), request),
         null);
+  }
+
+  @Override
+  public List<String> withheld(Table table, boolean ofFiles) {
+    return ofFiles ? List.of() : withheld.getOrDefault(table.fullName(), List.of());
   }
 
   @Override
@@ -141,20 +190,17 @@ final class PostgresSource implements Source {
     readers.close();
   }
 
-  private static Sql begin(Sql sql) {
-    // With row security off, a policy that would hide rows is an error instead of a short backup.
-    sql.execute("set row_security = off; set synchronize_seqscans = off");
-    sql.execute("begin isolation level repeatable read read only");
-    return sql;
-  }
-
   private static Optional<Sql> join(PostgresLogin login, String snapshot) {
     Sql other = null;
     try {
-      other = new Sql(login.open());
+      Connection connection = login.openShared();
+      other = new Sql(connection);
+      int usualTimeout = connection.getNetworkTimeout();
+      connection.setNetworkTimeout(Runnable::run, LONGEST_JOIN_MILLIS);
+      other.execute(BEGIN + "set transaction snapshot " + literal(snapshot) + "; " + SETTINGS);
+      connection.setNetworkTimeout(Runnable::run, usualTimeout);
       // An ALTER that waits for the first connection's lock would hold this one up for ever.
-      other.execute("set lock_timeout = '60s'");
-      begin(other).execute("set transaction snapshot " + literal(snapshot));
+      other.execute("set local lock_timeout = '60s'");
       return Optional.of(other);
     } catch (SQLException | SqlFailure e) {
       LOG.warn("No further connection to the source", e);
@@ -183,7 +229,13 @@ final class PostgresSource implements Source {
 
   private PostgresSelect select(
       List<Column> columns, List<String> names, String from, Request request) {
-    PostgresSelect select = new PostgresSelect(columns, names, from, request.filter());
+    PostgresSelect select =
+        new PostgresSelect(
+            columns,
+            names,
+            from,
+            request.filter(),
+            new UncheckedTexts(serverEncoding, request.file().encoding(), columns));
     // This also takes the lock that keeps the table from being truncated or altered under the
     // snapshot.
     // The planner may read a filter's values, as it does for a list of one.
@@ -204,7 +256,7 @@ final class PostgresSource implements Source {
       readers.with(
           reader -> {
             select.bind(reader);
-            reader.copyOut(query, receiver);
+            reader.copyOut(query, select.texts().decoding(receiver));
           });
     } catch (SqlFailure e) {
       // 25006 is a query that tried to write.

@@ -23,11 +23,19 @@ final class PostgresTable {
       Pattern.compile(
           "boolean|smallint|integer|bigint|numeric|real|double precision|text|character varying|date|time(stamp)? with(out)? time zone|uuid|bytea|jsonb");
 
+  /** As {@code pg_rewrite.ev_type} has them. */
+  private static final String UPDATE_EVENT = "2";
+
+  private static final String INSERT_EVENT = "3";
+
   private static final String TRAITS =
       """
       select has_table_privilege(c.oid, 'insert') and has_table_privilege(c.oid, 'select')
                and has_schema_privilege(c.relnamespace, 'usage') as allowed,
              c.relhasrules or row_security_active(c.oid) as no_copy, row_security_active(c.oid) as hides_rows,
+             (select array_agg(ev_type::text) from (
+                select ev_type from pg_rewrite where ev_class = c.oid and is_instead and ev_enabled in ('O', 'A')
+                group by ev_type having not bool_or(pg_get_ruledef(oid) ~ '\\sRETURNING\\s')) r) as replaced,
              exists (select from pg_trigger where tgtype & 7 = 7 and tgenabled in ('O', 'A')
                      and (tgrelid = c.oid or pg_partition_root(tgrelid) = c.oid)) as before_insert,
              exists (select from pg_trigger where not tgisinternal and (tgrelid = c.oid or pg_partition_root(tgrelid) = c.oid)) as any_trigger
@@ -56,7 +64,8 @@ final class PostgresTable {
       boolean noCopy,
       boolean beforeInsert,
       boolean anyTrigger,
-      boolean hidesRows) {}
+      boolean hidesRows,
+      List<String> replacedEvents) {}
 
   private final Table table;
   private final String ownRows;
@@ -66,19 +75,25 @@ final class PostgresTable {
 
   PostgresTable(Sql sql, PostgresCatalog catalog, Table table) {
     this.table = table;
-    ownRows = catalog.ownRows(table);
+
     traits =
         sql.list(
-                TRAITS,
+                catalog.version().adapt(TRAITS),
                 row ->
                     new Traits(
                         row.getBoolean("allowed"),
                         row.getBoolean("no_copy"),
                         row.getBoolean("before_insert"),
                         row.getBoolean("any_trigger"),
-                        row.getBoolean("hides_rows")),
+                        row.getBoolean("hides_rows"),
+                        Sql.strings(row, "replaced")),
                 catalog.oid(table))
             .get(0);
+    // A rule that takes the place of an insert most often hands the row to an heir.
+    ownRows =
+        hasInsertRule() && !table.key().isEmpty()
+            ? PostgresCatalog.name(table)
+            : catalog.ownRows(table);
     List<String> generated =
         table.columns().stream()
             .filter(column -> traits.allowed() && column.filled() == Column.Filled.BY_GENERATOR)
@@ -124,6 +139,16 @@ final class PostgresTable {
    */
   Map<String, String> locator() {
     return locator;
+  }
+
+  /** Whether a DO INSTEAD rule keeps an insert from returning anything. */
+  boolean hasInsertRule() {
+    return traits.replacedEvents().contains(INSERT_EVENT);
+  }
+
+  /** The same for an update. */
+  boolean hasUpdateRule() {
+    return traits.replacedEvents().contains(UPDATE_EVENT);
   }
 
   /** Whether row-level security applies to this user. */
@@ -175,6 +200,10 @@ final class PostgresTable {
     if (!traits.allowed()) {
       return Optional.of(
           "this user may not both insert into it and read it. Grant INSERT and SELECT on it, and USAGE on its schema");
+    }
+    if (hasInsertRule() && !canDrawKeys(target)) {
+      return Optional.of(
+          "a DO INSTEAD rule keeps it from telling a new record's key, so that must be known beforehand. It needs a primary key that is sent, or that comes from a sequence on which this user has USAGE");
     }
     for (String column : target.fieldNames()) {
       Generator generator = generators.get(column);

@@ -1,0 +1,119 @@
+package dev.layover.connector.jdbc.postgres;
+
+import static dev.layover.postgres.Quoting.quote;
+
+import dev.layover.connector.Codes;
+import dev.layover.connector.Column;
+import dev.layover.connector.RejectedException;
+import dev.layover.connector.Rejection;
+import dev.layover.postgres.Sql;
+import dev.layover.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the oid columns that name large objects. Such a number means nothing in another database,
+ * or means another object, so the content is staged in its place.
+ */
+final class LargeObjects {
+  private static final String IS_ONE =
+      "exists (select from pg_largeobject_metadata layover_lo where layover_lo.oid = %s)";
+
+  private final List<Column> columns = new ArrayList<>();
+  private final List<String> missing = new ArrayList<>();
+
+  /** The names are those that the columns have in {@code from}. A key stays a number. */
+  LargeObjects(Sql sql, List<Column> described, List<String> names, List<String> key, String from) {
+    for (int i = 0; i < described.size(); i++) {
+      Column column = described.get(i);
+      boolean holdsOids = isOid(column) && !key.contains(column.name());
+      columns.add(holdsOids ? survey(sql, column, quote(names.get(i)), from) : column);
+    }
+  }
+
+  /** The columns, with those of large objects as bytes. */
+  List<Column> columns() {
+    return columns;
+  }
+
+  /** A sentence for each column that also names objects which are gone. */
+  List<String> missing() {
+    return missing;
+  }
+
+  /** Whether it is one of {@link #columns} that has large objects. */
+  static boolean areIn(Column column) {
+    return isOid(column) && column.type().staged().endsWith("bytea");
+  }
+
+  static String content(Column column, String name) {
+    return (isArray(column)
+            ? "case when "
+                + name
+                + " is not null then array(select "
+                + contentOf("layover_oid")
+                + " from unnest("
+                + name
+                + ") layover_oid) end"
+            : "(select "
+                + contentOf("layover_oid")
+                + " from unnest(array["
+                + name
+                + "]) layover_oid)")
+        + " as layover_content";
+  }
+
+  /** Rejects a large object's content on its way to a column that takes only a number. */
+  static void requireNoContent(Column column, @Nullable String value, int position) {
+    if (value != null && isOid(column) && value.contains("\\x")) {
+      throw new RejectedException(
+          new Rejection(
+              Codes.VALUE_WOULD_CHANGE,
+              column.name()
+                  + " holds the content of a large object, and Layover makes none in a destination",
+              "Send it to a bytea column with \"fields:\", or list it under \"omit:\"."),
+          position);
+    }
+  }
+
+  private Column survey(Sql sql, Column column, String name, String from) {
+    String values =
+        "select "
+            + (isArray(column) ? "unnest(" + name + ")" : name)
+            + " as layover_oid from "
+            + from;
+    long[] counts =
+        sql.list(
+                "select count(*), count(*) filter (where "
+                    + IS_ONE.formatted("layover_oid")
+                    + ") from ("
+                    + values
+                    + ") v where layover_oid <> 0",
+                row -> new long[] {row.getLong(1), row.getLong(2)})
+            .get(0);
+    if (counts[1] == 0 && !column.type().declared().matches("(.*\\.)?lo(\\[])?")) {
+      return column;
+    }
+    if (counts[0] > counts[1]) {
+      missing.add(
+          column.name()
+              + " names "
+              + Words.count(counts[0] - counts[1], "large object")
+              + " that the source does not have.");
+    }
+    return column.withType(column.type().stagedAs(isArray(column) ? "_bytea" : "bytea"));
+  }
+
+  private static String contentOf(String oid) {
+    return "case when " + IS_ONE.formatted(oid) + " then lo_get(" + oid + ") end";
+  }
+
+  private static boolean isOid(Column column) {
+    return column.type().base().equals("oid") || isArray(column);
+  }
+
+  private static boolean isArray(Column column) {
+    return column.type().base().equals("oid[]");
+  }
+}

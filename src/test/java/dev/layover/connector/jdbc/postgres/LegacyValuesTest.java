@@ -1,0 +1,98 @@
+package dev.layover.connector.jdbc.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.layover.testing.Database;
+import dev.layover.testing.TestProject;
+import dev.layover.testing.TestServer;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
+
+class LegacyValuesTest {
+  private static final String NOTES =
+      "create table note (id serial primary key, body text, code char(3), data json);";
+
+  @Test
+  void aByteThatIsNoTextFailsItsRowUntilAnEncodingReadsIt() {
+    Database source =
+        encoded("SQL_ASCII")
+            .run(
+                NOTES
+                    + """
+        insert into note (body, code, data) values (E'tab\\t\\\\N', 'a', '{}'), ('café', null, null), (E'caf\\351', '', E'"\\351"'), ('', null, null)""");
+    Database destination = Database.postgres(NOTES);
+    TestProject project = TestProject.init(source, destination).backedUp();
+    project.run("restore").expect(1);
+    assertThat(
+            project.staging().one("select id || status_subject from note where result_id is null"))
+        .startsWith("3")
+        .contains("body", "not UTF-8");
+    project.edit("from: note", "from: note\n    encoding: windows-1252").backedUp().ok("restore");
+    assertThat(destination.rows("select body, code, data from note order by id"))
+        .containsExactly("tab\t\\N|a  |{}", "café|∅|∅", "|∅|∅", "café|   |\"é\"");
+    project.ok("verify", "--source");
+    project
+        .edit("from: note", "from: note\n    filter: \"[body] == 'café'\"")
+        .run("backup")
+        .refused("cannot compare");
+  }
+
+  @Test
+  void aByteThatItsCodePageLacksFailsOnlyItsRow() {
+    Database source =
+        encoded("WIN1252").run(NOTES + "insert into note (body) values ('5 €'), (E'\\201')");
+    Database destination = Database.postgres(NOTES);
+    TestProject.init(source, destination).backedUp().run("restore").expect(1);
+    assertThat(destination.rows("select body from note")).containsExactly("5 €");
+  }
+
+  @Test
+  void aLargeObjectArrivesAsItsContent() {
+    Database source =
+        Database.postgres(
+            """
+        create table doc (id serial primary key, body oid, kind oid);
+        insert into doc (body, kind) values (lo_from_bytea(0, 'hello'), 25), (null, 17), (12345, 17)""");
+    Database destination =
+        Database.postgres("create table doc (id serial primary key, body bytea, kind oid)");
+    TestProject project = TestProject.init(source, destination);
+    project.backedUp().ok("restore");
+    project.ok("verify");
+    project.ok("report", "-o", "report.html");
+    assertThat(project.read("report.html"))
+        .contains("1 large object that the source does not have")
+        .doesNotContain("Complete and verified");
+    assertThat(destination.rows("select encode(body, 'escape'), kind from doc order by id"))
+        .containsExactly("hello|25", "∅|17", "∅|17");
+  }
+
+  @Test
+  void theNumberOfALargeObjectIsNeverSent() {
+    String table = "create table doc (id serial primary key, body oid, pages oid[]);";
+    Database source =
+        Database.postgres(
+            table
+                + "insert into doc (body, pages) values (lo_from_bytea(0, 'hello'), null), (null, array[lo_from_bytea(0, 'one')]), (null, null)");
+    Database destination = Database.postgres(table);
+    TestProject project = TestProject.init(source, destination).backedUp();
+
+    assertThat(project.run("check").expect(1).out()).contains("large object");
+    project.run("restore").expect(1);
+    assertThat(project.staging().rows("select status_subject from doc where result_id is null"))
+        .hasSize(2)
+        .allMatch(why -> why.contains("large object"));
+    assertThat(destination.rows("select body, pages from doc")).containsExactly("∅|∅");
+  }
+
+  private static Database encoded(String encoding) {
+    String name = "in_" + encoding.toLowerCase(Locale.ROOT);
+    Database.at(TestServer.url("postgres"))
+        .run(
+            "create database "
+                + name
+                + " encoding '"
+                + encoding
+                + "' locale_provider libc locale 'C' template template0");
+    return Database.at(TestServer.url(name));
+  }
+}
