@@ -2,6 +2,7 @@ package dev.layover.mapping;
 
 import dev.layover.staging.Entry;
 
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -103,8 +104,8 @@ public final class SpellingSurvey {
 
   /**
    * Where all columns of a table that prove a decimal mark prove the same, gives it to those that
-   * leave it open: to a column of integers if it makes them thousands, and to any other if some
-   * value has both marks.
+   * leave it open: to a column of integers if it makes them thousands, and to any other if it is
+   * the point and some value has both marks. A comma would misread a workbook's true 1.234.
    */
   public static void shareMark(Collection<SpellingSurvey> columns) {
     List<SpellingSurvey> numbers =
@@ -120,7 +121,9 @@ public final class SpellingSurvey {
     for (SpellingSurvey column : numbers) {
       if (column.twoWays != null
           && column.proofs.isEmpty()
-          && (column.kind == Kind.INTEGER ? !column.twoWays.contains(mark) : both.isPresent())) {
+          && (column.kind == Kind.INTEGER
+              ? !column.twoWays.contains(mark)
+              : both.isPresent() && mark.equals("."))) {
         column.neighbours = Map.entry(mark, both.orElse(requireNonNull(proven.get(mark))));
       }
     }

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Backslash escapes in delimited text, which the CSV parser does not know. */
 record Backslashes(FileOptions.Escape escape, char separator, char quote) {
+  static final String NULL = "\\N";
+
   private static final String LETTERS = "\\ntrbfv0Z'\"";
   private static final String MEANINGS = "\\\n\t\r\b\f\013\0\032'\"";
 
@@ -42,7 +44,7 @@ record Backslashes(FileOptions.Escape escape, char separator, char quote) {
     if (escape == FileOptions.Escape.QUOTES) {
       return cell.replace("\\" + MASKS.charAt(0), String.valueOf(quote));
     }
-    if (cell.equals("\\N")) {
+    if (cell.equals(NULL)) {
       return null;
     }
     String written = MASKS + LETTERS;
@@ -95,7 +97,7 @@ record Backslashes(FileOptions.Escape escape, char separator, char quote) {
       if (disproved) {
         return;
       }
-      boolean isNull = cell.equals("\\N");
+      boolean isNull = cell.equals(NULL);
       String rest = isNull ? "" : ESCAPE.matcher(cell).replaceAll("");
       // JSON in a cell has escapes of its own, and quotes that have none.
       disproved =

@@ -18,6 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * CSV and TSV: finds a file's separator and header.
@@ -121,11 +122,13 @@ record CsvFormat(String separators) implements Format {
         Pattern.compile(Pattern.quote(String.valueOf(separator)) + " +" + quote + "[\\p{L}\\d]")
             .matcher(start)
             .find();
+    // Some writers put no space before a cell in quotes, each of which is one quote here.
     String unquoted =
-        start.replaceAll(quote + "(?:(?!" + quote + ")(?s:.))*+(?:" + quote + "|\\z)", "_");
+        start.replaceAll(quote + "(?:(?!" + quote + ")(?s:.))*+(?:" + quote + "|\\z)", "\"");
     boolean spaced =
-        unquoted.contains(separator + " ")
-            && !Pattern.compile(Pattern.quote(String.valueOf(separator)) + "[^ \\r\\n]")
+        StringUtils.countMatches(unquoted, separator + " ")
+                > StringUtils.countMatches(unquoted, separator + "\"")
+            && !Pattern.compile(Pattern.quote(String.valueOf(separator)) + "[^ \"\\r\\n]")
                 .matcher(unquoted)
                 .find();
     return new CsvText(

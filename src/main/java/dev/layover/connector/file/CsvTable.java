@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** The rows below a CSV file's header, each checked to have as many cells as it should. */
 final class CsvTable {
   private static final int MOST_NAMED = 10;
+  private static final String NULL_AMONG_NUMBERS =
+      "\\N among numbers or dates is staged as it is, and becomes null in any column but one of text. \"escape: backslash\" stages it as null.";
 
   private final Path file;
   private final FileOptions options;
@@ -25,6 +27,9 @@ final class CsvTable {
   private final int cells;
   private final int[] columns;
   private final int end;
+
+  /** The columns that start with numbers or dates, where \N needs no setting to become null. */
+  private final BitSet amongNumbers = new BitSet();
 
   /** Where every cell is in quotes, they do not tell an empty text from no value. */
   private boolean quotesSayNothing;
@@ -53,6 +58,7 @@ final class CsvTable {
           });
     }
     columns = header.columns(used);
+    Arrays.stream(columns).filter(this::startsWithNumbers).forEach(amongNumbers::set);
     end = columns.length == 0 ? 0 : columns[columns.length - 1] + 1;
   }
 
@@ -100,15 +106,28 @@ final class CsvTable {
     return ended;
   }
 
+  private boolean startsWithNumbers(int column) {
+    List<GridRow> filled =
+        header.below().stream()
+            .filter(row -> row.isFilled(column) && !Backslashes.NULL.equals(row.cell(column)))
+            .toList();
+    return !filled.isEmpty() && filled.stream().allMatch(row -> row.isData(column));
+  }
+
   private void survey(GridRow row, Backslashes.Survey backslashes, ErrorCells errors) {
-    for (String cell : row.cells) {
+    for (int i = 0; i < row.cells.length; i++) {
+      String cell = row.cells[i];
       if (cell == null || cell.equals(options.nullText())) {
         continue;
       }
       if (ErrorCells.isError(cell)) {
         errors.add(cell, "on line " + row.line);
       } else if (options.escape() == null && cell.indexOf('\\') >= 0) {
-        backslashes.see(cell, row.line);
+        if (cell.equals(Backslashes.NULL) && amongNumbers.get(i)) {
+          header.notes().add(NULL_AMONG_NUMBERS);
+        } else {
+          backslashes.see(cell, row.line);
+        }
       }
     }
   }

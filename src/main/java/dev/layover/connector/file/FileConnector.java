@@ -35,6 +35,10 @@ public final class FileConnector implements Connector {
   @Override
   public Source source(Endpoint endpoint) {
     Path path = endpoint.path(given(endpoint));
+    Path parent = path.getParent();
+    if (parent != null && Files.isRegularFile(parent)) {
+      return new FileSource(parent).only(String.valueOf(path.getFileName()));
+    }
     if (!Files.exists(path)) {
       throw new RefusedException(
           "Cannot open \""

@@ -12,6 +12,7 @@ import dev.layover.connector.UnavailableException;
 import dev.layover.postgres.CopyLine;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Names;
+import dev.layover.text.Words;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
@@ -72,6 +73,23 @@ final class FileSource implements Source {
     } catch (IOException e) {
       throw new RefusedException("Cannot list " + path + ". Check that you may read it.", e);
     }
+  }
+
+  /** Narrows a source of one file to one of its sheets or lists. */
+  FileSource only(String part) {
+    Path file = files.get(0);
+    Table table =
+        find(nameOf(file) + "/" + part)
+            .orElseThrow(
+                () ->
+                    new RefusedException(
+                        nameOf(file)
+                            + " has no sheet or list \""
+                            + part
+                            + "\". "
+                            + Words.suggest(part, partsOf(file))));
+    tables.put(file, List.of(table));
+    return this;
   }
 
   @Override

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 final class HeaderRows {
   private static final int MOST_FOUND = 3;
   private static final Pattern PLACEHOLDER =
-      Pattern.compile("(?i)\\P{L}*(null|none|nan|n/?a|n|tb[acd]|unknown|)\\P{L}*");
+      Pattern.compile("(?i)\\W*(null|none|nan|n/?a|n|tb[acd]|unknown)\\W*|#.*|[\\s?.*\\p{Pd}]*");
 
   private HeaderRows() {}
 

@@ -287,7 +287,9 @@ record JsonFormat(boolean lines) implements Format {
             e.getOriginalMessage()
                 .replaceAll(
                     "\\(?(start marker|for \\w+ starting) at \\[Source.*?line: (\\d+).*",
-                    "that starts on line $2");
+                    "that starts on line $2")
+                // The parser's own settings are no remedy for a user.
+                .replaceFirst(": enable `.*| \\(not recognized as one.*", "");
         throw new FileFault(
             problem.contains("code 0)")
                 ? FileFault.WRONG_ENCODING

@@ -3,6 +3,7 @@ package dev.layover.connector.file;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -28,6 +29,9 @@ record WorkbookArchive(Set<String> merging) {
 
   /** An archive may claim any size for its entries, so each is also held to its claim. */
   static WorkbookArchive check(Path file) throws IOException {
+    if (Files.size(file) == 0) {
+      throw new FileFault("is empty.\nExport it again, or take its table out of layover.yml.");
+    }
     try (ZipFile zip = new ZipFile(file.toFile())) {
       List<? extends ZipEntry> entries =
           zip.stream()

@@ -50,6 +50,13 @@ class ExportsOfOtherProgramsTest {
   }
 
   @Test
+  void aNullAmongNumbersNeedsNoSetting() {
+    Database destination = Database.postgres("create table t (id int primary key, n int)");
+    TestProject.ofFiles(destination, "t.csv", "id,n\n1,\\N\n2,5\n").backedUp().ok("restore");
+    assertThat(destination.rows("select n from t order by id")).containsExactly("∅", "5");
+  }
+
+  @Test
   void backslashesThatCannotBeEscapesAreText() {
     String paths = "id\tv\n1\tC:\\temp\n2\tC:\\Users\n";
     assertThat(staged(reading(paths, ""), "v")).containsExactly("C:\\temp", "C:\\Users");
@@ -66,12 +73,19 @@ class ExportsOfOtherProgramsTest {
       name,Billing,/,city,zip/x,A,111            | name, billing_city, billing_zip
       name,Billing,Billing/name,city,zip/x,A,111 | name, billing_city, billing_zip
       name,town,weight/,,kg/x,A,111              | name, town, weight_kg
+      name,town,price/,,$/x,A,111                | name, town, price
       """)
   void aSecondRowOfNamesIsNoRecord(String lines, String columns) {
     String text = lines.replace('/', '\n');
     reading(text, "").run("backup").refused("line 2", "header_rows: 2");
     assertThat(staged(reading(text, "header_rows: 2"), columns)).containsExactly("x|A|111");
     assertThat(staged(reading(text, "header_rows: 1"), "name")).hasSize(2);
+  }
+
+  @Test
+  void aSpaceMayFollowEverySeparatorButThoseBeforeQuotes() {
+    assertThat(staged(reading("id, a, b\n1, x,\"y, z\"\n", ""), "a, b")).containsExactly("x|y, z");
+    assertThat(staged(reading("\"a\",\"b\"\n\"x\", y\n", ""), "b")).containsExactly(" y");
   }
 
   @Test
@@ -126,6 +140,12 @@ class ExportsOfOtherProgramsTest {
             "1|t|1968-01-25|14:30:00|1500|1234.50",
             "2|f|1991-02-03|21:05:00|7|2",
             "3|∅|∅|00:00:00|∅|∅");
+  }
+
+  @Test
+  void aNotANumberInJsonIsRefusedWithoutTheParsersAdvice() {
+    TestProject project = TestProject.ofFiles(Database.postgres(""), "t.jsonl", "{\"a\": NaN}");
+    assertThat(project.run("backup").refused("line 1", "NaN").err()).doesNotContain("enable");
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
 import dev.layover.testing.Workbooks;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +66,16 @@ class WorkbookLayoutsTest {
     parts.put("xl/workbook.xml", parts.get("xl/workbook.xml").replace("Sheet1", sheet));
     assertThat(staged(reading(parts, "from: t.xlsx/" + sheet), "name, city"))
         .containsExactly("Ann|Oslo", "Bob|∅", "Cy|Bern");
+  }
+
+  @Test
+  void aSourceMayBeOneSheet() {
+    Path file = Workbooks.byHand(Scratch.folder().resolve("t.xlsx"), false, rows("name/Ann"));
+    assertThat(staged(TestProject.reading(file + "/Sheet1", "t: {}"), "name"))
+        .containsExactly("Ann");
+    TestProject.reading(file + "/Other", "t: {}")
+        .run("backup")
+        .refused("no sheet or list", "Sheet1");
   }
 
   @Test
