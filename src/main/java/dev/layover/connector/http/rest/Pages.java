@@ -13,14 +13,11 @@ import dev.layover.text.Digest;
 import dev.layover.text.JsonPaths;
 import dev.layover.text.Words;
 import java.net.URI;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the pages of a list, each of which is known by its URL. It never ends early in silence. */
@@ -51,15 +48,6 @@ record Pages(Http http, Route route) {
           "meta.next_cursor",
           "meta.next",
           "cursor");
-  private static final Pattern TOTAL =
-      Pattern.compile(
-          "(?i)(@odata\\.)?count|total(_?(count|size|elements|items|records|results|entries))?");
-  private static final Pattern MORE =
-      Pattern.compile("(?i)has_?(more|next).*|more(_?(records|results|items))?");
-  private static final Pattern PAGE_COUNT =
-      Pattern.compile("(?i)total_?pages|last_?page|page_?count|pages");
-  private static final Pattern ONWARD =
-      Pattern.compile("(?i)(@odata\\.)?next.*|(end_?|after_?)?cursor|continuation.*|scroll_?id");
 
   /** The first page said that there is no such list, or that it may not be read. */
   static final class NoList extends RuntimeException {
@@ -130,12 +118,13 @@ record Pages(Http http, Route route) {
         return;
       }
       List<JsonNode> records = recordsOf(reply);
+      PageHints hints = new PageHints(route, reply);
       if (guessed && number.equals("1") && records.equals(previous) && !records.isEmpty()) {
         page = advanced(page, 1);
         continue;
       }
       if (way().matches("page|offset")
-          && totalOf(reply).orElse(total) < total
+          && hints.total().orElse(total) < total
           && !records.isEmpty()) {
         throw fault(
             "records were deleted while it was being read, so its pages have moved.\nTry again when nobody is deleting, or page by keyset or cursor.");
@@ -157,26 +146,22 @@ record Pages(Http http, Route route) {
         return;
       }
       seen += records.size();
-      total = totalOf(reply).orElse(total);
+      total = hints.total().orElse(total);
       widest = Math.max(widest, records.size());
       empty = records.isEmpty() ? empty + 1 : 0;
       previous = records.isEmpty() ? previous : records;
       read += records.isEmpty() && number.equals("0") ? 0 : 1;
-      boolean flagged =
-          members(reply.json())
-              .anyMatch(
-                  member ->
-                      MORE.matcher(member.getKey()).matches() && member.getValue().asBoolean());
+      boolean flagged = hints.flagsMore();
       boolean more =
           reply.next().isPresent()
               || seen < total
               || flagged
-              || (way().equals("page") && read < pageCount(reply));
+              || (way().equals("page") && read < hints.pageCount());
       promised =
           more
-              || announcesMore(reply, false)
+              || hints.announcesMore(false)
               || (route.get("next").isPresent()
-                  && texts(reply, "next", List.of()).findAny().isPresent());
+                  && hints.texts("next", List.of()).findAny().isPresent());
       page =
           switch (way()) {
             case "page" -> empty < (more ? 50 : 2) ? advanced(page, 1) : null;
@@ -204,7 +189,7 @@ record Pages(Http http, Route route) {
       if (page == null
           && (seen < total
               || (flagged && way().matches("page|offset|keyset"))
-              || (way().matches("|cursor") && announcesMore(reply, isFirst)))) {
+              || (way().matches("|cursor") && hints.announcesMore(isFirst)))) {
         throw fault(
             "it gave "
                 + count(seen, "record")
@@ -246,26 +231,25 @@ record Pages(Http http, Route route) {
   }
 
   private @Nullable URI afterCursor(URI page, Reply reply) {
-    boolean ended =
-        members(reply.json())
-            .anyMatch(
-                member ->
-                    MORE.matcher(member.getKey()).matches() && !member.getValue().asBoolean(true));
-    return ended
+    PageHints hints = new PageHints(route, reply);
+    return hints.flagsEnd()
         ? null
-        : texts(reply, "next", CURSORS)
+        : hints
+            .texts("next", CURSORS)
             .findFirst()
             .map(cursor -> Site.with(page, parameter(), cursor))
             .orElse(null);
   }
 
   private @Nullable URI linked(URI page, Reply reply) {
+    PageHints hints = new PageHints(route, reply);
     Optional<String> link =
         reply
             .next()
             .or(
                 () ->
-                    texts(reply, "next", NEXT_URLS)
+                    hints
+                        .texts("next", NEXT_URLS)
                         .filter(
                             text ->
                                 route.get("next").isPresent()
@@ -330,72 +314,6 @@ record Pages(Http http, Route route) {
               + ".\nName the list with \"records:\", as in records: $.data.items");
     }
     return list.valueStream().toList();
-  }
-
-  private Optional<Long> totalOf(Reply reply) {
-    if (route.settings().containsKey("total")) {
-      return route.get("total").map(path -> JsonPaths.field(reply.json(), path).asLong());
-    }
-    return members(reply.json())
-        .filter(
-            member ->
-                TOTAL.matcher(member.getKey()).matches()
-                    && member.getValue().asText().matches("\\d{1,18}"))
-        .map(member -> member.getValue().asLong())
-        .max(Comparator.naturalOrder())
-        .or(reply::total);
-  }
-
-  /** What a reply has at the path that a key of the project gives, or else at the usual ones. */
-  private Stream<String> texts(Reply reply, String key, List<String> usual) {
-    return route.get(key).map(List::of).orElse(usual).stream()
-        .map(path -> JsonPaths.field(reply.json(), path))
-        .filter(node -> node.isTextual() || node.isNumber())
-        .map(JsonNode::asText)
-        .filter(text -> !text.isEmpty());
-  }
-
-  private static boolean announcesMore(Reply reply, boolean isFirst) {
-    JsonNode body = reply.json();
-    if (Stream.of("done", "isLast", "last").anyMatch(name -> !body.path(name).asBoolean(true))
-        || (body.path("offset").isTextual() && body.path("offset").asText().matches(".*\\D.*"))
-        || reply.headers().map().entrySet().stream()
-            .anyMatch(
-                header ->
-                    header.getKey().matches("(?i)x-(ms-)?(next|continuation).*")
-                        && !String.join("", header.getValue()).isBlank())) {
-      return true;
-    }
-    if (members(body).anyMatch(member -> MORE.matcher(member.getKey()).matches())) {
-      return members(body)
-          .anyMatch(
-              member -> MORE.matcher(member.getKey()).matches() && member.getValue().asBoolean());
-    }
-    return members(body)
-        .anyMatch(
-            member -> {
-              JsonNode value = member.getValue();
-              return ONWARD.matcher(member.getKey()).matches()
-                  ? !value.isEmpty()
-                      || (value.isTextual() && !value.asText().isEmpty())
-                      || value.asLong() > 0
-                  : isFirst && PAGE_COUNT.matcher(member.getKey()).matches() && value.asLong() > 1;
-            });
-  }
-
-  /** How many pages a reply says that there are; 0 if it does not. */
-  private static long pageCount(Reply reply) {
-    return members(reply.json())
-        .filter(member -> PAGE_COUNT.matcher(member.getKey()).matches())
-        .mapToLong(member -> member.getValue().asLong())
-        .max()
-        .orElse(0);
-  }
-
-  /** Those of a reply, and of the objects in it. */
-  private static Stream<Map.Entry<String, JsonNode>> members(JsonNode body) {
-    return body.properties().stream()
-        .flatMap(member -> Stream.concat(Stream.of(member), members(member.getValue())));
   }
 
   private RefusedException fault(String why) {
