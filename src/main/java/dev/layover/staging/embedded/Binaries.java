@@ -6,9 +6,12 @@ import dev.layover.run.RefusedException;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
@@ -22,6 +25,9 @@ import org.tukaani.xz.XZInputStream;
 final class Binaries {
   static final String MAJOR = "18";
   private static final String FOLDER = "postgresql-" + MAJOR + ".1";
+
+  /** How the programs spell a path: on Windows, in the system's code page. */
+  static final Charset PATH_CHARSET = Charset.forName(System.getProperty("sun.jnu.encoding"));
 
   private final Path home;
 
@@ -45,8 +51,18 @@ final class Binaries {
     return new Binaries(home);
   }
 
+  /** Whether the bytes of the programs' own path are UTF-8. */
+  boolean hasUtf8Path() {
+    return Arrays.equals(home.toString().getBytes(PATH_CHARSET), home.toString().getBytes(UTF_8));
+  }
+
   /** Runs one of the programs to its end. Returns what it printed if it failed. */
   Optional<String> run(Path folder, String program, String... arguments) throws IOException {
+    return runWithInput(folder, "", program, arguments);
+  }
+
+  Optional<String> runWithInput(Path folder, String input, String program, String... arguments)
+      throws IOException {
     List<String> command = new ArrayList<>();
     // PostgreSQL refuses to run as root. In a user namespace of its own it is nobody, and still
     // owns root's files.
@@ -67,10 +83,12 @@ final class Binaries {
     Path output = Files.createTempFile("layover", ".txt");
     try {
       Process process = builder.redirectOutput(output.toFile()).start();
-      process.getOutputStream().close();
+      try (OutputStream in = process.getOutputStream()) {
+        in.write(input.getBytes(UTF_8));
+      }
       return process.onExit().join().exitValue() == 0
           ? Optional.empty()
-          : Optional.of(new String(Files.readAllBytes(output), UTF_8).strip());
+          : Optional.of(new String(Files.readAllBytes(output), PATH_CHARSET).strip());
     } finally {
       FileUtils.deleteQuietly(output.toFile());
     }

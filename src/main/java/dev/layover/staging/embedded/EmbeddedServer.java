@@ -1,7 +1,5 @@
 package dev.layover.staging.embedded;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.layover.postgres.PostgresLogin;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StopSignal;
@@ -143,24 +141,7 @@ public final class EmbeddedServer {
     if (Files.exists(draft)) {
       PathUtils.deleteDirectory(draft);
     }
-    // Relative paths keep the project's own, whatever is in it, out of the shell that initdb
-    // starts.
-    Optional<String> failure =
-        Binaries.find(work)
-            .run(
-                work,
-                "initdb",
-                "-D",
-                "staging.new",
-                "-U",
-                USER,
-                "--pwfile=staging.password",
-                "--auth=scram-sha-256",
-                "--set=scram_iterations=16",
-                "--encoding=UTF8",
-                "--locale=C",
-                "--locale-provider=builtin",
-                "--builtin-locale=C.UTF-8");
+    Optional<String> failure = initialise(Binaries.find(work));
     if (failure.isPresent()) {
       throw cannotStart(failure.get());
     }
@@ -169,6 +150,49 @@ public final class EmbeddedServer {
         Resources.read("staging/postgresql.conf"),
         StandardOpenOption.APPEND);
     Files.move(draft, data, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  /**
+   * initdb writes its own path into SQL, which a UTF-8 database refuses if that path is in a code
+   * page. There the cluster is made with no encoding, and staging's database is made again.
+   */
+  private Optional<String> initialise(Binaries binaries) throws IOException {
+    if (binaries.hasUtf8Path()) {
+      return initdb(binaries, "UTF8", "C.UTF-8");
+    }
+    Optional<String> failure = initdb(binaries, "SQL_ASCII", "C");
+    return failure.isPresent()
+        ? failure
+        : binaries.runWithInput(
+            work,
+            "drop database postgres\ncreate database postgres template template0 encoding UTF8 builtin_locale 'C.UTF-8'\n",
+            "postgres",
+            "--single",
+            "-D",
+            "staging.new",
+            "-c",
+            "exit_on_error=on",
+            "template1");
+  }
+
+  private Optional<String> initdb(Binaries binaries, String encoding, String locale)
+      throws IOException {
+    // Relative paths keep the project's own, whatever is in it, out of the shell that initdb
+    // starts.
+    return binaries.run(
+        work,
+        "initdb",
+        "-D",
+        "staging.new",
+        "-U",
+        USER,
+        "--pwfile=staging.password",
+        "--auth=scram-sha-256",
+        "--set=scram_iterations=16",
+        "--encoding=" + encoding,
+        "--locale=C",
+        "--locale-provider=builtin",
+        "--builtin-locale=" + locale);
   }
 
   private int launch() throws IOException {
@@ -220,7 +244,7 @@ public final class EmbeddedServer {
   private String readFrom(long position) throws IOException {
     try (InputStream in = Files.newInputStream(log)) {
       in.skipNBytes(position);
-      return new String(in.readNBytes(2_000), UTF_8).strip();
+      return new String(in.readNBytes(2_000), Binaries.PATH_CHARSET).strip();
     }
   }
 

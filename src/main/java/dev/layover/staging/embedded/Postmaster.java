@@ -16,7 +16,10 @@ record Postmaster(ProcessHandle process, Path startedIn, int port, boolean ready
   static Optional<Postmaster> of(Path data) throws IOException {
     List<String> lines;
     try {
-      lines = Files.readAllLines(data.resolve(FILE));
+      lines =
+          new String(Files.readAllBytes(data.resolve(FILE)), Binaries.PATH_CHARSET)
+              .lines()
+              .toList();
     } catch (NoSuchFileException e) {
       return Optional.empty();
     }
