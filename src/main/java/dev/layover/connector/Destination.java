@@ -106,6 +106,15 @@ public interface Destination extends AutoCloseable {
   boolean takesKnots(Target target);
 
   /**
+   * Whether it inserts a knot's records with placeholders for the references that it cannot take
+   * yet, and sets those in the same transaction. Under a foreign key the placeholder is the record
+   * itself, which takes a kept key. With none, it stands for a generated whole number.
+   */
+  default boolean linksKnotsAfterwards() {
+    return false;
+  }
+
+  /**
    * Whether a new record is sure to be just its key and the values sent, spelt as staging spells
    * them.
    */

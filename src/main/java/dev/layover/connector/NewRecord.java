@@ -31,7 +31,7 @@ public final class NewRecord {
   public record Claim(@Nullable JsonNode json, @Nullable Rejection refusal) {}
 
   /** A field that takes its value from a column of another record of the same knot. */
-  private record Link(int field, NewRecord other, String column) {}
+  public record Link(int field, NewRecord other, String column) {}
 
   /**
    * Takes one value for each of the target's fields.
@@ -64,6 +64,10 @@ public final class NewRecord {
 
   public void link(int field, NewRecord other, String column) {
     links.add(new Link(field, other, column));
+  }
+
+  public List<Link> links() {
+    return links;
   }
 
   /** The values of the target's generated columns, if they were drawn ahead; else empty. */

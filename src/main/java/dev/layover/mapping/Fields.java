@@ -90,7 +90,11 @@ final class Fields {
     for (int i = 0; i < all.size(); i++) {
       Mapping.Field field = all.get(i);
       String column = translated.contains(i) ? null : field.column();
-      if (field.destination().type().kind() == Kind.MEMBER) {
+      Optional<String> number =
+          column == null ? Optional.empty() : NumberFormats.respelt(field, table.shape());
+      if (number.isPresent()) {
+        respell(i, number.get());
+      } else if (field.destination().type().kind() == Kind.MEMBER) {
         if (!translated.contains(i) && !field.isLate() && field.type().startsWith("_")) {
           respell(i, "to_json(" + field.expression() + ")");
         }

@@ -1,10 +1,13 @@
 package dev.layover.restore;
 
+import dev.layover.connector.Constraints;
 import dev.layover.connector.Destination;
 import dev.layover.connector.Kind;
+import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.mapping.Mapping;
 import dev.layover.mapping.Reference;
+import dev.layover.restore.order.Graph;
 import dev.layover.restore.order.Tier;
 import dev.layover.restore.plan.Plan;
 import dev.layover.run.RefusedException;
@@ -33,7 +36,7 @@ final class CycleGuard {
     Destination destination = migration.destinations.get(tier.tables().get(0).destination());
     List<Mapping> unable =
         tier.tables().stream()
-            .filter(mapping -> mapping.spec().create() && !destination.takesKnots(mapping.target()))
+            .filter(mapping -> mapping.spec().create() && !takesKnots(destination, mapping))
             .toList();
     List<String> clashes = clashes(destination, tier);
     List<Plan> rows = unable.isEmpty() && clashes.isEmpty() ? List.of() : plans.get();
@@ -70,41 +73,102 @@ final class CycleGuard {
     }
   }
 
+  private static boolean takesKnots(Destination destination, Mapping mapping) {
+    Target target = mapping.target();
+    return destination.takesKnots(target)
+        || (destination.linksKnotsAfterwards()
+            && target.generated().size() == 1
+            && target.table().column(target.generated().get(0)).type().kind() == Kind.INTEGER
+            && mapping.references().stream()
+                .noneMatch(
+                    reference ->
+                        reference.table().id() == mapping.staged().id()
+                            && isBinding(mapping, reference)));
+  }
+
   /**
    * Conditions on the rows of one cycle, any of which means that a foreign key would be checked too
-   * early. The rows go table by table, in the tier's order.
+   * early. The rows go table by table: in the tier's order, unless the destination finds its own.
    */
   private static List<String> clashes(Destination destination, Tier tier) {
     List<String> clashes = new ArrayList<>();
     Destination.KeyCheck check = destination.foreignKeyCheck();
-    for (int position = 0;
-        check != Destination.KeyCheck.AFTER_ALL && position < tier.tables().size();
-        position++) {
+    if (check == Destination.KeyCheck.AFTER_ALL) {
+      return clashes;
+    }
+    boolean links = destination.linksKnotsAfterwards();
+    int[] cycles = foreignKeyCycles(tier);
+    for (int position = 0; position < tier.tables().size(); position++) {
       Mapping mapping = tier.tables().get(position);
       for (Reference reference : mapping.references()) {
         int other = tier.positionOf(reference);
-        if (reference.nullable() || other < position || !isEnforced(mapping, reference)) {
+        if (other < 0 || !isBinding(mapping, reference)) {
           continue;
         }
-        if (other > position) {
+        if (other == position) {
+          if (check == Destination.KeyCheck.AFTER_EACH_ROW
+              && !(links && mayReferToItself(destination, mapping, reference))) {
+            clashes.add(rowsOf(mapping.staged()) + " > 1");
+          }
+        } else if (links ? cycles[other] == cycles[position] : other > position) {
           clashes.add(rowsOf(mapping.staged()) + " > 0 and " + rowsOf(reference.table()) + " > 0");
-        } else if (check == Destination.KeyCheck.AFTER_EACH_ROW) {
-          clashes.add(rowsOf(mapping.staged()) + " > 1");
         }
       }
     }
     return clashes;
   }
 
+  /**
+   * For each table of the tier, a number that it shares with those in a cycle of foreign keys with
+   * it.
+   */
+  private static int[] foreignKeyCycles(Tier tier) {
+    Graph graph = new Graph(tier.tables().size());
+    for (int position = 0; position < tier.tables().size(); position++) {
+      Mapping mapping = tier.tables().get(position);
+      for (Reference reference : mapping.references()) {
+        if (tier.positionOf(reference) >= 0 && isBinding(mapping, reference)) {
+          graph.add(position, tier.positionOf(reference));
+        }
+      }
+    }
+    return graph.components(edge -> true);
+  }
+
+  /** Not if no two records may refer to the same one, or if a check compares the two ends. */
+  private static boolean mayReferToItself(
+      Destination destination, Mapping mapping, Reference reference) {
+    Table table = mapping.target().table();
+    Constraints constraints = destination.constraints(table);
+    for (Reference.Slot slot : reference.slots()) {
+      String column = mapping.fields().get(slot.field()).name();
+      boolean unique =
+          constraints.unique().values().stream()
+              .anyMatch(columns -> columns.contains(column) && !columns.contains(slot.column()));
+      boolean compared =
+          constraints.checks().values().stream()
+              .anyMatch(
+                  check ->
+                      check.contains('"' + column + '"')
+                          && check.contains('"' + slot.column() + '"'));
+      if (!column.equals(slot.column()) && (unique || compared)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private static String rowsOf(StagedTable table) {
     return "count(*) filter (where table_id = " + table.id() + ")";
   }
 
-  private static boolean isEnforced(Mapping mapping, Reference reference) {
+  /** Whether it is mandatory, and under a foreign key of the destination. */
+  private static boolean isBinding(Mapping mapping, Reference reference) {
     List<String> columns =
         reference.slots().stream().map(slot -> mapping.fields().get(slot.field()).name()).toList();
-    return mapping.target().table().foreignKeys().stream()
-        .anyMatch(key -> key.columns().containsAll(columns));
+    return !reference.nullable()
+        && mapping.target().table().foreignKeys().stream()
+            .anyMatch(key -> key.columns().containsAll(columns));
   }
 
   private static Target withKeptKeys(Target target) {

@@ -4,7 +4,12 @@ import dev.layover.testing.Engine;
 import dev.layover.testing.Extended;
 
 @Extended
-class MariaDbTest implements DatabaseSourceContract, DestinationContract, MySqlFamilyContract {
+class MariaDbTest
+    implements DatabaseSourceContract,
+        DestinationContract,
+        MySqlFamilyContract,
+        MySqlValuesContract,
+        MySqlCyclesContract {
   @Override
   public Engine engine() {
     return Engine.MARIADB;

@@ -2,11 +2,14 @@ package dev.layover.contract;
 
 import dev.layover.testing.Engine;
 import dev.layover.testing.Extended;
-import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
-@EnabledIfEnvironmentVariable(named = "LAYOVER_TEST_MYSQL_URL", matches = ".+")
 @Extended
-class MySqlTest implements DatabaseSourceContract, DestinationContract, MySqlFamilyContract {
+class MySqlTest
+    implements DatabaseSourceContract,
+        DestinationContract,
+        MySqlFamilyContract,
+        MySqlValuesContract,
+        MySqlCyclesContract {
   @Override
   public Engine engine() {
     return Engine.MYSQL;

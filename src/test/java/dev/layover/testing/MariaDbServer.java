@@ -11,8 +11,11 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
@@ -25,9 +28,12 @@ public final class MariaDbServer {
   private final String password = UUID.randomUUID().toString();
   private final Path folder;
   private final int port;
+  private final List<String> options;
   private volatile Process process;
 
-  public MariaDbServer() {
+  /** The options are the server's own. */
+  public MariaDbServer(String... options) {
+    this.options = List.of(options);
     try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = probe.getLocalPort();
       // The installer cannot take a space in its path.
@@ -61,20 +67,20 @@ public final class MariaDbServer {
 
   public void start() {
     try {
-      process =
+      ProcessBuilder server =
           command(
-                  program,
-                  "--bind-address=127.0.0.1",
-                  "--port=" + port,
-                  "--socket=" + folder.resolve("socket"),
-                  "--init-file=" + folder.resolve("init.sql"),
-                  "--innodb-file-per-table=0",
-                  "--sql-mode=",
-                  "--default-time-zone=+05:45",
-                  "--character-set-server=utf8mb4")
-              .redirectErrorStream(true)
-              .redirectOutput(folder.resolve("log").toFile())
-              .start();
+              program,
+              "--bind-address=127.0.0.1",
+              "--port=" + port,
+              "--socket=" + folder.resolve("socket"),
+              "--init-file=" + folder.resolve("init.sql"),
+              "--innodb-file-per-table=0",
+              "--sql-mode=",
+              "--default-time-zone=+05:45",
+              "--character-set-server=utf8mb4");
+      server.command().addAll(options);
+      process =
+          server.redirectErrorStream(true).redirectOutput(folder.resolve("log").toFile()).start();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -97,7 +103,7 @@ public final class MariaDbServer {
                     "--debug-no-sync",
                     "--skip-name-resolve"),
                 Stream.of(own))
-            .toList());
+            .collect(Collectors.toCollection(ArrayList::new)));
   }
 
   public static String program(String name) {

@@ -10,6 +10,8 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -17,6 +19,7 @@ import java.util.function.Function;
 /** New, empty databases of the kinds that staging is not. */
 public final class OtherServers {
   private static final AtomicInteger NUMBER = new AtomicInteger();
+  private static final Map<String, String> MYSQL = new HashMap<>();
   private static String mariaDb;
 
   private OtherServers() {}
@@ -28,8 +31,14 @@ public final class OtherServers {
     return onMySql(mariaDb);
   }
 
+  /** On MySQL 9, unless {@code LAYOVER_TEST_MYSQL_URL} names a server. */
   public static Database mySql() {
-    return onMySql(named("LAYOVER_TEST_MYSQL_URL"));
+    String named = System.getenv("LAYOVER_TEST_MYSQL_URL");
+    return named == null ? mySql("9") : onMySql(named);
+  }
+
+  public static synchronized Database mySql(String version) {
+    return onMySql(MYSQL.computeIfAbsent(version, MySqlServer::start));
   }
 
   /**

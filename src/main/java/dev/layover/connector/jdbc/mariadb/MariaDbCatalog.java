@@ -47,6 +47,7 @@ final class MariaDbCatalog {
   private final Map<String, Set<Fold>> folds = new HashMap<>();
   private final Set<String> withoutTransactions = new TreeSet<>();
   private final Set<List<String>> counters = new HashSet<>();
+  private final Set<List<String>> updateTimes = new HashSet<>();
   private final Map<List<String>, String> defaults = new HashMap<>();
 
   MariaDbCatalog(Sql sql) {
@@ -88,6 +89,11 @@ final class MariaDbCatalog {
     return counters.contains(List.of(table.name(), column.name()));
   }
 
+  /** Whether the column is {@code on update current_timestamp}. */
+  boolean isUpdateTime(Table table, Column column) {
+    return updateTimes.contains(List.of(table.name(), column.name()));
+  }
+
   /** The SQL that makes a column's values, where that is a UUID function. */
   Optional<String> uuidMaker(Table table, Column column) {
     return Optional.ofNullable(defaults.get(List.of(table.name(), column.name())))
@@ -116,6 +122,9 @@ final class MariaDbCatalog {
         && fallback.matches("(?i)[^']*(uuid\\w*\\(|nextval\\(|sys_guid\\().*")) {
       filled = Column.Filled.BY_GENERATOR;
       defaults.put(place, fallback);
+    }
+    if (extra.contains("on update")) {
+      updateTimes.add(place);
     }
     String characters = row.getString(11);
     boolean legacy =

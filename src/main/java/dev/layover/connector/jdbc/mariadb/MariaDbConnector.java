@@ -64,7 +64,8 @@ public final class MariaDbConnector implements Connector {
                     + Words.list(catalog.withoutTransactions())
                     + ".");
     return new JdbcSource(
-        new MariaDbDialect(Long.MAX_VALUE),
+        new MariaDbDialect(
+            Long.MAX_VALUE, new MisreadUtf8(endpoint, login.url, catalog.builder.build())),
         new Readers(first, () -> join(login, before)),
         catalog.builder,
         notes);

@@ -5,13 +5,16 @@ import dev.layover.connector.ColumnType;
 import dev.layover.connector.Kind;
 import dev.layover.connector.NewTable;
 import dev.layover.connector.jdbc.Definitions;
+import dev.layover.postgres.Sql;
 import java.util.UUID;
 
 /**
  * New tables in MariaDB and MySQL. Each statement commits by itself, so each holds all of its
  * table.
+ *
+ * @param keyCollation the server's strictest
  */
-record MariaDbDefinitions(boolean isMariaDb) implements Definitions {
+record MariaDbDefinitions(String keyCollation) implements Definitions {
   private static final int LONGEST_VARCHAR = 255;
 
   /**
@@ -19,6 +22,14 @@ record MariaDbDefinitions(boolean isMariaDb) implements Definitions {
    * stored apart.
    */
   private static final int MOST_IN_A_ROW = 1_800;
+
+  /** Every server has utf8mb4_bin, but it overlooks spaces at the end. */
+  static MariaDbDefinitions of(Sql sql) {
+    return new MariaDbDefinitions(
+        sql.text(
+                "select collation_name from information_schema.collations where collation_name in ('utf8mb4_nopad_bin', 'utf8mb4_0900_bin') order by collation_name desc limit 1")
+            .orElse("utf8mb4_bin"));
+  }
 
   @Override
   public String quote(String name) {
@@ -52,10 +63,7 @@ record MariaDbDefinitions(boolean isMariaDb) implements Definitions {
       // The usual collation would take keys that differ in case, accents or spaces for one.
       default ->
           indexed
-              ? "varchar("
-                  + length
-                  + ") character set utf8mb4 collate "
-                  + (isMariaDb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin")
+              ? "varchar(" + length + ") character set utf8mb4 collate " + keyCollation
               : (roomy && type.length() <= LONGEST_VARCHAR ? "varchar(" + length + ")" : "longtext")
                   + " character set utf8mb4";
     };

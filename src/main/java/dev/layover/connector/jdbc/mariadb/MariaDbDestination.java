@@ -48,7 +48,7 @@ final class MariaDbDestination implements Destination {
     try (Sql sql = login.connect()) {
       described = new MariaDbCatalog(sql);
       catalog = described.builder.build();
-      dialect = new MariaDbDialect(sql.number("select @@max_allowed_packet"));
+      dialect = new MariaDbDialect(sql.number("select @@max_allowed_packet"), null);
       isMariaDb = MariaDbLogin.isMariaDb(sql);
       canReturn =
           isMariaDb
@@ -162,6 +162,11 @@ final class MariaDbDestination implements Destination {
   }
 
   @Override
+  public boolean linksKnotsAfterwards() {
+    return true;
+  }
+
+  @Override
   public void requireStorable(Target.Field field, @Nullable String value) {
     dialect.storable(field.column(), value);
   }
@@ -184,7 +189,7 @@ final class MariaDbDestination implements Destination {
       // Only so that a table may refer to one that comes later. No row is written on this
       // connection.
       sql.execute("set foreign_key_checks = 0, default_storage_engine = InnoDB");
-      new MariaDbDefinitions(isMariaDb).create(sql, tables, MariaDbErrors::message);
+      MariaDbDefinitions.of(sql).create(sql, tables, MariaDbErrors::message);
     }
   }
 
@@ -232,6 +237,14 @@ final class MariaDbDestination implements Destination {
     return counted
         ? Optional.of(MariaDbSession.Keys.COUNTED)
         : uuidMaker(target).map(maker -> MariaDbSession.Keys.DRAWN);
+  }
+
+  /** The columns that an update sets to the time of day, unless it names them. */
+  List<String> updateTimes(Table table) {
+    return table.columns().stream()
+        .filter(column -> described.isUpdateTime(table, column))
+        .map(Column::name)
+        .toList();
   }
 
   Optional<String> uuidMaker(Target target) {

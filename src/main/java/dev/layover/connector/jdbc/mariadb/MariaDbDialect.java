@@ -38,8 +38,9 @@ import org.jspecify.annotations.Nullable;
  * driver has no chance to turn into another date.
  *
  * @param largestPacket the most bytes that the server takes in one statement
+ * @param misread null for a destination, whose texts are read back as they are
  */
-record MariaDbDialect(long largestPacket) implements WritingDialect {
+record MariaDbDialect(long largestPacket, @Nullable MisreadUtf8 misread) implements WritingDialect {
   private static final Pattern ZERO_DATE =
       Pattern.compile(
           "(0000-\\d\\d-\\d\\d|\\d{4}-00-\\d\\d|\\d{4}-\\d\\d-00)( \\d\\d:\\d\\d:\\d\\d(\\.\\d+)?)?");
@@ -80,7 +81,9 @@ record MariaDbDialect(long largestPacket) implements WritingDialect {
       default ->
           column.type().base().equals(MariaDbTypes.LEGACY_TEXT)
               ? MariaDbDialect::legacyText
-              : ResultSet::getString;
+              : misread != null && column.type().kind() == Kind.TEXT
+                  ? misread.getter(column)
+                  : ResultSet::getString;
     };
   }
 
@@ -100,6 +103,7 @@ record MariaDbDialect(long largestPacket) implements WritingDialect {
   @Override
   public boolean pagesBy(Column column) {
     return WritingDialect.super.pagesBy(column)
+        && (misread == null || !misread.decodes(column))
         && !column.type().base().matches("enum|set|bit|year|inet.|" + MariaDbTypes.LEGACY_TEXT);
   }
 

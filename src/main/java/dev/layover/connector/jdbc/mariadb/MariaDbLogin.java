@@ -9,10 +9,12 @@ import dev.layover.postgres.SqlFailure;
 import dev.layover.run.RefusedException;
 import dev.layover.text.ServerUrl;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** How to reach one MariaDB or MySQL database. */
@@ -32,6 +34,11 @@ final class MariaDbLogin {
           "verify-ca",
           "verify_identity",
           "verify-full");
+
+  /** The first with the settings that lift a statement's time limit. */
+  private static final String OLDEST_MYSQL = "5.7.8";
+
+  private static final String OLDEST_MARIADB = "10.1.1";
 
   final ServerUrl url;
   private final String name;
@@ -122,6 +129,7 @@ final class MariaDbLogin {
             requireNonNull(
                 new org.mariadb.jdbc.Driver().connect("jdbc:mariadb://" + url.hosts() + "/", all)));
     try {
+      requireSupported(sql);
       sql.execute(
           SETTINGS + (isMariaDb(sql) ? ", max_statement_time = 0" : ", max_execution_time = 0"));
       return sql;
@@ -131,10 +139,34 @@ final class MariaDbLogin {
     }
   }
 
+  private void requireSupported(Sql sql) {
+    String product = isMariaDb(sql) ? "MariaDB" : "MySQL";
+    String oldest = isMariaDb(sql) ? OLDEST_MARIADB : OLDEST_MYSQL;
+    String version = sql.with(connection -> connection.getMetaData().getDatabaseProductVersion());
+    if (Arrays.compare(numbers(version), numbers(oldest)) < 0) {
+      sql.close();
+      throw new RefusedException(
+          "\"%s\" (%s) is %s %s, and Layover needs %s or later.\nUpgrade the server, or load a dump of the database into a newer one and connect to that."
+              .formatted(name, url, product, version, oldest));
+    }
+  }
+
+  private static int[] numbers(String version) {
+    return Pattern.compile("\\d{1,9}")
+        .matcher(version)
+        .results()
+        .limit(3)
+        .mapToInt(number -> Integer.parseInt(number.group()))
+        .toArray();
+  }
+
   private static String explain(SQLException failure) {
     String message = MariaDbErrors.message(failure);
     if (message.contains("RSA public key")) {
       return "the server has no TLS, and wants the password encrypted with its own key.\nOn a network that you trust, add ?allowPublicKeyRetrieval=true to the URL.";
+    }
+    if (message.matches("(?is).*protocol[ _]version.*")) {
+      return "the server has only versions of TLS that Java has given up, as some builds of MySQL 5.7 do.\nOn a network that you trust, add ?sslMode=disable to the URL.";
     }
     return Logins.unreachable(failure)
         .orElse(

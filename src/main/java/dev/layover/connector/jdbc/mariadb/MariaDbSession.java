@@ -3,20 +3,30 @@ package dev.layover.connector.jdbc.mariadb;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.Change;
 import dev.layover.connector.Codes;
 import dev.layover.connector.Column;
+import dev.layover.connector.Earlier;
+import dev.layover.connector.NewRecord;
+import dev.layover.connector.Outcome;
 import dev.layover.connector.RejectedException;
 import dev.layover.connector.Rejection;
+import dev.layover.connector.Table;
 import dev.layover.connector.Target;
 import dev.layover.connector.jdbc.Batches;
 import dev.layover.connector.jdbc.Bound;
 import dev.layover.connector.jdbc.DialectSession;
 import dev.layover.postgres.Sql;
+import dev.layover.text.Json;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,6 +111,65 @@ final class MariaDbSession extends DialectSession {
               "Look for a trigger that sets the key."));
     }
     return keys == Keys.COUNTED ? counted.stream().map(List::of).toList() : made;
+  }
+
+  /**
+   * A time of last change that the project fills is data, and stays unless it is itself changed.
+   */
+  @Override
+  public List<Outcome> update(Target target, List<Change> changes) {
+    return super.update(target, keepingTimes(target, changes));
+  }
+
+  /** A time that the write left alone stays when the write is taken back. */
+  @Override
+  public List<Outcome> putBack(Table table, List<Earlier> changes) {
+    List<String> times = destination.updateTimes(table);
+    return super.putBack(
+        table,
+        times.isEmpty()
+            ? changes
+            : changes.stream().map(change -> keepingTimes(times, change)).toList());
+  }
+
+  @Override
+  protected List<@Nullable String> insert(List<NewRecord> records) {
+    return records.stream().allMatch(record -> record.links().isEmpty())
+        ? super.insert(records)
+        : new Knots(
+                super::insert, (target, changes) -> change(target, keepingTimes(target, changes)))
+            .insert(records);
+  }
+
+  private List<Change> keepingTimes(Target target, List<Change> changes) {
+    List<String> fields = target.fieldNames();
+    List<String> times =
+        destination.updateTimes(target.table()).stream().filter(fields::contains).toList();
+    if (times.isEmpty()) {
+      return changes;
+    }
+    List<Change> kept = new ArrayList<>();
+    for (Change change : changes) {
+      JsonNode record = Json.read(change.record().json());
+      Map<Integer, @Nullable String> values = new TreeMap<>();
+      times.stream()
+          .filter(record::has)
+          .forEach(name -> values.put(fields.indexOf(name), Json.text(record.get(name))));
+      values.putAll(change.values());
+      kept.add(new Change(change.record(), values));
+    }
+    return kept;
+  }
+
+  private static Earlier keepingTimes(List<String> times, Earlier change) {
+    JsonNode now = Json.read(change.record().json());
+    JsonNode earlier = Json.read(change.json());
+    Stream<String> unmoved =
+        times.stream().filter(name -> now.has(name) && now.get(name).equals(earlier.get(name)));
+    return new Earlier(
+        change.record(),
+        Stream.concat(change.columns().stream(), unmoved).distinct().toList(),
+        change.json());
   }
 
   private List<String> values(ResultSet row, List<Column> columns) throws SQLException {
