@@ -7,8 +7,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * New values for some fields of a record, by their positions in the target. A value may be null.
+ *
+ * @param keepsTimes whether the destination should leave the record's times of last change as they
+ *     are, also those that the target lacks
  */
-public record Change(Held record, Map<Integer, @Nullable String> values) {
+public record Change(Held record, Map<Integer, @Nullable String> values, boolean keepsTimes) {
+  public Change(Held record, Map<Integer, @Nullable String> values) {
+    this(record, values, false);
+  }
+
   /** The new values by column. */
   public ObjectNode json(Target target) {
     ObjectNode json = Json.object();

@@ -105,4 +105,23 @@ interface MySqlValuesContract extends OnEngine {
     assertThat(destination.rows(all))
         .containsExactly("a|2|2010-01-01 10:00:00", "b|1|2011-01-01 10:00:00");
   }
+
+  @Test
+  default void aMigratedTimeOfLastChangeOutlastsAFilePutIntoItsRecord() {
+    Database source =
+        Database.sqlite(
+            "create table t (id integer primary key, scan blob, changed text); insert into t values (1, x'4142', '2010-01-01 10:00:00')");
+    Database destination =
+        engine()
+            .make(
+                "create table t (id serial primary key, photo blob, changed datetime default current_timestamp on update current_timestamp)");
+    TestProject.of(
+            source,
+            destination,
+            "tables: {t: {attachments: {from: {blob: scan}, to: {blob: photo}}}}")
+        .backedUp()
+        .ok("restore");
+    assertThat(destination.rows("select hex(photo), concat(changed) from t"))
+        .containsExactly("4142|2010-01-01 10:00:00");
+  }
 }

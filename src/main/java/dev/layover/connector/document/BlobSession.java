@@ -166,14 +166,17 @@ final class BlobSession implements Session {
         ? held
         : checked(
             session
-                .update(home.target, List.of(new Change(existing(held.resultId()), fields)))
+                .update(
+                    home.target,
+                    List.of(new Change(existing(held.resultId()), fields, home.isInOwnRecord())))
                 .get(0),
             file);
   }
 
   private Outcome set(Held record, @Nullable String[] values) {
     return session
-        .update(home.target, List.of(new Change(record, Collections.singletonMap(0, values[0]))))
+        .update(
+            home.target, List.of(new Change(record, Collections.singletonMap(0, values[0]), true)))
         .get(0);
   }
 

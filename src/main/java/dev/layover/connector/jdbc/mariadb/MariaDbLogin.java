@@ -165,8 +165,8 @@ final class MariaDbLogin {
     if (message.contains("RSA public key")) {
       return "the server has no TLS, and wants the password encrypted with its own key.\nOn a network that you trust, add ?allowPublicKeyRetrieval=true to the URL.";
     }
-    if (message.matches("(?is).*protocol[ _]version.*")) {
-      return "the server has only versions of TLS that Java has given up, as some builds of MySQL 5.7 do.\nOn a network that you trust, add ?sslMode=disable to the URL.";
+    if (message.matches("(?is).*(protocol[ _]version|unrecognized SSL message).*")) {
+      return "the server's TLS is too old for Java, as in builds of MySQL before 5.7.28.\nOn a network that you trust, add ?sslMode=disable to the URL.";
     }
     return Logins.unreachable(failure)
         .orElse(

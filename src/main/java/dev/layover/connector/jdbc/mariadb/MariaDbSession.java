@@ -118,7 +118,8 @@ final class MariaDbSession extends DialectSession {
    */
   @Override
   public List<Outcome> update(Target target, List<Change> changes) {
-    return super.update(target, keepingTimes(target, changes));
+    Target whole = changes.stream().anyMatch(Change::keepsTimes) ? withTimes(target) : target;
+    return super.update(whole, keepingTimes(whole, changes));
   }
 
   /** A time that the write left alone stays when the write is taken back. */
@@ -139,6 +140,18 @@ final class MariaDbSession extends DialectSession {
         : new Knots(
                 super::insert, (target, changes) -> change(target, keepingTimes(target, changes)))
             .insert(records);
+  }
+
+  private Target withTimes(Target target) {
+    Stream<Target.Field> times =
+        destination.updateTimes(target.table()).stream()
+            .filter(name -> !target.fieldNames().contains(name))
+            .map(target.table()::column)
+            .map(column -> new Target.Field(column, column.type().kind()));
+    return new Target(
+        target.table(),
+        Stream.concat(target.fields().stream(), times).toList(),
+        target.generated());
   }
 
   private List<Change> keepingTimes(Target target, List<Change> changes) {
