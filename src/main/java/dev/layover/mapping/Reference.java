@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param referred the other table's staged columns, one for each input
  * @param home where the other table is restored to; null if it is not, and has only hand-typed
  *     results
+ * @param none the values that refer to no row
+ * @param sendsNone whether those are sent as they are, and not as null
  */
 public record Reference(
     String label,
@@ -21,7 +23,9 @@ public record Reference(
     StagedTable table,
     List<String> referred,
     @Nullable Home home,
-    List<Slot> slots) {
+    List<Slot> slots,
+    ReferenceNone none,
+    boolean sendsNone) {
 
   /** SQL over the referring table; {@code column} where it is no more than a staged column. */
   public record Input(String expression, @Nullable String column, String type, boolean byType) {}

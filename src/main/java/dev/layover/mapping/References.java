@@ -63,7 +63,8 @@ final class References {
             reference.table(),
             reference.referred(),
             reference.place(),
-            reference.choice());
+            reference.choice(),
+            reference.none());
       }
     }
     Place place = layout.spec.places().getOrDefault("references", layout.spec.place());
@@ -74,7 +75,7 @@ final class References {
       }
       String label = String.join(", ", found.columns());
       if (found.table() != null) {
-        addColumns(found.columns(), found.table(), found.referred(), place, null);
+        addColumns(found.columns(), found.table(), found.referred(), place, null, List.of());
       } else if (found.columns().stream().anyMatch(layout.sent::containsValue)) {
         throw refuse(
             place,
@@ -103,7 +104,8 @@ final class References {
       String table,
       List<String> referred,
       Place place,
-      TableSpec.@Nullable Choice choice) {
+      TableSpec.@Nullable Choice choice,
+      List<String> noneValues) {
     holdingKeys.addAll(columns);
     Map<Integer, Integer> parts = new LinkedHashMap<>();
     for (int i = 0; i < fields.size(); i++) {
@@ -113,13 +115,29 @@ final class References {
       }
     }
     if (!parts.isEmpty()) {
+      ReferenceNone none = ReferenceNone.of(noneValues, layout.staged.type(columns.get(0)));
       List<Reference.Input> inputs =
           columns.stream()
               .map(this::input)
+              .map(input -> unless(none, input))
               .map(input -> choice == null ? input : chosen(input, choice, place))
               .toList();
-      add(String.join(", ", columns), inputs, parts, table, referred, place, false);
+      add(String.join(", ", columns), inputs, parts, table, referred, place, false, none);
     }
+  }
+
+  private static Reference.Input unless(ReferenceNone none, Reference.Input input) {
+    return none.values().isEmpty()
+        ? input
+        : new Reference.Input(
+            "(case when not "
+                + none.condition(input.expression())
+                + " then "
+                + input.expression()
+                + " end)",
+            input.column(),
+            input.type(),
+            false);
   }
 
   private Reference.Input chosen(Reference.Input input, TableSpec.Choice choice, Place place) {
@@ -194,7 +212,8 @@ final class References {
           said.get(0),
           said.subList(1, said.size()),
           spec.place(),
-          said.size() > 1);
+          said.size() > 1,
+          ReferenceNone.NOTHING);
     }
   }
 
@@ -209,7 +228,8 @@ final class References {
       String name,
       List<String> named,
       Place place,
-      boolean lookedUp) {
+      boolean lookedUp,
+      ReferenceNone none) {
     StagedTable table = staged.get(name);
     if (table == null) {
       throw refuse(
@@ -293,7 +313,16 @@ final class References {
         other == null
             ? null
             : new Reference.Home(requireNonNull(other.spec.destination()), other.table);
-    references.add(new Reference(label, inputs, table, referred, home, slots));
+    // A foreign key would refuse a 0, and has null for the purpose.
+    boolean wantsNull =
+        slots.stream()
+            .allMatch(
+                slot ->
+                    slot.nullable()
+                        && layout.table.foreignKeys().stream()
+                            .anyMatch(
+                                each -> each.columns().contains(fields.get(slot.field()).name())));
+    references.add(new Reference(label, inputs, table, referred, home, slots, none, !wantsNull));
   }
 
   /**

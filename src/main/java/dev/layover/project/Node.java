@@ -166,6 +166,11 @@ final class Node {
     return isEmpty() ? List.of() : split(text());
   }
 
+  /** A list, or one value. Any may be an empty text. */
+  List<String> texts() {
+    return items == null ? List.of(textOrEmpty()) : items.stream().map(Node::textOrEmpty).toList();
+  }
+
   static List<String> split(String names) {
     return Arrays.stream(names.split(",", -1)).map(String::strip).toList();
   }

@@ -73,13 +73,24 @@ public record TableSpec(
    *
    * @param table or {@link #NONE}: the values go as they are, whatever foreign keys say
    * @param referred the other table's columns; empty for its key
+   * @param none the values that, like null, refer to no row
    */
   public record Reference(
       Place place,
       List<String> columns,
       String table,
       List<String> referred,
-      @Nullable Choice choice) {}
+      @Nullable Choice choice,
+      List<String> none) {
+    public Reference(
+        Place place,
+        List<String> columns,
+        String table,
+        List<String> referred,
+        @Nullable Choice choice) {
+      this(place, columns, table, referred, choice, List.of());
+    }
+  }
 
   /** The value of a type column for which a reference holds. */
   public record Choice(String column, String value) {}

@@ -51,6 +51,14 @@ public record PlanTable(Plan plan, String relation) {
       for (int slot = 0; slot < references.get(i).slots().size(); slot++) {
         if (references.get(i).slots().get(slot).field() == field) {
           values.add(translated(i, slot));
+          if (references.get(i).sendsNone() && !references.get(i).none().values().isEmpty()) {
+            values.add(
+                "case when "
+                    + references.get(i).none().condition(field(field))
+                    + " then "
+                    + field(field)
+                    + "::text end");
+          }
           values.add(
               orRow
                   ? literal("row_id ")

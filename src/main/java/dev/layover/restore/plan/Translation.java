@@ -45,6 +45,9 @@ public final class Translation {
     BitSet settled = new BitSet(0);
     List<Reference> references = mapping.references();
     for (int i = 0; i < references.size(); i++) {
+      if (row.target(i) == 0 && references.get(i).sendsNone()) {
+        keepNone(row, references.get(i), settled);
+      }
       boolean linked = row.waitsFor(i) && waiting.apply(i) == Waiting.LINK;
       for (int slot = 0; row.target(i) > 0 && slot < references.get(i).slots().size(); slot++) {
         int field = references.get(i).slots().get(slot).field();
@@ -109,10 +112,19 @@ public final class Translation {
         row, index, Codes.PARENT_NOT_RESTORED, "refers to a row of %s that is not restored");
   }
 
+  private void keepNone(PlannedRow row, Reference reference, BitSet settled) {
+    for (Reference.Slot slot : reference.slots()) {
+      if (!settled.get(slot.field()) && reference.none().contains(row.value(slot.field()))) {
+        values[slot.field()] = row.value(slot.field());
+      }
+    }
+  }
+
   private void requireType(PlannedRow row, int index) {
     List<Reference> all = row.mapping().references();
     int field = all.get(index).slots().get(0).field();
     if (!requireNonNullElse(row.value(field), "").isBlank()
+        && !all.get(index).none().contains(row.value(field))
         && IntStream.range(0, all.size())
             .noneMatch(
                 i -> row.target(i) != 0 && all.get(i).label().equals(all.get(index).label()))) {

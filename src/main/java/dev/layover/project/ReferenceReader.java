@@ -1,0 +1,30 @@
+package dev.layover.project;
+
+import java.util.stream.Stream;
+
+/** Reads the values of a reference that mean no row, as in {@code {table: page, none: [0]}}. */
+final class ReferenceReader {
+  private ReferenceReader() {}
+
+  /** The references of one entry, with its {@code none:}. */
+  static Stream<TableSpec.Reference> withNone(Node entry, Stream<TableSpec.Reference> references) {
+    Node none = entry.find("none").orElse(null);
+    if (none == null) {
+      return references;
+    }
+    if (none.isEmpty() || Node.split(entry.name()).size() > 1) {
+      throw none.place()
+          .refuse(
+              "\"none\" is for a reference of one column, and lists the values that mean no row, as in {table: pages, none: [0]}");
+    }
+    return references.map(
+        each ->
+            new TableSpec.Reference(
+                each.place(),
+                each.columns(),
+                each.table(),
+                each.referred(),
+                each.choice(),
+                none.texts()));
+  }
+}
