@@ -126,4 +126,31 @@ class SqlServerColumnsTest {
     assertThat(project.staging().rows("select upper(result_id), n from t order by n"))
         .isEqualTo(destination.rows("select id, n from t order by n"));
   }
+
+  @Test
+  void aDayThatTheJulianCalendarLacksIsReadAsItIsOrRefused() {
+    Database source =
+        Engine.SQLSERVER
+            .make("")
+            .run(
+                "create table t (id int primary key, at datetimeoffset); insert into t values (1, '1582-10-10 00:00 +05:45'), (2, '1500-03-01 01:00 +05:45'), (3, '0001-01-01 00:00 +00:00')");
+
+    assertThat(
+            TestProject.reading(
+                    source.url(),
+                    "t: {}\n  q: {from: {query: 'select at from t where id = 3 order by id'}}")
+                .backedUp()
+                .staging()
+                .rows("select at from t union all select at from q"))
+        .containsExactly(
+            "1582-10-10 00:00:00+05:45",
+            "1500-03-01 01:00:00+05:45",
+            "0001-01-01 00:00:00+00:00",
+            "0001-01-01 00:00:00+00:00");
+    assertThat(
+            TestProject.reading(source.url(), "q: {from: {query: 'select at from t where id = 1'}}")
+                .run("backup")
+                .err())
+        .contains("convert(varchar(40), [at], 121)");
+  }
 }

@@ -35,6 +35,14 @@ public interface Dialect {
     return expression;
   }
 
+  /**
+   * Whether a query that gives such a column has to become a subquery, for the sake of {@link
+   * #selected}.
+   */
+  default boolean needsSubquery(Column column) {
+    return !selected(column, "c").equals("c");
+  }
+
   Getter getter(Column column);
 
   /** The type of a column of a query's result. */

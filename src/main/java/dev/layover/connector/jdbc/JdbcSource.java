@@ -108,9 +108,7 @@ public final class JdbcSource implements Source {
     List<Column> columns = describe(text);
     guard.requireReadable(text, columns);
     // Not every query can be a subquery, so it is one only where it has to be.
-    boolean asItIs =
-        request.filter() == null
-            && columns.stream().allMatch(column -> dialect.selected(column, "c").equals("c"));
+    boolean asItIs = request.filter() == null && columns.stream().noneMatch(dialect::needsSubquery);
     if (!asItIs && request.limit() != Request.ALL && text.matches("(?is).*\\border\\s+by\\b.*")) {
       throw new RefusedException(
           "its order would be lost before \"limit:\" applies.\nPut the limit into the query itself.");

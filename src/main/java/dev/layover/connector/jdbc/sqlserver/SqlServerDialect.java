@@ -9,12 +9,15 @@ import dev.layover.connector.jdbc.Getters;
 import dev.layover.connector.jdbc.Storables;
 import dev.layover.connector.jdbc.WritingDialect;
 import dev.layover.postgres.Sql;
+import dev.layover.run.RefusedException;
+import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL of SQL Server. Dates and times are bound as ISO text, and cast there. */
@@ -26,6 +29,10 @@ final class SqlServerDialect implements WritingDialect {
           596, 701, 1105, 1204, 1205, 1222, 3960, 3961, 6005, 9002, 10928, 10929, 40197, 40501,
           40613, 49918);
 
+  /** Around the days that the Julian calendar has and ours has not, or the other way round. */
+  private static final Pattern MISREAD_DAYS =
+      Pattern.compile("1582-10|(0\\d|1[0-5])00-(02-2[89]|03-01)");
+
   static String quoted(String name) {
     return "[" + name.replace("]", "]]") + "]";
   }
@@ -35,13 +42,27 @@ final class SqlServerDialect implements WritingDialect {
     return quoted(name);
   }
 
+  /** The driver applies an offset by the Julian calendar before 1582, which moves some days. */
+  @Override
+  public String selected(Column column, String expression) {
+    return column.type().base().equals("datetimeoffset")
+        ? "convert(varchar(40), " + expression + ", 121)"
+        : expression;
+  }
+
+  /** A query with {@code with} or {@code order by} could not be one. */
+  @Override
+  public boolean needsSubquery(Column column) {
+    return false;
+  }
+
   @Override
   public Getter getter(Column column) {
     return switch (column.type().base()) {
       case "real" -> Getters.single();
       case "time" -> Getters.of(Kind.TIME);
       case "datetime2" -> Getters.of(Kind.TIMESTAMP);
-      case "datetimeoffset" -> Getters.of(Kind.TIMESTAMPTZ);
+      case "datetimeoffset" -> (row, index) -> withOffset(column, row, index);
       case "sql_variant" ->
           (row, index) ->
               row.getObject(index) instanceof java.sql.Timestamp
@@ -180,6 +201,28 @@ final class SqlServerDialect implements WritingDialect {
   @Override
   public long run(Sql sql, Bound statement) {
     return SqlServerBatches.count(sql, statement);
+  }
+
+  /** A datetimeoffset from the server's own text or, in a project's query, from the driver. */
+  private static @Nullable String withOffset(Column column, ResultSet row, int index)
+      throws SQLException {
+    String text = row.getString(index);
+    if (text == null) {
+      return null;
+    }
+    if (row.getMetaData().getColumnType(index) == java.sql.Types.VARCHAR) {
+      return Moments.print(Moments.parse(text).orElseThrow());
+    }
+    if (MISREAD_DAYS.matcher(text).lookingAt()) {
+      throw new RefusedException(
+          column.name()
+              + " has a day near "
+              + text.substring(0, 10)
+              + " that the driver misreads. Select it as convert(varchar(40), "
+              + quoted(column.name())
+              + ", 121).");
+    }
+    return Getters.of(Kind.TIMESTAMPTZ).get(row, index);
   }
 
   private static String storableMoment(Column column, String value) {
