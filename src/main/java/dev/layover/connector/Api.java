@@ -76,7 +76,7 @@ public record Api(
     return settingsOf(path).getOrDefault("fields", "").lines().toList();
   }
 
-  /** A setting of the whole connection, such as {@code edition}. */
+  /** A setting of the whole connection, such as {@code ca_file}. */
   public Optional<String> setting(String key) {
     return Optional.ofNullable(settings.getOrDefault("", Map.of()).get(key));
   }

@@ -45,7 +45,7 @@ final class ApiReader {
           "fields");
 
   /** Those of the connection alone that reach a connector among its settings. */
-  private static final List<String> SITE_KEYS = List.of("edition", "ca_file");
+  private static final List<String> SITE_KEYS = List.of("ca_file");
 
   static final List<String> KEYS =
       Stream.of(
@@ -83,8 +83,6 @@ final class ApiReader {
           List.of("link", "cursor", "page", "offset", "keyset", "none"),
           "body",
           List.of("multipart", "raw"),
-          "edition",
-          List.of("cloud", "server"),
           "grant",
           List.of("client_credentials", "password", "refresh_token"),
           "client_auth",

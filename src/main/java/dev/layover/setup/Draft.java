@@ -133,10 +133,14 @@ public final class Draft {
         "Views are left out: ",
         source.tables().stream().filter(Table::view).map(Table::shortName).toList(),
         ". To back one up, add a table with \"from: VIEW\".");
-    note(
-        "Left out, as they are no .csv, .tsv, .xlsx or .json files: ",
-        from.leftOut(),
-        ". To read one as CSV, add a table with \"from: FILE\".");
+    if (from.isFiles()) {
+      note(
+          "Left out, as they are no .csv, .tsv, .xlsx or .json files: ",
+          from.leftOut(),
+          ". To read one as CSV, add a table with \"from: FILE\".");
+    } else {
+      note("Layover does not read these parts of the source: ", from.leftOut(), ".");
+    }
   }
 
   public List<String> tables() {
