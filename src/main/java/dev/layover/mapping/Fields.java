@@ -101,6 +101,9 @@ final class Fields {
       } else if (column != null && Kind.ofStaged(field.type()) == Kind.TEXT) {
         wanted.put(i, new Readings.Wanted(column, field.destination().type().intended()));
       } else if (column != null
+          && readings.readsNumber(Kind.ofStaged(field.type()), field.destination().type())) {
+        wanted.put(i, new Readings.Wanted(column, field.destination().type().intended(), true));
+      } else if (column != null
           && table.shape().origin() != Origin.DATABASE
           && field.type().equals("jsonb")
           && field.destination().type().kind() != Kind.JSON) {
@@ -113,8 +116,13 @@ final class Fields {
     Map<String, String> plain = new HashMap<>();
     wanted.forEach(
         (i, each) -> {
-          respell(i, requireNonNull(expressions.get(each)));
-          plain.put(each.column(), all.get(i).expression());
+          String expression = requireNonNull(expressions.get(each));
+          if (!expression.equals(quote(each.column()))) {
+            respell(i, expression);
+          }
+          if (!each.ofNumbers()) {
+            plain.put(each.column(), all.get(i).expression());
+          }
         });
     IntStream.range(0, all.size())
         .filter(i -> !translated.contains(i))

@@ -86,6 +86,7 @@ final class FileSurvey {
     if (extract == null || spellings.isEmpty() || !see(extract, spellings)) {
       return List.of();
     }
+    SpellingSurvey.shareMark(spellings.values());
     boolean presumesPoint = SpellingSurvey.presumesPoint(spellings.values());
     Map<String, StringJoiner> found = new LinkedHashMap<>();
     List<String> open = new ArrayList<>();

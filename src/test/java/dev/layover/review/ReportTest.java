@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.testing.Browser;
 import dev.layover.testing.Database;
 import dev.layover.testing.Engine;
+import dev.layover.testing.Extended;
 import dev.layover.testing.Practice;
 import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
@@ -18,6 +19,7 @@ class ReportTest {
   private static final String SCRIPT = "<script>document.title = 'ran'</script>";
 
   @Test
+  @Extended
   void aBrowserShowsTheDemosFiguresAndKeepsAScriptAsText() throws Exception {
     TestProject outside = new TestProject(Scratch.folder());
     outside.ok("demo");
