@@ -66,7 +66,7 @@ final class TableReader {
           "sensitive");
   static final List<String> MATCH_KEYS = List.of("by", "then", "ignore_case", "copy_empty");
   static final List<String> FROM_KEYS = List.of("query");
-  static final List<String> REFERENCE_KEYS = List.of("table", "columns", "by", "tables");
+  static final List<String> REFERENCE_KEYS = List.of("table", "columns", "by", "tables", "none");
   static final List<String> FIELD_KEYS =
       Stream.concat(ValueReader.KEYS.stream(), Stream.of("references", "verify")).toList();
 
@@ -176,7 +176,7 @@ final class TableReader {
         requireNonNullElse(node.textOf("to"), name),
         node.namesOf("key"),
         node.find("ids").map(ids -> ids.choice(TableSpec.Ids.class)).orElse(null),
-        node.entriesOf("references").stream().flatMap(this::references).toList(),
+        node.entriesOf("references").stream().flatMap(entry -> ReferenceReader.withNone(entry, references(entry))).toList(),
         node.find("parent")
             .map(Node::names)
             .map(parent -> parent.equals(List.of(TableSpec.NONE)) ? List.<String>of() : parent)

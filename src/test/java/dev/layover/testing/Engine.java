@@ -8,7 +8,6 @@ public enum Engine {
   POSTGRESQL,
   SQLITE,
   MARIADB,
-  /** Only where {@code LAYOVER_TEST_MYSQL_URL} names a server. */
   MYSQL,
   /** Only where {@code LAYOVER_TEST_SQLSERVER_URL} names a server. */
   SQLSERVER,
