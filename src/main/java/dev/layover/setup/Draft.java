@@ -85,12 +85,12 @@ public final class Draft {
     Inference inference = new Inference(known.values());
     Map<String, Table> byName = new HashMap<>();
     pairs.forEach(pair -> byName.put(pair.name(), pair.from()));
-    KeyValues values = new SourceKeyValues(from, encoding, byName, known);
+    SourceKeyValues values = new SourceKeyValues(from, encoding, byName, known);
     likely = new ArrayList<>(likelyAmong(layouts.keySet(), layouts, inference, values));
     if (!creates && !unpaired().isEmpty()) {
       likely.addAll(clearOfUnpaired(inference, values));
     }
-    pairs.forEach(pair -> write(pair, inference));
+    pairs.forEach(pair -> write(pair, inference, values));
     zones = zoneSurvey.settle(writesConnections, notes);
     List<String> byNumber =
         pairs.stream()
@@ -252,7 +252,7 @@ public final class Draft {
         .toList();
   }
 
-  private void write(TablePairs.Pair pair, Inference inference) {
+  private void write(TablePairs.Pair pair, Inference inference, SourceKeyValues values) {
     Inference.Known table = requireNonNull(known.get(pair.name()));
     Table to = table.table();
     yaml.append("  ").append(pair.name()).append(":\n");
@@ -278,7 +278,7 @@ public final class Draft {
       line("ids: generate  # or keep");
     }
     DraftReferences references =
-        new DraftReferences(table, inference.of(table), likelyIn(table), known, notes);
+        new DraftReferences(table, inference.of(table), likelyIn(table), known, values, notes);
     block("references", references.entries);
     references.open.forEach(this::line);
     note(

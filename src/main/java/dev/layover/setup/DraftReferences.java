@@ -1,5 +1,7 @@
 package dev.layover.setup;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.mapping.Inference;
 import dev.layover.mapping.LikelyReferences;
 import dev.layover.project.TableSpec;
@@ -19,12 +21,20 @@ final class DraftReferences {
   /** The columns that would be sent with keys of a table that the project does not have. */
   final List<String> strays = new ArrayList<>();
 
+  private final Inference.Known table;
+  private final SourceKeyValues values;
+  private final List<String> notes;
+
   DraftReferences(
       Inference.Known table,
       List<Inference.Found> references,
       List<LikelyReferences.Finding> likely,
       Map<String, Inference.Known> known,
+      SourceKeyValues values,
       List<String> notes) {
+    this.table = table;
+    this.values = values;
+    this.notes = notes;
 
     for (Inference.Found found : references) {
       Inference.Known other = known.get(found.table());
@@ -52,11 +62,7 @@ final class DraftReferences {
                 + other.name()
                 + " is not restored. If you give that table a \"to:\", change \"none\" to its name.");
       } else {
-        entries.putIfAbsent(
-            columns,
-            found.referred().equals(other.key())
-                ? other.name()
-                : "{table: " + other.name() + ", columns: " + found.referred() + "}");
+        entries.computeIfAbsent(columns, absent -> entry(found.columns(), other, found.referred()));
         if (stranded) {
           notes.add(
               label
@@ -69,7 +75,12 @@ final class DraftReferences {
     for (LikelyReferences.Finding found : likely) {
       String parent = found.parents().get(0);
       if (found.isClear()) {
-        entries.put(found.column(), parent + "  # no foreign key says so: " + found.evidence());
+        Inference.Known other = requireNonNull(known.get(parent));
+        entries.put(
+            found.column(),
+            entry(List.of(found.column()), other, other.key())
+                + "  # no foreign key says so: "
+                + found.evidence());
         notes.add(
             table.name()
                 + "."
@@ -96,5 +107,27 @@ final class DraftReferences {
                 + found.question().remedy());
       }
     }
+  }
+
+  private String entry(List<String> columns, Inference.Known other, List<String> referred) {
+    List<String> none =
+        columns.size() == 1 && referred.size() == 1
+            ? values.meaningNone(table.name(), columns.get(0), other.name(), referred.get(0))
+            : List.of();
+    if (!none.isEmpty()) {
+      notes.add(
+          table.name()
+              + "."
+              + columns.get(0)
+              + " holds "
+              + String.join(" and ", none)
+              + ", and "
+              + other.name()
+              + " has no such key. That is taken to mean no row (\"none:\").");
+    }
+    String more =
+        (referred.equals(other.key()) ? "" : ", columns: " + referred)
+            + (none.isEmpty() ? "" : ", none: " + none);
+    return more.isEmpty() ? other.name() : "{table: " + other.name() + more + "}";
   }
 }

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -36,6 +37,7 @@ import org.slf4j.LoggerFactory;
  */
 final class SourceKeyValues implements KeyValues {
   private static final int IN_ONE_FILTER = 1_000;
+  private static final List<String> USUAL_NONE = List.of("0", "-1");
 
   private final Source source;
   private boolean failed;
@@ -135,6 +137,42 @@ final class SourceKeyValues implements KeyValues {
           }
         });
     return equal.get();
+  }
+
+  /** Those of 0 and -1 that a column has, and that are no keys of the table that it refers to. */
+  List<String> meaningNone(String table, String column, String parent, String key) {
+    Set<String> held = new TreeSet<>(noneIn(table, column, ROWS));
+    if (!held.isEmpty()) {
+      held.removeAll(noneIn(parent, key, Request.ALL));
+    }
+    return failed ? List.of() : List.copyOf(held);
+  }
+
+  private Set<String> noneIn(String table, String column, long mostRows) {
+    int at = position(table, column);
+    Set<String> found = new HashSet<>();
+    if (at < 0) {
+      return found;
+    }
+    Column own = tableOf(table).columns().get(at);
+    Kind kind = own.type().intended();
+    if (source.isFiles() || kind.isNumber()) {
+      read(
+          table,
+          source.isFiles()
+              ? null
+              : new Filter.Test(
+                  own.name(),
+                  "in",
+                  USUAL_NONE.stream().map(value -> new Filter.Value(value, Kind.DECIMAL)).toList()),
+          mostRows,
+          row ->
+              Optional.ofNullable(row[at])
+                  .map(value -> value.replaceFirst("\\.0+$", ""))
+                  .filter(USUAL_NONE::contains)
+                  .ifPresent(found::add));
+    }
+    return found;
   }
 
   private void read(
