@@ -147,6 +147,11 @@ public final class Fit {
 
   /** Throws a {@link RejectedException} if the value would not arrive as it is. */
   public String apply(String value) {
+    // A column is staged as bytes if any of its values is no text, and the others must still
+    // arrive.
+    if (from == Kind.BYTES && (!parts.isEmpty() || type.staged().equals("tsvector"))) {
+      return new Fit("text", column).apply(decode(value));
+    }
     if (from == Kind.MIXED && to != Kind.MEMBER && !type.staged().equals(ColumnType.ANY)) {
       boolean isBytes = value.matches("\\\\x(\\p{XDigit}{2})*+");
       return new Fit(isBytes ? "bytea" : "text", column)

@@ -176,7 +176,9 @@ final class TableReader {
         requireNonNullElse(node.textOf("to"), name),
         node.namesOf("key"),
         node.find("ids").map(ids -> ids.choice(TableSpec.Ids.class)).orElse(null),
-        node.entriesOf("references").stream().flatMap(entry -> ReferenceReader.withNone(entry, references(entry))).toList(),
+        node.entriesOf("references").stream()
+            .flatMap(entry -> ReferenceReader.withNone(entry, references(entry)))
+            .toList(),
         node.find("parent")
             .map(Node::names)
             .map(parent -> parent.equals(List.of(TableSpec.NONE)) ? List.<String>of() : parent)

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.layover.testing.Database;
 import dev.layover.testing.TestProject;
 import dev.layover.testing.TestServer;
-import java.util.Locale;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 class LegacyValuesTest {
@@ -47,6 +47,20 @@ class LegacyValuesTest {
   }
 
   @Test
+  void aBadByteInAnArrayOrASearchVectorFailsOnlyItsRow() {
+    String table = "create table post (id serial primary key, tags text[], words tsvector);";
+    Database source =
+        encoded("SQL_ASCII")
+            .run(
+                table
+                    + "insert into post (tags, words) values ('{a,b}', 'one two'), (array[E'caf\\351'], E'caf\\351')");
+    Database destination = Database.postgres(table);
+    TestProject.init(source, destination).backedUp().run("restore").expect(1);
+    assertThat(destination.rows("select tags, words from post"))
+        .containsExactly("{a,b}|'one' 'two'");
+  }
+
+  @Test
   void aLargeObjectArrivesAsItsContent() {
     Database source =
         Database.postgres(
@@ -85,7 +99,7 @@ class LegacyValuesTest {
   }
 
   private static Database encoded(String encoding) {
-    String name = "in_" + encoding.toLowerCase(Locale.ROOT);
+    String name = "in_" + UUID.randomUUID().toString().replace("-", "");
     Database.at(TestServer.url("postgres"))
         .run(
             "create database "
