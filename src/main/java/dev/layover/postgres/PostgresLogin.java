@@ -30,6 +30,10 @@ public final class PostgresLogin {
   public static final String LOCAL_SETTINGS =
       SETTINGS.replace("set ", "set local ").replace("'on', false", "'on', true");
 
+  /** Those of them that take no snapshot, so that a user's SQL may still choose its isolation. */
+  public static final String LOCAL_SETTINGS_OF_USERS =
+      LOCAL_SETTINGS.substring(0, LOCAL_SETTINGS.indexOf("select "));
+
   private static final int OLDEST_MAJOR = 9;
   private static final int OLDEST_MINOR = 6;
 

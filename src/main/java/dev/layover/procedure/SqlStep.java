@@ -130,14 +130,19 @@ final class SqlStep {
               if (!hasRows && statement.getUpdateCount() > 0) {
                 migration.scope().log(count(statement.getUpdateCount(), "row") + " changed");
               }
-              return !wanted
-                  ? Map.of()
-                  : hasRows
-                      ? row(statement.getResultSet())
-                      : Map.of(
-                          "changed",
-                          new Value(
-                              "int8", Integer.toString(Math.max(0, statement.getUpdateCount()))));
+              Map<String, Value> outputs =
+                  !wanted
+                      ? Map.of()
+                      : hasRows
+                          ? row(statement.getResultSet())
+                          : Map.of(
+                              "changed",
+                              new Value(
+                                  "int8",
+                                  Integer.toString(Math.max(0, statement.getUpdateCount()))));
+              // SQL Server gives a trigger's error only after the trigger's own results.
+              while (statement.getMoreResults() || statement.getUpdateCount() >= 0) {}
+              return outputs;
             }
           });
     } catch (SqlFailure e) {

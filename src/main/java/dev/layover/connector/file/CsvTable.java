@@ -99,6 +99,7 @@ final class CsvTable {
               + (backslashes.sawAny() ? " " + Backslashes.advice(csv.separator()) : ""));
     }
     backslashes.requireNone();
+    errors.requireSettled();
     errors.note().ifPresent(header.notes()::add);
     if (ended) {
       footer.end(header.notes());

@@ -35,7 +35,9 @@ final class HeaderRows {
     if (merged > 1 && merged <= MOST_FOUND && (grouped || lower.looksLikeNames())) {
       return merged;
     }
+    int first = columns(upper).filter(upper::isFilled).findFirst().orElse(0);
     if (merged > 1
+        || (grouped && !lower.isFilled(first))
         || (lower.looksLikeNames()
             && (grouped || mayContinue(upper, lower, rows.subList(2, rows.size()))))) {
       throw new FileFault(

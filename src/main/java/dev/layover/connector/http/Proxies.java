@@ -104,6 +104,9 @@ final class Proxies extends ProxySelector {
 
   private boolean isExempt(URI uri) {
     String host = uri.getHost().toLowerCase(Locale.ROOT);
+    if (host.matches("localhost|127(\\.\\d{1,3}){3}|\\[::1]")) {
+      return true;
+    }
     String port = Site.origin(uri).replaceFirst(".*:", ":");
     return variable("no_proxy").stream()
         .flatMap(

@@ -96,8 +96,7 @@ class ExportsOfOtherProgramsTest {
 
   @Test
   void aSpreadsheetsErrorInACsvFileIsNamed() {
-    assertThat(reading("id,v\n1,#REF!\n", "").ok("backup").err())
-        .contains("#REF! on line 2", "error_cells: empty");
+    reading("id,v\n1,#REF!\n", "").run("backup").refused("#REF! on line 2", "error_cells: empty");
     assertThat(staged(reading("id,v\n1,#REF!\n2,#1\n", "error_cells: empty"), "v"))
         .containsExactly("∅", "#1");
   }

@@ -130,6 +130,13 @@ class WorkbookLayoutsTest {
   }
 
   @Test
+  void yearsUnderAMergedNameAreNoRecord() {
+    reading(merged("Name,Revenue,/,2022,2023/Acme,10,20", "B1:C1"), "")
+        .run("backup")
+        .refused("line 2", "header_rows: 2");
+  }
+
+  @Test
   void anErrorCellIsNoValue() {
     Map<String, String> parts =
         Workbooks.parts(

@@ -63,7 +63,7 @@ class CompanyNetworkTest {
                 "-dname",
                 "CN=Private",
                 "-ext",
-                "san=ip:" + LOOPBACK.getHostAddress(),
+                "san=dns:api.test,ip:" + LOOPBACK.getHostAddress(),
                 "-keystore",
                 keys.toString(),
                 "-storepass",
@@ -154,6 +154,11 @@ class CompanyNetworkTest {
     return LOOPBACK.getHostAddress() + ":" + server.getAddress().getPort();
   }
 
+  /** A name of the test's server that only the test's proxy knows. */
+  private static String hostBehindProxy() {
+    return "api.test:" + server.getAddress().getPort();
+  }
+
   private String proxyHost() {
     return LOOPBACK.getHostAddress() + ":" + proxy.getLocalPort();
   }
@@ -168,7 +173,10 @@ class CompanyNetworkTest {
   }
 
   private int get(String scheme, Map<String, String> environment) throws IOException {
-    URI uri = URI.create(scheme + "://" + host() + "/t");
+    return get(URI.create(scheme + "://" + hostBehindProxy() + "/t"), environment);
+  }
+
+  private int get(URI uri, Map<String, String> environment) throws IOException {
     SSLContext trust = Authorities.context(project("").folder.resolve("ca.pem"));
     return new Transport(Duration.ofSeconds(20), new Proxies(environment), trust)
         .open(Call.get(uri), uri, Map.of())
@@ -187,7 +195,7 @@ class CompanyNetworkTest {
 
   @Test
   void theEnvironmentsProxyCarriesTheCallsAndEachSideGetsOnlyItsOwnSignIn() {
-    TestProject project = project(", ca_file: ca.pem");
+    TestProject project = project(", ca_file: ca.pem").edit(host(), hostBehindProxy());
     project.environment.putAll(
         Map.of(
             "https_proxy",
@@ -204,7 +212,7 @@ class CompanyNetworkTest {
         .allSatisfy(
             head ->
                 assertThat(head)
-                    .startsWith("CONNECT " + host())
+                    .startsWith("CONNECT " + hostBehindProxy())
                     .contains("Basic bWU6cEBzcw==")
                     .doesNotContain("api-token"));
     assertThat(seenByServer)
@@ -214,19 +222,17 @@ class CompanyNetworkTest {
   }
 
   @Test
-  void eachSchemeHasItsOwnProxyAndNoProxyGoesRoundIt() throws IOException {
-    get("https", Map.of("HTTP_PROXY", proxyHost()));
-    get(
-        "https",
-        Map.of(
-            "HTTPS_PROXY",
-            "me:secret@" + proxyHost(),
-            "NO_PROXY",
-            "a.test, " + LOOPBACK.getHostAddress()));
+  void eachSchemeHasItsOwnProxyAndLoopbackGoesRoundIt() throws IOException {
+    assertThat(new Proxies(Map.of("HTTP_PROXY", proxyHost())).of(URI.create("https://a.test/")))
+        .isEmpty();
+    get(URI.create("https://" + host() + "/t"), Map.of("HTTPS_PROXY", "me:secret@" + proxyHost()));
     assertThat(seenByProxy).isEmpty();
-    assertThat(seenByServer).hasSize(2).noneMatch(headers -> headers.contains("Basic"));
+    assertThat(seenByServer).hasSize(1).noneMatch(headers -> headers.contains("Basic"));
     get("http", Map.of("HTTP_PROXY", proxyHost()));
-    assertThat(seenByProxy).singleElement().asString().startsWith("GET http://" + host() + "/t");
+    assertThat(seenByProxy)
+        .singleElement()
+        .asString()
+        .startsWith("GET http://" + hostBehindProxy() + "/t");
   }
 
   @Test
@@ -258,9 +264,10 @@ class CompanyNetworkTest {
     "corp.test, mycorp.test, false",
     "a.test:443, a.test, true",
     "a.test:8443, a.test, false",
-    "127.0.0.0/8, 127.0.0.9, true",
-    "127.0.1.0/24, 127.0.0.9, false",
-    "::1, [::1], true"
+    "192.0.0.0/8, 192.0.2.9, true",
+    "192.0.1.0/24, 192.0.2.9, false",
+    "2001:db8::1, [2001:db8::1], true",
+    "a.test, localhost, true"
   })
   void noProxyNamesHostsDomainsAndRanges(String entry, String host, boolean isDirect) {
     Proxies proxies = new Proxies(Map.of("https_proxy", proxyHost(), "no_proxy", entry));

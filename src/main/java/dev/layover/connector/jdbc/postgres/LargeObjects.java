@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * or means another object, so the content is staged in its place.
  */
 final class LargeObjects {
+  /** Lower numbers are those of PostgreSQL's own types, tables and functions. */
+  private static final int FIRST_OF_USERS = 16_384;
+
   private static final String IS_ONE =
       "exists (select from pg_largeobject_metadata layover_lo where layover_lo.oid = %s)";
 
@@ -87,12 +90,19 @@ final class LargeObjects {
         sql.list(
                 "select count(*), count(*) filter (where "
                     + IS_ONE.formatted("layover_oid")
-                    + ") from ("
+                    + "), count(*) filter (where layover_oid >= "
+                    + FIRST_OF_USERS
+                    + " and layover_oid not in (select oid from pg_class union all select oid from pg_type)) from ("
                     + values
                     + ") v where layover_oid <> 0",
-                row -> new long[] {row.getLong(1), row.getLong(2)})
+                row -> new long[] {row.getLong(1), row.getLong(2), row.getLong(3)})
             .get(0);
     if (counts[1] == 0 && !column.type().declared().matches("(.*\\.)?lo(\\[])?")) {
+      if (counts[2] > 0) {
+        missing.add(
+            column.name()
+                + " is staged as numbers, as none names a large object. If they should, the source lacks those objects.");
+      }
       return column;
     }
     if (counts[0] > counts[1]) {

@@ -39,7 +39,7 @@ public final class PostgresConnector implements Connector {
 
   @Override
   public Sql connect(Endpoint endpoint, boolean readOnly) {
-    Sql sql = new Sql(login(endpoint).connectShared(), PostgresLogin.LOCAL_SETTINGS);
+    Sql sql = new Sql(login(endpoint).connectShared(), PostgresLogin.LOCAL_SETTINGS_OF_USERS);
     // The driver then starts each transaction as read-only, and sets nothing in the session.
     return sql.with(
         connection -> {

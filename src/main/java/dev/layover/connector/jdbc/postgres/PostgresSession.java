@@ -133,21 +133,27 @@ final class PostgresSession extends JdbcSession {
                     "update "
                         + table.ownRows()
                         + " set "
-                        // A rule cannot look at columns that are assigned together.
-                        + change.columns().stream()
-                            .map(
-                                column ->
-                                    quote(column)
-                                        + " = (json_populate_record(null::"
-                                        + table.name()
-                                        + ", "
-                                        + literal(change.json())
-                                        + "))."
-                                        + quote(column))
-                            .collect(joining(", "))
+                        + assignments(table, change)
                         + whereIs(table, change.record()))
             .toList(),
         changes.stream().map(Earlier::record).toList());
+  }
+
+  /** A rule cannot look at columns that are assigned together, so there each has its own copy. */
+  private static String assignments(PostgresTable table, Earlier change) {
+    String earlier =
+        "json_populate_record(null::" + table.name() + ", " + literal(change.json()) + ")";
+    return table.mayHaveRules()
+        ? change.columns().stream()
+            .map(column -> quote(column) + " = (" + earlier + ")." + quote(column))
+            .collect(joining(", "))
+        : "("
+            + quoted(change.columns())
+            + ") = (select "
+            + quoted("e", change.columns())
+            + " from "
+            + earlier
+            + " e)";
   }
 
   @Override

@@ -218,4 +218,8 @@ final class PostgresTable {
     }
     return traits.beforeInsert() ? Optional.empty() : target.unfilled();
   }
+
+  boolean mayHaveRules() {
+    return traits.noCopy();
+  }
 }

@@ -81,6 +81,21 @@ class LegacyValuesTest {
   }
 
   @Test
+  void aCopyThatHasLostAllItsLargeObjectsIsNotVerified() {
+    String table = "create table doc (id serial primary key, body oid);";
+    TestProject project =
+        TestProject.init(
+            Database.postgres(table + "insert into doc (body) values (4000000000)"),
+            Database.postgres(table));
+    project.backedUp().ok("restore");
+    project.ok("verify");
+    project.ok("report", "-o", "report.html");
+    assertThat(project.read("report.html"))
+        .contains("the source lacks those objects")
+        .doesNotContain("Complete and verified");
+  }
+
+  @Test
   void theNumberOfALargeObjectIsNeverSent() {
     String table = "create table doc (id serial primary key, body oid, pages oid[]);";
     Database source =
