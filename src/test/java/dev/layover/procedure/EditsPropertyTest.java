@@ -60,11 +60,13 @@ class EditsPropertyTest {
   @Property(tries = 5, seed = "1815", shrinking = net.jqwik.api.ShrinkingMode.OFF)
   void noEditIsEverLostUnreported(@ForAll long seed) {
     Random random = new Random(seed);
-    String schema = "create table t (id serial primary key, name text, a text, b text);";
+    // Three values stay, so that a record whose a and b were edited is plainly still the same.
+    String schema =
+        "create table t (id serial primary key, name text, code text, town text, a text, b text);";
     Database source =
         Database.sqlite(
             schema.replace("serial", "integer")
-                + "insert into t values (1, 'one', 'start', 'start'), (2, 'two', 'start', 'start'), (3, 'three', 'start', 'start')");
+                + "insert into t values (1, 'one', 'c1', 't1', 'start', 'start'), (2, 'two', 'c2', 't2', 'start', 'start'), (3, 'three', 'c3', 't3', 'start', 'start')");
     Database destination = (random.nextBoolean() ? Engine.POSTGRESQL : Engine.SQLITE).make(schema);
     TestProject project = TestProject.init(source, destination).backedUp();
     project.ok("restore");
