@@ -150,7 +150,7 @@ public final class JiraSimulator extends Simulator {
       return Answer.of(
           200, Map.of("version", "9.12.0", "deploymentType", dataCenter ? "Server" : "Cloud"));
     }
-    // The Data Center REST reference has version 2 only, and none of these paths.
+    // Data Center has version 2 of the API only, and none of these paths.
     if (dataCenter
         && whole.is(".*", "/rest/api/3/.*|.*/(search/jql|project/search|attachment/content/.*)")) {
       return Answer.of(404, "<html>Not found</html>");
@@ -439,7 +439,7 @@ public final class JiraSimulator extends Simulator {
                             .anyMatch(label -> label.asText().equals(jql.group(2))))
             .sorted(Comparator.comparingLong(number))
             .toList();
-    // The Data Center REST reference, "search": pages go by startAt, and there is a total.
+    // In Data Center, pages go by startAt, and there is a total.
     if (dataCenter) {
       List<String> wanted = ask.path("fields").valueStream().map(JsonNode::asText).toList();
       return Answer.of(
