@@ -1,8 +1,5 @@
 package dev.layover.mapping;
 
-import dev.layover.staging.Entry;
-
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 

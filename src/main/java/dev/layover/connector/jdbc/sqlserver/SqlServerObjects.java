@@ -1,6 +1,5 @@
 package dev.layover.connector.jdbc.sqlserver;
 
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.Table;
