@@ -94,6 +94,7 @@ public final class Purge {
   public void run(Run run, int threads) {
     if (ofGone) {
       tables.mappings.forEach(this::noteUnselected);
+      tables.mappings.forEach(this::noteHeld);
     }
     Map<String, Long> rows = rows();
     if (rows.values().stream().allMatch(count -> count == 0)) {
@@ -261,6 +262,32 @@ public final class Purge {
   }
 
   /**
+   * A held row that has since been left out shows as no conflict, so the question is named here.
+   */
+  private void noteHeld(Mapping mapping) {
+    StagedTable table = mapping.staged();
+    long rows = size(table.stage() + " where " + gone() + " and " + holdsRows(table, "name <> ''"));
+    if (rows > 0) {
+      migration.progress.note(
+          "Not deleted: "
+              + count(rows, "record")
+              + " of "
+              + table.name()
+              + ", as a held row, even an excluded one, may be the same as a gone one. If none is: layover conflicts "
+              + table.name()
+              + " --as new");
+    }
+  }
+
+  private static String holdsRows(StagedTable table, String condition) {
+    return "exists (select from layover.conflict where side = 'held' and table_id = "
+        + table.id()
+        + " and "
+        + condition
+        + ")";
+  }
+
+  /**
    * A relation of the rows whose records are to go. While a table holds rows that may be
    * corrections, what seems gone may be what they correct.
    */
@@ -274,9 +301,9 @@ public final class Purge {
             + gone()
             + " and not "
             + isUnselected(table)
-            + " and not exists (select from layover.conflict where side = 'held' and table_id = "
-            + table.id()
-            + ")) u"
+            + " and not "
+            + holdsRows(table, "true")
+            + ") u"
         : "("
             + select
             + table.stage()

@@ -51,6 +51,23 @@ class KeyChangesTest {
   }
 
   @Test
+  void aHeldRowThatWasDeletedFromStagingIsStillAskedAboutBeforeADeletion() {
+    source.run("delete from customer where id = '3'");
+    project.ok("delta");
+    source.run("insert into customer values ('3', 'Zoe', null, null)");
+    project.run("delta").expect(1);
+    project.staging().run("delete from customer where name = 'Zoe'");
+
+    assertThat(project.run("delta", "--delete", "--yes").err())
+        .contains("Not deleted: 1 record", "layover conflicts customer --as new");
+    assertThat(records()).contains("Cy|∅");
+
+    project.ok("conflicts", "customer", "--as", "new");
+    project.ok("delta", "--delete", "--yes");
+    assertThat(records()).containsExactly("Ann|10", "Bob|500");
+  }
+
+  @Test
   void aNewcomerGetsItsOwnRecordAndChildrenAndTheFirstHolderKeepsItsOwn() {
     reuseBobsKey();
     assertThat(project.ok("conflicts").out()).contains("Zoe", "Bob", "--as same|new");

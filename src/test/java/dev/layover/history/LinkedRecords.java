@@ -80,6 +80,7 @@ final class LinkedRecords {
   }
 
   private boolean isLinked(String tag) {
-    return users.own.contains(tag) && !consultant.results().get(tag).get("result_id").isEmpty();
+    Row row = users.own.contains(tag) ? consultant.results().get(tag) : null;
+    return row != null && !row.get("result_id").isEmpty();
   }
 }

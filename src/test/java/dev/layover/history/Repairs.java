@@ -57,8 +57,14 @@ final class Repairs {
     leaveOutWhatCannotGo();
     correctRecords();
     forgetLostRecords();
-    if (commands.write("delta", "--delete", "--yes").status() == 1) {
+    Ran delta = commands.write("delta", "--delete", "--yes");
+    if (delta.status() == 1) {
       commands.write("retry");
+    }
+    for (Table table : Table.values()) {
+      if (delta.err().contains("If none is: layover conflicts " + table + " --as new")) {
+        commands.write("conflicts", table.toString(), "--as", "new").expect(0);
+      }
     }
     removeLeftOut();
   }
