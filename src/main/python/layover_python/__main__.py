@@ -11,6 +11,7 @@ import traceback
 from typing import Any, Callable, Dict
 
 from . import scripts
+from .hooks import Hooks
 from .session import Session
 from .values import Message, describe
 
@@ -49,6 +50,11 @@ def main() -> None:
         replies.write(json.dumps(reply).encode("ascii") + b"\n")
         replies.flush()
 
+    def ask(question: Message) -> Message:
+        send(question)
+        answer: Message = json.loads(requests.readline())
+        return answer
+
     session = Session()
     operations: Dict[str, Callable[[Message], Any]] = {
         "load": session.load,
@@ -56,6 +62,7 @@ def main() -> None:
         "evaluate": session.evaluate,
         "run_hook": session.run_hook,
         "script": scripts.run,
+        "hook": Hooks(ask).run,
     }
     for line in requests:
         request = json.loads(line)

@@ -35,7 +35,7 @@ class ArchitectureTest {
           List.of("staging"),
           List.of("project", "connector"),
           List.of("spi"),
-          List.of("value", "sql"),
+          List.of("value", "sql", "python"),
           List.of("text"),
           List.of("run"));
 
@@ -82,13 +82,13 @@ class ArchitectureTest {
               List.of("table", "embedded"),
               List.of("schema")),
           "project",
-          List.of(List.of(""), List.of("yaml")),
+          List.of(List.of(""), List.of("app"), List.of("model"), List.of("yaml")),
           "review",
           List.of(List.of("report"), List.of("")),
           "connector",
           List.of(List.of("file", "document", "http", "jdbc"), List.of("call")),
           "spi",
-          List.of(List.of(""), List.of("file", "filter"), List.of("record"), List.of("schema")));
+          List.of(List.of(""), List.of("file", "filter", "app"), List.of("record"), List.of("schema")));
 
   @Test
   void packagesDependOneWayOnly() {

@@ -1,5 +1,10 @@
 package dev.layover.api;
 
+import dev.layover.api.result.AppResult;
+import dev.layover.api.request.NewAppRequest;
+import dev.layover.api.usecase.AppUseCase;
+import java.net.URI;
+import org.jspecify.annotations.Nullable;
 import dev.layover.api.callback.Confirmation;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.callback.SqlListener;
@@ -85,6 +90,26 @@ public final class Layover {
   /** Writes a new project. */
   public InitResult init(InitRequest request) {
     return new InitUseCase(folder, connectors).init(request);
+  }
+
+  /** Describes one application's definition or, for null, all that ship with Layover. */
+  public AppResult.Listed applications(@Nullable String type) {
+    return new AppUseCase(folder, connectors, frontEnd).list(type);
+  }
+
+  /** Writes the draft of an application's definition. */
+  public AppResult.Drafted newApplication(NewAppRequest request) {
+    return new AppUseCase(folder, connectors, frontEnd).draft(request);
+  }
+
+  /** Creates, reads, finds, updates and deletes a record of each kind. It asks first. */
+  public AppResult.Probed probe(String connection, Confirmation confirmation) {
+    return new AppUseCase(folder, connectors, frontEnd).probe(connection, confirmation);
+  }
+
+  /** Gets a connection's first OAuth tokens. {@code show} gets the page that the user must open. */
+  public AppResult.SignedIn signIn(String connection, Consumer<URI> show) {
+    return new AppUseCase(folder, connectors, frontEnd).signIn(connection, show);
   }
 
   /** Reads the source into staging. Edits and results that are there stay. */

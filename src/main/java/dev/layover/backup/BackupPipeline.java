@@ -1,5 +1,6 @@
 package dev.layover.backup;
 
+import static dev.layover.sql.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.backup.merge.BackupMerge;
@@ -226,7 +227,9 @@ public final class BackupPipeline {
         .filter(
             spec ->
                 spec.model() != null && spec.model().isUnused() && !staged.contains(spec.name()))
-        .forEach(spec -> loadedTables.add(ModelProjection.empty(sql, spec)));
+ // The playbook may have made a table of that name for itself.
+ .filter(spec -> !sql.exists("select where to_regclass(?) is not null", "stage." + quote(spec.name())))
+ .forEach(spec -> loadedTables.add(ModelProjection.empty(sql, spec)));
     List<TableChanges> changes =
         new BackupMerge(project, staging, progress, stop)
             .run(

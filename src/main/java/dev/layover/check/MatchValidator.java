@@ -1,5 +1,9 @@
 package dev.layover.check;
 
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import dev.layover.restore.destination.ChosenRecords;
+import java.util.stream.Stream;
 import static dev.layover.sql.Quoting.literal;
 import static java.util.stream.Collectors.joining;
 
@@ -88,12 +92,21 @@ final class MatchValidator {
         mapping.matchBy().stream()
             .map(field -> "btrim(" + values.value(field) + "::text) not in ('', '\"\"')")
             .collect(joining(" and "));
+    String chosen = match.choosesRecords() ? predictChosen(match) : "false";
+    hasKey += " and not " + chosen;
     lookup.find(
         mapping.matchBy(),
         hasKey + " and " + findings.fitsTypes(table),
         match.ignoreCase(),
         recordsByRow -> storeMatches(match, matched, recordsByRow));
-    String isCreated = isNotListedIn(matched);
+    String isCreated = isNotListedIn(matched) + " and not " + chosen;
+    if (match.choosesRecords()) {
+      findings.withdrawWriteFaults(table, values.rowIdsWhere(match.otherwise() != null ? "true" : chosen));
+      if (match.otherwise() != null) {
+        requireRecord(match, match.otherwise(), isCreated);
+        isCreated = "false";
+      }
+    }
     if (mapping.spec().create()) {
       sql.execute(
           SqlTemplate.fill(
@@ -128,6 +141,24 @@ final class MatchValidator {
       new SharedMatchValidator(values, findings).run(matched, hasKey, key);
     }
     return isCreated;
+  }
+
+  /** Checks the records that {@code pairs:} names, and returns the condition that a row has one. */
+  private String predictChosen(TableSpec.Match match) {
+    UnaryOperator<String> folded = text -> match.ignoreCase() ? "lower(" + text + ")" : text;
+    String value = folded.apply(values.value(mapping.matchBy().get(0)) + "::text");
+    Map<String, String> pairs = new TreeMap<>(match.pairs());
+    Stream.concat(match.pairs().values().stream(), Stream.ofNullable(match.otherwise())).forEach(key -> pairs.putIfAbsent(key, key));
+    pairs.forEach((key, record) -> requireRecord(match, record, value + " = " + folded.apply(literal(key))));
+    return "coalesce(" + value + " in (" + pairs.keySet().stream().map(key -> folded.apply(literal(key))).collect(joining(", ")) + "), false)";
+  }
+
+  private void requireRecord(TableSpec.Match match, String key, String rows) {
+    int field = mapping.matchBy().get(0);
+    int found = lookup.count(field, key, match.ignoreCase());
+    if (found != 1) {
+      findings.add(Cause.rejected(mapping.staged(), new ChosenRecords(match, mapping.target().fields().get(field)).rejection(key, found).subject()), values.rowIdsWhere(rows));
+    }
   }
 
   private void storeMatches(

@@ -1,5 +1,7 @@
 package dev.layover.check;
 
+import dev.layover.mapping.ApplicationLosses;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.Mapping;
@@ -38,14 +40,14 @@ public final class RowInspector {
    * The result of a check.
    *
    * @param untested what the check could not test
-   * @param marks the rows of each cause
+   * @param leftBehind what the destination's application cannot take
+ * @param marks the rows of each cause
    */
   public record Summary(
       List<TableCounts> tables,
       List<Finding> findings,
       List<String> untested,
-      List<String> warnings,
-      List<FindingStore.Rows> marks) {
+      List<String> warnings, List<String> leftBehind, List<FindingStore.Rows> marks) {
 
     public boolean hasFaults() {
       return tables.stream().anyMatch(table -> table.failing() + table.blocked() > 0);
@@ -102,13 +104,21 @@ public final class RowInspector {
             .map(table -> findings.tally(table.mapping().staged(), table.plan().selection().rows()))
             .toList(),
         findings.all(),
-        findings.untested(),
-        warnings,
+        findings.untested(), warnings, leftBehind(groups),
         sql.list(
             SqlTemplate.fill(ROWS_BY_CAUSE, Map.of("marks", ReferenceWalker.MARKS)),
             row ->
                 new FindingStore.Rows(
                     row.getInt(1), row.getString(2), row.getBoolean(3), row.getString(4))));
+  }
+
+  private List<String> leftBehind(List<TableGroup> groups) {
+    return Stream.concat(
+            groups.stream().flatMap(group -> group.tables().stream())
+                .filter(mapping -> mapping.spec().losses() != null)
+                .flatMap(mapping -> mapping.leftBehind().stream().map(column -> mapping.name() + ": " + column)),
+            ApplicationLosses.ofTables(context.project(), sql).entrySet().stream().map(table -> table.getKey() + ": every row (" + table.getValue() + ")"))
+        .toList();
   }
 
   /** Plans a table's rows. They are sorted only if their order decides which of two rows fails. */

@@ -1,5 +1,6 @@
 package dev.layover.cli;
 
+import dev.layover.cli.command.AppCommand;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.api.Layover;
@@ -72,7 +73,7 @@ public final class LayoverCommand implements Invocation {
   private static final List<Class<? extends Subcommand>> COMMANDS =
       List.of(
           DemoCommand.class,
-          InitCommand.class,
+          InitCommand.class, AppCommand.class,
           BackupCommand.class,
           SqlCommand.class,
           PlaybookCommand.class,

@@ -16,7 +16,7 @@ import dev.layover.run.RefusedException;
 import dev.layover.script.Interpreter;
 import dev.layover.script.RunContext;
 import dev.layover.script.Script;
-import dev.layover.script.ScriptFailure;
+import dev.layover.python.ScriptFailure;
 import dev.layover.spi.Destination;
 import dev.layover.spi.schema.Column;
 import dev.layover.sql.Sql;

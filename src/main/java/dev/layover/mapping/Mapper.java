@@ -102,7 +102,10 @@ public final class Mapper {
                 .filter(newTable -> destination.find(spec.to()).isEmpty());
         draft.ifPresent(newTable -> drafted.add(spec.name()));
         Table destinationTable = draft.orElseGet(() -> destinationTable(spec, destination));
-        TableSpec used = spec.model() == null ? spec : spec.omitting(unfilled(table));
+        TableSpec used =
+            spec.model() == null
+                ? spec
+                : forApplication(spec.omitting(unfilled(table)), table);
         ColumnLayout layout =
             new ColumnLayout(
                 used,
@@ -195,9 +198,7 @@ public final class Mapper {
     boolean writes =
         spec.create() || (spec.match() != null && spec.match().then() == TableSpec.Then.UPDATE);
     ExtraMembers extra = new ExtraMembers(sql, layout, fields);
-    if (writes) {
-      MappingGuards.requireNothingLost(layout, fields, extra);
-    }
+    List<String> lost = writes ? MappingGuards.requireNothingLost(layout, fields, extra) : List.of();
     List<Reference> references =
         new ReferenceResolver(project, staged, layouts, layout, fieldResolver)
             .resolve(declaredReferences.of(layout.projectTable()));
@@ -250,10 +251,10 @@ public final class Mapper {
                     likelyReferences(spec, false).map(LikelyReferences.Finding::question).toList(),
                     layout.keyQuestion().stream().toList(),
                     fieldResolver.zones.questions(),
-                    writes ? extra.question().stream().toList() : List.<OpenQuestion>of())
+                    writes && spec.losses() == null ? extra.question().stream().toList() : List.<OpenQuestion>of())
                 .flatMap(List::stream)
                 .toList(),
-        () -> leftBehind(spec, layout.staged(), extra),
+        () -> Stream.concat(leftBehind(spec, layout.staged(), extra), writes ? ApplicationLosses.ofColumns(sql, layout, lost, extra).stream() : Stream.empty()).toList(),
         () ->
             likelyReferences(spec, true)
                 .map(
@@ -280,15 +281,16 @@ public final class Mapper {
                     && weak == (finding.strength() == LikelyReferences.Strength.WEAK));
   }
 
-  private static List<String> leftBehind(TableSpec spec, StagedTable table, ExtraMembers extra) {
+  private static Stream<String> leftBehind(TableSpec spec, StagedTable table, ExtraMembers extra) {
     return Stream.of(
             ExtraMembers.omittedColumns(spec, table).stream()
                 .filter(name -> !(name.equals(ModelSpec.EXTRA) && extra.isTakenApart())),
             table.schema().names().stream().filter(name -> !table.columns().containsKey(name)),
-            extra.unread().stream())
-        .flatMap(names -> names)
-        .distinct()
-        .toList();
+            spec.losses() == null ? extra.unread().stream() : Stream.<String>empty()).flatMap(names -> names).distinct();
+  }
+
+  private TableSpec forApplication(TableSpec spec, StagedTable table) {
+    return spec.sending(HeldValues.fieldsOf(spec, project, staged)).omitting(ApplicationLosses.declared(spec, table));
   }
 
   /** Returns the model's columns that no source fills and that are null in every row. */

@@ -55,7 +55,7 @@ final class ReferenceResolver {
 
   List<Reference> resolve(List<DeclaredReferences.ForeignKeyReference> inferred) {
     Set<String> declared = new HashSet<>();
-    for (TableSpec.Reference reference : layout.spec().references()) {
+    for (TableSpec.Reference reference : layout.spec().referencesAmong(layout.staged().columns().keySet())) {
       List<String> columns =
           layout
               .staged()

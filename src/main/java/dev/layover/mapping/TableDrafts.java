@@ -213,7 +213,7 @@ public final class TableDrafts {
     StagedTable table = requireNonNull(staged.get(draft.spec().name()));
     Map<List<String>, DeclaredReferences.ForeignKeyReference> references = new LinkedHashMap<>();
     inferred.forEach(foreignKey -> references.put(foreignKey.columns(), foreignKey));
-    for (TableSpec.Reference reference : draft.spec().references()) {
+    for (TableSpec.Reference reference : draft.spec().referencesAmong(table.columns().keySet())) {
       List<String> columns = table.resolve(reference.columns(), reference.location()::refuse);
       references.put(
           columns,

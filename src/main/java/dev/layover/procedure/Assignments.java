@@ -8,7 +8,7 @@ import dev.layover.project.Variables;
 import dev.layover.run.RefusedException;
 import dev.layover.script.Interpreter;
 import dev.layover.script.RunContext;
-import dev.layover.script.ScriptFailure;
+import dev.layover.python.ScriptFailure;
 import dev.layover.text.Messages;
 import dev.layover.text.Names;
 import dev.layover.value.TypedValue;

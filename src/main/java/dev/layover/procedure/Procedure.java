@@ -11,7 +11,7 @@ import dev.layover.run.StopSignal;
 import dev.layover.run.StoppedException;
 import dev.layover.script.RunContext;
 import dev.layover.script.Script;
-import dev.layover.script.ScriptFailure;
+import dev.layover.python.ScriptFailure;
 import dev.layover.spi.Connectors;
 import dev.layover.sql.Sql;
 import dev.layover.sql.SqlFailure;

@@ -7,7 +7,7 @@ import dev.layover.project.ValueSpec;
 import dev.layover.run.RefusedException;
 import dev.layover.script.Interpreter;
 import dev.layover.script.RunContext;
-import dev.layover.script.ScriptFailure;
+import dev.layover.python.ScriptFailure;
 import dev.layover.spi.filter.Filter;
 import dev.layover.sql.SqlScript;
 import dev.layover.staging.table.SourceSchema;

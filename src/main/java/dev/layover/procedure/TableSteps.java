@@ -63,7 +63,10 @@ public record TableSteps(
     Map<String, Long> before = run.counts(sql);
     switch (step.action()) {
       case PLAYBOOK -> backups.replayPlaybook(false);
-      case RESTORE -> restores.run(select(step, threads), run, threads, HookCompletion.COMPLETE);
+      case RESTORE -> {
+ restores.run(select(step, threads), run, threads, HookCompletion.COMPLETE);
+ tweaks.sendHeldValues(context.project(), run, threads);
+ }
       case VERIFY -> verify(step, run, threads);
       case TWEAK ->
           tweaks.run(

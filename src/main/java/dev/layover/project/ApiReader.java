@@ -1,5 +1,6 @@
 package dev.layover.project;
 
+import dev.layover.project.app.RestKeys;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -36,7 +37,7 @@ final class ApiReader {
    * The keys that apply to the whole connection, but reach its connector through {@link
    * ApiSettings#setting}.
    */
-  private static final List<String> SITE_KEYS = List.of("ca_file", "trace");
+  private static final List<String> SITE_KEYS = List.of("ca_file", "trace", "token_header");
 
   static final List<String> KEYS =
       Stream.of(
@@ -56,28 +57,14 @@ final class ApiReader {
 
   static final List<String> OAUTH_KEYS =
       List.of(
-          "token_url",
-          "grant",
+          "token_url", "authorize_url", "redirect_port", "grant",
           "client_id",
           "client_secret",
           "client_auth",
           "refresh_token",
           "scope");
 
-  private static final Map<String, List<String>> CHOICES =
-      Map.of(
-          "create_method",
-          List.of("post", "put"),
-          "update_method",
-          List.of("patch", "put", "post"),
-          "paging",
-          List.of("link", "cursor", "page", "offset", "keyset", "none"),
-          "body",
-          List.of("multipart", "raw"),
-          "grant",
-          List.of("client_credentials", "password", "refresh_token"),
-          "client_auth",
-          List.of("form", "basic"));
+  
 
   private ApiReader() {}
 
@@ -103,15 +90,15 @@ final class ApiReader {
     if (connector != null) {
       requireKeysOf(connector, node);
     }
-    Map<String, String> forAll = texts(node, RESOURCE_KEYS);
-    forAll.putAll(texts(node, SITE_KEYS));
+    Map<String, String> forAll = RestKeys.read(node, RESOURCE_KEYS);
+    forAll.putAll(RestKeys.read(node, SITE_KEYS));
     Map<String, Map<String, String>> settings = new TreeMap<>(Map.of("", forAll));
     node.entriesOf("resources")
         .forEach(
             entry ->
                 settings.put(
                     ApiSettings.normalizePath(entry.name()),
-                    texts(entry.only(RESOURCE_KEYS), RESOURCE_KEYS)));
+                    RestKeys.read(entry.only(RESOURCE_KEYS), RESOURCE_KEYS)));
     Map<String, String> headers = new LinkedHashMap<>();
     node.entriesOf("headers").forEach(entry -> headers.put(entry.name(), entry.text()));
     return new ApiSettings(
@@ -126,8 +113,7 @@ final class ApiReader {
         node.find("settle_time")
             .map(time -> time.duration(Duration.ZERO, Duration.ofHours(1)))
             .orElse(null),
-        settings,
-        Map.of());
+        settings, Map.of(), null);
   }
 
   /** Refuses the keys that only another type of API uses, since they would have no effect. */
@@ -152,19 +138,27 @@ final class ApiReader {
 
   private static Map<String, String> oauth(YamlNode oauth, YamlNode connection) {
     oauth.get("client_id");
-    Map<String, String> keys = texts(oauth, OAUTH_KEYS);
-    keys.putIfAbsent(
-        "grant",
-        keys.containsKey("refresh_token")
-            ? "refresh_token"
-            : connection.find("user").isPresent() ? "password" : "client_credentials");
+    Map<String, String> keys = RestKeys.read(oauth, OAUTH_KEYS);
+    keys.putIfAbsent("grant", usualGrant(keys, connection));
     if ("refresh_token".equals(keys.get("grant"))) {
       oauth.get("refresh_token");
     } else if ("password".equals(keys.get("grant"))) {
       connection.get("user");
       connection.get("password");
+    } else if ("authorization_code".equals(keys.get("grant"))) {
+      oauth.get("authorize_url");
     }
     return keys;
+  }
+
+  private static String usualGrant(Map<String, String> oauth, YamlNode connection) {
+    if (oauth.containsKey("refresh_token")) {
+      return "refresh_token";
+    }
+    if (oauth.containsKey("authorize_url")) {
+      return "authorization_code";
+    }
+    return connection.find("user").isPresent() ? "password" : "client_credentials";
   }
 
   private static Duration interval(YamlNode node) {
@@ -182,25 +176,7 @@ final class ApiReader {
         .dividedBy(Long.parseLong(rate.group(1)));
   }
 
-  private static Map<String, String> texts(YamlNode node, List<String> keys) {
-    Map<String, String> texts = new TreeMap<>();
-    keys.forEach(key -> node.find(key).ifPresent(value -> texts.put(key, text(value))));
-    return texts;
-  }
-
-  private static String text(YamlNode value) {
-    return switch (value.name()) {
-      case "idempotency_keys", "trace" -> Boolean.toString(value.flag());
-      case "volatile" -> String.join(",", value.names());
-      case "fields" -> String.join("\n", value.names());
-      case "page_size" -> Long.toString(value.positive(100_000));
-      case "first_page" -> value.choice(List.of("0", "1"));
-      default ->
-          CHOICES.containsKey(value.name())
-              ? value.choice(requireNonNull(CHOICES.get(value.name())))
-              : value.text();
-    };
-  }
+  
 
   /**
    * Refuses an entry of {@code resources:} that no table uses, since a misspelt path would have no

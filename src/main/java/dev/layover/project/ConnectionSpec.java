@@ -1,5 +1,8 @@
 package dev.layover.project;
 
+import dev.layover.project.app.TableDefaults;
+import dev.layover.project.app.Application;
+import java.util.Optional;
 import dev.layover.project.yaml.YamlLocation;
 import dev.layover.spi.ApiSettings;
 import java.nio.charset.Charset;
@@ -15,7 +18,12 @@ public record ConnectionSpec(
     @Nullable String driver,
     Charset encoding,
     ApiSettings api,
-    ZoneSetting times) {
+    ZoneSetting times, @Nullable Application application) {
+  /** Returns the connection as one side of a migration between applications, if it is one. */
+  public Optional<TableDefaults.Side> side() {
+    return Optional.ofNullable(application).map(described -> new TableDefaults.Side(name, described, api.definition()));
+  }
+
   @Override
   public String toString() {
     return name;

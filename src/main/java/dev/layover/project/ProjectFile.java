@@ -49,10 +49,15 @@ public final class ProjectFile {
               + folder
               + ".\nName the project with -C DIR, start one with: layover init DIR --source URL --destination URL\nor see one at work with: layover demo");
     }
-    YamlNode root = Yaml.read(TextFiles.read(file)).only(KEYS);
+    return read(folder, TextFiles.read(file));
+  }
+
+  /** Reads a project's text, as if it were the {@code layover.yml} in the folder. */
+  public static Project read(Path folder, String text) {
+    YamlNode root = Yaml.read(text).only(KEYS);
     Map<String, ConnectionSpec> connections = new LinkedHashMap<>();
     for (YamlNode node : root.get("connections").entries()) {
-      connections.put(node.name(), ConnectionSpecReader.read(node, folder));
+      connections.put(node.name(), ConnectionSpecReader.read(node, folder, root.find("model").orElse(null)));
       root.find("tables").ifPresent(tables -> ApiReader.requireUsed(node, tables));
     }
     List<TableSpec> tables = new TableReader(root, connections).readAll(root);

@@ -1,5 +1,8 @@
 package dev.layover.project;
 
+import dev.layover.project.app.TableDefaults;
+import dev.layover.project.model.Model;
+import dev.layover.project.model.ModelTable;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -82,7 +85,7 @@ final class TableReader {
                   "date_order",
                   "decimal_mark"))
           .toList();
-  static final List<String> MATCH_KEYS = List.of("by", "then", "ignore_case", "copy_empty");
+  static final List<String> MATCH_KEYS = List.of("by", "then", "ignore_case", "copy_empty", "pairs", "otherwise");
   static final List<String> FROM_KEYS = List.of("query");
   static final List<String> REFERENCE_KEYS = List.of("table", "columns", "by", "tables", "none");
   static final List<String> FIELD_KEYS =
@@ -90,14 +93,14 @@ final class TableReader {
 
   private final Map<String, ConnectionSpec> connections;
   private final List<String> tables;
-  private final Map<String, YamlNode> model;
+  private final Map<String, ModelTable> model;
   private final Set<String> fileTables = new HashSet<>();
   private final List<ConnectionSpec> sources;
   private final Optional<String> destination;
 
   TableReader(YamlNode root, Map<String, ConnectionSpec> connections) {
     this.connections = connections;
-    model = ModelSpec.tablesOf(root);
+    model = root.find("model").map(name -> Model.named(name).tables()).orElse(Map.of());
     tables =
         Stream.concat(
                 root.entriesOf("tables").stream().map(YamlNode::name), model.keySet().stream())
@@ -114,13 +117,14 @@ final class TableReader {
             root.entriesOf("tables").stream().flatMap(this::read),
             model.values().stream()
                 .filter(table -> !listed.contains(table.name()))
-                .map(table -> table(table, ModelSpec.read(table, null))))
+                .map(table -> table(table.settings().at(root.get("model").place()), ModelSpec.unused(table))))
         .toList();
   }
 
   /** Returns a table, followed by the table of its attachments if it has any. */
   private Stream<TableSpec> read(YamlNode node) {
-    YamlNode definition = model.get(node.only(KEYS).name());
+    boolean isOwn = node.only(KEYS).find("key").isPresent() && node.find("columns").isEmpty();
+    ModelTable definition = isOwn ? null : model.get(node.name());
     if (definition == null && node.find("columns").isPresent()) {
       throw node.get("columns")
           .place()
@@ -132,10 +136,9 @@ final class TableReader {
                       + "\". "
                       + Messages.suggest(node.name(), model.keySet()));
     }
-    TableSpec table =
-        definition == null
-            ? table(node, null)
-            : table(ModelSpec.merged(definition, node), ModelSpec.read(definition, node));
+    TableDefaults.Merged merged = definition == null ? new TableDefaults.Merged(node, null) : withDefaults(definition, node);
+    YamlNode keys = merged.keys().only(KEYS);
+    TableSpec table = table(keys, definition == null ? null : ModelSpec.read(definition, keys, merged.losses()));
     AttachmentsSpec files = table.attachments();
     if (files != null && (tables.contains(files.table()) || !fileTables.add(files.table()))) {
       throw files.refuse(
@@ -145,7 +148,16 @@ final class TableReader {
     }
     return files == null
         ? Stream.of(table)
-        : Stream.of(table, files.spec(node.get("attachments"), table));
+        : Stream.of(table, files.spec(keys.get("attachments"), table));
+  }
+
+  private TableDefaults.Merged withDefaults(ModelTable definition, YamlNode node) {
+    List<ConnectionSpec> from =
+        node.namesOf("source").equals(List.of(TableSpec.PLAYBOOK)) ? List.of() : node.find("source").map(this::sources).orElse(sources);
+    Optional<ConnectionSpec> to =
+        connection(node, "destination").or(() -> destination).filter(name -> node.find("restore").map(YamlNode::flag).orElse(true)).map(connections::get);
+    return TableDefaults.of(
+        definition, node, from.stream().flatMap(source -> source.side().stream()).toList(), from.size(), to.flatMap(ConnectionSpec::side).orElse(null));
   }
 
   private static void checkPerSource(YamlNode feeds, boolean isModelled) {
@@ -234,13 +246,20 @@ final class TableReader {
     if (by.isEmpty()) {
       throw node.place().refuse("\"by\" needs the fields to match on, as in by: [email]");
     }
-    return new TableSpec.Match(
-        by,
-        node.find("then")
-            .map(then -> then.choice(TableSpec.Then.class))
-            .orElse(TableSpec.Then.LINK),
-        node.find("ignore_case").map(YamlNode::flag).orElse(false),
-        node.find("copy_empty").map(YamlNode::flag).orElse(false));
+    Map<String, String> pairs = new HashMap<>();
+    node.entriesOf("pairs").forEach(pair -> pairs.put(pair.name(), pair.text()));
+    TableSpec.Match match =
+        new TableSpec.Match(
+            by,
+            node.find("then").map(then -> then.choice(TableSpec.Then.class)).orElse(TableSpec.Then.LINK),
+            node.find("ignore_case").map(YamlNode::flag).orElse(false),
+            node.find("copy_empty").map(YamlNode::flag).orElse(false),
+            pairs,
+            node.textOf("otherwise"));
+    if (match.choosesRecords() && (by.size() > 1 || match.then() != TableSpec.Then.LINK)) {
+      throw node.place().refuse("\"pairs\" and \"otherwise\" need one field under \"by\", and \"then: link\".");
+    }
+    return match;
   }
 
   private Optional<String> connection(YamlNode node, String key) {

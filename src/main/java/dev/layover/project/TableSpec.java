@@ -1,5 +1,7 @@
 package dev.layover.project;
 
+import java.util.Set;
+import dev.layover.project.app.Losses;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.yaml.YamlLocation;
@@ -55,8 +57,18 @@ public record TableSpec(
   /** The value of {@code source:} for a table that the playbook makes. */
   public static final String PLAYBOOK = "playbook";
 
-  /** How to find a row's existing record in the destination, and what to do with it. */
-  public record Match(List<String> by, Then then, boolean ignoreCase, boolean copyEmpty) {}
+  /**
+   * How to find a row's existing record in the destination, and what to do with it.
+   *
+   * @param pairs for some values of the one field in {@code by}, the value that their record has
+   * @param otherwise the value of the record that stands for every row with no match
+   */
+  public record Match(List<String> by, Then then, boolean ignoreCase, boolean copyEmpty, Map<String, String> pairs, @Nullable String otherwise) {
+    /** Returns whether the project links rows to records of its choice, so that several may share one. */
+    public boolean choosesRecords() {
+      return !pairs.isEmpty() || otherwise != null;
+    }
+  }
 
   /** What to do with a row whose record already exists. */
   public enum Then {
@@ -145,12 +157,12 @@ public record TableSpec(
   /** Returns a copy with another filter. */
   public TableSpec filtered(Filter filter) {
     return with(
-        new ExtractSpec(extract.sources(), filter, extract.limit()), omit, from, query, model);
+        new ExtractSpec(extract.sources(), filter, extract.limit()), fields, omit, from, query, model);
   }
 
   /** Returns a copy that omits these columns too. */
   public TableSpec omitting(List<String> more) {
-    return with(extract, Stream.concat(omit.stream(), more.stream()).toList(), from, query, model);
+    return with(extract, fields, Stream.concat(omit.stream(), more.stream()).toList(), from, query, model);
   }
 
   /** Returns the table with one source's {@code per_source:} overrides applied. */
@@ -158,12 +170,31 @@ public record TableSpec(
     ModelSpec.Feed feed = model == null ? null : model.feeds().get(source);
     return model == null || feed == null
         ? this
-        : with(
-            extract,
-            omit,
+        : with(extract, fields, omit,
             requireNonNullElse(feed.from(), from),
             feed.from() == null ? query : feed.query(),
-            new ModelSpec(model.types(), feed.sources(), Map.of(), false));
+            model.fedBy(feed));
+  }
+
+  /** Returns what the destination's application cannot take, or null if it is no application. */
+  public @Nullable Losses losses() {
+    return model == null ? null : model.losses();
+  }
+
+  /**
+   * Returns the references without those of the model whose columns the table lacks, as it does if
+   * the playbook made it or an earlier version staged it.
+   */
+  public List<Reference> referencesAmong(Set<String> staged) {
+    ModelSpec modelled = model;
+    return references.stream()
+        .filter(reference -> modelled == null || reference.columns().stream().allMatch(column -> staged.contains(column) || !modelled.types().containsKey(column)))
+        .toList();
+  }
+
+  /** Returns a copy with these fields too. */
+  public TableSpec sending(List<Field> more) {
+    return with(extract, Stream.concat(fields.stream(), more.stream()).toList(), omit, from, query, model);
   }
 
   /** Returns whether the table is read from a source. */
@@ -172,8 +203,7 @@ public record TableSpec(
   }
 
   private TableSpec with(
-      ExtractSpec extractSpec,
-      List<String> omit,
+      ExtractSpec extractSpec, List<Field> fields, List<String> omit,
       String from,
       @Nullable String query,
       @Nullable ModelSpec modelSpec) {

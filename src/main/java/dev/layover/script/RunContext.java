@@ -1,5 +1,10 @@
 package dev.layover.script;
 
+import dev.layover.project.Secrets;
+import dev.layover.python.PythonEnvironment;
+import dev.layover.python.PythonProcess;
+import java.util.Set;
+import java.util.function.BiPredicate;
 import dev.layover.project.Project;
 import dev.layover.project.Variables;
 import dev.layover.run.Progress;
@@ -19,8 +24,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * Closing it ends the Python processes that were started in it.
  */
 public final class RunContext implements AutoCloseable {
-  final Project project;
-  final StopSignal stop;
+  private final Project project;
+  private final StopSignal stop;
   private final Progress progress;
   private final RunLog log;
   private final List<PythonProcess> running = new CopyOnWriteArrayList<>();
@@ -95,7 +100,13 @@ public final class RunContext implements AutoCloseable {
 
   PythonProcess startPython(String neededBy) {
     running.removeIf(PythonProcess::isClosed);
-    PythonProcess python = new PythonProcess(this, neededBy);
+    Set<String> names = new Secrets(project.folder()).names(project.connections().values());
+    List<String> passwords = project.passwords();
+    BiPredicate<String, String> isSecret =
+        (name, value) ->
+            names.contains(name)
+                || passwords.stream().anyMatch(password -> value.equals(password) || value.contains(":" + password + "@") || value.contains("=" + password));
+    PythonProcess python = new PythonProcess(new PythonEnvironment(project.folder(), project.workFolder(), isSecret, stop, this::log), neededBy);
     running.add(python);
     return python;
   }

@@ -1,5 +1,8 @@
 package dev.layover.script;
 
+import dev.layover.python.PythonProcess;
+import dev.layover.python.ScriptFailure;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;

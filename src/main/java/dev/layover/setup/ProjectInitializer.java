@@ -1,5 +1,11 @@
 package dev.layover.setup;
 
+import dev.layover.project.app.Application;
+import dev.layover.spi.file.DurableFiles;
+import dev.layover.setup.app.ModelDraft;
+import dev.layover.project.yaml.Yaml;
+import dev.layover.project.model.Model;
+import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -45,6 +51,13 @@ public final class ProjectInitializer {
   static final String SOURCE = "source";
   static final String DESTINATION = "destination";
 
+  /**
+   * What a new project holds.
+   *
+   * @param unpaired the tables that are only backed up
+   */
+  public record Written(List<String> tables, List<String> unpaired, List<String> notes) {}
+
   private final Connectors connectors;
   private final Path workingFolder;
   private final Path folder;
@@ -76,12 +89,18 @@ public final class ProjectInitializer {
    * Writes the project. If {@code layover.yml} exists with only connections in it, their names are
    * given in place of the URLs, and the tables are appended to it.
    */
-  public ProjectDraft run(String sourceUrl, @Nullable String destinationUrl, List<String> tables) {
+  public Written run(String sourceUrl, @Nullable String destinationUrl, List<String> tables, @Nullable String model) {
     Path file = folder.resolve(ProjectFile.NAME);
-    Project existingProject =
-        Files.exists(file) ? projectWithOnlyConnections(file, sourceUrl, destinationUrl) : null;
+    if (!Files.exists(file) && (model != null || isApplication(sourceUrl) || (destinationUrl != null && isApplication(destinationUrl)))) {
+      return throughNewConnections(sourceUrl, destinationUrl, tables, model);
+    }
+    Project existingProject = Files.exists(file) ? projectWithOnlyConnections(file, sourceUrl, destinationUrl) : null;
     if (existingProject != null) {
       ProjectSecrets.maskOf(existingProject).install();
+      Optional<Model> through = modelOf(existingProject, sourceUrl, destinationUrl, model);
+      if (through.isPresent()) {
+        return throughModel(through.get(), sourceUrl, destinationUrl, tables);
+      }
     }
     BiFunction<String, String, Endpoint> endpoint =
         (name, url) ->
@@ -111,23 +130,69 @@ public final class ProjectInitializer {
     write(
         (existingProject == null
                 ? header(destinationUrl != null)
-                : existing(ProjectFile.NAME, "")
-                    + "source: "
-                    + YamlText.scalar(sourceUrl)
-                    + "\n"
-                    + (destinationUrl == null
-                        ? ""
-                        : "destination: " + YamlText.scalar(destinationUrl) + "\n")
-                    + "\n")
+                : existing(ProjectFile.NAME, "") + sides(sourceUrl, destinationUrl))
             + projectDraft.yaml());
-    return projectDraft;
+    return new Written(projectDraft.tables(), projectDraft.unpaired(), projectDraft.notes());
+  }
+
+  /** The connections are written first, since a definition may need keys that a URL cannot give. */
+  private Written throughNewConnections(String sourceUrl, @Nullable String destinationUrl, List<String> tables, @Nullable String model) {
+    Optional.ofNullable(model).ifPresent(Model::named);
+    connection(SOURCE, sourceUrl);
+    Optional.ofNullable(destinationUrl).ifPresent(url -> connection(DESTINATION, url));
+    write(connectionLines());
+    secrets.setLength(0);
+    try {
+      return run(SOURCE, destinationUrl == null ? null : DESTINATION, tables, model);
+    } catch (RefusedException e) {
+      throw e.withOutcome(
+          "Only the connections were written, to " + folder.resolve(ProjectFile.NAME) + ". Correct them there, and run init again with their names: --source "
+              + SOURCE + (destinationUrl == null ? "" : " --destination " + DESTINATION));
+    }
+  }
+
+  private Written throughModel(Model model, String source, @Nullable String destination, List<String> tables) {
+    String given = existing(ProjectFile.NAME, "");
+    String head = Yaml.read(given).find("model").isPresent() ? given : given + "model: " + model.name() + "\n";
+    ModelDraft draft = ModelDraft.of(connectors, folder, head, model, source, destination, tables);
+    String yaml = head + sides(source, destination) + draft.yaml();
+    ProjectFile.read(folder, yaml);
+    Path playbook = folder.resolve("playbook");
+    try {
+      for (Map.Entry<String, String> script : draft.playbook().entrySet()) {
+        Path file = Files.createDirectories(playbook).resolve(script.getKey());
+        if (!Files.exists(file)) {
+          Files.writeString(file, script.getValue());
+        }
+      }
+    } catch (IOException e) {
+      throw DurableFiles.failure(playbook, e);
+    }
+    write(yaml);
+    return new Written(draft.tables(), draft.unpaired(), draft.notes());
+  }
+
+  /** Returns the model that is asked for, or else that of either side's definition. */
+  private static Optional<Model> modelOf(Project project, String source, @Nullable String destination, @Nullable String asked) {
+    return Optional.ofNullable(asked)
+        .map(Model::named)
+        .or(() -> Stream.of(source, destination).filter(Objects::nonNull).flatMap(name -> Stream.ofNullable(requireNonNull(project.connections().get(name)).application())).map(Application::model).findFirst());
+  }
+
+  private static boolean isApplication(String url) {
+    String type = ApiSettings.typeOf(url);
+    return Application.isNamedBy(type) && !Application.isConnector(type);
+  }
+
+  private static String sides(String source, @Nullable String destination) {
+    return "source: " + YamlText.scalar(source) + "\n" + (destination == null ? "" : "destination: " + YamlText.scalar(destination) + "\n") + "\n";
   }
 
   /** Writes a template's project. Neither connection is opened. */
   public void run(ProjectTemplate template, String sourceUrl, String destinationUrl) {
     connection(SOURCE, sourceUrl);
     connection(DESTINATION, destinationUrl);
-    write(header(true) + template.yaml());
+    write(header(true) + template.yaml(isApplication(destinationUrl)));
   }
 
   private void write(String yaml) {
@@ -179,10 +244,13 @@ public final class ProjectInitializer {
             + " is there already. Edit it, or name another folder.\nIf it has only connections, give their names in place of URLs, and init adds the tables.");
   }
 
-  private String header(boolean hasDestination) {
+  private String connectionLines() {
     return "# yaml-language-server: $schema=layover.schema.json\n# Next: layover backup, reshape the rows with layover sql, then layover restore.\n\nconnections:\n"
-        + connections.values().stream().map(StringJoiner::toString).collect(joining())
-        + "source: "
+        + connections.values().stream().map(StringJoiner::toString).collect(joining());
+  }
+
+  private String header(boolean hasDestination) {
+    return connectionLines() + "source: "
         + SOURCE
         + "\n"
         + (hasDestination ? "" : "# To restore, add a connection and name it here.\n# ")
@@ -202,12 +270,11 @@ public final class ProjectInitializer {
    * endpoint as the user gave it.
    */
   private Endpoint connection(String name, String url) {
+    boolean isApplication = isApplication(url);
     Endpoint given =
         new Endpoint(
             name,
-            new Secrets(folder).fill(url, RefusedException::new),
-            null,
-            null,
+            new Secrets(folder).fill(isApplication ? url.replaceFirst("\\w+\\+", "") : url, RefusedException::new), null, null,
             workingFolder,
             name.equals(SOURCE) ? driver : null,
             ApiSettings.UNSTATED,
@@ -217,8 +284,13 @@ public final class ProjectInitializer {
     Endpoint portable = connectors.of(given).portable(given, folder);
     String password = portable.password();
     StringJoiner keys = new StringJoiner(", ", "  " + name + ": {", "}\n");
-    if (Secrets.isUsedIn(url)
-        && (password == null
+    String token = isApplication && password == null ? portable.user() : null;
+    if (isApplication) {
+      keys.add("type: " + ApiSettings.typeOf(url));
+    }
+    if (token != null) {
+      keys.add("url: " + Json.write(withoutSecrets(name, portable.url()))).add("token: " + Json.write(keepSecret(name + "_token", token)));
+    } else if (!isApplication && Secrets.isUsedIn(url) && (password == null
             || url.matches("(?s).*(:\\$\\{\\w+}@|(?<!\\w)password=\\$\\{).*|\\$\\{\\w+}"))) {
       keys.add("url: " + Json.write(withoutSecrets(name, url)));
     } else {

@@ -16,9 +16,16 @@ public record ProjectTemplate(String name) {
     }
   }
 
-  /** Returns the part of {@code layover.yml} that follows the connections. */
-  String yaml() {
-    return Resources.read("templates/" + name + "/project.yml");
+  /**
+   * Returns the part of {@code layover.yml} that follows the connections. An application's
+   * definition takes the place of the fields that fill the sample destination.
+   */
+  String yaml(boolean forApplication) {
+    String yaml = Resources.read("templates/" + name + "/project.yml");
+    if (forApplication && !name.equals("practice")) {
+      throw new RefusedException("The template " + name + " is for a database as destination. For an application, leave --template out.");
+    }
+    return forApplication ? yaml.replaceAll("(?m)^ +fields:.*\n", "") : yaml;
   }
 
   /** Returns the SQLite script that creates the sample source or destination. */

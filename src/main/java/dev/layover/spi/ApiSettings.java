@@ -1,5 +1,8 @@
 package dev.layover.spi;
 
+import java.util.regex.Matcher;
+import java.util.Locale;
+import dev.layover.spi.app.ApiDefinition;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *     paths
  * @param options the values of the connector's own keys, which it reads with {@link
  *     Endpoint#option}
+ * @param definition the application behind a REST connection, or null if it is not described
  */
 public record ApiSettings(
     String type,
@@ -33,8 +37,7 @@ public record ApiSettings(
     Duration timeout,
     @Nullable Duration settleTime,
     Map<String, Map<String, String>> settings,
-    Map<ConnectionKey, String> options) {
-
+    Map<ConnectionKey, String> options, @Nullable ApiDefinition definition) {
   /**
    * The keys that describe a REST resource. A connection may give each for all its paths, or for
    * one.
@@ -74,9 +77,7 @@ public record ApiSettings(
           Map.of(),
           Duration.ZERO,
           Duration.ofSeconds(60),
-          null,
-          Map.of(),
-          Map.of());
+          null, Map.of(), Map.of(), null);
 
   /**
    * Returns a copy in which each text that may hold a {@code ${NAME}} has passed through the
@@ -92,7 +93,7 @@ public record ApiSettings(
         timeout,
         settleTime,
         settings,
-        filled(options, fill));
+        filled(options, fill), definition);
   }
 
   private static <K> Map<K, String> filled(Map<K, String> values, UnaryOperator<String> fill) {
@@ -104,7 +105,28 @@ public record ApiSettings(
   /** Returns the settings of a connection whose connector has keys of its own. */
   public static ApiSettings ofOptions(String type, Map<ConnectionKey, String> options) {
     return new ApiSettings(
-        type, null, Map.of(), Map.of(), Duration.ZERO, UNSTATED.timeout, null, Map.of(), options);
+        type, null, Map.of(), Map.of(), Duration.ZERO, UNSTATED.timeout, null, Map.of(), options, null);
+  }
+
+  /** Returns a copy for an application that a definition describes. */
+  public ApiSettings describedBy(ApiDefinition described) {
+    return new ApiSettings(type, token, headers, oauth, interval, timeout, settleTime, settings, options, described);
+  }
+
+  /** Returns the type that a web URL names by its prefix or its host, or "" if it names none. */
+  public static String typeOf(String url) {
+    Matcher parts = TYPED_URL.matcher(url);
+    if (!parts.matches()) {
+      return "";
+    }
+    if (parts.group(1) != null) {
+      return parts.group(1).toLowerCase(Locale.ROOT);
+    }
+    String host = parts.group(2).replaceFirst("(?s)^[^/]*//(.*@)?([^/:?]*).*", "$2").toLowerCase(Locale.ROOT);
+    if (host.endsWith(".service-now.com")) {
+      return "servicenow";
+    }
+    return host.endsWith(".atlassian.net") ? "jira" : "";
   }
 
   /** Returns the names of the given keys that affect sign-in or the layout of resources. */

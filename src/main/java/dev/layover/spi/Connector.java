@@ -1,5 +1,7 @@
 package dev.layover.spi;
 
+import java.net.URI;
+import java.util.function.Consumer;
 import dev.layover.run.RefusedException;
 import dev.layover.sql.Sql;
 import dev.layover.text.ServerUrl;
@@ -77,6 +79,15 @@ public interface Connector {
   default Destination destination(Endpoint endpoint) {
     throw new RefusedException(
         "\"" + endpoint.name() + "\" can only be a source.\nName another destination.");
+  }
+
+  /**
+   * Lets a person sign in through a browser, and keeps the result for later commands.
+   *
+   * @param show is given the address of the page to open
+   */
+  default void signIn(Endpoint endpoint, Consumer<URI> show) {
+    throw new RefusedException("\"" + endpoint.name() + "\" is no web API, so it has no sign-in through a browser.");
   }
 
   /**

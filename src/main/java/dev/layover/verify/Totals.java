@@ -1,5 +1,7 @@
 package dev.layover.verify;
 
+import dev.layover.project.ModelSpec;
+import dev.layover.run.RefusedException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.mapping.model.Mapping;
@@ -70,7 +72,7 @@ final class Totals {
     this.ownRecords = ownRecords;
     this.mapping = mapping;
     this.notes = notes;
-    totals = mapping.spec().verification().totals();
+    totals = mapping.spec().verification().totals().stream().filter(total -> !isModelsAndUnsent(mapping, total)).toList();
     hasSql = destinations.get(mapping.destination()).has(Capability.SQL);
     fieldsOfTotals =
         totals.stream()
@@ -81,6 +83,18 @@ final class Totals {
             .filter(field -> field >= 0)
             .map(this::name)
             .toList();
+  }
+
+  /** A model's own totals apply only as far as the project sends their columns. */
+  private static boolean isModelsAndUnsent(Mapping mapping, VerificationSpec.Total total) {
+    ModelSpec model = mapping.spec().model();
+    try {
+      field(mapping, total, total.sum());
+      field(mapping, total, total.by());
+      return false;
+    } catch (RefusedException e) {
+      return model != null && model.hasTotal(total);
+    }
   }
 
   /** Remembers a record that was read back, if the destination cannot sum its records itself. */

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param encoding that of the source's files
  * @param tables the source's tables to take; empty for all
  * @param template a universal model to start from
+ * @param model the model to go through; null for that of either side's application, if any
  */
 public record InitRequest(
     Path directory,
@@ -20,4 +21,4 @@ public record InitRequest(
     @Nullable String driver,
     @Nullable String encoding,
     List<String> tables,
-    @Nullable String template) {}
+    @Nullable String template, @Nullable String model) {}

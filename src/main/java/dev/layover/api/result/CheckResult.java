@@ -7,12 +7,13 @@ import java.util.List;
  * What a restore would fail or block.
  *
  * @param untested what the destination demands and the check could not test
+ * @param leftBehind what the destination's application cannot take
  */
 public record CheckResult(
     Counts tables,
     List<Fault> findings,
     List<String> untested,
-    List<String> warnings,
+    List<String> warnings, List<String> leftBehind,
     @JsonIgnore boolean needsAttention)
     implements CommandResult {
   /**

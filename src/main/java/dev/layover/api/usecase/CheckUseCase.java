@@ -45,7 +45,7 @@ public record CheckUseCase(Workspace workspace) {
         counts,
         found.findings().stream().map(CheckUseCase::fault).toList(),
         found.untested(),
-        found.warnings(),
+        found.warnings(), found.leftBehind(),
         found.hasFaults());
   }
 

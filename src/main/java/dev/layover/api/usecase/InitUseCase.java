@@ -33,10 +33,9 @@ public record InitUseCase(Path base, Connectors connectors) {
       throw new RefusedException(
           "Name the source with --source URL, or start from --template practice or --template incidents.\nSee: layover init --help");
     }
-    ProjectDraft projectDraft =
-        projectInitializer.run(request.source(), request.destination(), request.tables());
+    ProjectInitializer.Written written = projectInitializer.run(request.source(), request.destination(), request.tables(), request.model());
     return new InitResult.FromCatalogues(
-        folder.toString(), projectDraft.tables(), projectDraft.unpaired(), projectDraft.notes());
+        folder.toString(), written.tables(), written.unpaired(), written.notes());
   }
 
   /** A side that the request does not name gets the template's sample database. */

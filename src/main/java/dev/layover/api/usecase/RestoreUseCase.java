@@ -69,7 +69,10 @@ public record RestoreUseCase(Workspace workspace) {
           return results.run(
               RunName.of(RunRequest.Kind.RETRY, options).with(request.resend(), "--resend"),
               selection.tables().names(),
-              run -> engine.retries.run(selection, run, options.threads()));
+              run -> {
+ engine.retries.run(selection, run, options.threads());
+ engine.tweaks.sendHeldValues(workspace.project(), run, options.threads());
+ });
         });
   }
 
@@ -136,7 +139,10 @@ public record RestoreUseCase(Workspace workspace) {
     return results.run(
         RunName.of(RunRequest.Kind.RESTORE, options).with(request.only() != null, "(pilot)"),
         selection.tables().names(),
-        run -> engine.restores.run(selection, run, options.threads(), HookCompletion.COMPLETE));
+        run -> {
+ engine.restores.run(selection, run, options.threads(), HookCompletion.COMPLETE);
+ engine.tweaks.sendHeldValues(workspace.project(), run, options.threads());
+ });
   }
 
   private WriteResult createTablesAndRestore(Engine engine, RestoreRequest request) {

@@ -20,6 +20,10 @@ import java.util.Map;
  * @param expression SQL for the converted value
  */
 record ModelConversion(String type, String expression) {
+  /** Returns SQL for a column's value, without the mark that a mixed column gives its texts. */
+ static String plain(SourceSchema.SourceColumn source) { String column = quote(source.name());
+ return source.type().equals("mixed") ? "regexp_replace(" + column + ", '^''', '')" : column; }
+
   /** Returns the conversion to the first type that holds every value of the column unchanged. */
   static ModelConversion of(
       Sql sql,
@@ -28,12 +32,14 @@ record ModelConversion(String type, String expression) {
       SourceSchema.SourceColumn source,
       String type) {
     String column = quote(source.name());
-    String text =
-        source.type().equals("mixed") ? "regexp_replace(" + column + ", '^''', '')" : column;
+    String text = plain(source);
     if (source.type().equals(type) || type.equals("text")) {
       return new ModelConversion(source.type().equals("bytea") ? "bytea" : type, text);
     }
-    TextParsing.Wanted wanted = new TextParsing.Wanted(source.name(), ValueKind.ofStaged(type));
+    if (source.type().equals("timestamptz") && type.equals("timestamp")) {
+ return new ModelConversion(source.type(), column);
+ }
+ TextParsing.Wanted wanted = new TextParsing.Wanted(source.name(), ValueKind.ofStaged(type));
     String plain =
         source.type().equals("text") && textParsing.reads(wanted)
             ? textParsing.of(List.of(wanted)).get(wanted)

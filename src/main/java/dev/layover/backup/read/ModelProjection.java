@@ -1,5 +1,6 @@
 package dev.layover.backup.read;
 
+import dev.layover.project.ValueSpec;
 import static dev.layover.sql.Quoting.literal;
 import static dev.layover.sql.Quoting.quote;
 import static dev.layover.sql.Quoting.quoted;
@@ -35,8 +36,7 @@ public final class ModelProjection {
 
   /**
    * Returns the source's column for a column of the model. That is the column that the project
-   * names, or else a column of the same name that the project uses for nothing else.
-   */
+   * names, or else a column of the same name that the project uses for nothing else. A column that is computed has a source only if it maps one. */
   static Optional<SourceSchema.SourceColumn> sourceOf(
       TableSpec spec, SourceSchema read, String column) {
     ModelSpec modelSpec = requireNonNull(spec.model());
@@ -47,12 +47,13 @@ public final class ModelProjection {
                     read.names(),
                     message -> spec.refuse("columns", "has a source that " + message))
                 .get(0);
-    if (modelSpec.sources().containsKey(column)) {
-      return read.column(resolve.apply(modelSpec.sources().get(column)));
+    ValueSpec stated = modelSpec.sources().get(column);
+    if (stated != null) {
+      return ComputedColumn.inputOf(stated).map(resolve).flatMap(read::column);
     }
-    List<String> named = modelSpec.sources().values().stream().map(resolve).toList();
+    List<String> named = modelSpec.sources().values().stream().flatMap(value -> ComputedColumn.inputOf(value).stream()).map(resolve).toList();
     Optional<String> sameName =
-        read.resolve(column, read.names()).filter(name -> !named.contains(name));
+        read.resolve(column, read.names()).filter(name -> !named.contains(name) && !modelSpec.table().optional().contains(column));
     if (sameName.isEmpty() && column.equals(ModelSpec.KEY) && read.key().size() != 1) {
       throw spec.refuse(
           "columns", "needs a source column for the model's key. Name it: columns: {id: COLUMN}");
@@ -124,12 +125,15 @@ public final class ModelProjection {
         .forEach(
             (name, type) -> {
               SourceSchema.SourceColumn source = sourceOf(spec, read.schema(), name).orElse(null);
-              unmapped.remove(source);
+              ValueSpec stated = requireNonNull(spec.model()).sources().get(name);
+              boolean isComputed = stated != null && !(stated instanceof ValueSpec.Name);
+              unmapped.removeIf(column -> column.equals(source) || (isComputed && column.name().equals(name) && source == null));
               ModelConversion value =
-                  source == null
-                      ? new ModelConversion(type, "null")
-                      : ModelConversion.of(sql, read, textParsing, source, type);
-              if (!value.type().equals(type)) {
+                  isComputed
+                      ? ComputedColumn.of(sql, read.relation(), spec, name, requireNonNull(stated), source)
+                      : source == null ? new ModelConversion(type, "null") : ModelConversion.of(sql, read, textParsing, source, type);
+              // A time keeps its zone if its source has one.
+              if (!value.type().equals(type) && !value.type().equals(type + "tz")) {
                 notes.accept(
                     spec.name()
                         + "."
@@ -144,9 +148,9 @@ public final class ModelProjection {
                   new SourceSchema.SourceColumn(
                       name,
                       name,
-                      source == null ? "" : source.type(),
+                      isComputed ? type : source == null ? "" : source.type(),
                       value.type(),
-                      source == null ? Set.of() : source.folds()));
+                      source == null || isComputed ? Set.of() : source.folds()));
               values.add(value.expression() + "::" + value.type());
             });
     columns.add(

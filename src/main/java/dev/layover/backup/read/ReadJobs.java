@@ -1,5 +1,6 @@
 package dev.layover.backup.read;
 
+import dev.layover.project.ModelSpec;
 import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNull;
 
@@ -77,6 +78,11 @@ record ReadJobs(
                 + name
                 + "\", which layover.yml no longer has. Give the connection that name again, so that its rows are not staged twice.");
       }
+    }
+    if (staged != null && spec.model() != null && staged.schema().column(ModelSpec.EXTRA).isEmpty()) {
+      throw spec.refuse(
+          "from",
+          "was staged with its source's own columns, and the model has a table of that name. To keep it as it is, give it its \"key:\".");
     }
     List<ReadJob> jobs = new ArrayList<>();
     // A model's table has other columns than its source, so its staged names are not reused.

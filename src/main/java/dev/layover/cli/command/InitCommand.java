@@ -32,13 +32,13 @@ public final class InitCommand extends Subcommand {
       names = "--source",
       paramLabel = "URL",
       description =
-          "postgresql://USER@HOST/DATABASE, the same with mysql, mariadb or sqlserver, sqlite:PATH, a jdbc: URL, https:// for a REST API, servicenow+https://, jira+https://, or a file or folder. To keep a password off the command line, write it as '$${NAME}' and set NAME in the environment.")
+          "postgresql://USER@HOST/DATABASE, the same with mysql, mariadb or sqlserver, sqlite:PATH, a jdbc: URL, https:// for a REST API, NAME+https:// for an application (see: layover app list), a file or folder, or the name of a connection in layover.yml. To keep a password off the command line, write it as '$${NAME}' and set NAME in the environment.")
   @Nullable String source;
 
   @Option(
       names = "--destination",
       paramLabel = "URL",
-      description = "One of those databases or APIs. Without it, the project can only back up.")
+      description = "One of those databases, APIs or connections. Without it, the project can only back up.")
   @Nullable String destination;
 
   @Option(
@@ -67,6 +67,9 @@ public final class InitCommand extends Subcommand {
           "Write a project for a universal model: practice or incidents. It has a sample source and destination unless you name yours.")
   @Nullable String template;
 
+  @Option(names = "--model", paramLabel = "NAME", description = "Go through a universal model: practice or service-desk. Default: that of the application on either side, other than ServiceNow and Jira.")
+  @Nullable String model;
+
   @Override
   public Integer call() {
     if (directory.toString().matches("(?is)(jdbc|sqlite):.*|\\w+:/.*")) {
@@ -77,7 +80,7 @@ public final class InitCommand extends Subcommand {
         layover()
             .init(
                 new InitRequest(
-                    directory, source, destination, driver, encoding, tables, template)),
+                    directory, source, destination, driver, encoding, tables, template, model)),
         this::describe);
   }
 

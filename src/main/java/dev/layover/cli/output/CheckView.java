@@ -30,6 +30,10 @@ public final class CheckView {
               + "; layover check --json lists them all.\n");
     }
     CountsView.print(found.tables(), out);
+    if (!found.leftBehind().isEmpty()) {
+      out.println("Left behind, and kept in staging:");
+      found.leftBehind().forEach(what -> out.println("    " + TextTable.printable(what)));
+    }
     found.untested().forEach(what -> out.println("Not tested: " + TextTable.printable(what) + "."));
     found.warnings().forEach(warning -> out.println("Warning: " + TextTable.printable(warning)));
     out.println(

@@ -37,8 +37,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session with a destination that has no transactions. Each call takes effect at once, so commit
- * and rollback do nothing.
+ * A session with a destination that has no transactions. Each call takes effect at once, so commit and rollback change no record.
  */
 final class CallSession implements Session {
   private static final int MAX_TRIES = 4;
@@ -56,6 +55,9 @@ final class CallSession implements Session {
 
   private final CallDestination destination;
 
+  /** Releases each claim that has been made since the last rollback. */
+  private final List<Runnable> releases = new ArrayList<>();
+
   CallSession(CallDestination destination) {
     this.destination = destination;
   }
@@ -70,7 +72,9 @@ final class CallSession implements Session {
         @Nullable String[] given = record.values();
         IntStream.range(0, given.length)
             .forEach(i -> put(resource, values, record.target().fields().get(i), given[i]));
-        record.setClaim(new NewRecord.Claim(resource.claim(values), null));
+        ObjectNode claim = resource.claim(values);
+ releases.add(() -> resource.release(claim));
+ record.setClaim(new NewRecord.Claim(claim, null));
       } catch (RejectedException e) {
         record.setClaim(new NewRecord.Claim(null, e.rejection()));
       }
@@ -264,7 +268,10 @@ final class CallSession implements Session {
   public void commit() {}
 
   @Override
-  public void rollback() {}
+  public void rollback() {
+ releases.forEach(Runnable::run);
+ releases.clear();
+ }
 
   @Override
   public TransactionStatus statusOf(String receipt) {
@@ -272,7 +279,7 @@ final class CallSession implements Session {
   }
 
   @Override
-  public void close() {}
+  public void close() { rollback(); }
 
   private <T> List<WriteOutcome> writeEach(List<T> items, Function<T, WriteOutcome> write) {
     return items.stream()

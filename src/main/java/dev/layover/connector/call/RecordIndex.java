@@ -94,6 +94,11 @@ public final class RecordIndex {
     return record;
   }
 
+  /** Forgets a record that has been deleted. */
+  public void forget(String id) {
+    unreadable.remove(id);
+  }
+
   private synchronized List<String> candidates(ObjectNode values) {
     List<String> fields = values.properties().stream().map(Map.Entry::getKey).toList();
     Map<String, Set<String>> ids =

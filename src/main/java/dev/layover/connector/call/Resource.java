@@ -43,7 +43,10 @@ public interface Resource {
    * Returns a claim, without writing anything. A claim says how a record will be sent, and how to
    * recognise it if the reply is lost. It is journalled before the record is sent.
    */
-  ObjectNode claim(ObjectNode values);
+    ObjectNode claim(ObjectNode values);
+
+  /** Is told when what came of a claim has been journalled, or never will be. */
+  default void release(JsonNode claim) {}
 
   /**
    * Creates a record with one call.

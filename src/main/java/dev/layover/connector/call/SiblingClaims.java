@@ -1,69 +1,94 @@
 package dev.layover.connector.call;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.layover.spi.record.LostReply;
-import dev.layover.spi.record.StoredRecord;
-import dev.layover.text.Digest;
-import dev.layover.text.Json;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.List;
+import java.util.ArrayList;
+import dev.layover.text.Json;
+import dev.layover.text.Digest;
 import java.util.function.Predicate;
-
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HashMap;
+import java.util.Optional;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.layover.spi.record.StoredRecord;
+import java.util.stream.Collectors;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import dev.layover.spi.record.LostReply;
+import java.util.Set;
+import java.util.HashSet;
 /**
  * Identifies a parent's new child, such as a comment, when the child has no field that could mark
  * it. The claim lists the similar children that existed before, so after a lost reply any other
- * similar child is the new one. This is sound because only one thread writes a parent's children.
- * Thread-safe.
+ * similar child is the new one. This is sound as long as no two similar children of one parent are
+ * in flight at once. Thread-safe.
  */
 public final class SiblingClaims {
   private static final int MAX_PARENTS = 2_000;
 
-  private final Function<String, List<StoredRecord>> list;
-  private final Function<JsonNode, String> fingerprint;
+  /** What is known of one parent's children. Guarded by its own monitor. */
+  private static final class Children {
+    final Map<String, Set<String>> idsByFingerprint = new HashMap<>();
 
-  /** The fingerprint of each child, by parent id and child id. */
-  private final Map<String, Map<String, String>> childrenByParent = new ConcurrentHashMap<>();
+    /** The children that rows of this run have as their own. */
+    final Set<String> taken = new HashSet<>();
+
+    boolean isListed;
+
+    void add(String fingerprint, String id) {
+      idsByFingerprint.computeIfAbsent(fingerprint, same -> new HashSet<>(2)).add(id);
+    }
+  }
+
+  private final BiConsumer<String, Consumer<StoredRecord>> list;
+  private final Function<JsonNode, String> fingerprint;
+  private final Map<String, Children> byParent = new ConcurrentHashMap<>();
 
   /**
    * Creates an instance.
    *
-   * @param list lists the children of a parent
+   * @param list passes on the children of a parent
    * @param fingerprint gives a record's fingerprint, which must not depend on anything that the
    *     system may rewrite
    */
-  public SiblingClaims(
-      Function<String, List<StoredRecord>> list, Function<JsonNode, String> fingerprint) {
+  public SiblingClaims(BiConsumer<String, Consumer<StoredRecord>> list, Function<JsonNode, String> fingerprint) {
     this.list = list;
     this.fingerprint = fingerprint;
   }
 
+  /** Returns an instance for a system that gives a parent's children all at once. */
+  public static SiblingClaims of(Function<String, List<StoredRecord>> list, Function<JsonNode, String> fingerprint) {
+    return new SiblingClaims((parent, receiver) -> list.apply(parent).forEach(receiver), fingerprint);
+  }
+
   /** Returns the claim for a new child with these values. */
   public ObjectNode claim(String parent, ObjectNode values) {
-    Map<String, String> children =
-        Optional.ofNullable(childrenByParent.get(parent))
-            .orElseGet(() -> remember(parent, list.apply(parent)));
-    String wanted = fingerprint.apply(values);
     ObjectNode claim = Json.object().put("parent", parent).set("values", values);
-    ArrayNode before = claim.putArray("before");
-    children.forEach(
-        (id, other) -> {
-          if (other.equals(wanted)) {
-            before.add(id);
-          }
-        });
+    Children children = childrenOf(parent);
+    synchronized (children) {
+      if (!children.isListed) {
+        list.accept(parent, child -> children.add(fingerprintOf(child), child.resultId()));
+        children.isListed = true;
+      }
+      children.idsByFingerprint.getOrDefault(fingerprint.apply(values), Set.of()).forEach(claim.putArray("before")::add);
+    }
     return claim;
   }
 
   public StoredRecord created(JsonNode claim, StoredRecord child) {
-    Optional.ofNullable(childrenByParent.get(claim.path("parent").asText()))
-        .ifPresent(
-            children -> children.put(child.resultId(), fingerprint.apply(claim.path("values"))));
+    taken(claim.path("parent").asText(), claim.path("values"), child.resultId());
     return child;
+  }
+
+  /** Notes that a row has written these values to a child. */
+  public void taken(String parent, JsonNode values, String id) {
+    Children children = childrenOf(parent);
+    synchronized (children) {
+      children.add(fingerprint.apply(values), id);
+      children.taken.add(id);
+    }
   }
 
   /**
@@ -71,28 +96,31 @@ public final class SiblingClaims {
    *
    * @param isOurs a further test, applied only to new children with the claim's fingerprint
    */
-  public Optional<StoredRecord> added(
-      JsonNode claim, LostReply loss, Predicate<StoredRecord> isOurs) {
-    String parent = claim.path("parent").asText();
+  public Optional<StoredRecord> added(JsonNode claim, LostReply loss, Predicate<StoredRecord> isOurs) {
     if (loss.way() == LostReply.Way.LONG_AGO) {
       throw loss.doubt("");
     }
-    List<StoredRecord> children = list.apply(parent);
-    Map<String, String> fingerprints = remember(parent, children);
-    List<String> before = claim.path("before").valueStream().map(JsonNode::asText).toList();
+    String parent = claim.path("parent").asText();
+    Set<String> before = claim.path("before").valueStream().map(JsonNode::asText).collect(Collectors.toSet());
     String wanted = fingerprint.apply(claim.path("values"));
-    List<StoredRecord> added =
-        children.stream()
-            .filter(
-                child ->
-                    wanted.equals(fingerprints.get(child.resultId()))
-                        && !before.contains(child.resultId())
-                        && isOurs.test(child))
-            .toList();
+    List<StoredRecord> added = new ArrayList<>();
+    list.accept(
+        parent,
+        child -> {
+          if (!before.contains(child.resultId()) && fingerprintOf(child).equals(wanted)) {
+            added.add(child);
+          }
+        });
+    Children children = childrenOf(parent);
+    synchronized (children) {
+      added.forEach(child -> children.add(wanted, child.resultId()));
+      added.removeIf(child -> children.taken.contains(child.resultId()));
+    }
+    added.removeIf(isOurs.negate());
     if (added.size() > 1) {
       throw loss.doubt("Its parent has several new ones like it.");
     }
-    return added.stream().findFirst();
+    return added.stream().findFirst().map(child -> created(claim, child));
   }
 
   /**
@@ -103,19 +131,19 @@ public final class SiblingClaims {
     return Digest.of(text.asText("").replaceAll("[^\\p{L}\\p{N}]+", ""));
   }
 
-  private Map<String, String> remember(String parent, List<StoredRecord> children) {
-    if (childrenByParent.size() > MAX_PARENTS) {
-      childrenByParent.clear();
-    }
-    Map<String, String> fingerprints = new ConcurrentHashMap<>();
-    children.forEach(
-        child -> fingerprints.put(child.resultId(), fingerprint.apply(Json.read(child.json()))));
-    childrenByParent.put(parent, fingerprints);
-    return fingerprints;
-  }
-
   /** Clears the cache. Call this after changing a child. */
   public void forget() {
-    childrenByParent.clear();
+    byParent.clear();
+  }
+
+  private Children childrenOf(String parent) {
+    if (byParent.size() > MAX_PARENTS) {
+      byParent.clear();
+    }
+    return byParent.computeIfAbsent(parent, same -> new Children());
+  }
+
+  private String fingerprintOf(StoredRecord child) {
+    return fingerprint.apply(Json.read(child.json()));
   }
 }

@@ -25,7 +25,7 @@ public final class Uploads {
 
   /** Returns claims that compare files by size, because a server may rewrite a file's name. */
   public static SiblingClaims siblings(Function<String, List<StoredRecord>> list) {
-    return new SiblingClaims(list, file -> file.path(FileTable.SIZE).asText());
+    return SiblingClaims.of(list, file -> file.path(FileTable.SIZE).asText());
   }
 
   /**

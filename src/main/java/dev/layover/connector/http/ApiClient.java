@@ -1,5 +1,6 @@
 package dev.layover.connector.http;
 
+import dev.layover.run.RefusedException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.layover.connector.call.UnansweredException;
@@ -170,7 +171,12 @@ public final class ApiClient {
    * Opens a file for reading. Throws a {@link RejectedException} if the server refuses this file.
    */
   public InputStream download(URI uri) {
-    ApiRequest request = ApiRequest.get(uri).with("Accept", "*/*");
+    return download(ApiRequest.get(uri));
+  }
+
+  /** Like {@link #download(URI)}, for a request with headers of its own. */
+  public InputStream download(ApiRequest plain) {
+    ApiRequest request = plain.with("Accept", plain.headers().getOrDefault("Accept", "*/*"));
     RequestSender.Result result =
         retry.forRow(() -> redirects.send(request, out -> {}, RequestSender.Mode.DOWNLOAD));
     InputStream body = result.stream();
@@ -197,14 +203,22 @@ public final class ApiClient {
         lookup);
   }
 
+  /** See {@code Connector#signIn}. */
+  void signIn(Consumer<URI> show) {
+    OAuthTokens tokens = authentication.tokens();
+    if (tokens == null || !endpoint.api().oauth().containsKey("authorize_url")) {
+      throw new RefusedException("\"" + endpoint.name() + "\" has no sign-in through a browser.\nGive it \"oauth:\" with client_id, authorize_url and token_url.");
+    }
+    Map<String, String> grant = new BrowserSignIn(endpoint, baseUrl).awaitCode(show);
+    retry.untilReached(() -> tokens.redeem(grant));
+  }
+
   public StoppedException refusedSignIn(ApiResponse response) {
     return Authentication.refused(endpoint.name(), response);
   }
 
-  /**
-   * Builds the response to one request of a batch from that request's part of the batch's response.
-   */
-  public ApiResponse batchItemResponse(ApiRequest request, int status, byte[] body) {
+  /** Builds a response that did not come by itself, such as one part of a batch's. */
+  public ApiResponse responseOf(ApiRequest request, int status, byte[] body) {
     return ApiResponse.of(
         request,
         status,

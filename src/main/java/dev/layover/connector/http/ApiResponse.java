@@ -33,14 +33,14 @@ import org.slf4j.LoggerFactory;
  * @param json the body, or the missing node if that is not JSON
  * @param size the body's length in bytes, or -1 if it is too long to hold
  * @param errorMessage the server's error message with secrets removed, or empty
+ * @param advice what the user can do if this fails a row, or empty
  */
 public record ApiResponse(
     ApiRequest request,
     int status,
     HttpHeaders headers,
     JsonNode json,
-    int size,
-    String errorMessage) {
+    int size, String errorMessage, String advice) {
   /**
    * The longest body that is read. The heap holds a body several times over, and on several
    * threads.
@@ -80,7 +80,11 @@ public record ApiResponse(
         headers,
         json,
         body.length > MAX_BODY_BYTES ? -1 : body.length,
-        Messages.brief(scrub.apply(complaint), 1_000));
+        Messages.brief(scrub.apply(complaint), 1_000), "");
+  }
+
+  ApiResponse advising(String remedy) {
+    return new ApiResponse(request, status, headers, json, size, errorMessage, remedy);
   }
 
   public boolean isOk() {
@@ -127,7 +131,7 @@ public record ApiResponse(
             status == 413
                 ? "at " + request.size() + " bytes it is too large for the server"
                 : errorMessage.isEmpty() ? "the server answered " + status : errorMessage,
-            status == 413 ? errorMessage : ""));
+            status == 413 ? errorMessage : advice));
   }
 
   /** Returns the next page's link from the Link header, unresolved. */

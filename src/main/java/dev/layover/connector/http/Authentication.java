@@ -61,7 +61,8 @@ final class Authentication {
             ? null
             : new OAuthTokens(endpoint, baseUrl, tokenPath, unauthenticated, this::hide);
     if (apiSettings.token() != null) {
-      fixed.put(AUTHORIZATION, "Bearer " + apiSettings.token().strip());
+      String[] header = apiSettings.setting("token_header").orElse(AUTHORIZATION + ": Bearer {token}").split(":", 2);
+      fixed.put(header[0], header[1].strip().replace("{token}", apiSettings.token().strip()));
     } else if (oAuthTokens == null && url.user() != null) {
       fixed.put(
           AUTHORIZATION, basic(url.user(), requireNonNullElse(url.password(), ""), this::hide));
@@ -110,6 +111,9 @@ final class Authentication {
     hide.accept(credentials);
     return "Basic " + credentials;
   }
+
+  @Nullable OAuthTokens tokens() {
+ return oAuthTokens; }
 
   Map<String, String> headers() {
     if (oAuthTokens == null) {

@@ -1,5 +1,7 @@
 package dev.layover.connector.http;
 
+import java.net.URI;
+import java.util.function.Consumer;
 import dev.layover.spi.ApiSettings;
 import dev.layover.spi.ConnectionKey;
 import dev.layover.spi.Connector;
@@ -28,7 +30,7 @@ public abstract class HttpConnector implements Connector {
           "settle_time",
           "resources",
           "ca_file",
-          "trace");
+          "trace", "token_header");
 
   private final String type;
   private final List<String> resourceKeys;
@@ -59,15 +61,20 @@ public abstract class HttpConnector implements Connector {
   /** The stated type decides, then a prefix of the URL, and then its host. */
   @Override
   public boolean accepts(Endpoint endpoint) {
-    Matcher url = ApiSettings.TYPED_URL.matcher(endpoint.url());
-    if (!url.matches()) {
+    if (!ApiSettings.TYPED_URL.matcher(endpoint.url()).matches()) {
       return false;
     }
     String stated = endpoint.api().type();
-    if (!stated.isEmpty()) {
-      return type.equals(stated);
-    }
-    return type.equalsIgnoreCase(url.group(1) != null ? url.group(1) : typeByHost(url.group(2)));
+    String named = stated.isEmpty() ? ApiSettings.typeOf(endpoint.url()) : stated;
+    return type.equals(named.isEmpty() ? REST : named);
+  }
+
+  /** Returns a client for the endpoint, without making a call. */
+  protected abstract ApiClient client(Endpoint endpoint);
+
+  @Override
+  public void signIn(Endpoint endpoint, Consumer<URI> show) {
+    client(endpoint).signIn(show);
   }
 
   @Override
@@ -81,11 +88,5 @@ public abstract class HttpConnector implements Connector {
         projectFolder);
   }
 
-  private static String typeByHost(String url) {
-    String host = url.replaceFirst("(?s)^[^/]*//(.*@)?([^/:?]*).*", "$2").toLowerCase(Locale.ROOT);
-    if (host.endsWith(".service-now.com")) {
-      return "servicenow";
-    }
-    return host.endsWith(".atlassian.net") ? "jira" : REST;
-  }
+  
 }

@@ -1,5 +1,6 @@
 package dev.layover.connector.http;
 
+import org.apache.commons.io.function.IORunnable;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.run.RefusedException;
@@ -34,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 final class OAuthTokens {
   /** A file lock excludes only other processes, so threads need this monitor too. */
   private static final Object IN_THIS_PROCESS = new Object();
+
+  private static final String AUTHORIZATION_CODE = "authorization_code";
 
   /**
    * The tokens as they are saved.
@@ -98,9 +101,7 @@ final class OAuthTokens {
       throw refusal;
     }
     if (!pair.serves(rejected)) {
-      synchronized (IN_THIS_PROCESS) {
-        renew();
-      }
+      whileLocked(this::renew);
     }
     return pair.access();
   }
@@ -109,25 +110,40 @@ final class OAuthTokens {
     rejected = access.equals(pair.access()) ? access : rejected;
   }
 
-  private void renew() {
-    try {
-      PrivateFiles.folder(requireNonNull(file.getParent()));
-      try (FileChannel lock =
-          FileChannel.open(
-              file.resolveSibling("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-        lock.lock();
-        if (Files.exists(file)) {
-          use(Json.read(Files.readString(file), Pair.class));
+  /** Exchanges the code of a sign-in through the browser for tokens, and saves them. Returns true. */
+  synchronized boolean redeem(Map<String, String> code) {
+    code.forEach((key, value) -> hide.accept(key.startsWith("code") ? value : ""));
+    whileLocked(() -> save(tokensOf(post(AUTHORIZATION_CODE, code))));
+    return true;
+  }
+
+  private void renew() throws IOException {
+    if (Files.exists(file)) {
+      use(Json.read(Files.readString(file), Pair.class));
+    }
+    if (!pair.serves(rejected)) {
+      save(requestTokens());
+    }
+  }
+
+  private void save(Pair tokens) throws IOException {
+    use(tokens);
+    // A server that is asked early may give the same token again.
+    rejected = "";
+    PrivateFiles.write(file, Json.write(pair));
+  }
+
+  private void whileLocked(IORunnable work) {
+    synchronized (IN_THIS_PROCESS) {
+      try {
+        PrivateFiles.folder(requireNonNull(file.getParent()));
+        try (FileChannel lock = FileChannel.open(file.resolveSibling("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+          lock.lock();
+          work.run();
         }
-        if (!pair.serves(rejected)) {
-          use(requestTokens());
-          // A server that is asked early may give the same token again.
-          rejected = "";
-          PrivateFiles.write(file, Json.write(pair));
-        }
+      } catch (IOException e) {
+        throw DurableFiles.failure(requireNonNull(file.getParent()), e);
       }
-    } catch (IOException e) {
-      throw DurableFiles.failure(requireNonNull(file.getParent()), e);
     }
   }
 
@@ -139,10 +155,22 @@ final class OAuthTokens {
 
   private Pair requestTokens() {
     String grant = requireNonNull(settings.get("grant"));
-    ApiResponse response = post(pair.refresh() != null ? "refresh_token" : grant);
-    if (!response.isOk() && pair.refresh() != null && !grant.equals("refresh_token")) {
-      response = post(grant);
+    if (pair.refresh() == null && grant.equals(AUTHORIZATION_CODE)) {
+      throw new RefusedException("Nobody is signed in to \"" + name + "\". " + signInAdvice());
     }
+    ApiResponse response = post(pair.refresh() != null ? "refresh_token" : grant, Map.of());
+    if (!response.isOk() && pair.refresh() != null && grant.matches("password|client_credentials")) {
+      response = post(grant, Map.of());
+    }
+    return tokensOf(response);
+  }
+
+  private String signInAdvice() {
+    return "Sign in with: layover app login " + name;
+  }
+
+  private Pair tokensOf(ApiResponse response) {
+    String grant = requireNonNull(settings.get("grant"));
     String access = response.json().path("access_token").asText("");
     if (!response.isOk() || !access.matches("[!-~]+")) {
       refusal =
@@ -154,7 +182,7 @@ final class OAuthTokens {
                   + "\nCheck the keys under \"oauth:\""
                   + (grant.equals("refresh_token")
                       ? ", and get a new refresh_token if it has run out."
-                      : "."));
+ : grant.equals(AUTHORIZATION_CODE) ? ". " + signInAdvice() : "."));
       throw refusal;
     }
     long lifetimeMillis = 1_000 * response.json().path("expires_in").asLong(3_600);
@@ -165,9 +193,9 @@ final class OAuthTokens {
             + Math.max(1_000, lifetimeMillis - Math.min(30_000, lifetimeMillis / 20)));
   }
 
-  private ApiResponse post(String grant) {
+  private ApiResponse post(String grant, Map<String, String> more) {
     boolean basic = "basic".equals(settings.get("client_auth"));
-    Map<String, @Nullable String> form = new TreeMap<>();
+    Map<String, @Nullable String> form = new TreeMap<>(more);
     form.put("grant_type", grant);
     (basic ? Stream.of("scope") : Stream.of("scope", "client_id", "client_secret"))
         .forEach(key -> form.put(key, settings.get(key)));

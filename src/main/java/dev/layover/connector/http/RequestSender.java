@@ -1,5 +1,7 @@
 package dev.layover.connector.http;
 
+import java.util.stream.Stream;
+import dev.layover.spi.app.ApiDefinition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.failsafe.Failsafe;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends one request through the {@link AdaptiveRateLimiter}, with the connection's credentials. It
- * sends the request again when the server turns it away unprocessed: after a 429 or a 503, and
+ * sends the request again when the server turns it away unprocessed: after a 429, a 503 or a reply that its definition says means "try later", and
  * after a 401 if the OAuth token can be renewed. Thread-safe.
  */
 final class RequestSender {
@@ -119,10 +121,11 @@ final class RequestSender {
           traced(
               request, detail, () -> exchange(request, uri, headers, call.mode() == Mode.DOWNLOAD));
       ApiResponse response = result.response();
-      int status = response.status();
+      Optional<ApiDefinition.ErrorRule> rule = ruleFor(response);
+      int status = rule.filter(ApiDefinition.ErrorRule::retries).isPresent() ? 429 : response.status();
       if ((status != 401 || !call.authenticate()) && status != 429 && status != 503) {
         served = true;
-        return Optional.of(result);
+        return Optional.of(rule.map(known -> new Result(response.advising(known.advice()), result.stream())).orElse(result));
       }
       if (call.mode() == Mode.AT_MOST_ONCE && status == 503 && response.retryAfter().isEmpty()) {
         limiter.refused(ticket, response);
@@ -157,6 +160,14 @@ final class RequestSender {
     } finally {
       limiter.leave(ticket, served);
     }
+  }
+
+  /** Returns what the application's definition says of a reply. */
+  private Optional<ApiDefinition.ErrorRule> ruleFor(ApiResponse response) {
+    return Stream.ofNullable(endpoint.api().definition())
+        .flatMap(definition -> definition.errors().stream())
+        .filter(rule -> rule.covers(response.status(), () -> response.errorMessage() + response.json()))
+        .findFirst();
   }
 
   private Result traced(ApiRequest request, HttpTrace.Detail detail, IOSupplier<Result> exchange)

@@ -23,14 +23,19 @@ public final class Yaml {
   private Yaml() {}
 
   public static YamlNode read(String text) {
+    return read(text, YamlLocation.FILE);
+  }
+
+  /** Parses a text, which messages call by the file's name. */
+  public static YamlNode read(String text, String file) {
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(MAX_CHARACTERS);
     try (YAMLParser parser =
         YAMLFactory.builder().loaderOptions(options).build().createParser(text)) {
       parser.nextToken();
-      YamlNode root = node(parser, YamlLocation.FILE, new YamlLocation(1));
-      if (parser.nextToken() != null && !node(parser, "", here(parser)).isEmpty()) {
-        throw here(parser)
+      YamlNode root = node(parser, file, new YamlLocation(file, 1));
+      if (parser.nextToken() != null && !node(parser, "", here(parser, file)).isEmpty()) {
+        throw here(parser, file)
             .refuse(
                 "a second YAML document follows the first. Remove the \"---\" line between them.");
       }
@@ -38,14 +43,14 @@ public final class Yaml {
     } catch (IOException e) {
       // The parser's own message quotes the line, which may hold a password.
       if (e.getCause() instanceof MarkedYAMLException marked) {
-        throw new YamlLocation(marked.getProblemMark().getLine() + 1)
+        throw new YamlLocation(file, marked.getProblemMark().getLine() + 1)
             .refuse(
                 "this is not valid YAML: "
                     + marked.getProblem()
                     + ".\nIndent with spaces, and put quotes round a value that holds any of : { } [ ] # , *");
       }
       throw new RefusedException(
-          YamlLocation.FILE
+          file
               + " is not valid YAML: "
               + String.valueOf(e.getMessage()).lines().findFirst().orElse("")
               + ".\nSave it as plain UTF-8 text.");
@@ -65,7 +70,7 @@ public final class Yaml {
       Map<String, YamlNode> entries = new LinkedHashMap<>();
       while (parser.nextToken() == JsonToken.FIELD_NAME) {
         String key = parser.currentName();
-        YamlLocation keyPlace = here(parser);
+        YamlLocation keyPlace = here(parser, location.file());
         parser.nextToken();
         YamlNode earlier = entries.put(key, node(parser, key, keyPlace));
         if (earlier != null) {
@@ -82,7 +87,7 @@ public final class Yaml {
     if (token == JsonToken.START_ARRAY) {
       List<YamlNode> items = new ArrayList<>();
       while (parser.nextToken() != JsonToken.END_ARRAY) {
-        items.add(node(parser, name, here(parser)));
+        items.add(node(parser, name, here(parser, location.file())));
       }
       return new YamlNode(name, location, null, items, null);
     }
@@ -93,10 +98,13 @@ public final class Yaml {
             || (parser.getText().isEmpty()
                 && parser.currentLocation().getCharOffset()
                     == parser.currentTokenLocation().getCharOffset());
-    return new YamlNode(name, location, empty ? null : parser.getText(), null, null);
+    if (empty) {
+      return new YamlNode(name, location, null, null, null);
+    }
+    return YamlNode.ofScalar(name, location, parser.getText(), token.isNumeric() || token.isBoolean());
   }
 
-  private static YamlLocation here(JsonParser parser) {
-    return new YamlLocation(parser.currentTokenLocation().getLineNr());
+  private static YamlLocation here(JsonParser parser, String file) {
+    return new YamlLocation(file, parser.currentTokenLocation().getLineNr());
   }
 }

@@ -1,5 +1,10 @@
 package dev.layover.project.yaml;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import dev.layover.text.Json;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.text.Messages;
@@ -31,17 +36,73 @@ public final class YamlNode {
   private final @Nullable List<YamlNode> items;
   private final @Nullable Map<String, YamlNode> entries;
 
-  public YamlNode(
-      String name,
-      YamlLocation location,
-      @Nullable String scalar,
-      @Nullable List<YamlNode> items,
-      @Nullable Map<String, YamlNode> entries) {
+  /** Whether the scalar was written as a number or a truth value, with no quotes. */
+  private final boolean isTyped;
+
+  public YamlNode(String name, YamlLocation location, @Nullable String scalar, @Nullable List<YamlNode> items, @Nullable Map<String, YamlNode> entries) {
+    this(name, location, scalar, items, entries, false);
+  }
+
+  private YamlNode(String name, YamlLocation location, @Nullable String scalar, @Nullable List<YamlNode> items, @Nullable Map<String, YamlNode> entries, boolean isTyped) {
     this.name = name;
     this.location = location;
     this.scalar = scalar;
     this.items = items;
     this.entries = entries;
+    this.isTyped = isTyped;
+  }
+
+  static YamlNode ofScalar(String name, YamlLocation location, String text, boolean isTyped) {
+    return new YamlNode(name, location, text, null, null, isTyped);
+  }
+
+  public static YamlNode ofText(String name, YamlLocation location, String text) {
+    return ofScalar(name, location, text, false);
+  }
+
+  public static YamlNode ofEntries(String name, YamlLocation location, Collection<YamlNode> entries) {
+    Map<String, YamlNode> byName = new LinkedHashMap<>();
+    entries.forEach(entry -> byName.put(entry.name, entry));
+    return new YamlNode(name, location, null, null, byName);
+  }
+
+  /** Returns the node as JSON, in which a number or a truth value with no quotes has its type. */
+  public JsonNode json() {
+    if (entries != null) {
+      ObjectNode object = Json.object();
+      entries.forEach((key, entry) -> object.set(key, entry.json()));
+      return object;
+    }
+    if (items != null) {
+      return Json.object().arrayNode().addAll(items.stream().map(YamlNode::json).toList());
+    }
+    if (scalar == null) {
+      return NullNode.getInstance();
+    }
+    return isTyped && scalar.matches("true|false|-?(0|[1-9]\\d*)(\\.\\d+)?") ? Json.read(scalar) : TextNode.valueOf(scalar);
+  }
+
+  /** Returns the items of a list, or else this node alone. */
+  public List<YamlNode> asItems() {
+    return items != null ? items : List.of(this);
+  }
+
+  /**
+   * Returns this node with another laid over it. Two maps are merged key by key, down to the given
+   * depth. In every other case the other node wins.
+   */
+  public YamlNode overlaid(YamlNode over, int depth) {
+    if (depth == 0 || entries == null || over.entries == null) {
+      return entries != null && over.isEmpty() ? this : over;
+    }
+    Map<String, YamlNode> both = new LinkedHashMap<>(entries);
+    over.entries.forEach((key, entry) -> both.merge(key, entry, (under, top) -> under.overlaid(top, depth - 1)));
+    return new YamlNode(over.name, over.location, null, null, both);
+  }
+
+  /** Returns a copy of this map without some keys. */
+  public YamlNode without(Collection<String> keys) {
+    return ofEntries(name, location, entries().stream().filter(entry -> !keys.contains(entry.name)).toList());
   }
 
   public String name() {
@@ -134,7 +195,7 @@ public final class YamlNode {
 
   /** Returns a copy with another name to show in messages. */
   public YamlNode named(String other) {
-    return new YamlNode(other, location, scalar, items, entries);
+    return new YamlNode(other, location, scalar, items, entries, isTyped);
   }
 
   /** Returns the entry for whichever of these keys is present, and refuses more than one. */
@@ -284,6 +345,6 @@ public final class YamlNode {
     if (moved != null) {
       moved.replaceAll((key, node) -> node.at(line));
     }
-    return new YamlNode(name, line, scalar, items, moved);
+    return new YamlNode(name, line, scalar, items == null ? null : items.stream().map(item -> item.at(line)).toList(), moved, isTyped);
   }
 }

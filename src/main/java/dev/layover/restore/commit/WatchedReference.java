@@ -32,13 +32,18 @@ final class WatchedReference {
 
   private final List<Mapping> mappings;
   private final int generation;
+
+  /** A parent may take its values from its own kind only now and then, as an issue does from its subtasks. */
+  private final boolean isWithinTable;
+
   private @Nullable List<WatchedReference> above;
   private int unchanged;
   private int failuresInARow;
   private boolean hasChanged;
 
   private WatchedReference(
-      String destination, Table table, String column, List<Mapping> mappings, int generation) {
+      String destination, Table table, String column, List<Mapping> mappings, int generation, String child) {
+ isWithinTable = table.fullName().equals(child);
     this.destination = destination;
     this.table = table;
     this.column = column;
@@ -68,17 +73,12 @@ final class WatchedReference {
                     parent.destination(),
                     parent.table(),
                     mapping.fields().get(slot.field()).name(),
-                    mappings,
-                    generation));
-          }
-        }
-      }
-      for (Mapping.Field field : mapping.fields()) {
+                    mappings, generation, table)); } } } for (Mapping.Field field : mapping.fields()) {
         if (field.expression().computation() instanceof Expression.DestinationSearch search
             && search.target().table().key().equals(List.of(search.take().name()))) {
           references.add(
               new WatchedReference(
-                  destination, search.target().table(), field.name(), mappings, generation));
+                  destination, search.target().table(), field.name(), mappings, generation, table));
         }
       }
     }
@@ -97,7 +97,7 @@ final class WatchedReference {
   }
 
   synchronized boolean isWorthWatching() {
-    return failuresInARow < MAX_FAILURES_IN_A_ROW && (hasChanged || unchanged < ENOUGH_UNCHANGED);
+    return failuresInARow < MAX_FAILURES_IN_A_ROW && (isWithinTable || hasChanged || unchanged < ENOUGH_UNCHANGED);
   }
 
   synchronized void noteChanged() {

@@ -1,5 +1,8 @@
 package dev.layover.restore.create;
 
+import dev.layover.spi.schema.Table;
+import java.util.Optional;
+import dev.layover.restore.destination.ChosenRecords;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.Mapping;
@@ -226,8 +229,11 @@ final class MatchOperation implements Operation<PlannedRow> {
       RecordAccess session, List<MatchCandidate> rows, Map<PlannedRow, RowResult> results) {
     MatchRule rule = rows.get(0).rule();
     Mapping mapping = rows.get(0).row().mapping();
-    List<MatchCandidate> keyed =
-        rows.stream().filter(candidate -> !candidate.key().isEmpty()).toList();
+    ChosenRecords chosen = rule.match().choosesRecords() ? new ChosenRecords(rule.match(), mapping.target().fields().get(rule.by().get(0))) : null;
+    if (chosen != null) {
+      linkChosen(session, chosen, rows, results, row -> row.key().stream().findFirst().flatMap(chosen::pairOf));
+    }
+    List<MatchCandidate> keyed = rows.stream().filter(candidate -> !candidate.key().isEmpty() && !results.containsKey(candidate.row())).toList();
     List<List<StoredRecord>> matchesByRow =
         session.find(
             mapping.target().table(),
@@ -281,8 +287,10 @@ final class MatchOperation implements Operation<PlannedRow> {
                 candidate.row(), candidate.refused(StatusCodes.MATCH_FOUND, "a record matches"));
       }
     }
-    if (!mapping.spec().create()) {
-      rows.stream()
+    if (chosen != null) {
+      linkChosen(session, chosen, rows, results, row -> chosen.fallback());
+    }
+    if (!mapping.spec().create()) { rows.stream()
           .filter(
               candidate ->
                   !results.containsKey(candidate.row()) && !toUpdate.containsKey(candidate))
@@ -297,8 +305,21 @@ final class MatchOperation implements Operation<PlannedRow> {
     return toUpdate;
   }
 
-  private void update(
-      RecordAccess session,
+  /** Links each row that has no result yet to the record whose key the function gives, if any. */
+  private void linkChosen(
+      RecordAccess session, ChosenRecords chosen, List<MatchCandidate> rows, Map<PlannedRow, RowResult> results, Function<MatchCandidate, Optional<String>> keyOf) {
+    Map<String, List<StoredRecord>> found = new HashMap<>();
+    for (MatchCandidate candidate : rows) {
+      String key = results.containsKey(candidate.row()) ? null : keyOf.apply(candidate).orElse(null);
+      if (key != null) {
+        Table table = candidate.row().mapping().target().table();
+        List<StoredRecord> records = found.computeIfAbsent(key, same -> session.find(table, List.of(chosen.field()), chosen.match().ignoreCase(), List.of(List.of(key))).get(0));
+        results.put(candidate.row(), records.size() == 1 ? candidate.matched(RowOutcome.MATCHED, records.get(0)) : rejected(candidate.row(), chosen.rejection(key, records.size())));
+      }
+    }
+  }
+
+  private void update(RecordAccess session,
       Mapping mapping,
       Map<MatchCandidate, StoredRecord> matches,
       Map<PlannedRow, RowResult> results) {

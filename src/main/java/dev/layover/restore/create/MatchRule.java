@@ -1,5 +1,6 @@
 package dev.layover.restore.create;
 
+import java.util.Map;
 import dev.layover.mapping.model.Mapping;
 import dev.layover.project.TableSpec;
 import dev.layover.restore.plan.Plan;
@@ -21,7 +22,7 @@ record MatchRule(List<Integer> by, TableSpec.Match match, boolean collapsing) {
     }
     return new MatchRule(
         plan.refersToMerges() ? mapping.linkKey() : List.of(),
-        new TableSpec.Match(List.of(), TableSpec.Then.LINK, false, false),
+        new TableSpec.Match(List.of(), TableSpec.Then.LINK, false, false, Map.of(), null),
         true);
   }
 

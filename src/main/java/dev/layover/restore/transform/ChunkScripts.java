@@ -9,7 +9,7 @@ import dev.layover.restore.plan.PlannedRow;
 import dev.layover.restore.plan.ReferenceTranslation;
 import dev.layover.run.StoppedException;
 import dev.layover.script.Script;
-import dev.layover.script.ScriptFailure;
+import dev.layover.python.ScriptFailure;
 import dev.layover.spi.record.ResultIds;
 import dev.layover.spi.record.StoredRecord;
 import dev.layover.spi.schema.Table;

@@ -10,7 +10,7 @@ import dev.layover.mapping.model.Expression;
 import dev.layover.mapping.model.Mapping;
 import dev.layover.run.StoppedException;
 import dev.layover.script.Interpreter;
-import dev.layover.script.ScriptFailure;
+import dev.layover.python.ScriptFailure;
 import dev.layover.spi.record.Bisection;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;

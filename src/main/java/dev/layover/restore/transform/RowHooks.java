@@ -6,7 +6,7 @@ import dev.layover.mapping.model.Mapping;
 import dev.layover.mapping.model.RowProgram;
 import dev.layover.run.StoppedException;
 import dev.layover.script.Interpreter;
-import dev.layover.script.ScriptFailure;
+import dev.layover.python.ScriptFailure;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
 import dev.layover.staging.journal.RowOutcome;

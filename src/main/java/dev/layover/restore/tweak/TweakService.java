@@ -1,5 +1,10 @@
 package dev.layover.restore.tweak;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+import dev.layover.project.Project;
+import dev.layover.mapping.HeldValues;
+import dev.layover.project.TableSpec;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.Mapping;
@@ -74,8 +79,25 @@ public final class TweakService {
     return counts;
   }
 
-  /**
-   * Detects one table's edits. Given a sender, it sends them, and stores what later runs can use,
+  /** Sends the {@linkplain HeldValues held values} that a restore has just made due. */
+  public void sendHeldValues(Project project, Run run, int threads) {
+    Map<String, StagedTable> staged = StagedTable.all(sql);
+    Map<String, String> conditions = new LinkedHashMap<>();
+    for (TableSpec spec : project.tables()) {
+      StagedTable table = staged.get(spec.name());
+      if (table != null) {
+        HeldValues.conditionOf(spec, table)
+            .filter(isHeld -> sql.exists("select from " + table.stage() + " where " + isHeld))
+            .ifPresent(isHeld -> conditions.put(spec.name(), isHeld));
+      }
+    }
+    if (!conditions.isEmpty()) {
+      MappedTables tables = resolver.forWriting(List.copyOf(conditions.keySet()));
+      run(new TweakSelection(tables, table -> conditions.getOrDefault(table.name(), "false"), null, false, false), run, threads);
+    }
+  }
+
+  /** Detects one table's edits. Given a sender, it sends them, and stores what later runs can use,
    * such as the chosen batch.
    */
   private EditCounts tweak(TweakSelection edits, Mapping mapping, @Nullable PlanSender sender) {

@@ -1,5 +1,6 @@
 package dev.layover.review.report;
 
+import dev.layover.mapping.ApplicationLosses;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.project.Project;
@@ -56,7 +57,8 @@ public record ReportScope(
             .flatMap(spec -> spec.extract().sources().keySet().stream())
             .distinct()
             .toList();
-    Function<String, String> described =
+    Map<String, String> reasons = ApplicationLosses.ofTables(project, sql);
+ Function<String, String> described =
         connection -> redactor.maskSecrets(connection + " (" + location(project, connection) + ")");
     return new ReportScope(
         sources.stream().map(described).toList(),
@@ -73,7 +75,7 @@ public record ReportScope(
             .map(unread -> Report.Excerpt.of(unread, MAX_TABLES))
             .orElse(null),
         new StagedTableStore(sql)
-            .namesWithRows().stream().filter(name -> !names.contains(name)).toList(),
+            .namesWithRows().stream().filter(name -> !names.contains(name)).map(name -> reasons.containsKey(name) ? name + " (" + reasons.get(name) + ")" : name).toList(),
         leftBehind,
         possibleReferences);
   }

@@ -86,12 +86,13 @@ final class JiraClient {
   }
 
   /**
-   * Finds a table of issues or comments.
+   * Finds a table of issues, comments or users.
    *
    * @param columns gives the issues' columns for a project's key
    */
   Optional<Table> find(String name, Function<String, List<Column>> columns) {
-    String key = name.strip().toUpperCase(Locale.ROOT).replaceFirst("/COMMENTS$", "");
+ if (JiraUsers.isNamedBy(name)) { return Optional.of(JiraUsers.TABLE); }
+ String key = name.strip().toUpperCase(Locale.ROOT).replaceFirst("/COMMENTS$", "");
     if (!key.matches("[A-Z]\\w*") || project(key).isMissingNode()) {
       return Optional.empty();
     }

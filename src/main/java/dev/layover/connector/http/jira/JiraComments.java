@@ -44,7 +44,7 @@ final class JiraComments implements Resource {
     this.table = table;
     notifications = jiraClient.notifications(JiraClient.projectOf(table));
     siblingClaims =
-        new SiblingClaims(
+        SiblingClaims.of(
             issue -> of(jiraClient, issue).stream().map(JiraComments::toRecord).toList(),
             comment -> SiblingClaims.ofText(comment.path("body")));
   }

@@ -1,5 +1,6 @@
 package dev.layover.connector.http.jira;
 
+import dev.layover.connector.http.ApiClient;
 import dev.layover.connector.http.HttpConnector;
 import dev.layover.spi.Destination;
 import dev.layover.spi.Endpoint;
@@ -13,6 +14,10 @@ public final class JiraConnector extends HttpConnector {
   public JiraConnector() {
     super("jira", "fields", "marker");
   }
+
+  @Override
+  protected ApiClient client(Endpoint endpoint) {
+ return new JiraClient(endpoint).client; }
 
   @Override
   public Source source(Endpoint endpoint) {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes issues, comments and attachments to the projects of a Jira Cloud site. */
 final class JiraDestination extends CallDestination implements AttachmentHost {
   private final JiraClient jiraClient;
+ private final JiraUsers users;
   private final Map<String, JiraIssues> projects = new ConcurrentHashMap<>();
   private final Map<String, JiraComments> comments = new ConcurrentHashMap<>();
 
@@ -29,10 +30,11 @@ final class JiraDestination extends CallDestination implements AttachmentHost {
         jiraClient.client.site().canonical(),
         jiraClient.client::limitCalls);
     this.jiraClient = jiraClient;
-  }
+ users = new JiraUsers(jiraClient); }
 
   @Override
   protected Resource resource(Table table) {
+ if (JiraUsers.isNamedBy(table.name())) { return users; }
     return JiraClient.isComments(table)
         ? comments.computeIfAbsent(table.name(), name -> new JiraComments(jiraClient, table))
         : issues(table.name());
@@ -67,7 +69,7 @@ final class JiraDestination extends CallDestination implements AttachmentHost {
    */
   @Override
   public Constraints constraints(Table table) {
-    jiraClient.notifications(JiraClient.projectOf(table)).warnOnce();
+    if (!JiraUsers.isNamedBy(table.name())) { jiraClient.notifications(JiraClient.projectOf(table)).warnOnce(); }
     return Constraints.unknown();
   }
 
@@ -78,8 +80,7 @@ final class JiraDestination extends CallDestination implements AttachmentHost {
 
   @Override
   public String identity(Table table) {
-    return address(table)
-        + " "
+    return JiraUsers.isNamedBy(table.name()) ? address(table) : address(table) + " "
         + jiraClient.project(JiraClient.projectOf(table)).path("id").asText();
   }
 
@@ -91,7 +92,7 @@ final class JiraDestination extends CallDestination implements AttachmentHost {
   @Override
   public Optional<Destination> attachments(Table parent, @Nullable String upload, FileStore store) {
 
-    return upload != null || JiraClient.isComments(parent)
+    return upload != null || JiraClient.isComments(parent) || JiraUsers.isNamedBy(parent.name())
         ? Optional.empty()
         : Optional.of(forResource("", new JiraAttachments(jiraClient, parent, store)));
   }

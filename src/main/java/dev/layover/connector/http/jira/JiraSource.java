@@ -89,7 +89,10 @@ record JiraSource(JiraClient jira) implements Source {
 
   @Override
   public Extract extract(Table table, ExtractRequest request) {
-    String narrowed = pushedDownJql(request.filter(), table.columns());
+    if (JiraUsers.isNamedBy(table.name())) {
+ return rows(table.name(), table.columns(), List.of(), false, request, (from, rowReceiver) -> JiraUsers.list(jira, rowReceiver));
+ }
+ String narrowed = pushedDownJql(request.filter(), table.columns());
     ParentRows parentRows = request.parents();
     if (parentRows != null) {
       return rows(
@@ -158,8 +161,7 @@ record JiraSource(JiraClient jira) implements Source {
   @Override
   public Optional<BiConsumer<List<String>, Consumer<Document>>> attachments(
       @Nullable Table table, int threads) {
-    return table != null && JiraClient.isComments(table)
-        ? Optional.empty()
+    return table != null && (JiraClient.isComments(table) || JiraUsers.isNamedBy(table.name())) ? Optional.empty()
         : Optional.of(
             (issues, receiver) -> {
               try (OrderedExecutor<List<Document>> reads =

@@ -1,5 +1,9 @@
 package dev.layover.connector.http.rest;
 
+import dev.layover.connector.http.rest.table.RestTable;
+import java.util.stream.Stream;
+import dev.layover.text.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
@@ -16,13 +20,22 @@ final class AutomaticFields {
   private static final Pattern BOOKKEEPING = Pattern.compile("(?i)_?etag|_rev|_?links|.*_count");
 
   private final List<String> declared;
+ private final List<String> derived;
+ private final boolean isDescribed;
   private volatile boolean hasShownRecord;
   private volatile boolean hasShownActivity;
   private volatile boolean hasComparedReply;
   private volatile boolean repliesDiffer;
 
-  AutomaticFields(Route route) {
-    declared = List.of(route.get("volatile", "").split(",", -1));
+  AutomaticFields(RestTable table) {
+    declared = List.of(table.route().get("volatile", "").split(",", -1));
+    derived = table.definition().derived();
+    isDescribed = table.isDescribed();
+    if (isDescribed) {
+      ObjectNode row = Json.object();
+      Stream.concat(table.columnNames().stream(), table.definition().watched().stream()).forEach(row::putNull);
+      examine(row);
+    }
   }
 
   /** Learns from a whole record whether the path has activity fields. */
@@ -35,15 +48,15 @@ final class AutomaticFields {
 
   /**
    * Returns whether a new record must be read, to learn its activity fields. That is so for a reply
-   * with times in it, until a reply has been seen to show those fields as a read does.
-   */
+   * with times in it, until a reply has been seen to show those fields as a read does. With a definition, it must show every column so. */
   boolean needsReading(JsonNode reply) {
     return (repliesDiffer || !hasComparedReply)
-        && (CreationTime.isIn(reply) || !activityIn(reply).isEmpty());
+        && (isDescribed || CreationTime.isIn(reply) || !activityIn(reply).isEmpty());
   }
 
   void compare(JsonNode reply, JsonNode read) {
-    if (activityIn(read).stream().anyMatch(name -> !read.path(name).equals(reply.path(name)))) {
+    Stream<String> compared = isDescribed ? read.properties().stream().map(Map.Entry::getKey).filter(name -> !declared.contains(name)) : activityIn(read).stream();
+ if (compared.anyMatch(name -> !read.path(name).equals(reply.path(name)))) {
       repliesDiffer = true;
     }
     hasComparedReply = true;
@@ -62,7 +75,7 @@ final class AutomaticFields {
   List<String> activityIn(JsonNode record) {
     return record.properties().stream()
         .map(Map.Entry::getKey)
-        .filter(name -> !declared.contains(name) && ACTIVITY.matcher(name).matches())
+        .filter(name -> !declared.contains(name) && (derived.contains(name) || ACTIVITY.matcher(name).matches()))
         .toList();
   }
 
@@ -73,6 +86,6 @@ final class AutomaticFields {
    */
   boolean showsEdit(String name, boolean isWritten) {
     return !declared.contains(name)
-        && (isWritten || ACTIVITY.matcher(name).matches() || !BOOKKEEPING.matcher(name).matches());
+        && (isWritten || isDescribed || ACTIVITY.matcher(name).matches() || !BOOKKEEPING.matcher(name).matches());
   }
 }

@@ -1,5 +1,9 @@
 package dev.layover.connector.http.rest;
 
+import dev.layover.spi.app.Operation;
+import dev.layover.connector.http.rest.table.RecordWrites;
+import dev.layover.connector.http.rest.table.RestTable;
+import dev.layover.connector.http.rest.table.Route;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -29,14 +33,15 @@ import org.slf4j.LoggerFactory;
  * Sends the call that creates a record or uploads a file, with an Idempotency-Key if the API
  * honours one.
  */
-record CreateRequest(ApiClient http, Route route) {
+record CreateRequest(RestTable table) {
   /**
    * A successful reply to a create.
    *
-   * @param record the record as the reply has it, with at least its id
+   * @param record the record as the reply has it
+   * @param row that record as a row, with at least its id; null if its list must tell the id
    * @param isRepeat whether the call was sent again under its idempotency key
    */
-  record Reply(ObjectNode record, ApiResponse response, boolean isRepeat) {}
+  record Reply(RecordWrites.Write write, ObjectNode record, @Nullable ObjectNode row, ApiResponse response, boolean isRepeat) {}
 
   /**
    * How long an idempotency key is trusted. Servers forget keys after a time of their own choosing.
@@ -47,7 +52,7 @@ record CreateRequest(ApiClient http, Route route) {
 
   ObjectNode claim(ObjectNode values) {
     ObjectNode claim = Json.object().set("values", values);
-    return Boolean.parseBoolean(route.get("idempotency_keys", ""))
+    return Boolean.parseBoolean(table.route().get("idempotency_keys", ""))
         ? claim.put("key", UUID.randomUUID().toString()).put("at", Instant.now().toString())
         : claim;
   }
@@ -58,32 +63,32 @@ record CreateRequest(ApiClient http, Route route) {
    * @param givenId the id that the row gives its record, or null if the API chooses it
    * @param inFlight see {@link ApiClient#sendOnce}
    */
-  Reply send(
-      JsonNode claim, ApiRequest request, @Nullable String givenId, Consumer<Boolean> inFlight) {
-    ApiResponse response = http.sendOnce(withIdempotencyKey(claim, request), inFlight);
+  Reply send(JsonNode claim, RecordWrites.Write write, @Nullable String givenId, Consumer<Boolean> inFlight) {
+    ApiResponse response = write.send(request -> http().sendOnce(withIdempotencyKey(claim, request), inFlight), inFlight);
     if (!response.isOk()) {
       inFlight.accept(false);
+      write.request().ifPresent(request -> requireRowAtFault(request, response));
     }
-    if (response.status() == 403 && http.read(ApiRequest.get(request.uri())).status() == 403) {
-      throw http.refusedSignIn(response);
+    return replyOf(write, response.orReject(), givenId, false);
+  }
+
+  /** Stops the run if every row would be refused as this one was. */
+  private void requireRowAtFault(ApiRequest request, ApiResponse response) {
+    if (response.status() == 403 && http().read(ApiRequest.get(request.uri())).status() == 403) {
+      throw http().refusedSignIn(response);
     }
     if (response.status() == 405
         || (response.status() == 404
-            && route.placeholders().isEmpty()
-            && http.read(ApiRequest.get(request.uri())).isAbsent()
+            && table.columnsIn(table.definition().calls(Operation.CREATE)).isEmpty()
+            && table.definition().embedding() == null
+            && http().read(ApiRequest.get(request.uri())).isAbsent()
             && (!response.json().isObject() || response.json().isEmpty()))) {
       throw new StoppedException(
-          "\""
-              + http.endpoint().name()
-              + "\" answers "
-              + request.method()
-              + " "
-              + route.path()
-              + " with "
-              + response.summary()
-              + "\nCheck the table's \"to:\" and the connection's URL. No row was failed for it.");
+          "\"" + http().endpoint().name() + "\" answers " + request.method() + " "
+              + (table.isDescribed() ? request.uri().getRawPath() : table.route().path())
+              + " with " + response.summary()
+              + "\nCheck " + (table.isDescribed() ? "the definition's \"create:\"" : "the table's \"to:\"") + " and the connection's URL. No row was failed for it.");
     }
-    return new Reply(recordOf(response.orReject(), givenId), response, false);
   }
 
   /**
@@ -91,7 +96,7 @@ record CreateRequest(ApiClient http, Route route) {
    * still valid, or if the repeats do not show what happened.
    */
   Optional<Reply> repeat(
-      JsonNode claim, LostReply loss, Supplier<ApiRequest> call, @Nullable String givenId) {
+      JsonNode claim, LostReply loss, Supplier<RecordWrites.Write> call, @Nullable String givenId) {
     if (loss.way() == LostReply.Way.LONG_AGO || !hasLiveKey(claim)) {
       return Optional.empty();
     }
@@ -104,7 +109,7 @@ record CreateRequest(ApiClient http, Route route) {
             .build();
     try {
       return Failsafe.with(whileUnanswered)
-          .get(() -> repeatOnce(withIdempotencyKey(claim, call.get()), loss, givenId, failures));
+          .get(() -> repeatOnce(claim, call.get(), loss, givenId, failures));
     } catch (UnansweredException e) {
       return Optional.empty();
     }
@@ -124,26 +129,26 @@ record CreateRequest(ApiClient http, Route route) {
    * UnansweredException}.
    */
   private Optional<Reply> repeatOnce(
-      ApiRequest request, LostReply loss, @Nullable String givenId, AtomicInteger failures) {
-    try {
-      ApiResponse response = http.sendRepeatable(request);
+      JsonNode claim, RecordWrites.Write write, LostReply loss, @Nullable String givenId, AtomicInteger failures) {
+ if (write.request().isEmpty()) { return Optional.empty(); }
+ try { ApiResponse response = http().sendRepeatable(withIdempotencyKey(claim, write.request().get()));
       // 409 means that the first call is still being processed. Any other refusal may concern only
       // the repeat.
       if (response.status() != 409) {
         return response.isOk()
-            ? Optional.of(new Reply(recordOf(response, givenId), response, true))
+            ? Optional.of(replyOf(write, response, givenId, true))
             : Optional.empty();
       }
       // Until the first call has had a whole timeout to finish, a 409 does not use up the repeats.
       if (failures.get() > 3
-          && Instant.now().isBefore(loss.at().plus(http.endpoint().api().timeout()))) {
+          && Instant.now().isBefore(loss.at().plus(http().endpoint().api().timeout()))) {
         failures.decrementAndGet();
       }
       throw new UnansweredException(409, "the first call is still being processed");
     } catch (UnansweredException e) {
       LoggerFactory.getLogger(CreateRequest.class)
           .info("A repeated call went unanswered: {}", e.getMessage());
-      http.endpoint()
+      http().endpoint()
           .userChannel()
           .stop()
           .pause(Duration.ofMillis(50L << failures.getAndIncrement()));
@@ -155,32 +160,36 @@ record CreateRequest(ApiClient http, Route route) {
    * Returns the exception that puts a row in doubt. It first checks that the API is up, so that an
    * outage stops the run before more rows are in doubt.
    */
-  RejectedException doubt(LostReply loss, String path, String because) {
+  RejectedException doubt(LostReply loss, JsonNode values, String because) {
     if (loss.way() != LostReply.Way.LONG_AGO) {
-      http.withRetries(
-          () -> http.sendRepeatable(ApiRequest.get(http.site().at(path, "limit", "1"))));
+      http().withRetries(
+          () -> http().sendRepeatable(ApiRequest.get(table.writes().probeOf(values))));
     }
     return loss.doubt(because);
   }
 
-  private ObjectNode recordOf(ApiResponse response, @Nullable String givenId) {
-    ObjectNode record =
-        route.recordIn(response.json()) instanceof ObjectNode object ? object : Json.object();
-    if (route.idOf(record) != null) {
-      return record;
+  private Reply replyOf(RecordWrites.Write write, ApiResponse response, @Nullable String givenId, boolean isRepeat) {
+    Route route = table.routeOf(write.call());
+    // An item of a list is written through its parent, and the reply is the parent's.
+    boolean isOfRecord = table.definition().embedding() == null && (givenId == null || !table.isDescribed());
+    ObjectNode record = isOfRecord && route.recordIn(response.json()) instanceof ObjectNode object ? object : Json.object();
+    ObjectNode row = record.isEmpty() ? record : table.row(write.call(), record, write.values());
+    if (table.route().idOf(row) != null) {
+      return new Reply(write, record, row, response, isRepeat);
     }
     if (ApiResponse.reportsError(response.json())) {
       throw response.refusal();
     }
-    String id = givenId != null ? givenId : idInLocation(response);
-    if (id.isEmpty()) {
-      String lack =
-          response.json().isContainerNode()
-              ? " with no \"" + route.id() + "\"; name its path with \"id:\" or \"record:\""
-              : " with no whole JSON";
+    String id = givenId != null ? givenId : isOfRecord && table.definition().id().isEmpty() ? idInLocation(response) : "";
+    if (id.isEmpty() && !table.isDescribed()) {
+      String lack = response.json().isContainerNode() ? " with no \"" + route.id() + "\"; name its path with \"id:\" or \"record:\"" : " with no whole JSON";
       throw new UnansweredException(0, "the server answered " + response.status() + lack);
     }
-    return Json.object().put(route.id(), id);
+    return new Reply(write, record, id.isEmpty() ? null : Json.object().put(table.route().id(), id), response, isRepeat);
+  }
+
+  private ApiClient http() {
+    return table.api().client();
   }
 
   /** Returns the last path segment of a 201's Location header, or an empty string. */

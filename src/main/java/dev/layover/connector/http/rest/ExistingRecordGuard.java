@@ -1,5 +1,6 @@
 package dev.layover.connector.http.rest;
 
+import dev.layover.connector.http.rest.table.Route;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;

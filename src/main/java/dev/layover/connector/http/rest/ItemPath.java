@@ -1,5 +1,10 @@
 package dev.layover.connector.http.rest;
 
+import dev.layover.spi.app.Operation;
+import dev.layover.connector.http.rest.table.RestTable;
+import dev.layover.connector.http.rest.table.RecordReads;
+import dev.layover.connector.http.rest.table.Route;
+import dev.layover.connector.http.rest.table.NoListException;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -26,15 +31,14 @@ import org.slf4j.LoggerFactory;
  */
 final class ItemPath {
 
-  private final ApiClient client;
-  private final Route route;
+  private final RestTable table;
   private final Path proof;
   private volatile boolean hasShownRecord;
   private boolean missesListedRecord;
 
-  ItemPath(ApiClient client, Route route) {
-    this.client = client;
-    this.route = route;
+  ItemPath(RestTable table) { this.table = table;
+ ApiClient client = table.api().client();
+ Route route = table.route();
     String place = client.site().canonical() + " " + route.path() + " " + route.get("item", "");
     proof =
         client
@@ -45,15 +49,14 @@ final class ItemPath {
     hasShownRecord = Files.exists(proof);
   }
 
-  /** Returns whether a response says that a record is gone, and is not to be believed. */
-  boolean isDoubtful(ApiResponse response, JsonNode inPath) {
-    return response.status() == 404 && !showsListedRecord(inPath);
+  /** Returns whether a reading says that a record is gone, and is not to be believed. */
+  boolean isDoubtful(RecordReads.Reading reading, JsonNode inPath) {
+    return reading.outcome() == RecordReads.Outcome.NOT_FOUND && !showsListedRecord(inPath);
   }
 
   /** Returns whether the API has both a path for one record and a list, and the list is empty. */
-  boolean listsNothing(String id, JsonNode inPath) {
-    return route.item(id, inPath).isPresent()
-        && firstPage(inPath).filter(List::isEmpty).isPresent();
+  boolean listsNothing(JsonNode inPath) {
+    return table.definition().can(Operation.READ) && firstListed(inPath).filter(List::isEmpty).isPresent();
   }
 
   /** Returns whether the path works, and tries it on this existing record if that is not known. */
@@ -65,42 +68,32 @@ final class ItemPath {
     return hasShownRecord;
   }
 
-  /** Asks for a record. Returns null if there is no path to ask at. */
-  @Nullable ApiResponse get(String id, JsonNode inPath) {
-    ApiResponse response =
-        route
-            .item(id, inPath)
-            .map(item -> client.read(ApiRequest.get(client.site().at(item))))
-            .orElse(null);
-    if (response == null || response.status() == 405) {
-      return null;
-    }
-    if (response.isOk() && !hasShownRecord) {
+  RecordReads.Reading get(String id, JsonNode context) {
+    RecordReads.Reading reading = table.reads().read(id, context);
+    if (reading.outcome() == RecordReads.Outcome.FOUND && !hasShownRecord) {
       hasShownRecord = true;
       saveProof();
     }
-    return response;
+    return reading;
   }
 
   private synchronized boolean showsListedRecord(JsonNode inPath) {
     if (!hasShownRecord && !missesListedRecord) {
-      firstPage(inPath)
-          .flatMap(records -> records.stream().findFirst())
-          .map(route::idOf)
-          .ifPresent(id -> shows(id, inPath));
+      firstListed(inPath).flatMap(rows -> rows.stream().findFirst()).map(table.route()::idOf).ifPresent(id -> shows(id, inPath));
     }
     return hasShownRecord;
   }
 
-  /** Returns the list's first records, or empty if there is no list. */
-  private Optional<List<JsonNode>> firstPage(JsonNode inPath) {
-    List<JsonNode> listed = new ArrayList<>();
-    RestPager pager = new RestPager(client, route);
+  /** Returns the list's first row, if it has any, or empty if there is no list. */
+  private Optional<List<JsonNode>> firstListed(JsonNode inPath) {
     try {
-      pager.walk(
-          pager.first(route.collection(inPath)), 0, (page, records) -> !listed.addAll(records));
-      return Optional.of(listed);
-    } catch (RestPager.NoList | RefusedException | RejectedException noList) {
+      return table.reads().listFor(inPath).map(
+          calls -> {
+            List<JsonNode> listed = new ArrayList<>();
+            table.reads().list(calls, RecordReads.Listing.of(table.valuesIn(calls, inPath)), row -> !listed.add(row));
+            return listed;
+          });
+    } catch (NoListException | RefusedException | RejectedException noList) {
       return Optional.empty();
     }
   }

@@ -1,5 +1,7 @@
 package dev.layover.connector.http.rest;
 
+import dev.layover.connector.http.rest.table.RestTable;
+import dev.layover.connector.http.rest.table.Route;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -35,7 +37,7 @@ final class LostCreateSearch {
       Pattern.compile(
           "(?i)status|state|closed|open|archived|active|enabled|disabled|deleted|published|draft|hidden|locked|completed|resolved");
 
-  private final ApiClient client;
+  private final RestTable table;
   private final Route route;
   private final RestRecordReader reader;
   private final RestRecordSearch search;
@@ -46,9 +48,8 @@ final class LostCreateSearch {
   private volatile @Nullable JsonNode lastCreated;
 
   LostCreateSearch(
-      ApiClient client, Route route, RestRecordReader reader, RestRecordSearch search) {
-    this.client = client;
-    this.route = route;
+      RestTable table, RestRecordReader reader, RestRecordSearch search) { this.table = table;
+ route = table.route();
     this.reader = reader;
     this.search = search;
   }
@@ -68,8 +69,7 @@ final class LostCreateSearch {
     Supplier<Optional<StoredRecord>> lookUp =
         () -> marker.isPresent() ? byMarker(marker.get(), values, loss) : byId(values);
     Optional<StoredRecord> record =
-        client
-            .awaitRecord(loss, () -> orDoubt(lookUp, loss))
+        table.api().client().awaitRecord(loss, () -> orDoubt(lookUp, loss))
             .or(() -> marker.flatMap(name -> orDoubt(() -> amongHidden(name, values, loss), loss)));
     // Unless Layover generated the marker, somebody else's record may have the same one.
     if (record.isPresent() && !claim.path("marked").asBoolean() && !agrees(record.get(), values)) {
@@ -95,8 +95,8 @@ final class LostCreateSearch {
   }
 
   private Optional<StoredRecord> byId(ObjectNode values) {
-    String inPath = Json.write(values.deepCopy().retain(route.placeholders()));
-    StoredRecord sought = new StoredRecord(requireNonNull(route.idOf(values)), inPath);
+    String inPath = Json.write(table.isDescribed() ? values : values.deepCopy().retain(route.placeholders()));
+    StoredRecord sought = new StoredRecord(requireNonNull(table.givenId(values)), inPath);
     try {
       return Optional.ofNullable(reader.read(sought, true));
     } catch (RejectedException e) {
@@ -194,12 +194,12 @@ final class LostCreateSearch {
   }
 
   /** Returns whether the record has the values that were sent, in every field that it shows. */
-  private static boolean agrees(StoredRecord record, ObjectNode sent) {
+  private boolean agrees(StoredRecord record, ObjectNode sent) {
     JsonNode stored = Json.read(record.json());
     return sent.properties().stream()
         .allMatch(
             field ->
-                !stored.has(field.getKey())
+                !stored.has(field.getKey()) || (table.isDescribed() && field.getValue().isNull())
                     || JsonValues.same(field.getValue(), stored.get(field.getKey())));
   }
 

@@ -1,5 +1,7 @@
 package dev.layover.connector.http.rest;
 
+import dev.layover.connector.http.rest.table.RestTable;
+import dev.layover.connector.http.rest.table.Route;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.Extract;
@@ -18,8 +20,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Turns an API's JSON records into rows. Each member becomes a column, of a type that holds all its
- * values.
+ * Turns an API's JSON records into rows. Each member becomes a column, of a type that holds all its values. A definition names the columns and their types itself.
  */
 final class RecordFlattener {
   private static final int MAX_MEMBERS = 5_000;
@@ -30,7 +31,8 @@ final class RecordFlattener {
    * Returns the rows. The records are read twice: once to find the columns, and once for the
    * values.
    */
-  static Extract of(Route route, ExtractRequest request, Consumer<Consumer<JsonNode>> records) {
+  static Extract of(RestTable table, ExtractRequest request, Consumer<Consumer<JsonNode>> records) {
+ Route route = table.route();
     Map<String, String> types = new LinkedHashMap<>();
     long[] rows = {0};
     records.accept(
@@ -53,8 +55,11 @@ final class RecordFlattener {
                     + " different members.\nCheck that \"records:\" names the right list.");
           }
         });
-    if (rows[0] == 0) {
-      route.table().columnNames().forEach(name -> types.put(name, ""));
+    if (table.isDescribed()) {
+      types.clear();
+      table.forReading().columns().forEach(column -> types.put(column.name(), column.type().staged()));
+    } else if (rows[0] == 0) {
+      table.forReading().columnNames().forEach(name -> types.put(name, ""));
     }
     List<Column> columns =
         types.entrySet().stream()

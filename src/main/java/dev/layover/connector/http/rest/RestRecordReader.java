@@ -1,5 +1,11 @@
 package dev.layover.connector.http.rest;
 
+import dev.layover.spi.app.Operation;
+import dev.layover.connector.http.rest.table.RestTable;
+import dev.layover.connector.http.rest.table.RecordReads;
+import dev.layover.connector.http.rest.table.Route;
+import dev.layover.spi.app.Call;
+import dev.layover.connector.http.rest.table.FieldSpellings;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -30,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads single records of one API path, gives them the columns that the project writes, and
+ * Reads single records of one table, gives them the columns that the project writes, and
  * compares two readings of a record. Thread-safe.
  */
 final class RestRecordReader {
@@ -40,16 +46,13 @@ final class RestRecordReader {
    */
   private static final String ASSUMED = "layover:assumed";
 
-  private static final Pattern NUMBER = Pattern.compile("0|-?[1-9]\\d{0,30}");
-
-  private final ApiClient client;
-  private final Route route;
+  private final RestTable table;
+ private final Route route;
   private final ExistingRecordGuard guard;
   private final ItemPath itemPath;
   private final AutomaticFields automaticFields;
 
-  /** Whether the API writes numeric ids as strings. All paths of one API share this. */
-  private final AtomicBoolean quotesIds;
+  
 
   private final Set<String> writtenColumns = ConcurrentHashMap.newKeySet();
   private final EmbeddedFields embedded = new EmbeddedFields(writtenColumns);
@@ -57,22 +60,19 @@ final class RestRecordReader {
   /** The written columns whose names are JSON paths, such as {@code due.date}. */
   private final Set<String> nestedColumns = ConcurrentHashMap.newKeySet();
 
-  RestRecordReader(
-      ApiClient client, Route route, AtomicBoolean quotesIds, ExistingRecordGuard guard) {
-    this.client = client;
-    this.route = route;
-    this.quotesIds = quotesIds;
+  RestRecordReader(RestTable table, ExistingRecordGuard guard) {
+    this.table = table;
     this.guard = guard;
-    itemPath = new ItemPath(client, route);
-    automaticFields = new AutomaticFields(route);
+    route = table.route();
+    itemPath = new ItemPath(table);
+    automaticFields = new AutomaticFields(table);
   }
 
   AutomaticFields automaticFields() {
     return automaticFields;
   }
 
-  void addColumns(Table table) {
-    for (Column column : table.columns()) {
+  void addColumns(Table written) { for (Column column : written.columns()) {
       if (writtenColumns.add(column.name()) && column.name().matches(".*[.\\[].*")) {
         nestedColumns.add(column.name());
       }
@@ -83,69 +83,88 @@ final class RestRecordReader {
     return nestedColumns;
   }
 
-  /** Returns an id as a JSON number or string, whichever the API uses. */
-  JsonNode key(String resultId) {
-    return Json.read(!quotesIds.get() && isNumber(resultId) ? resultId : Json.write(resultId));
-  }
+  
 
-  /** Returns whether a record that the list has shown can also be read alone. */
+  /** Returns whether a record that the list has shown can also be read by its id alone. */
   boolean isReadable(StoredRecord listed) {
-    return itemPath.shows(listed.resultId(), Json.read(listed.json()));
+    List<Call> read = table.definition().calls(Operation.READ);
+    return !read.isEmpty() && table.definition().id().containsAll(table.columnsIn(read).stream().filter(table.columnNames()::contains).toList())
+        && itemPath.shows(listed.resultId(), Json.read(listed.json()));
   }
 
   /** Returns whether the record may hold a column's value where Layover cannot read it. */
   boolean mayHide(JsonNode record, String column) {
-    return embedded.mayHide(record, column);
+    return table.isDescribed() ? !record.has(column) : embedded.mayHide(record, column);
   }
 
-  /** Reads a record again, with only the fields that the API shows. Returns null if it is gone. */
-  @Nullable ObjectNode readAsShown(StoredRecord stored) {
+  /** Reads a record that is being written, with only the members that the API shows. */
+  ObjectNode readAsShown(StoredRecord stored) {
     JsonNode earlierJson = Json.read(stored.json());
-    return shownIn(
-        requireAnswer(itemPath.get(stored.resultId(), earlierJson), earlierJson), earlierJson);
+    RecordReads.Reading reading = requireAnswer(itemPath.get(stored.resultId(), earlierJson), earlierJson);
+    if (shownIn(reading, earlierJson) == null) {
+      throw gone(stored.resultId());
+    }
+    return requireNonNull(reading.record());
+  }
+
+  /** Reads a record that has just been given these values. */
+  ObjectNode readAfterWrite(String id, ObjectNode values) {
+    StoredRecord after = read(new StoredRecord(id, Json.write(values)), true);
+    if (after == null) {
+      throw gone(id);
+    }
+    return (ObjectNode) Json.read(after.json());
+  }
+
+  /** Returns a new record that its list has shown, as it shows when it is read. */
+  StoredRecord whole(StoredRecord listed, JsonNode sent) {
+    ObjectNode row = (ObjectNode) Json.read(listed.json());
+    boolean isAsSent = sent.properties().stream().allMatch(field -> !row.has(field.getKey()) || field.getValue().isNull() || JsonValues.same(field.getValue(), row.get(field.getKey())));
+    return isAsSent && !table.definition().can(Operation.READ) ? listed : requireNonNullElse(readIfPossible(new StoredRecord(listed.resultId(), Json.write(row.setAll((ObjectNode) sent)))), listed);
   }
 
   /** See {@link ItemPath#listsNothing}. */
   boolean listsNothing(StoredRecord sought) {
-    return itemPath.listsNothing(sought.resultId(), Json.read(sought.json()));
+    return itemPath.listsNothing(Json.read(sought.json()));
   }
 
-  private ApiResponse requireAnswer(@Nullable ApiResponse response, JsonNode inPath) {
-    if (response == null || itemPath.isDoubtful(response, inPath)) {
+  private static RejectedException gone(String id) {
+    return new RejectedException(new Rejection(StatusCodes.RECORD_MISSING, "its record went while it was being updated: \"" + id + "\""));
+  }
+
+  private RecordReads.Reading requireAnswer(RecordReads.Reading reading, JsonNode inPath) {
+    boolean hasNoPath = reading.outcome() == RecordReads.Outcome.NO_WAY;
+    if (hasNoPath || itemPath.isDoubtful(reading, inPath)) {
       throw new RejectedException(
           new Rejection(
               StatusCodes.CANNOT_CHANGE,
               "its record cannot be read, so others' edits would not show",
               "Give the path of one record with \"item:\"."
-                  + (response == null
-                      ? ""
-                      : " The present one has answered only 404. If it is right and the record is gone, set result_id to null.")));
+                  + (hasNoPath ? "" : " The present one has answered only 404. If it is right and the record is gone, set result_id to null.")));
     }
-    return response;
+    return reading;
   }
 
-  private @Nullable ObjectNode shownIn(ApiResponse response, JsonNode earlierJson) {
-    if (response.isAbsent()) {
+  private @Nullable ObjectNode shownIn(RecordReads.Reading reading, JsonNode earlierJson) {
+    ObjectNode row = reading.requireAnswer(table.api().client()).row();
+    if (row == null) {
       return null;
     }
-    if (!response.isOk() || !(route.recordIn(response.json()) instanceof ObjectNode record)) {
-      throw client.unreadable(response);
-    }
-    automaticFields.examine(record);
-    return flatten(record, earlierJson);
+    automaticFields.examine(row);
+    return flatten(row, earlierJson);
   }
 
   /** Reads a record again. Returns null if the API does not have it. See {@code Resource#read}. */
   @Nullable StoredRecord read(StoredRecord stored, boolean exact) {
     JsonNode earlierJson = Json.read(stored.json());
-    ApiResponse response = itemPath.get(stored.resultId(), earlierJson);
+    RecordReads.Reading reading = itemPath.get(stored.resultId(), earlierJson);
     if (exact) {
-      requireAnswer(response, earlierJson);
+      requireAnswer(reading, earlierJson);
     }
-    if (response == null) {
+    if (reading.outcome() == RecordReads.Outcome.NO_WAY) {
       return stored.json().isEmpty() ? null : stored;
     }
-    ObjectNode record = shownIn(response, earlierJson);
+    ObjectNode record = shownIn(reading, earlierJson);
     if (record == null) {
       return null;
     }
@@ -163,7 +182,7 @@ final class RestRecordReader {
     earlierJson.properties().stream()
         .map(Map.Entry::getKey)
         .filter(name -> !record.has(name) && writtenColumns.contains(name))
-        .filter(name -> !assumed.contains(name) && !embedded.mayHide(record, name))
+        .filter(name -> !assumed.contains(name) && !mayHide(record, name))
         .forEach(record::putNull);
     return new StoredRecord(stored.resultId(), Json.write(record));
   }
@@ -189,7 +208,8 @@ final class RestRecordReader {
             StoredRecord.differences(earlier, later).stream()
                 .filter(name -> !JsonValues.same(earlierJson.get(name), laterJson.get(name))),
             gained)
-        .filter(name -> !embedded.isIdOfSameObject(name, earlierJson, laterJson))
+        .filter(name -> !name.equals(FieldSpellings.DEFAULTS))
+.filter(name -> !embedded.isIdOfSameObject(name, earlierJson, laterJson))
         .filter(name -> automaticFields.showsEdit(name, writtenColumns.contains(name)))
         .toList();
   }
@@ -218,12 +238,12 @@ final class RestRecordReader {
     List<String> omitted =
         sent.properties().stream()
             .map(Map.Entry::getKey)
-            .filter(name -> !record.has(name))
-            .toList();
+            .filter(name -> !record.has(name) || (table.isDescribed() && record.get(name).isNull() && sent.hasNonNull(name))).toList();
+ boolean isIdAlone = table.isDescribed() && record.size() == 1;
     omitted.forEach(name -> record.set(name, sent.get(name)));
     StoredRecord reported =
         new StoredRecord(requireNonNull(route.idOf(record)), Json.write(record));
-    boolean showsAllSent = omitted.stream().noneMatch(sent::hasNonNull);
+    boolean showsAllSent = !isIdAlone && omitted.stream().noneMatch(sent::hasNonNull);
     if (showsAllSent && !automaticFields.needsReading(record)) {
       automaticFields.examine(record);
       return reported;
@@ -231,12 +251,19 @@ final class RestRecordReader {
     // Only the whole record shows which values the API dropped, and later which fields others have
     // added.
     StoredRecord whole = readIfPossible(reported);
+    if (whole == null && table.isDescribed() && !table.definition().id().isEmpty() && isGone(reported)) {
+      throw new RejectedException(new Rejection(StatusCodes.NOT_STORED, "the destination accepted it, and does not show it"));
+    }
     automaticFields.compare(record, whole == null ? record : Json.read(whole.json()));
     if (whole != null || showsAllSent) {
       return requireNonNullElse(whole, reported);
     }
     omitted.forEach(record.putArray(ASSUMED)::add);
     return new StoredRecord(reported.resultId(), Json.write(record));
+  }
+
+  private boolean isGone(StoredRecord record) {
+    return itemPath.get(record.resultId(), Json.read(record.json())).outcome() == RecordReads.Outcome.GONE;
   }
 
   private @Nullable StoredRecord readIfPossible(StoredRecord created) {
@@ -254,6 +281,7 @@ final class RestRecordReader {
    * to members named after their columns.
    */
   private ObjectNode flatten(ObjectNode record, JsonNode inPath) {
+ if (table.isDescribed()) { return record; }
     nestedColumns.stream()
         .filter(name -> !JsonPaths.at(record, name).isMissingNode())
         .forEach(name -> record.set(name, JsonPaths.at(record, name)));
@@ -261,16 +289,9 @@ final class RestRecordReader {
         .filter(inPath::has)
         .forEach(name -> record.set(name, inPath.get(name)));
     embedded.addIds(record, inPath);
-    JsonNode id = record.path(route.id());
-    if (id.isTextual()
-        && isNumber(id.asText())
-        && record.size() > 1 + route.placeholders().size()) {
-      quotesIds.set(true);
+    if (record.size() > 1 + route.placeholders().size()) {
+      table.api().noteId(record.path(route.id()));
     }
     return record;
-  }
-
-  private static boolean isNumber(String id) {
-    return NUMBER.matcher(id).matches();
   }
 }

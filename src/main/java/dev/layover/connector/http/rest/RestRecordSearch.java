@@ -1,5 +1,11 @@
 package dev.layover.connector.http.rest;
 
+import dev.layover.spi.app.Operation;
+import dev.layover.spi.schema.JsonValues;
+import dev.layover.connector.http.rest.table.RestTable;
+import dev.layover.connector.http.rest.table.RecordReads;
+import dev.layover.spi.app.Call;
+import dev.layover.connector.http.rest.table.NoListException;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -23,19 +29,16 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * Finds the records of one API path by their values: with query parameters where the API honours
+ * Finds the records of one table by their values: with query parameters where the API honours
  * them, and otherwise in an index of the whole list. Thread-safe.
  */
 final class RestRecordSearch {
-  private final ApiClient client;
-  private final Route route;
+  private final RestTable table;
   private final RestRecordReader reader;
   private final RecordIndex recordIndex;
   private volatile boolean ignoresQueries;
 
-  RestRecordSearch(ApiClient client, Route route, RestRecordReader reader, Resource resource) {
-    this.client = client;
-    this.route = route;
+  RestRecordSearch(RestTable table, RestRecordReader reader, Resource resource) { this.table = table;
     this.reader = reader;
     recordIndex = new RecordIndex(resource, this::listAll, reader::isReadable);
   }
@@ -45,20 +48,15 @@ final class RestRecordSearch {
     return recordIndex.remember(record);
   }
 
+  void forget(String id) {
+    recordIndex.forget(id);
+  }
+
   /** Returns up to two records that have these values. */
   List<StoredRecord> find(ObjectNode values, boolean ignoreCase) {
-    if (!route.placeholders().stream().allMatch(values::has)) {
-      throw new RejectedException(
-          new Rejection(
-              StatusCodes.CANNOT_SEARCH,
-              route.path()
-                  + " can only be searched by "
-                  + Messages.list(route.placeholders())
-                  + " as well"));
-    }
-    return (ignoreCase || ignoresQueries) && route.placeholders().isEmpty()
-        ? recordIndex.find(values, ignoreCase)
-        : search(values, values, ignoreCase);
+    List<String> inPath = table.columnsIn(listFor(values));
+    boolean hasNoQuery = ignoreCase || ignoresQueries || table.spellings().query(values, inPath).isEmpty();
+    return hasNoQuery && inPath.isEmpty() ? recordIndex.find(values, ignoreCase) : search(values, values, ignoreCase);
   }
 
   /**
@@ -90,28 +88,33 @@ final class RestRecordSearch {
    */
   void list(
       JsonNode inPath, ObjectNode query, List<String> wanted, Predicate<StoredRecord> receiver) {
-    RestPager restPager = new RestPager(client, route);
-    URI uri = restPager.first(route.collection(inPath));
-    for (Map.Entry<String, JsonNode> field : query.properties()) {
-      if (!route.placeholders().contains(field.getKey())) {
-        uri = BaseUrl.with(uri, field.getKey(), String.valueOf(Json.text(field.getValue())));
-      }
-    }
+    List<Call> calls = listFor(inPath);
+    ObjectNode pathValues = table.valuesIn(calls, inPath);
+    // Only the rows that may be sought are worth a list's further calls.
+    Predicate<ObjectNode> mayBeSought =
+        row -> table.definition().id().stream().allMatch(part -> !query.has(part) || JsonValues.same(query.get(part), row.get(part)));
     try {
-      restPager.walk(
-          uri,
-          0,
-          (page, records) ->
-              records.stream()
-                  .allMatch(record -> receiver.test(withFields(record, inPath, wanted))));
-    } catch (RestPager.NoList | RefusedException e) {
+      table.reads().list(
+          calls,
+          new RecordReads.Listing(pathValues, table.spellings().query(query, table.columnsIn(calls)), mayBeSought),
+          row -> receiver.test(withFields(row, pathValues, wanted)));
+    } catch (NoListException | RefusedException e) {
       throw new RejectedException(
           new Rejection(
               StatusCodes.CANNOT_SEARCH,
               "the destination cannot be searched: "
-                  + (e instanceof RestPager.NoList ? route.path() + " answers " : "")
+                  + (e instanceof NoListException ? table.route().path() + " answers " : "")
                   + String.valueOf(e.getMessage()).replace('\n', ' ')));
     }
+  }
+
+  private List<Call> listFor(JsonNode values) {
+    return table.reads().listFor(values).orElseThrow(
+        () -> {
+          List<String> needed = table.columnsIn(table.definition().calls(Operation.LIST));
+          return new RejectedException(
+              new Rejection(StatusCodes.CANNOT_SEARCH, table.route().path() + (needed.isEmpty() ? " has no list to search" : " can only be searched by " + Messages.list(needed) + " as well")));
+        });
   }
 
   private void listAll(List<String> wanted, Consumer<StoredRecord> receiver) {
@@ -126,10 +129,7 @@ final class RestRecordSearch {
   }
 
   private StoredRecord withFields(JsonNode record, JsonNode inPath, List<String> wanted) {
-    String id = route.idOf(record);
-    if (id == null) {
-      throw new RefusedException(route.path() + ": a record has no " + route.id());
-    }
+    String id = table.requireId(record);
     ObjectNode shown = reader.listed(id, record, inPath);
     StoredRecord listed = new StoredRecord(id, Json.write(shown));
     return wanted.stream().allMatch(shown::has)

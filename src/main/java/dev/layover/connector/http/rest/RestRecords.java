@@ -1,85 +1,93 @@
 package dev.layover.connector.http.rest;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.spi.record.Rejection;
+import java.util.UUID;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.call.Resource;
-import dev.layover.connector.http.ApiClient;
-import dev.layover.connector.http.ApiRequest;
-import dev.layover.connector.http.ApiResponse;
-import dev.layover.spi.record.LostReply;
+import java.util.Optional;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.spi.app.Operation;
+import dev.layover.spi.file.FileTable;
+import dev.layover.spi.schema.Table;
+import dev.layover.text.Messages;
+import java.util.function.Consumer;
+import dev.layover.connector.http.rest.table.Route;
 import dev.layover.spi.record.RejectedException;
-import dev.layover.spi.record.Rejection;
+import java.util.Map;
+import dev.layover.connector.http.rest.table.RecordWrites;
+import java.util.List;
+import dev.layover.connector.http.rest.table.RestTable;
+import org.jspecify.annotations.Nullable;
+import dev.layover.text.Json;
 import dev.layover.spi.record.StatusCodes;
 import dev.layover.spi.record.StoredRecord;
-import dev.layover.spi.schema.Table;
-import dev.layover.text.Json;
-import dev.layover.text.JsonPaths;
-import dev.layover.text.Messages;
-import java.net.URI;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.util.UUID;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import dev.layover.spi.record.LostReply;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-
-/** Creates, updates and deletes the records at one path of a REST API. Thread-safe. */
+import dev.layover.spi.app.Call;
+import dev.layover.spi.record.ReferringColumns;
+/** Creates, updates and deletes the records of one table of a REST API. Thread-safe. */
 final class RestRecords implements Resource {
-
-  private final ApiClient client;
+  private final RestTable table;
   private final Route route;
   private final CreateRequest createRequest;
   private final ExistingRecordGuard guard;
   private final RestRecordReader reader;
   private final RestRecordSearch search;
   private final LostCreateSearch lostCreates;
+  private final SiblingSearch siblings;
+  private final CreateSteps steps;
 
-  RestRecords(ApiClient client, Route route, AtomicBoolean quotesIds) {
-    this.client = client;
-    this.route = route;
-    createRequest = new CreateRequest(client, route);
-    guard = new ExistingRecordGuard(client, route);
-    reader = new RestRecordReader(client, route, quotesIds, guard);
-    search = new RestRecordSearch(client, route, reader, this);
-    lostCreates = new LostCreateSearch(client, route, reader, search);
+  RestRecords(RestTable table) {
+    this.table = table;
+    route = table.route();
+    createRequest = new CreateRequest(table);
+    guard = new ExistingRecordGuard(table.api().client(), route);
+    reader = new RestRecordReader(table, guard);
+    search = new RestRecordSearch(table, reader, this);
+    lostCreates = new LostCreateSearch(table, reader, search);
+    siblings = new SiblingSearch(table, table.definition().identify());
+    steps = new CreateSteps(table, reader, siblings);
   }
 
   /** Registers the columns that the project writes. */
-  void addColumns(Table table) {
-    reader.addColumns(table);
+  void addColumns(Table written) {
+    reader.addColumns(written);
   }
 
   @Override
   public Table table() {
-    return route.table();
+    return table.forWriting();
   }
 
   @Override
   public JsonNode key(String resultId) {
-    return reader.key(resultId);
+    return table.api().key(resultId);
   }
 
   /** Fills the marker field with a unique value, unless the row has a value for it. */
   @Override
   public ObjectNode claim(ObjectNode values) {
-    route.collection(values);
-    Optional<String> marker =
-        route.get("marker").filter(name -> Json.text(values.get(name)) == null);
+    table.writes().requirePath(withFallbacks(values));
+    Optional<String> marker = route.get("marker").filter(name -> Json.text(values.get(name)) == null);
     marker.ifPresent(name -> values.put(name, "layover-" + UUID.randomUUID()));
     ObjectNode claim = createRequest.claim(values);
-    return route.get("marker").isPresent() ? claim.put("marked", marker.isPresent()) : claim;
+    if (route.get("marker").isPresent()) {
+      claim.put("marked", marker.isPresent());
+    }
+    return table.givenId(values) == null ? siblings.extend(claim, values) : claim;
+  }
+
+  @Override
+  public void release(JsonNode claim) {
+    siblings.release(claim);
   }
 
   @Override
   public StoredRecord create(JsonNode claim, Consumer<Boolean> inFlight) {
     JsonNode values = claim.path("values");
+    RecordWrites.Write write = prepare(values);
     ExistingRecordGuard.Before before = guard.beforeCreate();
-    CreateRequest.Reply reply =
-        createRequest.send(claim, call(values), route.idOf(values), inFlight);
-    StoredRecord record = accept(reply, values, before);
+    StoredRecord record = accept(createRequest.send(claim, write, table.givenId(values), inFlight), claim, before);
     lostCreates.noteCreated(values);
     return record;
   }
@@ -87,19 +95,20 @@ final class RestRecords implements Resource {
   @Override
   public Optional<StoredRecord> settle(JsonNode claim, LostReply loss) {
     ObjectNode values = (ObjectNode) claim.path("values");
-    String givenId = route.idOf(values);
-    Optional<CreateRequest.Reply> repeated =
-        createRequest.repeat(claim, loss, () -> call(values), givenId);
+    String givenId = table.givenId(values);
+    Optional<CreateRequest.Reply> repeated = createRequest.repeat(claim, loss, () -> prepare(values), givenId);
     if (repeated.isPresent()) {
-      return Optional.of(accept(repeated.get(), values, ExistingRecordGuard.Before.of(claim)));
+      return Optional.of(accept(repeated.get(), claim, ExistingRecordGuard.Before.of(claim)));
     }
-    if (route.get("marker").filter(values::has).isEmpty() && givenId == null) {
+    boolean isMarked = givenId != null || route.get("marker").filter(values::has).isPresent();
+    if (!isMarked && !SiblingSearch.covers(claim)) {
       throw createRequest.doubt(
           loss,
-          route.collection(values),
-          "The project names no marker, and no idempotency key could tell.");
+          values,
+          table.isDescribed() ? "The definition has no \"identify:\" for it, or its list could not be read." : "The project names no marker, and no idempotency key could tell.");
     }
-    return lostCreates.find(claim, loss).map(search::remember);
+    return (isMarked ? lostCreates.find(claim, loss) : siblings.find(claim, loss, any -> true).map(listed -> reader.whole(listed, withFallbacks(values))))
+        .map(found -> completed(steps.resume(found, withFallbacks(values), loss), values));
   }
 
   @Override
@@ -111,18 +120,13 @@ final class RestRecords implements Resource {
   public StoredRecord tweak(StoredRecord record, ObjectNode values, List<String> mapped) {
     guard.requireUpdatable(record);
     JsonNode current = Json.read(record.json());
-    List<String> hidden =
-        values.properties().stream()
-            .map(Map.Entry::getKey)
-            .filter(name -> reader.mayHide(current, name))
-            .toList();
+    List<String> hidden = namesOf(values).filter(name -> reader.mayHide(current, name)).toList();
     if (!hidden.isEmpty()) {
       throw new RejectedException(
           new Rejection(
               StatusCodes.CANNOT_CHANGE,
-              "the API shows a field under another name, so others' edits would not show: \""
-                  + Messages.list(hidden)
-                  + "\"",
+              (table.isDescribed() ? "the definition does not say how to read a field" : "the API shows a field under another name")
+                  + ", so others' edits would not show: \"" + Messages.list(hidden) + "\"",
               "Change it in the application, and take the edit back in staging."));
     }
     return update(record, values);
@@ -130,59 +134,22 @@ final class RestRecords implements Resource {
 
   @Override
   public StoredRecord update(StoredRecord record, ObjectNode values) {
+    requireChangeable(values);
     ObjectNode current = (ObjectNode) Json.read(record.json());
-    Stream.concat(route.placeholders().stream(), Stream.of(route.id()))
-        .filter(values::has)
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new RejectedException(
-                  new Rejection(
-                      StatusCodes.CANNOT_CHANGE,
-                      name + " is in its record's path, and cannot be changed",
-                      "To create the record anew, set result_id to null."));
-            });
-    String method = route.get("update_method", "patch").toUpperCase(Locale.ROOT);
-    // A PUT sends the whole record, and must not send as null what the API has merely left out.
-    ObjectNode base = method.equals("PUT") ? reader.readAsShown(record) : current.deepCopy();
-    if (base == null) {
-      throw gone(record);
-    }
-    base.remove(reader.nestedColumns());
-    if (!method.equals("PUT")) {
-      // Many servers replace a nested object whole, so its unchanged members are sent too.
-      base.retain(
-          values.properties().stream()
-              .map(Map.Entry::getKey)
-              .filter(reader.nestedColumns()::contains)
-              .map(name -> JsonPaths.plain(name).replaceFirst("\\..*", ""))
-              .toList());
-    }
-    ApiResponse response =
-        client.write(ApiRequest.json(method, itemOf(record), route.body(base, values))).orReject();
-    if (ApiResponse.reportsError(response.json())
-        && route.idOf(route.recordIn(response.json())) == null) {
-      throw response.refusal();
-    }
-    StoredRecord after =
-        read(new StoredRecord(record.resultId(), Json.write(current.setAll(values))), true);
-    if (after == null) {
-      throw gone(record);
-    }
-    return search.remember(after);
-  }
-
-  private static RejectedException gone(StoredRecord record) {
-    return new RejectedException(
-        new Rejection(
-            StatusCodes.RECORD_MISSING,
-            "its record went while it was being updated: \"" + record.resultId() + "\""));
+    new RecordUpdate(table, reader).send(record, table.spellings().forUpdate(values, current));
+    ObjectNode after = reader.readAfterWrite(record.resultId(), current.setAll(values));
+    siblings.taken(after, record.resultId());
+    return search.remember(new StoredRecord(record.resultId(), Json.write(table.spellings().hidingDefaults(after, values))));
   }
 
   @Override
   public void delete(StoredRecord record) {
-    guard.beforeDelete(record.resultId(), Json.read(record.json()));
-    client.delete(itemOf(record));
+    JsonNode json = Json.read(record.json());
+    requireNothingUnder(table.withId(record.resultId(), json));
+    guard.beforeDelete(record.resultId(), json);
+    table.writes().delete(record.resultId(), json);
+    siblings.forget();
+    search.forget(record.resultId());
   }
 
   @Override
@@ -205,20 +172,63 @@ final class RestRecords implements Resource {
     return reader.automaticFields().mayShowActivity();
   }
 
-  private StoredRecord accept(
-      CreateRequest.Reply reply, JsonNode sent, ExistingRecordGuard.Before before) {
-    return search.remember(
-        guard.examine(reader.complete(reply.record(), sent), sent, reply, before));
+  private void requireChangeable(ObjectNode values) {
+    if (!table.definition().can(Operation.UPDATE)) {
+      throw table.writes().cannot(Operation.UPDATE);
+    }
+    for (String name : namesOf(values).toList()) {
+      boolean isInPath = name.equals(route.id()) || route.placeholders().contains(name);
+      if (isInPath || !table.spellings().isUpdatable(name)) {
+        throw new RejectedException(
+            new Rejection(
+                StatusCodes.CANNOT_CHANGE,
+                name + (isInPath ? " is in its record's path, and cannot be changed" : " cannot be changed once its record exists"),
+                "To create the record anew, set result_id to null."));
+      }
+    }
   }
 
-  private ApiRequest call(JsonNode values) {
-    return ApiRequest.json(
-        route.get("create_method", "post").toUpperCase(Locale.ROOT),
-        client.site().at(route.collection(values)),
-        route.body(Json.object(), values));
+  /** An application deletes what belongs to a record with it. Layover's own have gone by now. */
+  private void requireNothingUnder(ObjectNode values) {
+    JsonNode parent = Json.object().set(FileTable.PARENT, values.get("id"));
+    if (table.files().filter(files -> files.definition().calls(Operation.LIST).stream().anyMatch(list -> files.reads().listsAny(list, parent))).isPresent()) {
+      throw new RejectedException(ReferringColumns.referredBy("files"));
+    }
+    for (Call list : table.definition().call(Operation.DELETE).map(call -> call.steps().unless()).orElse(List.of())) {
+      if (table.reads().listsAny(list, values)) {
+        throw new RejectedException(ReferringColumns.referredBy(list.path()));
+      }
+    }
   }
 
-  private URI itemOf(StoredRecord record) {
-    return client.site().at(route.item(record.resultId(), Json.read(record.json())).orElseThrow());
+  private StoredRecord accept(CreateRequest.Reply reply, JsonNode claim, ExistingRecordGuard.Before before) {
+    JsonNode values = claim.path("values");
+    ObjectNode sent = withFallbacks(values);
+    ObjectNode row = reply.row();
+    StoredRecord record =
+        row == null ? reader.whole(siblings.confirm(claim, reply.response()), sent) : guard.examine(reader.complete(row, sent), sent, reply, before);
+    return completed(steps.make(record, reply.write().values(), reply.record()), values);
+  }
+
+  private StoredRecord completed(StoredRecord record, JsonNode values) {
+    if (!table.isDescribed()) {
+      return search.remember(record);
+    }
+    siblings.taken(values, record.resultId());
+    table.listedIds().add(record.resultId());
+    return search.remember(new StoredRecord(record.resultId(), Json.write(table.spellings().hidingDefaults((ObjectNode) Json.read(record.json()), values))));
+  }
+
+  private RecordWrites.Write prepare(JsonNode values) {
+    ObjectNode sent = withFallbacks(values);
+    return table.writes().prepare(Operation.CREATE, sent, () -> table.spellings().written(Json.object(), sent, sent, true), null);
+  }
+
+  private ObjectNode withFallbacks(JsonNode values) {
+    return table.spellings().withFallbacks(values, table.columnNames());
+  }
+
+  private static Stream<String> namesOf(JsonNode values) {
+    return values.properties().stream().map(Map.Entry::getKey);
   }
 }

@@ -1,5 +1,22 @@
 package dev.layover.connector.http.rest;
 
+import java.util.concurrent.atomic.AtomicLong;
+import dev.layover.connector.http.rest.table.RecordReads;
+import dev.layover.spi.Document;
+import dev.layover.text.Digest;
+import dev.layover.spi.app.Choices;
+import dev.layover.spi.app.Operation;
+import dev.layover.connector.http.rest.table.RestApi;
+import dev.layover.connector.http.ApiResponse;
+import java.util.function.BiConsumer;
+import dev.layover.connector.http.rest.table.Route;
+import dev.layover.connector.http.rest.table.NoListException;
+import java.util.Map;
+import dev.layover.connector.http.rest.table.RestTable;
+import org.jspecify.annotations.Nullable;
+import dev.layover.spi.app.ApiDefinition;
+import dev.layover.spi.record.StatusCodes;
+import dev.layover.spi.app.Call;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -35,7 +52,7 @@ import java.util.stream.Stream;
  * Reads the lists of a REST API. Any record may bring a new member, so records are first read
  * packed, as page, position and JSON. {@link RecordFlattener} then gives them columns.
  */
-record RestSource(ApiClient http) implements Source {
+record RestSource(RestApi api) implements Source, Choices {
   private static final List<Column> PACKED =
       Stream.of("page", "position", "record")
           .map(name -> Column.of(name, ColumnType.of("text", "text")))
@@ -43,26 +60,41 @@ record RestSource(ApiClient http) implements Source {
 
   @Override
   public Catalog catalog() {
-    return new Catalog(
-        http.endpoint().api().settings().keySet().stream()
-            .filter(path -> !path.isEmpty())
-            .map(path -> Route.of(http, path).table())
-            .toList());
+    return new Catalog(api.tables().stream().filter(table -> table.definition().can(Operation.LIST)).map(RestTable::forReading).toList());
   }
 
   @Override
   public Optional<Table> find(String name) {
-    return Optional.of(Route.of(http, name).table());
+    return api.find(name).filter(table -> table.definition().can(Operation.LIST)).map(RestTable::forReading);
   }
 
   @Override
   public String address(Table table) {
-    return http.site().canonical() + " " + table.fullName();
+    return api.client().site().canonical() + " " + table.fullName();
+  }
+
+  @Override
+  public List<String> nonTableNames() {
+    return api.definition().map(ApiDefinition::unread).orElse(List.of());
+  }
+
+  @Override
+  public Map<String, List<Choice>> choices(Table table) {
+    return api.table(table.name()).spellings().choices();
   }
 
   @Override
   public List<String> parentColumns(Table table) {
-    return Route.of(http, table.name()).placeholders();
+    RestTable listed = api.table(table.name());
+    return listed.columnsIn(listed.definition().calls(Operation.LIST));
+  }
+
+  @Override
+  public Optional<BiConsumer<List<String>, Consumer<Document>>> attachments(@Nullable Table table, int threads) {
+    return Optional.ofNullable(table)
+        .flatMap(parent -> api.table(parent.name()).files())
+        .filter(files -> files.definition().can(Operation.DOWNLOAD))
+        .map(files -> new RestDocuments(files, threads)::read);
   }
 
   @Override
@@ -72,19 +104,24 @@ record RestSource(ApiClient http) implements Source {
 
   @Override
   public Extract extract(Table table, ExtractRequest request) {
-    Route route = Route.of(http, table.name());
-    long limit = request.limitBeforeFilter();
+    RestTable listed = api.table(table.name()); long limit = request.limitBeforeFilter();
     ParentRows parentRows = request.parents();
     return new Extract(
         PACKED,
         0,
-        parentRows == null,
-        route.settings().toString(),
+        parentRows == null && onlyCall(listed).isPresent(),
+        listed.isDescribed() ? Digest.of(listed.definition().fields().stream().map(field -> field.name() + field.read()).toList().toString()) : listed.route().settings().toString(),
         (from, receiver) -> {
-          if (parentRows == null) {
-            read(route, from, limit, receiver);
-          } else {
-            readChildren(route, parentRows, request.threads(), receiver);
+          try {
+            if (parentRows != null) {
+              readChildren(listed, parentRows, request.threads(), receiver);
+            } else if (onlyCall(listed).isPresent()) {
+              read(listed, from, limit, receiver);
+            } else {
+              list(listed, Json.object(), limit, receiver);
+            }
+          } catch (NoListException e) {
+            throw refusal(listed, e);
           }
         },
         null);
@@ -98,8 +135,7 @@ record RestSource(ApiClient http) implements Source {
 
   @Override
   public Extract unpack(Table table, ExtractRequest request, Extract.Rows packed) {
-    return RecordFlattener.of(
-        Route.of(http, table.name()),
+    return RecordFlattener.of(api.table(table.name()),
         request,
         receiver ->
             packed.read(
@@ -108,32 +144,48 @@ record RestSource(ApiClient http) implements Source {
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    api.close();
+  }
 
-  private void read(Route route, Extract.Bookmark from, long limit, Consumer<byte[]> receiver) {
-    RestPager restPager = new RestPager(http, route);
-    boolean resumed = from.rows() > 0;
-    URI start =
-        resumed ? URI.create(requireNonNull(from.lastRow().get(0))) : restPager.first(route.path());
+  /** Returns the list's call if its pages hold the rows themselves, so that a read can resume. */
+  private static Optional<Call> onlyCall(RestTable table) {
+    List<Call> calls = table.definition().calls(Operation.LIST);
+    return Optional.of(calls.get(0)).filter(call -> calls.size() == 1 && call.each() == null && call.hook() == null && call.steps().equals(Call.Steps.NONE));
+  }
+
+  private static void read(RestTable table, Extract.Bookmark from, long limit, Consumer<byte[]> receiver) {
+    URI start = from.rows() > 0 ? URI.create(requireNonNull(from.lastRow().get(0))) : null;
     long[] rows = {from.rows()};
-    try {
-      restPager.walk(
-          start,
-          from.rows() - (resumed ? Long.parseLong(from.lastRow().get(1)) : 0),
-          (page, records) -> {
-            int first = resumed && page.equals(start) ? after(route, records, from) : 0;
-            for (int i = first; i < records.size() && rows[0] < limit; i++, rows[0]++) {
-              receiver.accept(pack(page.toString(), i + 1, records.get(i)));
-            }
-            return rows[0] < limit;
-          });
-    } catch (RestPager.NoList e) {
-      throw refusal(route, e);
-    }
+    table.reads().walk(
+        onlyCall(table).orElseThrow(),
+        RecordReads.Listing.of(Json.object()),
+        start,
+        from.rows() - (start != null ? Long.parseLong(from.lastRow().get(1)) : 0),
+        (page, records) -> {
+          int first = page.equals(start) ? after(table.route(), records, from) : 0;
+          for (int i = first; i < records.size() && rows[0] < limit; i++, rows[0]++) {
+            receiver.accept(pack(page.toString(), i + 1, records.get(i)));
+          }
+          return rows[0] < limit;
+        });
+  }
+
+  /** Reads a table's lists from the start. Each row gets the parent's values that it lacks. */
+  private static void list(RestTable table, ObjectNode parent, long limit, Consumer<byte[]> receiver) {
+    AtomicLong rows = new AtomicLong();
+    table.reads().list(
+        table.definition().calls(Operation.LIST),
+        RecordReads.Listing.of(parent),
+        row -> {
+          parent.forEachEntry(row::putIfAbsent);
+          receiver.accept(pack("", 0, row));
+          return rows.incrementAndGet() < limit;
+        });
   }
 
   /** Returns the position at which to resume, within the page that was being read. */
-  private static int after(Route route, List<JsonNode> records, Extract.Bookmark from) {
+  private static int after(Route route, List<ObjectNode> records, Extract.Bookmark from) {
     JsonNode last = Json.read(requireNonNull(from.lastRow().get(2)));
     String id = route.idOf(last);
     int position = Integer.parseInt(from.lastRow().get(1));
@@ -157,20 +209,19 @@ record RestSource(ApiClient http) implements Source {
    * Reads the list under each parent. A parent that the API no longer has counts as having no
    * children. If the API has none of the parents, the path must be wrong.
    */
-  private void readChildren(
-      Route route, ParentRows parentRows, int threads, Consumer<byte[]> receiver) {
-    AtomicReference<RestPager.NoList> absent = new AtomicReference<>();
+  private void readChildren(RestTable table, ParentRows parentRows, int threads, Consumer<byte[]> receiver) {
+    AtomicReference<NoListException> absent = new AtomicReference<>();
     AtomicBoolean anyList = new AtomicBoolean();
     try (OrderedExecutor<List<byte[]>> reads =
         new OrderedExecutor<>(threads, lines -> lines.forEach(receiver))) {
       parentRows.eachPage(
           page ->
-              page.forEach(values -> reads.add(() -> childrenOf(route, values, anyList, absent))));
+              page.forEach(values -> reads.add(() -> childrenOf(table, values, anyList, absent))));
       reads.finish();
     }
-    RestPager.NoList last = absent.get();
+    NoListException last = absent.get();
     if (last != null && !anyList.get()) {
-      throw refusal(route, last);
+      throw last;
     }
   }
 
@@ -178,49 +229,39 @@ record RestSource(ApiClient http) implements Source {
    * Reads one parent's list. Sets {@code anyList} if the API has the list, and {@code absent} if it
    * does not.
    */
-  private List<byte[]> childrenOf(
-      Route route,
+  private List<byte[]> childrenOf(RestTable table,
       List<String> parentKey,
       AtomicBoolean anyList,
-      AtomicReference<RestPager.NoList> absent) {
+      AtomicReference<NoListException> absent) {
     ObjectNode parent = Json.object();
+    List<String> columns = table.columnsIn(table.definition().calls(Operation.LIST));
     for (int i = 0; i < parentKey.size(); i++) {
-      parent.put(route.placeholders().get(i), parentKey.get(i));
+      parent.put(columns.get(i), parentKey.get(i));
     }
     List<byte[]> lines = new ArrayList<>();
-    RestPager restPager = new RestPager(http, route);
     try {
-      restPager.walk(
-          restPager.first(route.collection(parent)),
-          0,
-          (uri, records) -> {
-            for (JsonNode record : records) {
-              parent
-                  .properties()
-                  .forEach(
-                      part -> ((ObjectNode) record).putIfAbsent(part.getKey(), part.getValue()));
-              lines.add(pack("", 0, record));
-            }
-            return true;
-          });
+      list(table, parent, ExtractRequest.ALL, lines::add);
       anyList.set(true);
-    } catch (RestPager.NoList e) {
-      if (!e.apiResponse.isAbsent()) {
-        throw refusal(route, e);
-      }
+    } catch (NoListException e) {
+      if (!e.response().isAbsent()) { throw e; }
       absent.set(e);
     } catch (RejectedException e) {
-      throw new RefusedException(
+ if (e.rejection().code().equals(StatusCodes.PARENT_MISSING)) {
+ // The parent has been deleted since it was listed.
+ return List.of();
+ }
+ throw new RefusedException(
           "a parent's key is empty or only dots, which no path can hold.\nLeave that parent out with a \"filter:\".",
           e);
     }
     return lines;
   }
 
-  private RuntimeException refusal(Route route, RestPager.NoList e) {
-    return e.apiResponse.status() == 403
-        ? http.refusedSignIn(e.apiResponse)
-        : new RefusedException(route.path() + " answers " + e.apiResponse.summary());
+  static RuntimeException refusal(RestTable table, NoListException e) {
+    ApiResponse response = e.response();
+    return response.status() == 403 && !table.isDescribed()
+        ? table.api().client().refusedSignIn(response)
+        : new RefusedException((table.isDescribed() ? response.request().uri().getRawPath() : table.route().path()) + " answers " + response.summary());
   }
 
   private static byte[] pack(String page, int position, JsonNode record) {

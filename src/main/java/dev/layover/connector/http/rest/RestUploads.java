@@ -1,60 +1,62 @@
 package dev.layover.connector.http.rest;
 
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.spi.record.Rejection;
+import dev.layover.spi.file.FileStore;
+import dev.layover.connector.http.rest.table.RecordReads;
+import dev.layover.connector.call.Uploads;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.call.Resource;
-import dev.layover.connector.call.Uploads;
-import dev.layover.connector.http.ApiClient;
-import dev.layover.connector.http.ApiRequest;
-import dev.layover.connector.http.ApiResponse;
+import java.util.Optional;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.spi.app.Operation;
 import dev.layover.run.RefusedException;
-import dev.layover.spi.file.FileStore;
 import dev.layover.spi.file.FileTable;
-import dev.layover.spi.file.StoredFile;
-import dev.layover.spi.record.LostReply;
+import dev.layover.spi.schema.Table;
+import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.layover.connector.http.rest.table.Route;
 import dev.layover.spi.record.RejectedException;
-import dev.layover.spi.record.Rejection;
+import dev.layover.spi.file.StoredFile;
+import dev.layover.connector.http.rest.table.RecordWrites;
+import java.util.List;
+import dev.layover.connector.http.rest.table.RestTable;
+import org.jspecify.annotations.Nullable;
+import dev.layover.text.Json;
 import dev.layover.spi.record.StatusCodes;
 import dev.layover.spi.record.StoredRecord;
-import dev.layover.spi.schema.Table;
-import dev.layover.text.Json;
-import dev.layover.text.JsonPaths;
-import java.net.URI;
+import dev.layover.spi.record.LostReply;
+import dev.layover.spi.app.Call;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-
+import static java.util.Objects.requireNonNullElse;
 /**
- * Uploads files to a REST path that names their parent record, such as {@code
- * /matters/{parent_id}/files}.
+ * Uploads files: by the calls that a definition gives for a table's files, or to a path that names
+ * their parent record, such as {@code /matters/{parent_id}/files}.
  */
 final class RestUploads implements Resource {
-  private final ApiClient client;
+  private final RestTable files;
   private final Route route;
   private final Table table;
   private final FileStore store;
   private final CreateRequest createRequest;
   private final ExistingRecordGuard guard;
+  private final SiblingSearch siblings;
+  private final FileFacts facts;
   private final AtomicBoolean warned = new AtomicBoolean();
 
-  RestUploads(ApiClient client, Route route, Table table, FileStore store) {
-    this.client = client;
-    this.route = route;
+  RestUploads(RestTable files, Table table, FileStore store) {
+    this.files = files;
     this.table = table;
     this.store = store;
-    createRequest = new CreateRequest(client, route);
-    guard = new ExistingRecordGuard(client, route);
-    if (route.placeholders().stream().filter(name -> !name.equals(FileTable.NAME)).count() != 1
-        || route.placeholders().contains("id")) {
-      throw new RefusedException(
-          "The upload path "
-              + route.path()
-              + " must say which record a file belongs to, as in /matters/{parent_id}/files.");
+    route = files.route();
+    createRequest = new CreateRequest(files);
+    guard = new ExistingRecordGuard(files.api().client(), route);
+    facts = new FileFacts(route);
+    List<String> identify = files.definition().identify();
+    // A server may rewrite a file's name, so its size tells it best.
+    siblings = new SiblingSearch(files, identify.isEmpty() && files.columnNames().contains(FileTable.SIZE) ? List.of(FileTable.SIZE) : identify);
+    if (!files.isDescribed()
+        && (route.placeholders().stream().filter(name -> !name.equals(FileTable.NAME)).count() != 1 || route.placeholders().contains("id"))) {
+      throw new RefusedException("The upload path " + route.path() + " must say which record a file belongs to, as in /matters/{parent_id}/files.");
     }
   }
 
@@ -66,26 +68,40 @@ final class RestUploads implements Resource {
   @Override
   public ObjectNode claim(ObjectNode values) {
     StoredFile file = StoredFile.of(values, store);
-    pathOf(file);
-    return createRequest.claim(values.put(FileTable.SIZE, file.size()));
+    files.writes().requirePath(valuesOf(file));
+    return siblings.extend(createRequest.claim(values.put(FileTable.SIZE, file.size())), valuesOf(file));
+  }
+
+  @Override
+  public void release(JsonNode claim) {
+    siblings.release(claim);
   }
 
   @Override
   public StoredRecord create(JsonNode claim, Consumer<Boolean> inFlight) {
     StoredFile file = StoredFile.of(claim.path("values"), store);
+    RecordWrites.Write write = prepare(file);
     ExistingRecordGuard.Before before = guard.beforeCreate();
-    return verified(createRequest.send(claim, call(file), null, inFlight), before, file, claim);
+    return finished(createRequest.send(claim, write, null, inFlight), before, file, claim);
   }
 
   @Override
   public Optional<StoredRecord> settle(JsonNode claim, LostReply loss) {
     StoredFile file = StoredFile.of(claim.path("values"), store);
-    CreateRequest.Reply reply =
-        createRequest
-            .repeat(claim, loss, () -> call(file), null)
-            .orElseThrow(
-                () -> createRequest.doubt(loss, pathOf(file), "No idempotency key could tell."));
-    return Optional.of(verified(reply, ExistingRecordGuard.Before.of(claim), file, claim));
+    Optional<CreateRequest.Reply> reply = createRequest.repeat(claim, loss, () -> prepare(file), null);
+    if (reply.isPresent()) {
+      return Optional.of(finished(reply.get(), ExistingRecordGuard.Before.of(claim), file, claim));
+    }
+    if (!SiblingSearch.covers(claim)) {
+      throw createRequest.doubt(loss, valuesOf(file), "No idempotency key could tell.");
+    }
+    Optional<StoredRecord> found = siblings.find(claim, loss, listed -> isUnfinished(listed) || hasBytesOf(listed, file));
+    if (found.filter(this::isUnfinished).isPresent()) {
+      // The steps that send its bytes need the lost reply.
+      discard(found.get().resultId(), file);
+      return Optional.empty();
+    }
+    return found.map(listed -> Uploads.checked(this, recordOf(listed.resultId(), Json.read(listed.json()), file), claim));
   }
 
   /**
@@ -94,20 +110,17 @@ final class RestUploads implements Resource {
    */
   @Override
   public @Nullable StoredRecord read(StoredRecord stored, boolean exact) {
-    Optional<ApiResponse> reply =
-        itemOf(stored)
-            .map(uri -> client.withRetries(() -> client.sendRepeatable(ApiRequest.get(uri))));
-    if (reply.filter(ApiResponse::isAbsent).isPresent() || stored.json().isEmpty()) {
+    if (stored.json().isEmpty()) {
       return null;
     }
-    JsonNode record =
-        reply
-            .filter(ApiResponse::isOk)
-            .map(response -> route.recordIn(response.json()))
-            .orElseGet(Json::object);
     ObjectNode file = (ObjectNode) Json.read(stored.json());
-    sizeOf(record).ifPresent(size -> file.put(FileTable.SIZE, size));
-    hashOf(record).ifPresent(hash -> file.put(FileTable.SHA256, hash.toLowerCase(Locale.ROOT)));
+    RecordReads.Reading reading = files.reads().read(stored.resultId(), inPath(file));
+    if (reading.outcome() == RecordReads.Outcome.GONE || reading.outcome() == RecordReads.Outcome.NOT_FOUND) {
+      return null;
+    }
+    JsonNode row = requireNonNullElse((files.isDescribed() ? reading.requireAnswer(files.api().client()) : reading).row(), Json.object());
+    facts.sizeOf(row).ifPresent(size -> file.put(FileTable.SIZE, size));
+    facts.hashOf(row).ifPresent(hash -> file.put(FileTable.SHA256, hash.toLowerCase(Locale.ROOT)));
     return new StoredRecord(stored.resultId(), Json.write(file));
   }
 
@@ -119,108 +132,83 @@ final class RestUploads implements Resource {
   @Override
   public void delete(StoredRecord record) {
     JsonNode file = Json.read(record.json());
-    ObjectNode marked = inPath(file.path(FileTable.PARENT).asText(), file);
-    guard.beforeDelete(
-        record.resultId(),
-        marked.set(ExistingRecordGuard.MARK, file.get(ExistingRecordGuard.MARK)));
-    client.delete(
-        itemOf(record)
-            .orElseThrow(
-                () ->
-                    new RejectedException(
-                        new Rejection(
-                            StatusCodes.CANNOT_CHANGE, "the project gives no path for one file"))));
-  }
-
-  /** Returns the upload after checking its size and hash, where the API reports them. */
-  private StoredRecord verified(
-      CreateRequest.Reply created,
-      ExistingRecordGuard.Before before,
-      StoredFile file,
-      JsonNode claim) {
-    JsonNode reply = created.record();
-    StoredRecord uploaded =
-        FileTable.storedRecord(
-            requireNonNull(route.idOf(reply)),
-            file.parent(),
-            file.name(),
-            file.size(),
-            file.sha256());
-    JsonNode record =
-        sizeOf(reply).isPresent() || hashOf(reply).isPresent()
-            ? reply
-            : itemOf(uploaded)
-                .filter(uri -> !warned.get())
-                .map(
-                    uri ->
-                        route.recordIn(
-                            client
-                                .withRetries(() -> client.sendRepeatable(ApiRequest.get(uri)))
-                                .json()))
-                .orElse(reply);
-    if (sizeOf(record).isEmpty() && hashOf(record).isEmpty() && !warned.getAndSet(true)) {
-      client
-          .endpoint()
-          .userChannel()
-          .notes()
-          .accept(
-              route.path()
-                  + " tells neither size nor hash of a file, so uploads are not checked. If it does, name their paths with \"size:\" or \"sha256:\".");
+    ObjectNode marked = inPath(file);
+    Optional.ofNullable(file.get(ExistingRecordGuard.MARK)).ifPresent(mark -> marked.set(ExistingRecordGuard.MARK, mark));
+    guard.beforeDelete(record.resultId(), marked);
+    if (!files.definition().can(Operation.DELETE)) {
+      throw new RejectedException(new Rejection(StatusCodes.CANNOT_CHANGE, "the project gives no path for one file"));
     }
-    StoredRecord upload =
-        FileTable.storedRecord(
-            uploaded.resultId(),
-            file.parent(),
-            file.name(),
-            sizeOf(record).orElse(-1L),
-            hashOf(record).orElse(null));
-    JsonNode pathValues = inPath(file.parent(), Json.object().put(FileTable.NAME, file.name()));
-    return Uploads.checked(this, guard.examine(upload, pathValues, created, before), claim);
+    files.writes().delete(record.resultId(), marked);
+    siblings.forget();
   }
 
-  private Optional<Long> sizeOf(JsonNode record) {
-    return first(record, "size", "\\d{1,18}", "size", "size_bytes", "byte_size", "bytes", "length")
-        .map(Long::valueOf);
+  /** Makes the steps after a create, and checks the size and hash where the API reports them. */
+  private StoredRecord finished(CreateRequest.Reply reply, ExistingRecordGuard.Before before, StoredFile file, JsonNode claim) {
+    JsonNode row = reply.row() != null ? reply.row() : Json.read(siblings.confirm(claim, reply.response()).json());
+    String id = files.requireId(row);
+    Call call = reply.write().call();
+    try {
+      files.writes().finish(call, files.withId(id, reply.write().values()).set("created", reply.record()), file, () -> {});
+    } catch (RejectedException refusal) {
+      discard(id, file);
+      throw refusal;
+    }
+    if (!call.steps().then().isEmpty() || (!facts.areIn(row) && !warned.get())) {
+      row = requireNonNullElse(files.reads().read(id, valuesOf(file)).row(), row);
+    }
+    if (!facts.areIn(row) && !warned.getAndSet(true)) {
+      files.api().client().endpoint().userChannel().notes().accept(
+          route.path() + " tells neither size nor hash of a file, so uploads are not checked. If it does, name their paths with \"size:\" or \"sha256:\".");
+    }
+    siblings.taken(valuesOf(file), id);
+    StoredRecord upload = recordOf(id, row, file);
+    return Uploads.checked(this, reply.row() == null ? upload : guard.examine(upload, valuesOf(file), reply, before), claim);
   }
 
-  private Optional<String> hashOf(JsonNode record) {
-    return first(record, "sha256", "\\p{XDigit}{64}", "sha256", "hash", "checksum");
+  private void discard(String id, StoredFile file) {
+    siblings.forget();
+    try {
+      files.writes().delete(id, valuesOf(file));
+    } catch (RejectedException e) {
+      throw new RejectedException(new Rejection(StatusCodes.IN_DOUBT, "an unfinished upload could not be deleted again: \"" + id + "\"", e.rejection().subject()));
+    }
   }
 
-  private Optional<String> first(JsonNode record, String key, String form, String... usual) {
-    return (route.settings().containsKey(key) ? route.get(key).stream() : Stream.of(usual))
-        .map(path -> JsonPaths.field(record, path).asText())
-        .filter(text -> text.matches(form))
-        .findFirst();
+  /** Returns whether a file has been created, and its bytes are still to come in a later step. */
+  private boolean isUnfinished(StoredRecord listed) {
+    return files.columnNames().contains(FileTable.SIZE) && !facts.areIn(Json.read(listed.json()));
   }
 
-  private ApiRequest call(StoredFile file) {
-    URI uri = client.site().at(pathOf(file));
-    ApiRequest request =
-        route.get("body", "").equals("raw")
-            ? ApiRequest.raw(uri, file)
-            : ApiRequest.multipart(uri, route.get("part", "file"), file);
-    return request.to(route.get("create_method", "post").toUpperCase(Locale.ROOT), uri);
+  /** Somebody else may have added a file that looks the same in the list. */
+  private boolean hasBytesOf(StoredRecord listed, StoredFile file) {
+    JsonNode row = Json.read(listed.json());
+    return facts.hashOf(row)
+        .or(() -> Optional.ofNullable(Uploads.hashOf(listed, files.definition().can(Operation.DOWNLOAD), () -> files.reads().download(row))))
+        .map(file.sha256()::equalsIgnoreCase)
+        .orElse(true);
   }
 
-  private String pathOf(StoredFile file) {
-    return route.collection(inPath(file.parent(), Json.object().put(FileTable.NAME, file.name())));
+  private StoredRecord recordOf(String id, JsonNode row, StoredFile file) {
+    String name = files.isDescribed() ? row.path(FileTable.NAME).asText(file.name()) : file.name();
+    return FileTable.storedRecord(id, file.parent(), name, facts.sizeOf(row).orElse(-1L), facts.hashOf(row).orElse(null));
   }
 
-  private Optional<URI> itemOf(StoredRecord uploaded) {
-    JsonNode file = Json.read(uploaded.json());
-    return route
-        .item(uploaded.resultId(), inPath(file.path(FileTable.PARENT).asText(), file))
-        .map(path -> client.site().at(path));
+  private RecordWrites.Write prepare(StoredFile file) {
+    return files.writes().prepare(Operation.CREATE, valuesOf(file), () -> null, file);
   }
 
-  private ObjectNode inPath(String parent, JsonNode file) {
-    ObjectNode values = Json.object();
-    route
-        .placeholders()
-        .forEach(
-            name ->
-                values.put(name, name.equals(FileTable.NAME) ? file.path(name).asText() : parent));
-    return values;
+  private ObjectNode valuesOf(StoredFile file) {
+    return inPath(Json.object().put(FileTable.PARENT, file.parent()).put(FileTable.NAME, file.name()))
+        .put(FileTable.CONTENT_TYPE, file.contentType())
+        .put(FileTable.SIZE, file.size())
+        .put(FileTable.SHA256, file.sha256());
+  }
+
+  /** A path with no definition may call the parent anything. */
+  private ObjectNode inPath(JsonNode file) {
+    JsonNode parent = files.api().key(file.path(FileTable.PARENT).asText());
+    ObjectNode values = Json.object().set(FileTable.PARENT, parent);
+    route.placeholders().forEach(name -> values.set(name, parent));
+    return values.set(FileTable.NAME, file.path(FileTable.NAME));
   }
 }

@@ -91,7 +91,7 @@ final class NowBatch {
         int i = item.path("id").asInt(-1);
         if (taken.contains(i)) {
           replies[i] =
-              client.batchItemResponse(
+              client.responseOf(
                   calls.get(i),
                   item.path("status_code").asInt(),
                   Base64.getMimeDecoder().decode(item.path("body").asText("")));

@@ -41,7 +41,7 @@ final class NowJournal implements Resource {
     this.table = table;
     fields = nowClient.dictionary.describe(table.name()).orElseThrow().journals();
     siblingClaims =
-        new SiblingClaims(
+        SiblingClaims.of(
             this::entriesOf,
             entry -> entry.path("element").asText() + SiblingClaims.ofText(entry.path("value")));
   }

@@ -1,5 +1,6 @@
 package dev.layover.connector.http.servicenow;
 
+import dev.layover.connector.http.ApiClient;
 import dev.layover.connector.http.HttpConnector;
 import dev.layover.spi.Destination;
 import dev.layover.spi.Endpoint;
@@ -10,6 +11,10 @@ public final class ServiceNowConnector extends HttpConnector {
   public ServiceNowConnector() {
     super("servicenow", "fields");
   }
+
+  @Override
+  protected ApiClient client(Endpoint endpoint) {
+ return new NowClient(endpoint, true).client; }
 
   @Override
   public Source source(Endpoint endpoint) {

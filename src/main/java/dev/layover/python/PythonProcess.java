@@ -1,4 +1,4 @@
-package dev.layover.script;
+package dev.layover.python;
 
 import static dev.layover.text.Messages.count;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -28,22 +28,22 @@ import org.slf4j.LoggerFactory;
  * One Python process, which answers one JSON request at a time. Whatever it prints goes to the
  * run's log.
  */
-final class PythonProcess implements AutoCloseable {
+public final class PythonProcess implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PythonProcess.class);
   private static final int MAX_PRINTED = 1 << 20;
   private static final String ENDED = "";
 
-  private final RunContext context;
+  private final PythonEnvironment environment;
   private final Process process;
   private final FileChannel printed;
   private final BlockingQueue<String> replies = new LinkedBlockingQueue<>();
 
-  PythonProcess(RunContext context, String neededBy) {
-    this.context = context;
+  public PythonProcess(PythonEnvironment environment, String neededBy) {
+    this.environment = environment;
     try {
-      Path output = Files.createTempFile(context.project.workFolder(), "python", "");
+      Path output = Files.createTempFile(environment.workFolder(), "python", "");
       try {
-        process = PythonLauncher.start(context.project, output, neededBy);
+        process = PythonLauncher.start(environment, output, neededBy);
         printed = FileChannel.open(output);
       } finally {
         // Windows cannot delete a file that a process has open.
@@ -66,7 +66,7 @@ final class PythonProcess implements AutoCloseable {
    * @throws ScriptFailure if Python raises, exits or times out. On a timeout, the process and its
    *     descendants are killed first
    */
-  synchronized JsonNode request(String operation, ObjectNode request, Duration timeout) {
+  public synchronized JsonNode request(String operation, ObjectNode request, Duration timeout) {
     send(operation, request);
     try {
       return nextReply(timeout);
@@ -79,7 +79,7 @@ final class PythonProcess implements AutoCloseable {
    * Like {@link #request}, for an operation that gives replies until one says that it is the last.
    * The timeout applies to each.
    */
-  synchronized void stream(
+  public synchronized void stream(
       String operation, ObjectNode request, Duration timeout, Consumer<JsonNode> receiver) {
     send(operation, request);
     try {
@@ -112,7 +112,7 @@ final class PythonProcess implements AutoCloseable {
     return reply;
   }
 
-  boolean isClosed() {
+  public boolean isClosed() {
     return !printed.isOpen();
   }
 
@@ -137,7 +137,7 @@ final class PythonProcess implements AutoCloseable {
     long start = System.nanoTime();
     // After Ctrl-C a script gets three seconds to finish its chunk, so a hung one cannot block the
     // stop.
-    for (int graceLeft = 30; graceLeft > 0; graceLeft -= context.stop.isRaised() ? 1 : 0) {
+    for (int graceLeft = 30; graceLeft > 0; graceLeft -= environment.stop().isRaised() ? 1 : 0) {
       String reply = poll();
       if (ENDED.equals(reply)) {
         replies.add(ENDED);
@@ -164,7 +164,7 @@ final class PythonProcess implements AutoCloseable {
     try {
       return replies.poll(100, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
-      context.stop.raise();
+      environment.stop().raise();
       return null;
     }
   }
@@ -194,9 +194,9 @@ final class PythonProcess implements AutoCloseable {
         printed.read(text, end - text.capacity());
         printed.position(end);
         if (unread > MAX_PRINTED) {
-          context.log("(" + count(unread - MAX_PRINTED, "byte") + " of output are left out here)");
+          environment.log().accept("(" + count(unread - MAX_PRINTED, "byte") + " of output are left out here)");
         }
-        new String(text.array(), UTF_8).lines().forEach(context::log);
+        new String(text.array(), UTF_8).lines().forEach(environment.log());
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,4 +1,4 @@
-package dev.layover.connector.http.rest;
+package dev.layover.connector.http.rest.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,4 +1,4 @@
-package dev.layover.connector.http.rest;
+package dev.layover.connector.http.rest.table;
 
 import static dev.layover.text.Messages.count;
 
@@ -23,8 +23,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads the pages of a REST list, in any of the supported paging styles. A page is identified by
  * its URL. If the list seems to end early, or its pages repeat or move, reading fails.
+ *
+ * @param request the call for the list, with no paging
+ * @param endsAtTotal whether the list is known to end once it has given as many records as it counts
  */
-record RestPager(ApiClient http, Route route) {
+record RestPager(ApiClient http, Route route, ApiRequest request, boolean endsAtTotal) {
   /** How many empty pages in a row are read while the API says that it has more. */
   private static final int MAX_EMPTY_PAGES = 50;
 
@@ -55,24 +58,15 @@ record RestPager(ApiClient http, Route route) {
           "meta.next",
           "cursor");
 
-  /** Thrown when the first page's response says that the list does not exist or may not be read. */
-  static final class NoList extends RuntimeException {
-    private static final long serialVersionUID = 1;
-    final transient ApiResponse apiResponse;
-
-    NoList(ApiResponse apiResponse) {
-      super(apiResponse.summary(), null, false, false);
-      this.apiResponse = apiResponse;
-    }
-  }
+  
 
   /** Receives each page, and returns whether to read the next. */
   interface Visitor {
     boolean visit(URI page, List<JsonNode> records);
   }
 
-  URI first(String path) {
-    URI uri = http.site().at(path);
+  URI first() {
+ URI uri = request.uri();
     if (route.get("page_size").isPresent() || route.get("size_parameter").isPresent()) {
       uri =
           BaseUrl.with(
@@ -108,7 +102,7 @@ record RestPager(ApiClient http, Route route) {
         throw fault("its pages lead in a circle.\nCheck \"paging:\" and \"next:\".");
       }
       boolean isFirst = visited.size() == 1 && before == 0;
-      ApiResponse apiResponse = http.read(ApiRequest.get(page));
+      ApiResponse apiResponse = http.read(request.to(request.method(), page));
       // Pages may be numbered from 0 or from 1. An API that starts at 1 refuses page 0, or answers
       // it with nothing or with page 1.
       boolean firstPageUnknown = pagingStyle().equals("page") && route.get("first_page").isEmpty();
@@ -120,7 +114,7 @@ record RestPager(ApiClient http, Route route) {
       }
       if (!apiResponse.isOk() || apiResponse.size() < 0) {
         if (isFirst && !apiResponse.isOk()) {
-          throw new NoList(apiResponse);
+          throw new NoListException(apiResponse);
         }
         if (nextPageExpected || !apiResponse.isAbsent() || !pagingStyle().equals("page")) {
           throw http.unreadable(apiResponse);
@@ -178,7 +172,7 @@ record RestPager(ApiClient http, Route route) {
               || hints.announcesMore(false)
               || (route.get("next").isPresent()
                   && hints.texts("next", List.of()).findAny().isPresent());
-      boolean mayEnd = emptyPages >= (hasMore ? MAX_EMPTY_PAGES : 2);
+      boolean mayEnd = emptyPages >= (hasMore ? MAX_EMPTY_PAGES : 2) || (endsAtTotal && !hasMore && hints.total().isPresent());
       page = next(page, apiResponse, records, widest, mayEnd);
       if (page == null
           && (recordsRead < total

@@ -1,9 +1,7 @@
-package dev.layover.script;
+package dev.layover.python;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.layover.project.Project;
-import dev.layover.project.Secrets;
 import dev.layover.run.RefusedException;
 import dev.layover.text.PrivateFiles;
 import dev.layover.text.Resources;
@@ -22,13 +20,13 @@ import org.apache.commons.lang3.SystemUtils;
 final class PythonLauncher {
   private static final String PACKAGE = "layover_python";
   private static final List<String> MODULES =
-      List.of("__init__", "__main__", "helpers", "members", "scripts", "session", "values");
+      List.of("__init__", "__main__", "helpers", "hooks", "members", "scripts", "session", "values");
   private static final Pattern DRIVERS_SECRET =
       Pattern.compile("PGPASSWORD|PGPASSFILE|MYSQL_PWD|SQLCMDPASSWORD");
 
   private PythonLauncher() {}
 
-  static Process start(Project project, Path output, String neededBy) throws IOException {
+  static Process start(PythonEnvironment environment, Path output, String neededBy) throws IOException {
     String program =
         requireNonNullElse(
             System.getProperty("layover.python", System.getenv("LAYOVER_PYTHON")),
@@ -41,24 +39,11 @@ final class PythonLauncher {
             + "', run_name='__main__')";
     ProcessBuilder builder =
         new ProcessBuilder(
-                program, "-u", "-B", "-X", "utf8", "-c", bootstrap, unpack(project).toString())
-            .directory(project.folder().toFile())
+                program, "-u", "-B", "-X", "utf8", "-c", bootstrap, unpack(environment).toString())
+            .directory(environment.folder().toFile())
             .redirectError(ProcessBuilder.Redirect.appendTo(output.toFile()));
-    Set<String> names = new Secrets(project.folder()).names(project.connections().values());
-    List<String> passwords = project.passwords();
-    builder
-        .environment()
-        .entrySet()
-        .removeIf(
-            variable ->
-                names.contains(variable.getKey())
-                    || DRIVERS_SECRET.matcher(variable.getKey()).matches()
-                    || passwords.stream()
-                        .anyMatch(
-                            password ->
-                                variable.getValue().equals(password)
-                                    || variable.getValue().contains(":" + password + "@")
-                                    || variable.getValue().contains("=" + password)));
+    builder.environment().entrySet().removeIf(
+        variable -> DRIVERS_SECRET.matcher(variable.getKey()).matches() || environment.isSecret().test(variable.getKey(), variable.getValue()));
     try {
       return builder.start();
     } catch (IOException e) {
@@ -71,8 +56,8 @@ final class PythonLauncher {
     }
   }
 
-  private static synchronized Path unpack(Project project) throws IOException {
-    Path root = project.workFolder().resolve("python");
+  private static synchronized Path unpack(PythonEnvironment environment) throws IOException {
+    Path root = environment.workFolder().resolve("python");
     Path folder = Files.createDirectories(root.resolve(PACKAGE));
     for (String module : MODULES) {
       String text = Resources.read(PACKAGE + "/" + module + ".py");

@@ -1,4 +1,4 @@
-package dev.layover.script;
+package dev.layover.python;
 
 /**
  * Thrown when Python raises an exception, exits or times out. The message is the end of a sentence

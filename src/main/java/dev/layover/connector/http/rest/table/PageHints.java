@@ -1,4 +1,4 @@
-package dev.layover.connector.http.rest;
+package dev.layover.connector.http.rest.table;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.connector.http.ApiResponse;
@@ -36,7 +36,11 @@ record PageHints(Route route, ApiResponse reply) {
 
   Optional<Long> total() {
     if (route.settings().containsKey("total")) {
-      return route.get("total").map(path -> JsonPaths.field(reply.json(), path).asLong());
+      return route.get("total").stream()
+          .flatMap(name -> Stream.concat(Stream.of(JsonPaths.field(reply.json(), name).asText()), reply.headers().allValues(name).stream()))
+          .filter(text -> text.matches("\\d{1,18}"))
+          .map(Long::valueOf)
+          .findFirst();
     }
     return members(reply.json())
         .filter(

@@ -1,0 +1,259 @@
+title: Gitea
+model: service-desk
+path: /api/v1
+me: GET /user
+
+variables:
+  owner: {about: The user or organisation that gets the new repositories, default: "{me.login}"}
+
+connection:
+  token_header: "Authorization: token {token}"
+  oauth: {authorize_url: /login/oauth/authorize, token_url: /login/oauth/access_token}
+  paging: page
+  first_page: 1
+  size_parameter: limit
+  page_size: 50
+  total: X-Total-Count
+  # Undo looks for other people's comments, files and links themselves, so it needs no time of change.
+  volatile: [updated_at]
+
+prepare:
+  - "The token is an administrator's, with read and write rights to admin, issue, organization, repository and user."
+prepare_destination:
+  - "Set ENABLE_NOTIFY_MAIL = false in app.ini, or Gitea mails people about each issue."
+  - "Files must fit ALLOWED_TYPES and MAX_SIZE under [attachment] in app.ini. By default Gitea refuses many types."
+
+unread:
+  [code, pull requests, releases, wikis, project boards, organisations and teams, tracked time, subscriptions, reactions,
+   issues' history of changes, the times of files]
+
+losses:
+  created_at: Gitea sets the times itself
+  updated_at: Gitea sets the times itself
+  incidents.opened_at: Gitea sets the times itself
+  incidents.resolved_at: Gitea sets the times itself
+  incidents.number: Gitea numbers its issues itself
+  incidents.parent_id: Gitea has no sub-issues. In a project with links, the playbook makes each child block its parent
+  projects.name: a repository has one name, which is the project's key
+  users.is_admin: nobody is made an administrator
+
+errors:
+  - status: 404
+    advice: If the repository is private, the row's author may not see it. Give the author a row in memberships, or set the author to null.
+
+tables:
+  users:
+    list: GET /admin/users
+    read: {call: "GET /users/search?uid={id}", record: "data[0]"}
+    create:
+      call: POST /admin/users
+      body: {password: "{random}", must_change_password: true, send_notify: false}
+      then: [update]
+    update: {call: "PATCH /admin/users/{user_name}", body: {source_id: 0, login_name: "{user_name}"}}
+    delete: DELETE /admin/users/{user_name}
+    identify: [user_name]
+    watch: [last_login]
+    fields:
+      user_name: {read: login, write: username, required: true, update: false}
+      name: {name: full_name, cleared: {full_name: ""}}
+      email: {name: email, required: true, compare: ascii_downcase}
+      active: {read: .prohibit_login | not, write: prohibit_login, value: {jq: .active | not}, create: false, default: own, until_restored: true}
+      is_admin: {read: is_admin}
+      created_at: {read: created}
+    as_destination:
+      match: {by: [email], ignore_case: true}
+      fields:
+        user_name: {sql: "btrim(regexp_replace(coalesce(user_name, email), '[^A-Za-z0-9]+(?<![A-Za-z0-9][_.-])', '-', 'g'), '-_.')"}
+        name: {sql: "coalesce(name, nullif(concat_ws(' ', first_name, last_name), ''))"}
+
+  projects:
+    list: GET /repos/search?sort=id&order=asc
+    find: GET /users/{owner}/repos
+    item: /repos/{id.owner.login}/{id.name}
+    read: GET /repositories/{id}
+    create: POST /admin/users/{owner}/repos
+    identify: [key]
+    # Code and pull requests are people's work, which undo must not delete.
+    watch: [empty, open_pr_counter, release_counter]
+    fields:
+      key: {name: name, required: true}
+      name: {read: name}
+      description: {name: description, cleared: {description: ""}}
+      is_public: {read: .private | not, write: private, value: {jq: .is_public | not}, default: false}
+      active: {read: .archived | not}
+      repository_owner: {read: owner.login}
+      created_at: {read: created_at}
+      updated_at: {read: updated_at}
+    as_destination:
+      match: {by: [key], ignore_case: true}
+      fields:
+        key: {sql: "regexp_replace(coalesce(key, name), '[^A-Za-z0-9_.-]+', '-', 'g')"}
+
+  memberships:
+    id: [project_id, user_id]
+    # Assignees also include the owner, and those whom a team lets in. No list shows what a user may do.
+    list:
+      - call: GET {project_id.item}/assignees
+        paging: none
+        then: [{as: access, call: "GET {item}/permission"}]
+      - call: GET {project_id.item}/collaborators
+        then: [{as: access, call: "GET {item}/permission"}]
+    find:
+      call: GET {project_id.item}/collaborators
+      then: [{as: access, call: "GET {item}/permission"}]
+    item: "{project_id.item}/collaborators/{user_id.user_name}"
+    read: none
+    create: PUT {item}
+    update: PUT {item}
+    fields:
+      project_id: {required: true}
+      user_id: {read: id, required: true}
+      role:
+        read: .access.permission | if . == "owner" then "admin" else . end
+        write: permission
+        required: true
+        values: {manager: admin, agent: write, reporter: read}
+    as_destination:
+      match: {by: [project_id, user_id]}
+      rules:
+        - {name: a group's members are let in one by one, sql: user_id is not null, otherwise: skip}
+
+  milestones:
+    list: GET {project_id.item}/milestones?state=all
+    item: "{project_id.item}/milestones/{id}"
+    create: POST {project_id.item}/milestones
+    identify: [name]
+    fields:
+      project_id: {required: true}
+      name: {name: title, required: true}
+      description: {name: description, cleared: {description: ""}}
+      due_on: {read: ".due_on | values | .[:10]", write: due_on, value: "{due_on}T12:00:00Z"}
+      done: {read: .state == "closed", write: state, value: {jq: if .done then "closed" else "open" end}, default: own}
+      created_at: {read: created_at}
+      updated_at: {read: updated_at}
+    as_destination:
+      match: {by: [project_id, name]}
+
+  tags:
+    list:
+      - GET {project_id.item}/labels
+      - {call: "GET /orgs/{project_id.owner.login}/labels", each: '. + {id: "\($row.project_id)-\(.id)"}'}
+    find: GET {project_id.item}/labels
+    item: "{project_id.item}/labels/{id}"
+    create: POST {project_id.item}/labels
+    identify: [name]
+    fields:
+      project_id: {required: true}
+      name: {name: name, required: true}
+      colour: {read: '"#" + .color', write: color, default: "#cccccc", compare: 'ltrimstr("#") | ascii_downcase'}
+      description: {name: description, cleared: {description: ""}}
+    as_destination:
+      match: {by: [project_id, name]}
+
+  incidents:
+    # The API reaches an issue only by its repository and its number there.
+    id: [project_id, number]
+    list: GET {project_id.item}/issues?state=all&type=issues
+    item: "{project_id.item}/issues/{number}"
+    # Gitea ignores what the author may not set. The administrator then sets it.
+    create:
+      call: POST {project_id.item}/issues
+      headers: {Sudo: "{caller_id.user_name}"}
+      then: [update]
+    identify: [title, description]
+    fields:
+      project_id: {read: repository.id, required: true}
+      number: {read: number}
+      title: {name: title, required: true, max_length: 255}
+      description: {name: body, cleared: {body: ""}}
+      status: {name: state, create: false, default: own, values: [open, closed]}
+      # A deleted user's issues belong to a ghost, who is no record.
+      caller_id: {read: .user.id | select(. > 0), default: own}
+      assignee_id: {read: "assignees[0].id", write: assignees, value: ["{assignee_id.user_name}"], create: false, cleared: {assignees: []}}
+      other_assignees: {read: '[.assignees[1:][]?.login] | join(", ")'}
+      original_author: {read: original_author}
+      milestone_id: {read: milestone.id, write: milestone, create: false, cleared: {milestone: 0}}
+      due_on: {read: ".due_date | values | .[:10]", write: due_date, value: "{due_on}T12:00:00Z", create: false, cleared: {unset_due_date: true}}
+      opened_at: {read: created_at}
+      resolved_at: {read: closed_at}
+      updated_at: {read: updated_at}
+    as_destination:
+      rules:
+        - name: Gitea has no private issues
+          sql: is_private is not true
+          otherwise: skip
+          message: it is private, and in Gitea everyone who sees the repository would see it
+    files:
+      # The files of an issue's comments count as the issue's.
+      list:
+        - {call: "GET {parent_id.item}/assets", paging: none}
+        - {call: "GET {parent_id.item}/comments", paging: none, each: ".assets[]?"}
+      download: GET /../../attachments/{uuid}
+      create:
+        call: POST {parent_id.item}/assets?name={name}
+        file: multipart
+        part: attachment
+      delete: DELETE {parent_id.item}/assets/{id}
+      fields: {name: name, size: size, uuid: uuid, version: uuid}
+
+  comments:
+    list: {call: "GET {incident_id.item}/comments", paging: none}
+    item: "{incident_id.project_id.item}/issues/comments/{id}"
+    create:
+      call: POST {incident_id.item}/comments
+      headers: {Sudo: "{author_id.user_name}"}
+    identify: [body]
+    watch: [assets]
+    fields:
+      incident_id: {required: true}
+      author_id: {read: .user.id | select(. > 0), default: own}
+      body: {name: body, required: true}
+      original_author: {read: original_author}
+      created_at: {read: created_at}
+      updated_at: {read: updated_at}
+    as_destination:
+      rules:
+        - name: Gitea has no private comments
+          sql: internal is not true
+          otherwise: skip
+          message: it is internal, and in Gitea everyone who sees the issue would see it
+
+  incident_tags:
+    id: [incident_id, tag_id]
+    # An organisation's label is staged once for each of its repositories.
+    embedded:
+      in: incident_id
+      list: '.repository.id as $repository | .labels[]? | if .url | contains("/api/v1/orgs/") then {id: "\($repository)-\(.id)"} else . end'
+    create:
+      call: POST {incident_id.item}/labels
+      body: {labels: ["{tag_id}"]}
+    update: none
+    delete: DELETE {incident_id.item}/labels/{tag_id}
+    fields:
+      incident_id: {required: true}
+      tag_id: {read: id, required: true}
+
+  links:
+    id: [incident_id, other_id]
+    list:
+      call: GET {incident_id.item}/blocks
+      total: none
+      each: select(.pull_request | not)
+    create:
+      call: POST {other_id.item}/dependencies
+      body: {owner: "{incident_id.project_id.owner.login}", repo: "{incident_id.project_id.name}", index: "{incident_id.number}"}
+    delete:
+      call: DELETE {other_id.item}/dependencies
+      body: {owner: "{incident_id.project_id.owner.login}", repo: "{incident_id.project_id.name}", index: "{incident_id.number}"}
+    fields:
+      incident_id: {required: true}
+      other_id: {read: '"\(.repository.id):\(.number)"', required: true}
+      type: {read: '"blocks"'}
+    as_destination:
+      rules:
+        - {name: Gitea's only link is that one issue blocks another, sql: "type in ('blocks', 'precedes')", otherwise: skip}
+      playbook: |
+        -- Gitea has no sub-issues. Each child blocks its parent instead.
+        insert into links (id, incident_id, type, other_id)
+        select 'child ' || id, id, 'blocks', parent_id from incidents
+        where parent_id is not null and (id, parent_id) not in (select incident_id, other_id from links where type in ('blocks', 'precedes'));

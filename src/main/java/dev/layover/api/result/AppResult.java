@@ -1,0 +1,24 @@
+package dev.layover.api.result;
+
+import dev.layover.setup.app.Probe;
+import java.util.List;
+import dev.layover.setup.app.AppSummary;
+/** What a call about an application's definition returns. */
+public sealed interface AppResult extends CommandResult {
+  /** The definitions that were asked for. */
+  record Listed(List<AppSummary> applications) implements AppResult {}
+
+  /** A new definition, which is in {@code file}. */
+  record Drafted(String file, List<String> tables, List<String> notes) implements AppResult {}
+
+  /** What a probe found. */
+  record Probed(List<Probe.TableResult> tables) implements AppResult {
+    @Override
+    public boolean needsAttention() {
+      return tables.stream().anyMatch(Probe.TableResult::hasFault);
+    }
+  }
+
+  /** A finished sign-in through the browser. */
+  record SignedIn(String connection) implements AppResult {}
+}

@@ -1,0 +1,15 @@
+package dev.layover.python;
+
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import dev.layover.run.StopSignal;
+import java.util.function.BiPredicate;
+/**
+ * Where and how a Python process runs.
+ *
+ * @param folder the process's working folder
+ * @param workFolder where Layover's Python package and the process's output are kept
+ * @param isSecret tells, from its name and its value, whether an environment variable is withheld
+ * @param log receives each line that the process prints
+ */
+public record PythonEnvironment(Path folder, Path workFolder, BiPredicate<String, String> isSecret, StopSignal stop, Consumer<String> log) {}

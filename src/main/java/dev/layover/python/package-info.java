@@ -1,0 +1,2 @@
+/** Starts Python, and exchanges lines of JSON with it. */
+package dev.layover.python;

@@ -1,0 +1,143 @@
+package dev.layover.setup.app;
+
+import dev.layover.project.app.Application;
+import dev.layover.project.ProjectFile;
+import dev.layover.project.ConnectionSpec;
+import java.io.UncheckedIOException;
+import dev.layover.project.yaml.Yaml;
+import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
+import java.util.Optional;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.text.JsonPaths;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.layover.project.ZoneSetting;
+import dev.layover.text.Json;
+import dev.layover.spi.ApiSettings;
+import dev.layover.project.yaml.TextFiles;
+import dev.layover.text.Messages;
+import java.io.IOException;
+import dev.layover.project.yaml.YamlNode;
+import dev.layover.run.RefusedException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.layover.project.ModelSpec;
+import java.util.ArrayList;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.project.model.Model;
+import static java.util.Objects.requireNonNull;
+/** Makes a definition from what a project says about one of its connections. */
+public final class ProjectExport {
+  private static final List<String> READ_KEYS =
+      List.of("from", "columns", "encoding", "separator", "quote", "escape", "header_line", "header_rows", "footer_lines", "null_text", "date_order", "decimal_mark");
+
+  private static final List<String> WRITE_KEYS = List.of("to", "fields", "match", "create", "ids", "omit", "reference_code", "rules");
+
+  /** The keys of a connection that say where one client's system is, or may hold its secrets. */
+  private static final List<String> PRIVATE_KEYS =
+      List.of("url", "user", "password", "token", "headers", "driver", "ca_file", "trace", "type", "variables", "override", ZoneSetting.ZONE);
+
+  private final YamlNode root;
+  private final Project project;
+  private final ConnectionSpec connection;
+  private final List<String> notes = new ArrayList<>();
+
+  public ProjectExport(Project project, String connection) {
+    this.project = project;
+    root = Yaml.read(TextFiles.read(project.folder().resolve(ProjectFile.NAME)));
+    this.connection = project.connections().get(connection) == null ? refuseConnection(connection) : requireNonNull(project.connections().get(connection));
+  }
+
+  /** {@code modelName} is needed only if the project has no model. */
+  public DefinitionDraft draft(String title, @Nullable String modelName) {
+    Model model =
+        root.find("model").map(Model::named).or(() -> Optional.ofNullable(modelName).map(Model::named))
+            .orElseThrow(() -> new RefusedException("The project has no model. Name one with --model, and its tables of that model's names are taken."));
+    Application application = connection.application();
+    ObjectNode definition = application != null ? (ObjectNode) application.root().json() : Json.object().put("title", title).put("model", model.name()).put("connector", connector());
+    ObjectNode settings = settings();
+    if (!settings.isEmpty()) {
+      definition.set("connection", JsonPaths.merged(definition.path("connection"), settings));
+    }
+    List<String> tables = new ArrayList<>();
+    for (YamlNode entry : root.entriesOf("tables")) {
+      TableSpec spec = project.table(entry.name()).orElseThrow();
+      boolean reads = spec.isRead() && spec.extract().sources().containsKey(connection.name());
+      boolean writes = connection.name().equals(spec.destination());
+      if ((reads || writes) && !model.tables().containsKey(entry.name())) {
+        notes.add(entry.name() + " is left out, as the model has no table of that name.");
+      } else if (reads || writes) {
+        tables.add(entry.name());
+        ObjectNode table = definition.withObjectProperty("tables").withObjectProperty(entry.name());
+        add(table, Application.AS_SOURCE, reads ? asSource(entry, spec) : null);
+        add(table, Application.AS_DESTINATION, writes ? asDestination(entry, spec) : null);
+      }
+    }
+    if (tables.isEmpty()) {
+      throw new RefusedException("No table of the model " + model.name() + " is read from \"" + connection.name() + "\" or written to it.");
+    }
+    notes.add("Read it before you pass it on: its maps, constants and queries may be this client's. The playbook, scripts, filters and headers are not in it.");
+    return new DefinitionDraft(yamlOf(definition), tables, notes);
+  }
+
+  private void add(ObjectNode table, String role, @Nullable ObjectNode keys) {
+    if (keys != null && (!keys.isEmpty() || connection.application() == null)) {
+      table.set(role, JsonPaths.merged(table.path(role), keys));
+    }
+  }
+
+  private ObjectNode asSource(YamlNode entry, TableSpec spec) {
+    ObjectNode keys = only(entry, READ_KEYS);
+    entry.find("per_source").flatMap(all -> all.find(connection.name())).ifPresent(own -> keys.setAll(only(own, READ_KEYS)));
+    if (spec.key().size() == 1) {
+      keys.withObjectProperty("columns").put(ModelSpec.KEY, spec.key().get(0));
+    }
+    entry.find("attachments").ifPresent(files -> keys.set("attachments", files.isMap() ? files.without(List.of("to")).json() : files.json()));
+    return connection.application() == null && !keys.has("from") ? keys.put("from", entry.name()) : keys;
+  }
+
+  private ObjectNode asDestination(YamlNode entry, TableSpec spec) {
+    ObjectNode keys = only(entry, WRITE_KEYS);
+    if (keys.path("match") instanceof ObjectNode match) {
+      match.remove(List.of("pairs", "otherwise"));
+    }
+    entry.find("attachments").flatMap(files -> files.find("to")).ifPresent(to -> keys.putObject("attachments").set("to", to.json()));
+    return connection.application() == null ? keys.put("to", spec.to()) : keys;
+  }
+
+  private ObjectNode settings() {
+    YamlNode own = root.get("connections").get(connection.name());
+    ObjectNode settings = own.isMap() ? (ObjectNode) own.without(PRIVATE_KEYS).json() : Json.object();
+    if (settings.path("oauth") instanceof ObjectNode oauth) {
+      oauth.retain("authorize_url", "token_url", "scope", "grant");
+    }
+    return settings.removeIf(value -> value.toString().contains("${"));
+  }
+
+  private String connector() {
+    String url = project.endpoint(connection.name()).url();
+    String type = connection.api().type().isEmpty() ? ApiSettings.typeOf(url) : connection.api().type();
+    return !ApiSettings.TYPED_URL.matcher(url).matches() ? Application.DATABASE : type.isEmpty() ? Application.REST : type;
+  }
+
+  private ConnectionSpec refuseConnection(String name) {
+    throw new RefusedException("The project has no connection \"" + name + "\". " + Messages.suggest(name, project.connections().keySet()));
+  }
+
+  private static ObjectNode only(YamlNode node, List<String> keys) {
+    return node.json() instanceof ObjectNode all ? all.retain(keys) : Json.object();
+  }
+
+  private static String yamlOf(JsonNode definition) {
+    try {
+      return YAMLMapper.builder()
+          .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER, YAMLGenerator.Feature.SPLIT_LINES)
+          .enable(YAMLGenerator.Feature.INDENT_ARRAYS_WITH_INDICATOR)
+          .build()
+          .writeValueAsString(definition);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
