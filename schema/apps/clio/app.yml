@@ -90,12 +90,12 @@ tables:
       email:
         read: primary_email_address
         write: email_addresses
-        value: {jq: '[{address: .email} + (first(.now.data.email_addresses[]? | select(.primary) | {id}) // {name: "Work", default_email: true})]'}
+        value: {jq: '[{address: .email} + ([.now.data.email_addresses[]? | select(.primary) | {id}][0] // {name: "Work", default_email: true})]'}
         cleared: {jq: '[.now.data.email_addresses[]? | select(.primary) | {id, _destroy: true}] | if . == [] then {} else {email_addresses: .} end'}
       phone:
         read: primary_phone_number
         write: phone_numbers
-        value: {jq: '[{number: .phone} + (first(.now.data.phone_numbers[]? | select(.primary) | {id}) // {name: "Work", default_number: true})]'}
+        value: {jq: '[{number: .phone} + ([.now.data.phone_numbers[]? | select(.primary) | {id}][0] // {name: "Work", default_number: true})]'}
         cleared: {jq: '[.now.data.phone_numbers[]? | select(.primary) | {id, _destroy: true}] | if . == [] then {} else {phone_numbers: .} end'}
       created_at: {read: created_at}
       updated_at: {read: updated_at}
@@ -204,7 +204,7 @@ tables:
         then:
           - call: PUT {created.latest_document_version.put_url}
             file: raw
-            headers: {jq: .created.latest_document_version.put_headers | from_entries}
+            headers: {jq: '.created.latest_document_version.put_headers | map({(.name): .value}) | add'}
           - {call: "PATCH /documents/{id}.json", body: {data: {uuid: "{created.latest_document_version.uuid}", fully_uploaded: true}}}
       delete: DELETE /documents/{id}.json
       identify: [name]
@@ -344,8 +344,8 @@ tables:
     identify: [subject, body]
     fields:
       matter_id: matter.id
-      contact_id: {read: 'first((.senders + .receivers)[]? | select(.type == "Person" or .type == "Company") | .id)', sent: true}
-      user_id: {read: 'first((.senders + .receivers)[]? | select(.type == "User") | .id)', sent: true}
+      contact_id: {read: '[(.senders + .receivers)[]? | select(.type == "Person" or .type == "Company") | .id][0]', sent: true}
+      user_id: {read: '[(.senders + .receivers)[]? | select(.type == "User") | .id][0]', sent: true}
       incoming: {read: 'any(.senders[]?; .type != "User") or (.senders | length == 0) and any(.receivers[]?; .type == "User")', sent: true, default: own}
       participants: {read: '.senders + .receivers | select(length > 2) | map(.name) | join(", ")'}
       type: {name: type, default: email, values: {email: EmailCommunication, phone: PhoneCommunication}}
@@ -522,7 +522,7 @@ tables:
         then:
           - call: PUT {created.latest_document_version.put_url}
             file: raw
-            headers: {jq: .created.latest_document_version.put_headers | from_entries}
+            headers: {jq: '.created.latest_document_version.put_headers | map({(.name): .value}) | add'}
           - {call: "PATCH /documents/{id}.json", body: {data: {uuid: "{created.latest_document_version.uuid}", fully_uploaded: true}}}
       delete: DELETE /documents/{id}.json
       identify: [name]
@@ -606,5 +606,5 @@ tables:
       value:
         read: .picklist_option.option // .contact.name // .matter.display_number // (.value | tostring)
         write: value
-        value: {jq: '.value as $text | first(.field.data.picklist_options[]? | select(.option == $text) | .id | tostring) // $text'}
+        value: {jq: '.value as $text | [.field.data.picklist_options[]? | select(.option == $text) | .id | tostring][0] // $text'}
         required: true

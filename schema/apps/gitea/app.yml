@@ -35,6 +35,8 @@ losses:
   incidents.number: Gitea numbers its issues itself
   incidents.parent_id: Gitea has no sub-issues. In a project with links, the playbook makes each child block its parent
   projects.name: a repository has one name, which is the project's key
+  users.first_name: Gitea keeps only the full name
+  users.last_name: Gitea keeps only the full name
   users.is_admin: nobody is made an administrator
 
 errors:

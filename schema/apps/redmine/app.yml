@@ -260,6 +260,8 @@ tables:
 
   watchers:
     id: [incident_id, user_id]
+    # Redmine makes people watch the issues that they comment on.
+    incidental: true
     embedded: {in: incident_id, list: watchers, query: {include: watchers}}
     create: POST /issues/{incident_id}/watchers.json
     update: none
@@ -303,7 +305,13 @@ tables:
       incident_id: {read: issue.id, write: issue_id, search: issue_id, cleared: {issue_id: ""}}
       user_id: {read: user.id, write: user_id, if_listed: true, default: own}
       worked_on: {name: spent_on, required: true}
-      minutes: {read: .hours * 6000 | round / 100, write: hours, value: {jq: .minutes / 60}, required: true}
+      # Redmine shows hundredths of an hour, so 20 minutes come back as 0.33.
+      minutes:
+        read: (.hours * 60 | round) as $whole | if ($whole / 0.6 | round) == (.hours * 100 | round) then $whole else .hours * 6000 | round / 100 end
+        write: hours
+        value: {jq: .minutes / 60}
+        compare: . / 0.6 | round
+        required: true
       activity:
         read: activity.name
         write: activity_id
@@ -318,7 +326,7 @@ tables:
     id: [incident_id, name]
     list:
       call: GET /issues.json?status_id=*&sort=id
-      each: .id as $issue | .custom_fields[]? | select(.value | length > 0) | . + {issue: $issue}
+      each: '.id as $issue | .custom_fields[]? | select(.value | length > 0) | . + {issue: $issue}'
     embedded: {in: incident_id, list: '.id as $issue | .custom_fields[]? | select(.value | length > 0) | . + {issue: $issue}'}
     create: PUT {incident_id.item}
     update: {call: "PUT {incident_id.item}", whole: true}

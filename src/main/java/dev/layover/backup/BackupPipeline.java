@@ -116,7 +116,7 @@ public final class BackupPipeline {
       List<ReadScope> tables, Options options, Function<List<TableChanges>, T> afterMerge) {
     Sql sql = staging.sql();
     Playbook playbook =
-        options.withPlaybook() || PlaybookState.hasRun(sql)
+        options.withPlaybook() || project.hasApplication() || PlaybookState.hasRun(sql)
             ? Playbook.read(project)
             : Playbook.NONE;
     boolean resumable = options.resuming() && !options.dryRun();

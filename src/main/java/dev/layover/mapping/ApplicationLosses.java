@@ -25,8 +25,8 @@ import static dev.layover.sql.Quoting.quote;
 public final class ApplicationLosses {
   private static final String MEMBERS =
       """
-      select key, count(*) from {stage}, jsonb_each(case when jsonb_typeof(extra) = 'object' then extra end) m(key, member)
-      where member not in ('null', '""', '[]') and {wanted} group by 1 order by 1""";
+      select m.key, count(*) from {stage}, jsonb_each(case when jsonb_typeof(extra) = 'object' then extra end) m(key, member)
+      where m.member not in ('null', '""', '[]') and {wanted} group by 1 order by 1""";
 
   private ApplicationLosses() {}
 

@@ -76,11 +76,11 @@ final class ConnectionSpecReader {
   private static @Nullable Application applicationOf(YamlNode node, Path folder, @Nullable YamlNode model) {
     String type = requireNonNullElse(node.textOf(TYPE), ApiSettings.typeOf(requireNonNullElse(node.textOf("url"), "")));
     Application application =
-        Application.isNamedBy(type) && (model != null || !Application.isConnector(type)) ? Application.read(type, folder, node) : null;
+        Application.isNamedBy(type) && (model != null || !Application.isConnector(type) || Application.CONNECTION_KEYS.stream().anyMatch(key -> node.find(key).isPresent())) ? Application.read(type, folder, node) : null;
     if (application == null) {
       Application.CONNECTION_KEYS.stream().flatMap(key -> node.find(key).stream()).forEach(
           key -> {
-            throw key.place().refuse("\"" + key.name() + "\" is for an application, such as \"type: redmine\", in a project with a model.");
+            throw key.place().refuse("\"" + key.name() + "\" is for an application, such as \"type: redmine\".");
           });
       return null;
     }

@@ -157,4 +157,9 @@ public record Project(
                         && chosen.contains(table.attachments().owner())))
         .toList();
   }
+
+  /** Returns whether a connection has a definition, which may rely on the playbook that init wrote for it. */
+  public boolean hasApplication() {
+    return connections.values().stream().anyMatch(connection -> connection.application() != null);
+  }
 }

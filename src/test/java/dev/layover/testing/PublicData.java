@@ -13,8 +13,17 @@ public final class PublicData {
   private PublicData() {}
 
   public static Path folder(String name) {
-    Path folder = Path.of("../shared/data", name).toAbsolutePath().normalize();
-    assumeTrue(Files.isDirectory(folder), "The sample " + name + " is not in " + folder);
+    return present(Path.of("../shared/data", name));
+  }
+
+  /** Returns the folder of the scripts that start real applications. */
+  public static Path applications() {
+    return present(Path.of("../shared/apps"));
+  }
+
+  private static Path present(Path given) {
+    Path folder = given.toAbsolutePath().normalize();
+    assumeTrue(Files.isDirectory(folder), "There is no " + folder);
     return folder;
   }
 }

@@ -244,7 +244,7 @@ final class CallSession implements Session {
         .forEach(
             i -> values.set(referring.columns().get(i), parent.get(referring.referred().get(i))));
     try {
-      return values.valueStream().noneMatch(JsonNode::isNull)
+      return !children.isIncidental() && values.valueStream().noneMatch(JsonNode::isNull)
           && children.find(values, false).stream()
               .anyMatch(
                   child ->

@@ -104,6 +104,11 @@ public interface Resource {
     return false;
   }
 
+  /** Returns whether the system adds such records by itself, so that they do not keep their parents from being deleted. */
+  default boolean isIncidental() {
+    return false;
+  }
+
   /** Deletes a record. This must be idempotent. */
   void delete(StoredRecord record);
 

@@ -28,10 +28,10 @@ public final class ExtraMembers {
 
   private static final String MEMBERS =
       """
-      select distinct key
+      select distinct m.key
       from {stage} s,
         jsonb_each(case when jsonb_typeof(s.extra) = 'object' then s.extra end) m(key, member)
-      where member <> 'null' and coalesce(s.row_exclusion, '') = ''
+      where m.member <> 'null' and coalesce(s.row_exclusion, '') = ''
       order by 1""";
 
   private final Sql sql;

@@ -40,7 +40,7 @@ public final class ApiDefinitionReader {
           .flatMap(List::stream)
           .toList();
   private static final List<String> TABLE_KEYS =
-      Stream.concat(SHARED_KEYS.stream(), Stream.of(EMBEDDED, "watch", "derived", FILES, Application.AS_SOURCE, Application.AS_DESTINATION)).toList();
+      Stream.concat(SHARED_KEYS.stream(), Stream.of(EMBEDDED, "watch", "derived", "incidental", FILES, Application.AS_SOURCE, Application.AS_DESTINATION)).toList();
 
   /** The columns that a definition may give for a file. */
   private static final Map<String, String> FILE_TYPES =
@@ -119,6 +119,7 @@ public final class ApiDefinitionReader {
         columnsAt(node, "identify", columns),
         node.namesOf("watch"),
         columnsAt(node, "derived", columns),
+ node.find("incidental").map(YamlNode::flag).orElse(false),
         node.find(EMBEDDED).map(embedded -> embedding(embedded, node)).orElse(null),
         files);
   }

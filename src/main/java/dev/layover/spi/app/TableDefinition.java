@@ -14,6 +14,7 @@ import java.util.Optional;
  * @param identify the columns by which a new record is told from its siblings
  * @param watched members of a record that are no columns, but whose change is someone's work
  * @param derived the columns that the application changes when other records are written
+ * @param isIncidental whether the application adds such records by itself, so that they are nobody's work
  */
 public record TableDefinition(
     String name,
@@ -24,6 +25,7 @@ public record TableDefinition(
     List<String> identify,
     List<String> watched,
     List<String> derived,
+ boolean isIncidental,
     @Nullable Embedding embedding,
     @Nullable TableDefinition files) {
   /**

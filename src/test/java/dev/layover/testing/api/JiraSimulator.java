@@ -1,5 +1,6 @@
 package dev.layover.testing.api;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -67,7 +68,8 @@ public final class JiraSimulator extends Simulator {
   private final NavigableMap<Long, ObjectNode> issues = new TreeMap<>();
   private final Map<Long, Instant> born = new HashMap<>();
   private final Map<String, byte[]> bytes = new HashMap<>();
-  private long nextId = 10_000;
+  private final List<ObjectNode> users = new ArrayList<>();
+ private long nextId = 10_000;
   private int nextNumber = 1;
 
   public JiraSimulator(String project) {
@@ -90,6 +92,10 @@ public final class JiraSimulator extends Simulator {
 
   public synchronized void define(String id, String name, String type) {
     fields.define(id, name, type);
+  }
+
+  public synchronized void addUser(String name, String email) {
+    users.add(Json.object().put("accountId", "%024x".formatted(nextId++)).put("displayName", name).put("emailAddress", email).put("active", true));
   }
 
   public synchronized void takeOffScreen(String id) {
@@ -216,6 +222,11 @@ public final class JiraSimulator extends Simulator {
             Map.of("enabled", true, "uploadLimit", uploadLimit));
     if (fixed.containsKey(asked.path())) {
       return Answer.of(200, fixed.get(asked.path()));
+    } else if (asked.is("GET", "/users/search")) {
+      // The description, "Get all users": a bare list, which may be shorter than maxResults.
+      return Answer.of(200, users.stream().skip(Long.parseLong(asked.query().get("startAt"))).limit(2).toList());
+    } else if (asked.is("GET", "/user")) {
+      return users.stream().filter(user -> user.get("accountId").asText().equals(asked.query().get("accountId"))).findFirst().map(user -> Answer.of(200, user)).orElse(failure(404, "No such user"));
     } else if (asked.is("GET", "/project/\\w+/issuesecuritylevelscheme")) {
       // Public clients report the 404 for a project that has no scheme.
       return secured

@@ -191,8 +191,10 @@ public final class NowSimulator extends Simulator {
                 rules.store(record, field, text, asDisplayed);
               }
             });
-    return record
-        .put("sys_updated_on", now)
+    if (record.has("last_name")) {
+      record.put("name", (record.get("first_name").asText() + " " + record.get("last_name").asText()).strip());
+    }
+    return record.put("sys_updated_on", now)
         .put("sys_mod_count", Integer.toString(record.get("sys_mod_count").asInt() + 1));
   }
 

@@ -158,7 +158,9 @@ final class RestRecords implements Resource {
   }
 
   @Override
-  public List<String> edits(String earlier, String later) {
+ public boolean isIncidental() { return table.definition().isIncidental(); }
+
+ @Override public List<String> edits(String earlier, String later) {
     return reader.edits(earlier, later);
   }
 

@@ -77,7 +77,7 @@ public final class FieldSpellings {
     ObjectNode filled = values.deepCopy();
     for (FieldDefinition field : definition.fields()) {
       if (!field.fallback().isMissingNode() && !values.hasNonNull(field.name()) && columns.contains(field.name())) {
-        filled.set(field.name(), api.placeholders().of(table, filled).json(field.fallback()));
+        filled.set(field.name(), evaluating(field.name(), () -> api.placeholders().of(table, filled).json(field.fallback())));
       }
     }
     return filled;

@@ -33,6 +33,10 @@ record Requests(RestTable table, RestApi api) {
    * @param fields the members that the body gets besides the call's own, or null
    */
   ApiRequest build(Call call, ObjectNode values, @Nullable ObjectNode fields, @Nullable StoredFile file) {
+ return FieldSpellings.evaluating(call.path(), () -> filled(call, values, fields, file));
+ }
+
+ private ApiRequest filled(Call call, ObjectNode values, @Nullable ObjectNode fields, @Nullable StoredFile file) {
     Template template = api.placeholders().of(table, values);
     URI uri = withQuery(uriOf(call, template), template.json(call.query()));
     String upload = call.settings().get(Call.FILE);

@@ -28,7 +28,7 @@ final class UsualCalls {
       calls.put(Operation.UPDATE, List.of(Call.of(update, path, Map.of(Call.WHOLE, Boolean.toString(update.equals("PUT"))))));
       calls.put(Operation.DELETE, List.of(Call.of("DELETE", path, Map.of())));
     }
-    return new TableDefinition(route.path(), List.of(), Map.of(), calls, List.of(), List.of(), List.of(), List.of(), null, null);
+    return new TableDefinition(route.path(), List.of(), Map.of(), calls, List.of(), List.of(), List.of(), List.of(), false, null, null);
   }
 
   private static String method(Route route, String key, String otherwise) {

@@ -1,0 +1,24 @@
+package dev.layover.testing.app;
+
+import dev.layover.testing.Scratch;
+import dev.layover.testing.Ran;
+import org.apache.commons.lang3.ArrayUtils;
+import dev.layover.testing.TestProject;
+/** Makes projects as the guide to applications says: two connections, and then {@code init}. */
+public final class Projects {
+  /** Keeps the wait for a lost create short. */
+  public static final String SETTLE_TIME = "settle_time: 1s";
+
+  private Projects() {}
+
+  /** {@code destination} may be null. */
+  public static TestProject connected(String source, String destination) {
+    return new TestProject(Scratch.folder())
+        .write("layover.yml", "connections:\n  old: " + source + "\n" + (destination == null ? "" : "  new: " + destination + "\n"))
+        .withSharedStaging();
+  }
+
+  public static Ran init(TestProject project, String... more) {
+    return project.ok(ArrayUtils.addAll(new String[] {"init", "--source", "old", "--destination", "new"}, more));
+  }
+}
