@@ -248,9 +248,9 @@ tables:
       call: PATCH {matter_id.item}
       body: {jq: '{data: {(if .role == "originating" then "originating_attorney" else "responsible_staff" end): {id: .user_id}}}'}
     update: none
-    delete:
-      call: PATCH {matter_id.item}
-      body: {jq: '{data: {(if .role == "originating" then "originating_attorney" else "responsible_staff" end): null}}'}
+    # Clio takes no null there, so these go only with their matter.
+    delete: none
+    incidental: true
     fields:
       matter_id: {read: matter, required: true}
       user_id: {read: user, required: true}

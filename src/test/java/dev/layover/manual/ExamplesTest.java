@@ -43,7 +43,8 @@ class ExamplesTest {
   static List<Arguments> examples() throws IOException {
     Map<Path, List<Example.Block>> unassigned = new TreeMap<>();
     Manual.pages().forEach(page -> unassigned.put(page, runnableBlocks(page)));
-    Pattern selectedPages = Pattern.compile(System.getProperty("examples.pages", ""));
+    unassigned.remove(DefinitionGuideTest.PAGE);
+ Pattern selectedPages = Pattern.compile(System.getProperty("examples.pages", ""));
     // Jackson does not follow YAML's aliases, so SnakeYAML reads the file.
     JsonNode settings =
         new YAMLMapper()

@@ -25,7 +25,9 @@ public final class Spawned {
     }
   }
 
-  public Ran finish() {
+  public String errorsSoFar() { return TextFiles.read(folder.resolve("err")); }
+
+ public Ran finish() {
     return finish(Duration.ofMinutes(4));
   }
 

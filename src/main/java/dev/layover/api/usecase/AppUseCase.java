@@ -72,7 +72,7 @@ public record AppUseCase(Path folder, Connectors connectors, FrontEnd frontEnd) 
       throw new RefusedException("\"" + connection + "\" has no definition of a web API's calls to try. For other connections, use a pilot: layover restore --only TABLE --limit 1");
     }
     List<TableDefinition> tables = Probe.tablesOf(definition);
-    List<String> kept = tables.stream().filter(table -> !table.can(Operation.DELETE)).map(TableDefinition::name).toList();
+    List<String> kept = tables.stream().filter(table -> !table.can(Operation.DELETE) && !table.goesWithParent()).map(TableDefinition::name).toList();
     confirmation.present(
         "The probe creates, changes and deletes a record in " + RedactedUrls.of(endpoint.url()) + ", of each of: " + tables.stream().map(TableDefinition::name).collect(joining(", ")) + ".",
         new Counts(),

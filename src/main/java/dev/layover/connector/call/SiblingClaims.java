@@ -77,6 +77,14 @@ public final class SiblingClaims {
     return claim;
   }
 
+  /** Notes that a parent is new, so that its children need not be listed. */
+  public void noteChildless(String parent) {
+    Children children = childrenOf(parent);
+    synchronized (children) {
+      children.isListed = true;
+    }
+  }
+
   public StoredRecord created(JsonNode claim, StoredRecord child) {
     taken(claim.path("parent").asText(), claim.path("values"), child.resultId());
     return child;

@@ -173,8 +173,8 @@ public final class Probe {
   private @Nullable StoredRecord create(Destination host, Table table, Map<String, String> row, TableResult result) {
     NewRecord record = new NewRecord(targetOf(table, row.keySet()), row.values().toArray(String[]::new), 0);
     StoredRecord created = attempt(host, result, "create", session -> recordOf(session.create(List.of(record))));
-    if (created != null) {
-      deletions.push(() -> delete(host, table, created, result));
+        TableDefinition described = definition.tables().get(table.name());
+ if (created != null && (described == null || !described.goesWithParent())) { deletions.push(() -> delete(host, table, created, result));
     }
     return created;
   }

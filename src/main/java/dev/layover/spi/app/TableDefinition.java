@@ -55,6 +55,11 @@ public record TableDefinition(
     return embedding != null && embedding.operations().contains(operation);
   }
 
+  /** Returns whether a record cannot be deleted by itself, and is left to go with its parent. */
+  public boolean goesWithParent() {
+    return isIncidental && !can(Operation.DELETE);
+  }
+
   public boolean can(Operation operation) {
     return !calls(operation).isEmpty() || rewritesList(operation);
   }

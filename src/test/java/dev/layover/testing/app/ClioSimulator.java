@@ -39,7 +39,9 @@ public final class ClioSimulator extends Simulator {
           // A note's contact and matter are each "required only if the type" is theirs, and both are listed as required.
           "(?s)POST /api/v4/notes.json .*missing required properties \\(\\[\"(contact|matter)\"]\\).*"
  // A phone is written as Home or Mobile, and the enum for reading it lacks both.
- + "|.*response.body.schema.enum: \\[Path '[^']*/phone_numbers/\\d+/name'].*");
+ + "|.*response.body.schema.enum: \\[Path '[^']*/phone_numbers/\\d+/name'].*"
+ // A custom field value's id is "a composite value" such as text_line-1, and its type is integer.
+ + "|PATCH .*schema.type: \\[Path '/data/custom_field_values/0/id'].*");
 
   private static OpenApiInteractionValidator validator;
 

@@ -109,7 +109,7 @@ public abstract class RealApplication extends Simulator {
     return HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray()).join();
   }
 
-  private static int freePort() {
+  public static int freePort() {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
     } catch (IOException e) {

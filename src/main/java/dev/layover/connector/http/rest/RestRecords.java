@@ -144,7 +144,8 @@ final class RestRecords implements Resource {
 
   @Override
   public void delete(StoredRecord record) {
-    JsonNode json = Json.read(record.json());
+ if (table.definition().goesWithParent()) { return; }
+ JsonNode json = Json.read(record.json());
     requireNothingUnder(table.withId(record.resultId(), json));
     guard.beforeDelete(record.resultId(), json);
     table.writes().delete(record.resultId(), json);
@@ -209,6 +210,9 @@ final class RestRecords implements Resource {
     ObjectNode row = reply.row();
     StoredRecord record =
         row == null ? reader.whole(siblings.confirm(claim, reply.response()), sent) : guard.examine(reader.complete(row, sent), sent, reply, before);
+    if (table.isDescribed() && !record.json().contains(ExistingRecordGuard.MARK)) {
+      table.newIds().add(record.resultId());
+    }
     return completed(steps.make(record, reply.write().values(), reply.record()), values);
   }
 

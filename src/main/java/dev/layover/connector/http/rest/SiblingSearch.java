@@ -63,7 +63,10 @@ final class SiblingSearch {
     claim.set("like", ((ObjectNode) values).deepCopy().retain(columns));
     acquire(claim);
     try {
-      ObjectNode siblings = claims.claim(list.get(), (ObjectNode) claim.path("like"));
+ if (isUnderNewRecord(Json.read(list.get()))) {
+ claims.noteChildless(list.get());
+ }
+ ObjectNode siblings = claims.claim(list.get(), (ObjectNode) claim.path("like"));
       return claim.setAll(siblings.retain("parent", BEFORE));
     } catch (NoListException e) {
       // The create will say what is wrong.
@@ -124,6 +127,11 @@ final class SiblingSearch {
       Thread.currentThread().interrupt();
       throw new StoppedException("Interrupted.", e);
     }
+  }
+
+  private boolean isUnderNewRecord(JsonNode inPath) {
+    return inPath.size() == 1
+        && inPath.properties().stream().allMatch(column -> table.referredBy(column.getKey()).filter(parent -> parent.newIds().isFirstUse(column.getValue().asText(), table.route().path())).isPresent());
   }
 
   /** Returns the values in the path of the row's list, as JSON. */

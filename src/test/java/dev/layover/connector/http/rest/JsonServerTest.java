@@ -1,5 +1,6 @@
 package dev.layover.connector.http.rest;
 
+import dev.layover.testing.app.JsonServer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -27,43 +28,12 @@ class JsonServerTest {
   private static final String TRACKS =
       "select t.name, t.milliseconds, t.unit_price::numeric(9, 2), t.composer, a.title, r.name from track t join album a on a.%s = t.album_id join artist r on r.%s = a.artist_id";
 
-  private static Optional<Path> program() {
-    return Stream.concat(
-            Stream.of("target/npm/node_modules/.bin"),
-            Stream.of(System.getenv("PATH").split(File.pathSeparator, -1)))
-        .map(folder -> Path.of(folder, "json-server").toAbsolutePath())
-        .filter(Files::isExecutable)
-        .findFirst();
-  }
 
   @Test
   void chinooksMusicGoesInAndComesBackWithItsLinks() throws IOException {
-    assumeTrue(
-        program().isPresent() || "true".equals(System.getenv("CI")),
-        "json-server is not installed: npm install --prefix target/npm json-server@0.17.4");
     Database chinook = Chinook.filled(Engine.POSTGRESQL);
-    int port;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
-    // Given a script in place of a JSON file, it keeps its records in memory.
-    Path data =
-        Files.writeString(
-            Scratch.folder().resolve("data.js"),
-            "module.exports = () => ({artists: [{id: 900, name: 'there before'}], albums: [], tracks: []})");
-    Spawned server =
-        new Spawned(
-            new ProcessBuilder(
-                    program().orElseThrow().toString(),
-                    "--quiet",
-                    "--host",
-                    "127.0.0.1",
-                    "--port",
-                    Integer.toString(port),
-                    data.toString())
-                .directory(data.getParent().toFile()));
-    try {
-      String url = "\"http://127.0.0.1:" + port + "\"";
+    try (JsonServer server = new JsonServer("{artists: [{id: 900, name: 'there before'}], albums: [], tracks: []}")) {
+      String url = Json.write(server.url);
       TestProject.between(
               Json.write(chinook.url()),
               url,
@@ -94,8 +64,6 @@ class JsonServerTest {
           .isEqualTo(
               chinook.rows(TRACKS.formatted("album_id", "artist_id")).stream().sorted().toList());
       assertThat(back.one("select count(*), min(id) from artist")).isEqualTo("276|900");
-    } finally {
-      server.process.destroy();
     }
   }
 }

@@ -39,7 +39,8 @@ public final class RestTable {
   private final RecordReads reads;
   private final RecordWrites writes;
   private final ListedIds listedIds = new ListedIds(this);
-  private final @Nullable RestTable files;
+  private final NewIds newIds = new NewIds();
+ private final @Nullable RestTable files;
   private final Map<Call, Route> routes = Collections.synchronizedMap(new IdentityHashMap<>());
 
   RestTable(RestApi api, Route route, TableDefinition definition) {
@@ -97,7 +98,9 @@ public final class RestTable {
   public ListedIds listedIds() {
  return listedIds; }
 
-  public Optional<RestTable> files() {
+  public NewIds newIds() { return newIds; }
+
+ public Optional<RestTable> files() {
     return Optional.ofNullable(files);
   }
 
