@@ -29,6 +29,10 @@ losses:
   updated_at: Clio sets the times itself
   created_by_id: Clio names the connection's user
   notes.author_id: Clio names the connection's user
+  notes.contact_id: {where: matter_id is not null, reason: "a note belongs to a matter or to a contact, and the matter wins"}
+  contacts.name:
+    where: "is_company is not true and last_name is not null and name <> concat_ws(' ', first_name, middle_name, last_name)"
+    reason: Clio puts a person's name together from its parts
   contacts.address: Clio takes an address in parts, from contact_addresses
   matters.practice_area: Clio takes practice_area_id, which refers to practice_areas
   time_entries.amount: Clio multiplies the minutes by the rate
@@ -101,7 +105,10 @@ tables:
       updated_at: {read: updated_at}
     as_destination:
       fields:
-        name: {sql: "coalesce(name, nullif(concat_ws(' ', first_name, middle_name, last_name), ''))"}
+        name:
+          sql: >
+            case when is_company is not true and last_name is not null then concat_ws(' ', first_name, middle_name, last_name)
+            else coalesce(name, first_name, last_name) end
         is_company: {sql: "coalesce(is_company, first_name is null and last_name is null)"}
 
   contact_phones:

@@ -37,6 +37,8 @@ losses:
   projects.name: a repository has one name, which is the project's key
   users.first_name: Gitea keeps only the full name
   users.last_name: Gitea keeps only the full name
+  users.user_name: {where: "user_name !~ '^[A-Za-z0-9]+([_.-][A-Za-z0-9]+)*$'", reason: it is respelt as a name that Gitea takes}
+  projects.key: {where: "key !~ '^[A-Za-z0-9_.-]+$'", reason: it is respelt as a name that Gitea takes}
   users.is_admin: nobody is made an administrator
 
 errors:

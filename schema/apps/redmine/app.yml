@@ -27,6 +27,8 @@ losses:
   incidents.opened_at: Redmine sets the times itself
   incidents.resolved_at: Redmine sets the times itself
   incidents.number: Redmine numbers its issues itself
+  incidents.group_id: {where: assignee_id is not null, reason: "an issue is assigned to a user or to a group, and the user wins"}
+  projects.key: {where: "key !~ '^[a-z0-9_-]+$' or key ~ '^(\\d+|new)$'", reason: it is respelt as an identifier that Redmine takes}
   projects.active: projects arrive open, because Redmine takes no issues in a closed one
   users.is_admin: nobody is made an administrator
   tags: Redmine has no tags
@@ -94,7 +96,13 @@ tables:
     wrap: project
     list: GET /projects.json
     item: /projects/{id}.json
-    create: POST /projects.json
+    query: {include: enabled_modules}
+    # No call lists a project's documents, forums or repository, and undo would delete them with it. So those modules
+    # start turned off, and undo leaves a project in which someone has turned one on.
+    create:
+      call: POST /projects.json
+      body: {project: {enabled_module_names: [issue_tracking, time_tracking, news, files, wiki, calendar, gantt]}}
+    watch: [enabled_modules]
     delete:
       call: DELETE {item}
       unless:
@@ -185,7 +193,7 @@ tables:
       call: POST /issues.json
       headers: {X-Redmine-Switch-User: "{caller_id.user_name}"}
       then: [update]
-    identify: [title, description]
+    identify: [title]
     # Redmine works these out from an issue's subtasks.
     derived: [priority, start_on, due_on, percent_done]
     fields:

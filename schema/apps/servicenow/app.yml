@@ -66,6 +66,11 @@ tables:
         assigned_to: assignee_id
         assignment_group: group_id
         parent_incident: parent_id
+      rules:
+        - name: ServiceNow has no private incidents
+          sql: is_private is not true
+          otherwise: skip
+          message: it is private, and in ServiceNow every agent would see it
   comments:
     as_source:
       from: incident/journal

@@ -88,7 +88,8 @@ class ArchitectureTest {
           "connector",
           List.of(List.of("file", "document", "http", "jdbc"), List.of("call")),
           "spi",
-          List.of(List.of(""), List.of("file", "filter", "app"), List.of("record"), List.of("schema")));
+          List.of(
+              List.of(""), List.of("file", "filter", "app"), List.of("record"), List.of("schema")));
 
   @Test
   void packagesDependOneWayOnly() {

@@ -1,10 +1,5 @@
 package dev.layover.api;
 
-import dev.layover.api.result.AppResult;
-import dev.layover.api.request.NewAppRequest;
-import dev.layover.api.usecase.AppUseCase;
-import java.net.URI;
-import org.jspecify.annotations.Nullable;
 import dev.layover.api.callback.Confirmation;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.callback.SqlListener;
@@ -14,6 +9,7 @@ import dev.layover.api.request.CheckRequest;
 import dev.layover.api.request.ConflictsRequest;
 import dev.layover.api.request.DeltaRequest;
 import dev.layover.api.request.InitRequest;
+import dev.layover.api.request.NewAppRequest;
 import dev.layover.api.request.PreviewRequest;
 import dev.layover.api.request.ProcedureRequest;
 import dev.layover.api.request.ResetRequest;
@@ -24,6 +20,7 @@ import dev.layover.api.request.SqlRequest;
 import dev.layover.api.request.TweakRequest;
 import dev.layover.api.request.UndoRequest;
 import dev.layover.api.request.VerifyRequest;
+import dev.layover.api.result.AppResult;
 import dev.layover.api.result.CheckResult;
 import dev.layover.api.result.ErrorsResult;
 import dev.layover.api.result.InitResult;
@@ -36,6 +33,7 @@ import dev.layover.api.result.StagingResult;
 import dev.layover.api.result.StatusResult;
 import dev.layover.api.result.VerifyResult;
 import dev.layover.api.result.WriteResult;
+import dev.layover.api.usecase.AppUseCase;
 import dev.layover.api.usecase.BackupUseCase;
 import dev.layover.api.usecase.CheckUseCase;
 import dev.layover.api.usecase.ConflictsUseCase;
@@ -56,10 +54,12 @@ import dev.layover.restore.tweak.ConflictSettlement;
 import dev.layover.review.Recipe;
 import dev.layover.review.RunDetail;
 import dev.layover.spi.Connectors;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that can be done with the project in one folder. A front end parses its input into a

@@ -227,9 +227,12 @@ public final class BackupPipeline {
         .filter(
             spec ->
                 spec.model() != null && spec.model().isUnused() && !staged.contains(spec.name()))
- // The playbook may have made a table of that name for itself.
- .filter(spec -> !sql.exists("select where to_regclass(?) is not null", "stage." + quote(spec.name())))
- .forEach(spec -> loadedTables.add(ModelProjection.empty(sql, spec)));
+        // The playbook may have made a table of that name for itself.
+        .filter(
+            spec ->
+                !sql.exists(
+                    "select where to_regclass(?) is not null", "stage." + quote(spec.name())))
+        .forEach(spec -> loadedTables.add(ModelProjection.empty(sql, spec)));
     List<TableChanges> changes =
         new BackupMerge(project, staging, progress, stop)
             .run(

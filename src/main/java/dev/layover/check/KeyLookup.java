@@ -97,7 +97,9 @@ record KeyLookup(CheckContext context, OutgoingValues values, Findings findings)
 
   /** Returns how many records have a value in one field, up to two. */
   int count(int field, String value, boolean ignoreCase) {
-    return findRecords(List.of(field), List.of(new RowKey(0, List.of(value))), ignoreCase).getOrDefault(0L, List.of()).size();
+    return findRecords(List.of(field), List.of(new RowKey(0, List.of(value))), ignoreCase)
+        .getOrDefault(0L, List.of())
+        .size();
   }
 
   private Map<Long, List<StoredRecord>> findRecords(

@@ -1,14 +1,11 @@
 package dev.layover.check;
 
-import java.util.TreeMap;
-import java.util.function.UnaryOperator;
-import dev.layover.restore.destination.ChosenRecords;
-import java.util.stream.Stream;
 import static dev.layover.sql.Quoting.literal;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.mapping.model.Mapping;
 import dev.layover.project.TableSpec;
+import dev.layover.restore.destination.ChosenRecords;
 import dev.layover.restore.plan.PlanTable;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
@@ -23,8 +20,11 @@ import dev.layover.text.SqlTemplate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Predicts which rows would be matched to a record instead of being created, and adds the findings
@@ -101,7 +101,8 @@ final class MatchValidator {
         recordsByRow -> storeMatches(match, matched, recordsByRow));
     String isCreated = isNotListedIn(matched) + " and not " + chosen;
     if (match.choosesRecords()) {
-      findings.withdrawWriteFaults(table, values.rowIdsWhere(match.otherwise() != null ? "true" : chosen));
+      findings.withdrawWriteFaults(
+          table, values.rowIdsWhere(match.otherwise() != null ? "true" : chosen));
       if (match.otherwise() != null) {
         requireRecord(match, match.otherwise(), isCreated);
         isCreated = "false";
@@ -148,16 +149,28 @@ final class MatchValidator {
     UnaryOperator<String> folded = text -> match.ignoreCase() ? "lower(" + text + ")" : text;
     String value = folded.apply(values.value(mapping.matchBy().get(0)) + "::text");
     Map<String, String> pairs = new TreeMap<>(match.pairs());
-    Stream.concat(match.pairs().values().stream(), Stream.ofNullable(match.otherwise())).forEach(key -> pairs.putIfAbsent(key, key));
-    pairs.forEach((key, record) -> requireRecord(match, record, value + " = " + folded.apply(literal(key))));
-    return "coalesce(" + value + " in (" + pairs.keySet().stream().map(key -> folded.apply(literal(key))).collect(joining(", ")) + "), false)";
+    Stream.concat(match.pairs().values().stream(), Stream.ofNullable(match.otherwise()))
+        .forEach(key -> pairs.putIfAbsent(key, key));
+    pairs.forEach(
+        (key, record) -> requireRecord(match, record, value + " = " + folded.apply(literal(key))));
+    return "coalesce("
+        + value
+        + " in ("
+        + pairs.keySet().stream().map(key -> folded.apply(literal(key))).collect(joining(", "))
+        + "), false)";
   }
 
   private void requireRecord(TableSpec.Match match, String key, String rows) {
     int field = mapping.matchBy().get(0);
     int found = lookup.count(field, key, match.ignoreCase());
     if (found != 1) {
-      findings.add(Cause.rejected(mapping.staged(), new ChosenRecords(match, mapping.target().fields().get(field)).rejection(key, found).subject()), values.rowIdsWhere(rows));
+      findings.add(
+          Cause.rejected(
+              mapping.staged(),
+              new ChosenRecords(match, mapping.target().fields().get(field))
+                  .rejection(key, found)
+                  .subject()),
+          values.rowIdsWhere(rows));
     }
   }
 

@@ -1,9 +1,8 @@
 package dev.layover.check;
 
-import dev.layover.mapping.ApplicationLosses;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
+import dev.layover.mapping.ApplicationLosses;
 import dev.layover.mapping.model.Mapping;
 import dev.layover.restore.order.TableGroup;
 import dev.layover.restore.plan.Plan;
@@ -22,6 +21,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Runs all validators over the rows that a restore would send, parent tables first. It works in
@@ -41,13 +41,15 @@ public final class RowInspector {
    *
    * @param untested what the check could not test
    * @param leftBehind what the destination's application cannot take
- * @param marks the rows of each cause
+   * @param marks the rows of each cause
    */
   public record Summary(
       List<TableCounts> tables,
       List<Finding> findings,
       List<String> untested,
-      List<String> warnings, List<String> leftBehind, List<FindingStore.Rows> marks) {
+      List<String> warnings,
+      List<String> leftBehind,
+      List<FindingStore.Rows> marks) {
 
     public boolean hasFaults() {
       return tables.stream().anyMatch(table -> table.failing() + table.blocked() > 0);
@@ -104,7 +106,9 @@ public final class RowInspector {
             .map(table -> findings.tally(table.mapping().staged(), table.plan().selection().rows()))
             .toList(),
         findings.all(),
-        findings.untested(), warnings, leftBehind(groups),
+        findings.untested(),
+        warnings,
+        leftBehind(groups),
         sql.list(
             SqlTemplate.fill(ROWS_BY_CAUSE, Map.of("marks", ReferenceWalker.MARKS)),
             row ->
@@ -114,10 +118,15 @@ public final class RowInspector {
 
   private List<String> leftBehind(List<TableGroup> groups) {
     return Stream.concat(
-            groups.stream().flatMap(group -> group.tables().stream())
+            groups.stream()
+                .flatMap(group -> group.tables().stream())
                 .filter(mapping -> mapping.spec().losses() != null)
-                .flatMap(mapping -> mapping.leftBehind().stream().map(column -> mapping.name() + ": " + column)),
-            ApplicationLosses.ofTables(context.project(), sql).entrySet().stream().map(table -> table.getKey() + ": every row (" + table.getValue() + ")"))
+                .flatMap(
+                    mapping ->
+                        mapping.leftBehind().stream()
+                            .map(column -> mapping.name() + ": " + column)),
+            ApplicationLosses.ofTables(context.project(), sql).entrySet().stream()
+                .map(table -> table.getKey() + ": every row (" + table.getValue() + ")"))
         .toList();
   }
 

@@ -1,12 +1,12 @@
 package dev.layover.cli;
 
-import dev.layover.cli.command.AppCommand;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.api.Layover;
 import dev.layover.api.StopMessage;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.cli.command.AcceptCommand;
+import dev.layover.cli.command.AppCommand;
 import dev.layover.cli.command.BackupCommand;
 import dev.layover.cli.command.CheckCommand;
 import dev.layover.cli.command.CompletionCommand;
@@ -73,7 +73,8 @@ public final class LayoverCommand implements Invocation {
   private static final List<Class<? extends Subcommand>> COMMANDS =
       List.of(
           DemoCommand.class,
-          InitCommand.class, AppCommand.class,
+          InitCommand.class,
+          AppCommand.class,
           BackupCommand.class,
           SqlCommand.class,
           PlaybookCommand.class,

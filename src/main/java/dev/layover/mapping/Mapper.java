@@ -103,9 +103,7 @@ public final class Mapper {
         draft.ifPresent(newTable -> drafted.add(spec.name()));
         Table destinationTable = draft.orElseGet(() -> destinationTable(spec, destination));
         TableSpec used =
-            spec.model() == null
-                ? spec
-                : forApplication(spec.omitting(unfilled(table)), table);
+            spec.model() == null ? spec : forApplication(spec.omitting(unfilled(table)), table);
         ColumnLayout layout =
             new ColumnLayout(
                 used,
@@ -198,7 +196,8 @@ public final class Mapper {
     boolean writes =
         spec.create() || (spec.match() != null && spec.match().then() == TableSpec.Then.UPDATE);
     ExtraMembers extra = new ExtraMembers(sql, layout, fields);
-    List<String> lost = writes ? MappingGuards.requireNothingLost(layout, fields, extra) : List.of();
+    List<String> lost =
+        writes ? MappingGuards.requireNothingLost(layout, fields, extra) : List.of();
     List<Reference> references =
         new ReferenceResolver(project, staged, layouts, layout, fieldResolver)
             .resolve(declaredReferences.of(layout.projectTable()));
@@ -251,10 +250,18 @@ public final class Mapper {
                     likelyReferences(spec, false).map(LikelyReferences.Finding::question).toList(),
                     layout.keyQuestion().stream().toList(),
                     fieldResolver.zones.questions(),
-                    writes && spec.losses() == null ? extra.question().stream().toList() : List.<OpenQuestion>of())
+                    writes && spec.losses() == null
+                        ? extra.question().stream().toList()
+                        : List.<OpenQuestion>of())
                 .flatMap(List::stream)
                 .toList(),
-        () -> Stream.concat(leftBehind(spec, layout.staged(), extra), writes ? ApplicationLosses.ofColumns(sql, layout, lost, extra).stream() : Stream.empty()).toList(),
+        () ->
+            Stream.concat(
+                    leftBehind(spec, layout.staged(), extra),
+                    writes
+                        ? ApplicationLosses.ofColumns(sql, layout, lost, extra).stream()
+                        : Stream.empty())
+                .toList(),
         () ->
             likelyReferences(spec, true)
                 .map(
@@ -286,11 +293,14 @@ public final class Mapper {
             ExtraMembers.omittedColumns(spec, table).stream()
                 .filter(name -> !(name.equals(ModelSpec.EXTRA) && extra.isTakenApart())),
             table.schema().names().stream().filter(name -> !table.columns().containsKey(name)),
-            spec.losses() == null ? extra.unread().stream() : Stream.<String>empty()).flatMap(names -> names).distinct();
+            spec.losses() == null ? extra.unread().stream() : Stream.<String>empty())
+        .flatMap(names -> names)
+        .distinct();
   }
 
   private TableSpec forApplication(TableSpec spec, StagedTable table) {
-    return spec.sending(HeldValues.fieldsOf(spec, project, staged)).omitting(ApplicationLosses.declared(spec, table));
+    return spec.sending(HeldValues.fieldsOf(spec, project, staged))
+        .omitting(ApplicationLosses.declared(spec, table));
   }
 
   /** Returns the model's columns that no source fills and that are null in every row. */

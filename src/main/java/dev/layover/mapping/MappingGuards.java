@@ -63,14 +63,19 @@ record MappingGuards(Project project, Sql sql, Function<String, Destination> des
   }
 
   /** Returns the columns that have nowhere to go because the application has no place for them. */
- static List<String> requireNothingLost(ColumnLayout layout, List<Mapping.Field> fields, ExtraMembers extra) {
- List<String> unplaced = layout.lost(
+  static List<String> requireNothingLost(
+      ColumnLayout layout, List<Mapping.Field> fields, ExtraMembers extra) {
+    List<String> unplaced =
+        layout.lost(
             Stream.concat(
                     fields.stream().flatMap(field -> field.inputs().stream()),
                     Stream.of(ModelSpec.EXTRA).filter(name -> extra.isTakenApart()))
                 .toList());
-    List<String> lost = unplaced.stream().filter(column -> !ApplicationLosses.excuses(layout.spec(), column)).toList();
- if (!lost.isEmpty()) {
+    List<String> lost =
+        unplaced.stream()
+            .filter(column -> !ApplicationLosses.excuses(layout.spec(), column))
+            .toList();
+    if (!lost.isEmpty()) {
       String first = lost.get(0);
       throw layout
           .spec()
@@ -84,6 +89,8 @@ record MappingGuards(Project project, Sql sql, Function<String, Destination> des
                   + first
                   + "), or leave it behind with \"omit: ["
                   + String.join(", ", lost)
-                  + "]\"."); }
- return unplaced; }
+                  + "]\".");
+    }
+    return unplaced;
+  }
 }

@@ -87,7 +87,9 @@ final class Ordering {
               item.matches("(?i).*\\s+desc")));
     }
     layout.key().forEach(column -> sorting.addAll(by(layout, column, quote(column), false)));
-    if (layout.spec().model() != null && layout.staged().schema().origin() == TextOrigin.API && !layout.key().isEmpty()) {
+    if (layout.spec().model() != null
+        && layout.staged().schema().origin() == TextOrigin.API
+        && !layout.key().isEmpty()) {
       // An application's ids say nothing of order unless they are numbers. Its lists do.
       sorting.set(sorting.size() - 1, new Mapping.Order("row_id", false));
     }

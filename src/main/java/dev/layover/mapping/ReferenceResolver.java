@@ -55,7 +55,8 @@ final class ReferenceResolver {
 
   List<Reference> resolve(List<DeclaredReferences.ForeignKeyReference> inferred) {
     Set<String> declared = new HashSet<>();
-    for (TableSpec.Reference reference : layout.spec().referencesAmong(layout.staged().columns().keySet())) {
+    for (TableSpec.Reference reference :
+        layout.spec().referencesAmong(layout.staged().columns().keySet())) {
       List<String> columns =
           layout
               .staged()

@@ -64,9 +64,9 @@ public record TableSteps(
     switch (step.action()) {
       case PLAYBOOK -> backups.replayPlaybook(false);
       case RESTORE -> {
- restores.run(select(step, threads), run, threads, HookCompletion.COMPLETE);
- tweaks.sendHeldValues(context.project(), run, threads);
- }
+        restores.run(select(step, threads), run, threads, HookCompletion.COMPLETE);
+        tweaks.sendHeldValues(context.project(), run, threads);
+      }
       case VERIFY -> verify(step, run, threads);
       case TWEAK ->
           tweaks.run(

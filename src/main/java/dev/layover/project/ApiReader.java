@@ -1,9 +1,8 @@
 package dev.layover.project;
 
-import dev.layover.project.app.RestKeys;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.project.app.RestKeys;
 import dev.layover.project.yaml.YamlNode;
 import dev.layover.spi.ApiSettings;
 import dev.layover.spi.ConnectionKey;
@@ -57,14 +56,15 @@ final class ApiReader {
 
   static final List<String> OAUTH_KEYS =
       List.of(
-          "token_url", "authorize_url", "redirect_port", "grant",
+          "token_url",
+          "authorize_url",
+          "redirect_port",
+          "grant",
           "client_id",
           "client_secret",
           "client_auth",
           "refresh_token",
           "scope");
-
-  
 
   private ApiReader() {}
 
@@ -113,7 +113,9 @@ final class ApiReader {
         node.find("settle_time")
             .map(time -> time.duration(Duration.ZERO, Duration.ofHours(1)))
             .orElse(null),
-        settings, Map.of(), null);
+        settings,
+        Map.of(),
+        null);
   }
 
   /** Refuses the keys that only another type of API uses, since they would have no effect. */
@@ -175,8 +177,6 @@ final class ApiReader {
     return Duration.ofSeconds(List.of(1, 60, 3_600).get(unit))
         .dividedBy(Long.parseLong(rate.group(1)));
   }
-
-  
 
   /**
    * Refuses an entry of {@code resources:} that no table uses, since a misspelt path would have no

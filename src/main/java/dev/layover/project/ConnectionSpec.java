@@ -1,11 +1,11 @@
 package dev.layover.project;
 
-import dev.layover.project.app.TableDefaults;
 import dev.layover.project.app.Application;
-import java.util.Optional;
+import dev.layover.project.app.TableDefaults;
 import dev.layover.project.yaml.YamlLocation;
 import dev.layover.spi.ApiSettings;
 import java.nio.charset.Charset;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** An entry of {@code connections:}, in which each {@code ${NAME}} is not yet filled in. */
@@ -18,10 +18,12 @@ public record ConnectionSpec(
     @Nullable String driver,
     Charset encoding,
     ApiSettings api,
-    ZoneSetting times, @Nullable Application application) {
+    ZoneSetting times,
+    @Nullable Application application) {
   /** Returns the connection as one side of a migration between applications, if it is one. */
   public Optional<TableDefaults.Side> side() {
-    return Optional.ofNullable(application).map(described -> new TableDefaults.Side(name, described, api.definition()));
+    return Optional.ofNullable(application)
+        .map(described -> new TableDefaults.Side(name, described, api.definition()));
   }
 
   @Override

@@ -1,12 +1,11 @@
 package dev.layover.project;
 
-import dev.layover.project.model.Model;
-import dev.layover.project.app.ApiDefinitionReader;
-import org.jspecify.annotations.Nullable;
-import dev.layover.project.app.Application;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.project.app.ApiDefinitionReader;
+import dev.layover.project.app.Application;
+import dev.layover.project.model.Model;
 import dev.layover.project.yaml.YamlNode;
 import dev.layover.run.UserChannel;
 import dev.layover.spi.ApiSettings;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads an entry of {@code connections:}, and checks its keys against those that its connector
@@ -36,7 +36,9 @@ final class ConnectionSpecReader {
 
   /** The keys that a connection may have when it does not use a plugin. */
   static final List<String> BUILT_IN_KEYS =
-      Stream.of(COMMON_KEYS, ApiReader.KEYS, Application.CONNECTION_KEYS).flatMap(List::stream).toList();
+      Stream.of(COMMON_KEYS, ApiReader.KEYS, Application.CONNECTION_KEYS)
+          .flatMap(List::stream)
+          .toList();
 
   private final YamlNode node;
   private final Path folder;
@@ -52,14 +54,21 @@ final class ConnectionSpecReader {
 
   /** Reads a connection. {@code model} is the project's {@code model:}, or null if it has none. */
   static ConnectionSpec read(YamlNode given, Path folder, @Nullable YamlNode model) {
-    YamlNode node = given.isMap() ? given : YamlNode.ofEntries(given.name(), given.place(), List.of(YamlNode.ofText("url", given.place(), given.text())));
+    YamlNode node =
+        given.isMap()
+            ? given
+            : YamlNode.ofEntries(
+                given.name(),
+                given.place(),
+                List.of(YamlNode.ofText("url", given.place(), given.text())));
     if (node.name().equals(TableSpec.PLAYBOOK)) {
       throw node.place()
           .refuse(
               "\"source: playbook\" marks a table that the playbook makes, so give this connection another name.");
     }
     Application application = applicationOf(node, folder, model);
-    ApiSettings settings = application == null ? settingsOf(node, folder) : settingsOf(application, node, folder);
+    ApiSettings settings =
+        application == null ? settingsOf(node, folder) : settingsOf(application, node, folder);
     return new ConnectionSpec(
         node.name(),
         node.place(),
@@ -69,30 +78,54 @@ final class ConnectionSpecReader {
         node.textOf("driver"),
         node.find("encoding").map(YamlNode::charset).orElse(UTF_8),
         settings,
-        ZoneSetting.read(application == null ? node : application.withDefaults(node)), application);
+        ZoneSetting.read(application == null ? node : application.withDefaults(node)),
+        application);
   }
 
   /** Returns the definition that the connection's type or URL names, if the project needs it. */
-  private static @Nullable Application applicationOf(YamlNode node, Path folder, @Nullable YamlNode model) {
-    String type = requireNonNullElse(node.textOf(TYPE), ApiSettings.typeOf(requireNonNullElse(node.textOf("url"), "")));
+  private static @Nullable Application applicationOf(
+      YamlNode node, Path folder, @Nullable YamlNode model) {
+    String type =
+        requireNonNullElse(
+            node.textOf(TYPE), ApiSettings.typeOf(requireNonNullElse(node.textOf("url"), "")));
     Application application =
-        Application.isNamedBy(type) && (model != null || !Application.isConnector(type) || Application.CONNECTION_KEYS.stream().anyMatch(key -> node.find(key).isPresent())) ? Application.read(type, folder, node) : null;
+        Application.isNamedBy(type)
+                && (model != null
+                    || !Application.isConnector(type)
+                    || Application.CONNECTION_KEYS.stream()
+                        .anyMatch(key -> node.find(key).isPresent()))
+            ? Application.read(type, folder, node)
+            : null;
     if (application == null) {
-      Application.CONNECTION_KEYS.stream().flatMap(key -> node.find(key).stream()).forEach(
-          key -> {
-            throw key.place().refuse("\"" + key.name() + "\" is for an application, such as \"type: redmine\".");
-          });
+      Application.CONNECTION_KEYS.stream()
+          .flatMap(key -> node.find(key).stream())
+          .forEach(
+              key -> {
+                throw key.place()
+                    .refuse(
+                        "\"" + key.name() + "\" is for an application, such as \"type: redmine\".");
+              });
       return null;
     }
-    if (model != null && !Model.named(model).equals(application.model()) && !Application.isConnector(type)) {
-      throw model.place().refuse(application.title() + " is described for the model " + application.model().name() + ". Name that model.");
+    if (model != null
+        && !Model.named(model).equals(application.model())
+        && !Application.isConnector(type)) {
+      throw model
+          .place()
+          .refuse(
+              application.title()
+                  + " is described for the model "
+                  + application.model().name()
+                  + ". Name that model.");
     }
     return model == null || Model.named(model).equals(application.model()) ? application : null;
   }
 
   private static ApiSettings settingsOf(YamlNode node, Path folder) {
     // Most connections have only common keys, and can be read without loading any connector.
-    return node.entries().stream().map(YamlNode::name).allMatch(COMMON_KEYS::contains) ? ApiSettings.UNSTATED : new ConnectionSpecReader(node, folder).settings();
+    return node.entries().stream().map(YamlNode::name).allMatch(COMMON_KEYS::contains)
+        ? ApiSettings.UNSTATED
+        : new ConnectionSpecReader(node, folder).settings();
   }
 
   /** Reads the settings of the connector that opens an application. */
@@ -101,9 +134,15 @@ final class ConnectionSpecReader {
     if (application.connector().equals(Application.DATABASE)) {
       return settingsOf(keys, folder);
     }
-    YamlNode type = YamlNode.ofEntries(node.name(), node.place(), List.of(YamlNode.ofText(TYPE, node.place(), application.connector())));
+    YamlNode type =
+        YamlNode.ofEntries(
+            node.name(),
+            node.place(),
+            List.of(YamlNode.ofText(TYPE, node.place(), application.connector())));
     ApiSettings settings = settingsOf(keys.overlaid(type, 1), folder);
-    return application.describesCalls() ? settings.describedBy(ApiDefinitionReader.read(application)) : settings;
+    return application.describesCalls()
+        ? settings.describedBy(ApiDefinitionReader.read(application))
+        : settings;
   }
 
   private ApiSettings settings() {
@@ -124,7 +163,11 @@ final class ConnectionSpecReader {
   /** Returns the value of {@code type:}, or "" if there is none. */
   private String statedType() {
     List<String> types =
-        Stream.concat(connectors.stream().flatMap(connector -> connector.type().stream()), Application.SHIPPED.stream()).distinct().toList();
+        Stream.concat(
+                connectors.stream().flatMap(connector -> connector.type().stream()),
+                Application.SHIPPED.stream())
+            .distinct()
+            .toList();
     return node.find(TYPE).map(type -> type.choice(types)).orElse("");
   }
 

@@ -1,16 +1,17 @@
 package dev.layover.project;
 
-import java.util.Objects;
-import java.util.Map;
-import java.util.List;
 import dev.layover.project.app.Losses;
-import dev.layover.project.yaml.YamlLocation;
-import org.jspecify.annotations.Nullable;
 import dev.layover.project.model.ModelTable;
-import java.util.HashMap;
-import java.util.Optional;
+import dev.layover.project.yaml.YamlLocation;
 import dev.layover.project.yaml.YamlNode;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One table of a universal model, and how a project fills it.
  *
@@ -19,9 +20,18 @@ import java.util.LinkedHashMap;
  * @param isUnused whether the project leaves the table out, so that it stays empty
  * @param losses null unless the table goes to an application
  */
-public record ModelSpec(ModelTable table, Map<String, ValueSpec> sources, Map<String, Feed> feeds, boolean isUnused, @Nullable Losses losses) {
+public record ModelSpec(
+    ModelTable table,
+    Map<String, ValueSpec> sources,
+    Map<String, Feed> feeds,
+    boolean isUnused,
+    @Nullable Losses losses) {
   /** How one source fills the table. {@code from} is null if the table's own setting applies. */
-  public record Feed(YamlLocation location, @Nullable String from, @Nullable String query, Map<String, ValueSpec> sources) {}
+  public record Feed(
+      YamlLocation location,
+      @Nullable String from,
+      @Nullable String query,
+      Map<String, ValueSpec> sources) {}
 
   static final List<String> FEED_KEYS = List.of("from", "columns");
   static final List<String> COLUMN_KEYS = List.of("from", "constant", "sql", "map", "default");
@@ -43,13 +53,19 @@ public record ModelSpec(ModelTable table, Map<String, ValueSpec> sources, Map<St
           new Feed(
               feed.place(),
               from.map(value -> value.isMap() ? feed.name() : value.text()).orElse(null),
-              from.filter(YamlNode::isMap).map(value -> value.only(TableReader.FROM_KEYS).get("query").text()).orElse(null),
+              from.filter(YamlNode::isMap)
+                  .map(value -> value.only(TableReader.FROM_KEYS).get("query").text())
+                  .orElse(null),
               feed.find("columns").isPresent() ? columns(feed, model) : sources));
     }
-    table.find("key").ifPresent(
-        key -> {
-          throw key.place().refuse("the key of a model's table is id. Say which source column that is: columns: {id: COLUMN}");
-        });
+    table
+        .find("key")
+        .ifPresent(
+            key -> {
+              throw key.place()
+                  .refuse(
+                      "the key of a model's table is id. Say which source column that is: columns: {id: COLUMN}");
+            });
     return new ModelSpec(model, sources, feeds, false, losses);
   }
 
@@ -60,7 +76,11 @@ public record ModelSpec(ModelTable table, Map<String, ValueSpec> sources, Map<St
 
   /** Returns whether a total is one that the model itself gives the table. */
   public boolean hasTotal(VerificationSpec.Total total) {
-    return table.settings().itemsOf("totals").stream().anyMatch(own -> Objects.equals(own.textOf("sum"), total.sum()) && Objects.equals(own.textOf("by"), total.by()));
+    return table.settings().itemsOf("totals").stream()
+        .anyMatch(
+            own ->
+                Objects.equals(own.textOf("sum"), total.sum())
+                    && Objects.equals(own.textOf("by"), total.by()));
   }
 
   /** Returns a copy in which a source's own columns fill the table. */
@@ -70,10 +90,17 @@ public record ModelSpec(ModelTable table, Map<String, ValueSpec> sources, Map<St
 
   private static Map<String, ValueSpec> columns(YamlNode owner, ModelTable model) {
     Map<String, ValueSpec> sources = new HashMap<>();
-    for (YamlNode column : owner.find("columns").map(columns -> columns.only(List.copyOf(model.types().keySet())).entries()).orElse(List.of())) {
+    for (YamlNode column :
+        owner
+            .find("columns")
+            .map(columns -> columns.only(List.copyOf(model.types().keySet())).entries())
+            .orElse(List.of())) {
       ValueSpec value = ValueReader.read(column.isMap() ? column.only(COLUMN_KEYS) : column);
       if (column.name().equals(KEY) && !(value instanceof ValueSpec.Name)) {
-        throw column.place().refuse("the model's id is a column of the source. To compute it, read the table by a query.");
+        throw column
+            .place()
+            .refuse(
+                "the model's id is a column of the source. To compute it, read the table by a query.");
       }
       sources.put(column.name(), value);
     }

@@ -158,7 +158,10 @@ public record Project(
         .toList();
   }
 
-  /** Returns whether a connection has a definition, which may rely on the playbook that init wrote for it. */
+  /**
+   * Returns whether a connection has a definition, which may rely on the playbook that init wrote
+   * for it.
+   */
   public boolean hasApplication() {
     return connections.values().stream().anyMatch(connection -> connection.application() != null);
   }

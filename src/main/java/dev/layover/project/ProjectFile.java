@@ -57,7 +57,8 @@ public final class ProjectFile {
     YamlNode root = Yaml.read(text).only(KEYS);
     Map<String, ConnectionSpec> connections = new LinkedHashMap<>();
     for (YamlNode node : root.get("connections").entries()) {
-      connections.put(node.name(), ConnectionSpecReader.read(node, folder, root.find("model").orElse(null)));
+      connections.put(
+          node.name(), ConnectionSpecReader.read(node, folder, root.find("model").orElse(null)));
       root.find("tables").ifPresent(tables -> ApiReader.requireUsed(node, tables));
     }
     List<TableSpec> tables = new TableReader(root, connections).readAll(root);

@@ -1,11 +1,11 @@
 package dev.layover.project;
 
-import dev.layover.project.app.TableDefaults;
-import dev.layover.project.model.Model;
-import dev.layover.project.model.ModelTable;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.project.app.TableDefaults;
+import dev.layover.project.model.Model;
+import dev.layover.project.model.ModelTable;
 import dev.layover.project.yaml.YamlLocation;
 import dev.layover.project.yaml.YamlNode;
 import dev.layover.text.Messages;
@@ -85,7 +85,8 @@ final class TableReader {
                   "date_order",
                   "decimal_mark"))
           .toList();
-  static final List<String> MATCH_KEYS = List.of("by", "then", "ignore_case", "copy_empty", "pairs", "otherwise");
+  static final List<String> MATCH_KEYS =
+      List.of("by", "then", "ignore_case", "copy_empty", "pairs", "otherwise");
   static final List<String> FROM_KEYS = List.of("query");
   static final List<String> REFERENCE_KEYS = List.of("table", "columns", "by", "tables", "none");
   static final List<String> FIELD_KEYS =
@@ -117,7 +118,11 @@ final class TableReader {
             root.entriesOf("tables").stream().flatMap(this::read),
             model.values().stream()
                 .filter(table -> !listed.contains(table.name()))
-                .map(table -> table(table.settings().at(root.get("model").place()), ModelSpec.unused(table))))
+                .map(
+                    table ->
+                        table(
+                            table.settings().at(root.get("model").place()),
+                            ModelSpec.unused(table))))
         .toList();
   }
 
@@ -136,9 +141,11 @@ final class TableReader {
                       + "\". "
                       + Messages.suggest(node.name(), model.keySet()));
     }
-    TableDefaults.Merged merged = definition == null ? new TableDefaults.Merged(node, null) : withDefaults(definition, node);
+    TableDefaults.Merged merged =
+        definition == null ? new TableDefaults.Merged(node, null) : withDefaults(definition, node);
     YamlNode keys = merged.keys().only(KEYS);
-    TableSpec table = table(keys, definition == null ? null : ModelSpec.read(definition, keys, merged.losses()));
+    TableSpec table =
+        table(keys, definition == null ? null : ModelSpec.read(definition, keys, merged.losses()));
     AttachmentsSpec files = table.attachments();
     if (files != null && (tables.contains(files.table()) || !fileTables.add(files.table()))) {
       throw files.refuse(
@@ -153,11 +160,20 @@ final class TableReader {
 
   private TableDefaults.Merged withDefaults(ModelTable definition, YamlNode node) {
     List<ConnectionSpec> from =
-        node.namesOf("source").equals(List.of(TableSpec.PLAYBOOK)) ? List.of() : node.find("source").map(this::sources).orElse(sources);
+        node.namesOf("source").equals(List.of(TableSpec.PLAYBOOK))
+            ? List.of()
+            : node.find("source").map(this::sources).orElse(sources);
     Optional<ConnectionSpec> to =
-        connection(node, "destination").or(() -> destination).filter(name -> node.find("restore").map(YamlNode::flag).orElse(true)).map(connections::get);
+        connection(node, "destination")
+            .or(() -> destination)
+            .filter(name -> node.find("restore").map(YamlNode::flag).orElse(true))
+            .map(connections::get);
     return TableDefaults.of(
-        definition, node, from.stream().flatMap(source -> source.side().stream()).toList(), from.size(), to.flatMap(ConnectionSpec::side).orElse(null));
+        definition,
+        node,
+        from.stream().flatMap(source -> source.side().stream()).toList(),
+        from.size(),
+        to.flatMap(ConnectionSpec::side).orElse(null));
   }
 
   private static void checkPerSource(YamlNode feeds, boolean isModelled) {
@@ -251,13 +267,16 @@ final class TableReader {
     TableSpec.Match match =
         new TableSpec.Match(
             by,
-            node.find("then").map(then -> then.choice(TableSpec.Then.class)).orElse(TableSpec.Then.LINK),
+            node.find("then")
+                .map(then -> then.choice(TableSpec.Then.class))
+                .orElse(TableSpec.Then.LINK),
             node.find("ignore_case").map(YamlNode::flag).orElse(false),
             node.find("copy_empty").map(YamlNode::flag).orElse(false),
             pairs,
             node.textOf("otherwise"));
     if (match.choosesRecords() && (by.size() > 1 || match.then() != TableSpec.Then.LINK)) {
-      throw node.place().refuse("\"pairs\" and \"otherwise\" need one field under \"by\", and \"then: link\".");
+      throw node.place()
+          .refuse("\"pairs\" and \"otherwise\" need one field under \"by\", and \"then: link\".");
     }
     return match;
   }

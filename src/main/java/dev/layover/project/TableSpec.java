@@ -1,15 +1,15 @@
 package dev.layover.project;
 
-import java.util.Set;
-import dev.layover.project.app.Losses;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.project.app.Losses;
 import dev.layover.project.yaml.YamlLocation;
 import dev.layover.project.yaml.YamlNode;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.filter.Filter;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -63,8 +63,17 @@ public record TableSpec(
    * @param pairs for some values of the one field in {@code by}, the value that their record has
    * @param otherwise the value of the record that stands for every row with no match
    */
-  public record Match(List<String> by, Then then, boolean ignoreCase, boolean copyEmpty, Map<String, String> pairs, @Nullable String otherwise) {
-    /** Returns whether the project links rows to records of its choice, so that several may share one. */
+  public record Match(
+      List<String> by,
+      Then then,
+      boolean ignoreCase,
+      boolean copyEmpty,
+      Map<String, String> pairs,
+      @Nullable String otherwise) {
+    /**
+     * Returns whether the project links rows to records of its choice, so that several may share
+     * one.
+     */
     public boolean choosesRecords() {
       return !pairs.isEmpty() || otherwise != null;
     }
@@ -157,12 +166,18 @@ public record TableSpec(
   /** Returns a copy with another filter. */
   public TableSpec filtered(Filter filter) {
     return with(
-        new ExtractSpec(extract.sources(), filter, extract.limit()), fields, omit, from, query, model);
+        new ExtractSpec(extract.sources(), filter, extract.limit()),
+        fields,
+        omit,
+        from,
+        query,
+        model);
   }
 
   /** Returns a copy that omits these columns too. */
   public TableSpec omitting(List<String> more) {
-    return with(extract, fields, Stream.concat(omit.stream(), more.stream()).toList(), from, query, model);
+    return with(
+        extract, fields, Stream.concat(omit.stream(), more.stream()).toList(), from, query, model);
   }
 
   /** Returns the table with one source's {@code per_source:} overrides applied. */
@@ -170,7 +185,10 @@ public record TableSpec(
     ModelSpec.Feed feed = model == null ? null : model.feeds().get(source);
     return model == null || feed == null
         ? this
-        : with(extract, fields, omit,
+        : with(
+            extract,
+            fields,
+            omit,
             requireNonNullElse(feed.from(), from),
             feed.from() == null ? query : feed.query(),
             model.fedBy(feed));
@@ -188,13 +206,20 @@ public record TableSpec(
   public List<Reference> referencesAmong(Set<String> staged) {
     ModelSpec modelled = model;
     return references.stream()
-        .filter(reference -> modelled == null || reference.columns().stream().allMatch(column -> staged.contains(column) || !modelled.types().containsKey(column)))
+        .filter(
+            reference ->
+                modelled == null
+                    || reference.columns().stream()
+                        .allMatch(
+                            column ->
+                                staged.contains(column) || !modelled.types().containsKey(column)))
         .toList();
   }
 
   /** Returns a copy with these fields too. */
   public TableSpec sending(List<Field> more) {
-    return with(extract, Stream.concat(fields.stream(), more.stream()).toList(), omit, from, query, model);
+    return with(
+        extract, Stream.concat(fields.stream(), more.stream()).toList(), omit, from, query, model);
   }
 
   /** Returns whether the table is read from a source. */
@@ -203,7 +228,9 @@ public record TableSpec(
   }
 
   private TableSpec with(
-      ExtractSpec extractSpec, List<Field> fields, List<String> omit,
+      ExtractSpec extractSpec,
+      List<Field> fields,
+      List<String> omit,
       String from,
       @Nullable String query,
       @Nullable ModelSpec modelSpec) {

@@ -1,9 +1,10 @@
 package dev.layover.python;
 
-import java.nio.file.Path;
-import java.util.function.Consumer;
 import dev.layover.run.StopSignal;
+import java.nio.file.Path;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+
 /**
  * Where and how a Python process runs.
  *
@@ -12,4 +13,9 @@ import java.util.function.BiPredicate;
  * @param isSecret tells, from its name and its value, whether an environment variable is withheld
  * @param log receives each line that the process prints
  */
-public record PythonEnvironment(Path folder, Path workFolder, BiPredicate<String, String> isSecret, StopSignal stop, Consumer<String> log) {}
+public record PythonEnvironment(
+    Path folder,
+    Path workFolder,
+    BiPredicate<String, String> isSecret,
+    StopSignal stop,
+    Consumer<String> log) {}

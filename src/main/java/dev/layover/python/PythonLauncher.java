@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.SystemUtils;
 
@@ -20,13 +19,15 @@ import org.apache.commons.lang3.SystemUtils;
 final class PythonLauncher {
   private static final String PACKAGE = "layover_python";
   private static final List<String> MODULES =
-      List.of("__init__", "__main__", "helpers", "hooks", "members", "scripts", "session", "values");
+      List.of(
+          "__init__", "__main__", "helpers", "hooks", "members", "scripts", "session", "values");
   private static final Pattern DRIVERS_SECRET =
       Pattern.compile("PGPASSWORD|PGPASSFILE|MYSQL_PWD|SQLCMDPASSWORD");
 
   private PythonLauncher() {}
 
-  static Process start(PythonEnvironment environment, Path output, String neededBy) throws IOException {
+  static Process start(PythonEnvironment environment, Path output, String neededBy)
+      throws IOException {
     String program =
         requireNonNullElse(
             System.getProperty("layover.python", System.getenv("LAYOVER_PYTHON")),
@@ -42,8 +43,13 @@ final class PythonLauncher {
                 program, "-u", "-B", "-X", "utf8", "-c", bootstrap, unpack(environment).toString())
             .directory(environment.folder().toFile())
             .redirectError(ProcessBuilder.Redirect.appendTo(output.toFile()));
-    builder.environment().entrySet().removeIf(
-        variable -> DRIVERS_SECRET.matcher(variable.getKey()).matches() || environment.isSecret().test(variable.getKey(), variable.getValue()));
+    builder
+        .environment()
+        .entrySet()
+        .removeIf(
+            variable ->
+                DRIVERS_SECRET.matcher(variable.getKey()).matches()
+                    || environment.isSecret().test(variable.getKey(), variable.getValue()));
     try {
       return builder.start();
     } catch (IOException e) {

@@ -194,7 +194,9 @@ public final class PythonProcess implements AutoCloseable {
         printed.read(text, end - text.capacity());
         printed.position(end);
         if (unread > MAX_PRINTED) {
-          environment.log().accept("(" + count(unread - MAX_PRINTED, "byte") + " of output are left out here)");
+          environment
+              .log()
+              .accept("(" + count(unread - MAX_PRINTED, "byte") + " of output are left out here)");
         }
         new String(text.array(), UTF_8).lines().forEach(environment.log());
       }

@@ -1,12 +1,11 @@
 package dev.layover.script;
 
-import dev.layover.python.PythonProcess;
-import dev.layover.python.ScriptFailure;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.project.Variables;
+import dev.layover.python.PythonProcess;
+import dev.layover.python.ScriptFailure;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.ledger.Run;
 import dev.layover.text.Json;

@@ -1,12 +1,10 @@
 package dev.layover.script;
 
+import dev.layover.project.Project;
 import dev.layover.project.Secrets;
+import dev.layover.project.Variables;
 import dev.layover.python.PythonEnvironment;
 import dev.layover.python.PythonProcess;
-import java.util.Set;
-import java.util.function.BiPredicate;
-import dev.layover.project.Project;
-import dev.layover.project.Variables;
 import dev.layover.run.Progress;
 import dev.layover.run.StopSignal;
 import dev.layover.staging.ledger.Run;
@@ -17,7 +15,9 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiPredicate;
 
 /**
  * The environment of one command's formulas and scripts: its variables, log and artifact folders.
@@ -105,8 +105,17 @@ public final class RunContext implements AutoCloseable {
     BiPredicate<String, String> isSecret =
         (name, value) ->
             names.contains(name)
-                || passwords.stream().anyMatch(password -> value.equals(password) || value.contains(":" + password + "@") || value.contains("=" + password));
-    PythonProcess python = new PythonProcess(new PythonEnvironment(project.folder(), project.workFolder(), isSecret, stop, this::log), neededBy);
+                || passwords.stream()
+                    .anyMatch(
+                        password ->
+                            value.equals(password)
+                                || value.contains(":" + password + "@")
+                                || value.contains("=" + password));
+    PythonProcess python =
+        new PythonProcess(
+            new PythonEnvironment(
+                project.folder(), project.workFolder(), isSecret, stop, this::log),
+            neededBy);
     running.add(python);
     return python;
   }

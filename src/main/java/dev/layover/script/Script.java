@@ -1,13 +1,12 @@
 package dev.layover.script;
 
-import dev.layover.python.PythonProcess;
-import dev.layover.python.ScriptFailure;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.project.Project;
 import dev.layover.project.yaml.TextFiles;
+import dev.layover.python.PythonProcess;
+import dev.layover.python.ScriptFailure;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Json;
 import dev.layover.value.TypedValue;

@@ -1,11 +1,5 @@
 package dev.layover.setup;
 
-import dev.layover.project.app.Application;
-import dev.layover.spi.file.DurableFiles;
-import dev.layover.setup.app.ModelDraft;
-import dev.layover.project.yaml.Yaml;
-import dev.layover.project.model.Model;
-import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -15,14 +9,19 @@ import dev.layover.project.ProjectFile;
 import dev.layover.project.ProjectSecrets;
 import dev.layover.project.Secrets;
 import dev.layover.project.ZoneSetting;
+import dev.layover.project.app.Application;
+import dev.layover.project.model.Model;
 import dev.layover.project.yaml.TextFiles;
+import dev.layover.project.yaml.Yaml;
 import dev.layover.run.RefusedException;
 import dev.layover.run.UserChannel;
+import dev.layover.setup.app.ModelDraft;
 import dev.layover.spi.ApiSettings;
 import dev.layover.spi.Connectors;
 import dev.layover.spi.Destination;
 import dev.layover.spi.Endpoint;
 import dev.layover.spi.Source;
+import dev.layover.spi.file.DurableFiles;
 import dev.layover.spi.schema.Catalog;
 import dev.layover.text.Json;
 import dev.layover.text.PrivateFiles;
@@ -37,6 +36,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -89,12 +89,20 @@ public final class ProjectInitializer {
    * Writes the project. If {@code layover.yml} exists with only connections in it, their names are
    * given in place of the URLs, and the tables are appended to it.
    */
-  public Written run(String sourceUrl, @Nullable String destinationUrl, List<String> tables, @Nullable String model) {
+  public Written run(
+      String sourceUrl,
+      @Nullable String destinationUrl,
+      List<String> tables,
+      @Nullable String model) {
     Path file = folder.resolve(ProjectFile.NAME);
-    if (!Files.exists(file) && (model != null || isApplication(sourceUrl) || (destinationUrl != null && isApplication(destinationUrl)))) {
+    if (!Files.exists(file)
+        && (model != null
+            || isApplication(sourceUrl)
+            || (destinationUrl != null && isApplication(destinationUrl)))) {
       return throughNewConnections(sourceUrl, destinationUrl, tables, model);
     }
-    Project existingProject = Files.exists(file) ? projectWithOnlyConnections(file, sourceUrl, destinationUrl) : null;
+    Project existingProject =
+        Files.exists(file) ? projectWithOnlyConnections(file, sourceUrl, destinationUrl) : null;
     if (existingProject != null) {
       ProjectSecrets.maskOf(existingProject).install();
       Optional<Model> through = modelOf(existingProject, sourceUrl, destinationUrl, model);
@@ -136,7 +144,11 @@ public final class ProjectInitializer {
   }
 
   /** The connections are written first, since a definition may need keys that a URL cannot give. */
-  private Written throughNewConnections(String sourceUrl, @Nullable String destinationUrl, List<String> tables, @Nullable String model) {
+  private Written throughNewConnections(
+      String sourceUrl,
+      @Nullable String destinationUrl,
+      List<String> tables,
+      @Nullable String model) {
     Optional.ofNullable(model).ifPresent(Model::named);
     connection(SOURCE, sourceUrl);
     Optional.ofNullable(destinationUrl).ifPresent(url -> connection(DESTINATION, url));
@@ -146,14 +158,21 @@ public final class ProjectInitializer {
       return run(SOURCE, destinationUrl == null ? null : DESTINATION, tables, model);
     } catch (RefusedException e) {
       throw e.withOutcome(
-          "Only the connections were written, to " + folder.resolve(ProjectFile.NAME) + ". Correct them there, and run init again with their names: --source "
-              + SOURCE + (destinationUrl == null ? "" : " --destination " + DESTINATION));
+          "Only the connections were written, to "
+              + folder.resolve(ProjectFile.NAME)
+              + ". Correct them there, and run init again with their names: --source "
+              + SOURCE
+              + (destinationUrl == null ? "" : " --destination " + DESTINATION));
     }
   }
 
-  private Written throughModel(Model model, String source, @Nullable String destination, List<String> tables) {
+  private Written throughModel(
+      Model model, String source, @Nullable String destination, List<String> tables) {
     String given = existing(ProjectFile.NAME, "");
-    String head = Yaml.read(given).find("model").isPresent() ? given : given + "model: " + model.name() + "\n";
+    String head =
+        Yaml.read(given).find("model").isPresent()
+            ? given
+            : given + "model: " + model.name() + "\n";
     ModelDraft draft = ModelDraft.of(connectors, folder, head, model, source, destination, tables);
     String yaml = head + sides(source, destination) + draft.yaml();
     ProjectFile.read(folder, yaml);
@@ -173,10 +192,20 @@ public final class ProjectInitializer {
   }
 
   /** Returns the model that is asked for, or else that of either side's definition. */
-  private static Optional<Model> modelOf(Project project, String source, @Nullable String destination, @Nullable String asked) {
+  private static Optional<Model> modelOf(
+      Project project, String source, @Nullable String destination, @Nullable String asked) {
     return Optional.ofNullable(asked)
         .map(Model::named)
-        .or(() -> Stream.of(source, destination).filter(Objects::nonNull).flatMap(name -> Stream.ofNullable(requireNonNull(project.connections().get(name)).application())).map(Application::model).findFirst());
+        .or(
+            () ->
+                Stream.of(source, destination)
+                    .filter(Objects::nonNull)
+                    .flatMap(
+                        name ->
+                            Stream.ofNullable(
+                                requireNonNull(project.connections().get(name)).application()))
+                    .map(Application::model)
+                    .findFirst());
   }
 
   private static boolean isApplication(String url) {
@@ -185,7 +214,11 @@ public final class ProjectInitializer {
   }
 
   private static String sides(String source, @Nullable String destination) {
-    return "source: " + YamlText.scalar(source) + "\n" + (destination == null ? "" : "destination: " + YamlText.scalar(destination) + "\n") + "\n";
+    return "source: "
+        + YamlText.scalar(source)
+        + "\n"
+        + (destination == null ? "" : "destination: " + YamlText.scalar(destination) + "\n")
+        + "\n";
   }
 
   /** Writes a template's project. Neither connection is opened. */
@@ -250,7 +283,8 @@ public final class ProjectInitializer {
   }
 
   private String header(boolean hasDestination) {
-    return connectionLines() + "source: "
+    return connectionLines()
+        + "source: "
         + SOURCE
         + "\n"
         + (hasDestination ? "" : "# To restore, add a connection and name it here.\n# ")
@@ -274,7 +308,10 @@ public final class ProjectInitializer {
     Endpoint given =
         new Endpoint(
             name,
-            new Secrets(folder).fill(isApplication ? url.replaceFirst("\\w+\\+", "") : url, RefusedException::new), null, null,
+            new Secrets(folder)
+                .fill(isApplication ? url.replaceFirst("\\w+\\+", "") : url, RefusedException::new),
+            null,
+            null,
             workingFolder,
             name.equals(SOURCE) ? driver : null,
             ApiSettings.UNSTATED,
@@ -289,8 +326,11 @@ public final class ProjectInitializer {
       keys.add("type: " + ApiSettings.typeOf(url));
     }
     if (token != null) {
-      keys.add("url: " + Json.write(withoutSecrets(name, portable.url()))).add("token: " + Json.write(keepSecret(name + "_token", token)));
-    } else if (!isApplication && Secrets.isUsedIn(url) && (password == null
+      keys.add("url: " + Json.write(withoutSecrets(name, portable.url())))
+          .add("token: " + Json.write(keepSecret(name + "_token", token)));
+    } else if (!isApplication
+        && Secrets.isUsedIn(url)
+        && (password == null
             || url.matches("(?s).*(:\\$\\{\\w+}@|(?<!\\w)password=\\$\\{).*|\\$\\{\\w+}"))) {
       keys.add("url: " + Json.write(withoutSecrets(name, url)));
     } else {

@@ -23,7 +23,10 @@ public record ProjectTemplate(String name) {
   String yaml(boolean forApplication) {
     String yaml = Resources.read("templates/" + name + "/project.yml");
     if (forApplication && !name.equals("practice")) {
-      throw new RefusedException("The template " + name + " is for a database as destination. For an application, leave --template out.");
+      throw new RefusedException(
+          "The template "
+              + name
+              + " is for a database as destination. For an application, leave --template out.");
     }
     return forApplication ? yaml.replaceAll("(?m)^ +fields:.*\n", "") : yaml;
   }

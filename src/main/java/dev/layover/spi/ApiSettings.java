@@ -1,15 +1,15 @@
 package dev.layover.spi;
 
-import java.util.regex.Matcher;
-import java.util.Locale;
 import dev.layover.spi.app.ApiDefinition;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +37,8 @@ public record ApiSettings(
     Duration timeout,
     @Nullable Duration settleTime,
     Map<String, Map<String, String>> settings,
-    Map<ConnectionKey, String> options, @Nullable ApiDefinition definition) {
+    Map<ConnectionKey, String> options,
+    @Nullable ApiDefinition definition) {
   /**
    * The keys that describe a REST resource. A connection may give each for all its paths, or for
    * one.
@@ -77,7 +78,10 @@ public record ApiSettings(
           Map.of(),
           Duration.ZERO,
           Duration.ofSeconds(60),
-          null, Map.of(), Map.of(), null);
+          null,
+          Map.of(),
+          Map.of(),
+          null);
 
   /**
    * Returns a copy in which each text that may hold a {@code ${NAME}} has passed through the
@@ -93,7 +97,8 @@ public record ApiSettings(
         timeout,
         settleTime,
         settings,
-        filled(options, fill), definition);
+        filled(options, fill),
+        definition);
   }
 
   private static <K> Map<K, String> filled(Map<K, String> values, UnaryOperator<String> fill) {
@@ -105,12 +110,22 @@ public record ApiSettings(
   /** Returns the settings of a connection whose connector has keys of its own. */
   public static ApiSettings ofOptions(String type, Map<ConnectionKey, String> options) {
     return new ApiSettings(
-        type, null, Map.of(), Map.of(), Duration.ZERO, UNSTATED.timeout, null, Map.of(), options, null);
+        type,
+        null,
+        Map.of(),
+        Map.of(),
+        Duration.ZERO,
+        UNSTATED.timeout,
+        null,
+        Map.of(),
+        options,
+        null);
   }
 
   /** Returns a copy for an application that a definition describes. */
   public ApiSettings describedBy(ApiDefinition described) {
-    return new ApiSettings(type, token, headers, oauth, interval, timeout, settleTime, settings, options, described);
+    return new ApiSettings(
+        type, token, headers, oauth, interval, timeout, settleTime, settings, options, described);
   }
 
   /** Returns the type that a web URL names by its prefix or its host, or "" if it names none. */
@@ -122,7 +137,8 @@ public record ApiSettings(
     if (parts.group(1) != null) {
       return parts.group(1).toLowerCase(Locale.ROOT);
     }
-    String host = parts.group(2).replaceFirst("(?s)^[^/]*//(.*@)?([^/:?]*).*", "$2").toLowerCase(Locale.ROOT);
+    String host =
+        parts.group(2).replaceFirst("(?s)^[^/]*//(.*@)?([^/:?]*).*", "$2").toLowerCase(Locale.ROOT);
     if (host.endsWith(".service-now.com")) {
       return "servicenow";
     }

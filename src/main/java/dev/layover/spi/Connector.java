@@ -1,14 +1,14 @@
 package dev.layover.spi;
 
-import java.net.URI;
-import java.util.function.Consumer;
 import dev.layover.run.RefusedException;
 import dev.layover.sql.Sql;
 import dev.layover.text.ServerUrl;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -87,7 +87,8 @@ public interface Connector {
    * @param show is given the address of the page to open
    */
   default void signIn(Endpoint endpoint, Consumer<URI> show) {
-    throw new RefusedException("\"" + endpoint.name() + "\" is no web API, so it has no sign-in through a browser.");
+    throw new RefusedException(
+        "\"" + endpoint.name() + "\" is no web API, so it has no sign-in through a browser.");
   }
 
   /**

@@ -2,18 +2,18 @@ package dev.layover.text;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
 import java.util.regex.Pattern;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import net.thisptr.jackson.jq.BuiltinFunctionLoader;
 import net.thisptr.jackson.jq.JsonQuery;
 import net.thisptr.jackson.jq.Scope;
 import net.thisptr.jackson.jq.Versions;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
 /** A program in jq's language that picks or computes JSON values. Thread-safe. */
 public final class Jq {
@@ -35,8 +35,15 @@ public final class Jq {
 
     Failure(String program, JsonQueryException cause) {
       super(
-          "the jq \"" + Messages.brief(program, 80) + "\" fails: "
-              + Messages.brief(String.valueOf(ExceptionUtils.getRootCause(cause).getMessage()).lines().findFirst().orElse(""), 160));
+          "the jq \""
+              + Messages.brief(program, 80)
+              + "\" fails: "
+              + Messages.brief(
+                  String.valueOf(ExceptionUtils.getRootCause(cause).getMessage())
+                      .lines()
+                      .findFirst()
+                      .orElse(""),
+                  160));
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.layover.text;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Arrays;
 import java.util.List;
@@ -35,7 +35,8 @@ public final class JsonPaths {
     JsonNode node = root;
     for (int i = 0; i < steps.size() - 1; i++) {
       JsonNode inner = at(node, steps.get(i));
-      boolean wantsList = path.contains(steps.get(i) + "[" + steps.get(i + 1) + "]") && isIndex(steps.get(i + 1));
+      boolean wantsList =
+          path.contains(steps.get(i) + "[" + steps.get(i + 1) + "]") && isIndex(steps.get(i + 1));
       if (wantsList ? !inner.isArray() : !inner.isObject()) {
         inner = wantsList ? root.arrayNode() : root.objectNode();
         set(node, steps.get(i), inner);

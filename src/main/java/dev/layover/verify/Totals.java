@@ -1,10 +1,9 @@
 package dev.layover.verify;
 
-import dev.layover.project.ModelSpec;
-import dev.layover.run.RefusedException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.mapping.model.Mapping;
+import dev.layover.project.ModelSpec;
 import dev.layover.project.VerificationSpec;
 import dev.layover.restore.destination.DestinationQueries;
 import dev.layover.restore.destination.Destinations;
@@ -13,6 +12,7 @@ import dev.layover.restore.plan.Plan;
 import dev.layover.restore.plan.PlanTable;
 import dev.layover.restore.plan.Planner;
 import dev.layover.restore.plan.Selection;
+import dev.layover.run.RefusedException;
 import dev.layover.spi.Capability;
 import dev.layover.spi.record.StoredRecord;
 import dev.layover.sql.CopyText;
@@ -72,7 +72,10 @@ final class Totals {
     this.ownRecords = ownRecords;
     this.mapping = mapping;
     this.notes = notes;
-    totals = mapping.spec().verification().totals().stream().filter(total -> !isModelsAndUnsent(mapping, total)).toList();
+    totals =
+        mapping.spec().verification().totals().stream()
+            .filter(total -> !isModelsAndUnsent(mapping, total))
+            .toList();
     hasSql = destinations.get(mapping.destination()).has(Capability.SQL);
     fieldsOfTotals =
         totals.stream()

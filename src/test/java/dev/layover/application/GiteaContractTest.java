@@ -1,9 +1,10 @@
 package dev.layover.application;
 
-import java.util.List;
-import dev.layover.testing.app.Gitea;
 import dev.layover.testing.api.Simulator;
+import dev.layover.testing.app.Gitea;
 import java.io.IOException;
+import java.util.List;
+
 class GiteaContractTest extends ApplicationContract {
   @Override
   Simulator start() throws IOException {
@@ -12,7 +13,21 @@ class GiteaContractTest extends ApplicationContract {
 
   @Override
   List<String> carried() {
-    return List.of("incidents.title", "incidents.description", "incidents.status", "incidents.caller_id", "incidents.assignee_id", "comments.body", "comments.incident_id", "incidents.milestone_id", "comments.author_id", "users.active", "memberships.role", "tags.colour", "incident_tags.tag_id", "links.other_id");
+    return List.of(
+        "incidents.title",
+        "incidents.description",
+        "incidents.status",
+        "incidents.caller_id",
+        "incidents.assignee_id",
+        "comments.body",
+        "comments.incident_id",
+        "incidents.milestone_id",
+        "comments.author_id",
+        "users.active",
+        "memberships.role",
+        "tags.colour",
+        "incident_tags.tag_id",
+        "links.other_id");
   }
 
   /** A repository's owner counts as its member. */

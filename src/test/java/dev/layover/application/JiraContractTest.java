@@ -1,9 +1,10 @@
 package dev.layover.application;
 
-import java.util.List;
 import dev.layover.testing.api.JiraSimulator;
 import dev.layover.testing.api.Simulator;
+import java.util.List;
 import java.util.stream.Stream;
+
 class JiraContractTest extends ApplicationContract {
   @Override
   Simulator start() {
@@ -22,6 +23,16 @@ class JiraContractTest extends ApplicationContract {
 
   @Override
   List<String> carried() {
-    return List.of("incidents.title", "incidents.description", "incidents.status", "incidents.caller_id", "incidents.assignee_id", "comments.body", "comments.incident_id", "incidents.priority", "incidents.due_on", "comments.internal");
+    return List.of(
+        "incidents.title",
+        "incidents.description",
+        "incidents.status",
+        "incidents.caller_id",
+        "incidents.assignee_id",
+        "comments.body",
+        "comments.incident_id",
+        "incidents.priority",
+        "incidents.due_on",
+        "comments.internal");
   }
 }

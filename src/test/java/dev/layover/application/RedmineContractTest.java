@@ -1,9 +1,10 @@
 package dev.layover.application;
 
-import java.util.List;
 import dev.layover.testing.api.Simulator;
-import java.io.IOException;
 import dev.layover.testing.app.Redmine;
+import java.io.IOException;
+import java.util.List;
+
 class RedmineContractTest extends ApplicationContract {
   @Override
   Simulator start() throws IOException {
@@ -12,10 +13,31 @@ class RedmineContractTest extends ApplicationContract {
 
   @Override
   List<String> carried() {
-    return List.of("incidents.title", "incidents.description", "incidents.status", "incidents.caller_id", "incidents.assignee_id", "comments.body", "comments.incident_id", "incidents.parent_id", "incidents.priority", "incidents.milestone_id", "comments.author_id", "users.active", "milestones.done",
-        "memberships.role", "group_members.user_id", "watchers.user_id", "links.type", "time_entries.minutes", "custom_fields.value"); }
+    return List.of(
+        "incidents.title",
+        "incidents.description",
+        "incidents.status",
+        "incidents.caller_id",
+        "incidents.assignee_id",
+        "comments.body",
+        "comments.incident_id",
+        "incidents.parent_id",
+        "incidents.priority",
+        "incidents.milestone_id",
+        "comments.author_id",
+        "users.active",
+        "milestones.done",
+        "memberships.role",
+        "group_members.user_id",
+        "watchers.user_id",
+        "links.type",
+        "time_entries.minutes",
+        "custom_fields.value");
+  }
 
- /** Those who write to an issue come to watch it. */
- @Override
- long impliedRows(String table) { return table.equals("watchers") ? 10 : 0; }
+  /** Those who write to an issue come to watch it. */
+  @Override
+  long impliedRows(String table) {
+    return table.equals("watchers") ? 10 : 0;
+  }
 }

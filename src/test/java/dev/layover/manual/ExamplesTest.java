@@ -44,7 +44,7 @@ class ExamplesTest {
     Map<Path, List<Example.Block>> unassigned = new TreeMap<>();
     Manual.pages().forEach(page -> unassigned.put(page, runnableBlocks(page)));
     unassigned.remove(DefinitionGuideTest.PAGE);
- Pattern selectedPages = Pattern.compile(System.getProperty("examples.pages", ""));
+    Pattern selectedPages = Pattern.compile(System.getProperty("examples.pages", ""));
     // Jackson does not follow YAML's aliases, so SnakeYAML reads the file.
     JsonNode settings =
         new YAMLMapper()

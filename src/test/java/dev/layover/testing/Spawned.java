@@ -25,9 +25,11 @@ public final class Spawned {
     }
   }
 
-  public String errorsSoFar() { return TextFiles.read(folder.resolve("err")); }
+  public String errorsSoFar() {
+    return TextFiles.read(folder.resolve("err"));
+  }
 
- public Ran finish() {
+  public Ran finish() {
     return finish(Duration.ofMinutes(4));
   }
 

@@ -21,4 +21,5 @@ public record InitRequest(
     @Nullable String driver,
     @Nullable String encoding,
     List<String> tables,
-    @Nullable String template, @Nullable String model) {}
+    @Nullable String template,
+    @Nullable String model) {}

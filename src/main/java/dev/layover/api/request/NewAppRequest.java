@@ -1,7 +1,8 @@
 package dev.layover.api.request;
 
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Asks for a draft of an application's definition. It names {@code openApi} or {@code connection}.
  *
@@ -9,4 +10,5 @@ import java.nio.file.Path;
  * @param connection the connection whose tables in this project the definition is made from
  * @param model null to work it out
  */
-public record NewAppRequest(Path directory, @Nullable Path openApi, @Nullable String connection, @Nullable String model) {}
+public record NewAppRequest(
+    Path directory, @Nullable Path openApi, @Nullable String connection, @Nullable String model) {}

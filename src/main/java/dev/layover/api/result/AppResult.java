@@ -1,8 +1,9 @@
 package dev.layover.api.result;
 
+import dev.layover.setup.app.AppSummary;
 import dev.layover.setup.app.Probe;
 import java.util.List;
-import dev.layover.setup.app.AppSummary;
+
 /** What a call about an application's definition returns. */
 public sealed interface AppResult extends CommandResult {
   /** The definitions that were asked for. */

@@ -13,7 +13,8 @@ public record CheckResult(
     Counts tables,
     List<Fault> findings,
     List<String> untested,
-    List<String> warnings, List<String> leftBehind,
+    List<String> warnings,
+    List<String> leftBehind,
     @JsonIgnore boolean needsAttention)
     implements CommandResult {
   /**

@@ -45,7 +45,8 @@ public record CheckUseCase(Workspace workspace) {
         counts,
         found.findings().stream().map(CheckUseCase::fault).toList(),
         found.untested(),
-        found.warnings(), found.leftBehind(),
+        found.warnings(),
+        found.leftBehind(),
         found.hasFaults());
   }
 

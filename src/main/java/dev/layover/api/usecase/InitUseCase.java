@@ -6,7 +6,6 @@ import dev.layover.api.request.InitRequest;
 import dev.layover.api.result.InitResult;
 import dev.layover.project.ProjectFile;
 import dev.layover.run.RefusedException;
-import dev.layover.setup.ProjectDraft;
 import dev.layover.setup.ProjectInitializer;
 import dev.layover.setup.ProjectTemplate;
 import dev.layover.setup.SqliteSample;
@@ -33,7 +32,9 @@ public record InitUseCase(Path base, Connectors connectors) {
       throw new RefusedException(
           "Name the source with --source URL, or start from --template practice or --template incidents.\nSee: layover init --help");
     }
-    ProjectInitializer.Written written = projectInitializer.run(request.source(), request.destination(), request.tables(), request.model());
+    ProjectInitializer.Written written =
+        projectInitializer.run(
+            request.source(), request.destination(), request.tables(), request.model());
     return new InitResult.FromCatalogues(
         folder.toString(), written.tables(), written.unpaired(), written.notes());
   }

@@ -70,9 +70,9 @@ public record RestoreUseCase(Workspace workspace) {
               RunName.of(RunRequest.Kind.RETRY, options).with(request.resend(), "--resend"),
               selection.tables().names(),
               run -> {
- engine.retries.run(selection, run, options.threads());
- engine.tweaks.sendHeldValues(workspace.project(), run, options.threads());
- });
+                engine.retries.run(selection, run, options.threads());
+                engine.tweaks.sendHeldValues(workspace.project(), run, options.threads());
+              });
         });
   }
 
@@ -140,9 +140,9 @@ public record RestoreUseCase(Workspace workspace) {
         RunName.of(RunRequest.Kind.RESTORE, options).with(request.only() != null, "(pilot)"),
         selection.tables().names(),
         run -> {
- engine.restores.run(selection, run, options.threads(), HookCompletion.COMPLETE);
- engine.tweaks.sendHeldValues(workspace.project(), run, options.threads());
- });
+          engine.restores.run(selection, run, options.threads(), HookCompletion.COMPLETE);
+          engine.tweaks.sendHeldValues(workspace.project(), run, options.threads());
+        });
   }
 
   private WriteResult createTablesAndRestore(Engine engine, RestoreRequest request) {

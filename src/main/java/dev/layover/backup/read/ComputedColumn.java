@@ -1,15 +1,17 @@
 package dev.layover.backup.read;
 
-import dev.layover.sql.Sql;
+import static dev.layover.sql.Quoting.literal;
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.project.TableSpec;
-import org.jspecify.annotations.Nullable;
-import dev.layover.sql.SqlFailure;
+import dev.layover.project.ValueSpec;
 import dev.layover.sql.DatabaseErrors;
+import dev.layover.sql.Sql;
+import dev.layover.sql.SqlFailure;
 import dev.layover.staging.table.SourceSchema;
 import java.util.Optional;
-import dev.layover.project.ValueSpec;
-import static java.util.Objects.requireNonNull;
-import static dev.layover.sql.Quoting.literal;
+import org.jspecify.annotations.Nullable;
+
 /** Computes a model's column from the source's: by a constant, by SQL, or through a map. */
 final class ComputedColumn {
   private ComputedColumn() {}
@@ -27,7 +29,13 @@ final class ComputedColumn {
    *
    * @param input the column that {@link #inputOf} names, or null
    */
-  static ModelConversion of(Sql sql, String relation, TableSpec spec, String column, ValueSpec value, SourceSchema.@Nullable SourceColumn input) {
+  static ModelConversion of(
+      Sql sql,
+      String relation,
+      TableSpec spec,
+      String column,
+      ValueSpec value,
+      SourceSchema.@Nullable SourceColumn input) {
     String type = requireNonNull(requireNonNull(spec.model()).types().get(column));
     String expression = sqlOf(value, input);
     try {
@@ -36,22 +44,45 @@ final class ComputedColumn {
       if (DatabaseErrors.isTransient(e.reason())) {
         throw e;
       }
-      throw spec.refuse("columns", "cannot compute " + column + ": " + DatabaseErrors.sentence(e.reason()) + "\nIts SQL is PostgreSQL's, over the source's columns in lower snake case.");
+      throw spec.refuse(
+          "columns",
+          "cannot compute "
+              + column
+              + ": "
+              + DatabaseErrors.sentence(e.reason())
+              + "\nIts SQL is PostgreSQL's, over the source's columns in lower snake case.");
     }
     return new ModelConversion(type, expression);
   }
 
-  /** A value that a map does not list stays as it is, because staging takes whatever it is given. */
+  /**
+   * A value that a map does not list stays as it is, because staging takes whatever it is given.
+   */
   private static String sqlOf(ValueSpec value, SourceSchema.@Nullable SourceColumn input) {
     if (value instanceof ValueSpec.Mapped mapped) {
       String from = "(" + sqlOf(mapped.from(), input) + ")::text";
       StringBuilder cases = new StringBuilder("(case when " + from + " is null then null");
-      mapped.entries().forEach((listed, result) -> cases.append(" when ").append(from).append(" = ").append(literal(listed)).append(" then ").append(literal(result)));
-      return cases + " else " + (mapped.otherwise() == null ? from : literal(mapped.otherwise().text())) + " end)";
+      mapped
+          .entries()
+          .forEach(
+              (listed, result) ->
+                  cases
+                      .append(" when ")
+                      .append(from)
+                      .append(" = ")
+                      .append(literal(listed))
+                      .append(" then ")
+                      .append(literal(result)));
+      return cases
+          + " else "
+          + (mapped.otherwise() == null ? from : literal(mapped.otherwise().text()))
+          + " end)";
     }
     if (value instanceof ValueSpec.Constant constant) {
       return literal(constant.text());
     }
-    return value instanceof ValueSpec.Expression expression ? "(" + expression.sql() + "\n)" : ModelConversion.plain(requireNonNull(input));
+    return value instanceof ValueSpec.Expression expression
+        ? "(" + expression.sql() + "\n)"
+        : ModelConversion.plain(requireNonNull(input));
   }
 }

@@ -21,8 +21,10 @@ import java.util.Map;
  */
 record ModelConversion(String type, String expression) {
   /** Returns SQL for a column's value, without the mark that a mixed column gives its texts. */
- static String plain(SourceSchema.SourceColumn source) { String column = quote(source.name());
- return source.type().equals("mixed") ? "regexp_replace(" + column + ", '^''', '')" : column; }
+  static String plain(SourceSchema.SourceColumn source) {
+    String column = quote(source.name());
+    return source.type().equals("mixed") ? "regexp_replace(" + column + ", '^''', '')" : column;
+  }
 
   /** Returns the conversion to the first type that holds every value of the column unchanged. */
   static ModelConversion of(
@@ -37,9 +39,9 @@ record ModelConversion(String type, String expression) {
       return new ModelConversion(source.type().equals("bytea") ? "bytea" : type, text);
     }
     if (source.type().equals("timestamptz") && type.equals("timestamp")) {
- return new ModelConversion(source.type(), column);
- }
- TextParsing.Wanted wanted = new TextParsing.Wanted(source.name(), ValueKind.ofStaged(type));
+      return new ModelConversion(source.type(), column);
+    }
+    TextParsing.Wanted wanted = new TextParsing.Wanted(source.name(), ValueKind.ofStaged(type));
     String plain =
         source.type().equals("text") && textParsing.reads(wanted)
             ? textParsing.of(List.of(wanted)).get(wanted)

@@ -1,6 +1,5 @@
 package dev.layover.backup.read;
 
-import dev.layover.project.ValueSpec;
 import static dev.layover.sql.Quoting.literal;
 import static dev.layover.sql.Quoting.quote;
 import static dev.layover.sql.Quoting.quoted;
@@ -10,6 +9,7 @@ import static java.util.stream.Collectors.joining;
 import dev.layover.mapping.convert.TextParsing;
 import dev.layover.project.ModelSpec;
 import dev.layover.project.TableSpec;
+import dev.layover.project.ValueSpec;
 import dev.layover.spi.TextOrigin;
 import dev.layover.sql.Sql;
 import dev.layover.staging.table.SourceSchema;
@@ -36,7 +36,9 @@ public final class ModelProjection {
 
   /**
    * Returns the source's column for a column of the model. That is the column that the project
-   * names, or else a column of the same name that the project uses for nothing else. A column that is computed has a source only if it maps one. */
+   * names, or else a column of the same name that the project uses for nothing else. A column that
+   * is computed has a source only if it maps one.
+   */
   static Optional<SourceSchema.SourceColumn> sourceOf(
       TableSpec spec, SourceSchema read, String column) {
     ModelSpec modelSpec = requireNonNull(spec.model());
@@ -51,9 +53,15 @@ public final class ModelProjection {
     if (stated != null) {
       return ComputedColumn.inputOf(stated).map(resolve).flatMap(read::column);
     }
-    List<String> named = modelSpec.sources().values().stream().flatMap(value -> ComputedColumn.inputOf(value).stream()).map(resolve).toList();
+    List<String> named =
+        modelSpec.sources().values().stream()
+            .flatMap(value -> ComputedColumn.inputOf(value).stream())
+            .map(resolve)
+            .toList();
     Optional<String> sameName =
-        read.resolve(column, read.names()).filter(name -> !named.contains(name) && !modelSpec.table().optional().contains(column));
+        read.resolve(column, read.names())
+            .filter(
+                name -> !named.contains(name) && !modelSpec.table().optional().contains(column));
     if (sameName.isEmpty() && column.equals(ModelSpec.KEY) && read.key().size() != 1) {
       throw spec.refuse(
           "columns", "needs a source column for the model's key. Name it: columns: {id: COLUMN}");
@@ -127,11 +135,17 @@ public final class ModelProjection {
               SourceSchema.SourceColumn source = sourceOf(spec, read.schema(), name).orElse(null);
               ValueSpec stated = requireNonNull(spec.model()).sources().get(name);
               boolean isComputed = stated != null && !(stated instanceof ValueSpec.Name);
-              unmapped.removeIf(column -> column.equals(source) || (isComputed && column.name().equals(name) && source == null));
+              unmapped.removeIf(
+                  column ->
+                      column.equals(source)
+                          || (isComputed && column.name().equals(name) && source == null));
               ModelConversion value =
                   isComputed
-                      ? ComputedColumn.of(sql, read.relation(), spec, name, requireNonNull(stated), source)
-                      : source == null ? new ModelConversion(type, "null") : ModelConversion.of(sql, read, textParsing, source, type);
+                      ? ComputedColumn.of(
+                          sql, read.relation(), spec, name, requireNonNull(stated), source)
+                      : source == null
+                          ? new ModelConversion(type, "null")
+                          : ModelConversion.of(sql, read, textParsing, source, type);
               // A time keeps its zone if its source has one.
               if (!value.type().equals(type) && !value.type().equals(type + "tz")) {
                 notes.accept(

@@ -1,9 +1,9 @@
 package dev.layover.backup.read;
 
-import dev.layover.project.ModelSpec;
 import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNull;
 
+import dev.layover.project.ModelSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.run.UserChannel;
@@ -79,7 +79,9 @@ record ReadJobs(
                 + "\", which layover.yml no longer has. Give the connection that name again, so that its rows are not staged twice.");
       }
     }
-    if (staged != null && spec.model() != null && staged.schema().column(ModelSpec.EXTRA).isEmpty()) {
+    if (staged != null
+        && spec.model() != null
+        && staged.schema().column(ModelSpec.EXTRA).isEmpty()) {
       throw spec.refuse(
           "from",
           "was staged with its source's own columns, and the model has a table of that name. To keep it as it is, give it its \"key:\".");

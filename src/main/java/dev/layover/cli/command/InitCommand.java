@@ -38,7 +38,8 @@ public final class InitCommand extends Subcommand {
   @Option(
       names = "--destination",
       paramLabel = "URL",
-      description = "One of those databases, APIs or connections. Without it, the project can only back up.")
+      description =
+          "One of those databases, APIs or connections. Without it, the project can only back up.")
   @Nullable String destination;
 
   @Option(
@@ -67,7 +68,11 @@ public final class InitCommand extends Subcommand {
           "Write a project for a universal model: practice or incidents. It has a sample source and destination unless you name yours.")
   @Nullable String template;
 
-  @Option(names = "--model", paramLabel = "NAME", description = "Go through a universal model: practice or service-desk. Default: that of the application on either side, other than ServiceNow and Jira.")
+  @Option(
+      names = "--model",
+      paramLabel = "NAME",
+      description =
+          "Go through a universal model: practice or service-desk. Default: that of the application on either side, other than ServiceNow and Jira.")
   @Nullable String model;
 
   @Override

@@ -1,20 +1,28 @@
 package dev.layover.cli.output;
 
-import dev.layover.api.result.AppResult;
-import java.util.Locale;
-import dev.layover.setup.app.Probe;
-import java.util.List;
-import dev.layover.setup.app.AppSummary;
-import java.io.PrintWriter;
-import static java.util.stream.Collectors.joining;
 import static dev.layover.text.Messages.count;
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.api.result.AppResult;
+import dev.layover.setup.app.AppSummary;
+import dev.layover.setup.app.Probe;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+
 /** Prints what the commands about applications' definitions found. */
 public final class AppView {
   private AppView() {}
 
   public static void printAll(AppResult.Listed listed, PrintWriter out) {
     for (AppSummary app : listed.applications()) {
-      out.printf(Locale.ROOT, "%-11s %-13s reads %s, writes %d%n", app.type(), app.model(), count(app.reads().size(), "table"), app.writes().size());
+      out.printf(
+          Locale.ROOT,
+          "%-11s %-13s reads %s, writes %d%n",
+          app.type(),
+          app.model(),
+          count(app.reads().size(), "table"),
+          app.writes().size());
     }
     out.println("For one of these, or one of your own: layover app list TYPE");
   }
@@ -25,7 +33,12 @@ public final class AppView {
       out.println("Reads: " + String.join(", ", app.reads()));
       out.println("Writes: " + String.join(", ", app.writes()));
       printList("Its administrator must first:", app.prepare(), out);
-      printList("It cannot take:", app.losses().entrySet().stream().map(loss -> loss.getKey() + ": " + loss.getValue()).toList(), out);
+      printList(
+          "It cannot take:",
+          app.losses().entrySet().stream()
+              .map(loss -> loss.getKey() + ": " + loss.getValue())
+              .toList(),
+          out);
     }
   }
 
@@ -36,14 +49,36 @@ public final class AppView {
 
   public static void printProbe(AppResult.Probed probed, PrintWriter out) {
     for (Probe.TableResult table : probed.tables()) {
-      out.println(table.table() + ": " + table.steps().stream().map(step -> step.operation() + " " + (step.outcome().equals("none") ? "not tried" : step.outcome())).collect(joining(", ")));
-      table.steps().stream().filter(step -> !step.detail().isEmpty()).forEach(step -> out.println("    " + step.operation() + ": " + TextTable.printable(step.detail())));
+      out.println(
+          table.table()
+              + ": "
+              + table.steps().stream()
+                  .map(
+                      step ->
+                          step.operation()
+                              + " "
+                              + (step.outcome().equals("none") ? "not tried" : step.outcome()))
+                  .collect(joining(", ")));
+      table.steps().stream()
+          .filter(step -> !step.detail().isEmpty())
+          .forEach(
+              step ->
+                  out.println(
+                      "    " + step.operation() + ": " + TextTable.printable(step.detail())));
       if (!table.returned().isEmpty()) {
         out.println("    Came back: " + String.join(", ", table.returned()));
       }
-      table.changed().forEach((column, how) -> out.println("    Did not come back: " + column + ": " + TextTable.printable(how)));
+      table
+          .changed()
+          .forEach(
+              (column, how) ->
+                  out.println(
+                      "    Did not come back: " + column + ": " + TextTable.printable(how)));
     }
-    out.println(probed.needsAttention() ? "Correct the definition, and probe again. \"trace: true\" in the connection shows each call." : "Every call that was tried works.");
+    out.println(
+        probed.needsAttention()
+            ? "Correct the definition, and probe again. \"trace: true\" in the connection shows each call."
+            : "Every call that was tried works.");
   }
 
   private static void printList(String heading, List<String> items, PrintWriter out) {

@@ -31,13 +31,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session with a destination that has no transactions. Each call takes effect at once, so commit and rollback change no record.
+ * A session with a destination that has no transactions. Each call takes effect at once, so commit
+ * and rollback change no record.
  */
 final class CallSession implements Session {
   private static final int MAX_TRIES = 4;
@@ -55,8 +57,11 @@ final class CallSession implements Session {
 
   private final CallDestination destination;
 
-  /** Releases each claim that has been made since the last rollback. */
-  private final List<Runnable> releases = new ArrayList<>();
+  /**
+   * Releases each claim that has been made since the last rollback, given whether its result was
+   * journalled.
+   */
+  private final List<Consumer<Boolean>> releases = new ArrayList<>();
 
   CallSession(CallDestination destination) {
     this.destination = destination;
@@ -73,8 +78,9 @@ final class CallSession implements Session {
         IntStream.range(0, given.length)
             .forEach(i -> put(resource, values, record.target().fields().get(i), given[i]));
         ObjectNode claim = resource.claim(values);
- releases.add(() -> resource.release(claim));
- record.setClaim(new NewRecord.Claim(claim, null));
+        releases.add(
+            isJournalled -> resource.release(claim, isJournalled || !record.mayHaveBeenSent()));
+        record.setClaim(new NewRecord.Claim(claim, null));
       } catch (RejectedException e) {
         record.setClaim(new NewRecord.Claim(null, e.rejection()));
       }
@@ -244,7 +250,8 @@ final class CallSession implements Session {
         .forEach(
             i -> values.set(referring.columns().get(i), parent.get(referring.referred().get(i))));
     try {
-      return !children.isIncidental() && values.valueStream().noneMatch(JsonNode::isNull)
+      return !children.isIncidental()
+          && values.valueStream().noneMatch(JsonNode::isNull)
           && children.find(values, false).stream()
               .anyMatch(
                   child ->
@@ -269,9 +276,8 @@ final class CallSession implements Session {
 
   @Override
   public void rollback() {
- releases.forEach(Runnable::run);
- releases.clear();
- }
+    release(true);
+  }
 
   @Override
   public TransactionStatus statusOf(String receipt) {
@@ -279,7 +285,14 @@ final class CallSession implements Session {
   }
 
   @Override
-  public void close() { rollback(); }
+  public void close() {
+    release(false);
+  }
+
+  private void release(boolean isJournalled) {
+    releases.forEach(release -> release.accept(isJournalled));
+    releases.clear();
+  }
 
   private <T> List<WriteOutcome> writeEach(List<T> items, Function<T, WriteOutcome> write) {
     return items.stream()

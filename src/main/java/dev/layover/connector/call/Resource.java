@@ -43,10 +43,14 @@ public interface Resource {
    * Returns a claim, without writing anything. A claim says how a record will be sent, and how to
    * recognise it if the reply is lost. It is journalled before the record is sent.
    */
-    ObjectNode claim(ObjectNode values);
+  ObjectNode claim(ObjectNode values);
 
-  /** Is told when what came of a claim has been journalled, or never will be. */
-  default void release(JsonNode claim) {}
+  /**
+   * Is told when a claim's thread is done with it.
+   *
+   * @param isSettled false if its record may exist, and the journal does not say so
+   */
+  default void release(JsonNode claim, boolean isSettled) {}
 
   /**
    * Creates a record with one call.
@@ -104,7 +108,10 @@ public interface Resource {
     return false;
   }
 
-  /** Returns whether the system adds such records by itself, so that they do not keep their parents from being deleted. */
+  /**
+   * Returns whether the system adds such records by itself, so that they do not keep their parents
+   * from being deleted.
+   */
   default boolean isIncidental() {
     return false;
   }

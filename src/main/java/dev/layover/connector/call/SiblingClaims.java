@@ -1,24 +1,27 @@
 package dev.layover.connector.call;
 
-import java.util.Map;
-import java.util.function.Function;
-import java.util.List;
-import java.util.ArrayList;
-import dev.layover.text.Json;
-import dev.layover.text.Digest;
-import java.util.function.Predicate;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.HashMap;
-import java.util.Optional;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.concurrent.ConcurrentHashMap;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.spi.record.LostReply;
 import dev.layover.spi.record.StoredRecord;
-import java.util.stream.Collectors;
+import dev.layover.text.Digest;
+import dev.layover.text.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import dev.layover.spi.record.LostReply;
-import java.util.Set;
-import java.util.HashSet;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.math.NumberUtils;
+
 /**
  * Identifies a parent's new child, such as a comment, when the child has no field that could mark
  * it. The claim lists the similar children that existed before, so after a lost reply any other
@@ -27,6 +30,9 @@ import java.util.HashSet;
  */
 public final class SiblingClaims {
   private static final int MAX_PARENTS = 2_000;
+
+  /** A claim has only the count and the highest id of more similar children than this. */
+  private static final int MAX_LISTED = 100;
 
   /** What is known of one parent's children. Guarded by its own monitor. */
   private static final class Children {
@@ -53,14 +59,17 @@ public final class SiblingClaims {
    * @param fingerprint gives a record's fingerprint, which must not depend on anything that the
    *     system may rewrite
    */
-  public SiblingClaims(BiConsumer<String, Consumer<StoredRecord>> list, Function<JsonNode, String> fingerprint) {
+  public SiblingClaims(
+      BiConsumer<String, Consumer<StoredRecord>> list, Function<JsonNode, String> fingerprint) {
     this.list = list;
     this.fingerprint = fingerprint;
   }
 
   /** Returns an instance for a system that gives a parent's children all at once. */
-  public static SiblingClaims of(Function<String, List<StoredRecord>> list, Function<JsonNode, String> fingerprint) {
-    return new SiblingClaims((parent, receiver) -> list.apply(parent).forEach(receiver), fingerprint);
+  public static SiblingClaims of(
+      Function<String, List<StoredRecord>> list, Function<JsonNode, String> fingerprint) {
+    return new SiblingClaims(
+        (parent, receiver) -> list.apply(parent).forEach(receiver), fingerprint);
   }
 
   /** Returns the claim for a new child with these values. */
@@ -72,7 +81,17 @@ public final class SiblingClaims {
         list.accept(parent, child -> children.add(fingerprintOf(child), child.resultId()));
         children.isListed = true;
       }
-      children.idsByFingerprint.getOrDefault(fingerprint.apply(values), Set.of()).forEach(claim.putArray("before")::add);
+      Set<String> similar =
+          children.idsByFingerprint.getOrDefault(fingerprint.apply(values), Set.of());
+      ArrayNode before = claim.putArray("before");
+      if (similar.size() > MAX_LISTED && similar.stream().allMatch(id -> numberOf(id) >= 0)) {
+        claim
+            .put("count", similar.size())
+            .put(
+                "highest", similar.stream().mapToLong(SiblingClaims::numberOf).max().orElseThrow());
+      } else {
+        similar.forEach(before::add);
+      }
     }
     return claim;
   }
@@ -104,12 +123,14 @@ public final class SiblingClaims {
    *
    * @param isOurs a further test, applied only to new children with the claim's fingerprint
    */
-  public Optional<StoredRecord> added(JsonNode claim, LostReply loss, Predicate<StoredRecord> isOurs) {
+  public Optional<StoredRecord> added(
+      JsonNode claim, LostReply loss, Predicate<StoredRecord> isOurs) {
     if (loss.way() == LostReply.Way.LONG_AGO) {
       throw loss.doubt("");
     }
     String parent = claim.path("parent").asText();
-    Set<String> before = claim.path("before").valueStream().map(JsonNode::asText).collect(Collectors.toSet());
+    Set<String> before =
+        claim.path("before").valueStream().map(JsonNode::asText).collect(Collectors.toSet());
     String wanted = fingerprint.apply(claim.path("values"));
     List<StoredRecord> added = new ArrayList<>();
     list.accept(
@@ -119,6 +140,13 @@ public final class SiblingClaims {
             added.add(child);
           }
         });
+    if (claim.has("highest")) {
+      int similar = added.size();
+      added.removeIf(child -> numberOf(child.resultId()) <= claim.path("highest").asLong());
+      if (similar - added.size() != claim.path("count").asInt()) {
+        throw loss.doubt("The ids of those like it do not show which is new.");
+      }
+    }
     Children children = childrenOf(parent);
     synchronized (children) {
       added.forEach(child -> children.add(wanted, child.resultId()));
@@ -139,6 +167,15 @@ public final class SiblingClaims {
     return Digest.of(text.asText("").replaceAll("[^\\p{L}\\p{N}]+", ""));
   }
 
+  /** Forgets a child that has been deleted, whose id may be given again. */
+  public void removed(String parent, JsonNode values, String id) {
+    Children children = childrenOf(parent);
+    synchronized (children) {
+      children.idsByFingerprint.getOrDefault(fingerprint.apply(values), new HashSet<>()).remove(id);
+      children.taken.remove(id);
+    }
+  }
+
   /** Clears the cache. Call this after changing a child. */
   public void forget() {
     byParent.clear();
@@ -149,6 +186,10 @@ public final class SiblingClaims {
       byParent.clear();
     }
     return byParent.computeIfAbsent(parent, same -> new Children());
+  }
+
+  private static long numberOf(String id) {
+    return NumberUtils.toLong(id, -1);
   }
 
   private String fingerprintOf(StoredRecord child) {

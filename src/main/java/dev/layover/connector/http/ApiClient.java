@@ -1,9 +1,9 @@
 package dev.layover.connector.http;
 
-import dev.layover.run.RefusedException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.layover.connector.call.UnansweredException;
+import dev.layover.run.RefusedException;
 import dev.layover.run.StoppedException;
 import dev.layover.spi.Endpoint;
 import dev.layover.spi.record.LostReply;
@@ -207,7 +207,10 @@ public final class ApiClient {
   void signIn(Consumer<URI> show) {
     OAuthTokens tokens = authentication.tokens();
     if (tokens == null || !endpoint.api().oauth().containsKey("authorize_url")) {
-      throw new RefusedException("\"" + endpoint.name() + "\" has no sign-in through a browser.\nGive it \"oauth:\" with client_id, authorize_url and token_url.");
+      throw new RefusedException(
+          "\""
+              + endpoint.name()
+              + "\" has no sign-in through a browser.\nGive it \"oauth:\" with client_id, authorize_url and token_url.");
     }
     Map<String, String> grant = new BrowserSignIn(endpoint, baseUrl).awaitCode(show);
     retry.untilReached(() -> tokens.redeem(grant));

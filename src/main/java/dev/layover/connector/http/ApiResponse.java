@@ -40,7 +40,9 @@ public record ApiResponse(
     int status,
     HttpHeaders headers,
     JsonNode json,
-    int size, String errorMessage, String advice) {
+    int size,
+    String errorMessage,
+    String advice) {
   /**
    * The longest body that is read. The heap holds a body several times over, and on several
    * threads.
@@ -80,7 +82,8 @@ public record ApiResponse(
         headers,
         json,
         body.length > MAX_BODY_BYTES ? -1 : body.length,
-        Messages.brief(scrub.apply(complaint), 1_000), "");
+        Messages.brief(scrub.apply(complaint), 1_000),
+        "");
   }
 
   ApiResponse advising(String remedy) {

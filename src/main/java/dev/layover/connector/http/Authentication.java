@@ -61,7 +61,11 @@ final class Authentication {
             ? null
             : new OAuthTokens(endpoint, baseUrl, tokenPath, unauthenticated, this::hide);
     if (apiSettings.token() != null) {
-      String[] header = apiSettings.setting("token_header").orElse(AUTHORIZATION + ": Bearer {token}").split(":", 2);
+      String[] header =
+          apiSettings
+              .setting("token_header")
+              .orElse(AUTHORIZATION + ": Bearer {token}")
+              .split(":", 2);
       fixed.put(header[0], header[1].strip().replace("{token}", apiSettings.token().strip()));
     } else if (oAuthTokens == null && url.user() != null) {
       fixed.put(
@@ -113,7 +117,8 @@ final class Authentication {
   }
 
   @Nullable OAuthTokens tokens() {
- return oAuthTokens; }
+    return oAuthTokens;
+  }
 
   Map<String, String> headers() {
     if (oAuthTokens == null) {

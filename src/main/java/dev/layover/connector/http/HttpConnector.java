@@ -1,16 +1,14 @@
 package dev.layover.connector.http;
 
-import java.net.URI;
-import java.util.function.Consumer;
 import dev.layover.spi.ApiSettings;
 import dev.layover.spi.ConnectionKey;
 import dev.layover.spi.Connector;
 import dev.layover.spi.Endpoint;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -30,7 +28,8 @@ public abstract class HttpConnector implements Connector {
           "settle_time",
           "resources",
           "ca_file",
-          "trace", "token_header");
+          "trace",
+          "token_header");
 
   private final String type;
   private final List<String> resourceKeys;
@@ -87,6 +86,4 @@ public abstract class HttpConnector implements Connector {
         baseUrl.url().password(),
         projectFolder);
   }
-
-  
 }

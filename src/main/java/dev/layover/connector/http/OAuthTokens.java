@@ -1,6 +1,5 @@
 package dev.layover.connector.http;
 
-import org.apache.commons.io.function.IORunnable;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.run.RefusedException;
@@ -25,6 +24,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IORunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,7 +110,9 @@ final class OAuthTokens {
     rejected = access.equals(pair.access()) ? access : rejected;
   }
 
-  /** Exchanges the code of a sign-in through the browser for tokens, and saves them. Returns true. */
+  /**
+   * Exchanges the code of a sign-in through the browser for tokens, and saves them. Returns true.
+   */
   synchronized boolean redeem(Map<String, String> code) {
     code.forEach((key, value) -> hide.accept(key.startsWith("code") ? value : ""));
     whileLocked(() -> save(tokensOf(post(AUTHORIZATION_CODE, code))));
@@ -137,7 +139,9 @@ final class OAuthTokens {
     synchronized (IN_THIS_PROCESS) {
       try {
         PrivateFiles.folder(requireNonNull(file.getParent()));
-        try (FileChannel lock = FileChannel.open(file.resolveSibling("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        try (FileChannel lock =
+            FileChannel.open(
+                file.resolveSibling("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
           lock.lock();
           work.run();
         }
@@ -159,7 +163,9 @@ final class OAuthTokens {
       throw new RefusedException("Nobody is signed in to \"" + name + "\". " + signInAdvice());
     }
     ApiResponse response = post(pair.refresh() != null ? "refresh_token" : grant, Map.of());
-    if (!response.isOk() && pair.refresh() != null && grant.matches("password|client_credentials")) {
+    if (!response.isOk()
+        && pair.refresh() != null
+        && grant.matches("password|client_credentials")) {
       response = post(grant, Map.of());
     }
     return tokensOf(response);
@@ -182,7 +188,7 @@ final class OAuthTokens {
                   + "\nCheck the keys under \"oauth:\""
                   + (grant.equals("refresh_token")
                       ? ", and get a new refresh_token if it has run out."
- : grant.equals(AUTHORIZATION_CODE) ? ". " + signInAdvice() : "."));
+                      : grant.equals(AUTHORIZATION_CODE) ? ". " + signInAdvice() : "."));
       throw refusal;
     }
     long lifetimeMillis = 1_000 * response.json().path("expires_in").asLong(3_600);

@@ -1,7 +1,5 @@
 package dev.layover.connector.http;
 
-import java.util.stream.Stream;
-import dev.layover.spi.app.ApiDefinition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.failsafe.Failsafe;
@@ -9,6 +7,7 @@ import dev.failsafe.RetryPolicy;
 import dev.layover.connector.call.UnansweredException;
 import dev.layover.spi.Endpoint;
 import dev.layover.spi.UnavailableException;
+import dev.layover.spi.app.ApiDefinition;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -20,14 +19,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sends one request through the {@link AdaptiveRateLimiter}, with the connection's credentials. It
- * sends the request again when the server turns it away unprocessed: after a 429, a 503 or a reply that its definition says means "try later", and
- * after a 401 if the OAuth token can be renewed. Thread-safe.
+ * sends the request again when the server turns it away unprocessed: after a 429, a 503 or a reply
+ * that its definition says means "try later", and after a 401 if the OAuth token can be renewed.
+ * Thread-safe.
  */
 final class RequestSender {
   private static final int MAX_REFUSALS = 100;
@@ -122,10 +123,13 @@ final class RequestSender {
               request, detail, () -> exchange(request, uri, headers, call.mode() == Mode.DOWNLOAD));
       ApiResponse response = result.response();
       Optional<ApiDefinition.ErrorRule> rule = ruleFor(response);
-      int status = rule.filter(ApiDefinition.ErrorRule::retries).isPresent() ? 429 : response.status();
+      int status =
+          rule.filter(ApiDefinition.ErrorRule::retries).isPresent() ? 429 : response.status();
       if ((status != 401 || !call.authenticate()) && status != 429 && status != 503) {
         served = true;
-        return Optional.of(rule.map(known -> new Result(response.advising(known.advice()), result.stream())).orElse(result));
+        return Optional.of(
+            rule.map(known -> new Result(response.advising(known.advice()), result.stream()))
+                .orElse(result));
       }
       if (call.mode() == Mode.AT_MOST_ONCE && status == 503 && response.retryAfter().isEmpty()) {
         limiter.refused(ticket, response);
@@ -166,7 +170,8 @@ final class RequestSender {
   private Optional<ApiDefinition.ErrorRule> ruleFor(ApiResponse response) {
     return Stream.ofNullable(endpoint.api().definition())
         .flatMap(definition -> definition.errors().stream())
-        .filter(rule -> rule.covers(response.status(), () -> response.errorMessage() + response.json()))
+        .filter(
+            rule -> rule.covers(response.status(), () -> response.errorMessage() + response.json()))
         .findFirst();
   }
 

@@ -1,45 +1,75 @@
 package dev.layover.project.app;
 
-import java.util.Map;
-import java.util.function.Function;
-import java.nio.file.Path;
-import java.util.List;
-import dev.layover.text.Jq;
-import dev.layover.project.yaml.YamlLocation;
-import java.util.regex.Pattern;
-import java.util.HashSet;
-import dev.layover.text.Json;
-import java.util.HashMap;
-import java.util.Optional;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.regex.Matcher;
-import java.util.Collection;
-import dev.layover.text.Messages;
-import dev.layover.project.yaml.YamlNode;
-import java.util.TreeSet;
-import java.util.stream.Stream;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.layover.spi.app.Call;
-import java.util.Set;
-import java.util.function.Supplier;
-import java.util.Locale;
-import dev.layover.spi.app.Template;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.layover.project.yaml.YamlLocation;
+import dev.layover.project.yaml.YamlNode;
+import dev.layover.spi.app.Call;
+import dev.layover.spi.app.Template;
+import dev.layover.text.Jq;
+import dev.layover.text.Json;
+import dev.layover.text.Messages;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /** Reads the calls of one table of a definition, and checks their placeholders. */
 final class CallReader {
   static final String ITEM = "item";
 
-  /** The keys that say how replies and bodies are laid out. A table gives them for all its calls. */
+  /**
+   * The keys that say how replies and bodies are laid out. A table gives them for all its calls.
+   */
   static final List<String> LAYOUT_KEYS =
-      List.of("records", "record", "wrap", "paging", "page_parameter", "size_parameter", "page_size", "first_page", "next", "total");
+      List.of(
+          "records",
+          "record",
+          "wrap",
+          "paging",
+          "page_parameter",
+          "size_parameter",
+          "page_size",
+          "first_page",
+          "next",
+          "total");
 
-  private static final List<String> OWN_SETTINGS = List.of(Call.FILE, Call.SINGLE, Call.WHOLE, "part");
+  private static final List<String> OWN_SETTINGS =
+      List.of(Call.FILE, Call.SINGLE, Call.WHOLE, "part");
   private static final List<String> KEYS =
-      Stream.of(List.of("call", "script", "function", "query", "headers", "body", "each", "as", "before", "then", "unless"), OWN_SETTINGS, LAYOUT_KEYS)
+      Stream.of(
+              List.of(
+                  "call",
+                  "script",
+                  "function",
+                  "query",
+                  "headers",
+                  "body",
+                  "each",
+                  "as",
+                  "before",
+                  "then",
+                  "unless"),
+              OWN_SETTINGS,
+              LAYOUT_KEYS)
           .flatMap(List::stream)
           .toList();
-  private static final Pattern CALL = Pattern.compile("(?i)\\s*(GET|POST|PUT|PATCH|DELETE)\\s+([/{]\\S*)\\s*");
+  private static final Pattern CALL =
+      Pattern.compile("(?i)\\s*(GET|POST|PUT|PATCH|DELETE)\\s+([/{]\\S*)\\s*");
   private static final Set<String> BUILT_IN_NAMES = Set.of("id", "me", "random", "created");
 
   private final Application application;
@@ -53,7 +83,11 @@ final class CallReader {
    * @param columns the names that placeholders may use besides variables and replies
    * @param referredBy gives the table that a column refers to
    */
-  CallReader(Application application, YamlNode table, Collection<String> columns, Function<String, Optional<String>> referredBy) {
+  CallReader(
+      Application application,
+      YamlNode table,
+      Collection<String> columns,
+      Function<String, Optional<String>> referredBy) {
     this.application = application;
     this.table = table;
     this.referredBy = referredBy;
@@ -66,7 +100,10 @@ final class CallReader {
   }
 
   Call read(YamlNode given) {
-    YamlNode node = given.isMap() ? given.only(KEYS) : YamlNode.ofEntries(given.name(), given.place(), List.of(given.named("call")));
+    YamlNode node =
+        given.isMap()
+            ? given.only(KEYS)
+            : YamlNode.ofEntries(given.name(), given.place(), List.of(given.named("call")));
     Optional.ofNullable(node.textOf("as")).ifPresent(knownNames::add);
     List<Call> before = steps(node, "before");
     Map<String, String> settings = RestKeys.read(node, LAYOUT_KEYS);
@@ -80,7 +117,11 @@ final class CallReader {
     String method = parts.group(1).toUpperCase(Locale.ROOT);
     String path = expanded(parts.group(2), target);
     boolean takesTablesQuery = !method.equals("DELETE") && Template.onlyNameIn(path).isEmpty();
-    YamlNode query = node.find("query").or(() -> table.find("query").filter(any -> takesTablesQuery)).filter(key -> !key.isNone()).orElse(null);
+    YamlNode query =
+        node.find("query")
+            .or(() -> table.find("query").filter(any -> takesTablesQuery))
+            .filter(key -> !key.isNone())
+            .orElse(null);
     return new Call(
         method,
         checked(path, target),
@@ -113,12 +154,18 @@ final class CallReader {
     return new Call(
         "GET",
         under(column, parentRead.path()),
-        embedded.find("query").or(() -> table.find("query")).map(this::template).orElse(parentRead.query()),
+        embedded
+            .find("query")
+            .or(() -> table.find("query"))
+            .map(this::template)
+            .orElse(parentRead.query()),
         parentRead.headers(),
         MissingNode.getInstance(),
         settings,
         "",
-        Jq.isPath(list.text()) ? Jq.of("getpath(" + Json.write(list.text().split("\\.", -1)) + ")[]?") : program(list),
+        Jq.isPath(list.text())
+            ? Jq.of("getpath(" + Json.write(list.text().split("\\.", -1)) + ")[]?")
+            : program(list),
         null,
         Call.Steps.NONE);
   }
@@ -136,7 +183,10 @@ final class CallReader {
     try {
       return compilation.get();
     } catch (Jq.Failure e) {
-      throw node.place().refuse(e.getMessage() + "\nCorrect it. In YAML, jq that has quotes or brackets goes in single quotes.");
+      throw node.place()
+          .refuse(
+              e.getMessage()
+                  + "\nCorrect it. In YAML, jq that has quotes or brackets goes in single quotes.");
     }
   }
 
@@ -148,13 +198,20 @@ final class CallReader {
 
   private List<Call> steps(YamlNode call, String key) {
     return call.itemsOf(key).stream()
-        .map(step -> key.equals("then") && !step.isMap() && step.text().equals("update") ? Call.UPDATE : read(step))
+        .map(
+            step ->
+                key.equals("then") && !step.isMap() && step.text().equals("update")
+                    ? Call.UPDATE
+                    : read(step))
         .toList();
   }
 
   private Call.Hook hook(YamlNode script, String function) {
     Path folder = application.folder();
-    Path file = folder == null || script.place().file().equals(YamlLocation.FILE) ? Path.of(script.text()) : folder.resolve(script.text());
+    Path file =
+        folder == null || script.place().file().equals(YamlLocation.FILE)
+            ? Path.of(script.text())
+            : folder.resolve(script.text());
     return new Call.Hook(file, function);
   }
 
@@ -163,7 +220,12 @@ final class CallReader {
     return expanded(path, table, referredBy, user, 0);
   }
 
-  private String expanded(String path, YamlNode owner, Function<String, Optional<String>> references, YamlNode user, int depth) {
+  private String expanded(
+      String path,
+      YamlNode owner,
+      Function<String, Optional<String>> references,
+      YamlNode user,
+      int depth) {
     if (depth > 10) {
       throw user.place().refuse("{item} leads back to itself.");
     }
@@ -177,15 +239,50 @@ final class CallReader {
             return "{" + name + "}";
           }
           String column = Template.headOf(name);
-          String other = references.apply(column).orElseThrow(() -> user.place().refuse("{" + name + "} needs \"" + column + "\" to refer to another table."));
-          YamlNode entry = application.table(other).orElseThrow(() -> user.place().refuse("{" + name + "} needs the table \"" + other + "\", which the definition lacks."));
+          String other =
+              references
+                  .apply(column)
+                  .orElseThrow(
+                      () ->
+                          user.place()
+                              .refuse(
+                                  "{"
+                                      + name
+                                      + "} needs \""
+                                      + column
+                                      + "\" to refer to another table."));
+          YamlNode entry =
+              application
+                  .table(other)
+                  .orElseThrow(
+                      () ->
+                          user.place()
+                              .refuse(
+                                  "{"
+                                      + name
+                                      + "} needs the table \""
+                                      + other
+                                      + "\", which the definition lacks."));
           String rest = "{" + name.substring(column.length() + 1) + "}";
-          return under(column, expanded(rest, entry, requireNonNull(application.model().tables().get(other))::referredBy, user, depth + 1));
+          return under(
+              column,
+              expanded(
+                  rest,
+                  entry,
+                  requireNonNull(application.model().tables().get(other))::referredBy,
+                  user,
+                  depth + 1));
         });
   }
 
   private static String itemOf(YamlNode owner, YamlNode user) {
-    return owner.find(ITEM).orElseThrow(() -> user.place().refuse("{item} needs \"" + owner.name() + "\" to have the key \"item\".")).text();
+    return owner
+        .find(ITEM)
+        .orElseThrow(
+            () ->
+                user.place()
+                    .refuse("{item} needs \"" + owner.name() + "\" to have the key \"item\"."))
+        .text();
   }
 
   /** Respells a path of another table's record, for a row whose column refers to that record. */
@@ -197,7 +294,10 @@ final class CallReader {
           if (isVariable(head) || head.equals("me")) {
             return "{" + name + "}";
           }
-          return "{" + column + (head.equals("id") ? name.substring(head.length()) : "." + name) + "}";
+          return "{"
+              + column
+              + (head.equals("id") ? name.substring(head.length()) : "." + name)
+              + "}";
         });
   }
 
@@ -212,12 +312,22 @@ final class CallReader {
       application.refuseVariable(head, user);
     }
     if (head.equals("me") && application.root().find("me").isEmpty()) {
-      throw user.place().refuse("{" + name + "} needs the definition to have \"me:\", the call that reads the connection's own user.");
+      throw user.place()
+          .refuse(
+              "{"
+                  + name
+                  + "} needs the definition to have \"me:\", the call that reads the connection's own user.");
     }
     if (!knownNames.contains(head) && !isVariable(head)) {
-      throw user.place().refuse(
-          "{" + name + "} is no field, variable or earlier reply of \"" + table.name() + "\". " + Messages.suggest(head, new TreeSet<>(knownNames))
-              + "\nFor a brace that is no placeholder, write two.");
+      throw user.place()
+          .refuse(
+              "{"
+                  + name
+                  + "} is no field, variable or earlier reply of \""
+                  + table.name()
+                  + "\". "
+                  + Messages.suggest(head, new TreeSet<>(knownNames))
+                  + "\nFor a brace that is no placeholder, write two.");
     }
   }
 

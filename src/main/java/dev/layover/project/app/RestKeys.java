@@ -1,11 +1,13 @@
 package dev.layover.project.app;
 
-import java.util.Map;
-import java.util.List;
-import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.project.yaml.YamlNode;
 import dev.layover.spi.app.Call;
-import static java.util.Objects.requireNonNull;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
 /** Reads the keys that say how a web API lays out its records and pages, and how it signs in. */
 public final class RestKeys {
   private static final Map<String, List<String>> CHOICES =
@@ -36,13 +38,19 @@ public final class RestKeys {
       case "redirect_port" -> Long.toString(value.positive(65_535));
       case "first_page" -> value.choice(List.of("0", "1"));
       case "token_header" -> tokenHeader(value);
-      default -> CHOICES.containsKey(value.name()) ? value.choice(requireNonNull(CHOICES.get(value.name()))) : value.text();
+      default ->
+          CHOICES.containsKey(value.name())
+              ? value.choice(requireNonNull(CHOICES.get(value.name())))
+              : value.text();
     };
   }
 
   private static String tokenHeader(YamlNode value) {
     if (!value.text().matches("[\\w-]+:.*\\{token}.*")) {
-      throw value.place().refuse("\"token_header\" needs a header with {token} in it, as in \"X-Api-Key: {token}\".");
+      throw value
+          .place()
+          .refuse(
+              "\"token_header\" needs a header with {token} in it, as in \"X-Api-Key: {token}\".");
     }
     return value.text();
   }

@@ -1,22 +1,23 @@
 package dev.layover.project.app;
 
-import java.util.TreeMap;
-import java.util.Map;
-import dev.layover.spi.app.FieldDefinition;
-import java.util.List;
+import dev.layover.project.model.ModelTable;
+import dev.layover.project.yaml.Yaml;
 import dev.layover.project.yaml.YamlLocation;
+import dev.layover.project.yaml.YamlNode;
+import dev.layover.spi.app.ApiDefinition;
+import dev.layover.spi.app.FieldDefinition;
+import dev.layover.spi.app.Operation;
 import dev.layover.spi.app.TableDefinition;
 import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import dev.layover.project.model.ModelTable;
 import java.util.HashMap;
-import dev.layover.spi.app.ApiDefinition;
-import java.util.Optional;
-import dev.layover.spi.app.Operation;
-import dev.layover.project.yaml.YamlNode;
-import java.util.stream.Stream;
-import dev.layover.project.yaml.Yaml;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Gives a model table of a project the keys that its applications' definitions have for it. The
  * project's own keys override them.
@@ -31,7 +32,9 @@ public final class TableDefaults {
   private static final List<String> CUMULATIVE = List.of("rules", "totals", "omit");
 
   /** The keys whose entries are overridden one by one. */
-  private static final Map<String, Integer> MERGE_DEPTHS = Map.of("references", 1, "fields", 1, "columns", 1, ATTACHMENTS, 1, "match", 1, "per_source", 3);
+  private static final Map<String, Integer> MERGE_DEPTHS =
+      Map.of(
+          "references", 1, "fields", 1, "columns", 1, ATTACHMENTS, 1, "match", 1, "per_source", 3);
 
   /**
    * A connection that has a definition.
@@ -45,27 +48,41 @@ public final class TableDefaults {
 
     /** Returns the keys under a table's {@code as_source:} or {@code as_destination:}. */
     public Optional<YamlNode> keys(String table, String role) {
-      return application.table(table)
-          .map(entry -> api == null ? entry.only(List.of(Application.AS_SOURCE, Application.AS_DESTINATION)) : entry)
+      return application
+          .table(table)
+          .map(
+              entry ->
+                  api == null
+                      ? entry.only(List.of(Application.AS_SOURCE, Application.AS_DESTINATION))
+                      : entry)
           .flatMap(entry -> entry.find(role))
           .filter(keys -> !keys.isNone());
     }
 
     public boolean reads(String table) {
-      return api == null ? keys(table, Application.AS_SOURCE).isPresent() : calls(table).filter(calls -> calls.can(Operation.LIST)).isPresent();
+      return api == null
+          ? keys(table, Application.AS_SOURCE).isPresent()
+          : calls(table).filter(calls -> calls.can(Operation.LIST)).isPresent();
     }
 
     /** Returns whether the table's rows can be created, or at least matched. */
     public boolean takes(String table) {
-      return keys(table, Application.AS_DESTINATION).isPresent() || calls(table).filter(calls -> calls.can(Operation.CREATE)).isPresent();
+      return keys(table, Application.AS_DESTINATION).isPresent()
+          || calls(table).filter(calls -> calls.can(Operation.CREATE)).isPresent();
     }
 
     boolean takesFiles(String table) {
-      return hasFiles(table, Operation.CREATE) || keys(table, Application.AS_DESTINATION).flatMap(keys -> keys.find(ATTACHMENTS)).isPresent();
+      return hasFiles(table, Operation.CREATE)
+          || keys(table, Application.AS_DESTINATION)
+              .flatMap(keys -> keys.find(ATTACHMENTS))
+              .isPresent();
     }
 
     boolean hasFiles(String table, Operation operation) {
-      return calls(table).map(TableDefinition::files).filter(files -> files.can(operation)).isPresent();
+      return calls(table)
+          .map(TableDefinition::files)
+          .filter(files -> files.can(operation))
+          .isPresent();
     }
   }
 
@@ -84,10 +101,21 @@ public final class TableDefaults {
    * @param sources the table's sources that are applications
    * @param sourceCount how many sources it has in all
    */
-  public static Merged of(ModelTable model, YamlNode entry, List<Side> sources, int sourceCount, @Nullable Side destination) {
+  public static Merged of(
+      ModelTable model,
+      YamlNode entry,
+      List<Side> sources,
+      int sourceCount,
+      @Nullable Side destination) {
     YamlNode keys = model.settings().at(entry.place());
     for (Side source : sources) {
-      boolean namesItsOwn = entry.find("from").isPresent() || entry.find("per_source").flatMap(all -> all.find(source.connection())).flatMap(own -> own.find("from")).isPresent();
+      boolean namesItsOwn =
+          entry.find("from").isPresent()
+              || entry
+                  .find("per_source")
+                  .flatMap(all -> all.find(source.connection()))
+                  .flatMap(own -> own.find("from"))
+                  .isPresent();
       if (!namesItsOwn) {
         keys = merged(keys, ofSource(model, entry, source, sourceCount > 1));
       }
@@ -98,53 +126,105 @@ public final class TableDefaults {
     String name = model.name();
     String title = destination.application().title();
     if (!destination.takes(name)) {
-      String reason = destination.application().lossReason(name).orElse(title + " has no place for them");
-      return new Merged(merged(merged(keys, entry), Yaml.read("restore: false").at(entry.place())).named(name), new Losses(title, reason, null, Map.of(), List.of(), Map.of()));
+      String reason =
+          destination.application().lossReason(name).orElse(title + " has no place for them");
+      return new Merged(
+          merged(merged(keys, entry), Yaml.read("restore: false").at(entry.place())).named(name),
+          new Losses(title, reason, null, Map.of(), List.of(), List.of(), Map.of()));
     }
     return withDestination(model, entry, keys, destination);
   }
 
-  private static Merged withDestination(ModelTable model, YamlNode entry, YamlNode sourceKeys, Side destination) {
+  private static Merged withDestination(
+      ModelTable model, YamlNode entry, YamlNode sourceKeys, Side destination) {
     String name = model.name();
     Application application = destination.application();
-    boolean hasFiles = merged(sourceKeys, entry).find(ATTACHMENTS).filter(files -> files.isMap() || files.isEmpty() || files.flag()).isPresent();
+    boolean hasFiles =
+        merged(sourceKeys, entry)
+            .find(ATTACHMENTS)
+            .filter(files -> files.isMap() || files.isEmpty() || files.flag())
+            .isPresent();
     YamlNode keys = sourceKeys;
     for (YamlNode own : destination.keys(name, Application.AS_DESTINATION).stream().toList()) {
-      keys = merged(keys, filled(own.without(hasFiles && own.find(ATTACHMENTS).filter(YamlNode::isMap).isPresent() ? List.of(PLAYBOOK) : List.of(PLAYBOOK, ATTACHMENTS)), "to", application));
+      keys =
+          merged(
+              keys,
+              filled(
+                  own.without(
+                      hasFiles && own.find(ATTACHMENTS).filter(YamlNode::isMap).isPresent()
+                          ? List.of(PLAYBOOK)
+                          : List.of(PLAYBOOK, ATTACHMENTS)),
+                  "to",
+                  application));
     }
     keys = merged(keys, entry);
-    boolean losesFiles = hasFiles && !destination.takesFiles(name) && keys.get(ATTACHMENTS).find("to").isEmpty();
+    boolean losesFiles =
+        hasFiles && !destination.takesFiles(name) && keys.get(ATTACHMENTS).find("to").isEmpty();
     if (losesFiles) {
       keys = merged(keys, Yaml.read("attachments: {restore: false}").at(entry.place())).named(name);
     }
     Map<String, String> reasons = new HashMap<>();
-    model.types().keySet().forEach(column -> application.lossReason(name + "." + column, column).ifPresent(reason -> reasons.put(column, reason)));
+    model
+        .types()
+        .keySet()
+        .forEach(
+            column ->
+                application
+                    .lossReason(name + "." + column, column)
+                    .ifPresent(reason -> reasons.put(column, reason)));
     List<String> defaulted =
-        destination.calls(name).stream().flatMap(table -> table.fields().stream())
+        destination.calls(name).stream()
+            .flatMap(table -> table.fields().stream())
             .filter(field -> field.is(FieldDefinition.Trait.DEFAULTED))
             .map(FieldDefinition::name)
             .toList();
     Map<String, String> untilRestored = new TreeMap<>();
-    destination.calls(name).stream().flatMap(table -> table.fields().stream())
-        .forEach(field -> Optional.ofNullable(field.untilRestored()).ifPresent(value -> untilRestored.put(field.name(), value)));
-    return new Merged(keys, new Losses(application.title(), null, losesFiles ? application.title() + " keeps no files with them" : null, reasons, defaulted, untilRestored));
+    destination.calls(name).stream()
+        .flatMap(table -> table.fields().stream())
+        .forEach(
+            field ->
+                Optional.ofNullable(field.untilRestored())
+                    .ifPresent(value -> untilRestored.put(field.name(), value)));
+    return new Merged(
+        keys,
+        new Losses(
+            application.title(),
+            null,
+            losesFiles ? application.title() + " keeps no files with them" : null,
+            reasons,
+            application.partialLosses(name),
+            defaulted,
+            untilRestored));
   }
 
-  private static YamlNode ofSource(ModelTable model, YamlNode entry, Side source, boolean isOneOfSeveral) {
+  private static YamlNode ofSource(
+      ModelTable model, YamlNode entry, Side source, boolean isOneOfSeveral) {
     String name = model.name();
     YamlLocation place = entry.place();
     if (!source.reads(name)) {
       if (source.api() == null) {
         return YamlNode.ofEntries(name, place, List.of());
       }
-      throw place.refuse(source.application().title() + " has no " + name + " to read. Remove the table, or give it another \"source:\".");
+      throw place.refuse(
+          source.application().title()
+              + " has no "
+              + name
+              + " to read. Remove the table, or give it another \"source:\".");
     }
     List<YamlNode> implied = new ArrayList<>();
-    source.calls(name).ifPresent(
-        table ->
-            implied.add(
-                YamlNode.ofEntries("columns", place,
-                    table.fields().stream().map(FieldDefinition::name).filter(model.optional()::contains).map(column -> YamlNode.ofText(column, place, column)).toList())));
+    source
+        .calls(name)
+        .ifPresent(
+            table ->
+                implied.add(
+                    YamlNode.ofEntries(
+                        "columns",
+                        place,
+                        table.fields().stream()
+                            .map(FieldDefinition::name)
+                            .filter(model.optional()::contains)
+                            .map(column -> YamlNode.ofText(column, place, column))
+                            .toList())));
     if (source.hasFiles(name, Operation.DOWNLOAD)) {
       implied.add(YamlNode.ofText(ATTACHMENTS, place, "true"));
     }
@@ -155,9 +235,12 @@ public final class TableDefaults {
     if (!isOneOfSeveral) {
       return keys;
     }
-    List<YamlNode> feed = Stream.of("from", "columns").map(keys::find).flatMap(Optional::stream).toList();
+    List<YamlNode> feed =
+        Stream.of("from", "columns").map(keys::find).flatMap(Optional::stream).toList();
     List<YamlNode> rest = new ArrayList<>(keys.without(List.of("from", "columns")).entries());
-    rest.add(YamlNode.ofEntries("per_source", place, List.of(YamlNode.ofEntries(source.connection(), place, feed))));
+    rest.add(
+        YamlNode.ofEntries(
+            "per_source", place, List.of(YamlNode.ofEntries(source.connection(), place, feed))));
     return YamlNode.ofEntries(name, place, rest);
   }
 
@@ -165,7 +248,14 @@ public final class TableDefaults {
   private static YamlNode filled(YamlNode keys, String key, Application application) {
     return keys.find(key)
         .filter(name -> !name.isMap())
-        .map(name -> keys.overlaid(YamlNode.ofEntries(keys.name(), keys.place(), List.of(YamlNode.ofText(key, name.place(), application.filled(name)))), 1))
+        .map(
+            name ->
+                keys.overlaid(
+                    YamlNode.ofEntries(
+                        keys.name(),
+                        keys.place(),
+                        List.of(YamlNode.ofText(key, name.place(), application.filled(name)))),
+                    1))
         .orElse(keys);
   }
 
@@ -175,7 +265,9 @@ public final class TableDefaults {
     under.entries().forEach(key -> keys.put(key.name(), key));
     for (YamlNode key : over.entries()) {
       YamlNode earlier = keys.get(key.name());
-      if (earlier != null && key.isNone() && (CUMULATIVE.contains(key.name()) || MERGE_DEPTHS.containsKey(key.name()))) {
+      if (earlier != null
+          && key.isNone()
+          && (CUMULATIVE.contains(key.name()) || MERGE_DEPTHS.containsKey(key.name()))) {
         keys.remove(key.name());
       } else {
         keys.put(key.name(), earlier == null ? key : mergedKey(earlier, key));
@@ -186,13 +278,22 @@ public final class TableDefaults {
 
   private static YamlNode mergedKey(YamlNode under, YamlNode over) {
     if (CUMULATIVE.contains(over.name())) {
-      return new YamlNode(over.name(), over.place(), null, Stream.of(under, over).flatMap(TableDefaults::items).toList(), null);
+      return new YamlNode(
+          over.name(),
+          over.place(),
+          null,
+          Stream.of(under, over).flatMap(TableDefaults::items).toList(),
+          null);
     }
     YamlNode both = under.overlaid(over, MERGE_DEPTHS.getOrDefault(over.name(), 0));
     if (!over.name().equals("fields")) {
       return both;
     }
-    return both.without(over.entries().stream().filter(field -> field.isNone() && under.find(field.name()).isPresent()).map(YamlNode::name).toList());
+    return both.without(
+        over.entries().stream()
+            .filter(field -> field.isNone() && under.find(field.name()).isPresent())
+            .map(YamlNode::name)
+            .toList());
   }
 
   private static Stream<YamlNode> items(YamlNode list) {

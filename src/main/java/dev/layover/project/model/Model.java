@@ -1,15 +1,18 @@
 package dev.layover.project.model;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
+import dev.layover.project.yaml.Yaml;
+import dev.layover.project.yaml.YamlNode;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Messages;
-import dev.layover.project.yaml.YamlNode;
 import dev.layover.text.Resources;
-import dev.layover.project.yaml.Yaml;
 import java.util.LinkedHashMap;
-/** A universal model: a fixed set of staged tables, which applications are described in terms of. */
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * A universal model: a fixed set of staged tables, which applications are described in terms of.
+ */
 public record Model(String name, Map<String, ModelTable> tables) {
   public static final List<String> NAMES = List.of("practice", "service-desk");
 
@@ -22,7 +25,8 @@ public record Model(String name, Map<String, ModelTable> tables) {
 
   public static Model named(String name) {
     if (!NAMES.contains(name)) {
-      throw new RefusedException("There is no model \"" + name + "\". " + Messages.suggest(name, NAMES));
+      throw new RefusedException(
+          "There is no model \"" + name + "\". " + Messages.suggest(name, NAMES));
     }
     return LOADED.computeIfAbsent(name, Model::load);
   }

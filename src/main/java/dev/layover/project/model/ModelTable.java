@@ -1,13 +1,14 @@
 package dev.layover.project.model;
 
-import java.util.Map;
-import java.util.List;
-import java.util.Optional;
 import dev.layover.project.yaml.YamlNode;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
 /**
  * One table of a model.
  *
@@ -19,7 +20,11 @@ import java.util.LinkedHashMap;
  *     totals
  */
 public record ModelTable(
-    String name, Map<String, String> types, Set<String> optional, Map<String, Map<String, List<String>>> values, YamlNode settings) {
+    String name,
+    Map<String, String> types,
+    Set<String> optional,
+    Map<String, Map<String, List<String>>> values,
+    YamlNode settings) {
   public static final String KEY = "id";
 
   static ModelTable read(YamlNode table, YamlNode everyTable) {
@@ -39,12 +44,20 @@ public record ModelTable(
       column.entries().forEach(value -> nearest.put(value.name(), value.names()));
       values.put(column.name(), nearest);
     }
-    YamlNode settings = table.overlaid(everyTable, 2).named(table.name()).without(List.of("columns", "optional", "values"));
+    YamlNode settings =
+        table
+            .overlaid(everyTable, 2)
+            .named(table.name())
+            .without(List.of("columns", "optional", "values"));
     return new ModelTable(table.name(), types, optional, values, settings);
   }
 
   /** Returns the table that a column refers to, unless it refers to none or to one of several. */
   public Optional<String> referredBy(String column) {
-    return settings.get("references").find(column).filter(reference -> !reference.isMap()).map(YamlNode::text);
+    return settings
+        .get("references")
+        .find(column)
+        .filter(reference -> !reference.isMap())
+        .map(YamlNode::text);
   }
 }

@@ -101,7 +101,8 @@ public final class Yaml {
     if (empty) {
       return new YamlNode(name, location, null, null, null);
     }
-    return YamlNode.ofScalar(name, location, parser.getText(), token.isNumeric() || token.isBoolean());
+    return YamlNode.ofScalar(
+        name, location, parser.getText(), token.isNumeric() || token.isBoolean());
   }
 
   private static YamlLocation here(JsonParser parser, String file) {

@@ -1,6 +1,7 @@
 package dev.layover.project.yaml;
 
 import dev.layover.run.RefusedException;
+
 /** A line of {@code layover.yml} or of an application's definition, to point at in a message. */
 public record YamlLocation(String file, int line) {
   public static final String FILE = "layover.yml";

@@ -1,12 +1,12 @@
 package dev.layover.project.yaml;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.NullNode;
-import dev.layover.text.Json;
-import com.fasterxml.jackson.databind.node.TextNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.layover.text.Json;
 import dev.layover.text.Messages;
 import java.nio.charset.Charset;
 import java.time.Duration;
@@ -39,11 +39,22 @@ public final class YamlNode {
   /** Whether the scalar was written as a number or a truth value, with no quotes. */
   private final boolean isTyped;
 
-  public YamlNode(String name, YamlLocation location, @Nullable String scalar, @Nullable List<YamlNode> items, @Nullable Map<String, YamlNode> entries) {
+  public YamlNode(
+      String name,
+      YamlLocation location,
+      @Nullable String scalar,
+      @Nullable List<YamlNode> items,
+      @Nullable Map<String, YamlNode> entries) {
     this(name, location, scalar, items, entries, false);
   }
 
-  private YamlNode(String name, YamlLocation location, @Nullable String scalar, @Nullable List<YamlNode> items, @Nullable Map<String, YamlNode> entries, boolean isTyped) {
+  private YamlNode(
+      String name,
+      YamlLocation location,
+      @Nullable String scalar,
+      @Nullable List<YamlNode> items,
+      @Nullable Map<String, YamlNode> entries,
+      boolean isTyped) {
     this.name = name;
     this.location = location;
     this.scalar = scalar;
@@ -60,7 +71,8 @@ public final class YamlNode {
     return ofScalar(name, location, text, false);
   }
 
-  public static YamlNode ofEntries(String name, YamlLocation location, Collection<YamlNode> entries) {
+  public static YamlNode ofEntries(
+      String name, YamlLocation location, Collection<YamlNode> entries) {
     Map<String, YamlNode> byName = new LinkedHashMap<>();
     entries.forEach(entry -> byName.put(entry.name, entry));
     return new YamlNode(name, location, null, null, byName);
@@ -79,7 +91,9 @@ public final class YamlNode {
     if (scalar == null) {
       return NullNode.getInstance();
     }
-    return isTyped && scalar.matches("true|false|-?(0|[1-9]\\d*)(\\.\\d+)?") ? Json.read(scalar) : TextNode.valueOf(scalar);
+    return isTyped && scalar.matches("true|false|-?(0|[1-9]\\d*)(\\.\\d+)?")
+        ? Json.read(scalar)
+        : TextNode.valueOf(scalar);
   }
 
   /** Returns the items of a list, or else this node alone. */
@@ -96,13 +110,15 @@ public final class YamlNode {
       return entries != null && over.isEmpty() ? this : over;
     }
     Map<String, YamlNode> both = new LinkedHashMap<>(entries);
-    over.entries.forEach((key, entry) -> both.merge(key, entry, (under, top) -> under.overlaid(top, depth - 1)));
+    over.entries.forEach(
+        (key, entry) -> both.merge(key, entry, (under, top) -> under.overlaid(top, depth - 1)));
     return new YamlNode(over.name, over.location, null, null, both);
   }
 
   /** Returns a copy of this map without some keys. */
   public YamlNode without(Collection<String> keys) {
-    return ofEntries(name, location, entries().stream().filter(entry -> !keys.contains(entry.name)).toList());
+    return ofEntries(
+        name, location, entries().stream().filter(entry -> !keys.contains(entry.name)).toList());
   }
 
   public String name() {
@@ -345,6 +361,12 @@ public final class YamlNode {
     if (moved != null) {
       moved.replaceAll((key, node) -> node.at(line));
     }
-    return new YamlNode(name, line, scalar, items == null ? null : items.stream().map(item -> item.at(line)).toList(), moved, isTyped);
+    return new YamlNode(
+        name,
+        line,
+        scalar,
+        items == null ? null : items.stream().map(item -> item.at(line)).toList(),
+        moved,
+        isTyped);
   }
 }

@@ -33,7 +33,10 @@ final class WatchedReference {
   private final List<Mapping> mappings;
   private final int generation;
 
-  /** A parent may take its values from its own kind only now and then, as an issue does from its subtasks. */
+  /**
+   * A parent may take its values from its own kind only now and then, as an issue does from its
+   * subtasks.
+   */
   private final boolean isWithinTable;
 
   private @Nullable List<WatchedReference> above;
@@ -42,8 +45,13 @@ final class WatchedReference {
   private boolean hasChanged;
 
   private WatchedReference(
-      String destination, Table table, String column, List<Mapping> mappings, int generation, String child) {
- isWithinTable = table.fullName().equals(child);
+      String destination,
+      Table table,
+      String column,
+      List<Mapping> mappings,
+      int generation,
+      String child) {
+    isWithinTable = table.fullName().equals(child);
     this.destination = destination;
     this.table = table;
     this.column = column;
@@ -73,7 +81,13 @@ final class WatchedReference {
                     parent.destination(),
                     parent.table(),
                     mapping.fields().get(slot.field()).name(),
-                    mappings, generation, table)); } } } for (Mapping.Field field : mapping.fields()) {
+                    mappings,
+                    generation,
+                    table));
+          }
+        }
+      }
+      for (Mapping.Field field : mapping.fields()) {
         if (field.expression().computation() instanceof Expression.DestinationSearch search
             && search.target().table().key().equals(List.of(search.take().name()))) {
           references.add(
@@ -97,7 +111,8 @@ final class WatchedReference {
   }
 
   synchronized boolean isWorthWatching() {
-    return failuresInARow < MAX_FAILURES_IN_A_ROW && (isWithinTable || hasChanged || unchanged < ENOUGH_UNCHANGED);
+    return failuresInARow < MAX_FAILURES_IN_A_ROW
+        && (isWithinTable || hasChanged || unchanged < ENOUGH_UNCHANGED);
   }
 
   synchronized void noteChanged() {

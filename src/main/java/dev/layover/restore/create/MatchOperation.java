@@ -1,11 +1,9 @@
 package dev.layover.restore.create;
 
-import dev.layover.spi.schema.Table;
-import java.util.Optional;
-import dev.layover.restore.destination.ChosenRecords;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.Mapping;
+import dev.layover.restore.destination.ChosenRecords;
 import dev.layover.restore.engine.CommitProtocol;
 import dev.layover.restore.engine.Operation;
 import dev.layover.restore.engine.Rounds;
@@ -20,6 +18,7 @@ import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
 import dev.layover.spi.record.StoredRecord;
 import dev.layover.spi.record.WriteOutcome;
+import dev.layover.spi.schema.Table;
 import dev.layover.staging.journal.JournalEntry;
 import dev.layover.staging.journal.RowOutcome;
 import dev.layover.staging.journal.RowResult;
@@ -32,6 +31,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -229,11 +229,23 @@ final class MatchOperation implements Operation<PlannedRow> {
       RecordAccess session, List<MatchCandidate> rows, Map<PlannedRow, RowResult> results) {
     MatchRule rule = rows.get(0).rule();
     Mapping mapping = rows.get(0).row().mapping();
-    ChosenRecords chosen = rule.match().choosesRecords() ? new ChosenRecords(rule.match(), mapping.target().fields().get(rule.by().get(0))) : null;
+    ChosenRecords chosen =
+        rule.match().choosesRecords()
+            ? new ChosenRecords(rule.match(), mapping.target().fields().get(rule.by().get(0)))
+            : null;
     if (chosen != null) {
-      linkChosen(session, chosen, rows, results, row -> row.key().stream().findFirst().flatMap(chosen::pairOf));
+      linkChosen(
+          session,
+          chosen,
+          rows,
+          results,
+          row -> row.key().stream().findFirst().flatMap(chosen::pairOf));
     }
-    List<MatchCandidate> keyed = rows.stream().filter(candidate -> !candidate.key().isEmpty() && !results.containsKey(candidate.row())).toList();
+    List<MatchCandidate> keyed =
+        rows.stream()
+            .filter(
+                candidate -> !candidate.key().isEmpty() && !results.containsKey(candidate.row()))
+            .toList();
     List<List<StoredRecord>> matchesByRow =
         session.find(
             mapping.target().table(),
@@ -290,7 +302,8 @@ final class MatchOperation implements Operation<PlannedRow> {
     if (chosen != null) {
       linkChosen(session, chosen, rows, results, row -> chosen.fallback());
     }
-    if (!mapping.spec().create()) { rows.stream()
+    if (!mapping.spec().create()) {
+      rows.stream()
           .filter(
               candidate ->
                   !results.containsKey(candidate.row()) && !toUpdate.containsKey(candidate))
@@ -307,19 +320,39 @@ final class MatchOperation implements Operation<PlannedRow> {
 
   /** Links each row that has no result yet to the record whose key the function gives, if any. */
   private void linkChosen(
-      RecordAccess session, ChosenRecords chosen, List<MatchCandidate> rows, Map<PlannedRow, RowResult> results, Function<MatchCandidate, Optional<String>> keyOf) {
+      RecordAccess session,
+      ChosenRecords chosen,
+      List<MatchCandidate> rows,
+      Map<PlannedRow, RowResult> results,
+      Function<MatchCandidate, Optional<String>> keyOf) {
     Map<String, List<StoredRecord>> found = new HashMap<>();
     for (MatchCandidate candidate : rows) {
-      String key = results.containsKey(candidate.row()) ? null : keyOf.apply(candidate).orElse(null);
+      String key =
+          results.containsKey(candidate.row()) ? null : keyOf.apply(candidate).orElse(null);
       if (key != null) {
         Table table = candidate.row().mapping().target().table();
-        List<StoredRecord> records = found.computeIfAbsent(key, same -> session.find(table, List.of(chosen.field()), chosen.match().ignoreCase(), List.of(List.of(key))).get(0));
-        results.put(candidate.row(), records.size() == 1 ? candidate.matched(RowOutcome.MATCHED, records.get(0)) : rejected(candidate.row(), chosen.rejection(key, records.size())));
+        List<StoredRecord> records =
+            found.computeIfAbsent(
+                key,
+                same ->
+                    session
+                        .find(
+                            table,
+                            List.of(chosen.field()),
+                            chosen.match().ignoreCase(),
+                            List.of(List.of(key)))
+                        .get(0));
+        results.put(
+            candidate.row(),
+            records.size() == 1
+                ? candidate.matched(RowOutcome.MATCHED, records.get(0))
+                : rejected(candidate.row(), chosen.rejection(key, records.size())));
       }
     }
   }
 
-  private void update(RecordAccess session,
+  private void update(
+      RecordAccess session,
       Mapping mapping,
       Map<MatchCandidate, StoredRecord> matches,
       Map<PlannedRow, RowResult> results) {

@@ -1,10 +1,10 @@
 package dev.layover.restore.create;
 
-import java.util.Map;
 import dev.layover.mapping.model.Mapping;
 import dev.layover.project.TableSpec;
 import dev.layover.restore.plan.Plan;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.Mapping;
 import dev.layover.mapping.model.RowProgram;
+import dev.layover.python.ScriptFailure;
 import dev.layover.run.StoppedException;
 import dev.layover.script.Interpreter;
-import dev.layover.python.ScriptFailure;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
 import dev.layover.staging.journal.RowOutcome;

@@ -1,13 +1,11 @@
 package dev.layover.restore.tweak;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-import dev.layover.project.Project;
-import dev.layover.mapping.HeldValues;
-import dev.layover.project.TableSpec;
 import static java.util.Objects.requireNonNull;
 
+import dev.layover.mapping.HeldValues;
 import dev.layover.mapping.model.Mapping;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
 import dev.layover.restore.MappedTables;
 import dev.layover.restore.TableResolver;
 import dev.layover.restore.destination.DestinationGuard;
@@ -23,7 +21,9 @@ import dev.layover.staging.table.RowConditions;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.staging.table.StagedTableStore;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,11 +93,16 @@ public final class TweakService {
     }
     if (!conditions.isEmpty()) {
       MappedTables tables = resolver.forWriting(List.copyOf(conditions.keySet()));
-      run(new TweakSelection(tables, table -> conditions.getOrDefault(table.name(), "false"), null, false, false), run, threads);
+      run(
+          new TweakSelection(
+              tables, table -> conditions.getOrDefault(table.name(), "false"), null, false, false),
+          run,
+          threads);
     }
   }
 
-  /** Detects one table's edits. Given a sender, it sends them, and stores what later runs can use,
+  /**
+   * Detects one table's edits. Given a sender, it sends them, and stores what later runs can use,
    * such as the chosen batch.
    */
   private EditCounts tweak(TweakSelection edits, Mapping mapping, @Nullable PlanSender sender) {

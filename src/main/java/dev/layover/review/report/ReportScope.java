@@ -1,8 +1,8 @@
 package dev.layover.review.report;
 
-import dev.layover.mapping.ApplicationLosses;
 import static java.util.Objects.requireNonNull;
 
+import dev.layover.mapping.ApplicationLosses;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.review.Redactor;
@@ -58,7 +58,7 @@ public record ReportScope(
             .distinct()
             .toList();
     Map<String, String> reasons = ApplicationLosses.ofTables(project, sql);
- Function<String, String> described =
+    Function<String, String> described =
         connection -> redactor.maskSecrets(connection + " (" + location(project, connection) + ")");
     return new ReportScope(
         sources.stream().map(described).toList(),
@@ -75,7 +75,12 @@ public record ReportScope(
             .map(unread -> Report.Excerpt.of(unread, MAX_TABLES))
             .orElse(null),
         new StagedTableStore(sql)
-            .namesWithRows().stream().filter(name -> !names.contains(name)).map(name -> reasons.containsKey(name) ? name + " (" + reasons.get(name) + ")" : name).toList(),
+            .namesWithRows().stream()
+                .filter(name -> !names.contains(name))
+                .map(
+                    name ->
+                        reasons.containsKey(name) ? name + " (" + reasons.get(name) + ")" : name)
+                .toList(),
         leftBehind,
         possibleReferences);
   }

@@ -1,16 +1,17 @@
 package dev.layover.setup.app;
 
-import java.util.LinkedHashMap;
-import dev.layover.project.app.Application;
-import java.util.Set;
 import dev.layover.project.app.ApiDefinitionReader;
+import dev.layover.project.app.Application;
 import dev.layover.project.app.TableDefaults;
-import dev.layover.text.Messages;
 import dev.layover.run.RefusedException;
-import java.util.List;
-import java.util.HashMap;
-import java.util.Map;
+import dev.layover.text.Messages;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
 /**
  * What an application's definition covers.
  *
@@ -18,22 +19,51 @@ import java.nio.file.Path;
  * @param writes those that it takes as a destination
  * @param losses what it cannot take, each with the reason
  */
-public record AppSummary(String type, String title, String model, List<String> reads, List<String> writes, List<String> prepare, Map<String, String> losses) {
+public record AppSummary(
+    String type,
+    String title,
+    String model,
+    List<String> reads,
+    List<String> writes,
+    List<String> prepare,
+    Map<String, String> losses) {
   /** Reads and checks a definition. A variable with no default gets its own name as its value. */
   public static AppSummary of(String type, Path base) {
     if (!Application.isNamedBy(type)) {
-      throw new RefusedException("There is no application \"" + type + "\". " + Messages.suggest(type, Application.SHIPPED) + "\nName one of your own by its folder, as in ./" + type);
+      throw new RefusedException(
+          "There is no application \""
+              + type
+              + "\". "
+              + Messages.suggest(type, Application.SHIPPED)
+              + "\nName one of your own by its folder, as in ./"
+              + type);
     }
     Application bare = Application.read(type, base);
     Map<String, String> variables = new HashMap<>(bare.variables());
-    bare.root().entriesOf("variables").forEach(variable -> variables.putIfAbsent(variable.name(), variable.name()));
-    Application application = new Application(bare.type(), bare.folder(), bare.root(), bare.model(), variables);
-    TableDefaults.Side side = new TableDefaults.Side(type, application, application.describesCalls() ? ApiDefinitionReader.read(application) : null);
+    bare.root()
+        .entriesOf("variables")
+        .forEach(variable -> variables.putIfAbsent(variable.name(), variable.name()));
+    Application application =
+        new Application(bare.type(), bare.folder(), bare.root(), bare.model(), variables);
+    TableDefaults.Side side =
+        new TableDefaults.Side(
+            type,
+            application,
+            application.describesCalls() ? ApiDefinitionReader.read(application) : null);
     Set<String> tables = application.model().tables().keySet();
     Map<String, String> losses = new LinkedHashMap<>();
-    application.root().entriesOf("losses").forEach(loss -> losses.put(loss.name(), loss.text()));
+    application
+        .root()
+        .entriesOf("losses")
+        .forEach(
+            loss -> losses.put(loss.name(), (loss.isMap() ? loss.get("reason") : loss).text()));
     return new AppSummary(
-        application.type(), application.title(), application.model().name(),
-        tables.stream().filter(side::reads).toList(), tables.stream().filter(side::takes).toList(), application.preparations(true), losses);
+        application.type(),
+        application.title(),
+        application.model().name(),
+        tables.stream().filter(side::reads).toList(),
+        tables.stream().filter(side::takes).toList(),
+        application.preparations(true),
+        losses);
   }
 }

@@ -1,6 +1,7 @@
 package dev.layover.setup.app;
 
 import java.util.List;
+
 /**
  * A new definition.
  *

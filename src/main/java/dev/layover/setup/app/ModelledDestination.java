@@ -1,36 +1,40 @@
 package dev.layover.setup.app;
 
-import dev.layover.project.ProjectFile;
-import java.util.Map;
-import java.util.stream.Stream;
-import dev.layover.spi.Destination;
-import dev.layover.spi.schema.Table;
-import java.util.function.Supplier;
-import dev.layover.spi.Connectors;
-import dev.layover.project.ValueSpec;
-import dev.layover.project.model.Model;
-import dev.layover.text.Names;
-import java.nio.file.Path;
-import dev.layover.project.ConnectionSpec;
-import dev.layover.project.app.TableDefaults;
-import dev.layover.spi.app.Choices;
-import dev.layover.setup.YamlText;
-import dev.layover.mapping.Mapper;
-import dev.layover.project.TableSpec;
-import dev.layover.project.Project;
-import java.util.function.Function;
-import java.util.Optional;
-import dev.layover.text.Json;
-import java.util.LinkedHashMap;
-import dev.layover.spi.Capability;
-import java.util.Set;
-import java.util.List;
-import dev.layover.project.ModelSpec;
-import java.util.HashMap;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-/** A connection as a destination of a model's tables: by its definition, or by its tables' names. */
+
+import dev.layover.mapping.Mapper;
+import dev.layover.project.ConnectionSpec;
+import dev.layover.project.ModelSpec;
+import dev.layover.project.Project;
+import dev.layover.project.ProjectFile;
+import dev.layover.project.TableSpec;
+import dev.layover.project.ValueSpec;
+import dev.layover.project.app.TableDefaults;
+import dev.layover.project.model.Model;
+import dev.layover.setup.YamlText;
+import dev.layover.spi.Capability;
+import dev.layover.spi.Connectors;
+import dev.layover.spi.Destination;
+import dev.layover.spi.app.Choices;
+import dev.layover.spi.schema.Table;
+import dev.layover.text.Json;
+import dev.layover.text.Names;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * A connection as a destination of a model's tables: by its definition, or by its tables' names.
+ */
 final class ModelledDestination implements AutoCloseable {
   /**
    * The values that a destination takes for one of the model's columns.
@@ -40,7 +44,12 @@ final class ModelledDestination implements AutoCloseable {
    * @param sent what is sent for each value, where that is not the value itself
    * @param hasDefault whether the application gives a null some value
    */
-  record Accepted(String field, String origin, List<Choices.Choice> choices, Map<String, String> sent, boolean hasDefault) {}
+  record Accepted(
+      String field,
+      String origin,
+      List<Choices.Choice> choices,
+      Map<String, String> sent,
+      boolean hasDefault) {}
 
   private final ConnectionSpec connection;
   private final Destination destination;
@@ -50,7 +59,18 @@ final class ModelledDestination implements AutoCloseable {
   ModelledDestination(Connectors connectors, Path folder, String head, Model model, String name) {
     Project bare = ProjectFile.read(folder, head);
     connection = requireNonNull(bare.connections().get(name));
-    specs = table -> ProjectFile.read(folder, head + "destination: " + YamlText.scalar(name) + "\ntables: {" + table + ": {}}\n").table(table).orElseThrow();
+    specs =
+        table ->
+            ProjectFile.read(
+                    folder,
+                    head
+                        + "destination: "
+                        + YamlText.scalar(name)
+                        + "\ntables: {"
+                        + table
+                        + ": {}}\n")
+                .table(table)
+                .orElseThrow();
     asSource = () -> new ModelledSource(connectors, folder, head, model, name);
     destination = connectors.destination(bare.endpoint(name));
   }
@@ -73,12 +93,17 @@ final class ModelledDestination implements AutoCloseable {
   }
 
   boolean takes(String table) {
-    return side().map(side -> side.takes(table)).orElseGet(() -> destination.find(table).isPresent() || isToBeCreated());
+    return side()
+        .map(side -> side.takes(table))
+        .orElseGet(() -> destination.find(table).isPresent() || isToBeCreated());
   }
 
   /** Returns whether the destination takes no record without a value for the column. */
   boolean requires(String table, String column) {
-    return side().isPresent() && takes(table) && tableOf(table).columns().stream().anyMatch(own -> own.name().equals(column) && !own.nullable());
+    return side().isPresent()
+        && takes(table)
+        && tableOf(table).columns().stream()
+            .anyMatch(own -> own.name().equals(column) && !own.nullable());
   }
 
   /** Returns the lines that leave behind what a destination with no definition has no place for. */
@@ -93,15 +118,26 @@ final class ModelledDestination implements AutoCloseable {
     if (!destination.has(Capability.ANY_COLUMN) && !isToBeCreated()) {
       List<String> names = tableOf(read.name()).columnNames();
       List<String> omitted =
-          Stream.concat(requireNonNull(read.model()).types().keySet().stream().filter(filled::contains), Stream.of(ModelSpec.EXTRA))
-              .filter(column -> !column.equals(ModelSpec.KEY) && Names.find(column, names).isEmpty())
+          Stream.concat(
+                  requireNonNull(read.model()).types().keySet().stream().filter(filled::contains),
+                  Stream.of(ModelSpec.EXTRA))
+              .filter(
+                  column -> !column.equals(ModelSpec.KEY) && Names.find(column, names).isEmpty())
               .toList();
-      lines.addAll(omitted.isEmpty() ? List.of() : List.of("omit: [" + String.join(", ", omitted) + "]  # the destination has no column of these names"));
+      lines.addAll(
+          omitted.isEmpty()
+              ? List.of()
+              : List.of(
+                  "omit: ["
+                      + String.join(", ", omitted)
+                      + "]  # the destination has no column of these names"));
     }
     return lines;
   }
 
-  /** Returns the values that the destination takes, for each model column that has a list of them. */
+  /**
+   * Returns the values that the destination takes, for each model column that has a list of them.
+   */
   Map<String, Accepted> choices(String table) {
     Map<String, Accepted> accepted = new HashMap<>();
     if (side().isEmpty()) {
@@ -111,12 +147,25 @@ final class ModelledDestination implements AutoCloseable {
     if (destination instanceof Choices lists) {
       List<String> defaulted = requireNonNull(spec.losses()).defaulted();
       Table written = tableOf(table);
-      lists.choices(written).forEach((column, choices) -> accepted.put(column, new Accepted(column, "", choices, Map.of(), defaulted.contains(column))));
+      lists
+          .choices(written)
+          .forEach(
+              (column, choices) ->
+                  accepted.put(
+                      column,
+                      new Accepted(column, "", choices, Map.of(), defaulted.contains(column))));
       accepted.keySet().retainAll(written.columnNames());
     }
     for (TableSpec.Field field : spec.fields()) {
       if (field.value() instanceof ValueSpec.Mapped mapped) {
-        requireNonNull(spec.model()).table().values().keySet().forEach(column -> ofMap(field.name(), mapped, column).ifPresent(values -> accepted.put(column, values)));
+        requireNonNull(spec.model())
+            .table()
+            .values()
+            .keySet()
+            .forEach(
+                column ->
+                    ofMap(field.name(), mapped, column)
+                        .ifPresent(values -> accepted.put(column, values)));
       }
     }
     return accepted;
@@ -131,13 +180,19 @@ final class ModelledDestination implements AutoCloseable {
     String origin = "";
     if (mapped.from() instanceof ValueSpec.Name name && name.name().equals(column)) {
       origin = "from: " + column;
-    } else if (mapped.from() instanceof ValueSpec.Expression expression && expression.sql().matches("(?s).*\\b" + column + "\\b.*")) {
+    } else if (mapped.from() instanceof ValueSpec.Expression expression
+        && expression.sql().matches("(?s).*\\b" + column + "\\b.*")) {
       origin = "sql: " + Json.write(expression.sql());
     }
     Map<String, String> sent = new LinkedHashMap<>();
     mapped.entries().forEach((value, result) -> sent.put(value, requireNonNullElse(result, "")));
-    List<Choices.Choice> choices = sent.entrySet().stream().map(entry -> new Choices.Choice(entry.getKey(), entry.getValue(), null)).toList();
-    return origin.isEmpty() || mapped.otherwise() != null ? Optional.empty() : Optional.of(new Accepted(field, origin, choices, sent, false));
+    List<Choices.Choice> choices =
+        sent.entrySet().stream()
+            .map(entry -> new Choices.Choice(entry.getKey(), entry.getValue(), null))
+            .toList();
+    return origin.isEmpty() || mapped.otherwise() != null
+        ? Optional.empty()
+        : Optional.of(new Accepted(field, origin, choices, sent, false));
   }
 
   private boolean isToBeCreated() {

@@ -1,49 +1,51 @@
 package dev.layover.setup.app;
 
-import java.util.Collection;
-import java.util.HashSet;
-import java.io.UncheckedIOException;
-import java.util.Map;
-import dev.layover.spi.record.RejectedException;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.layover.spi.record.StoredRecord;
-import dev.layover.spi.file.FileTable;
-import dev.layover.spi.record.RecordChange;
-import dev.layover.spi.schema.JsonValues;
-import dev.layover.spi.schema.Target;
-import dev.layover.spi.Destination;
-import dev.layover.spi.schema.Table;
-import dev.layover.spi.record.Rejection;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
-import dev.layover.run.StoppedException;
-import dev.layover.value.ValueKind;
-import java.util.ArrayDeque;
-import dev.layover.spi.app.FieldDefinition;
-import dev.layover.spi.app.Choices;
-import dev.layover.spi.record.NewRecord;
-import java.io.ByteArrayInputStream;
-import java.util.Optional;
-import java.util.function.Function;
-import dev.layover.spi.file.FileStore;
-import dev.layover.spi.app.TableDefinition;
-import dev.layover.spi.record.StatusCodes;
-import dev.layover.spi.Session;
-import dev.layover.spi.app.ApiDefinition;
-import java.util.Deque;
-import dev.layover.text.Json;
-import java.util.LinkedHashMap;
-import java.util.Set;
-import dev.layover.spi.record.WriteOutcome;
-import dev.layover.spi.app.Operation;
-import java.io.IOException;
-import dev.layover.run.RefusedException;
-import java.util.List;
-import java.util.HashMap;
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
+import dev.layover.spi.Destination;
+import dev.layover.spi.Session;
+import dev.layover.spi.app.ApiDefinition;
+import dev.layover.spi.app.Choices;
+import dev.layover.spi.app.FieldDefinition;
+import dev.layover.spi.app.Operation;
+import dev.layover.spi.app.TableDefinition;
+import dev.layover.spi.file.FileStore;
+import dev.layover.spi.file.FileTable;
+import dev.layover.spi.record.NewRecord;
+import dev.layover.spi.record.RecordChange;
+import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.StatusCodes;
+import dev.layover.spi.record.StoredRecord;
+import dev.layover.spi.record.WriteOutcome;
+import dev.layover.spi.schema.JsonValues;
+import dev.layover.spi.schema.Table;
+import dev.layover.spi.schema.Target;
+import dev.layover.text.Json;
+import dev.layover.value.ValueKind;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Tries a definition on a live application: it creates, reads, finds and updates one record of each
  * kind, and at the end deletes them. It touches no record that it did not create.
@@ -52,7 +54,8 @@ public final class Probe {
   /**
    * How one operation went.
    *
-   * @param outcome "ok", "failed", or "none" if the definition has no such call or it cannot be tried
+   * @param outcome "ok", "failed", or "none" if the definition has no such call or it cannot be
+   *     tried
    */
   public record Step(String operation, String outcome, String detail) {}
 
@@ -62,7 +65,8 @@ public final class Probe {
    * @param returned the columns that came back as they were sent
    * @param changed the others, each with what was sent and what came back
    */
-  public record TableResult(String table, List<Step> steps, List<String> returned, Map<String, String> changed) {
+  public record TableResult(
+      String table, List<Step> steps, List<String> returned, Map<String, String> changed) {
     static TableResult of(String table) {
       return new TableResult(table, new ArrayList<>(), new ArrayList<>(), new LinkedHashMap<>());
     }
@@ -90,14 +94,20 @@ public final class Probe {
   }
 
   public static List<TableDefinition> tablesOf(ApiDefinition definition) {
-    return definition.tables().values().stream().filter(table -> table.can(Operation.CREATE)).toList();
+    return definition.tables().values().stream()
+        .filter(table -> table.can(Operation.CREATE))
+        .toList();
   }
 
   public List<TableResult> run() {
     try {
       List<TableDefinition> waiting = new ArrayList<>(tablesOf(definition));
       while (!waiting.isEmpty()) {
-        TableDefinition next = waiting.stream().filter(table -> waiting.stream().noneMatch(other -> needs(table, other))).findFirst().orElse(waiting.get(0));
+        TableDefinition next =
+            waiting.stream()
+                .filter(table -> waiting.stream().noneMatch(other -> needs(table, other)))
+                .findFirst()
+                .orElse(waiting.get(0));
         waiting.remove(next);
         probe(next);
       }
@@ -108,7 +118,12 @@ public final class Probe {
   }
 
   private static boolean needs(TableDefinition table, TableDefinition other) {
-    return !table.equals(other) && table.fields().stream().anyMatch(field -> field.is(FieldDefinition.Trait.REQUIRED) && other.name().equals(field.references()));
+    return !table.equals(other)
+        && table.fields().stream()
+            .anyMatch(
+                field ->
+                    field.is(FieldDefinition.Trait.REQUIRED)
+                        && other.name().equals(field.references()));
   }
 
   private void probe(TableDefinition described) {
@@ -121,7 +136,12 @@ public final class Probe {
       return;
     }
     idsByTable.computeIfAbsent(described.name(), name -> new ArrayList<>()).add(created.resultId());
-    StoredRecord read = attempt(destination, result, "read", session -> session.read(table, List.of(created), true).get(0));
+    StoredRecord read =
+        attempt(
+            destination,
+            result,
+            "read",
+            session -> session.read(table, List.of(created), true).get(0));
     compare(targetOf(table, row.keySet()), row, requireNonNullElse(read, created), result);
     find(described, table, row, created, result);
     update(described, table, requireNonNullElse(read, created), result);
@@ -132,21 +152,28 @@ public final class Probe {
 
   /** Returns a row's values, or null if a required one cannot be made up. */
   private @Nullable Map<String, String> rowOf(TableDefinition table, TableResult result) {
-    Map<String, List<Choices.Choice>> choices = destination instanceof Choices lists ? lists.choices(destination.find(table.name()).orElseThrow()) : Map.of();
+    Map<String, List<Choices.Choice>> choices =
+        destination instanceof Choices lists
+            ? lists.choices(destination.find(table.name()).orElseThrow())
+            : Map.of();
     Map<String, String> row = new LinkedHashMap<>();
     Set<String> members = new HashSet<>();
     Map<String, Integer> uses = new HashMap<>();
     for (FieldDefinition field : table.fields()) {
       boolean isRequired = field.is(FieldDefinition.Trait.REQUIRED);
       String referred = field.references();
-      if (!field.is(FieldDefinition.Trait.SENT) || (field.write() != null && !members.add(field.write()))) {
+      if (!field.is(FieldDefinition.Trait.SENT)
+          || (field.write() != null && !members.add(field.write()))) {
         continue;
       }
       String value =
           referred != null
               ? idOf(referred, isRequired ? uses.merge(referred, 1, Integer::sum) - 1 : 0)
               : choices.containsKey(field.name())
-                  ? choices.getOrDefault(field.name(), List.of()).stream().map(Choices.Choice::value).findFirst().orElse(null)
+                  ? choices.getOrDefault(field.name(), List.of()).stream()
+                      .map(Choices.Choice::value)
+                      .findFirst()
+                      .orElse(null)
                   : values.of(field);
       if (value != null) {
         row.put(field.name(), value);
@@ -162,39 +189,91 @@ public final class Probe {
   private @Nullable String idOf(String table, int position) {
     List<String> ids = idsByTable.getOrDefault(table, List.of());
     if (!ids.isEmpty() && position == ids.size()) {
-      TableResult result = results.stream().filter(other -> other.table().equals(table)).findFirst().orElseThrow();
-      Map<String, String> row = requireNonNull(rowOf(requireNonNull(definition.tables().get(table)), result));
+      TableResult result =
+          results.stream().filter(other -> other.table().equals(table)).findFirst().orElseThrow();
+      Map<String, String> row =
+          requireNonNull(rowOf(requireNonNull(definition.tables().get(table)), result));
       row.remove("parent_id");
-      Optional.ofNullable(create(destination, destination.find(table).orElseThrow(), row, result)).ifPresent(second -> ids.add(second.resultId()));
+      Optional.ofNullable(create(destination, destination.find(table).orElseThrow(), row, result))
+          .ifPresent(second -> ids.add(second.resultId()));
     }
     return position < ids.size() ? ids.get(position) : null;
   }
 
-  private @Nullable StoredRecord create(Destination host, Table table, Map<String, String> row, TableResult result) {
-    NewRecord record = new NewRecord(targetOf(table, row.keySet()), row.values().toArray(String[]::new), 0);
-    StoredRecord created = attempt(host, result, "create", session -> recordOf(session.create(List.of(record))));
-        TableDefinition described = definition.tables().get(table.name());
- if (created != null && (described == null || !described.goesWithParent())) { deletions.push(() -> delete(host, table, created, result));
+  private @Nullable StoredRecord create(
+      Destination host, Table table, Map<String, String> row, TableResult result) {
+    NewRecord record =
+        new NewRecord(targetOf(table, row.keySet()), row.values().toArray(String[]::new), 0);
+    StoredRecord created =
+        attempt(host, result, "create", session -> recordOf(session.create(List.of(record))));
+    TableDefinition described = definition.tables().get(table.name());
+    if (created != null && (described == null || !described.goesWithParent())) {
+      deletions.push(() -> delete(host, table, created, result));
     }
     return created;
   }
 
-  private void find(TableDefinition described, Table table, Map<String, String> row, StoredRecord created, TableResult result) {
-    List<String> by = described.id().isEmpty() || !row.keySet().containsAll(described.id()) ? described.identify() : described.id();
+  private void find(
+      TableDefinition described,
+      Table table,
+      Map<String, String> row,
+      StoredRecord created,
+      TableResult result) {
+    List<String> by =
+        described.id().isEmpty() || !row.keySet().containsAll(described.id())
+            ? described.identify()
+            : described.id();
     if (by.isEmpty()) {
-      result.steps().add(new Step("find", "none", "with no \"identify:\", a create whose reply is lost leaves its row in doubt"));
+      result
+          .steps()
+          .add(
+              new Step(
+                  "find",
+                  "none",
+                  "with no \"identify:\", a create whose reply is lost leaves its row in doubt"));
       return;
     }
-    Target sought = targetOf(table, row.keySet().stream().filter(column -> by.contains(column) || described.field(column).filter(field -> field.references() != null).isPresent()).toList());
-    List<String> key = sought.fieldNames().stream().map(column -> requireNonNull(row.get(column))).toList();
-    attempt(destination, result, "find", session -> session.find(table, sought.fields(), false, List.of(key)).get(0).stream().filter(found -> found.resultId().equals(created.resultId())).findFirst().orElse(null));
+    Target sought =
+        targetOf(
+            table,
+            row.keySet().stream()
+                .filter(
+                    column ->
+                        by.contains(column)
+                            || described
+                                .field(column)
+                                .filter(field -> field.references() != null)
+                                .isPresent())
+                .toList());
+    List<String> key =
+        sought.fieldNames().stream().map(column -> requireNonNull(row.get(column))).toList();
+    attempt(
+        destination,
+        result,
+        "find",
+        session ->
+            session.find(table, sought.fields(), false, List.of(key)).get(0).stream()
+                .filter(found -> found.resultId().equals(created.resultId()))
+                .findFirst()
+                .orElse(null));
   }
 
-  private void update(TableDefinition described, Table table, StoredRecord record, TableResult result) {
+  private void update(
+      TableDefinition described, Table table, StoredRecord record, TableResult result) {
     Optional<FieldDefinition> text =
         described.fields().stream()
-            .filter(field -> field.type().equals("text") && field.write() != null && field.read() != null && field.references() == null)
-            .filter(field -> field.choices() == null && field.values().isEmpty() && !field.is(FieldDefinition.Trait.NOT_IN_UPDATE) && !described.id().contains(field.name()))
+            .filter(
+                field ->
+                    field.type().equals("text")
+                        && field.write() != null
+                        && field.read() != null
+                        && field.references() == null)
+            .filter(
+                field ->
+                    field.choices() == null
+                        && field.values().isEmpty()
+                        && !field.is(FieldDefinition.Trait.NOT_IN_UPDATE)
+                        && !described.id().contains(field.name()))
             .findFirst();
     if (text.isEmpty() || !described.can(Operation.UPDATE)) {
       result.steps().add(new Step("update", "none", ""));
@@ -203,11 +282,18 @@ public final class Probe {
     String column = text.get().name();
     String value = values.of(text.get());
     attempt(
-        destination, result, "update",
+        destination,
+        result,
+        "update",
         session -> {
-          StoredRecord after = recordOf(session.update(targetOf(table, List.of(column)), List.of(new RecordChange(record, Map.of(0, value)))));
+          StoredRecord after =
+              recordOf(
+                  session.update(
+                      targetOf(table, List.of(column)),
+                      List.of(new RecordChange(record, Map.of(0, value)))));
           if (!Json.read(after.json()).path(column).asText().equals(value)) {
-            throw new RejectedException(new Rejection(StatusCodes.NOT_STORED, column + " did not change"));
+            throw new RejectedException(
+                new Rejection(StatusCodes.NOT_STORED, column + " did not change"));
           }
           return after;
         });
@@ -217,12 +303,29 @@ public final class Probe {
     TableResult result = TableResult.of(parent.name() + " files");
     results.add(result);
     byte[] bytes = "A file from layover app probe.\n".getBytes(UTF_8);
-    try (Destination files = destination.attachmentHost().attachments(parent, null, store).orElseThrow()) {
-      FileStore.StoredBytes stored = store.put(new ByteArrayInputStream(bytes), bytes.length, () -> {});
+    try (Destination files =
+        destination.attachmentHost().attachments(parent, null, store).orElseThrow()) {
+      FileStore.StoredBytes stored =
+          store.put(new ByteArrayInputStream(bytes), bytes.length, () -> {});
       Table table = FileTable.of(parent);
-      Map<String, String> row = new TreeMap<>(Map.of(FileTable.PARENT, owner.resultId(), FileTable.NAME, "probe.txt", FileTable.SHA256, stored.sha256()));
+      Map<String, String> row =
+          new TreeMap<>(
+              Map.of(
+                  FileTable.PARENT,
+                  owner.resultId(),
+                  FileTable.NAME,
+                  "probe.txt",
+                  FileTable.SHA256,
+                  stored.sha256()));
       StoredRecord created = create(files, table, row, result);
-      StoredRecord read = created == null ? null : attempt(files, result, "read", session -> session.read(table, List.of(created), true).get(0));
+      StoredRecord read =
+          created == null
+              ? null
+              : attempt(
+                  files,
+                  result,
+                  "read",
+                  session -> session.read(table, List.of(created), true).get(0));
       if (read != null) {
         compare(targetOf(table, row.keySet()), row, read, result);
       }
@@ -233,32 +336,57 @@ public final class Probe {
 
   private void delete(Destination host, Table table, StoredRecord record, TableResult result) {
     attempt(
-        host, result, "delete",
+        host,
+        result,
+        "delete",
         session -> {
-          StoredRecord now = requireNonNullElse(session.read(table, List.of(record), false).get(0), record);
+          StoredRecord now =
+              requireNonNullElse(session.read(table, List.of(record), false).get(0), record);
           WriteOutcome outcome = session.delete(table, List.of(now), List.of()).get(0);
-          if (outcome instanceof Rejection || session.read(table, List.of(now), false).get(0) != null) {
-            String reason = outcome instanceof Rejection rejection ? rejection.subject() : "it can still be read";
-            throw new RejectedException(new Rejection(StatusCodes.CANNOT_CHANGE, reason + ". Delete record " + record.resultId() + " by hand"));
+          if (outcome instanceof Rejection
+              || session.read(table, List.of(now), false).get(0) != null) {
+            String reason =
+                outcome instanceof Rejection rejection
+                    ? rejection.subject()
+                    : "it can still be read";
+            throw new RejectedException(
+                new Rejection(
+                    StatusCodes.CANNOT_CHANGE,
+                    reason + ". Delete record " + record.resultId() + " by hand"));
           }
           return now;
         });
   }
 
-  private static void compare(Target target, Map<String, String> row, StoredRecord record, TableResult result) {
+  private static void compare(
+      Target target, Map<String, String> row, StoredRecord record, TableResult result) {
     JsonNode held = Json.read(record.json());
     for (Target.Field field : target.fields()) {
       String column = field.column().name();
-      if (JsonValues.same(field.json(row.get(column)), held.get(column)) || String.valueOf(row.get(column)).equals(Json.text(held.get(column)))) {
+      if (JsonValues.same(field.json(row.get(column)), held.get(column))
+          || String.valueOf(row.get(column)).equals(Json.text(held.get(column)))) {
         result.returned().add(column);
       } else {
-        result.changed().put(column, "sent " + row.get(column) + ", and " + (held.has(column) ? "got " + Json.text(held.get(column)) : "the definition does not read it"));
+        result
+            .changed()
+            .put(
+                column,
+                "sent "
+                    + row.get(column)
+                    + ", and "
+                    + (held.has(column)
+                        ? "got " + Json.text(held.get(column))
+                        : "the definition does not read it"));
       }
     }
   }
 
   /** Adds a step to the result. The step has failed if the work gives null. */
-  private static @Nullable StoredRecord attempt(Destination host, TableResult result, String operation, Function<Session, @Nullable StoredRecord> work) {
+  private static @Nullable StoredRecord attempt(
+      Destination host,
+      TableResult result,
+      String operation,
+      Function<Session, @Nullable StoredRecord> work) {
     StoredRecord record = null;
     String problem = "the new record was not found";
     try (Session session = host.open()) {
@@ -268,7 +396,8 @@ public final class Probe {
     } catch (StoppedException | RefusedException e) {
       problem = String.valueOf(e.getMessage()).replace('\n', ' ');
     }
-    Step step = record == null ? new Step(operation, FAILED, problem) : new Step(operation, "ok", "");
+    Step step =
+        record == null ? new Step(operation, FAILED, problem) : new Step(operation, "ok", "");
     if (!result.steps().contains(step)) {
       result.steps().add(step);
     }
@@ -287,7 +416,14 @@ public final class Probe {
         table,
         columns.stream()
             .map(table::column)
-            .map(column -> new Target.Field(column, table.foreignKeys().stream().anyMatch(key -> key.columns().contains(column.name())) ? ValueKind.KEY : column.type().kind()))
+            .map(
+                column ->
+                    new Target.Field(
+                        column,
+                        table.foreignKeys().stream()
+                                .anyMatch(key -> key.columns().contains(column.name()))
+                            ? ValueKind.KEY
+                            : column.type().kind()))
             .toList(),
         table.key());
   }

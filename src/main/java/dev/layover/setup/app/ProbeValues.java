@@ -1,10 +1,12 @@
 package dev.layover.setup.app;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.spi.app.FieldDefinition;
+import java.security.SecureRandom;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
-import java.security.SecureRandom;
-import dev.layover.spi.app.FieldDefinition;
-import static java.util.Objects.requireNonNullElse;
+
 /** Makes up the values of a probe's records. Each text holds a mark that no real record has. */
 final class ProbeValues {
   private final String mark = Long.toString(new SecureRandom().nextLong() >>> 24, 36);

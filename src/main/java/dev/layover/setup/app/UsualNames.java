@@ -3,6 +3,7 @@ package dev.layover.setup.app;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+
 /** The names that APIs commonly give a model's tables and columns. */
 final class UsualNames {
   private static final Map<String, List<String>> OTHER_NAMES =
@@ -45,6 +46,7 @@ final class UsualNames {
 
   /** Returns the model's name, followed by the others in the order of their likelihood. */
   static List<String> of(String name) {
-    return Stream.concat(Stream.of(name), OTHER_NAMES.getOrDefault(name, List.of()).stream()).toList();
+    return Stream.concat(Stream.of(name), OTHER_NAMES.getOrDefault(name, List.of()).stream())
+        .toList();
   }
 }

@@ -1,9 +1,10 @@
 package dev.layover.spi.app;
 
-import java.util.Map;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * An application's web API.
  *
@@ -32,7 +33,8 @@ public record ApiDefinition(
    */
   public record ErrorRule(List<Integer> statuses, String text, boolean retries, String advice) {
     public boolean covers(int status, Supplier<String> body) {
-      return (statuses.isEmpty() ? status >= 400 : statuses.contains(status)) && (text.isEmpty() || body.get().contains(text));
+      return (statuses.isEmpty() ? status >= 400 : statuses.contains(status))
+          && (text.isEmpty() || body.get().contains(text));
     }
   }
 }

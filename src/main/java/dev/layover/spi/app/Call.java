@@ -1,14 +1,15 @@
 package dev.layover.spi.app;
 
-import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.function.Function;
-import java.util.List;
-import java.nio.file.Path;
-import dev.layover.text.Jq;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.layover.text.Jq;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One call to a web API, with the steps around it. Its texts and JSON are {@link Template}s.
  *
@@ -68,7 +69,8 @@ public record Call(
 
   /** Returns the names in the paths of this call and the calls before it, which need values. */
   public Stream<String> namesInPaths() {
-    return Stream.concat(steps.before().stream().flatMap(Call::namesInPaths), Template.namesIn(path));
+    return Stream.concat(
+        steps.before().stream().flatMap(Call::namesInPaths), Template.namesIn(path));
   }
 
   /** Returns the names in all the placeholders of this call and its steps. */
@@ -76,7 +78,9 @@ public record Call(
     return Stream.of(
             Template.namesIn(path),
             Stream.of(query, headers, body).flatMap(Template::namesIn),
-            Stream.of(steps.before(), steps.then(), steps.unless()).flatMap(List::stream).flatMap(Call::names))
+            Stream.of(steps.before(), steps.then(), steps.unless())
+                .flatMap(List::stream)
+                .flatMap(Call::names))
         .flatMap(Function.identity());
   }
 }

@@ -1,9 +1,10 @@
 package dev.layover.spi.app;
 
-import java.util.Map;
-import java.util.List;
 import dev.layover.spi.schema.Table;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /** An optional part of a source or a destination whose columns take values from lists. */
 public interface Choices {
   /**

@@ -1,12 +1,13 @@
 package dev.layover.spi.app;
 
-import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.spi.schema.Column;
-import dev.layover.value.ColumnType;
 import dev.layover.text.Jq;
-import org.jspecify.annotations.Nullable;
+import dev.layover.value.ColumnType;
+import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How one column is spelt in an application's records.
  *

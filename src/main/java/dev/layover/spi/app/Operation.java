@@ -1,6 +1,7 @@
 package dev.layover.spi.app;
 
 import java.util.Locale;
+
 /** Something that can be asked of a table of a web API. */
 public enum Operation {
   /** Gives every record, for a backup. */

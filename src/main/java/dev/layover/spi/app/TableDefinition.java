@@ -1,10 +1,11 @@
 package dev.layover.spi.app;
 
-import java.util.Map;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How one table of a web API is read and written.
  *
@@ -14,7 +15,8 @@ import java.util.Optional;
  * @param identify the columns by which a new record is told from its siblings
  * @param watched members of a record that are no columns, but whose change is someone's work
  * @param derived the columns that the application changes when other records are written
- * @param isIncidental whether the application adds such records by itself, so that they are nobody's work
+ * @param isIncidental whether the application adds such records by itself, so that they are
+ *     nobody's work
  */
 public record TableDefinition(
     String name,
@@ -25,7 +27,7 @@ public record TableDefinition(
     List<String> identify,
     List<String> watched,
     List<String> derived,
- boolean isIncidental,
+    boolean isIncidental,
     @Nullable Embedding embedding,
     @Nullable TableDefinition files) {
   /**
@@ -36,7 +38,8 @@ public record TableDefinition(
    * @param ofValues whether the items are plain values, which a field calls {@code value}
    * @param operations the writes that have no call of their own
    */
-  public record Embedding(String column, String list, boolean ofValues, Set<Operation> operations) {}
+  public record Embedding(
+      String column, String list, boolean ofValues, Set<Operation> operations) {}
 
   public List<Call> calls(Operation operation) {
     return calls.getOrDefault(operation, List.of());

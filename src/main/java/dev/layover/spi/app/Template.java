@@ -1,19 +1,20 @@
 package dev.layover.spi.app;
 
-import java.util.function.Function;
-import dev.layover.text.Jq;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
-import dev.layover.text.Json;
-import java.util.function.UnaryOperator;
-import com.fasterxml.jackson.databind.node.TextNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.apache.commons.lang3.StringUtils;
-import java.util.Optional;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.regex.Matcher;
-import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.layover.text.Jq;
+import dev.layover.text.Json;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Fills the placeholders of a definition's texts and JSON. A placeholder is a name in braces, and a
  * doubled brace stands for itself. In JSON, a text that is one placeholder keeps its value's type,
@@ -38,7 +39,9 @@ public record Template(JsonNode values, Function<String, JsonNode> resolver) {
       Jq.of(template.path(JQ).asText());
       return Stream.empty();
     }
-    return template.isTextual() ? namesIn(template.asText()) : template.valueStream().flatMap(Template::namesIn);
+    return template.isTextual()
+        ? namesIn(template.asText())
+        : template.valueStream().flatMap(Template::namesIn);
   }
 
   /** Returns the part of a name before its first dot. */
@@ -54,7 +57,11 @@ public record Template(JsonNode values, Function<String, JsonNode> resolver) {
 
   /** Replaces each placeholder with the text that the function gives, and leaves doubled braces. */
   public static String rewrite(String text, UnaryOperator<String> replacement) {
-    return PART.matcher(text).replaceAll(part -> Matcher.quoteReplacement(part.group(1) == null ? part.group() : replacement.apply(part.group(1))));
+    return PART.matcher(text)
+        .replaceAll(
+            part ->
+                Matcher.quoteReplacement(
+                    part.group(1) == null ? part.group() : replacement.apply(part.group(1))));
   }
 
   /** Fills a text. Each value, or null for a missing one, passes through {@code escape}. */
@@ -66,7 +73,9 @@ public record Template(JsonNode values, Function<String, JsonNode> resolver) {
         .replaceAll(
             part ->
                 Matcher.quoteReplacement(
-                    part.group(1) == null ? part.group().substring(1) : escape.apply(Json.text(resolver.apply(part.group(1))))));
+                    part.group(1) == null
+                        ? part.group().substring(1)
+                        : escape.apply(Json.text(resolver.apply(part.group(1))))));
   }
 
   /** Fills JSON. A member or an item whose placeholder has no value is left out. */
@@ -86,16 +95,27 @@ public record Template(JsonNode values, Function<String, JsonNode> resolver) {
       return filled;
     }
     if (template.isArray()) {
-      return Json.object().arrayNode().addAll(template.valueStream().map(this::json).filter(item -> !item.isMissingNode()).toList());
+      return Json.object()
+          .arrayNode()
+          .addAll(
+              template
+                  .valueStream()
+                  .map(this::json)
+                  .filter(item -> !item.isMissingNode())
+                  .toList());
     }
     return template.isTextual() ? valueOf(template.asText()) : template;
   }
 
   private JsonNode valueOf(String template) {
-    if (namesIn(template).map(resolver).anyMatch(value -> value.isNull() || value.isMissingNode())) {
+    if (namesIn(template)
+        .map(resolver)
+        .anyMatch(value -> value.isNull() || value.isMissingNode())) {
       return MissingNode.getInstance();
     }
-    return onlyNameIn(template).map(resolver).orElseGet(() -> TextNode.valueOf(text(template, String::valueOf)));
+    return onlyNameIn(template)
+        .map(resolver)
+        .orElseGet(() -> TextNode.valueOf(text(template, String::valueOf)));
   }
 
   private static boolean isComputed(JsonNode template) {

@@ -1,6 +1,5 @@
 package dev.layover.testing.api;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.text.Json;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -69,7 +69,7 @@ public final class JiraSimulator extends Simulator {
   private final Map<Long, Instant> born = new HashMap<>();
   private final Map<String, byte[]> bytes = new HashMap<>();
   private final List<ObjectNode> users = new ArrayList<>();
- private long nextId = 10_000;
+  private long nextId = 10_000;
   private int nextNumber = 1;
 
   public JiraSimulator(String project) {
@@ -95,7 +95,12 @@ public final class JiraSimulator extends Simulator {
   }
 
   public synchronized void addUser(String name, String email) {
-    users.add(Json.object().put("accountId", "%024x".formatted(nextId++)).put("displayName", name).put("emailAddress", email).put("active", true));
+    users.add(
+        Json.object()
+            .put("accountId", "%024x".formatted(nextId++))
+            .put("displayName", name)
+            .put("emailAddress", email)
+            .put("active", true));
   }
 
   public synchronized void takeOffScreen(String id) {
@@ -224,9 +229,14 @@ public final class JiraSimulator extends Simulator {
       return Answer.of(200, fixed.get(asked.path()));
     } else if (asked.is("GET", "/users/search")) {
       // The description, "Get all users": a bare list, which may be shorter than maxResults.
-      return Answer.of(200, users.stream().skip(Long.parseLong(asked.query().get("startAt"))).limit(2).toList());
+      return Answer.of(
+          200, users.stream().skip(Long.parseLong(asked.query().get("startAt"))).limit(2).toList());
     } else if (asked.is("GET", "/user")) {
-      return users.stream().filter(user -> user.get("accountId").asText().equals(asked.query().get("accountId"))).findFirst().map(user -> Answer.of(200, user)).orElse(failure(404, "No such user"));
+      return users.stream()
+          .filter(user -> user.get("accountId").asText().equals(asked.query().get("accountId")))
+          .findFirst()
+          .map(user -> Answer.of(200, user))
+          .orElse(failure(404, "No such user"));
     } else if (asked.is("GET", "/project/\\w+/issuesecuritylevelscheme")) {
       // Public clients report the 404 for a project that has no scheme.
       return secured

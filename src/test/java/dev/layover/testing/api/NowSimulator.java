@@ -192,9 +192,12 @@ public final class NowSimulator extends Simulator {
               }
             });
     if (record.has("last_name")) {
-      record.put("name", (record.get("first_name").asText() + " " + record.get("last_name").asText()).strip());
+      record.put(
+          "name",
+          (record.get("first_name").asText() + " " + record.get("last_name").asText()).strip());
     }
-    return record.put("sys_updated_on", now)
+    return record
+        .put("sys_updated_on", now)
         .put("sys_mod_count", Integer.toString(record.get("sys_mod_count").asInt() + 1));
   }
 

@@ -1,25 +1,30 @@
 package dev.layover.testing.app;
 
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.TreeMap;
-import java.util.Comparator;
-import java.util.List;
-import java.nio.file.Files;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.regex.Pattern;
-import dev.layover.testing.Spawned;
-import org.apache.commons.lang3.ArrayUtils;
-import java.time.Duration;
-import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.testing.Spawned;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.ArrayUtils;
+
 /** conda-forge's Gitea, with only its administrator. */
 public final class Gitea extends RealApplication {
   private static final Path PROGRAMS =
-      Path.of(requireNonNullElse(System.getenv("XDG_CACHE_HOME"), System.getProperty("user.home") + "/.cache"), "layover-tests/gitea-1.25/bin");
+      Path.of(
+          requireNonNullElse(
+              System.getenv("XDG_CACHE_HOME"), System.getProperty("user.home") + "/.cache"),
+          "layover-tests/gitea-1.25/bin");
 
   private static final String SETTINGS =
       """
@@ -46,13 +51,36 @@ public final class Gitea extends RealApplication {
 
   public Gitea() throws IOException {
     require(Files.isDirectory(PROGRAMS), "Gitea");
-    Files.writeString(folder.resolve("app.ini"), SETTINGS.formatted(System.getProperty("user.name"), folder, port));
+    Files.writeString(
+        folder.resolve("app.ini"),
+        SETTINGS.formatted(System.getProperty("user.name"), folder, port));
     run("migrate").finish().expect(0);
     String created =
-        run("admin", "user", "create", "--admin", "--username=root", "--random-password", "--email=root@example.com", "--access-token", "--must-change-password=false").finish().expect(0).out();
-    token = Pattern.compile("\\p{XDigit}{40}").matcher(created).results().findFirst().orElseThrow().group();
+        run(
+                "admin",
+                "user",
+                "create",
+                "--admin",
+                "--username=root",
+                "--random-password",
+                "--email=root@example.com",
+                "--access-token",
+                "--must-change-password=false")
+            .finish()
+            .expect(0)
+            .out();
+    token =
+        Pattern.compile("\\p{XDigit}{40}")
+            .matcher(created)
+            .results()
+            .findFirst()
+            .orElseThrow()
+            .group();
     process = run("web").process.toHandle();
-    await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> get("/api/v1/version").has("version"));
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptions()
+        .until(() -> get("/api/v1/version").has("version"));
   }
 
   @Override
@@ -66,21 +94,45 @@ public final class Gitea extends RealApplication {
   }
 
   public void attach(String issuePath, String name, String text) {
-    String form = "--cut\r\nContent-Disposition: form-data; name=\"attachment\"; filename=\"" + name + "\"\r\n\r\n" + text + "\r\n--cut--\r\n";
-    send("POST " + issuePath + "/assets", form.getBytes(UTF_8), "Content-Type", "multipart/form-data; boundary=cut");
+    String form =
+        "--cut\r\nContent-Disposition: form-data; name=\"attachment\"; filename=\""
+            + name
+            + "\"\r\n\r\n"
+            + text
+            + "\r\n--cut--\r\n";
+    send(
+        "POST " + issuePath + "/assets",
+        form.getBytes(UTF_8),
+        "Content-Type",
+        "multipart/form-data; boundary=cut");
   }
 
   @Override
   public List<Issue> issues() {
     JsonNode all = get("/api/v1/repos/issues/search?state=all&limit=50");
     assertThat(all.size()).isLessThan(50);
-    return all.valueStream().sorted(Comparator.comparing(issue -> issue.get("id").asLong())).map(this::describe).sorted(Comparator.comparing(Issue::title)).toList();
+    return all.valueStream()
+        .sorted(Comparator.comparing(issue -> issue.get("id").asLong()))
+        .map(this::describe)
+        .sorted(Comparator.comparing(Issue::title))
+        .toList();
   }
 
   private Issue describe(JsonNode issue) {
-    String path = "/api/v1/repos/" + issue.at("/repository/full_name").asText() + "/issues/" + issue.get("number");
+    String path =
+        "/api/v1/repos/"
+            + issue.at("/repository/full_name").asText()
+            + "/issues/"
+            + issue.get("number");
     Map<String, String> files = new TreeMap<>();
-    get(path + "/assets").forEach(file -> files.merge(file.get("name").asText(), new String(send("GET /attachments/" + file.get("uuid").asText(), new byte[0]), UTF_8), String::concat));
+    get(path + "/assets")
+        .forEach(
+            file ->
+                files.merge(
+                    file.get("name").asText(),
+                    new String(
+                        send("GET /attachments/" + file.get("uuid").asText(), new byte[0]), UTF_8),
+                    String::concat));
     return new Issue(
         issue.get("title").asText(),
         issue.at("/repository/name").asText(),
@@ -88,16 +140,27 @@ public final class Gitea extends RealApplication {
         emailOf(issue.path("user")),
         emailOf(issue.path("assignee")),
         get(path + "/blocks").path(0).path("title").asText(),
-        get(path + "/comments").valueStream().map(comment -> emailOf(comment.get("user")) + ": " + comment.get("body").asText()).toList(),
+        get(path + "/comments")
+            .valueStream()
+            .map(comment -> emailOf(comment.get("user")) + ": " + comment.get("body").asText())
+            .toList(),
         files);
   }
 
   private String emailOf(JsonNode user) {
-    return user.has("login") ? get("/api/v1/users/" + user.get("login").asText()).get("email").asText() : "";
+    return user.has("login")
+        ? get("/api/v1/users/" + user.get("login").asText()).get("email").asText()
+        : "";
   }
 
   private Spawned run(String... arguments) {
-    ProcessBuilder builder = new ProcessBuilder(ArrayUtils.addAll(new String[] {PROGRAMS.resolve("gitea").toString(), "-c", folder.resolve("app.ini").toString()}, arguments));
+    ProcessBuilder builder =
+        new ProcessBuilder(
+            ArrayUtils.addAll(
+                new String[] {
+                  PROGRAMS.resolve("gitea").toString(), "-c", folder.resolve("app.ini").toString()
+                },
+                arguments));
     builder.environment().put("HOME", folder.toString());
     builder.environment().merge("PATH", PROGRAMS.toString(), (path, own) -> own + ":" + path);
     return new Spawned(builder.directory(folder.toFile()));

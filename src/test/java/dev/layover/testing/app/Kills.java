@@ -1,12 +1,13 @@
 package dev.layover.testing.app;
 
-import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.layover.testing.api.Simulator;
-import java.util.Random;
-import java.util.concurrent.CompletableFuture;
 import dev.layover.testing.Spawned;
 import dev.layover.testing.TestProject;
+import dev.layover.testing.api.Simulator;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+
 /** Kills Layover in the middle of its calls. */
 public final class Kills {
   private Kills() {}
@@ -15,15 +16,19 @@ public final class Kills {
    * Starts a restore so many times, and kills each while one of its first writes is under way. That
    * write takes effect in every second kill.
    */
-  public static void duringRestore(TestProject project, Simulator server, int times, int withinWrites) {
+  public static void duringRestore(
+      TestProject project, Simulator server, int times, int withinWrites) {
     Random random = new Random(17);
     for (int kill = 0; kill < times; kill++) {
       CompletableFuture<Process> victim = new CompletableFuture<>();
       AtomicInteger left = new AtomicInteger(1 + random.nextInt(withinWrites));
-      Simulator.Fault fate = kill % 2 == 0 ? Simulator.Fault.LOST_AFTER : Simulator.Fault.LOST_BEFORE;
+      Simulator.Fault fate =
+          kill % 2 == 0 ? Simulator.Fault.LOST_AFTER : Simulator.Fault.LOST_BEFORE;
       server.faults =
           asked -> {
-            if (asked.method().equals("GET") || asked.path().contains("search") || left.decrementAndGet() != 0) {
+            if (asked.method().equals("GET")
+                || asked.path().contains("search")
+                || left.decrementAndGet() != 0) {
               return Simulator.Fault.NONE;
             }
             victim.join().destroyForcibly().onExit().join();

@@ -1,9 +1,10 @@
 package dev.layover.testing.app;
 
-import dev.layover.testing.Scratch;
 import dev.layover.testing.Ran;
-import org.apache.commons.lang3.ArrayUtils;
+import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
+import org.apache.commons.lang3.ArrayUtils;
+
 /** Makes projects as the guide to applications says: two connections, and then {@code init}. */
 public final class Projects {
   /** Keeps the wait for a lost create short. */
@@ -14,11 +15,17 @@ public final class Projects {
   /** {@code destination} may be null. */
   public static TestProject connected(String source, String destination) {
     return new TestProject(Scratch.folder())
-        .write("layover.yml", "connections:\n  old: " + source + "\n" + (destination == null ? "" : "  new: " + destination + "\n"))
+        .write(
+            "layover.yml",
+            "connections:\n  old: "
+                + source
+                + "\n"
+                + (destination == null ? "" : "  new: " + destination + "\n"))
         .withSharedStaging();
   }
 
   public static Ran init(TestProject project, String... more) {
-    return project.ok(ArrayUtils.addAll(new String[] {"init", "--source", "old", "--destination", "new"}, more));
+    return project.ok(
+        ArrayUtils.addAll(new String[] {"init", "--source", "old", "--destination", "new"}, more));
   }
 }

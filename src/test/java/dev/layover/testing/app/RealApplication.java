@@ -1,36 +1,48 @@
 package dev.layover.testing.app;
 
-import java.util.Locale;
-import java.net.http.HttpRequest;
-import java.net.http.HttpClient;
-import java.util.Set;
-import java.util.HashMap;
-import java.util.Map;
-import java.io.UncheckedIOException;
-import java.net.URLEncoder;
-import java.nio.file.Path;
-import java.util.List;
-import java.net.InetAddress;
-import dev.layover.testing.Scratch;
-import java.net.URI;
-import java.net.http.HttpResponse;
-import dev.layover.testing.api.Simulator;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.commons.lang3.ArrayUtils;
-import dev.layover.text.Json;
-import java.net.ServerSocket;
-import static java.util.stream.Collectors.joining;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.testing.Scratch;
+import dev.layover.testing.api.Simulator;
+import dev.layover.text.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.apache.commons.lang3.ArrayUtils;
+
 /**
  * A real application on loopback. Layover reaches it through this relay, which has a simulator's
  * faults and counts the calls. A test's own calls go to it directly.
  */
 public abstract class RealApplication extends Simulator {
-  private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-  private static final Set<String> NOT_RELAYED = Set.of("host", "content-length", "connection", "upgrade", "expect", "transfer-encoding", "http2-settings", "accept-encoding");
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final Set<String> NOT_RELAYED =
+      Set.of(
+          "host",
+          "content-length",
+          "connection",
+          "upgrade",
+          "expect",
+          "transfer-encoding",
+          "http2-settings",
+          "accept-encoding");
 
   protected final Path folder = Scratch.folder();
   protected final int port = freePort();
@@ -52,7 +64,15 @@ public abstract class RealApplication extends Simulator {
    * @param comments each one's author and text, in order
    * @param files each one's name and bytes
    */
-  public record Issue(String title, String project, boolean closed, String author, String assignee, String parent, List<String> comments, Map<String, String> files) {}
+  public record Issue(
+      String title,
+      String project,
+      boolean closed,
+      String author,
+      String assignee,
+      String parent,
+      List<String> comments,
+      Map<String, String> files) {}
 
   protected abstract String[] signIn();
 
@@ -63,7 +83,13 @@ public abstract class RealApplication extends Simulator {
 
   /** Makes a call that must succeed. The body is JSON with single quotes for double ones. */
   public JsonNode call(String request, String body, String... headers) {
-    return Json.read(new String(send(request, body.replace('\'', '"').getBytes(UTF_8), ArrayUtils.addAll(headers, "Content-Type", "application/json")), UTF_8));
+    return Json.read(
+        new String(
+            send(
+                request,
+                body.replace('\'', '"').getBytes(UTF_8),
+                ArrayUtils.addAll(headers, "Content-Type", "application/json")),
+            UTF_8));
   }
 
   public JsonNode get(String path) {
@@ -72,19 +98,43 @@ public abstract class RealApplication extends Simulator {
 
   protected byte[] send(String request, byte[] body, String... headers) {
     String[] parts = request.split(" ", 2);
-    HttpResponse<byte[]> response = exchange(requestFor(parts[0], parts[1], body).headers(ArrayUtils.addAll(headers, signIn())));
-    assertThat(response.statusCode()).as("%s: %s", request, new String(response.body(), UTF_8)).isBetween(200, 299);
+    HttpResponse<byte[]> response =
+        exchange(
+            requestFor(parts[0], parts[1], body).headers(ArrayUtils.addAll(headers, signIn())));
+    assertThat(response.statusCode())
+        .as("%s: %s", request, new String(response.body(), UTF_8))
+        .isBetween(200, 299);
     return response.body();
   }
 
   @Override
   protected Answer handle(Asked asked) {
-    String query = asked.query().entrySet().stream().map(pair -> URLEncoder.encode(pair.getKey(), UTF_8) + "=" + URLEncoder.encode(pair.getValue(), UTF_8)).collect(joining("&"));
-    HttpRequest.Builder request = requestFor(asked.method(), asked.path() + (query.isEmpty() ? "" : "?" + query), asked.body());
-    asked.headers().forEach((name, values) -> values.stream().filter(value -> !NOT_RELAYED.contains(name.toLowerCase(Locale.ROOT))).forEach(value -> request.header(name, value)));
+    String query =
+        asked.query().entrySet().stream()
+            .map(
+                pair ->
+                    URLEncoder.encode(pair.getKey(), UTF_8)
+                        + "="
+                        + URLEncoder.encode(pair.getValue(), UTF_8))
+            .collect(joining("&"));
+    HttpRequest.Builder request =
+        requestFor(
+            asked.method(), asked.path() + (query.isEmpty() ? "" : "?" + query), asked.body());
+    asked
+        .headers()
+        .forEach(
+            (name, values) ->
+                values.stream()
+                    .filter(value -> !NOT_RELAYED.contains(name.toLowerCase(Locale.ROOT)))
+                    .forEach(value -> request.header(name, value)));
     HttpResponse<byte[]> response = exchange(request);
     Map<String, String> headers = new HashMap<>();
-    response.headers().map().forEach((name, values) -> headers.put(name, values.get(0).replace("http://127.0.0.1:" + port, origin())));
+    response
+        .headers()
+        .map()
+        .forEach(
+            (name, values) ->
+                headers.put(name, values.get(0).replace("http://127.0.0.1:" + port, origin())));
     headers.keySet().removeAll(NOT_RELAYED);
     return new Answer(response.statusCode(), response.body(), headers);
   }
@@ -102,7 +152,8 @@ public abstract class RealApplication extends Simulator {
   }
 
   private HttpRequest.Builder requestFor(String method, String path, byte[] body) {
-    return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).method(method, HttpRequest.BodyPublishers.ofByteArray(body));
+    return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+        .method(method, HttpRequest.BodyPublishers.ofByteArray(body));
   }
 
   private static HttpResponse<byte[]> exchange(HttpRequest.Builder request) {

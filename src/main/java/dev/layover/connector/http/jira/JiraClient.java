@@ -91,8 +91,10 @@ final class JiraClient {
    * @param columns gives the issues' columns for a project's key
    */
   Optional<Table> find(String name, Function<String, List<Column>> columns) {
- if (JiraUsers.isNamedBy(name)) { return Optional.of(JiraUsers.TABLE); }
- String key = name.strip().toUpperCase(Locale.ROOT).replaceFirst("/COMMENTS$", "");
+    if (JiraUsers.isNamedBy(name)) {
+      return Optional.of(JiraUsers.TABLE);
+    }
+    String key = name.strip().toUpperCase(Locale.ROOT).replaceFirst("/COMMENTS$", "");
     if (!key.matches("[A-Z]\\w*") || project(key).isMissingNode()) {
       return Optional.empty();
     }

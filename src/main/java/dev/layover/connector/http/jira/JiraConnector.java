@@ -17,7 +17,8 @@ public final class JiraConnector extends HttpConnector {
 
   @Override
   protected ApiClient client(Endpoint endpoint) {
- return new JiraClient(endpoint).client; }
+    return new JiraClient(endpoint).client;
+  }
 
   @Override
   public Source source(Endpoint endpoint) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes issues, comments and attachments to the projects of a Jira Cloud site. */
 final class JiraDestination extends CallDestination implements AttachmentHost {
   private final JiraClient jiraClient;
- private final JiraUsers users;
+  private final JiraUsers users;
   private final Map<String, JiraIssues> projects = new ConcurrentHashMap<>();
   private final Map<String, JiraComments> comments = new ConcurrentHashMap<>();
 
@@ -30,11 +30,14 @@ final class JiraDestination extends CallDestination implements AttachmentHost {
         jiraClient.client.site().canonical(),
         jiraClient.client::limitCalls);
     this.jiraClient = jiraClient;
- users = new JiraUsers(jiraClient); }
+    users = new JiraUsers(jiraClient);
+  }
 
   @Override
   protected Resource resource(Table table) {
- if (JiraUsers.isNamedBy(table.name())) { return users; }
+    if (JiraUsers.isNamedBy(table.name())) {
+      return users;
+    }
     return JiraClient.isComments(table)
         ? comments.computeIfAbsent(table.name(), name -> new JiraComments(jiraClient, table))
         : issues(table.name());
@@ -69,7 +72,9 @@ final class JiraDestination extends CallDestination implements AttachmentHost {
    */
   @Override
   public Constraints constraints(Table table) {
-    if (!JiraUsers.isNamedBy(table.name())) { jiraClient.notifications(JiraClient.projectOf(table)).warnOnce(); }
+    if (!JiraUsers.isNamedBy(table.name())) {
+      jiraClient.notifications(JiraClient.projectOf(table)).warnOnce();
+    }
     return Constraints.unknown();
   }
 
@@ -80,8 +85,11 @@ final class JiraDestination extends CallDestination implements AttachmentHost {
 
   @Override
   public String identity(Table table) {
-    return JiraUsers.isNamedBy(table.name()) ? address(table) : address(table) + " "
-        + jiraClient.project(JiraClient.projectOf(table)).path("id").asText();
+    return JiraUsers.isNamedBy(table.name())
+        ? address(table)
+        : address(table)
+            + " "
+            + jiraClient.project(JiraClient.projectOf(table)).path("id").asText();
   }
 
   @Override

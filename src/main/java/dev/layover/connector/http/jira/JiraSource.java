@@ -90,9 +90,15 @@ record JiraSource(JiraClient jira) implements Source {
   @Override
   public Extract extract(Table table, ExtractRequest request) {
     if (JiraUsers.isNamedBy(table.name())) {
- return rows(table.name(), table.columns(), List.of(), false, request, (from, rowReceiver) -> JiraUsers.list(jira, rowReceiver));
- }
- String narrowed = pushedDownJql(request.filter(), table.columns());
+      return rows(
+          table.name(),
+          table.columns(),
+          List.of(),
+          false,
+          request,
+          (from, rowReceiver) -> JiraUsers.list(jira, rowReceiver));
+    }
+    String narrowed = pushedDownJql(request.filter(), table.columns());
     ParentRows parentRows = request.parents();
     if (parentRows != null) {
       return rows(
@@ -161,7 +167,8 @@ record JiraSource(JiraClient jira) implements Source {
   @Override
   public Optional<BiConsumer<List<String>, Consumer<Document>>> attachments(
       @Nullable Table table, int threads) {
-    return table != null && (JiraClient.isComments(table) || JiraUsers.isNamedBy(table.name())) ? Optional.empty()
+    return table != null && (JiraClient.isComments(table) || JiraUsers.isNamedBy(table.name()))
+        ? Optional.empty()
         : Optional.of(
             (issues, receiver) -> {
               try (OrderedExecutor<List<Document>> reads =

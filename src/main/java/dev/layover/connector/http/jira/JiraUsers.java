@@ -1,60 +1,86 @@
 package dev.layover.connector.http.jira;
 
-import dev.layover.spi.record.LostReply;
-import org.jspecify.annotations.Nullable;
-import dev.layover.spi.record.Rejection;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.call.RecordIndex;
-import dev.layover.spi.record.RejectedException;
-import java.util.List;
-import dev.layover.spi.schema.Column;
-import dev.layover.value.ColumnType;
-import java.util.function.Predicate;
-import dev.layover.spi.schema.Table;
-import dev.layover.spi.record.StatusCodes;
-import java.util.function.Consumer;
-import dev.layover.run.RefusedException;
 import dev.layover.connector.call.Resource;
-import java.util.Set;
-import java.util.Optional;
+import dev.layover.run.RefusedException;
+import dev.layover.spi.record.LostReply;
+import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.StatusCodes;
 import dev.layover.spi.record.StoredRecord;
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.spi.schema.Column;
+import dev.layover.spi.schema.Table;
 import dev.layover.text.Json;
-/** The people of a Jira Cloud site. They can be read and matched, and only Atlassian creates them. */
+import dev.layover.value.ColumnType;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The people of a Jira Cloud site. They can be read and matched, and only Atlassian creates them.
+ */
 final class JiraUsers implements Resource {
   static final Table TABLE =
       new Table(
-          "", "/users", false, false,
+          "",
+          "/users",
+          false,
+          false,
           List.of(
-              new Column("id", ColumnType.of("string", "text"), false, Column.Filled.BY_GENERATOR, Set.of()),
+              new Column(
+                  "id",
+                  ColumnType.of("string", "text"),
+                  false,
+                  Column.Filled.BY_GENERATOR,
+                  Set.of()),
               Column.of("name", ColumnType.of("string", "text")),
               Column.of("email", ColumnType.of("string", "text")),
               Column.of("active", ColumnType.of("boolean", "bool"))),
-          List.of("id"), List.of());
+          List.of("id"),
+          List.of());
 
   private final JiraClient jira;
   private final RecordIndex index;
 
   JiraUsers(JiraClient jira) {
     this.jira = jira;
-    index = new RecordIndex(this, (fields, receiver) -> list(jira, row -> {
-      receiver.accept(recordOf(row));
-      return true;
-    }), listed -> false);
+    index =
+        new RecordIndex(
+            this,
+            (fields, receiver) ->
+                list(
+                    jira,
+                    row -> {
+                      receiver.accept(recordOf(row));
+                      return true;
+                    }),
+            listed -> false);
   }
 
   static boolean isNamedBy(String name) {
     return name.equals(TABLE.name());
   }
 
-  /** Passes on each user as a row, until the receiver returns false. A page may be short before the end. */
+  /**
+   * Passes on each user as a row, until the receiver returns false. A page may be short before the
+   * end.
+   */
   static void list(JiraClient jira, Predicate<ObjectNode> receiver) {
     if (!jira.isCloud()) {
-      throw new RefusedException("Only Jira Cloud lists its users.\nRemove the table, or read it from an export.");
+      throw new RefusedException(
+          "Only Jira Cloud lists its users.\nRemove the table, or read it from an export.");
     }
     jira.fields();
     for (int start = 0; ; ) {
-      JsonNode page = jira.client.fetch(jira.uriOf("/users/search", "startAt", Integer.toString(start), "maxResults", "1000"));
+      JsonNode page =
+          jira.client.fetch(
+              jira.uriOf(
+                  "/users/search", "startAt", Integer.toString(start), "maxResults", "1000"));
       if (page.isEmpty() || !page.valueStream().map(JiraUsers::rowOf).allMatch(receiver)) {
         return;
       }
@@ -116,6 +142,10 @@ final class JiraUsers implements Resource {
   }
 
   private static RejectedException unwritable() {
-    return new RejectedException(new Rejection(StatusCodes.CANNOT_CHANGE, "Jira's users can only be matched", "Invite the user in Jira, and give the table \"match: {by: [email]}\"."));
+    return new RejectedException(
+        new Rejection(
+            StatusCodes.CANNOT_CHANGE,
+            "Jira's users can only be matched",
+            "Invite the user in Jira, and give the table \"match: {by: [email]}\"."));
   }
 }

@@ -1,13 +1,13 @@
 package dev.layover.connector.http.rest;
 
-import dev.layover.connector.http.rest.table.RestTable;
-import java.util.stream.Stream;
-import dev.layover.text.Json;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.http.rest.table.RestTable;
+import dev.layover.text.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Recognises the fields that an API keeps up by itself. Most say nothing of people's work. But a
@@ -20,8 +20,8 @@ final class AutomaticFields {
   private static final Pattern BOOKKEEPING = Pattern.compile("(?i)_?etag|_rev|_?links|.*_count");
 
   private final List<String> declared;
- private final List<String> derived;
- private final boolean isDescribed;
+  private final List<String> derived;
+  private final boolean isDescribed;
   private volatile boolean hasShownRecord;
   private volatile boolean hasShownActivity;
   private volatile boolean hasComparedReply;
@@ -33,7 +33,8 @@ final class AutomaticFields {
     isDescribed = table.isDescribed();
     if (isDescribed) {
       ObjectNode row = Json.object();
-      Stream.concat(table.columnNames().stream(), table.definition().watched().stream()).forEach(row::putNull);
+      Stream.concat(table.columnNames().stream(), table.definition().watched().stream())
+          .forEach(row::putNull);
       examine(row);
     }
   }
@@ -48,15 +49,22 @@ final class AutomaticFields {
 
   /**
    * Returns whether a new record must be read, to learn its activity fields. That is so for a reply
-   * with times in it, until a reply has been seen to show those fields as a read does. With a definition, it must show every column so. */
+   * with times in it, until a reply has been seen to show those fields as a read does. With a
+   * definition, it must show every column so.
+   */
   boolean needsReading(JsonNode reply) {
     return (repliesDiffer || !hasComparedReply)
         && (isDescribed || CreationTime.isIn(reply) || !activityIn(reply).isEmpty());
   }
 
   void compare(JsonNode reply, JsonNode read) {
-    Stream<String> compared = isDescribed ? read.properties().stream().map(Map.Entry::getKey).filter(name -> !declared.contains(name)) : activityIn(read).stream();
- if (compared.anyMatch(name -> !read.path(name).equals(reply.path(name)))) {
+    Stream<String> compared =
+        isDescribed
+            ? read.properties().stream()
+                .map(Map.Entry::getKey)
+                .filter(name -> !declared.contains(name))
+            : activityIn(read).stream();
+    if (compared.anyMatch(name -> !read.path(name).equals(reply.path(name)))) {
       repliesDiffer = true;
     }
     hasComparedReply = true;
@@ -75,7 +83,10 @@ final class AutomaticFields {
   List<String> activityIn(JsonNode record) {
     return record.properties().stream()
         .map(Map.Entry::getKey)
-        .filter(name -> !declared.contains(name) && (derived.contains(name) || ACTIVITY.matcher(name).matches()))
+        .filter(
+            name ->
+                !declared.contains(name)
+                    && (derived.contains(name) || ACTIVITY.matcher(name).matches()))
         .toList();
   }
 
@@ -86,6 +97,9 @@ final class AutomaticFields {
    */
   boolean showsEdit(String name, boolean isWritten) {
     return !declared.contains(name)
-        && (isWritten || isDescribed || ACTIVITY.matcher(name).matches() || !BOOKKEEPING.matcher(name).matches());
+        && (isWritten
+            || isDescribed
+            || ACTIVITY.matcher(name).matches()
+            || !BOOKKEEPING.matcher(name).matches());
   }
 }

@@ -1,9 +1,5 @@
 package dev.layover.connector.http.rest;
 
-import dev.layover.spi.app.Operation;
-import dev.layover.connector.http.rest.table.RecordWrites;
-import dev.layover.connector.http.rest.table.RestTable;
-import dev.layover.connector.http.rest.table.Route;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -14,7 +10,11 @@ import dev.layover.connector.call.UnansweredException;
 import dev.layover.connector.http.ApiClient;
 import dev.layover.connector.http.ApiRequest;
 import dev.layover.connector.http.ApiResponse;
+import dev.layover.connector.http.rest.table.RecordWrites;
+import dev.layover.connector.http.rest.table.RestTable;
+import dev.layover.connector.http.rest.table.Route;
 import dev.layover.run.StoppedException;
+import dev.layover.spi.app.Operation;
 import dev.layover.spi.record.LostReply;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.text.Json;
@@ -41,7 +41,12 @@ record CreateRequest(RestTable table) {
    * @param row that record as a row, with at least its id; null if its list must tell the id
    * @param isRepeat whether the call was sent again under its idempotency key
    */
-  record Reply(RecordWrites.Write write, ObjectNode record, @Nullable ObjectNode row, ApiResponse response, boolean isRepeat) {}
+  record Reply(
+      RecordWrites.Write write,
+      ObjectNode record,
+      @Nullable ObjectNode row,
+      ApiResponse response,
+      boolean isRepeat) {}
 
   /**
    * How long an idempotency key is trusted. Servers forget keys after a time of their own choosing.
@@ -63,8 +68,14 @@ record CreateRequest(RestTable table) {
    * @param givenId the id that the row gives its record, or null if the API chooses it
    * @param inFlight see {@link ApiClient#sendOnce}
    */
-  Reply send(JsonNode claim, RecordWrites.Write write, @Nullable String givenId, Consumer<Boolean> inFlight) {
-    ApiResponse response = write.send(request -> http().sendOnce(withIdempotencyKey(claim, request), inFlight), inFlight);
+  Reply send(
+      JsonNode claim,
+      RecordWrites.Write write,
+      @Nullable String givenId,
+      Consumer<Boolean> inFlight) {
+    ApiResponse response =
+        write.send(
+            request -> http().sendOnce(withIdempotencyKey(claim, request), inFlight), inFlight);
     if (!response.isOk()) {
       inFlight.accept(false);
       write.request().ifPresent(request -> requireRowAtFault(request, response));
@@ -84,10 +95,17 @@ record CreateRequest(RestTable table) {
             && http().read(ApiRequest.get(request.uri())).isAbsent()
             && (!response.json().isObject() || response.json().isEmpty()))) {
       throw new StoppedException(
-          "\"" + http().endpoint().name() + "\" answers " + request.method() + " "
+          "\""
+              + http().endpoint().name()
+              + "\" answers "
+              + request.method()
+              + " "
               + (table.isDescribed() ? request.uri().getRawPath() : table.route().path())
-              + " with " + response.summary()
-              + "\nCheck " + (table.isDescribed() ? "the definition's \"create:\"" : "the table's \"to:\"") + " and the connection's URL. No row was failed for it.");
+              + " with "
+              + response.summary()
+              + "\nCheck "
+              + (table.isDescribed() ? "the definition's \"create:\"" : "the table's \"to:\"")
+              + " and the connection's URL. No row was failed for it.");
     }
   }
 
@@ -129,9 +147,17 @@ record CreateRequest(RestTable table) {
    * UnansweredException}.
    */
   private Optional<Reply> repeatOnce(
-      JsonNode claim, RecordWrites.Write write, LostReply loss, @Nullable String givenId, AtomicInteger failures) {
- if (write.request().isEmpty()) { return Optional.empty(); }
- try { ApiResponse response = http().sendRepeatable(withIdempotencyKey(claim, write.request().get()));
+      JsonNode claim,
+      RecordWrites.Write write,
+      LostReply loss,
+      @Nullable String givenId,
+      AtomicInteger failures) {
+    if (write.request().isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      ApiResponse response =
+          http().sendRepeatable(withIdempotencyKey(claim, write.request().get()));
       // 409 means that the first call is still being processed. Any other refusal may concern only
       // the repeat.
       if (response.status() != 409) {
@@ -148,7 +174,8 @@ record CreateRequest(RestTable table) {
     } catch (UnansweredException e) {
       LoggerFactory.getLogger(CreateRequest.class)
           .info("A repeated call went unanswered: {}", e.getMessage());
-      http().endpoint()
+      http()
+          .endpoint()
           .userChannel()
           .stop()
           .pause(Duration.ofMillis(50L << failures.getAndIncrement()));
@@ -162,17 +189,22 @@ record CreateRequest(RestTable table) {
    */
   RejectedException doubt(LostReply loss, JsonNode values, String because) {
     if (loss.way() != LostReply.Way.LONG_AGO) {
-      http().withRetries(
-          () -> http().sendRepeatable(ApiRequest.get(table.writes().probeOf(values))));
+      http()
+          .withRetries(() -> http().sendRepeatable(ApiRequest.get(table.writes().probeOf(values))));
     }
     return loss.doubt(because);
   }
 
-  private Reply replyOf(RecordWrites.Write write, ApiResponse response, @Nullable String givenId, boolean isRepeat) {
+  private Reply replyOf(
+      RecordWrites.Write write, ApiResponse response, @Nullable String givenId, boolean isRepeat) {
     Route route = table.routeOf(write.call());
     // An item of a list is written through its parent, and the reply is the parent's.
-    boolean isOfRecord = table.definition().embedding() == null && (givenId == null || !table.isDescribed());
-    ObjectNode record = isOfRecord && route.recordIn(response.json()) instanceof ObjectNode object ? object : Json.object();
+    boolean isOfRecord =
+        table.definition().embedding() == null && (givenId == null || !table.isDescribed());
+    ObjectNode record =
+        isOfRecord && route.recordIn(response.json()) instanceof ObjectNode object
+            ? object
+            : Json.object();
     ObjectNode row = record.isEmpty() ? record : table.row(write.call(), record, write.values());
     if (table.route().idOf(row) != null) {
       return new Reply(write, record, row, response, isRepeat);
@@ -180,12 +212,23 @@ record CreateRequest(RestTable table) {
     if (ApiResponse.reportsError(response.json())) {
       throw response.refusal();
     }
-    String id = givenId != null ? givenId : isOfRecord && table.definition().id().isEmpty() ? idInLocation(response) : "";
+    String id =
+        givenId != null
+            ? givenId
+            : isOfRecord && table.definition().id().isEmpty() ? idInLocation(response) : "";
     if (id.isEmpty() && !table.isDescribed()) {
-      String lack = response.json().isContainerNode() ? " with no \"" + route.id() + "\"; name its path with \"id:\" or \"record:\"" : " with no whole JSON";
+      String lack =
+          response.json().isContainerNode()
+              ? " with no \"" + route.id() + "\"; name its path with \"id:\" or \"record:\""
+              : " with no whole JSON";
       throw new UnansweredException(0, "the server answered " + response.status() + lack);
     }
-    return new Reply(write, record, id.isEmpty() ? null : Json.object().put(table.route().id(), id), response, isRepeat);
+    return new Reply(
+        write,
+        record,
+        id.isEmpty() ? null : Json.object().put(table.route().id(), id),
+        response,
+        isRepeat);
   }
 
   private ApiClient http() {

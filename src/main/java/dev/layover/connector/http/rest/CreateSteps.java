@@ -1,27 +1,31 @@
 package dev.layover.connector.http.rest;
 
-import dev.layover.spi.record.Rejection;
-import java.util.List;
-import dev.layover.connector.http.rest.table.RestTable;
-import dev.layover.text.Json;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.time.Duration;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.layover.spi.app.Operation;
-import dev.layover.spi.record.StatusCodes;
-import java.time.Instant;
-import dev.layover.spi.record.StoredRecord;
-import dev.layover.spi.record.LostReply;
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.layover.value.DateTimes;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.http.rest.table.RestTable;
 import dev.layover.spi.app.Call;
+import dev.layover.spi.app.Operation;
+import dev.layover.spi.record.LostReply;
 import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.StatusCodes;
+import dev.layover.spi.record.StoredRecord;
+import dev.layover.text.Json;
+import dev.layover.value.DateTimes;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+
 /**
  * Makes the calls that a definition puts after a create. If one is refused, the record is deleted
  * again and its row fails, so that no row is left half restored. Thread-safe.
  */
-record CreateSteps(RestTable table, RestRecordReader reader, SiblingSearch siblings) {
+record CreateSteps(
+    RestTable table, RestRecordReader reader, SiblingSearch siblings, ExistingRecordGuard guard) {
   /** A record that has changed this long after its creation may have been edited by someone. */
   private static final Duration UNEDITED_FOR = Duration.ofMinutes(1);
 
@@ -38,24 +42,33 @@ record CreateSteps(RestTable table, RestRecordReader reader, SiblingSearch sibli
       return record;
     }
     String id = record.resultId();
-    AtomicBoolean hasWritten = new AtomicBoolean(!create.get().steps().then().equals(List.of(Call.UPDATE)));
+    AtomicBoolean hasWritten =
+        new AtomicBoolean(!create.get().steps().then().equals(List.of(Call.UPDATE)));
     try {
-      table.writes().finish(
-          create.get(),
-          table.withId(id, row.deepCopy().setAll(values)).set("created", created),
-          null,
-          () -> {
-            ObjectNode lacking = table.spellings().lacking(row, values);
-            if (!lacking.isEmpty()) {
-              hasWritten.set(true);
-              new RecordUpdate(table, reader).send(record, lacking);
-            }
-          });
+      table
+          .writes()
+          .finish(
+              create.get(),
+              table.withId(id, row.deepCopy().setAll(values)).set("created", created),
+              null,
+              () -> {
+                ObjectNode lacking = table.spellings().lacking(row, values);
+                if (!lacking.isEmpty()) {
+                  hasWritten.set(true);
+                  new RecordUpdate(table, reader).send(record, lacking);
+                }
+              });
     } catch (RejectedException refusal) {
       takeBack(id, row, refusal);
+      siblings.removed(values, id);
       throw refusal;
     }
-    return hasWritten.get() ? new StoredRecord(id, Json.write(reader.readAfterWrite(id, row.setAll(values)))) : record;
+    if (!hasWritten.get()) {
+      return record;
+    }
+    StoredRecord asSent =
+        new StoredRecord(id, Json.write(row.setAll(values.deepCopy().retain(table.columnNames()))));
+    return requireNonNullElse(reader.readIfPossible(asSent), asSent);
   }
 
   /** Makes the steps for a record whose reply was lost, unless someone may have edited it since. */
@@ -64,7 +77,8 @@ record CreateSteps(RestTable table, RestRecordReader reader, SiblingSearch sibli
     if (create().isEmpty() || mayBeEdited(row, loss)) {
       return record;
     }
-    return make(record, values, reader.readAsShown(record));
+    JsonNode created = table.reads().read(record.resultId(), row).record();
+    return make(record, values, requireNonNullElse(created, row));
   }
 
   private Optional<Call> create() {
@@ -72,8 +86,8 @@ record CreateSteps(RestTable table, RestRecordReader reader, SiblingSearch sibli
   }
 
   private void takeBack(String id, JsonNode row, RejectedException refusal) {
-    siblings.forget();
     try {
+      guard.beforeDelete(id, row);
       table.writes().delete(id, row);
     } catch (RejectedException e) {
       throw new RejectedException(
@@ -89,7 +103,8 @@ record CreateSteps(RestTable table, RestRecordReader reader, SiblingSearch sibli
     Optional<Instant> updated = timeIn(row, "updated_at");
     return created.isPresent() && updated.isPresent()
         ? updated.get().isAfter(created.get().plus(UNEDITED_FOR))
-        : loss.way() == LostReply.Way.LONG_AGO || loss.at().plus(UNEDITED_FOR.multipliedBy(15)).isBefore(Instant.now());
+        : loss.way() == LostReply.Way.LONG_AGO
+            || loss.at().plus(UNEDITED_FOR.multipliedBy(15)).isBefore(Instant.now());
   }
 
   private static Optional<Instant> timeIn(JsonNode row, String column) {

@@ -1,6 +1,5 @@
 package dev.layover.connector.http.rest;
 
-import dev.layover.connector.http.rest.table.Route;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -8,6 +7,7 @@ import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.http.ApiClient;
 import dev.layover.connector.http.ApiResponse;
+import dev.layover.connector.http.rest.table.Route;
 import dev.layover.run.UserChannel;
 import dev.layover.spi.file.DurableFiles;
 import dev.layover.spi.record.RejectedException;

@@ -2,9 +2,10 @@ package dev.layover.connector.http.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.connector.http.rest.table.Route;
-import java.util.stream.Stream;
 import dev.layover.text.JsonPaths;
 import java.util.Optional;
+import java.util.stream.Stream;
+
 /** Finds a file's size and hash in what an API says of it. */
 record FileFacts(Route route) {
   boolean areIn(JsonNode record) {
@@ -12,7 +13,8 @@ record FileFacts(Route route) {
   }
 
   Optional<Long> sizeOf(JsonNode record) {
-    return first(record, "size", "\\d{1,18}", "size", "size_bytes", "byte_size", "bytes", "length").map(Long::valueOf);
+    return first(record, "size", "\\d{1,18}", "size", "size_bytes", "byte_size", "bytes", "length")
+        .map(Long::valueOf);
   }
 
   Optional<String> hashOf(JsonNode record) {

@@ -1,13 +1,12 @@
 package dev.layover.connector.http.rest;
 
-import dev.layover.connector.http.rest.table.RestTable;
-import dev.layover.connector.http.rest.table.Route;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.call.RecordIndex;
-import dev.layover.connector.http.ApiClient;
+import dev.layover.connector.http.rest.table.RestTable;
+import dev.layover.connector.http.rest.table.Route;
 import dev.layover.spi.record.LostReply;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.StatusCodes;
@@ -47,9 +46,9 @@ final class LostCreateSearch {
 
   private volatile @Nullable JsonNode lastCreated;
 
-  LostCreateSearch(
-      RestTable table, RestRecordReader reader, RestRecordSearch search) { this.table = table;
- route = table.route();
+  LostCreateSearch(RestTable table, RestRecordReader reader, RestRecordSearch search) {
+    this.table = table;
+    route = table.route();
     this.reader = reader;
     this.search = search;
   }
@@ -69,7 +68,10 @@ final class LostCreateSearch {
     Supplier<Optional<StoredRecord>> lookUp =
         () -> marker.isPresent() ? byMarker(marker.get(), values, loss) : byId(values);
     Optional<StoredRecord> record =
-        table.api().client().awaitRecord(loss, () -> orDoubt(lookUp, loss))
+        table
+            .api()
+            .client()
+            .awaitRecord(loss, () -> orDoubt(lookUp, loss))
             .or(() -> marker.flatMap(name -> orDoubt(() -> amongHidden(name, values, loss), loss)));
     // Unless Layover generated the marker, somebody else's record may have the same one.
     if (record.isPresent() && !claim.path("marked").asBoolean() && !agrees(record.get(), values)) {
@@ -95,7 +97,8 @@ final class LostCreateSearch {
   }
 
   private Optional<StoredRecord> byId(ObjectNode values) {
-    String inPath = Json.write(table.isDescribed() ? values : values.deepCopy().retain(route.placeholders()));
+    String inPath =
+        Json.write(table.isDescribed() ? values : values.deepCopy().retain(route.placeholders()));
     StoredRecord sought = new StoredRecord(requireNonNull(table.givenId(values)), inPath);
     try {
       return Optional.ofNullable(reader.read(sought, true));
@@ -199,7 +202,8 @@ final class LostCreateSearch {
     return sent.properties().stream()
         .allMatch(
             field ->
-                !stored.has(field.getKey()) || (table.isDescribed() && field.getValue().isNull())
+                !stored.has(field.getKey())
+                    || (table.isDescribed() && field.getValue().isNull())
                     || JsonValues.same(field.getValue(), stored.get(field.getKey())));
   }
 

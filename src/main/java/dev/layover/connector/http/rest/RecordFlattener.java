@@ -1,8 +1,8 @@
 package dev.layover.connector.http.rest;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.connector.http.rest.table.RestTable;
 import dev.layover.connector.http.rest.table.Route;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.Extract;
 import dev.layover.spi.ExtractRequest;
@@ -20,7 +20,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Turns an API's JSON records into rows. Each member becomes a column, of a type that holds all its values. A definition names the columns and their types itself.
+ * Turns an API's JSON records into rows. Each member becomes a column, of a type that holds all its
+ * values. A definition names the columns and their types itself.
  */
 final class RecordFlattener {
   private static final int MAX_MEMBERS = 5_000;
@@ -32,7 +33,7 @@ final class RecordFlattener {
    * values.
    */
   static Extract of(RestTable table, ExtractRequest request, Consumer<Consumer<JsonNode>> records) {
- Route route = table.route();
+    Route route = table.route();
     Map<String, String> types = new LinkedHashMap<>();
     long[] rows = {0};
     records.accept(
@@ -57,7 +58,10 @@ final class RecordFlattener {
         });
     if (table.isDescribed()) {
       types.clear();
-      table.forReading().columns().forEach(column -> types.put(column.name(), column.type().staged()));
+      table
+          .forReading()
+          .columns()
+          .forEach(column -> types.put(column.name(), column.type().staged()));
     } else if (rows[0] == 0) {
       table.forReading().columnNames().forEach(name -> types.put(name, ""));
     }

@@ -1,22 +1,26 @@
 package dev.layover.connector.http.rest;
 
-import dev.layover.spi.app.Operation;
-import java.util.Map;
-import dev.layover.spi.record.StoredRecord;
-import dev.layover.connector.http.rest.table.RestTable;
-import dev.layover.text.Json;
-import dev.layover.text.JsonPaths;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.http.rest.table.FieldSpellings;
+import dev.layover.connector.http.rest.table.RestTable;
 import dev.layover.spi.app.Call;
+import dev.layover.spi.app.Operation;
+import dev.layover.spi.record.StoredRecord;
+import dev.layover.text.Json;
+import dev.layover.text.JsonPaths;
+import java.util.Map;
+
 /** Sends some of a record's columns, with as much else as the API needs to keep the rest. */
 record RecordUpdate(RestTable table, RestRecordReader reader) {
   void send(StoredRecord record, ObjectNode values) {
     ObjectNode current = (ObjectNode) Json.read(record.json());
     ObjectNode all = current.deepCopy();
-    current.path(FieldSpellings.DEFAULTS).forEachEntry((name, value) -> all.set(name, all.hasNonNull(name) ? all.get(name) : value));
+    current
+        .path(FieldSpellings.DEFAULTS)
+        .forEachEntry((name, value) -> all.set(name, all.hasNonNull(name) ? all.get(name) : value));
     all.setAll(values);
-    boolean isWhole = table.definition().call(Operation.UPDATE).filter(call -> call.is(Call.WHOLE)).isPresent();
+    boolean isWhole =
+        table.definition().call(Operation.UPDATE).filter(call -> call.is(Call.WHOLE)).isPresent();
     // A whole record must not have as null what the API has merely left out.
     ObjectNode base = isWhole ? reader.readAsShown(record) : current;
     base.remove(reader.nestedColumns());
@@ -31,8 +35,15 @@ record RecordUpdate(RestTable table, RestRecordReader reader) {
     }
     ObjectNode columns = values.deepCopy();
     if (isWhole) {
-      table.columnNames().stream().filter(all::hasNonNull).forEach(name -> columns.set(name, all.get(name)));
+      table.columnNames().stream()
+          .filter(all::hasNonNull)
+          .forEach(name -> columns.set(name, all.get(name)));
     }
-    table.writes().update(record.resultId(), all, known -> table.spellings().written(base, columns, known, false));
+    table
+        .writes()
+        .update(
+            record.resultId(),
+            all,
+            known -> table.spellings().written(base, columns, known, false));
   }
 }

@@ -1,8 +1,8 @@
 package dev.layover.connector.http.rest;
 
-import dev.layover.connector.http.rest.table.RestApi;
 import dev.layover.connector.http.ApiClient;
 import dev.layover.connector.http.HttpConnector;
+import dev.layover.connector.http.rest.table.RestApi;
 import dev.layover.spi.ApiSettings;
 import dev.layover.spi.Destination;
 import dev.layover.spi.Endpoint;
@@ -21,8 +21,11 @@ public final class RestConnector extends HttpConnector {
 
   @Override
   public Destination destination(Endpoint endpoint) {
-    return new RestDestination(new RestApi(client(endpoint))); }
+    return new RestDestination(new RestApi(client(endpoint)));
+  }
 
- @Override
- protected ApiClient client(Endpoint endpoint) { return new ApiClient(endpoint, "", ""); }
+  @Override
+  protected ApiClient client(Endpoint endpoint) {
+    return new ApiClient(endpoint, "", "");
+  }
 }

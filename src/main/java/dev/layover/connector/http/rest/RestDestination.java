@@ -1,27 +1,28 @@
 package dev.layover.connector.http.rest;
 
-import java.util.Map;
-import dev.layover.spi.schema.Target;
-import java.util.List;
-import dev.layover.spi.file.FileStore;
-import dev.layover.connector.http.rest.table.RestTable;
-import dev.layover.spi.schema.Constraints;
-import org.jspecify.annotations.Nullable;
-import dev.layover.spi.Capability;
-import dev.layover.spi.app.Choices;
-import dev.layover.connector.call.Resource;
-import java.util.HashMap;
-import dev.layover.spi.schema.Catalog;
-import java.util.Optional;
-import dev.layover.spi.Destination;
-import dev.layover.spi.app.Operation;
-import dev.layover.connector.http.rest.table.RestApi;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.layover.spi.AttachmentHost;
-import dev.layover.spi.file.FileTable;
-import dev.layover.spi.schema.Table;
-import java.util.Set;
 import dev.layover.connector.call.CallDestination;
+import dev.layover.connector.call.Resource;
+import dev.layover.connector.http.rest.table.RestApi;
+import dev.layover.connector.http.rest.table.RestTable;
+import dev.layover.spi.AttachmentHost;
+import dev.layover.spi.Capability;
+import dev.layover.spi.Destination;
+import dev.layover.spi.app.Choices;
+import dev.layover.spi.app.Operation;
+import dev.layover.spi.file.FileStore;
+import dev.layover.spi.file.FileTable;
+import dev.layover.spi.schema.Catalog;
+import dev.layover.spi.schema.Constraints;
+import dev.layover.spi.schema.Table;
+import dev.layover.spi.schema.Target;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Writes to a REST API. Its tables are those of its definition. With none, every path is a table
  * that accepts any column.
@@ -31,13 +32,18 @@ final class RestDestination extends CallDestination implements AttachmentHost, C
   private final Map<String, RestRecords> resources = new ConcurrentHashMap<>();
 
   RestDestination(RestApi api) {
-    super(api.client().endpoint().name(), api.client().endpoint().userChannel(), api.client().site().canonical(), api.client()::limitCalls);
+    super(
+        api.client().endpoint().name(),
+        api.client().endpoint().userChannel(),
+        api.client().site().canonical(),
+        api.client()::limitCalls);
     this.api = api;
   }
 
   @Override
   protected Resource resource(Table table) {
-    RestRecords records = resources.computeIfAbsent(table.name(), name -> new RestRecords(api.table(name)));
+    RestRecords records =
+        resources.computeIfAbsent(table.name(), name -> new RestRecords(api.table(name)));
     records.addColumns(table);
     return records;
   }
@@ -55,7 +61,11 @@ final class RestDestination extends CallDestination implements AttachmentHost, C
     return new Catalog(
         api.tables().stream()
             .filter(RestTable::isDescribed)
-            .map(table -> table.definition().can(Operation.CREATE) ? table.forWriting() : table.forReading())
+            .map(
+                table ->
+                    table.definition().can(Operation.CREATE)
+                        ? table.forWriting()
+                        : table.forReading())
             .toList());
   }
 
@@ -73,7 +83,9 @@ final class RestDestination extends CallDestination implements AttachmentHost, C
     return names.stream()
         .filter(name -> names.stream().anyMatch(other -> other.startsWith(name + ".")))
         .findFirst()
-        .map(name -> "it gives a value both to " + name + " and to a member of it. Omit or rename one")
+        .map(
+            name ->
+                "it gives a value both to " + name + " and to a member of it. Omit or rename one")
         .or(target::unfilled);
   }
 
@@ -85,8 +97,11 @@ final class RestDestination extends CallDestination implements AttachmentHost, C
   @Override
   public Constraints constraints(Table table) {
     Map<String, List<String>> allowed = new HashMap<>();
-    choices(table).forEach((column, choices) -> allowed.put(column, choices.stream().map(Choice::value).toList()));
-    return new Constraints(Map.of(), Map.of(), allowed, Constraints.unknown().others(), false, null);
+    choices(table)
+        .forEach(
+            (column, choices) -> allowed.put(column, choices.stream().map(Choice::value).toList()));
+    return new Constraints(
+        Map.of(), Map.of(), allowed, Constraints.unknown().others(), false, null);
   }
 
   @Override
@@ -96,14 +111,22 @@ final class RestDestination extends CallDestination implements AttachmentHost, C
 
   @Override
   public boolean updatesInSteps(Table table) {
-    return api.table(table.name()).definition().call(Operation.UPDATE).filter(call -> !call.steps().then().isEmpty()).isPresent();
+    return api.table(table.name())
+        .definition()
+        .call(Operation.UPDATE)
+        .filter(call -> !call.steps().then().isEmpty())
+        .isPresent();
   }
 
   @Override
   public Optional<Destination> attachments(Table parent, @Nullable String upload, FileStore store) {
     return (upload == null ? api.table(parent.name()).files() : Optional.of(api.uploadsAt(upload)))
         .filter(files -> files.definition().can(Operation.CREATE))
-        .map(files -> forResource(upload == null ? "" : files.route().path(), new RestUploads(files, FileTable.of(parent), store)));
+        .map(
+            files ->
+                forResource(
+                    upload == null ? "" : files.route().path(),
+                    new RestUploads(files, FileTable.of(parent), store)));
   }
 
   @Override

@@ -1,21 +1,23 @@
 package dev.layover.connector.http.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.layover.spi.app.Operation;
-import java.util.List;
-import dev.layover.connector.http.rest.table.RestTable;
-import dev.layover.spi.file.FileTable;
-import java.util.function.Consumer;
-import java.util.ArrayList;
-import dev.layover.connector.http.rest.table.RecordReads;
-import dev.layover.spi.Document;
-import dev.layover.text.Json;
-import dev.layover.run.OrderedExecutor;
 import dev.layover.connector.http.rest.table.NoListException;
+import dev.layover.connector.http.rest.table.RecordReads;
+import dev.layover.connector.http.rest.table.RestTable;
+import dev.layover.run.OrderedExecutor;
+import dev.layover.spi.Document;
+import dev.layover.spi.app.Operation;
+import dev.layover.spi.file.FileTable;
+import dev.layover.text.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
 /** Lists the files of a table's records, by the calls that a definition gives for them. */
 record RestDocuments(RestTable files, int threads) {
   void read(List<String> parents, Consumer<Document> receiver) {
-    try (OrderedExecutor<List<Document>> reads = new OrderedExecutor<>(threads, documents -> documents.forEach(receiver))) {
+    try (OrderedExecutor<List<Document>> reads =
+        new OrderedExecutor<>(threads, documents -> documents.forEach(receiver))) {
       parents.forEach(parent -> reads.add(() -> of(parent)));
       reads.finish();
     }
@@ -25,10 +27,22 @@ record RestDocuments(RestTable files, int threads) {
     List<Document> documents = new ArrayList<>();
     JsonNode values = Json.object().set(FileTable.PARENT, files.api().key(parent));
     try {
-      files.reads().list(files.definition().calls(Operation.LIST), RecordReads.Listing.of(values), row -> documents.add(document(parent, row)));
+      files
+          .reads()
+          .list(
+              files.definition().calls(Operation.LIST),
+              RecordReads.Listing.of(values),
+              row -> documents.add(document(parent, row)));
     } catch (NoListException e) {
       // A wrong path would lose every file in silence, so the parent must really have gone.
-      if (!e.response().isAbsent() || files.referredBy(FileTable.PARENT).orElseThrow().reads().read(parent, Json.object()).row() != null) {
+      if (!e.response().isAbsent()
+          || files
+                  .referredBy(FileTable.PARENT)
+                  .orElseThrow()
+                  .reads()
+                  .read(parent, Json.object())
+                  .row()
+              != null) {
         throw RestSource.refusal(files, e);
       }
     }

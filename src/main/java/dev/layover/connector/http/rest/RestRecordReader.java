@@ -1,20 +1,18 @@
 package dev.layover.connector.http.rest;
 
-import dev.layover.spi.app.Operation;
-import dev.layover.connector.http.rest.table.RestTable;
-import dev.layover.connector.http.rest.table.RecordReads;
-import dev.layover.connector.http.rest.table.Route;
-import dev.layover.spi.app.Call;
-import dev.layover.connector.http.rest.table.FieldSpellings;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.layover.connector.http.ApiClient;
-import dev.layover.connector.http.ApiResponse;
+import dev.layover.connector.http.rest.table.FieldSpellings;
+import dev.layover.connector.http.rest.table.RecordReads;
+import dev.layover.connector.http.rest.table.RestTable;
+import dev.layover.connector.http.rest.table.Route;
 import dev.layover.run.StoppedException;
+import dev.layover.spi.app.Call;
+import dev.layover.spi.app.Operation;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
@@ -28,16 +26,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads single records of one table, gives them the columns that the project writes, and
- * compares two readings of a record. Thread-safe.
+ * Reads single records of one table, gives them the columns that the project writes, and compares
+ * two readings of a record. Thread-safe.
  */
 final class RestRecordReader {
   /**
@@ -47,12 +43,10 @@ final class RestRecordReader {
   private static final String ASSUMED = "layover:assumed";
 
   private final RestTable table;
- private final Route route;
+  private final Route route;
   private final ExistingRecordGuard guard;
   private final ItemPath itemPath;
   private final AutomaticFields automaticFields;
-
-  
 
   private final Set<String> writtenColumns = ConcurrentHashMap.newKeySet();
   private final EmbeddedFields embedded = new EmbeddedFields(writtenColumns);
@@ -72,7 +66,8 @@ final class RestRecordReader {
     return automaticFields;
   }
 
-  void addColumns(Table written) { for (Column column : written.columns()) {
+  void addColumns(Table written) {
+    for (Column column : written.columns()) {
       if (writtenColumns.add(column.name()) && column.name().matches(".*[.\\[].*")) {
         nestedColumns.add(column.name());
       }
@@ -83,12 +78,15 @@ final class RestRecordReader {
     return nestedColumns;
   }
 
-  
-
   /** Returns whether a record that the list has shown can also be read by its id alone. */
   boolean isReadable(StoredRecord listed) {
     List<Call> read = table.definition().calls(Operation.READ);
-    return !read.isEmpty() && table.definition().id().containsAll(table.columnsIn(read).stream().filter(table.columnNames()::contains).toList())
+    return !read.isEmpty()
+        && table
+            .definition()
+            .id()
+            .containsAll(
+                table.columnsIn(read).stream().filter(table.columnNames()::contains).toList())
         && itemPath.shows(listed.resultId(), Json.read(listed.json()));
   }
 
@@ -100,7 +98,8 @@ final class RestRecordReader {
   /** Reads a record that is being written, with only the members that the API shows. */
   ObjectNode readAsShown(StoredRecord stored) {
     JsonNode earlierJson = Json.read(stored.json());
-    RecordReads.Reading reading = requireAnswer(itemPath.get(stored.resultId(), earlierJson), earlierJson);
+    RecordReads.Reading reading =
+        requireAnswer(itemPath.get(stored.resultId(), earlierJson), earlierJson);
     if (shownIn(reading, earlierJson) == null) {
       throw gone(stored.resultId());
     }
@@ -119,8 +118,19 @@ final class RestRecordReader {
   /** Returns a new record that its list has shown, as it shows when it is read. */
   StoredRecord whole(StoredRecord listed, JsonNode sent) {
     ObjectNode row = (ObjectNode) Json.read(listed.json());
-    boolean isAsSent = sent.properties().stream().allMatch(field -> !row.has(field.getKey()) || field.getValue().isNull() || JsonValues.same(field.getValue(), row.get(field.getKey())));
-    return isAsSent && !table.definition().can(Operation.READ) ? listed : requireNonNullElse(readIfPossible(new StoredRecord(listed.resultId(), Json.write(row.setAll((ObjectNode) sent)))), listed);
+    boolean isAsSent =
+        sent.properties().stream()
+            .allMatch(
+                field ->
+                    !row.has(field.getKey())
+                        || field.getValue().isNull()
+                        || JsonValues.same(field.getValue(), row.get(field.getKey())));
+    return isAsSent && !table.definition().can(Operation.READ)
+        ? listed
+        : requireNonNullElse(
+            readIfPossible(
+                new StoredRecord(listed.resultId(), Json.write(row.setAll((ObjectNode) sent)))),
+            listed);
   }
 
   /** See {@link ItemPath#listsNothing}. */
@@ -129,7 +139,10 @@ final class RestRecordReader {
   }
 
   private static RejectedException gone(String id) {
-    return new RejectedException(new Rejection(StatusCodes.RECORD_MISSING, "its record went while it was being updated: \"" + id + "\""));
+    return new RejectedException(
+        new Rejection(
+            StatusCodes.RECORD_MISSING,
+            "its record went while it was being updated: \"" + id + "\""));
   }
 
   private RecordReads.Reading requireAnswer(RecordReads.Reading reading, JsonNode inPath) {
@@ -140,7 +153,9 @@ final class RestRecordReader {
               StatusCodes.CANNOT_CHANGE,
               "its record cannot be read, so others' edits would not show",
               "Give the path of one record with \"item:\"."
-                  + (hasNoPath ? "" : " The present one has answered only 404. If it is right and the record is gone, set result_id to null.")));
+                  + (hasNoPath
+                      ? ""
+                      : " The present one has answered only 404. If it is right and the record is gone, set result_id to null.")));
     }
     return reading;
   }
@@ -209,7 +224,7 @@ final class RestRecordReader {
                 .filter(name -> !JsonValues.same(earlierJson.get(name), laterJson.get(name))),
             gained)
         .filter(name -> !name.equals(FieldSpellings.DEFAULTS))
-.filter(name -> !embedded.isIdOfSameObject(name, earlierJson, laterJson))
+        .filter(name -> !embedded.isIdOfSameObject(name, earlierJson, laterJson))
         .filter(name -> automaticFields.showsEdit(name, writtenColumns.contains(name)))
         .toList();
   }
@@ -238,8 +253,14 @@ final class RestRecordReader {
     List<String> omitted =
         sent.properties().stream()
             .map(Map.Entry::getKey)
-            .filter(name -> !record.has(name) || (table.isDescribed() && record.get(name).isNull() && sent.hasNonNull(name))).toList();
- boolean isIdAlone = table.isDescribed() && record.size() == 1;
+            .filter(
+                name ->
+                    !record.has(name)
+                        || (table.isDescribed()
+                            && record.get(name).isNull()
+                            && sent.hasNonNull(name)))
+            .toList();
+    boolean isIdAlone = table.isDescribed() && record.size() == 1;
     omitted.forEach(name -> record.set(name, sent.get(name)));
     StoredRecord reported =
         new StoredRecord(requireNonNull(route.idOf(record)), Json.write(record));
@@ -251,8 +272,13 @@ final class RestRecordReader {
     // Only the whole record shows which values the API dropped, and later which fields others have
     // added.
     StoredRecord whole = readIfPossible(reported);
-    if (whole == null && table.isDescribed() && !table.definition().id().isEmpty() && isGone(reported)) {
-      throw new RejectedException(new Rejection(StatusCodes.NOT_STORED, "the destination accepted it, and does not show it"));
+    if (whole == null
+        && table.isDescribed()
+        && !table.definition().id().isEmpty()
+        && isGone(reported)) {
+      throw new RejectedException(
+          new Rejection(
+              StatusCodes.NOT_STORED, "the destination accepted it, and does not show it"));
     }
     automaticFields.compare(record, whole == null ? record : Json.read(whole.json()));
     if (whole != null || showsAllSent) {
@@ -263,10 +289,12 @@ final class RestRecordReader {
   }
 
   private boolean isGone(StoredRecord record) {
-    return itemPath.get(record.resultId(), Json.read(record.json())).outcome() == RecordReads.Outcome.GONE;
+    return itemPath.get(record.resultId(), Json.read(record.json())).outcome()
+        == RecordReads.Outcome.GONE;
   }
 
-  private @Nullable StoredRecord readIfPossible(StoredRecord created) {
+  /** Reads a new record. A failure must not fail its row, which would then be sent again. */
+  @Nullable StoredRecord readIfPossible(StoredRecord created) {
     try {
       return read(created, true);
     } catch (RejectedException | StoppedException e) {
@@ -281,7 +309,9 @@ final class RestRecordReader {
    * to members named after their columns.
    */
   private ObjectNode flatten(ObjectNode record, JsonNode inPath) {
- if (table.isDescribed()) { return record; }
+    if (table.isDescribed()) {
+      return record;
+    }
     nestedColumns.stream()
         .filter(name -> !JsonPaths.at(record, name).isMissingNode())
         .forEach(name -> record.set(name, JsonPaths.at(record, name)));

@@ -1,27 +1,24 @@
 package dev.layover.connector.http.rest;
 
-import dev.layover.spi.app.Operation;
-import dev.layover.spi.schema.JsonValues;
-import dev.layover.connector.http.rest.table.RestTable;
-import dev.layover.connector.http.rest.table.RecordReads;
-import dev.layover.spi.app.Call;
-import dev.layover.connector.http.rest.table.NoListException;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.call.RecordIndex;
 import dev.layover.connector.call.Resource;
-import dev.layover.connector.http.ApiClient;
-import dev.layover.connector.http.BaseUrl;
+import dev.layover.connector.http.rest.table.NoListException;
+import dev.layover.connector.http.rest.table.RecordReads;
+import dev.layover.connector.http.rest.table.RestTable;
 import dev.layover.run.RefusedException;
+import dev.layover.spi.app.Call;
+import dev.layover.spi.app.Operation;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
 import dev.layover.spi.record.StoredRecord;
+import dev.layover.spi.schema.JsonValues;
 import dev.layover.text.Json;
 import dev.layover.text.Messages;
-import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +26,8 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * Finds the records of one table by their values: with query parameters where the API honours
- * them, and otherwise in an index of the whole list. Thread-safe.
+ * Finds the records of one table by their values: with query parameters where the API honours them,
+ * and otherwise in an index of the whole list. Thread-safe.
  */
 final class RestRecordSearch {
   private final RestTable table;
@@ -38,7 +35,8 @@ final class RestRecordSearch {
   private final RecordIndex recordIndex;
   private volatile boolean ignoresQueries;
 
-  RestRecordSearch(RestTable table, RestRecordReader reader, Resource resource) { this.table = table;
+  RestRecordSearch(RestTable table, RestRecordReader reader, Resource resource) {
+    this.table = table;
     this.reader = reader;
     recordIndex = new RecordIndex(resource, this::listAll, reader::isReadable);
   }
@@ -55,8 +53,11 @@ final class RestRecordSearch {
   /** Returns up to two records that have these values. */
   List<StoredRecord> find(ObjectNode values, boolean ignoreCase) {
     List<String> inPath = table.columnsIn(listFor(values));
-    boolean hasNoQuery = ignoreCase || ignoresQueries || table.spellings().query(values, inPath).isEmpty();
-    return hasNoQuery && inPath.isEmpty() ? recordIndex.find(values, ignoreCase) : search(values, values, ignoreCase);
+    boolean hasNoQuery =
+        ignoreCase || ignoresQueries || table.spellings().query(values, inPath).isEmpty();
+    return hasNoQuery && inPath.isEmpty()
+        ? recordIndex.find(values, ignoreCase)
+        : search(values, values, ignoreCase);
   }
 
   /**
@@ -92,12 +93,18 @@ final class RestRecordSearch {
     ObjectNode pathValues = table.valuesIn(calls, inPath);
     // Only the rows that may be sought are worth a list's further calls.
     Predicate<ObjectNode> mayBeSought =
-        row -> table.definition().id().stream().allMatch(part -> !query.has(part) || JsonValues.same(query.get(part), row.get(part)));
+        row ->
+            table.definition().id().stream()
+                .allMatch(
+                    part -> !query.has(part) || JsonValues.same(query.get(part), row.get(part)));
     try {
-      table.reads().list(
-          calls,
-          new RecordReads.Listing(pathValues, table.spellings().query(query, table.columnsIn(calls)), mayBeSought),
-          row -> receiver.test(withFields(row, pathValues, wanted)));
+      table
+          .reads()
+          .list(
+              calls,
+              new RecordReads.Listing(
+                  pathValues, table.spellings().query(query, table.columnsIn(calls)), mayBeSought),
+              row -> receiver.test(withFields(row, pathValues, wanted)));
     } catch (NoListException | RefusedException e) {
       throw new RejectedException(
           new Rejection(
@@ -109,12 +116,20 @@ final class RestRecordSearch {
   }
 
   private List<Call> listFor(JsonNode values) {
-    return table.reads().listFor(values).orElseThrow(
-        () -> {
-          List<String> needed = table.columnsIn(table.definition().calls(Operation.LIST));
-          return new RejectedException(
-              new Rejection(StatusCodes.CANNOT_SEARCH, table.route().path() + (needed.isEmpty() ? " has no list to search" : " can only be searched by " + Messages.list(needed) + " as well")));
-        });
+    return table
+        .reads()
+        .listFor(values)
+        .orElseThrow(
+            () -> {
+              List<String> needed = table.columnsIn(table.definition().calls(Operation.LIST));
+              return new RejectedException(
+                  new Rejection(
+                      StatusCodes.CANNOT_SEARCH,
+                      table.route().path()
+                          + (needed.isEmpty()
+                              ? " has no list to search"
+                              : " can only be searched by " + Messages.list(needed) + " as well")));
+            });
   }
 
   private void listAll(List<String> wanted, Consumer<StoredRecord> receiver) {

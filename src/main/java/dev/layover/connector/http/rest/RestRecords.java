@@ -1,30 +1,31 @@
 package dev.layover.connector.http.rest;
 
-import dev.layover.spi.record.Rejection;
-import java.util.UUID;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.call.Resource;
-import java.util.Optional;
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.http.rest.table.RecordWrites;
+import dev.layover.connector.http.rest.table.RestTable;
+import dev.layover.connector.http.rest.table.Route;
+import dev.layover.spi.app.Call;
 import dev.layover.spi.app.Operation;
 import dev.layover.spi.file.FileTable;
-import dev.layover.spi.schema.Table;
-import dev.layover.text.Messages;
-import java.util.function.Consumer;
-import dev.layover.connector.http.rest.table.Route;
+import dev.layover.spi.record.LostReply;
+import dev.layover.spi.record.ReferringColumns;
 import dev.layover.spi.record.RejectedException;
-import java.util.Map;
-import dev.layover.connector.http.rest.table.RecordWrites;
-import java.util.List;
-import dev.layover.connector.http.rest.table.RestTable;
-import org.jspecify.annotations.Nullable;
-import dev.layover.text.Json;
+import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
 import dev.layover.spi.record.StoredRecord;
-import dev.layover.spi.record.LostReply;
+import dev.layover.spi.schema.Table;
+import dev.layover.text.Json;
+import dev.layover.text.Messages;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import dev.layover.spi.app.Call;
-import dev.layover.spi.record.ReferringColumns;
+import org.jspecify.annotations.Nullable;
+
 /** Creates, updates and deletes the records of one table of a REST API. Thread-safe. */
 final class RestRecords implements Resource {
   private final RestTable table;
@@ -46,7 +47,7 @@ final class RestRecords implements Resource {
     search = new RestRecordSearch(table, reader, this);
     lostCreates = new LostCreateSearch(table, reader, search);
     siblings = new SiblingSearch(table, table.definition().identify());
-    steps = new CreateSteps(table, reader, siblings);
+    steps = new CreateSteps(table, reader, siblings, guard);
   }
 
   /** Registers the columns that the project writes. */
@@ -68,7 +69,8 @@ final class RestRecords implements Resource {
   @Override
   public ObjectNode claim(ObjectNode values) {
     table.writes().requirePath(withFallbacks(values));
-    Optional<String> marker = route.get("marker").filter(name -> Json.text(values.get(name)) == null);
+    Optional<String> marker =
+        route.get("marker").filter(name -> Json.text(values.get(name)) == null);
     marker.ifPresent(name -> values.put(name, "layover-" + UUID.randomUUID()));
     ObjectNode claim = createRequest.claim(values);
     if (route.get("marker").isPresent()) {
@@ -78,8 +80,8 @@ final class RestRecords implements Resource {
   }
 
   @Override
-  public void release(JsonNode claim) {
-    siblings.release(claim);
+  public void release(JsonNode claim, boolean isSettled) {
+    siblings.release(claim, isSettled);
   }
 
   @Override
@@ -87,7 +89,8 @@ final class RestRecords implements Resource {
     JsonNode values = claim.path("values");
     RecordWrites.Write write = prepare(values);
     ExistingRecordGuard.Before before = guard.beforeCreate();
-    StoredRecord record = accept(createRequest.send(claim, write, table.givenId(values), inFlight), claim, before);
+    StoredRecord record =
+        accept(createRequest.send(claim, write, table.givenId(values), inFlight), claim, before);
     lostCreates.noteCreated(values);
     return record;
   }
@@ -96,7 +99,8 @@ final class RestRecords implements Resource {
   public Optional<StoredRecord> settle(JsonNode claim, LostReply loss) {
     ObjectNode values = (ObjectNode) claim.path("values");
     String givenId = table.givenId(values);
-    Optional<CreateRequest.Reply> repeated = createRequest.repeat(claim, loss, () -> prepare(values), givenId);
+    Optional<CreateRequest.Reply> repeated =
+        createRequest.repeat(claim, loss, () -> prepare(values), givenId);
     if (repeated.isPresent()) {
       return Optional.of(accept(repeated.get(), claim, ExistingRecordGuard.Before.of(claim)));
     }
@@ -105,9 +109,15 @@ final class RestRecords implements Resource {
       throw createRequest.doubt(
           loss,
           values,
-          table.isDescribed() ? "The definition has no \"identify:\" for it, or its list could not be read." : "The project names no marker, and no idempotency key could tell.");
+          table.isDescribed()
+              ? "The definition has no \"identify:\" for it, or its list could not be read."
+              : "The project names no marker, and no idempotency key could tell.");
     }
-    return (isMarked ? lostCreates.find(claim, loss) : siblings.find(claim, loss, any -> true).map(listed -> reader.whole(listed, withFallbacks(values))))
+    return (isMarked
+            ? lostCreates.find(claim, loss)
+            : siblings
+                .findRecord(claim, loss, withFallbacks(values))
+                .map(listed -> reader.whole(listed, withFallbacks(values))))
         .map(found -> completed(steps.resume(found, withFallbacks(values), loss), values));
   }
 
@@ -125,8 +135,12 @@ final class RestRecords implements Resource {
       throw new RejectedException(
           new Rejection(
               StatusCodes.CANNOT_CHANGE,
-              (table.isDescribed() ? "the definition does not say how to read a field" : "the API shows a field under another name")
-                  + ", so others' edits would not show: \"" + Messages.list(hidden) + "\"",
+              (table.isDescribed()
+                      ? "the definition does not say how to read a field"
+                      : "the API shows a field under another name")
+                  + ", so others' edits would not show: \""
+                  + Messages.list(hidden)
+                  + "\"",
               "Change it in the application, and take the edit back in staging."));
     }
     return update(record, values);
@@ -139,13 +153,17 @@ final class RestRecords implements Resource {
     new RecordUpdate(table, reader).send(record, table.spellings().forUpdate(values, current));
     ObjectNode after = reader.readAfterWrite(record.resultId(), current.setAll(values));
     siblings.taken(after, record.resultId());
-    return search.remember(new StoredRecord(record.resultId(), Json.write(table.spellings().hidingDefaults(after, values))));
+    return search.remember(
+        new StoredRecord(
+            record.resultId(), Json.write(table.spellings().hidingDefaults(after, values))));
   }
 
   @Override
   public void delete(StoredRecord record) {
- if (table.definition().goesWithParent()) { return; }
- JsonNode json = Json.read(record.json());
+    if (table.definition().goesWithParent()) {
+      return;
+    }
+    JsonNode json = Json.read(record.json());
     requireNothingUnder(table.withId(record.resultId(), json));
     guard.beforeDelete(record.resultId(), json);
     table.writes().delete(record.resultId(), json);
@@ -159,9 +177,12 @@ final class RestRecords implements Resource {
   }
 
   @Override
- public boolean isIncidental() { return table.definition().isIncidental(); }
+  public boolean isIncidental() {
+    return table.definition().isIncidental();
+  }
 
- @Override public List<String> edits(String earlier, String later) {
+  @Override
+  public List<String> edits(String earlier, String later) {
     return reader.edits(earlier, later);
   }
 
@@ -185,7 +206,10 @@ final class RestRecords implements Resource {
         throw new RejectedException(
             new Rejection(
                 StatusCodes.CANNOT_CHANGE,
-                name + (isInPath ? " is in its record's path, and cannot be changed" : " cannot be changed once its record exists"),
+                name
+                    + (isInPath
+                        ? " is in its record's path, and cannot be changed"
+                        : " cannot be changed once its record exists"),
                 "To create the record anew, set result_id to null."));
       }
     }
@@ -194,24 +218,39 @@ final class RestRecords implements Resource {
   /** An application deletes what belongs to a record with it. Layover's own have gone by now. */
   private void requireNothingUnder(ObjectNode values) {
     JsonNode parent = Json.object().set(FileTable.PARENT, values.get("id"));
-    if (table.files().filter(files -> files.definition().calls(Operation.LIST).stream().anyMatch(list -> files.reads().listsAny(list, parent))).isPresent()) {
+    if (table
+        .files()
+        .filter(
+            files ->
+                files.definition().calls(Operation.LIST).stream()
+                    .anyMatch(list -> files.reads().listsAny(list, parent)))
+        .isPresent()) {
       throw new RejectedException(ReferringColumns.referredBy("files"));
     }
-    for (Call list : table.definition().call(Operation.DELETE).map(call -> call.steps().unless()).orElse(List.of())) {
+    for (Call list :
+        table
+            .definition()
+            .call(Operation.DELETE)
+            .map(call -> call.steps().unless())
+            .orElse(List.of())) {
       if (table.reads().listsAny(list, values)) {
         throw new RejectedException(ReferringColumns.referredBy(list.path()));
       }
     }
   }
 
-  private StoredRecord accept(CreateRequest.Reply reply, JsonNode claim, ExistingRecordGuard.Before before) {
+  private StoredRecord accept(
+      CreateRequest.Reply reply, JsonNode claim, ExistingRecordGuard.Before before) {
     JsonNode values = claim.path("values");
     ObjectNode sent = withFallbacks(values);
     ObjectNode row = reply.row();
     StoredRecord record =
-        row == null ? reader.whole(siblings.confirm(claim, reply.response()), sent) : guard.examine(reader.complete(row, sent), sent, reply, before);
+        row == null
+            ? reader.whole(siblings.confirm(claim, reply.response()), sent)
+            : guard.examine(reader.complete(row, sent), sent, reply, before);
     if (table.isDescribed() && !record.json().contains(ExistingRecordGuard.MARK)) {
       table.newIds().add(record.resultId());
+      siblings.compare(sent, Json.read(record.json()));
     }
     return completed(steps.make(record, reply.write().values(), reply.record()), values);
   }
@@ -222,12 +261,22 @@ final class RestRecords implements Resource {
     }
     siblings.taken(values, record.resultId());
     table.listedIds().add(record.resultId());
-    return search.remember(new StoredRecord(record.resultId(), Json.write(table.spellings().hidingDefaults((ObjectNode) Json.read(record.json()), values))));
+    return search.remember(
+        new StoredRecord(
+            record.resultId(),
+            Json.write(
+                table.spellings().hidingDefaults((ObjectNode) Json.read(record.json()), values))));
   }
 
   private RecordWrites.Write prepare(JsonNode values) {
     ObjectNode sent = withFallbacks(values);
-    return table.writes().prepare(Operation.CREATE, sent, () -> table.spellings().written(Json.object(), sent, sent, true), null);
+    return table
+        .writes()
+        .prepare(
+            Operation.CREATE,
+            sent,
+            () -> table.spellings().written(Json.object(), sent, sent, true),
+            null);
   }
 
   private ObjectNode withFallbacks(JsonNode values) {

@@ -14,7 +14,8 @@ public final class ServiceNowConnector extends HttpConnector {
 
   @Override
   protected ApiClient client(Endpoint endpoint) {
- return new NowClient(endpoint, true).client; }
+    return new NowClient(endpoint, true).client;
+  }
 
   @Override
   public Source source(Endpoint endpoint) {

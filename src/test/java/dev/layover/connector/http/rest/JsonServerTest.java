@@ -1,25 +1,15 @@
 package dev.layover.connector.http.rest;
 
-import dev.layover.testing.app.JsonServer;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.layover.testing.Chinook;
 import dev.layover.testing.Database;
 import dev.layover.testing.Engine;
 import dev.layover.testing.Extended;
-import dev.layover.testing.Scratch;
-import dev.layover.testing.Spawned;
 import dev.layover.testing.TestProject;
+import dev.layover.testing.app.JsonServer;
 import dev.layover.text.Json;
-import java.io.File;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Against a REST server that others wrote. */
@@ -28,11 +18,11 @@ class JsonServerTest {
   private static final String TRACKS =
       "select t.name, t.milliseconds, t.unit_price::numeric(9, 2), t.composer, a.title, r.name from track t join album a on a.%s = t.album_id join artist r on r.%s = a.artist_id";
 
-
   @Test
   void chinooksMusicGoesInAndComesBackWithItsLinks() throws IOException {
     Database chinook = Chinook.filled(Engine.POSTGRESQL);
-    try (JsonServer server = new JsonServer("{artists: [{id: 900, name: 'there before'}], albums: [], tracks: []}")) {
+    try (JsonServer server =
+        new JsonServer("{artists: [{id: 900, name: 'there before'}], albums: [], tracks: []}")) {
       String url = Json.write(server.url);
       TestProject.between(
               Json.write(chinook.url()),

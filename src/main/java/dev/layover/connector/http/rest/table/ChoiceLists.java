@@ -1,22 +1,23 @@
 package dev.layover.connector.http.rest.table;
 
-import java.util.Map;
-import dev.layover.spi.record.Rejection;
-import dev.layover.spi.app.FieldDefinition;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.layover.text.Json;
-import com.fasterxml.jackson.databind.node.TextNode;
-import dev.layover.spi.app.Choices;
-import java.util.HashMap;
-import java.util.Optional;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
-import dev.layover.spi.record.StatusCodes;
-import dev.layover.text.Messages;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.layover.spi.app.Call;
+import dev.layover.spi.app.Choices;
+import dev.layover.spi.app.FieldDefinition;
 import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.StatusCodes;
+import dev.layover.text.Json;
+import dev.layover.text.Messages;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Translates the columns whose values come from a list, such as a status. Staging has the model's
  * standard value where the definition gives one, and otherwise the application's own name.
@@ -39,8 +40,17 @@ final class ChoiceLists {
   Map<String, List<Choices.Choice>> all() {
     Map<String, List<Choices.Choice>> all = new LinkedHashMap<>();
     for (FieldDefinition field : table.definition().fields()) {
-      if (isList(field) && field.references() == null && !field.is(FieldDefinition.Trait.OTHER_VALUES)) {
-        all.put(field.name(), options(field).stream().map(option -> new Choices.Choice(stagedName(field, option.name()), option.name(), option.like())).toList());
+      if (isList(field)
+          && field.references() == null
+          && !field.is(FieldDefinition.Trait.OTHER_VALUES)) {
+        all.put(
+            field.name(),
+            options(field).stream()
+                .map(
+                    option ->
+                        new Choices.Choice(
+                            stagedName(field, option.name()), option.name(), option.like()))
+                .toList());
       }
     }
     return all;
@@ -50,9 +60,13 @@ final class ChoiceLists {
   JsonNode staged(FieldDefinition field, String shown) {
     Optional<String> name =
         field.is(FieldDefinition.Trait.READS_ID)
-            ? options(field).stream().filter(option -> shown.equals(option.id().asText())).map(Option::name).findFirst()
+            ? options(field).stream()
+                .filter(option -> shown.equals(option.id().asText()))
+                .map(Option::name)
+                .findFirst()
             : Optional.of(shown);
-    return name.<JsonNode>map(known -> TextNode.valueOf(stagedName(field, known))).orElse(NullNode.getInstance());
+    return name.<JsonNode>map(known -> TextNode.valueOf(stagedName(field, known)))
+        .orElse(NullNode.getInstance());
   }
 
   /** Returns what is sent for a staged value, and rejects its row if the list lacks it. */
@@ -72,8 +86,16 @@ final class ChoiceLists {
                 new RejectedException(
                     new Rejection(
                         StatusCodes.NOT_MAPPED,
-                        field.name() + ": the destination has no such value: \"" + Messages.brief(staged, 60) + "\"",
-                        "It has: " + Messages.list(options.stream().map(option -> stagedName(field, option.name())).toList()) + ".")));
+                        field.name()
+                            + ": the destination has no such value: \""
+                            + Messages.brief(staged, 60)
+                            + "\"",
+                        "It has: "
+                            + Messages.list(
+                                options.stream()
+                                    .map(option -> stagedName(field, option.name()))
+                                    .toList())
+                            + ".")));
   }
 
   private static boolean isList(FieldDefinition field) {
@@ -92,7 +114,12 @@ final class ChoiceLists {
     List<Option> known = byColumn.get(field.name());
     if (known == null) {
       Call call = field.choices();
-      known = call == null ? field.values().values().stream().map(name -> new Option(name, TextNode.valueOf(name), null)).toList() : listed(call);
+      known =
+          call == null
+              ? field.values().values().stream()
+                  .map(name -> new Option(name, TextNode.valueOf(name), null))
+                  .toList()
+              : listed(call);
       byColumn.put(field.name(), known);
     }
     return known;
@@ -101,7 +128,12 @@ final class ChoiceLists {
   private List<Option> listed(Call call) {
     try {
       return table.reads().records(call, Json.object()).stream()
-          .map(record -> new Option(record.path("name").asText(), record.path("id"), Json.text(record.get("like"))))
+          .map(
+              record ->
+                  new Option(
+                      record.path("name").asText(),
+                      record.path("id"),
+                      Json.text(record.get("like"))))
           .toList();
     } catch (NoListException e) {
       throw table.api().client().unreadable(e.response());

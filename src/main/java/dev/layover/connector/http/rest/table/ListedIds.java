@@ -1,11 +1,12 @@
 package dev.layover.connector.http.rest.table;
 
-import dev.layover.spi.app.Operation;
-import org.jspecify.annotations.Nullable;
-import dev.layover.text.Json;
 import dev.layover.spi.app.Call;
-import java.util.Set;
+import dev.layover.spi.app.Operation;
+import dev.layover.text.Json;
 import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** The ids that a table's list has, which is read when it is first needed. Thread-safe. */
 public final class ListedIds {
   private final RestTable table;
@@ -20,7 +21,10 @@ public final class ListedIds {
       Set<String> listed = new HashSet<>();
       try {
         for (Call call : table.definition().calls(Operation.LIST)) {
-          table.reads().records(call, Json.object()).forEach(record -> listed.add(table.routeOf(call).idOf(record)));
+          table
+              .reads()
+              .records(call, Json.object())
+              .forEach(record -> listed.add(table.routeOf(call).idOf(record)));
         }
       } catch (NoListException e) {
         throw table.api().client().unreadable(e.response());

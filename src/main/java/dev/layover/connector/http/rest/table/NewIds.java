@@ -1,10 +1,13 @@
 package dev.layover.connector.http.rest.table;
 
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import java.util.List;
-import java.util.HashMap;
-/** The ids of the records that this command has created in one table, up to a limit. Thread-safe. */
+
+/**
+ * The ids of the records that this command has created in one table, up to a limit. Thread-safe.
+ */
 public final class NewIds {
   private static final int MAX_REMEMBERED = 200_000;
 

@@ -37,7 +37,11 @@ record PageHints(Route route, ApiResponse reply) {
   Optional<Long> total() {
     if (route.settings().containsKey("total")) {
       return route.get("total").stream()
-          .flatMap(name -> Stream.concat(Stream.of(JsonPaths.field(reply.json(), name).asText()), reply.headers().allValues(name).stream()))
+          .flatMap(
+              name ->
+                  Stream.concat(
+                      Stream.of(JsonPaths.field(reply.json(), name).asText()),
+                      reply.headers().allValues(name).stream()))
           .filter(text -> text.matches("\\d{1,18}"))
           .map(Long::valueOf)
           .findFirst();

@@ -1,26 +1,28 @@
 package dev.layover.connector.http.rest.table;
 
-import java.util.Map;
-import java.security.SecureRandom;
-import dev.layover.spi.record.Rejection;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.layover.text.Json;
-import com.fasterxml.jackson.databind.node.TextNode;
-import java.math.BigInteger;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.NullNode;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.layover.spi.record.StatusCodes;
-import dev.layover.connector.http.ApiResponse;
-import dev.layover.text.JsonPaths;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.layover.spi.app.Call;
-import dev.layover.spi.record.RejectedException;
-import dev.layover.spi.app.Template;
 import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.layover.connector.http.ApiResponse;
+import dev.layover.spi.app.Call;
+import dev.layover.spi.app.Template;
+import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.StatusCodes;
+import dev.layover.text.Json;
+import dev.layover.text.JsonPaths;
+import java.math.BigInteger;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Gives the placeholders of an API's calls their values. A name is a column, an earlier reply, a
  * variable, {@code me} or {@code random}. After a reference and a dot comes a column or a member of
@@ -54,10 +56,14 @@ final class Placeholders {
     String head = Template.headOf(name);
     String rest = name.substring(Math.min(name.length(), head.length() + 1));
     if (values.has(head)) {
-      Optional<RestTable> referred = head.equals("id") ? Optional.of(table) : table.referredBy(head);
-      return referred.map(other -> ofRecord(other, values.path(head), rest)).orElseGet(() -> JsonPaths.at(values, name));
+      Optional<RestTable> referred =
+          head.equals("id") ? Optional.of(table) : table.referredBy(head);
+      return referred
+          .map(other -> ofRecord(other, values.path(head), rest))
+          .orElseGet(() -> JsonPaths.at(values, name));
     }
-    String variable = api.definition().map(definition -> definition.variables().get(name)).orElse(null);
+    String variable =
+        api.definition().map(definition -> definition.variables().get(name)).orElse(null);
     if (variable != null) {
       return of(table, Json.object()).json(TextNode.valueOf(variable));
     }
@@ -65,7 +71,9 @@ final class Placeholders {
       // The ending meets the usual rules for passwords.
       return TextNode.valueOf(new BigInteger(128, RANDOM).toString(36) + "-Aa1!");
     }
-    return table.isDescribed() && head.equals("me") ? JsonPaths.at(me(table), rest) : MissingNode.getInstance();
+    return table.isDescribed() && head.equals("me")
+        ? JsonPaths.at(me(table), rest)
+        : MissingNode.getInstance();
   }
 
   private JsonNode ofRecord(RestTable table, JsonNode id, String name) {
@@ -82,11 +90,20 @@ final class Placeholders {
     List<String> key = List.of(table.route().path(), id);
     ObjectNode record = records.get(key);
     if (record == null) {
-      RecordReads.Reading reading = table.reads().read(id, Json.object()).requireAnswer(api.client());
+      RecordReads.Reading reading =
+          table.reads().read(id, Json.object()).requireAnswer(api.client());
       if (reading.row() == null) {
-        throw new RejectedException(new Rejection(StatusCodes.PARENT_MISSING, "a record of " + table.route().path() + " that it refers to cannot be read: \"" + id + "\""));
+        throw new RejectedException(
+            new Rejection(
+                StatusCodes.PARENT_MISSING,
+                "a record of "
+                    + table.route().path()
+                    + " that it refers to cannot be read: \""
+                    + id
+                    + "\""));
       }
-      record = Json.object().<ObjectNode>setAll(requireNonNull(reading.record())).setAll(reading.row());
+      record =
+          Json.object().<ObjectNode>setAll(requireNonNull(reading.record())).setAll(reading.row());
       if (records.size() >= MAX_REMEMBERED) {
         records.clear();
       }

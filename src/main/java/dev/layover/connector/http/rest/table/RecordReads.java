@@ -1,29 +1,31 @@
 package dev.layover.connector.http.rest.table;
 
-import dev.layover.connector.http.ApiClient;
-import dev.layover.text.Jq;
-import dev.layover.connector.http.ApiRequest;
-import java.util.ArrayList;
-import java.util.function.Predicate;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.layover.spi.app.Operation;
-import java.net.URI;
-import dev.layover.run.RefusedException;
-import dev.layover.connector.http.ApiResponse;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.io.InputStream;
-import java.util.Set;
-import dev.layover.spi.record.RejectedException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.layover.text.Json;
-import dev.layover.spi.record.StatusCodes;
-import java.util.stream.Stream;
-import dev.layover.spi.app.Call;
-import java.util.HashSet;
 import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.http.ApiClient;
+import dev.layover.connector.http.ApiRequest;
+import dev.layover.connector.http.ApiResponse;
+import dev.layover.run.RefusedException;
+import dev.layover.spi.app.Call;
+import dev.layover.spi.app.Operation;
+import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.record.StatusCodes;
+import dev.layover.text.Jq;
+import dev.layover.text.Json;
+import java.io.InputStream;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Reads one table's records, singly or as lists, and gives them as rows. Thread-safe. */
 public final class RecordReads {
   /** What came of asking for one record. */
@@ -43,7 +45,11 @@ public final class RecordReads {
    * @param record the record as the API gave it; null unless it was found, as is {@code row}
    * @param failure the response, if the read failed
    */
-  public record Reading(Outcome outcome, @Nullable ObjectNode row, @Nullable ObjectNode record, @Nullable ApiResponse failure) {
+  public record Reading(
+      Outcome outcome,
+      @Nullable ObjectNode row,
+      @Nullable ObjectNode record,
+      @Nullable ApiResponse failure) {
     static Reading of(Outcome outcome) {
       return new Reading(outcome, null, null, null);
     }
@@ -87,7 +93,9 @@ public final class RecordReads {
   public Optional<List<Call>> listFor(JsonNode values) {
     return Stream.of(Operation.FIND, Operation.LIST)
         .map(table.definition()::calls)
-        .filter(calls -> !calls.isEmpty() && table.columnsIn(calls).stream().allMatch(values::hasNonNull))
+        .filter(
+            calls ->
+                !calls.isEmpty() && table.columnsIn(calls).stream().allMatch(values::hasNonNull))
         .findFirst();
   }
 
@@ -114,12 +122,17 @@ public final class RecordReads {
    */
   public void list(List<Call> calls, Listing listing, Predicate<ObjectNode> receiver) {
     Set<String> seen = new HashSet<>();
-    Predicate<ObjectNode> isNew = row -> calls.size() == 1 || seen.add(String.valueOf(table.route().idOf(row)));
+    Predicate<ObjectNode> isNew =
+        row -> calls.size() == 1 || seen.add(String.valueOf(table.route().idOf(row)));
     AtomicBoolean goesOn = new AtomicBoolean(true);
     int absent = 0;
     for (int i = 0; i < calls.size() && goesOn.get(); i++) {
       try {
-        walk(calls.get(i), listing, null, 0,
+        walk(
+            calls.get(i),
+            listing,
+            null,
+            0,
             (page, rows) -> {
               goesOn.set(rows.stream().filter(isNew).allMatch(receiver));
               return goesOn.get();
@@ -140,8 +153,18 @@ public final class RecordReads {
    */
   public void walk(Call call, Listing listing, @Nullable URI start, long before, Visitor visitor) {
     ObjectNode values = copyOf(listing.values());
-    walkRecords(call, values, listing.query(), start, before,
-        (page, records) -> visitor.visit(page, records.stream().flatMap(record -> listed(call, record, values, listing.wanted()).stream()).toList()));
+    walkRecords(
+        call,
+        values,
+        listing.query(),
+        start,
+        before,
+        (page, records) ->
+            visitor.visit(
+                page,
+                records.stream()
+                    .flatMap(record -> listed(call, record, values, listing.wanted()).stream())
+                    .toList()));
   }
 
   /** Returns whether a list exists and has any record. */
@@ -156,7 +179,12 @@ public final class RecordReads {
   /** Returns a list's records as the API gives them, and not as rows. */
   List<ObjectNode> records(Call call, JsonNode values) {
     List<ObjectNode> all = new ArrayList<>();
-    walkRecords(call, copyOf(values), Json.object(), null, 0,
+    walkRecords(
+        call,
+        copyOf(values),
+        Json.object(),
+        null,
+        0,
         (page, records) -> {
           all.addAll(records);
           return true;
@@ -173,19 +201,24 @@ public final class RecordReads {
   }
 
   private Reading readAlone(Call call, ObjectNode values) {
-    ApiResponse response = requests.run(call.steps().before(), values, null).orElseGet(() -> requests.read(call, values));
+    ApiResponse response =
+        requests
+            .run(call.steps().before(), values, null)
+            .orElseGet(() -> requests.read(call, values));
     if (response.status() == 405) {
       return Reading.of(Outcome.NO_WAY);
     }
     JsonNode record = table.routeOf(call).recordIn(response.json());
-    boolean isLeftOut = table.isDescribed() && response.isOk() && response.size() >= 0 && !record.isObject();
+    boolean isLeftOut =
+        table.isDescribed() && response.isOk() && response.size() >= 0 && !record.isObject();
     if (response.isAbsent() || isLeftOut) {
       return Reading.of(response.status() == 410 ? Outcome.GONE : Outcome.NOT_FOUND);
     }
     if (!response.isOk() || !(record instanceof ObjectNode object)) {
       return new Reading(Outcome.FAILED, null, null, response);
     }
-    return new Reading(Outcome.FOUND, table.row(call, withReplies(call, object, values), values), object, null);
+    return new Reading(
+        Outcome.FOUND, table.row(call, withReplies(call, object, values), values), object, null);
   }
 
   private Reading readFromList(String id, ObjectNode values) {
@@ -198,15 +231,28 @@ public final class RecordReads {
     try {
       list(calls.get(), new Listing(values, Json.object(), isSought), row -> !found.add(row));
     } catch (NoListException e) {
-      return e.response().isAbsent() ? Reading.of(Outcome.GONE) : new Reading(Outcome.FAILED, null, null, e.response());
+      return e.response().isAbsent()
+          ? Reading.of(Outcome.GONE)
+          : new Reading(Outcome.FAILED, null, null, e.response());
     }
-    return found.isEmpty() ? Reading.of(Outcome.GONE) : new Reading(Outcome.FOUND, found.get(0), found.get(0), null);
+    return found.isEmpty()
+        ? Reading.of(Outcome.GONE)
+        : new Reading(Outcome.FOUND, found.get(0), found.get(0), null);
   }
 
-  private void walkRecords(Call call, ObjectNode values, JsonNode query, @Nullable URI start, long before, Visitor visitor) {
-    requests.run(call.steps().before(), values, null).ifPresent(refusal -> {
-      throw new NoListException(refusal);
-    });
+  private void walkRecords(
+      Call call,
+      ObjectNode values,
+      JsonNode query,
+      @Nullable URI start,
+      long before,
+      Visitor visitor) {
+    requests
+        .run(call.steps().before(), values, null)
+        .ifPresent(
+            refusal -> {
+              throw new NoListException(refusal);
+            });
     Route route = table.routeOf(call);
     if (call.hook() != null || call.is(Call.SINGLE)) {
       ApiResponse response = requests.read(call, values);
@@ -215,22 +261,41 @@ public final class RecordReads {
       }
       JsonNode record = route.recordIn(response.json());
       if (call.hook() == null && route.idOf(record) == null) {
-        throw new RefusedException(route.path() + ": its reply has no record where Layover looks.\nName the record's path with \"record:\".");
+        throw new RefusedException(
+            route.path()
+                + ": its reply has no record where Layover looks.\nName the record's path with \"record:\".");
       }
-      visitor.visit(response.request().uri(), expanded(call, call.hook() == null ? List.of(record) : response.json().valueStream().toList(), values));
+      visitor.visit(
+          response.request().uri(),
+          expanded(
+              call,
+              call.hook() == null ? List.of(record) : response.json().valueStream().toList(),
+              values));
       return;
     }
     ApiRequest request = requests.build(call, values, null, null);
     RestPager pager =
-        new RestPager(table.api().client(), route, request.to(request.method(), Requests.withQuery(request.uri(), query)), table.isDescribed() && route.get("total").isPresent());
-    pager.walk(requireNonNullElse(start, pager.first()), before, (page, records) -> visitor.visit(page, expanded(call, records, values)));
+        new RestPager(
+            table.api().client(),
+            route,
+            request.to(request.method(), Requests.withQuery(request.uri(), query)),
+            table.isDescribed() && route.get("total").isPresent());
+    pager.walk(
+        requireNonNullElse(start, pager.first()),
+        before,
+        (page, records) -> visitor.visit(page, expanded(call, records, values)));
   }
 
   /** Applies a call's {@code each}. A plain value becomes a record with the member "value". */
   private static List<ObjectNode> expanded(Call call, List<JsonNode> records, JsonNode values) {
     Jq each = call.each();
     return records.stream()
-        .flatMap(record -> each == null ? Stream.of(record) : FieldSpellings.evaluating(call.path(), () -> each.all(record, values)).stream())
+        .flatMap(
+            record ->
+                each == null
+                    ? Stream.of(record)
+                    : FieldSpellings.evaluating(call.path(), () -> each.all(record, values))
+                        .stream())
         .map(RecordReads::asRecord)
         .toList();
   }
@@ -239,12 +304,16 @@ public final class RecordReads {
     return item instanceof ObjectNode record ? record : Json.object().set("value", item);
   }
 
-  private Optional<ObjectNode> listed(Call call, ObjectNode record, ObjectNode values, Predicate<ObjectNode> wanted) {
+  private Optional<ObjectNode> listed(
+      Call call, ObjectNode record, ObjectNode values, Predicate<ObjectNode> wanted) {
     ObjectNode row = table.row(call, record, values);
     if (!wanted.test(row)) {
       return Optional.empty();
     }
-    return Optional.of(call.steps().then().isEmpty() ? row : table.row(call, withReplies(call, record, values), values));
+    return Optional.of(
+        call.steps().then().isEmpty()
+            ? row
+            : table.row(call, withReplies(call, record, values), values));
   }
 
   /** Makes the further calls for a record, and returns it with their replies under their names. */
@@ -254,9 +323,12 @@ public final class RecordReads {
       return record;
     }
     ObjectNode values = copyOf(context).setAll(table.row(call, record, context));
-    requests.run(steps, values, null).ifPresent(refusal -> {
-      throw table.api().client().unreadable(refusal);
-    });
+    requests
+        .run(steps, values, null)
+        .ifPresent(
+            refusal -> {
+              throw table.api().client().unreadable(refusal);
+            });
     return copyOf(record).setAll(values.retain(steps.stream().map(Call::name).toList()));
   }
 

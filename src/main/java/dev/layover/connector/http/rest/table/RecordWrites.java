@@ -1,29 +1,34 @@
 package dev.layover.connector.http.rest.table;
 
-import java.util.Map;
-import dev.layover.spi.record.Rejection;
-import java.util.function.Function;
-import java.util.List;
-import dev.layover.spi.app.TableDefinition;
-import dev.layover.connector.http.ApiRequest;
-import org.jspecify.annotations.Nullable;
-import dev.layover.text.Json;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.http.ApiRequest;
+import dev.layover.connector.http.ApiResponse;
 import dev.layover.connector.http.BaseUrl;
 import dev.layover.spi.app.ApiDefinition;
-import java.util.Optional;
-import dev.layover.spi.app.Operation;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.layover.spi.record.StatusCodes;
-import java.net.URI;
-import dev.layover.connector.http.ApiResponse;
-import java.util.function.Consumer;
 import dev.layover.spi.app.Call;
-import java.util.function.Supplier;
-import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.app.Operation;
+import dev.layover.spi.app.TableDefinition;
 import dev.layover.spi.file.StoredFile;
-import static java.util.Objects.requireNonNull;
-/** Makes the calls that create, update and delete one table's records, with their steps. Thread-safe. */
+import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.StatusCodes;
+import dev.layover.text.Json;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the calls that create, update and delete one table's records, with their steps.
+ * Thread-safe.
+ */
 public final class RecordWrites {
   /** A write whose preparatory steps have been made. */
   public final class Write {
@@ -56,8 +61,11 @@ public final class RecordWrites {
      *
      * @param inFlight is told when a hook's first write goes out; null if the write may be repeated
      */
-    public ApiResponse send(Function<ApiRequest, ApiResponse> sender, @Nullable Consumer<Boolean> inFlight) {
-      return request != null ? sender.apply(request) : table.api().hooks().run(requireNonNull(call.hook()), values, inFlight);
+    public ApiResponse send(
+        Function<ApiRequest, ApiResponse> sender, @Nullable Consumer<Boolean> inFlight) {
+      return request != null
+          ? sender.apply(request)
+          : table.api().hooks().run(requireNonNull(call.hook()), values, inFlight);
     }
   }
 
@@ -75,15 +83,24 @@ public final class RecordWrites {
    * @param values the row's values, which the steps' replies are added to
    * @param fields gives the body's members, once those replies are there; null for none
    */
-  public Write prepare(Operation operation, ObjectNode values, Supplier<@Nullable ObjectNode> fields, @Nullable StoredFile file) {
+  public Write prepare(
+      Operation operation,
+      ObjectNode values,
+      Supplier<@Nullable ObjectNode> fields,
+      @Nullable StoredFile file) {
     TableDefinition.Embedding embedding = table.definition().embedding();
     if (embedding != null && table.definition().rewritesList(operation)) {
-      ApiRequest request = new EmbeddedList(table, embedding).rewrite(operation, values, fields.get());
-      return new Write(Call.of(request.method(), request.uri().getRawPath(), Map.of()), values, request);
+      ApiRequest request =
+          new EmbeddedList(table, embedding).rewrite(operation, values, fields.get());
+      return new Write(
+          Call.of(request.method(), request.uri().getRawPath(), Map.of()), values, request);
     }
     Call call = table.definition().call(operation).orElseThrow(() -> cannot(operation));
     requests.run(call.steps().before(), values, file).ifPresent(ApiResponse::orReject);
-    return new Write(call, values, call.hook() != null ? null : requests.build(call, values, fields.get(), file));
+    return new Write(
+        call,
+        values,
+        call.hook() != null ? null : requests.build(call, values, fields.get(), file));
   }
 
   /** Updates a record. {@code values} are all of its values, as they are to be. */
@@ -93,7 +110,8 @@ public final class RecordWrites {
     try {
       ApiResponse response = write.send(table.api().client()::write, null).orReject();
       Route route = table.routeOf(write.call);
-      if (ApiResponse.reportsError(response.json()) && route.idOf(route.recordIn(response.json())) == null) {
+      if (ApiResponse.reportsError(response.json())
+          && route.idOf(route.recordIn(response.json())) == null) {
         throw response.refusal();
       }
       finish(write.call, all, null, () -> {});
@@ -104,7 +122,9 @@ public final class RecordWrites {
 
   /** Deletes a record. A record that is not there counts as deleted. */
   public void delete(String id, JsonNode values) {
-    ApiResponse response = prepare(Operation.DELETE, table.withId(id, values), () -> null, null).send(table.api().client()::write, null);
+    ApiResponse response =
+        prepare(Operation.DELETE, table.withId(id, values), () -> null, null)
+            .send(table.api().client()::write, null);
     if (!response.isAbsent()) {
       response.orReject();
     }
@@ -128,22 +148,41 @@ public final class RecordWrites {
 
   /** Throws a {@link RejectedException} if there is no create, or its path would lack a value. */
   public void requirePath(JsonNode values) {
- if (!table.definition().can(Operation.CREATE)) {
- throw cannot(Operation.CREATE);
- }
-    table.columnsIn(table.definition().calls(Operation.CREATE)).forEach(column -> BaseUrl.segment(Json.text(values.get(column))));
+    if (!table.definition().can(Operation.CREATE)) {
+      throw cannot(Operation.CREATE);
+    }
+    table
+        .columnsIn(table.definition().calls(Operation.CREATE))
+        .forEach(column -> BaseUrl.segment(Json.text(values.get(column))));
   }
 
   /** Returns a URL at which the API answers if it is up. */
   public URI probeOf(JsonNode values) {
-    return table.isDescribed() ? table.api().at("/") : BaseUrl.with(requests.build(table.definition().calls(Operation.LIST).get(0), (ObjectNode) values, null, null).uri(), "limit", "1");
+    return table.isDescribed()
+        ? table.api().at("/")
+        : BaseUrl.with(
+            requests
+                .build(
+                    table.definition().calls(Operation.LIST).get(0),
+                    (ObjectNode) values,
+                    null,
+                    null)
+                .uri(),
+            "limit",
+            "1");
   }
 
   public RejectedException cannot(Operation operation) {
     return new RejectedException(
         new Rejection(
             StatusCodes.CANNOT_CHANGE,
-            table.api().definition().map(ApiDefinition::title).orElse("the project") + " has no call to " + operation.word() + " " + table.route().path(),
-            operation == Operation.UPDATE ? "Change it in the application, and take the edit back in staging." : ""));
+            table.api().definition().map(ApiDefinition::title).orElse("the project")
+                + " has no call to "
+                + operation.word()
+                + " "
+                + table.route().path(),
+            operation == Operation.UPDATE
+                ? "Change it in the application, and take the edit back in staging."
+                : ""));
   }
 }

@@ -1,27 +1,29 @@
 package dev.layover.connector.http.rest.table;
 
-import java.util.Map;
-import dev.layover.spi.record.Rejection;
-import dev.layover.connector.http.ApiClient;
-import java.util.List;
-import java.net.http.HttpRequest;
-import dev.layover.connector.http.ApiRequest;
-import org.jspecify.annotations.Nullable;
-import dev.layover.text.Json;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.layover.connector.http.BaseUrl;
-import java.util.Optional;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
-import dev.layover.spi.record.StatusCodes;
-import java.net.URI;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.http.ApiClient;
+import dev.layover.connector.http.ApiRequest;
 import dev.layover.connector.http.ApiResponse;
-import dev.layover.text.JsonPaths;
+import dev.layover.connector.http.BaseUrl;
 import dev.layover.spi.app.Call;
 import dev.layover.spi.app.Template;
-import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.file.StoredFile;
-import static java.util.Objects.requireNonNullElse;
+import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.StatusCodes;
+import dev.layover.text.Json;
+import dev.layover.text.JsonPaths;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Builds the requests of one table's calls, and makes those that are safe to repeat. The values of
  * a call are a row's columns, to which each named step adds its reply. Thread-safe.
@@ -32,11 +34,13 @@ record Requests(RestTable table, RestApi api) {
    *
    * @param fields the members that the body gets besides the call's own, or null
    */
-  ApiRequest build(Call call, ObjectNode values, @Nullable ObjectNode fields, @Nullable StoredFile file) {
- return FieldSpellings.evaluating(call.path(), () -> filled(call, values, fields, file));
- }
+  ApiRequest build(
+      Call call, ObjectNode values, @Nullable ObjectNode fields, @Nullable StoredFile file) {
+    return FieldSpellings.evaluating(call.path(), () -> filled(call, values, fields, file));
+  }
 
- private ApiRequest filled(Call call, ObjectNode values, @Nullable ObjectNode fields, @Nullable StoredFile file) {
+  private ApiRequest filled(
+      Call call, ObjectNode values, @Nullable ObjectNode fields, @Nullable StoredFile file) {
     Template template = api.placeholders().of(table, values);
     URI uri = withQuery(uriOf(call, template), template.json(call.query()));
     String upload = call.settings().get(Call.FILE);
@@ -46,9 +50,13 @@ record Requests(RestTable table, RestApi api) {
     }
     ApiRequest request;
     if (upload != null && file != null) {
-      request = upload.equals("raw") ? ApiRequest.raw(uri, file) : ApiRequest.multipart(uri, table.routeOf(call).get("part", "file"), file);
+      request =
+          upload.equals("raw")
+              ? ApiRequest.raw(uri, file)
+              : ApiRequest.multipart(uri, table.routeOf(call).get("part", "file"), file);
     } else {
-      request = body.isMissingNode() ? ApiRequest.get(uri) : ApiRequest.json(call.method(), uri, body);
+      request =
+          body.isMissingNode() ? ApiRequest.get(uri) : ApiRequest.json(call.method(), uri, body);
     }
     return withHeaders(request.to(call.method(), uri), template.json(call.headers()));
   }
@@ -60,7 +68,9 @@ record Requests(RestTable table, RestApi api) {
     }
     ApiRequest request = build(call, values, null, null);
     ApiClient client = api.client();
-    return call.is(UsualCalls.ANY_REPLY) ? client.withRetries(() -> client.sendRepeatable(request)) : client.read(request);
+    return call.is(UsualCalls.ANY_REPLY)
+        ? client.withRetries(() -> client.sendRepeatable(request))
+        : client.read(request);
   }
 
   /** Makes steps in their order, and returns the first refusal, if any. */
@@ -70,12 +80,17 @@ record Requests(RestTable table, RestApi api) {
       if (refusal.isPresent()) {
         return refusal;
       }
-      ApiResponse response = step.hook() != null ? read(step, values) : api.client().write(build(step, values, null, file));
+      ApiResponse response =
+          step.hook() != null
+              ? read(step, values)
+              : api.client().write(build(step, values, null, file));
       if (!response.isOk()) {
         return Optional.of(response);
       }
       if (!step.name().isEmpty()) {
-        values.set(step.name(), response.json().isMissingNode() ? NullNode.getInstance() : response.json());
+        values.set(
+            step.name(),
+            response.json().isMissingNode() ? NullNode.getInstance() : response.json());
       }
     }
     return Optional.empty();
@@ -84,7 +99,9 @@ record Requests(RestTable table, RestApi api) {
   static URI withQuery(URI uri, JsonNode query) {
     URI extended = uri;
     for (Map.Entry<String, JsonNode> parameter : query.properties()) {
-      extended = BaseUrl.with(extended, parameter.getKey(), String.valueOf(Json.text(parameter.getValue())));
+      extended =
+          BaseUrl.with(
+              extended, parameter.getKey(), String.valueOf(Json.text(parameter.getValue())));
     }
     return extended;
   }
@@ -96,7 +113,10 @@ record Requests(RestTable table, RestApi api) {
       try {
         HttpRequest.newBuilder().header(header.getKey(), value);
       } catch (IllegalArgumentException e) {
-        throw new RejectedException(new Rejection(StatusCodes.VALUE_WOULD_CHANGE, "the header " + header.getKey() + " cannot hold its value"));
+        throw new RejectedException(
+            new Rejection(
+                StatusCodes.VALUE_WOULD_CHANGE,
+                "the header " + header.getKey() + " cannot hold its value"));
       }
       extended = extended.with(header.getKey(), value);
     }
@@ -113,8 +133,14 @@ record Requests(RestTable table, RestApi api) {
     }
     BaseUrl site = api.client().site();
     URI base = site.at("/");
-    return site.resolveLink(base, template.text(call.path(), link -> requireNonNullElse(link, "none:")))
+    return site.resolveLink(
+            base, template.text(call.path(), link -> requireNonNullElse(link, "none:")))
         .filter(uri -> uri.getScheme().equalsIgnoreCase("https") || base.getScheme().equals("http"))
-        .orElseThrow(() -> new RejectedException(new Rejection(StatusCodes.NOT_STORED, "the application gave no secure URL as " + call.path())));
+        .orElseThrow(
+            () ->
+                new RejectedException(
+                    new Rejection(
+                        StatusCodes.NOT_STORED,
+                        "the application gave no secure URL as " + call.path())));
   }
 }

@@ -1,21 +1,22 @@
 package dev.layover.connector.http.rest.table;
 
-import java.util.Map;
-import dev.layover.connector.http.ApiClient;
-import java.util.List;
-import dev.layover.spi.app.TableDefinition;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
-import dev.layover.text.Json;
-import com.fasterxml.jackson.databind.node.TextNode;
-import dev.layover.spi.app.ApiDefinition;
-import java.util.Optional;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.concurrent.ConcurrentHashMap;
-import java.net.URI;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.layover.connector.http.ApiClient;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.ApiSettings;
+import dev.layover.spi.app.ApiDefinition;
+import dev.layover.spi.app.TableDefinition;
 import dev.layover.spi.app.Template;
+import dev.layover.text.Json;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** One REST API and its tables, with or without a definition. Thread-safe. */
 public final class RestApi implements AutoCloseable {
   private static final Pattern NUMBER = Pattern.compile("0|-?[1-9]\\d{0,30}");
@@ -46,21 +47,28 @@ public final class RestApi implements AutoCloseable {
 
   /** Returns the tables that are known without being asked for. */
   public List<RestTable> tables() {
-    return (definition != null ? definition.tables().keySet().stream() : client.endpoint().api().settings().keySet().stream().filter(path -> !path.isEmpty()))
+    return (definition != null
+            ? definition.tables().keySet().stream()
+            : client.endpoint().api().settings().keySet().stream().filter(path -> !path.isEmpty()))
         .map(this::table)
         .toList();
   }
 
-  /** Returns a table of the definition. Without one, or with a leading slash, any path is a table. */
+  /**
+   * Returns a table of the definition. Without one, or with a leading slash, any path is a table.
+   */
   public Optional<RestTable> find(String name) {
-    return definition == null || name.startsWith("/") || definition.tables().containsKey(name) ? Optional.of(table(name)) : Optional.empty();
+    return definition == null || name.startsWith("/") || definition.tables().containsKey(name)
+        ? Optional.of(table(name))
+        : Optional.empty();
   }
 
   public RestTable table(String name) {
     TableDefinition described = definition == null ? null : definition.tables().get(name);
     return tables.computeIfAbsent(
         described == null ? ApiSettings.normalizePath(name) : name,
-        same -> described == null ? undescribed(name, false) : RestTable.described(this, described));
+        same ->
+            described == null ? undescribed(name, false) : RestTable.described(this, described));
   }
 
   /** Returns the table of the files that are uploaded to a path. */
@@ -82,7 +90,10 @@ public final class RestApi implements AutoCloseable {
 
   /** Returns the URL of a path, whose values are escaped already. */
   URI at(String path) {
-    String prefix = definition == null || client.site().canonical().endsWith(definition.path()) ? "" : definition.path();
+    String prefix =
+        definition == null || client.site().canonical().endsWith(definition.path())
+            ? ""
+            : definition.path();
     URI uri = client.site().at(prefix + path);
     return path.contains("/../") ? uri.normalize() : uri;
   }
@@ -103,9 +114,15 @@ public final class RestApi implements AutoCloseable {
   private RestTable undescribed(String path, boolean ofFiles) {
     if (path.matches("(?is)/?https?:.*")) {
       throw new RefusedException(
-          "A table names a whole URL of \"" + client.endpoint().name() + "\". Give only the path that follows the connection's url, such as /contacts.");
+          "A table names a whole URL of \""
+              + client.endpoint().name()
+              + "\". Give only the path that follows the connection's url, such as /contacts.");
     }
-    Route route = Route.of(ApiSettings.normalizePath(path), client.endpoint().api().settingsOf(path), Template.namesIn(path).distinct().toList());
+    Route route =
+        Route.of(
+            ApiSettings.normalizePath(path),
+            client.endpoint().api().settingsOf(path),
+            Template.namesIn(path).distinct().toList());
     return new RestTable(this, route, UsualCalls.of(route, ofFiles));
   }
 

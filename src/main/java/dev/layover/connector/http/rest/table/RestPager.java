@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * its URL. If the list seems to end early, or its pages repeat or move, reading fails.
  *
  * @param request the call for the list, with no paging
- * @param endsAtTotal whether the list is known to end once it has given as many records as it counts
+ * @param endsAtTotal whether the list is known to end once it has given as many records as it
+ *     counts
  */
 record RestPager(ApiClient http, Route route, ApiRequest request, boolean endsAtTotal) {
   /** How many empty pages in a row are read while the API says that it has more. */
@@ -58,15 +59,13 @@ record RestPager(ApiClient http, Route route, ApiRequest request, boolean endsAt
           "meta.next",
           "cursor");
 
-  
-
   /** Receives each page, and returns whether to read the next. */
   interface Visitor {
     boolean visit(URI page, List<JsonNode> records);
   }
 
   URI first() {
- URI uri = request.uri();
+    URI uri = request.uri();
     if (route.get("page_size").isPresent() || route.get("size_parameter").isPresent()) {
       uri =
           BaseUrl.with(
@@ -172,7 +171,9 @@ record RestPager(ApiClient http, Route route, ApiRequest request, boolean endsAt
               || hints.announcesMore(false)
               || (route.get("next").isPresent()
                   && hints.texts("next", List.of()).findAny().isPresent());
-      boolean mayEnd = emptyPages >= (hasMore ? MAX_EMPTY_PAGES : 2) || (endsAtTotal && !hasMore && hints.total().isPresent());
+      boolean mayEnd =
+          emptyPages >= (hasMore ? MAX_EMPTY_PAGES : 2)
+              || (endsAtTotal && !hasMore && hints.total().isPresent());
       page = next(page, apiResponse, records, widest, mayEnd);
       if (page == null
           && (recordsRead < total

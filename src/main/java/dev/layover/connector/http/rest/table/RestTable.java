@@ -1,32 +1,34 @@
 package dev.layover.connector.http.rest.table;
 
-import dev.layover.spi.schema.Column;
-import java.util.TreeMap;
-import java.util.ArrayList;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.function.Predicate;
-import java.util.Optional;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.layover.value.ColumnType;
-import java.util.IdentityHashMap;
-import dev.layover.run.RefusedException;
-import dev.layover.spi.schema.Table;
-import java.util.Set;
-import java.util.Map;
-import dev.layover.spi.app.FieldDefinition;
-import java.util.List;
-import dev.layover.spi.app.TableDefinition;
-import org.jspecify.annotations.Nullable;
-import dev.layover.text.Json;
-import java.util.Collections;
-import java.util.stream.Stream;
-import dev.layover.text.JsonPaths;
-import dev.layover.spi.app.Call;
-import dev.layover.spi.app.Template;
 import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.run.RefusedException;
+import dev.layover.spi.app.Call;
+import dev.layover.spi.app.FieldDefinition;
+import dev.layover.spi.app.TableDefinition;
+import dev.layover.spi.app.Template;
+import dev.layover.spi.schema.Column;
+import dev.layover.spi.schema.Table;
+import dev.layover.text.Json;
+import dev.layover.text.JsonPaths;
+import dev.layover.value.ColumnType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
- * One kind of record of a REST API. The rest of the connector sees its records as rows: objects with
- * a member for each column. With no definition, a record is its own row. Thread-safe.
+ * One kind of record of a REST API. The rest of the connector sees its records as rows: objects
+ * with a member for each column. With no definition, a record is its own row. Thread-safe.
  */
 public final class RestTable {
   private static final String ID = "id";
@@ -35,12 +37,12 @@ public final class RestTable {
   private final Route route;
   private final TableDefinition definition;
   private final List<String> columnNames;
- private final FieldSpellings spellings;
+  private final FieldSpellings spellings;
   private final RecordReads reads;
   private final RecordWrites writes;
   private final ListedIds listedIds = new ListedIds(this);
   private final NewIds newIds = new NewIds();
- private final @Nullable RestTable files;
+  private final @Nullable RestTable files;
   private final Map<Call, Route> routes = Collections.synchronizedMap(new IdentityHashMap<>());
 
   RestTable(RestApi api, Route route, TableDefinition definition) {
@@ -48,7 +50,7 @@ public final class RestTable {
     this.route = route;
     this.definition = definition;
     columnNames = definition.fields().stream().map(FieldDefinition::name).toList();
- spellings = new FieldSpellings(this, api, definition);
+    spellings = new FieldSpellings(this, api, definition);
     Requests requests = new Requests(this, api);
     reads = new RecordReads(this, requests);
     writes = new RecordWrites(this, requests);
@@ -81,9 +83,11 @@ public final class RestTable {
   }
 
   /** Returns the columns that a definition names. */
- public List<String> columnNames() { return columnNames; }
+  public List<String> columnNames() {
+    return columnNames;
+  }
 
- public FieldSpellings spellings() {
+  public FieldSpellings spellings() {
     return spellings;
   }
 
@@ -96,11 +100,14 @@ public final class RestTable {
   }
 
   public ListedIds listedIds() {
- return listedIds; }
+    return listedIds;
+  }
 
-  public NewIds newIds() { return newIds; }
+  public NewIds newIds() {
+    return newIds;
+  }
 
- public Optional<RestTable> files() {
+  public Optional<RestTable> files() {
     return Optional.ofNullable(files);
   }
 
@@ -116,23 +123,29 @@ public final class RestTable {
 
   /** Returns the layout of one call's body and reply. */
   public Route routeOf(Call call) {
-    return !isDescribed() ? route : routes.computeIfAbsent(
-        call,
-        same -> {
-          Map<String, String> settings = new TreeMap<>(route.settings());
-          settings.putAll(definition.settings());
-          settings.putAll(call.settings());
-          if ("none".equals(settings.get("paging"))) {
-            settings.keySet().removeAll(List.of("page_size", "size_parameter"));
-          }
-          return Route.of(call.path(), settings, List.of());
-        });
+    return !isDescribed()
+        ? route
+        : routes.computeIfAbsent(
+            call,
+            same -> {
+              Map<String, String> settings = new TreeMap<>(route.settings());
+              settings.putAll(definition.settings());
+              settings.putAll(call.settings());
+              if ("none".equals(settings.get("paging"))) {
+                settings.keySet().removeAll(List.of("page_size", "size_parameter"));
+              }
+              return Route.of(call.path(), settings, List.of());
+            });
   }
 
   /** Returns the columns whose values the calls need for their paths. */
   public List<String> columnsIn(List<Call> calls) {
     Stream<String> names = calls.stream().flatMap(Call::namesInPaths);
-    return (isDescribed() ? names.map(Template::headOf).filter(name -> definition.field(name).isPresent()) : names).distinct().toList();
+    return (isDescribed()
+            ? names.map(Template::headOf).filter(name -> definition.field(name).isPresent())
+            : names)
+        .distinct()
+        .toList();
   }
 
   /**
@@ -145,7 +158,11 @@ public final class RestTable {
       return record;
     }
     ObjectNode row = Json.object().putNull(ID).setAll(spellings.read(record, context));
-    return row.set(ID, definition.id().isEmpty() ? JsonPaths.field(record, routeOf(call).id()) : row.textNode(givenId(row)));
+    return row.set(
+        ID,
+        definition.id().isEmpty()
+            ? JsonPaths.field(record, routeOf(call).id())
+            : row.textNode(givenId(row)));
   }
 
   /** Returns the id that a row's own values give its record, or null if the API chooses it. */
@@ -154,7 +171,9 @@ public final class RestTable {
       return route.idOf(values);
     }
     return definition.id().stream().allMatch(values::hasNonNull)
-        ? definition.id().stream().map(part -> values.path(part).asText().replace("%", "%25").replace(":", "%3A")).collect(joining(":"))
+        ? definition.id().stream()
+            .map(part -> values.path(part).asText().replace("%", "%25").replace(":", "%3A"))
+            .collect(joining(":"))
         : null;
   }
 
@@ -174,7 +193,9 @@ public final class RestTable {
   /** Returns those of a row's values that the calls need for their paths. */
   public ObjectNode valuesIn(List<Call> calls, JsonNode values) {
     ObjectNode inPath = Json.object();
-    columnsIn(calls).stream().filter(values::has).forEach(column -> inPath.set(column, values.get(column)));
+    columnsIn(calls).stream()
+        .filter(values::has)
+        .forEach(column -> inPath.set(column, values.get(column)));
     return inPath;
   }
 
@@ -195,15 +216,29 @@ public final class RestTable {
   /** With no definition, a table has only the columns that are certain: its id and its path's. */
   private Table table(Predicate<FieldDefinition> isIncluded) {
     List<Column> columns = new ArrayList<>();
-    columns.add(new Column(route.id(), isDescribed() ? ColumnType.of("text", "text") : ColumnType.MEMBER, false, Column.Filled.BY_GENERATOR, Set.of()));
+    columns.add(
+        new Column(
+            route.id(),
+            isDescribed() ? ColumnType.of("text", "text") : ColumnType.MEMBER,
+            false,
+            Column.Filled.BY_GENERATOR,
+            Set.of()));
     route.placeholders().stream()
         .filter(name -> !name.equals(route.id()))
-        .forEach(name -> columns.add(new Column(name, ColumnType.MEMBER, false, Column.Filled.NEVER, Set.of())));
+        .forEach(
+            name ->
+                columns.add(
+                    new Column(name, ColumnType.MEMBER, false, Column.Filled.NEVER, Set.of())));
     List<FieldDefinition> fields = definition.fields().stream().filter(isIncluded).toList();
     fields.forEach(field -> columns.add(field.column()));
     List<Table.ForeignKey> references =
         fields.stream()
-            .flatMap(field -> Stream.ofNullable(field.references()).map(other -> new Table.ForeignKey(List.of(field.name()), other, List.of(ID))))
+            .flatMap(
+                field ->
+                    Stream.ofNullable(field.references())
+                        .map(
+                            other ->
+                                new Table.ForeignKey(List.of(field.name()), other, List.of(ID))))
             .toList();
     return new Table("", route.path(), false, false, columns, List.of(route.id()), references);
   }

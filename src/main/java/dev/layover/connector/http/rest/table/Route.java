@@ -1,23 +1,26 @@
 package dev.layover.connector.http.rest.table;
 
-import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import dev.layover.text.JsonPaths;
-import dev.layover.text.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.text.Json;
+import dev.layover.text.JsonPaths;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One path of a REST API, with the settings that say how its replies and bodies are laid out.
  *
  * @param id the name of a record's id, with dots if it is nested
  * @param placeholders the columns that a path with no definition names in braces
  */
-public record Route(String path, Map<String, String> settings, String id, List<String> placeholders) {
+public record Route(
+    String path, Map<String, String> settings, String id, List<String> placeholders) {
   static Route of(String path, Map<String, String> settings, List<String> placeholders) {
-    return new Route(path, settings, JsonPaths.plain(settings.getOrDefault("id", "id")), placeholders);
+    return new Route(
+        path, settings, JsonPaths.plain(settings.getOrDefault("id", "id")), placeholders);
   }
 
   public String get(String key, String otherwise) {
