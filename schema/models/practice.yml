@@ -99,11 +99,10 @@ tables:
       - name: an invoice equals its lines
         message: its total is not the sum of its lines' amounts and taxes
         sql: >
-          total is null
-          or (row_source, id) not in (select row_source, invoice_id from invoice_lines where invoice_id is not null)
-          or (row_source, id, layover.number_in(total::text)) in (
-            select row_source, invoice_id, coalesce(sum(layover.number_in(amount::text)), 0) + coalesce(sum(layover.number_in(tax::text)), 0)
-            from invoice_lines where row_gone is null and coalesce(row_exclusion, '') = '' and invoice_id is not null group by 1, 2)
+          row_id not in (
+            select i.row_id from invoices i join invoice_lines l on (l.row_source, l.invoice_id) = (i.row_source, i.id)
+            where l.row_gone is null and coalesce(l.row_exclusion, '') = '' group by i.row_id, i.total
+            having layover.number_in(i.total::text) <> coalesce(sum(layover.number_in(l.amount::text)), 0) + coalesce(sum(layover.number_in(l.tax::text)), 0))
     totals:
       - {sum: total, by: contact_id}
   # A line's amount is before tax. A discount is a line with a negative amount.

@@ -2,6 +2,7 @@ title: Gitea
 model: service-desk
 path: /api/v1
 me: GET /user
+partial_put: true
 
 variables:
   owner: {about: The user or organisation that gets the new repositories, default: "{me.login}"}
@@ -21,6 +22,7 @@ prepare:
   - "The token is an administrator's, with read and write rights to admin, issue, organization, repository and user."
 prepare_destination:
   - "Set ENABLE_NOTIFY_MAIL = false in app.ini, or Gitea mails people about each issue."
+  - "Public projects stay public. If the source lets nobody in without a login, set REQUIRE_SIGNIN_VIEW = true in app.ini."
   - "Files must fit ALLOWED_TYPES and MAX_SIZE under [attachment] in app.ini. By default Gitea refuses many types."
 
 unread:
@@ -34,6 +36,11 @@ losses:
   incidents.resolved_at: Gitea sets the times itself
   incidents.number: Gitea numbers its issues itself
   incidents.parent_id: Gitea has no sub-issues. In a project with links, the playbook makes each child block its parent
+  incidents.description: {where: "description ~ '#\\d'", reason: "where it names an issue as #N, that is the old number"}
+  comments.body: {where: "body ~ '#\\d'", reason: "where it names an issue as #N, that is the old number"}
+  incidents.milestone_id:
+    where: (milestone_id, project_id) not in (select id, project_id from milestones where project_id is not null)
+    reason: an issue cannot have another repository's milestone
   projects.name: a repository has one name, which is the project's key
   users.first_name: Gitea keeps only the full name
   users.last_name: Gitea keeps only the full name
@@ -43,7 +50,7 @@ losses:
 
 errors:
   - status: 404
-    advice: If the repository is private, the row's author may not see it. Give the author a row in memberships, or set the author to null.
+    advice: If the repository is private, the row's author may not see it. Run the recipe authors-as-members, or set the author to null.
 
 tables:
   users:
@@ -83,13 +90,24 @@ tables:
       key: {name: name, required: true}
       name: {read: name}
       description: {name: description, cleared: {description: ""}}
-      is_public: {read: .private | not, write: private, value: {jq: .is_public | not}, default: false}
+      # A repository is no more visible than its owner.
+      is_public:
+        read: .private or .internal or (.owner.visibility // "public") != "public" | not
+        write: private
+        value: {jq: .is_public | not}
+        default: false
       active: {read: .archived | not}
       repository_owner: {read: owner.login}
       created_at: {read: created_at}
       updated_at: {read: updated_at}
+    as_source:
+      playbook: |
+        -- Repositories of different owners may have one name. The oldest keeps it, and the others get their owner's before it.
+        update projects p set key = (extra ->> 'repository_owner') || '-' || key
+        where exists (select from projects other where lower(other.key) = lower(p.key) and other.id::bigint < p.id::bigint);
     as_destination:
-      match: {by: [key], ignore_case: true}
+      # A repository of the same name may be another team's, and be seen by other people.
+      match: {by: [key], ignore_case: true, then: error}
       fields:
         key: {sql: "regexp_replace(coalesce(key, name), '[^A-Za-z0-9_.-]+', '-', 'g')"}
 
@@ -119,8 +137,18 @@ tables:
         values: {manager: admin, agent: write, reporter: read}
     as_destination:
       match: {by: [project_id, user_id]}
-      rules:
-        - {name: a group's members are let in one by one, sql: user_id is not null, otherwise: skip}
+      playbook: |
+        -- Gitea lets in users, and no groups. Each member of a group gets the highest role that they have in the project.
+        with highest as (
+          select distinct on (m.project_id, coalesce(m.user_id, g.user_id)) m.project_id, coalesce(m.user_id, g.user_id) as user_id, m.role
+          from memberships m left join group_members g using (group_id)
+          order by m.project_id, coalesce(m.user_id, g.user_id), array_position(array['manager', 'agent'], m.role), m.role),
+        raised as (
+          update memberships m set role = h.role from highest h where (m.project_id, m.user_id) = (h.project_id, h.user_id) and m.role <> h.role)
+        insert into memberships (id, project_id, user_id, role)
+        select project_id || ' by group ' || user_id, project_id, user_id, role from highest h
+        where user_id is not null and not exists (select from memberships m where (m.project_id, m.user_id) = (h.project_id, h.user_id));
+        update memberships set row_exclusion = 'it is a group, whose members are let in one by one' where user_id is null;
 
   milestones:
     list: GET {project_id.item}/milestones?state=all
@@ -187,6 +215,34 @@ tables:
           sql: is_private is not true
           otherwise: skip
           message: it is private, and in Gitea everyone who sees the repository would see it
+        - name: the author is a member
+          otherwise: warn
+          message: "its author is no member of the project, so Gitea may refuse it. See the recipe authors-as-members"
+          sql: >
+            caller_id is null or caller_id in (select id from users where is_admin)
+            or (project_id, caller_id) in (
+              select m.project_id, coalesce(m.user_id, g.user_id, '') from memberships m left join group_members g using (group_id))
+            or project_id in (select id from projects where is_public)
+        - name: the assignee is a member
+          otherwise: warn
+          message: "its assignee is no member of the project, so Gitea may refuse it. See the recipe authors-as-members"
+          sql: >
+            assignee_id is null
+            or (project_id, assignee_id) in (
+              select m.project_id, coalesce(m.user_id, g.user_id, '') from memberships m left join group_members g using (group_id))
+      fields:
+        # This makes it an edit when an issue becomes private, so that the rule reports it.
+        description: {sql: case when is_private is not true then description end}
+        milestone_id:
+          sql: case when (milestone_id, project_id) in (select id, project_id from milestones) then milestone_id end
+          references: milestones
+      attachments:
+        rules:
+          - otherwise: skip
+            message: its issue is private, or has moved to another project
+            sql: >
+              parent_id::text not in (select id from incidents i where is_private
+              or (result_id <> '' and result_raw_content ->> 'project_id' <> all (select result_id from projects p where p.id = i.project_id)))
     files:
       # The files of an issue's comments count as the issue's.
       list:
@@ -221,6 +277,22 @@ tables:
           sql: internal is not true
           otherwise: skip
           message: it is internal, and in Gitea everyone who sees the issue would see it
+        - otherwise: skip
+          message: its issue is private, or has moved to another project
+          sql: >
+            incident_id not in (select id from incidents i where is_private
+              or (result_id <> '' and result_raw_content ->> 'project_id' <> all (select result_id from projects p where p.id = i.project_id)))
+        - name: the author is a member
+          otherwise: warn
+          message: "its author is no member of the project, so Gitea may refuse it. See the recipe authors-as-members"
+          sql: >
+            row_id not in (
+              select c.row_id from comments c join incidents i on i.id = c.incident_id join projects p on p.id = i.project_id join users u on u.id = c.author_id
+              where p.is_public is not true and u.is_admin is not true and not exists (
+                select from memberships m left join group_members g using (group_id) where m.project_id = p.id and coalesce(m.user_id, g.user_id) = u.id))
+      fields:
+        # This makes it an edit when a comment becomes internal, so that the rule reports it.
+        body: {sql: case when internal is not true then body end}
 
   incident_tags:
     id: [incident_id, tag_id]
@@ -255,7 +327,7 @@ tables:
       type: {read: '"blocks"'}
     as_destination:
       rules:
-        - {name: Gitea's only link is that one issue blocks another, sql: "type in ('blocks', 'precedes')", otherwise: skip}
+        - {sql: "type in ('blocks', 'precedes')", otherwise: skip, message: Gitea's only link is that one issue blocks another}
       playbook: |
         -- Gitea has no sub-issues. Each child blocks its parent instead.
         insert into links (id, incident_id, type, other_id)

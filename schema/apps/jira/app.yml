@@ -48,7 +48,9 @@ tables:
         updated_at: updated
     as_destination:
       to: "{project}"
-      attachments: true
+      attachments:
+        rules:
+          - {sql: parent_id::text not in (select id from incidents where is_private), otherwise: skip, message: its incident is private}
       fields:
         summary: title
         status: {from: status, map: {new: To Do, open: In Progress, closed: Done}}
@@ -73,3 +75,5 @@ tables:
     as_destination:
       to: "{project}/comments"
       fields: {issue_id: incident_id}
+      rules:
+        - {sql: incident_id not in (select id from incidents where is_private), otherwise: skip, message: its incident is private}

@@ -1,5 +1,6 @@
 title: Redmine
 model: service-desk
+partial_put: true
 
 connection:
   token_header: "X-Redmine-API-Key: {token}"
@@ -15,11 +16,13 @@ prepare:
 prepare_destination:
   - "Under Settings > Email notifications, untick every action, or Redmine mails people about each issue."
   - "Create the trackers, statuses, roles and custom fields that you need. The API cannot."
+  - "Public projects stay public. If the source lets nobody in without a login, require one here too, under Settings > Authentication."
   - "Under Settings > Issue tracking, allow cross-project relations and assignment to groups, if the source has them."
 
 unread:
   [archived projects, wikis, news, forums, documents, projects' files, repositories, issues' history of changes,
-   custom fields of anything but issues, the authors and times of files]
+   custom fields of anything but issues, "the authors, times and descriptions of files", projects' modules and trackers,
+   categories' default assignees]
 
 losses:
   created_at: Redmine sets the times itself
@@ -29,14 +32,17 @@ losses:
   incidents.number: Redmine numbers its issues itself
   incidents.group_id: {where: assignee_id is not null, reason: "an issue is assigned to a user or to a group, and the user wins"}
   projects.key: {where: "key !~ '^[a-z0-9_-]+$' or key ~ '^(\\d+|new)$'", reason: it is respelt as an identifier that Redmine takes}
+  incidents.description: {where: "description ~ '#\\d'", reason: "where it names an issue as #N, that is the old number"}
+  comments.body: {where: "body ~ '#\\d'", reason: "where it names an issue as #N, that is the old number"}
   projects.active: projects arrive open, because Redmine takes no issues in a closed one
   users.is_admin: nobody is made an administrator
   tags: Redmine has no tags
   incident_tags: Redmine has no tags
 
 errors:
-  - status: 403
-    advice: The row's author may not do this in the project. Give the author a row in memberships, or set the author to null.
+  - {status: 403, advice: "The row's author may not do this in the project. Run the recipe authors-as-members, or set the author to null."}
+  - {text: Project cannot be blank, advice: "The row's author may not add issues there. Run the recipe authors-as-members, or set the author to null."}
+  - {text: Assignee is invalid, advice: "The assignee is no member of the project. Run the recipe authors-as-members, or set the assignee to null."}
   - status: 412
     advice: Redmine cannot act as a locked user. Unlock the row's author, or set the author to null.
 
@@ -94,7 +100,7 @@ tables:
 
   projects:
     wrap: project
-    list: GET /projects.json
+    list: GET /projects.json?status=1%7C5
     item: /projects/{id}.json
     query: {include: enabled_modules}
     # No call lists a project's documents, forums or repository, and undo would delete them with it. So those modules
@@ -118,10 +124,12 @@ tables:
       # Redmine's own default would make the project public.
       is_public: {name: is_public, default: false}
       active: {read: .status == 1}
+      inherit_members: {read: .inherit_members | select(.), type: bool}
       created_at: {read: created_on}
       updated_at: {read: updated_on}
     as_destination:
-      match: {by: [key]}
+      # A project of the same name may be another team's, and be seen by other people.
+      match: {by: [key], then: error}
       fields:
         key: {sql: "regexp_replace(regexp_replace(lower(coalesce(key, name)), '[^a-z0-9_-]+', '-', 'g'), '^(\\d+|new)$', 'p\\1')"}
 
@@ -139,24 +147,39 @@ tables:
       user_id: {read: user.id, write: user_id, update: false}
       group_id: {read: group.id, write: user_id, update: false}
       role:
-        read: "[.roles[] | select(.inherited | not)][0].name"
+        read: '[.roles[] | select(.inherited | not) | .name] | min_by({Manager: 0, Developer: 1}[.] // 2)'
         write: role_ids
         value: ["{role}"]
         required: true
         values: {manager: Manager, agent: Developer, reporter: Reporter}
         choices: {call: GET /roles.json, paging: none}
-      other_roles: {read: '[.roles[] | select(.inherited | not) | .name][1:] | join(", ")'}
+      other_roles: {read: '[.roles[] | select(.inherited | not) | .name] | . - [min_by({Manager: 0, Developer: 1}[.] // 2)] | join(", ")'}
+    as_source:
+      playbook: |
+        -- A subproject may inherit its parent's members. Here they become its own.
+        with recursive heirs (project_id, ancestor_id) as (
+          select id, parent_id from projects where extra ->> 'inherit_members' = 'true'
+          union select h.project_id, p.parent_id from heirs h join projects p on p.id = h.ancestor_id and p.extra ->> 'inherit_members' = 'true')
+        insert into memberships (id, project_id, user_id, group_id, role)
+        select distinct on (h.project_id, m.user_id, m.group_id) h.project_id || ' from ' || m.id, h.project_id, m.user_id, m.group_id, m.role
+        from heirs h join memberships m on m.project_id = h.ancestor_id
+        where not exists (
+          select from memberships own where own.project_id = h.project_id and (own.user_id = m.user_id or own.group_id = m.group_id))
+        order by h.project_id, m.user_id, m.group_id, m.id;
     as_destination:
+      # Redmine refuses a user who is a member through a group already, so users go first.
+      order: [group_id desc]
       match: {by: [project_id, user_id]}
 
   categories:
     wrap: issue_category
-    list: {call: "GET /projects/{project_id}/issue_categories.json", paging: none}
+    # Their own list is refused in a project that is closed, or has no issues.
+    list: {call: "GET /projects/{project_id}.json?include=issue_categories", single: true, record: project, each: ".issue_categories[]?"}
     item: /issue_categories/{id}.json
     create: POST /projects/{project_id}/issue_categories.json
     identify: [name]
     fields:
-      project_id: {read: project.id, required: true}
+      project_id: {required: true}
       name: {name: name, required: true}
     as_destination:
       match: {by: [project_id, name]}
@@ -166,6 +189,7 @@ tables:
     # The list also has the versions that other projects share with this one.
     list:
       call: GET /projects/{project_id}/versions.json
+      empty_on: 403
       paging: none
       each: select((.project.id | tostring) == ($row.project_id | tostring))
     item: /versions/{id}.json
@@ -177,7 +201,7 @@ tables:
       description: description
       due_on: due_date
       done: {read: .status != "open", write: status, value: {jq: if .done then "closed" else "open" end}, default: own, until_restored: false}
-      sharing: {read: .sharing | select(. != "none")}
+      sharing: {read: .sharing | select(. != "none"), write: sharing, cleared: {sharing: none}}
       created_at: {read: created_on}
       updated_at: {read: updated_on}
     as_destination:
@@ -236,6 +260,22 @@ tables:
     as_destination:
       fields:
         group_id: {sql: "case when assignee_id is null then group_id end", references: groups}
+      rules:
+        - name: the author is a member
+          otherwise: warn
+          message: "its author is no member of the project, so Redmine may refuse it. See the recipe authors-as-members"
+          sql: >
+            caller_id is null or caller_id in (select id from users where is_admin)
+            or (project_id, caller_id) in (
+              select m.project_id, coalesce(m.user_id, g.user_id, '') from memberships m left join group_members g using (group_id))
+            or project_id in (select id from projects where is_public)
+        - name: the assignee is a member
+          otherwise: warn
+          message: "its assignee is no member of the project, so Redmine may refuse it. See the recipe authors-as-members"
+          sql: >
+            assignee_id is null
+            or (project_id, assignee_id) in (
+              select m.project_id, coalesce(m.user_id, g.user_id, '') from memberships m left join group_members g using (group_id))
     files:
       list: {call: "GET {parent_id.item}?include=attachments", records: issue.attachments, paging: none}
       download: GET /attachments/download/{id}
@@ -265,6 +305,16 @@ tables:
       body: {name: notes, required: true}
       internal: {name: private_notes, default: own}
       created_at: {read: created_on}
+    as_destination:
+      rules:
+        - name: the author is a member
+          otherwise: warn
+          message: "its author is no member of the project, so Redmine may refuse it. See the recipe authors-as-members"
+          sql: >
+            row_id not in (
+              select c.row_id from comments c join incidents i on i.id = c.incident_id join projects p on p.id = i.project_id join users u on u.id = c.author_id
+              where p.is_public is not true and u.is_admin is not true and not exists (
+                select from memberships m left join group_members g using (group_id) where m.project_id = p.id and coalesce(m.user_id, g.user_id) = u.id))
 
   watchers:
     id: [incident_id, user_id]
@@ -277,6 +327,10 @@ tables:
     fields:
       incident_id: {required: true}
       user_id: {read: id, write: user_id, required: true}
+    as_source:
+      playbook: |
+        update watchers set row_exclusion = 'the watcher is a group, and the model has only users as watchers'
+        where user_id in (select id from groups);
     as_destination:
       match: {by: [incident_id, user_id]}
 
@@ -300,7 +354,7 @@ tables:
         write: issue_to_id
         required: true
       type: {name: relation_type, required: true, values: [relates, blocks, duplicates, precedes, copied_to]}
-      delay: {read: .delay | select(. != 0)}
+      delay: {read: .delay | select(. != 0), write: delay, type: numeric}
 
   time_entries:
     wrap: time_entry

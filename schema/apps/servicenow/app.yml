@@ -59,7 +59,9 @@ tables:
         updated_at: sys_updated_on
     as_destination:
       to: incident
-      attachments: true
+      attachments:
+        rules:
+          - {sql: parent_id::text not in (select id from incidents where is_private), otherwise: skip, message: its incident is private}
       fields:
         short_description: title
         state: {sql: "coalesce(status, 'new')", map: {new: 1, open: 2, pending: 3, resolved: 6, closed: 7, cancelled: 8}}
@@ -89,3 +91,5 @@ tables:
     as_destination:
       to: incident/journal
       fields: {element_id: incident_id, value: body}
+      rules:
+        - {sql: incident_id not in (select id from incidents where is_private), otherwise: skip, message: its incident is private}

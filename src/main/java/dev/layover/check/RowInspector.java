@@ -1,9 +1,12 @@
 package dev.layover.check;
 
+import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.ApplicationLosses;
 import dev.layover.mapping.model.Mapping;
+import dev.layover.mapping.model.RowProgram;
+import dev.layover.project.RowLogicSpec;
 import dev.layover.restore.order.TableGroup;
 import dev.layover.restore.plan.Plan;
 import dev.layover.restore.plan.PlanTable;
@@ -94,6 +97,7 @@ public final class RowInspector {
               walker,
               findings);
           ParentSkew.warning(context, table, threads).ifPresent(warnings::add);
+          warnings.addAll(brokenWarningRules(mapping));
         }
       }
     }
@@ -114,6 +118,28 @@ public final class RowInspector {
             row ->
                 new FindingStore.Rows(
                     row.getInt(1), row.getString(2), row.getBoolean(3), row.getString(4))));
+  }
+
+  /** Counts the rows that break each rule in SQL that only warns. */
+  private List<String> brokenWarningRules(Mapping mapping) {
+    List<String> warnings = new ArrayList<>();
+    for (RowProgram.Rule rule : mapping.program().rules()) {
+      if (rule.spec().otherwise() == RowLogicSpec.Otherwise.WARN && !rule.test().isLate()) {
+        long rows =
+            sql.number(
+                "select count(*) from "
+                    + mapping.staged().stage()
+                    + " where "
+                    + RowConditions.TO_SEND
+                    + " and ("
+                    + rule.test().inSql()
+                    + ") is not true");
+        if (rows > 0) {
+          warnings.add(mapping.name() + ", " + count(rows, "row") + ": " + rule.spec().message());
+        }
+      }
+    }
+    return warnings;
   }
 
   private List<String> leftBehind(List<TableGroup> groups) {

@@ -82,7 +82,7 @@ public final class HeldValues {
 
   private static String awaitedKeys(
       TableSpec spec, Project project, Map<String, StagedTable> staged) {
-    StringJoiner union = new StringJoiner(" union all ");
+    StringJoiner union = new StringJoiner(" union ");
     for (TableSpec other : project.tables()) {
       StagedTable child = staged.get(other.name());
       if (child != null && Objects.equals(other.destination(), spec.destination())) {
@@ -94,7 +94,7 @@ public final class HeldValues {
             .forEach(
                 reference ->
                     union.add(
-                        "select "
+                        "select distinct "
                             + quote(reference.columns().get(0))
                             + "::text from "
                             + child.stage()

@@ -34,7 +34,7 @@ public record AttachmentsSpec(
     Map<String, String> to,
     Map<String, String> with,
     @Nullable String connection) {
-  static final List<String> KEYS = List.of("table", "from", "to", "restore");
+  static final List<String> KEYS = List.of("table", "from", "to", "restore", "rules");
   static final List<String> FROM_KEYS =
       List.of(
           "blob",
@@ -174,7 +174,7 @@ public record AttachmentsSpec(
         null,
         null,
         true,
-        RowLogicSpec.NONE,
+        node.isMap() ? RowLogicSpec.read(node) : RowLogicSpec.NONE,
         this,
         null,
         new VerificationSpec(

@@ -30,7 +30,8 @@ public record Recipe(String name, String text) {
           "merge-shared",
           "open-matters-first",
           "complete-closed-tasks",
-          "leavers");
+          "leavers",
+          "authors-as-members");
   private static final Pattern VARIABLE = Pattern.compile("(?<!:):(['\"])(\\w+)\\1");
 
   public static List<Recipe> all() {

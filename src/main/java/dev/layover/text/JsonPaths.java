@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * Reads and writes JSON by paths such as {@code $.data.items[0].id}. The leading {@code $.} is
@@ -26,7 +27,9 @@ public final class JsonPaths {
 
   /** Returns the member with exactly this name, or else the value at the name read as a path. */
   public static JsonNode field(JsonNode record, String name) {
-    return record.has(name) || name.indexOf('.') < 0 ? record.path(name) : at(record, name);
+    return record.has(name) || !StringUtils.containsAny(name, '.', '[')
+        ? record.path(name)
+        : at(record, name);
   }
 
   /** Sets a value, creating any missing objects and lists along the path. */

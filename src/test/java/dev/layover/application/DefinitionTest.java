@@ -205,6 +205,54 @@ class DefinitionTest {
   }
 
   @Test
+  void aPutKeepsWhatItDoesNotChangeAndValuesKeepTheirTypes() {
+    String notes =
+        "  comments: {id: [incident_id, body], embedded: {in: incident_id, list: notes}, fields: {incident_id: {required: true}, body: text}}\n";
+    source.run("insert into comments values (3, 1, 'First')");
+    TestProject project =
+        project(
+            TICKETS
+                + "      status: {name: \"phases[0]\", values: {open: 1, closed: 2}}\n    update_method: put\n"
+                + notes,
+            "",
+            "incidents: {}, comments: {}");
+    project.run("restore", "--threads", "1").expect(1);
+    assertThat(project.staging().one("select status_referencecode from comments where id = '3'"))
+        .isEqualTo("MATCH_FOUND");
+
+    api.all("/tickets").get(0).put("theirs", true);
+    project
+        .staging()
+        .run(
+            "update incidents set title = 'Edited' where id = '1'; delete from comments where id = '3'");
+    project.ok("tweak");
+    assertThat(api.all("/tickets").get(0).toString())
+        .isEqualTo(
+            "{\"subject\":\"Edited\",\"phases\":[1],\"id\":501,\"notes\":[{\"text\":\"First\"},{\"text\":\"Second\"}],\"theirs\":true}");
+    assertThat(project.run("verify").out()).doesNotContain("status");
+  }
+
+  @Test
+  void itemsWithNoNumericIdsKeepTheOrderOfTheirList() {
+    String notes =
+        "  comments: {id: [incident_id, body], embedded: {in: incident_id, list: notes, of_values: true}, fields: {incident_id: {required: true}, body: value}}\n";
+    try (RestSimulator old = new RestSimulator()) {
+      old.add("/tickets", Json.read("{\"subject\": \"A\", \"notes\": [\"z\", \"a\", \"m\"]}"));
+      TestProject project =
+          Projects.connected(
+                  old.connection("").replace("type: rest", "type: ./desk"), connection(""))
+              .write("desk/app.yml", TICKETS + notes);
+      Projects.init(project);
+      project.backedUp().ok("restore");
+      assertThat(api.all("/tickets").get(0).get("notes").toString())
+          .isEqualTo("[\"z\",\"a\",\"m\"]");
+
+      old.all("/tickets").get(0).put("notes", "z, a");
+      assertThat(project.run("backup").err()).contains("a record has no list there");
+    }
+  }
+
+  @Test
   void aHookStandsInForOneCall() {
     TestProject project =
         project(
@@ -284,6 +332,8 @@ class DefinitionTest {
         "[title]|[titel]|desk/app.yml:7|is not under \"fields\"",
         "title: subject|title: {read: '.a.['}|desk/app.yml:9|the jq",
         "title: subject|caller_id: author|desk/app.yml:9|refers to \"users\"",
+        "{id}|:id|desk/app.yml:5|stands in braces",
+        "title: subject|status: {name: s, values: {todo: open}}|desk/app.yml:9|comes first",
         "incidents:|tickets:|desk/app.yml:3|tickets",
         "tables:|connection: {token: abc}|desk/app.yml:2|no address, login or secret"
       })

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.testing.Database;
 import dev.layover.testing.TestProject;
+import dev.layover.testing.app.Projects;
+import dev.layover.text.Json;
+import dev.layover.text.Resources;
 import java.io.File;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -93,9 +96,29 @@ class RecipesTest {
                 "batch=0"))
         .containsExactly("0|∅", "1|23505");
 
+    assertThat(membersAfter("authors-as-members")).containsExactly("2|2", "2|3");
+
     assertThat(Arrays.stream(new File("sql").list()).map(name -> name.replace(".sql", "")))
         .containsExactlyInAnyOrderElementsOf(tried);
     assertThat(project.ok("sql", "--recipes").out()).contains(tried);
     project.run("sql", "--recipe", "counts").refused("--var table=");
+  }
+
+  /**
+   * Runs a recipe on the sample service desk, in which two people outside the project have written
+   * to incident 5.
+   */
+  private List<String> membersAfter(String recipe) {
+    Database desk =
+        Database.sqlite(
+            Resources.read("apps/service-desk.sql")
+                + "update incidents set caller_id = 2 where id = 5; insert into comments values (11, 5, 3, 'Me too', false);");
+    TestProject other = Projects.connected(Json.write(desk.url()), null);
+    other.ok("init", "--source", "old", "--model", "service-desk");
+    other.backedUp().ok("sql", "--recipe", recipe);
+    tried.add(recipe);
+    return other
+        .staging()
+        .rows("select project_id, user_id from memberships where id like 'temporary%' order by 2");
   }
 }

@@ -32,6 +32,9 @@ public final class AppView {
       out.println(TextTable.printable(app.title()) + ", in the model " + app.model());
       out.println("Reads: " + String.join(", ", app.reads()));
       out.println("Writes: " + String.join(", ", app.writes()));
+      if (!app.extra().isEmpty()) {
+        out.println("Not in the model, so staged in extra: " + String.join(", ", app.extra()));
+      }
       printList("Its administrator must first:", app.prepare(), out);
       printList(
           "It cannot take:",
@@ -67,6 +70,9 @@ public final class AppView {
                       "    " + step.operation() + ": " + TextTable.printable(step.detail())));
       if (!table.returned().isEmpty()) {
         out.println("    Came back: " + String.join(", ", table.returned()));
+      }
+      if (!table.untried().isEmpty()) {
+        out.println("    Not tried: " + String.join(", ", table.untried()));
       }
       table
           .changed()

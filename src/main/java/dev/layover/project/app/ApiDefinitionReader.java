@@ -3,6 +3,7 @@ package dev.layover.project.app;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.project.model.ModelTable;
 import dev.layover.project.yaml.Yaml;
 import dev.layover.project.yaml.YamlNode;
@@ -18,6 +19,7 @@ import dev.layover.text.Jq;
 import dev.layover.text.Messages;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -184,6 +186,14 @@ public final class ApiDefinitionReader {
     Map<String, String> settings = RestKeys.read(node, TABLE_SETTINGS);
     List<String> id = node.namesOf("id");
     boolean isComposite = id.size() > 1;
+    if (node.find(EMBEDDED).isPresent()
+        && !isComposite
+        && node.find("identify").isEmpty()
+        && node.find("create").filter(YamlNode::isNone).isEmpty()) {
+      throw node.place()
+          .refuse(
+              "an embedded table needs \"id:\" with the columns that tell its items apart or, if each item gets an id of its own, \"identify:\". If it is only read, say \"create: none\".");
+    }
     settings.put("id", id.size() == 1 ? id.get(0) : "id");
     return new TableDefinition(
         node.name(),
@@ -306,6 +316,36 @@ public final class ApiDefinitionReader {
           .refuse(
               "a field is named as its column in staging, in lower snake case. "
                   + Messages.suggest(field.name(), types.keySet()));
+    }
+    Set<String> standard =
+        Optional.ofNullable(application.model().tables().get(table.name()))
+            .map(model -> model.values().get(field.name()))
+            .map(Map::keySet)
+            .orElse(Set.of());
+    if (Collections.disjoint(standard, field.values().keySet())
+        && field.values().values().stream().map(JsonNode::asText).anyMatch(standard::contains)) {
+      throw entry
+          .place()
+          .refuse(
+              "under \"values\", the model's value comes first, as in {open: todo}. The model has: "
+                  + String.join(", ", standard)
+                  + ".");
+    }
+    boolean takesOnlyValues =
+        !field.values().isEmpty()
+            && field.choices() == null
+            && !field.is(FieldDefinition.Trait.OTHER_VALUES);
+    if (takesOnlyValues
+        && field.fallback().isValueNode()
+        && !field.values().containsKey(field.fallback().asText())) {
+      throw entry
+          .place()
+          .refuse(
+              "the default of \""
+                  + field.name()
+                  + "\" is one of the values as staging has them: "
+                  + String.join(", ", field.values().keySet())
+                  + ".");
     }
     String referred = field.references();
     if (referred != null && application.table(referred).isEmpty()) {

@@ -53,6 +53,7 @@ public record Application(
           "me",
           "variables",
           "ids",
+          "partial_put",
           "prepare",
           "prepare_destination",
           "unread",

@@ -63,13 +63,16 @@ final class CallReader {
                   "as",
                   "before",
                   "then",
-                  "unless"),
+                  "unless",
+                  Call.EMPTY_ON),
               OWN_SETTINGS,
               LAYOUT_KEYS)
           .flatMap(List::stream)
           .toList();
   private static final Pattern CALL =
       Pattern.compile("(?i)\\s*(GET|POST|PUT|PATCH|DELETE)\\s+([/{]\\S*)\\s*");
+  private static final String ITEMS =
+      "getpath(%s) | values | if type == \"array\" then .[] else error(\"a record has no list there\") end";
   private static final Set<String> BUILT_IN_NAMES = Set.of("id", "me", "random", "created");
 
   private final Application application;
@@ -108,6 +111,8 @@ final class CallReader {
     List<Call> before = steps(node, "before");
     Map<String, String> settings = RestKeys.read(node, LAYOUT_KEYS);
     settings.putAll(RestKeys.read(node, OWN_SETTINGS));
+    node.find(Call.EMPTY_ON)
+        .ifPresent(status -> settings.put(Call.EMPTY_ON, Long.toString(status.positive(599))));
     YamlNode target = node.oneOf(List.of("call", "script")).orElseGet(() -> node.get("call"));
     boolean isHook = target.name().equals("script");
     Matcher parts = CALL.matcher(isHook ? "GET /" : target.text());
@@ -116,6 +121,14 @@ final class CallReader {
     }
     String method = parts.group(1).toUpperCase(Locale.ROOT);
     String path = expanded(parts.group(2), target);
+    if (path.matches("[^?]*/:\\w.*")) {
+      throw target.place().refuse("a placeholder in a path stands in braces, as in /issues/{id}.");
+    }
+    // Unless the definition says otherwise, a PUT is taken to erase whatever it does not send.
+    if (method.equals("PUT")
+        && !application.root().find("partial_put").map(YamlNode::flag).orElse(false)) {
+      settings.putIfAbsent(Call.WHOLE, "true");
+    }
     boolean takesTablesQuery = !method.equals("DELETE") && Template.onlyNameIn(path).isEmpty();
     YamlNode query =
         node.find("query")
@@ -164,7 +177,7 @@ final class CallReader {
         settings,
         "",
         Jq.isPath(list.text())
-            ? Jq.of("getpath(" + Json.write(list.text().split("\\.", -1)) + ")[]?")
+            ? Jq.of(ITEMS.formatted(Json.write(list.text().split("\\.", -1))))
             : program(list),
         null,
         Call.Steps.NONE);

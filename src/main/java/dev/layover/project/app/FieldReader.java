@@ -1,6 +1,8 @@
 package dev.layover.project.app;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.layover.project.yaml.YamlNode;
 import dev.layover.spi.app.FieldDefinition;
 import dev.layover.text.Jq;
@@ -129,13 +131,13 @@ final class FieldReader {
   }
 
   /** Reads a map of standard values to the application's, or a list of those that are the same. */
-  private static Map<String, String> values(YamlNode node) {
-    Map<String, String> values = new LinkedHashMap<>();
+  private static Map<String, JsonNode> values(YamlNode node) {
+    Map<String, JsonNode> values = new LinkedHashMap<>();
     if (!node.isMap()) {
-      node.names().forEach(value -> values.put(value, value));
+      node.names().forEach(value -> values.put(value, TextNode.valueOf(value)));
     }
     for (YamlNode entry : node.isMap() ? node.entries() : List.<YamlNode>of()) {
-      if (values.containsValue(entry.text())) {
+      if (values.values().stream().map(JsonNode::asText).anyMatch(entry.text()::equals)) {
         throw entry
             .place()
             .refuse(
@@ -143,7 +145,7 @@ final class FieldReader {
                     + entry.text()
                     + "\", so a record would not show which it has. Keep one here, and map the other in the project.");
       }
-      values.put(entry.name(), entry.text());
+      values.put(entry.name(), entry.json());
     }
     return values;
   }

@@ -1,5 +1,7 @@
 package dev.layover.project.app;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.layover.project.model.ModelTable;
 import dev.layover.project.yaml.Yaml;
 import dev.layover.project.yaml.YamlLocation;
@@ -132,7 +134,47 @@ public final class TableDefaults {
           merged(merged(keys, entry), Yaml.read("restore: false").at(entry.place())).named(name),
           new Losses(title, reason, null, Map.of(), List.of(), List.of(), Map.of()));
     }
-    return withDestination(model, entry, keys, destination);
+    return withDestination(
+        model,
+        entry,
+        merged(keys, sharedExtras(model, entry.place(), sources, destination)),
+        destination);
+  }
+
+  /**
+   * Returns the fields that send the members of {@code extra} which a source and the destination
+   * both know.
+   */
+  private static YamlNode sharedExtras(
+      ModelTable model, YamlLocation place, List<Side> sources, Side destination) {
+    String fields =
+        destination.calls(model.name()).stream()
+            .flatMap(table -> table.fields().stream())
+            .filter(
+                field ->
+                    field.is(FieldDefinition.Trait.SENT)
+                        && !model.types().containsKey(field.name()))
+            .filter(
+                field ->
+                    sources.stream()
+                        .anyMatch(
+                            source ->
+                                source
+                                    .calls(model.name())
+                                    .flatMap(table -> table.field(field.name()))
+                                    .isPresent()))
+            .map(
+                field ->
+                    field.name()
+                        + ": {sql: \"(extra ->> '"
+                        + field.name()
+                        + "')::"
+                        + field.type()
+                        + "\"}")
+            .collect(joining(", "));
+    return Yaml.read(fields.isEmpty() ? "{}" : "fields: {" + fields + "}")
+        .at(place)
+        .named(model.name());
   }
 
   private static Merged withDestination(

@@ -1,11 +1,15 @@
 package dev.layover.setup.app;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.project.app.ApiDefinitionReader;
 import dev.layover.project.app.Application;
 import dev.layover.project.app.TableDefaults;
 import dev.layover.run.RefusedException;
+import dev.layover.spi.app.TableDefinition;
 import dev.layover.text.Messages;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,6 +21,7 @@ import java.util.Set;
  *
  * @param reads the model's tables that it has as a source
  * @param writes those that it takes as a destination
+ * @param extra the fields that are no columns of the model, each as TABLE.FIELD
  * @param losses what it cannot take, each with the reason
  */
 public record AppSummary(
@@ -25,6 +30,7 @@ public record AppSummary(
     String model,
     List<String> reads,
     List<String> writes,
+    List<String> extra,
     List<String> prepare,
     Map<String, String> losses) {
   /** Reads and checks a definition. A variable with no default gets its own name as its value. */
@@ -63,7 +69,21 @@ public record AppSummary(
         application.model().name(),
         tables.stream().filter(side::reads).toList(),
         tables.stream().filter(side::takes).toList(),
+        extraFields(side),
         application.preparations(true),
         losses);
+  }
+
+  private static List<String> extraFields(TableDefaults.Side side) {
+    List<String> extra = new ArrayList<>();
+    for (TableDefinition table :
+        side.api() == null ? List.<TableDefinition>of() : side.api().tables().values()) {
+      Set<String> columns =
+          requireNonNull(side.application().model().tables().get(table.name())).types().keySet();
+      table.fields().stream()
+          .filter(field -> !columns.contains(field.name()))
+          .forEach(field -> extra.add(table.name() + "." + field.name()));
+    }
+    return extra;
   }
 }

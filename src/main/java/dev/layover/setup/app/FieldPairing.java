@@ -60,9 +60,14 @@ record FieldPairing(
     }
     List<String> lines =
         new ArrayList<>(
-            creates && !texts.isEmpty() ? List.of("identify: [" + texts.get(0) + "]") : List.of());
+            creates && !texts.isEmpty()
+                ? List.of("identify: [" + (texts.contains("email") ? "email" : texts.get(0)) + "]")
+                : List.of());
     lines.add(fields.isEmpty() ? "fields: {name: {read: id}}" : "fields:");
     lines.addAll(fields);
+    if (table.name().equals("users") && texts.contains("email")) {
+      lines.add("as_destination: {match: {by: [email], ignore_case: true}}");
+    }
     remark("Also in a record: ", readable.keySet()).ifPresent(lines::add);
     remark("A create also needs: ", writable.keySet().stream().filter(required::contains).toList())
         .ifPresent(lines::add);

@@ -19,7 +19,9 @@ import dev.layover.spi.Destination;
 import dev.layover.spi.app.Choices;
 import dev.layover.spi.schema.Table;
 import dev.layover.text.Json;
+import dev.layover.text.Messages;
 import dev.layover.text.Names;
+import dev.layover.value.Numbers;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -106,10 +108,20 @@ final class ModelledDestination implements AutoCloseable {
             .anyMatch(own -> own.name().equals(column) && !own.nullable());
   }
 
-  /** Returns the lines that leave behind what a destination with no definition has no place for. */
+  /**
+   * Returns a table's lines for the destination. One with no definition needs to be told what to
+   * leave behind.
+   */
   List<String> keysOf(TableSpec read, Set<String> filled) {
     if (side().isPresent()) {
-      return List.of();
+      TableSpec.Match match = spec(read.name()).match();
+      return match == null || match.then() != TableSpec.Then.ERROR
+          ? List.of()
+          : List.of(
+              "# A row whose "
+                  + Messages.list(match.by())
+                  + " the destination has already fails. To put its data into that record:",
+              "# match: {then: link}");
     }
     List<String> lines = new ArrayList<>();
     if (read.attachments() != null) {
@@ -188,7 +200,12 @@ final class ModelledDestination implements AutoCloseable {
     mapped.entries().forEach((value, result) -> sent.put(value, requireNonNullElse(result, "")));
     List<Choices.Choice> choices =
         sent.entrySet().stream()
-            .map(entry -> new Choices.Choice(entry.getKey(), entry.getValue(), null))
+            .map(
+                entry ->
+                    new Choices.Choice(
+                        entry.getKey(),
+                        Numbers.parse(entry.getValue()) == null ? entry.getValue() : entry.getKey(),
+                        null))
             .toList();
     return origin.isEmpty() || mapped.otherwise() != null
         ? Optional.empty()

@@ -132,25 +132,27 @@ public final class OpenApiDraft {
 
   /** Prefers a list that records can be added to, and then the one with the shortest path. */
   private Optional<String> listOf(String table) {
-    return UsualNames.of(table).stream()
-        .flatMap(
-            name ->
-                api.paths().stream()
-                    .filter(
-                        path ->
-                            LIST.matcher(path).matches()
-                                && Names.loose(LIST.matcher(path).replaceFirst("$2"))
-                                    .equals(Names.loose(name)))
-                    .filter(
-                        path ->
-                            !lists.containsValue(path)
-                                && recordsIn(api.reply(api.operation(path, "get"))).isPresent())
-                    .sorted(
-                        Comparator.<String, Boolean>comparing(
-                                path -> api.operation(path, "post").isMissingNode())
-                            .thenComparing(path -> Template.namesIn(path).count())
-                            .thenComparing(String::length)))
-        .findFirst();
+    // An API that has both labels and tags means something else by its tags.
+    return (table.equals("tags") ? List.of("labels", table) : UsualNames.of(table))
+        .stream()
+            .flatMap(
+                name ->
+                    api.paths().stream()
+                        .filter(
+                            path ->
+                                LIST.matcher(path).matches()
+                                    && Names.loose(LIST.matcher(path).replaceFirst("$2"))
+                                        .equals(Names.loose(name)))
+                        .filter(
+                            path ->
+                                !lists.containsValue(path)
+                                    && recordsIn(api.reply(api.operation(path, "get"))).isPresent())
+                        .sorted(
+                            Comparator.<String, Boolean>comparing(
+                                    path -> api.operation(path, "post").isMissingNode())
+                                .thenComparing(path -> Template.namesIn(path).count())
+                                .thenComparing(String::length)))
+            .findFirst();
   }
 
   /**
@@ -203,16 +205,20 @@ public final class OpenApiDraft {
   }
 
   private List<String> itemLines(String item, String respelt) {
-    List<String> lines = new ArrayList<>(List.of("item: " + Json.write(respelt)));
+    String parameter = Template.namesIn(item).reduce((earlier, last) -> last).orElseThrow();
+    String doubt =
+        parameter.matches("(?i).*id")
+            ? ""
+            : "  # CHECK: the API calls it {"
+                + YamlText.comment(parameter)
+                + "}. If that is not the member id, name that member with \"id:\"";
+    List<String> lines = new ArrayList<>(List.of("item: " + Json.write(respelt) + doubt));
     Map.of("get", "read", "delete", "delete").entrySet().stream()
         .sorted(Map.Entry.comparingByKey())
         .filter(method -> api.operation(item, method.getKey()).isMissingNode())
         .forEach(method -> lines.add(method.getValue() + ": none"));
     if (api.operation(item, "patch").isMissingNode()) {
-      lines.add(
-          api.operation(item, "put").isMissingNode()
-              ? "update: none"
-              : "update: {call: \"PUT {item}\", whole: true}");
+      lines.add(api.operation(item, "put").isMissingNode() ? "update: none" : "update_method: put");
     }
     return lines;
   }

@@ -27,6 +27,7 @@ import dev.layover.spi.schema.JsonValues;
 import dev.layover.spi.schema.Table;
 import dev.layover.spi.schema.Target;
 import dev.layover.text.Json;
+import dev.layover.text.Messages;
 import dev.layover.value.ValueKind;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -64,11 +65,17 @@ public final class Probe {
    *
    * @param returned the columns that came back as they were sent
    * @param changed the others, each with what was sent and what came back
+   * @param untried the columns for which the probe had no value
    */
   public record TableResult(
-      String table, List<Step> steps, List<String> returned, Map<String, String> changed) {
+      String table,
+      List<Step> steps,
+      List<String> returned,
+      Map<String, String> changed,
+      List<String> untried) {
     static TableResult of(String table) {
-      return new TableResult(table, new ArrayList<>(), new ArrayList<>(), new LinkedHashMap<>());
+      return new TableResult(
+          table, new ArrayList<>(), new ArrayList<>(), new LinkedHashMap<>(), new ArrayList<>());
     }
 
     public boolean hasFault() {
@@ -180,6 +187,8 @@ public final class Probe {
       } else if (isRequired) {
         result.steps().add(new Step("create", "none", "there is no value for " + field.name()));
         return null;
+      } else if (!result.untried().contains(field.name()) && result.steps().isEmpty()) {
+        result.untried().add(field.name());
       }
     }
     return row;
@@ -295,6 +304,17 @@ public final class Probe {
             throw new RejectedException(
                 new Rejection(StatusCodes.NOT_STORED, column + " did not change"));
           }
+          List<String> erased =
+              StoredRecord.differences(record.json(), after.json()).stream()
+                  .filter(other -> !other.equals(column) && table.columnNames().contains(other))
+                  .toList();
+          if (!erased.isEmpty()) {
+            throw new RejectedException(
+                new Rejection(
+                    StatusCodes.NOT_STORED,
+                    "it also changed " + Messages.list(erased),
+                    "If the API replaces whole records, say \"whole: true\"."));
+          }
           return after;
         });
   }
@@ -340,8 +360,15 @@ public final class Probe {
         result,
         "delete",
         session -> {
-          StoredRecord now =
-              requireNonNullElse(session.read(table, List.of(record), false).get(0), record);
+          StoredRecord now = session.read(table, List.of(record), false).get(0);
+          if (now == null) {
+            throw new RejectedException(
+                new Rejection(
+                    StatusCodes.CANNOT_CHANGE,
+                    "it cannot be read, so it was left. Delete record "
+                        + record.resultId()
+                        + " by hand"));
+          }
           WriteOutcome outcome = session.delete(table, List.of(now), List.of()).get(0);
           if (outcome instanceof Rejection
               || session.read(table, List.of(now), false).get(0) != null) {
@@ -392,7 +419,9 @@ public final class Probe {
     try (Session session = host.open()) {
       record = work.apply(session);
     } catch (RejectedException e) {
-      problem = (e.rejection().subject() + " " + e.rejection().detail()).strip();
+      problem =
+          e.rejection().subject()
+              + (e.rejection().detail().isEmpty() ? "" : ". " + e.rejection().detail());
     } catch (StoppedException | RefusedException e) {
       problem = String.valueOf(e.getMessage()).replace('\n', ' ');
     }

@@ -110,6 +110,17 @@ public final class ProjectExport {
         notes.add(entry.name() + " is left out, as the model has no table of that name.");
       } else if (reads || writes) {
         tables.add(entry.name());
+        entry
+            .find("filter")
+            .filter(any -> reads)
+            .ifPresent(
+                filter ->
+                    notes.add(
+                        "The filter of "
+                            + entry.name()
+                            + " is left out: "
+                            + filter.expression()
+                            + ". If it holds for every client, add it under as_source."));
         ObjectNode table = definition.withObjectProperty("tables").withObjectProperty(entry.name());
         add(table, Application.AS_SOURCE, reads ? asSource(entry, spec) : null);
         add(table, Application.AS_DESTINATION, writes ? asDestination(entry, spec) : null);

@@ -59,7 +59,11 @@ record ValueMapDraft(ModelTable table, List<String> notes) {
                       : "create it there, or name another");
       if (same.isEmpty()) {
         unpaired.add(choice.label());
-        remark = "CHECK: the destination has no " + choice.label() + "; " + remark;
+        remark =
+            "CHECK: the destination has no \""
+                + choice.label()
+                + "\", so "
+                + target.map(other -> "it becomes \"" + other.label() + "\"").orElse(remark);
       }
       isIdentity &= same.filter(other -> other.value().equals(choice.value())).isPresent();
       boolean isPlain =

@@ -41,6 +41,9 @@ public record Call(
   /** The setting which says that an update sends every field, changed or not. */
   public static final String WHOLE = "whole";
 
+  /** The setting with the status by which a list says that it does not apply, and so is empty. */
+  public static final String EMPTY_ON = "empty_on";
+
   /** The step that updates whatever a new record does not yet show as its row has it. */
   public static final Call UPDATE = of("UPDATE", "", Map.of());
 

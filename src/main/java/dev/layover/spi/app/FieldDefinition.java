@@ -35,7 +35,7 @@ public record FieldDefinition(
     JsonNode cleared,
     JsonNode fallback,
     @Nullable Jq compare,
-    Map<String, String> values,
+    Map<String, JsonNode> values,
     @Nullable Call choices,
     int maxLength,
     @Nullable String untilRestored,

@@ -101,10 +101,11 @@ record CreateSteps(
   private static boolean mayBeEdited(JsonNode row, LostReply loss) {
     Optional<Instant> created = timeIn(row, "created_at").or(() -> timeIn(row, "opened_at"));
     Optional<Instant> updated = timeIn(row, "updated_at");
-    return created.isPresent() && updated.isPresent()
-        ? updated.get().isAfter(created.get().plus(UNEDITED_FOR))
-        : loss.way() == LostReply.Way.LONG_AGO
-            || loss.at().plus(UNEDITED_FOR.multipliedBy(15)).isBefore(Instant.now());
+    if (created.isPresent() && updated.isPresent()) {
+      return updated.get().isAfter(created.get().plus(UNEDITED_FOR));
+    }
+    return loss.way() == LostReply.Way.LONG_AGO
+        || loss.at().plus(UNEDITED_FOR.multipliedBy(15)).isBefore(Instant.now());
   }
 
   private static Optional<Instant> timeIn(JsonNode row, String column) {

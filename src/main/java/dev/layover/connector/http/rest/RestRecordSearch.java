@@ -22,6 +22,7 @@ import dev.layover.text.Messages;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -92,8 +93,8 @@ final class RestRecordSearch {
     List<Call> calls = listFor(inPath);
     ObjectNode pathValues = table.valuesIn(calls, inPath);
     // Only the rows that may be sought are worth a list's further calls.
-    Predicate<ObjectNode> mayBeSought =
-        row ->
+    BiPredicate<ObjectNode, ObjectNode> mayBeSought =
+        (row, record) ->
             table.definition().id().stream()
                 .allMatch(
                     part -> !query.has(part) || JsonValues.same(query.get(part), row.get(part)));

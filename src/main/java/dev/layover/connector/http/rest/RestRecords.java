@@ -152,6 +152,11 @@ final class RestRecords implements Resource {
     ObjectNode current = (ObjectNode) Json.read(record.json());
     new RecordUpdate(table, reader).send(record, table.spellings().forUpdate(values, current));
     ObjectNode after = reader.readAfterWrite(record.resultId(), current.setAll(values));
+    // The application ignores such a value, and gets there once the records that it comes from are
+    // written.
+    table.definition().derived().stream()
+        .filter(values::has)
+        .forEach(column -> after.set(column, values.get(column)));
     siblings.taken(after, record.resultId());
     return search.remember(
         new StoredRecord(

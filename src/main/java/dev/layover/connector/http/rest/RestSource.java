@@ -171,6 +171,7 @@ record RestSource(RestApi api) implements Source, Choices {
                 calls.size() == 1
                     && call.each() == null
                     && call.hook() == null
+                    && !call.settings().containsKey(Call.EMPTY_ON)
                     && call.steps().equals(Call.Steps.NONE));
   }
 

@@ -141,7 +141,8 @@ final class RestUploads implements Resource {
             (files.isDescribed() ? reading.requireAnswer(files.api().client()) : reading).row(),
             Json.object());
     facts.sizeOf(row).ifPresent(size -> file.put(FileTable.SIZE, size));
-    facts.hashOf(row).ifPresent(hash -> file.put(FileTable.SHA256, hash.toLowerCase(Locale.ROOT)));
+    hashOf(stored, row, exact)
+        .ifPresent(hash -> file.put(FileTable.SHA256, hash.toLowerCase(Locale.ROOT)));
     return new StoredRecord(stored.resultId(), Json.write(file));
   }
 
@@ -232,17 +233,20 @@ final class RestUploads implements Resource {
   /** Somebody else may have added a file that looks the same in the list. */
   private boolean hasBytesOf(StoredRecord listed, StoredFile file) {
     JsonNode row = Json.read(listed.json());
+    return hashOf(listed, row, true).map(file.sha256()::equalsIgnoreCase).orElse(true);
+  }
+
+  /** Returns the hash that the API reports, or else see {@link Uploads#hashOf}. */
+  private Optional<String> hashOf(StoredRecord stored, JsonNode row, boolean exact) {
     return facts
         .hashOf(row)
         .or(
             () ->
                 Optional.ofNullable(
                     Uploads.hashOf(
-                        listed,
-                        files.definition().can(Operation.DOWNLOAD),
-                        () -> files.reads().download(row))))
-        .map(file.sha256()::equalsIgnoreCase)
-        .orElse(true);
+                        stored,
+                        exact && files.definition().can(Operation.DOWNLOAD),
+                        () -> files.reads().download(row))));
   }
 
   private StoredRecord recordOf(String id, JsonNode row, StoredFile file) {

@@ -11,6 +11,7 @@ import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
 import dev.layover.text.Json;
 import dev.layover.text.Messages;
+import dev.layover.value.Numbers;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,13 +45,7 @@ final class ChoiceLists {
           && field.references() == null
           && !field.is(FieldDefinition.Trait.OTHER_VALUES)) {
         all.put(
-            field.name(),
-            options(field).stream()
-                .map(
-                    option ->
-                        new Choices.Choice(
-                            stagedName(field, option.name()), option.name(), option.like()))
-                .toList());
+            field.name(), options(field).stream().map(option -> choiceOf(field, option)).toList());
       }
     }
     return all;
@@ -98,13 +93,20 @@ final class ChoiceLists {
                             + ".")));
   }
 
+  /** A number means nothing to another application, so its standard value is its label. */
+  private static Choices.Choice choiceOf(FieldDefinition field, Option option) {
+    String staged = stagedName(field, option.name());
+    return new Choices.Choice(
+        staged, Numbers.parse(option.name()) == null ? option.name() : staged, option.like());
+  }
+
   private static boolean isList(FieldDefinition field) {
     return field.choices() != null || !field.values().isEmpty();
   }
 
   private static String stagedName(FieldDefinition field, String name) {
     return field.values().entrySet().stream()
-        .filter(standard -> standard.getValue().equals(name))
+        .filter(standard -> standard.getValue().asText().equals(name))
         .map(Map.Entry::getKey)
         .findFirst()
         .orElse(field.values().containsKey(name) ? name + OWN : name);
@@ -117,7 +119,7 @@ final class ChoiceLists {
       known =
           call == null
               ? field.values().values().stream()
-                  .map(name -> new Option(name, TextNode.valueOf(name), null))
+                  .map(word -> new Option(word.asText(), word, null))
                   .toList()
               : listed(call);
       byColumn.put(field.name(), known);

@@ -14,6 +14,7 @@ import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
 import dev.layover.text.Json;
 import dev.layover.text.JsonPaths;
+import dev.layover.text.Messages;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 record EmbeddedList(RestTable table, TableDefinition.Embedding embedding) {
   /**
    * Reads the parent, and returns the request that updates it with one item added, changed or
-   * removed. An added item that has its row's id already is not added twice.
+   * removed. An item is not added if the list has one with its id.
    */
   ApiRequest rewrite(Operation operation, ObjectNode values, @Nullable ObjectNode fields) {
     RestTable parent = table.referredBy(embedding.column()).orElseThrow();
@@ -42,7 +43,14 @@ record EmbeddedList(RestTable table, TableDefinition.Embedding embedding) {
     String id = operation == Operation.CREATE ? table.givenId(values) : table.route().idOf(values);
     ArrayNode items = record.arrayNode();
     boolean isListed = false;
-    for (JsonNode item : JsonPaths.at(record, embedding.list())) {
+    JsonNode present = JsonPaths.at(record, embedding.list());
+    if (!present.isArray() && Json.text(present) != null) {
+      throw new RejectedException(
+          new Rejection(
+              StatusCodes.CANNOT_CHANGE,
+              "its parent has something other than a list as " + embedding.list()));
+    }
+    for (JsonNode item : present) {
       boolean isSought =
           id != null
               && id.equals(
@@ -54,7 +62,16 @@ record EmbeddedList(RestTable table, TableDefinition.Embedding embedding) {
         items.add(JsonPaths.merged(item, itemOf(fields)));
       }
     }
-    if (operation == Operation.CREATE && !isListed) {
+    if (operation == Operation.CREATE && isListed) {
+      throw new RejectedException(
+          new Rejection(
+              StatusCodes.MATCH_FOUND,
+              "its list has an item with the same "
+                  + Messages.list(table.definition().id())
+                  + " already",
+              "If they are one, give the table a \"match:\". If not, the definition's \"id:\" needs more columns."));
+    }
+    if (operation == Operation.CREATE) {
       items.add(itemOf(requireNonNull(fields)));
     }
     Call update =

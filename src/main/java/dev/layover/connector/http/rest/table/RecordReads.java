@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -73,11 +74,13 @@ public final class RecordReads {
    *
    * @param values those of the placeholders
    * @param query further parameters
-   * @param wanted picks the rows that are worth the further calls which a list makes for each
+   * @param wanted is given each row and its record, and picks those that are worth the further
+   *     calls which a list makes for each
    */
-  public record Listing(JsonNode values, JsonNode query, Predicate<ObjectNode> wanted) {
+  public record Listing(
+      JsonNode values, JsonNode query, BiPredicate<ObjectNode, ObjectNode> wanted) {
     public static Listing of(JsonNode values) {
-      return new Listing(values, Json.object(), row -> true);
+      return new Listing(values, Json.object(), (row, record) -> true);
     }
   }
 
@@ -138,7 +141,10 @@ public final class RecordReads {
               return goesOn.get();
             });
       } catch (NoListException e) {
-        if (!e.response().isAbsent() || ++absent == calls.size()) {
+        boolean isEmpty =
+            Integer.toString(e.response().status())
+                .equals(calls.get(i).settings().get(Call.EMPTY_ON));
+        if (!isEmpty && (!e.response().isAbsent() || ++absent == calls.size())) {
           throw e;
         }
       }
@@ -226,7 +232,9 @@ public final class RecordReads {
     if (calls.isEmpty()) {
       return Reading.of(Outcome.NO_WAY);
     }
-    Predicate<ObjectNode> isSought = row -> id.equals(table.route().idOf(row));
+    List<ObjectNode> records = new ArrayList<>();
+    BiPredicate<ObjectNode, ObjectNode> isSought =
+        (row, record) -> id.equals(table.route().idOf(row)) && records.add(record);
     List<ObjectNode> found = new ArrayList<>();
     try {
       list(calls.get(), new Listing(values, Json.object(), isSought), row -> !found.add(row));
@@ -237,7 +245,7 @@ public final class RecordReads {
     }
     return found.isEmpty()
         ? Reading.of(Outcome.GONE)
-        : new Reading(Outcome.FOUND, found.get(0), found.get(0), null);
+        : new Reading(Outcome.FOUND, found.get(0), records.get(0), null);
   }
 
   private void walkRecords(
@@ -305,9 +313,9 @@ public final class RecordReads {
   }
 
   private Optional<ObjectNode> listed(
-      Call call, ObjectNode record, ObjectNode values, Predicate<ObjectNode> wanted) {
+      Call call, ObjectNode record, ObjectNode values, BiPredicate<ObjectNode, ObjectNode> wanted) {
     ObjectNode row = table.row(call, record, values);
-    if (!wanted.test(row)) {
+    if (!wanted.test(row, record)) {
       return Optional.empty();
     }
     return Optional.of(
