@@ -281,7 +281,12 @@ public final class Mapper {
                   projectTables, layouts, declaredReferences, new StagedKeyValues(sql, staged))
               .find(mapped);
     }
+    // Where a definition maps a model's column, the model has said whether it is a reference.
     return likely.stream()
+        .filter(
+            finding ->
+                !ApplicationLosses.excuses(spec, finding.column())
+                    || finding.column().equals(ModelSpec.EXTRA))
         .filter(
             finding ->
                 finding.table().equals(spec.name())

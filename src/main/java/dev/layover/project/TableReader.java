@@ -235,7 +235,7 @@ final class TableReader {
             .orElse(null),
         destinationName,
         requireNonNullElse(node.textOf("to"), name),
-        node.namesOf("key"),
+        modelled != null && byPlaybook ? List.of(ModelSpec.KEY) : node.namesOf("key"),
         node.find("ids").map(ids -> ids.choice(TableSpec.Ids.class)).orElse(null),
         node.entriesOf("references").stream()
             .flatMap(entry -> ReferenceReader.withNone(entry, references(entry)))

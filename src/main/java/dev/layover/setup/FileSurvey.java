@@ -3,6 +3,7 @@ package dev.layover.setup;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.convert.TextFormatSurvey;
+import dev.layover.project.yaml.YamlText;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.Extract;
 import dev.layover.spi.ExtractRequest;

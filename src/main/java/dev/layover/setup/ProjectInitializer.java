@@ -8,38 +8,28 @@ import dev.layover.project.Project;
 import dev.layover.project.ProjectFile;
 import dev.layover.project.ProjectSecrets;
 import dev.layover.project.Secrets;
-import dev.layover.project.ZoneSetting;
 import dev.layover.project.app.Application;
 import dev.layover.project.model.Model;
 import dev.layover.project.yaml.TextFiles;
 import dev.layover.project.yaml.Yaml;
+import dev.layover.project.yaml.YamlText;
 import dev.layover.run.RefusedException;
-import dev.layover.run.UserChannel;
 import dev.layover.setup.app.ModelDraft;
-import dev.layover.spi.ApiSettings;
 import dev.layover.spi.Connectors;
 import dev.layover.spi.Destination;
 import dev.layover.spi.Endpoint;
 import dev.layover.spi.Source;
 import dev.layover.spi.file.DurableFiles;
 import dev.layover.spi.schema.Catalog;
-import dev.layover.text.Json;
 import dev.layover.text.PrivateFiles;
 import dev.layover.text.Resources;
-import dev.layover.text.UrlSecrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,14 +49,9 @@ public final class ProjectInitializer {
   public record Written(List<String> tables, List<String> unpaired, List<String> notes) {}
 
   private final Connectors connectors;
-  private final Path workingFolder;
   private final Path folder;
-  private final @Nullable String driver;
   private final @Nullable String encoding;
-  private final StringBuilder secrets = new StringBuilder();
-  private final List<Endpoint> endpoints = new ArrayList<>();
-  private final Set<String> variables = new HashSet<>();
-  private final Map<String, StringJoiner> connections = new LinkedHashMap<>();
+  private final ConnectionDrafts connections;
 
   /**
    * Prepares to write a project. Relative paths start from the working folder. The driver and the
@@ -78,10 +63,9 @@ public final class ProjectInitializer {
       Path folder,
       @Nullable String driver,
       @Nullable String encoding) {
-    this.driver = driver;
     this.encoding = encoding;
     this.connectors = connectors;
-    this.workingFolder = workingFolder;
+    connections = new ConnectionDrafts(connectors, workingFolder, folder, driver, encoding);
     this.folder = folder;
   }
 
@@ -97,8 +81,8 @@ public final class ProjectInitializer {
     Path file = folder.resolve(ProjectFile.NAME);
     if (!Files.exists(file)
         && (model != null
-            || isApplication(sourceUrl)
-            || (destinationUrl != null && isApplication(destinationUrl)))) {
+            || ConnectionDrafts.isApplication(sourceUrl)
+            || (destinationUrl != null && ConnectionDrafts.isApplication(destinationUrl)))) {
       return throughNewConnections(sourceUrl, destinationUrl, tables, model);
     }
     Project existingProject =
@@ -112,7 +96,7 @@ public final class ProjectInitializer {
     }
     BiFunction<String, String, Endpoint> endpoint =
         (name, url) ->
-            existingProject == null ? connection(name, url) : existingProject.endpoint(url);
+            existingProject == null ? connections.add(name, url) : existingProject.endpoint(url);
     ProjectDraft projectDraft;
     try (Source source = connectors.source(endpoint.apply(SOURCE, sourceUrl))) {
       Catalog chosen = ChosenTables.of(source, tables);
@@ -132,9 +116,7 @@ public final class ProjectInitializer {
                 existingProject == null);
       }
     }
-    projectDraft.zones.forEach(
-        (name, zone) ->
-            requireNonNull(connections.get(name)).add(ZoneSetting.ZONE + ": " + Json.write(zone)));
+    projectDraft.zones.forEach(connections::setZone);
     write(
         (existingProject == null
                 ? header(destinationUrl != null)
@@ -150,10 +132,9 @@ public final class ProjectInitializer {
       List<String> tables,
       @Nullable String model) {
     Optional.ofNullable(model).ifPresent(Model::named);
-    connection(SOURCE, sourceUrl);
-    Optional.ofNullable(destinationUrl).ifPresent(url -> connection(DESTINATION, url));
-    write(connectionLines());
-    secrets.setLength(0);
+    connections.add(SOURCE, sourceUrl);
+    Optional.ofNullable(destinationUrl).ifPresent(url -> connections.add(DESTINATION, url));
+    write(connections.yaml());
     try {
       return run(SOURCE, destinationUrl == null ? null : DESTINATION, tables, model);
     } catch (RefusedException e) {
@@ -208,11 +189,6 @@ public final class ProjectInitializer {
                     .findFirst());
   }
 
-  private static boolean isApplication(String url) {
-    String type = ApiSettings.typeOf(url);
-    return Application.isNamedBy(type) && !Application.isConnector(type);
-  }
-
   private static String sides(String source, @Nullable String destination) {
     return "source: "
         + YamlText.scalar(source)
@@ -223,9 +199,9 @@ public final class ProjectInitializer {
 
   /** Writes a template's project. Neither connection is opened. */
   public void run(ProjectTemplate template, String sourceUrl, String destinationUrl) {
-    connection(SOURCE, sourceUrl);
-    connection(DESTINATION, destinationUrl);
-    write(header(true) + template.yaml(isApplication(destinationUrl)));
+    connections.add(SOURCE, sourceUrl);
+    connections.add(DESTINATION, destinationUrl);
+    write(header(true) + template.yaml(ConnectionDrafts.isApplication(destinationUrl)));
   }
 
   private void write(String yaml) {
@@ -236,7 +212,7 @@ public final class ProjectInitializer {
           existing(
                   Secrets.FILE,
                   "# The secrets that layover.yml names as ${NAME}. Keep this file to yourself.\n")
-              + secrets);
+              + connections.takeSecrets());
       String ignored = existing(".gitignore", "");
       Files.writeString(
           folder.resolve(".gitignore"),
@@ -277,13 +253,8 @@ public final class ProjectInitializer {
             + " is there already. Edit it, or name another folder.\nIf it has only connections, give their names in place of URLs, and init adds the tables.");
   }
 
-  private String connectionLines() {
-    return "# yaml-language-server: $schema=layover.schema.json\n# Next: layover backup, reshape the rows with layover sql, then layover restore.\n\nconnections:\n"
-        + connections.values().stream().map(StringJoiner::toString).collect(joining());
-  }
-
   private String header(boolean hasDestination) {
-    return connectionLines()
+    return connections.yaml()
         + "source: "
         + SOURCE
         + "\n"
@@ -297,83 +268,5 @@ public final class ProjectInitializer {
     String text =
         Files.exists(folder.resolve(name)) ? TextFiles.read(folder.resolve(name)) : otherwise;
     return text.isEmpty() || text.endsWith("\n") ? text : text + "\n";
-  }
-
-  /**
-   * Adds a connection to the project, with its password moved to {@code .env}, and returns the
-   * endpoint as the user gave it.
-   */
-  private Endpoint connection(String name, String url) {
-    boolean isApplication = isApplication(url);
-    Endpoint given =
-        new Endpoint(
-            name,
-            new Secrets(folder)
-                .fill(isApplication ? url.replaceFirst("\\w+\\+", "") : url, RefusedException::new),
-            null,
-            null,
-            workingFolder,
-            name.equals(SOURCE) ? driver : null,
-            ApiSettings.UNSTATED,
-            UserChannel.none());
-    endpoints.add(given);
-    ProjectSecrets.maskOf(endpoints).install();
-    Endpoint portable = connectors.of(given).portable(given, folder);
-    String password = portable.password();
-    StringJoiner keys = new StringJoiner(", ", "  " + name + ": {", "}\n");
-    String token = isApplication && password == null ? portable.user() : null;
-    if (isApplication) {
-      keys.add("type: " + ApiSettings.typeOf(url));
-    }
-    if (token != null) {
-      keys.add("url: " + Json.write(withoutSecrets(name, portable.url())))
-          .add("token: " + Json.write(keepSecret(name + "_token", token)));
-    } else if (!isApplication
-        && Secrets.isUsedIn(url)
-        && (password == null
-            || url.matches("(?s).*(:\\$\\{\\w+}@|(?<!\\w)password=\\$\\{).*|\\$\\{\\w+}"))) {
-      keys.add("url: " + Json.write(withoutSecrets(name, url)));
-    } else {
-      keys.add("url: " + Json.write(withoutSecrets(name, portable.url())));
-      Optional.ofNullable(portable.user())
-          .ifPresent(user -> keys.add("user: " + YamlText.scalar(user)));
-      if (password != null) {
-        keys.add("password: " + Json.write(keepSecret(name + "_password", password)));
-      }
-    }
-    Optional.ofNullable(portable.driver()).ifPresent(jar -> keys.add("driver: " + Json.write(jar)));
-    if (encoding != null && name.equals(SOURCE)) {
-      keys.add("encoding: " + Json.write(encoding));
-    }
-    connections.put(name, keys);
-    return given;
-  }
-
-  /** Returns the URL with each option that may be a secret moved to {@code .env}. */
-  private String withoutSecrets(String name, String url) {
-    if (!url.matches("(?is)\\s*jdbc:.*|.*://.*")) {
-      return url;
-    }
-    return UrlSecrets.replaceOptions(
-        url,
-        (option, value) ->
-            value.matches("\\{?\\$\\{\\w+}}?")
-                ? value
-                : keepSecret(
-                    name + "_" + option, new Secrets(folder).fill(value, RefusedException::new)));
-  }
-
-  /**
-   * Adds a value to {@code .env} under a name that is not used yet, and returns its {@code
-   * ${NAME}}.
-   */
-  private String keepSecret(String name, String value) {
-    String base = name.toUpperCase(Locale.ROOT).replaceAll("\\W", "_");
-    String variable = base;
-    for (int number = 2; !variables.add(variable); number++) {
-      variable = base + "_" + number;
-    }
-    secrets.append(Secrets.line(variable, value));
-    return "${" + variable + "}";
   }
 }

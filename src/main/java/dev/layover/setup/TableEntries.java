@@ -2,6 +2,7 @@ package dev.layover.setup;
 
 import dev.layover.mapping.column.ColumnLayout;
 import dev.layover.mapping.column.DeclaredReferences;
+import dev.layover.project.yaml.YamlText;
 import dev.layover.spi.Capability;
 import dev.layover.spi.Destination;
 import dev.layover.spi.Source;

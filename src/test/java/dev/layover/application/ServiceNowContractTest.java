@@ -7,6 +7,11 @@ import java.util.List;
 class ServiceNowContractTest extends ApplicationContract {
   @Override
   Simulator start() {
+    return instance();
+  }
+
+  /** Returns an instance with all the fields that the definition maps. */
+  static NowSimulator instance() {
     NowSimulator instance = new NowSimulator();
     instance.define(
         "sys_user",

@@ -128,7 +128,7 @@ class TrackerMigrationTest {
   void redmineGoesIntoGiteaAndOnIntoRedmine() throws IOException {
     try (Gitea gitea = new Gitea();
         Redmine last = new Redmine()) {
-      migrate(source, gitea);
+      Projects.migrate(source, gitea);
       assertThat(gitea.issues()).containsExactlyInAnyOrderElementsOf(issues);
 
       gitea.call(
@@ -137,7 +137,7 @@ class TrackerMigrationTest {
           "Sudo",
           "ada");
       gitea.attach("/api/v1/repos/root/desk/issues/" + (ISSUES + 1), "own.txt", "From Gitea");
-      TestProject project = migrate(gitea, last);
+      TestProject project = Projects.migrate(gitea, last);
 
       // Gitea has no sub-issues, so a parent has become an issue that is blocked.
       assertThat(last.issues())
@@ -183,14 +183,5 @@ class TrackerMigrationTest {
       assertThat(project.ok("tweak", "--dry-run", "--json").json().findValuesAsText("to_update"))
           .containsOnly("0");
     }
-  }
-
-  private static TestProject migrate(RealApplication from, RealApplication to) {
-    TestProject project = Projects.connected(from.connection(""), to.connection(""));
-    Projects.init(project);
-    project.backedUp().ok("check");
-    project.ok("restore");
-    project.ok("verify");
-    return project;
   }
 }

@@ -1,7 +1,7 @@
 package dev.layover.api.result;
 
 import dev.layover.setup.app.AppSummary;
-import dev.layover.setup.app.Probe;
+import dev.layover.setup.app.ProbeResult;
 import java.util.List;
 
 /** What a call about an application's definition returns. */
@@ -13,10 +13,10 @@ public sealed interface AppResult extends CommandResult {
   record Drafted(String file, List<String> tables, List<String> notes) implements AppResult {}
 
   /** What a probe found. */
-  record Probed(List<Probe.TableResult> tables) implements AppResult {
+  record Probed(List<ProbeResult> tables) implements AppResult {
     @Override
     public boolean needsAttention() {
-      return tables.stream().anyMatch(Probe.TableResult::hasFault);
+      return tables.stream().anyMatch(ProbeResult::hasFault);
     }
   }
 

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.layover.api.result.AppResult;
 import dev.layover.setup.app.AppSummary;
-import dev.layover.setup.app.Probe;
+import dev.layover.setup.app.ProbeResult;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
@@ -51,7 +51,7 @@ public final class AppView {
   }
 
   public static void printProbe(AppResult.Probed probed, PrintWriter out) {
-    for (Probe.TableResult table : probed.tables()) {
+    for (ProbeResult table : probed.tables()) {
       out.println(
           table.table()
               + ": "

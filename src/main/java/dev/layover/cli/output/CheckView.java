@@ -5,6 +5,11 @@ import static dev.layover.text.Messages.count;
 import dev.layover.api.result.CheckResult;
 import dev.layover.text.Messages;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 
 /** Prints what a check found. */
 public final class CheckView {
@@ -34,11 +39,24 @@ public final class CheckView {
       out.println("Left behind, and kept in staging:");
       found.leftBehind().forEach(what -> out.println("    " + TextTable.printable(what)));
     }
-    found.untested().forEach(what -> out.println("Not tested: " + TextTable.printable(what) + "."));
+    together(found.untested())
+        .forEach(what -> out.println("Not tested: " + TextTable.printable(what) + "."));
     found.warnings().forEach(warning -> out.println("Warning: " + TextTable.printable(warning)));
     out.println(
         found.needsAttention()
             ? "Fix the rows with SQL, or set their row_exclusion. Then check again."
             : "No fault was found. Nothing was sent.");
+  }
+
+  /** Makes one line of those that say the same of several tables. */
+  private static List<String> together(List<String> untested) {
+    Map<String, List<String>> tables = new LinkedHashMap<>();
+    for (String line : untested) {
+      String table = line.matches("(?s)\\w+: .*") ? StringUtils.substringBefore(line, ':') : "";
+      tables.computeIfAbsent(line.substring(table.length()), what -> new ArrayList<>()).add(table);
+    }
+    return tables.entrySet().stream()
+        .map(same -> String.join(", ", same.getValue()) + same.getKey())
+        .toList();
   }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.project.model.ModelTable;
-import dev.layover.setup.YamlText;
+import dev.layover.project.yaml.YamlText;
 import dev.layover.spi.app.Template;
 import dev.layover.text.Jq;
 import dev.layover.text.Names;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.layover.project.app.Application;
 import dev.layover.project.app.TableDefaults;
 import dev.layover.project.model.Model;
+import dev.layover.project.yaml.YamlText;
 import dev.layover.run.RefusedException;
-import dev.layover.setup.YamlText;
 import dev.layover.spi.Connectors;
 import dev.layover.text.Messages;
 import java.nio.file.Path;
@@ -28,7 +28,7 @@ public final class ModelDraft {
   private static final String ONE_PROJECT =
       """
       -- The source has no projects, and the destination keeps every incident in one. Rename it here.
-      create table projects as select 'migrated'::text as id, 'migrated'::text as key, 'Migrated'::text as name;
+      create table projects as select 'migrated'::text as id, 'migrated'::text as key, 'Migrated'::text as name, false as is_public;
       update incidents set project_id = 'migrated';
       """;
 
@@ -36,7 +36,7 @@ public final class ModelDraft {
       """
       -- A user must be a member to be an author or an assignee. Everyone who is one becomes an agent.
       create table memberships as
-      select id, 'migrated'::text as project_id, id as user_id, 'agent'::text as role from users
+      select id, 'migrated'::text as project_id, id as user_id, null::text as group_id, 'agent'::text as role from users
       where id in (select assignee_id from incidents union select caller_id from incidents union select author_id from comments);
       """;
 
@@ -176,8 +176,11 @@ public final class ModelDraft {
     }
     boolean hasMembers = tables.contains(USERS) && destination.takes("memberships");
     playbook.put("15-project.sql", ONE_PROJECT + (hasMembers ? ALL_ARE_MEMBERS : ""));
-    yaml.append("  projects: {source: playbook}\n")
-        .append(hasMembers ? "  memberships: {source: playbook}\n" : "");
+    // Authors must be members by the time of their incidents.
+    yaml.insert(
+        yaml.indexOf("\n  incidents:") + 1,
+        "  projects: {source: playbook}\n"
+            + (hasMembers ? "  memberships: {source: playbook}\n" : ""));
     notes.add(
         "The source has no projects, so playbook/15-project.sql puts every incident into one, \"Migrated\".");
   }

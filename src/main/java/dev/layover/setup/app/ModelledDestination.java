@@ -12,7 +12,7 @@ import dev.layover.project.TableSpec;
 import dev.layover.project.ValueSpec;
 import dev.layover.project.app.TableDefaults;
 import dev.layover.project.model.Model;
-import dev.layover.setup.YamlText;
+import dev.layover.project.yaml.YamlText;
 import dev.layover.spi.Capability;
 import dev.layover.spi.Connectors;
 import dev.layover.spi.Destination;

@@ -12,7 +12,7 @@ import dev.layover.project.ValueSpec;
 import dev.layover.project.app.TableDefaults;
 import dev.layover.project.model.Model;
 import dev.layover.project.model.ModelTable;
-import dev.layover.setup.YamlText;
+import dev.layover.project.yaml.YamlText;
 import dev.layover.spi.Connectors;
 import dev.layover.spi.Extract;
 import dev.layover.spi.ExtractRequest;

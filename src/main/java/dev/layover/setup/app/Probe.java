@@ -4,11 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.layover.run.RefusedException;
-import dev.layover.run.StoppedException;
 import dev.layover.spi.Destination;
-import dev.layover.spi.Session;
 import dev.layover.spi.app.ApiDefinition;
 import dev.layover.spi.app.Choices;
 import dev.layover.spi.app.FieldDefinition;
@@ -23,7 +19,6 @@ import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
 import dev.layover.spi.record.StoredRecord;
 import dev.layover.spi.record.WriteOutcome;
-import dev.layover.spi.schema.JsonValues;
 import dev.layover.spi.schema.Table;
 import dev.layover.spi.schema.Target;
 import dev.layover.text.Json;
@@ -44,7 +39,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,46 +46,13 @@ import org.jspecify.annotations.Nullable;
  * kind, and at the end deletes them. It touches no record that it did not create.
  */
 public final class Probe {
-  /**
-   * How one operation went.
-   *
-   * @param outcome "ok", "failed", or "none" if the definition has no such call or it cannot be
-   *     tried
-   */
-  public record Step(String operation, String outcome, String detail) {}
-
-  /**
-   * What was found out about one table.
-   *
-   * @param returned the columns that came back as they were sent
-   * @param changed the others, each with what was sent and what came back
-   * @param untried the columns for which the probe had no value
-   */
-  public record TableResult(
-      String table,
-      List<Step> steps,
-      List<String> returned,
-      Map<String, String> changed,
-      List<String> untried) {
-    static TableResult of(String table) {
-      return new TableResult(
-          table, new ArrayList<>(), new ArrayList<>(), new LinkedHashMap<>(), new ArrayList<>());
-    }
-
-    public boolean hasFault() {
-      return !changed.isEmpty() || steps.stream().anyMatch(step -> step.outcome().equals(FAILED));
-    }
-  }
-
-  private static final String FAILED = "failed";
-
   private final ApiDefinition definition;
   private final Destination destination;
   private final FileStore store;
   private final ProbeValues values = new ProbeValues();
   private final Map<String, List<String>> idsByTable = new HashMap<>();
   private final Deque<Runnable> deletions = new ArrayDeque<>();
-  private final List<TableResult> results = new ArrayList<>();
+  private final List<ProbeResult> results = new ArrayList<>();
 
   /** {@code store} takes the bytes of the probe's file. */
   public Probe(ApiDefinition definition, Destination destination, FileStore store) {
@@ -106,7 +67,7 @@ public final class Probe {
         .toList();
   }
 
-  public List<TableResult> run() {
+  public List<ProbeResult> run() {
     try {
       List<TableDefinition> waiting = new ArrayList<>(tablesOf(definition));
       while (!waiting.isEmpty()) {
@@ -134,7 +95,7 @@ public final class Probe {
   }
 
   private void probe(TableDefinition described) {
-    TableResult result = TableResult.of(described.name());
+    ProbeResult result = ProbeResult.of(described.name());
     results.add(result);
     Map<String, String> row = rowOf(described, result);
     Table table = destination.find(described.name()).orElseThrow();
@@ -144,12 +105,9 @@ public final class Probe {
     }
     idsByTable.computeIfAbsent(described.name(), name -> new ArrayList<>()).add(created.resultId());
     StoredRecord read =
-        attempt(
-            destination,
-            result,
-            "read",
-            session -> session.read(table, List.of(created), true).get(0));
-    compare(targetOf(table, row.keySet()), row, requireNonNullElse(read, created), result);
+        result.attempt(
+            destination, "read", session -> session.read(table, List.of(created), true).get(0));
+    result.compare(targetOf(table, row.keySet()), row, requireNonNullElse(read, created));
     find(described, table, row, created, result);
     update(described, table, requireNonNullElse(read, created), result);
     if (described.files() != null && described.files().can(Operation.CREATE)) {
@@ -158,7 +116,7 @@ public final class Probe {
   }
 
   /** Returns a row's values, or null if a required one cannot be made up. */
-  private @Nullable Map<String, String> rowOf(TableDefinition table, TableResult result) {
+  private @Nullable Map<String, String> rowOf(TableDefinition table, ProbeResult result) {
     Map<String, List<Choices.Choice>> choices =
         destination instanceof Choices lists
             ? lists.choices(destination.find(table.name()).orElseThrow())
@@ -185,7 +143,7 @@ public final class Probe {
       if (value != null) {
         row.put(field.name(), value);
       } else if (isRequired) {
-        result.steps().add(new Step("create", "none", "there is no value for " + field.name()));
+        result.notTried("create", "there is no value for " + field.name());
         return null;
       } else if (!result.untried().contains(field.name()) && result.steps().isEmpty()) {
         result.untried().add(field.name());
@@ -198,7 +156,7 @@ public final class Probe {
   private @Nullable String idOf(String table, int position) {
     List<String> ids = idsByTable.getOrDefault(table, List.of());
     if (!ids.isEmpty() && position == ids.size()) {
-      TableResult result =
+      ProbeResult result =
           results.stream().filter(other -> other.table().equals(table)).findFirst().orElseThrow();
       Map<String, String> row =
           requireNonNull(rowOf(requireNonNull(definition.tables().get(table)), result));
@@ -210,11 +168,11 @@ public final class Probe {
   }
 
   private @Nullable StoredRecord create(
-      Destination host, Table table, Map<String, String> row, TableResult result) {
+      Destination host, Table table, Map<String, String> row, ProbeResult result) {
     NewRecord record =
         new NewRecord(targetOf(table, row.keySet()), row.values().toArray(String[]::new), 0);
     StoredRecord created =
-        attempt(host, result, "create", session -> recordOf(session.create(List.of(record))));
+        result.attempt(host, "create", session -> recordOf(session.create(List.of(record))));
     TableDefinition described = definition.tables().get(table.name());
     if (created != null && (described == null || !described.goesWithParent())) {
       deletions.push(() -> delete(host, table, created, result));
@@ -227,19 +185,14 @@ public final class Probe {
       Table table,
       Map<String, String> row,
       StoredRecord created,
-      TableResult result) {
+      ProbeResult result) {
     List<String> by =
         described.id().isEmpty() || !row.keySet().containsAll(described.id())
             ? described.identify()
             : described.id();
     if (by.isEmpty()) {
-      result
-          .steps()
-          .add(
-              new Step(
-                  "find",
-                  "none",
-                  "with no \"identify:\", a create whose reply is lost leaves its row in doubt"));
+      result.notTried(
+          "find", "with no \"identify:\", a create whose reply is lost leaves its row in doubt");
       return;
     }
     Target sought =
@@ -256,9 +209,8 @@ public final class Probe {
                 .toList());
     List<String> key =
         sought.fieldNames().stream().map(column -> requireNonNull(row.get(column))).toList();
-    attempt(
+    result.attempt(
         destination,
-        result,
         "find",
         session ->
             session.find(table, sought.fields(), false, List.of(key)).get(0).stream()
@@ -268,7 +220,7 @@ public final class Probe {
   }
 
   private void update(
-      TableDefinition described, Table table, StoredRecord record, TableResult result) {
+      TableDefinition described, Table table, StoredRecord record, ProbeResult result) {
     Optional<FieldDefinition> text =
         described.fields().stream()
             .filter(
@@ -285,14 +237,13 @@ public final class Probe {
                         && !described.id().contains(field.name()))
             .findFirst();
     if (text.isEmpty() || !described.can(Operation.UPDATE)) {
-      result.steps().add(new Step("update", "none", ""));
+      result.notTried("update", "");
       return;
     }
     String column = text.get().name();
     String value = values.of(text.get());
-    attempt(
+    result.attempt(
         destination,
-        result,
         "update",
         session -> {
           StoredRecord after =
@@ -320,7 +271,7 @@ public final class Probe {
   }
 
   private void probeFile(Table parent, StoredRecord owner) {
-    TableResult result = TableResult.of(parent.name() + " files");
+    ProbeResult result = ProbeResult.of(parent.name() + " files");
     results.add(result);
     byte[] bytes = "A file from layover app probe.\n".getBytes(UTF_8);
     try (Destination files =
@@ -341,23 +292,19 @@ public final class Probe {
       StoredRecord read =
           created == null
               ? null
-              : attempt(
-                  files,
-                  result,
-                  "read",
-                  session -> session.read(table, List.of(created), true).get(0));
+              : result.attempt(
+                  files, "read", session -> session.read(table, List.of(created), true).get(0));
       if (read != null) {
-        compare(targetOf(table, row.keySet()), row, read, result);
+        result.compare(targetOf(table, row.keySet()), row, read);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private void delete(Destination host, Table table, StoredRecord record, TableResult result) {
-    attempt(
+  private void delete(Destination host, Table table, StoredRecord record, ProbeResult result) {
+    result.attempt(
         host,
-        result,
         "delete",
         session -> {
           StoredRecord now = session.read(table, List.of(record), false).get(0);
@@ -383,54 +330,6 @@ public final class Probe {
           }
           return now;
         });
-  }
-
-  private static void compare(
-      Target target, Map<String, String> row, StoredRecord record, TableResult result) {
-    JsonNode held = Json.read(record.json());
-    for (Target.Field field : target.fields()) {
-      String column = field.column().name();
-      if (JsonValues.same(field.json(row.get(column)), held.get(column))
-          || String.valueOf(row.get(column)).equals(Json.text(held.get(column)))) {
-        result.returned().add(column);
-      } else {
-        result
-            .changed()
-            .put(
-                column,
-                "sent "
-                    + row.get(column)
-                    + ", and "
-                    + (held.has(column)
-                        ? "got " + Json.text(held.get(column))
-                        : "the definition does not read it"));
-      }
-    }
-  }
-
-  /** Adds a step to the result. The step has failed if the work gives null. */
-  private static @Nullable StoredRecord attempt(
-      Destination host,
-      TableResult result,
-      String operation,
-      Function<Session, @Nullable StoredRecord> work) {
-    StoredRecord record = null;
-    String problem = "the new record was not found";
-    try (Session session = host.open()) {
-      record = work.apply(session);
-    } catch (RejectedException e) {
-      problem =
-          e.rejection().subject()
-              + (e.rejection().detail().isEmpty() ? "" : ". " + e.rejection().detail());
-    } catch (StoppedException | RefusedException e) {
-      problem = String.valueOf(e.getMessage()).replace('\n', ' ');
-    }
-    Step step =
-        record == null ? new Step(operation, FAILED, problem) : new Step(operation, "ok", "");
-    if (!result.steps().contains(step)) {
-      result.steps().add(step);
-    }
-    return record;
   }
 
   private static StoredRecord recordOf(List<WriteOutcome> outcomes) {

@@ -4,7 +4,7 @@ import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.project.TableSpec;
-import dev.layover.setup.YamlText;
+import dev.layover.project.yaml.YamlText;
 import dev.layover.text.Messages;
 import java.util.ArrayList;
 import java.util.List;

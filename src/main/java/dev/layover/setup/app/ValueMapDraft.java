@@ -3,7 +3,7 @@ package dev.layover.setup.app;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.model.ModelTable;
-import dev.layover.setup.YamlText;
+import dev.layover.project.yaml.YamlText;
 import dev.layover.spi.app.Choices;
 import dev.layover.text.Messages;
 import java.util.ArrayList;

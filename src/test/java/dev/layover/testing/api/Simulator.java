@@ -27,6 +27,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -122,6 +123,7 @@ public abstract class Simulator implements AutoCloseable {
   public volatile boolean wantsPassword = true;
   public volatile int largestBody = Integer.MAX_VALUE;
 
+  private final AtomicInteger callsUnderWay = new AtomicInteger();
   private final HttpServer server;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(
@@ -145,7 +147,16 @@ public abstract class Simulator implements AutoCloseable {
   protected abstract Answer handle(Asked asked);
 
   protected final void start() {
-    server.createContext("/", this::serve);
+    server.createContext(
+        "/",
+        exchange -> {
+          callsUnderWay.incrementAndGet();
+          try {
+            serve(exchange);
+          } finally {
+            callsUnderWay.decrementAndGet();
+          }
+        });
     server.start();
   }
 
@@ -171,6 +182,10 @@ public abstract class Simulator implements AutoCloseable {
         + (wantsPassword ? ", user: " + USER + ", password: " + PASSWORD : "")
         + (keys.isEmpty() ? "" : ", " + keys)
         + "}";
+  }
+
+  public boolean isIdle() {
+    return callsUnderWay.get() == 0;
   }
 
   public long count(String verb, String pattern) {

@@ -1,8 +1,11 @@
 package dev.layover.testing.app;
 
+import static org.awaitility.Awaitility.await;
+
 import dev.layover.testing.Spawned;
 import dev.layover.testing.TestProject;
 import dev.layover.testing.api.Simulator;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -26,10 +29,12 @@ public final class Kills {
           kill % 2 == 0 ? Simulator.Fault.LOST_AFTER : Simulator.Fault.LOST_BEFORE;
       server.faults =
           asked -> {
-            if (asked.method().equals("GET")
-                || asked.path().contains("search")
-                || left.decrementAndGet() != 0) {
+            if (asked.method().equals("GET") || asked.path().contains("search")) {
               return Simulator.Fault.NONE;
+            }
+            int toGo = left.decrementAndGet();
+            if (toGo != 0) {
+              return toGo > 0 ? Simulator.Fault.NONE : Simulator.Fault.LOST_BEFORE;
             }
             victim.join().destroyForcibly().onExit().join();
             return fate;
@@ -37,6 +42,7 @@ public final class Kills {
       Spawned restore = project.spawn(List.of(), "restore");
       victim.complete(restore.process);
       restore.finish().expect(137);
+      await().atMost(Duration.ofMinutes(1)).until(server::isIdle);
     }
     server.faults = asked -> Simulator.Fault.NONE;
   }

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -36,7 +37,7 @@ public final class Redmine extends RealApplication {
             folder.toString(),
             Integer.toString(port));
     start.environment().put("SEED", scripts.resolve("redmine-seed.rb").toString());
-    new Spawned(start).finish().expect(0);
+    new Spawned(start).finish(Duration.ofMinutes(10)).expect(0);
     token = Files.readString(folder.resolve("key"));
     process =
         ProcessHandle.of(Long.parseLong(Files.readString(folder.resolve("pid")).strip()))

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /**
  * Makes the calls that a definition puts after a create. If one is refused, the record is deleted
@@ -98,8 +99,13 @@ record CreateSteps(
     }
   }
 
-  private static boolean mayBeEdited(JsonNode row, LostReply loss) {
-    Optional<Instant> created = timeIn(row, "created_at").or(() -> timeIn(row, "opened_at"));
+  private boolean mayBeEdited(JsonNode row, LostReply loss) {
+    // A time of creation that the row has sent says nothing of when the record was made.
+    Optional<Instant> created =
+        Stream.of("created_at", "opened_at")
+            .filter(column -> !table.forWriting().columnNames().contains(column))
+            .flatMap(column -> timeIn(row, column).stream())
+            .findFirst();
     Optional<Instant> updated = timeIn(row, "updated_at");
     if (created.isPresent() && updated.isPresent()) {
       return updated.get().isAfter(created.get().plus(UNEDITED_FOR));

@@ -1,4 +1,4 @@
-package dev.layover.setup;
+package dev.layover.project.yaml;
 
 import dev.layover.text.Json;
 
