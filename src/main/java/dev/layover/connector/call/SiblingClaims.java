@@ -19,6 +19,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.math.NumberUtils;
 
@@ -30,6 +31,7 @@ import org.apache.commons.lang3.math.NumberUtils;
  */
 public final class SiblingClaims {
   private static final int MAX_PARENTS = 2_000;
+  private static final Pattern NO_LETTER_OR_DIGIT = Pattern.compile("[^\\p{L}\\p{N}]+");
 
   /** A claim has only the count and the highest id of more similar children than this. */
   private static final int MAX_LISTED = 100;
@@ -164,7 +166,11 @@ public final class SiblingClaims {
    * rest.
    */
   public static String ofText(JsonNode text) {
-    return Digest.of(text.asText("").replaceAll("[^\\p{L}\\p{N}]+", ""));
+    return Digest.of(lettersAndDigitsOf(text.asText("")));
+  }
+
+  public static String lettersAndDigitsOf(String text) {
+    return NO_LETTER_OR_DIGIT.matcher(text).replaceAll("");
   }
 
   /** Forgets a child that has been deleted, whose id may be given again. */

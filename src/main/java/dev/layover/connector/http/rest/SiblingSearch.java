@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.layover.connector.call.SiblingClaims;
@@ -281,22 +280,25 @@ final class SiblingSearch {
   }
 
   private String fingerprint(JsonNode values) {
-    JsonNode filled = table.spellings().withFallbacks(values, columns);
-    return Digest.of(
-            columns.stream().map(column -> essenceOf(filled.path(column))).collect(joining("\t")))
-        .substring(0, 20);
+    JsonNode filled =
+        columns.stream().allMatch(values::hasNonNull)
+            ? values
+            : table.spellings().withFallbacks(values, columns);
+    String essence =
+        columns.stream().map(column -> essenceOf(filled.path(column))).collect(joining("\t"));
+    return essence.length() <= 64 ? essence : Digest.of(essence);
   }
 
   private static String essenceOf(JsonNode value) {
-    if (value.isNumber()) {
-      return essenceOf(TextNode.valueOf(value.decimalValue().stripTrailingZeros().toPlainString()));
-    }
-    String text = requireNonNullElse(Json.text(value), "");
-    return SiblingClaims.ofText(
-        TextNode.valueOf(
-            DateTimes.parse(text)
-                .map(moment -> moment.toInstant().toString())
-                .orElse(text)
-                .toLowerCase(Locale.ROOT)));
+    String text =
+        value.isNumber()
+            ? value.decimalValue().stripTrailingZeros().toPlainString()
+            : requireNonNullElse(Json.text(value), "");
+    boolean mayBeTime = text.length() < 40 && text.indexOf(':') > 0;
+    String plain =
+        mayBeTime
+            ? DateTimes.parse(text).map(moment -> moment.toInstant().toString()).orElse(text)
+            : text;
+    return SiblingClaims.lettersAndDigitsOf(plain).toLowerCase(Locale.ROOT);
   }
 }

@@ -41,6 +41,8 @@ public final class RestTable {
   private final RecordReads reads;
   private final RecordWrites writes;
   private final ListedIds listedIds = new ListedIds(this);
+  private final Map<List<Call>, List<String>> pathColumns =
+      Collections.synchronizedMap(new IdentityHashMap<>());
   private final NewIds newIds = new NewIds();
   private final @Nullable RestTable files;
   private final Map<Call, Route> routes = Collections.synchronizedMap(new IdentityHashMap<>());
@@ -138,8 +140,14 @@ public final class RestTable {
             });
   }
 
-  /** Returns the columns whose values the calls need for their paths. */
+  /**
+   * Returns the columns whose values one of the definition's lists of calls needs for its paths.
+   */
   public List<String> columnsIn(List<Call> calls) {
+    return pathColumns.computeIfAbsent(calls, this::findColumnsIn);
+  }
+
+  private List<String> findColumnsIn(List<Call> calls) {
     Stream<String> names = calls.stream().flatMap(Call::namesInPaths);
     return (isDescribed()
             ? names.map(Template::headOf).filter(name -> definition.field(name).isPresent())
