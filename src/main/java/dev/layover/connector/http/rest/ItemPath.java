@@ -19,7 +19,7 @@ final class ItemPath {
 
   private final RestTable table;
   private final PathFact hasShownRecord;
-  private boolean missesListedRecord;
+  private volatile boolean missesListedRecord;
 
   ItemPath(RestTable table) {
     this.table = table;
@@ -54,7 +54,7 @@ final class ItemPath {
     return reading;
   }
 
-  private synchronized boolean showsListedRecord(JsonNode inPath) {
+  private boolean showsListedRecord(JsonNode inPath) {
     if (!hasShownRecord.holds() && !missesListedRecord) {
       firstListed(inPath)
           .flatMap(rows -> rows.stream().findFirst())
