@@ -22,7 +22,6 @@ prepare:
   - "The token is an administrator's, with read and write rights to admin, issue, organization, repository and user."
 prepare_destination:
   - "Set ENABLE_NOTIFY_MAIL = false in app.ini, or Gitea mails people about each issue."
-  - "Public projects stay public. If the source lets nobody in without a login, set REQUIRE_SIGNIN_VIEW = true in app.ini."
   - "Files must fit ALLOWED_TYPES and MAX_SIZE under [attachment] in app.ini. By default Gitea refuses many types."
 
 unread:
@@ -46,6 +45,7 @@ losses:
   users.last_name: Gitea keeps only the full name
   users.user_name: {where: "user_name !~ '^[A-Za-z0-9]+([_.-][A-Za-z0-9]+)*$'", reason: it is respelt as a name that Gitea takes}
   projects.key: {where: "key !~ '^[A-Za-z0-9_.-]+$'", reason: it is respelt as a name that Gitea takes}
+  projects.is_public: "projects arrive private, as the source may have needed a login even for these. To send it, add the field is_public: is_public"
   users.is_admin: nobody is made an administrator
 
 errors:
@@ -154,6 +154,7 @@ tables:
     list: GET {project_id.item}/milestones?state=all
     item: "{project_id.item}/milestones/{id}"
     create: POST {project_id.item}/milestones
+    delete: {call: "DELETE {item}", unless: ["GET {project_id.item}/issues?state=all&milestones={id}"]}
     identify: [name]
     fields:
       project_id: {required: true}
@@ -173,6 +174,7 @@ tables:
     find: GET {project_id.item}/labels
     item: "{project_id.item}/labels/{id}"
     create: POST {project_id.item}/labels
+    delete: {call: "DELETE {item}", unless: ["GET {project_id.item}/issues?state=all&labels={name}"]}
     identify: [name]
     fields:
       project_id: {required: true}
@@ -222,7 +224,6 @@ tables:
             caller_id is null or caller_id in (select id from users where is_admin)
             or (project_id, caller_id) in (
               select m.project_id, coalesce(m.user_id, g.user_id, '') from memberships m left join group_members g using (group_id))
-            or project_id in (select id from projects where is_public)
         - name: the assignee is a member
           otherwise: warn
           message: "its assignee is no member of the project, so Gitea may refuse it. See the recipe authors-as-members"
@@ -287,9 +288,9 @@ tables:
           message: "its author is no member of the project, so Gitea may refuse it. See the recipe authors-as-members"
           sql: >
             row_id not in (
-              select c.row_id from comments c join incidents i on i.id = c.incident_id join projects p on p.id = i.project_id join users u on u.id = c.author_id
-              where p.is_public is not true and u.is_admin is not true and not exists (
-                select from memberships m left join group_members g using (group_id) where m.project_id = p.id and coalesce(m.user_id, g.user_id) = u.id))
+              select c.row_id from comments c join incidents i on i.id = c.incident_id join users u on u.id = c.author_id
+              where u.is_admin is not true and not exists (
+                select from memberships m left join group_members g using (group_id) where m.project_id = i.project_id and coalesce(m.user_id, g.user_id) = u.id))
       fields:
         # This makes it an edit when a comment becomes internal, so that the rule reports it.
         body: {sql: case when internal is not true then body end}

@@ -16,7 +16,6 @@ prepare:
 prepare_destination:
   - "Under Settings > Email notifications, untick every action, or Redmine mails people about each issue."
   - "Create the trackers, statuses, roles and custom fields that you need. The API cannot."
-  - "Public projects stay public. If the source lets nobody in without a login, require one here too, under Settings > Authentication."
   - "Under Settings > Issue tracking, allow cross-project relations and assignment to groups, if the source has them."
 
 unread:
@@ -35,6 +34,7 @@ losses:
   incidents.description: {where: "description ~ '#\\d'", reason: "where it names an issue as #N, that is the old number"}
   comments.body: {where: "body ~ '#\\d'", reason: "where it names an issue as #N, that is the old number"}
   projects.active: projects arrive open, because Redmine takes no issues in a closed one
+  projects.is_public: "projects arrive private, as the source may have needed a login even for these. To send it, add the field is_public: is_public"
   users.is_admin: nobody is made an administrator
   tags: Redmine has no tags
   incident_tags: Redmine has no tags
@@ -268,7 +268,6 @@ tables:
             caller_id is null or caller_id in (select id from users where is_admin)
             or (project_id, caller_id) in (
               select m.project_id, coalesce(m.user_id, g.user_id, '') from memberships m left join group_members g using (group_id))
-            or project_id in (select id from projects where is_public)
         - name: the assignee is a member
           otherwise: warn
           message: "its assignee is no member of the project, so Redmine may refuse it. See the recipe authors-as-members"
@@ -312,9 +311,9 @@ tables:
           message: "its author is no member of the project, so Redmine may refuse it. See the recipe authors-as-members"
           sql: >
             row_id not in (
-              select c.row_id from comments c join incidents i on i.id = c.incident_id join projects p on p.id = i.project_id join users u on u.id = c.author_id
-              where p.is_public is not true and u.is_admin is not true and not exists (
-                select from memberships m left join group_members g using (group_id) where m.project_id = p.id and coalesce(m.user_id, g.user_id) = u.id))
+              select c.row_id from comments c join incidents i on i.id = c.incident_id join users u on u.id = c.author_id
+              where u.is_admin is not true and not exists (
+                select from memberships m left join group_members g using (group_id) where m.project_id = i.project_id and coalesce(m.user_id, g.user_id) = u.id))
 
   watchers:
     id: [incident_id, user_id]
