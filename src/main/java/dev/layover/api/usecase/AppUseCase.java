@@ -8,6 +8,7 @@ import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.request.NewAppRequest;
 import dev.layover.api.result.AppResult;
 import dev.layover.api.result.Counts;
+import dev.layover.project.ConnectionSpec;
 import dev.layover.project.Project;
 import dev.layover.project.app.Application;
 import dev.layover.run.RefusedException;
@@ -59,7 +60,7 @@ public record AppUseCase(Path folder, Connectors connectors, FrontEnd frontEnd) 
     DefinitionDraft draft =
         description != null
             ? OpenApiDraft.of(folder.resolve(description), request.model())
-            : new ProjectExport(project(), requireNonNull(connection))
+            : exportOf(project(), requireNonNull(connection))
                 .draft(String.valueOf(directory.getFileName()), request.model());
     try {
       Files.createDirectories(directory);
@@ -116,16 +117,25 @@ public record AppUseCase(Path folder, Connectors connectors, FrontEnd frontEnd) 
     return Workspace.project(folder, connectors, frontEnd);
   }
 
+  private static ProjectExport exportOf(Project project, String connection) {
+    return new ProjectExport(project, connectionOf(project, connection));
+  }
+
   private Endpoint endpointOf(Project project, String connection) {
-    if (!project.connections().containsKey(connection)) {
+    return project
+        .endpoint(connectionOf(project, connection).name())
+        .withUser(new UserChannel(frontEnd.progress()::note, frontEnd.stop()));
+  }
+
+  private static ConnectionSpec connectionOf(Project project, String name) {
+    ConnectionSpec connection = project.connections().get(name);
+    if (connection == null) {
       throw new RefusedException(
           "The project has no connection \""
-              + connection
+              + name
               + "\". "
-              + Messages.suggest(connection, project.connections().keySet()));
+              + Messages.suggest(name, project.connections().keySet()));
     }
-    return project
-        .endpoint(connection)
-        .withUser(new UserChannel(frontEnd.progress()::note, frontEnd.stop()));
+    return connection;
   }
 }

@@ -1,7 +1,5 @@
 package dev.layover.setup.app;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
@@ -21,7 +19,6 @@ import dev.layover.run.RefusedException;
 import dev.layover.spi.ApiSettings;
 import dev.layover.text.Json;
 import dev.layover.text.JsonPaths;
-import dev.layover.text.Messages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -70,13 +67,10 @@ public final class ProjectExport {
   private final ConnectionSpec connection;
   private final List<String> notes = new ArrayList<>();
 
-  public ProjectExport(Project project, String connection) {
+  public ProjectExport(Project project, ConnectionSpec connection) {
     this.project = project;
     root = Yaml.read(TextFiles.read(project.folder().resolve(ProjectFile.NAME)));
-    this.connection =
-        project.connections().get(connection) == null
-            ? refuseConnection(connection)
-            : requireNonNull(project.connections().get(connection));
+    this.connection = connection;
   }
 
   /** {@code modelName} is needed only if the project has no model. */
@@ -206,14 +200,6 @@ public final class ProjectExport {
     return !ApiSettings.TYPED_URL.matcher(url).matches()
         ? Application.DATABASE
         : type.isEmpty() ? Application.REST : type;
-  }
-
-  private ConnectionSpec refuseConnection(String name) {
-    throw new RefusedException(
-        "The project has no connection \""
-            + name
-            + "\". "
-            + Messages.suggest(name, project.connections().keySet()));
   }
 
   private static ObjectNode only(YamlNode node, List<String> keys) {

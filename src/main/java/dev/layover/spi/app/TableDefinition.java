@@ -49,6 +49,11 @@ public record TableDefinition(
     return calls(operation).stream().findFirst();
   }
 
+  /** Returns an operation's call if steps follow it. */
+  public Optional<Call> callWithSteps(Operation operation) {
+    return call(operation).filter(call -> !call.steps().then().isEmpty());
+  }
+
   public Optional<FieldDefinition> field(String column) {
     return fields.stream().filter(field -> field.name().equals(column)).findFirst();
   }

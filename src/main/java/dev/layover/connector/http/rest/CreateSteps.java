@@ -83,7 +83,7 @@ record CreateSteps(
   }
 
   private Optional<Call> create() {
-    return table.definition().call(Operation.CREATE).filter(call -> !call.steps().then().isEmpty());
+    return table.definition().callWithSteps(Operation.CREATE);
   }
 
   private void takeBack(String id, JsonNode row, RejectedException refusal) {

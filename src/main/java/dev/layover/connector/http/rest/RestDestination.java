@@ -111,11 +111,7 @@ final class RestDestination extends CallDestination implements AttachmentHost, C
 
   @Override
   public boolean updatesInSteps(Table table) {
-    return api.table(table.name())
-        .definition()
-        .call(Operation.UPDATE)
-        .filter(call -> !call.steps().then().isEmpty())
-        .isPresent();
+    return api.table(table.name()).definition().callWithSteps(Operation.UPDATE).isPresent();
   }
 
   @Override

@@ -129,12 +129,7 @@ final class SiblingSearch {
     Optional<StoredRecord> found = find(claim, loss, any -> true);
     JsonNode row = Json.read(found.map(StoredRecord::json).orElse("{}"));
     // An application may ignore some values of a create that a step then sets.
-    boolean hasSteps =
-        table
-            .definition()
-            .call(Operation.CREATE)
-            .filter(call -> !call.steps().then().isEmpty())
-            .isPresent();
+    boolean hasSteps = table.definition().callWithSteps(Operation.CREATE).isPresent();
     for (FieldDefinition field : table.definition().fields()) {
       String name = field.name();
       boolean isPlain =
