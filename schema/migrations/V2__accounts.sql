@@ -434,3 +434,29 @@ end $$;
 
 alter table layover.journal drop echo;
 update layover.call set line = replace(line, ',"echo":null', '');
+
+-- The user and the machine of a run, as user@host. Of a resumed run, each that took part.
+alter table layover.run add run_by text[] not null default '{}';
+
+-- The rows that layover exclude has left out: those that the user named, and those under them.
+create table layover.exclusion (
+  table_id integer not null references layover.staged_table,
+  row_id bigint not null,
+  reason text not null,
+  is_named boolean not null,
+  primary key (table_id, row_id)
+);
+
+-- What the rows of the workbooks for the client ask, as JSON, by the reference that each row shows.
+create table layover.question (
+  ref text primary key,
+  question text not null
+);
+
+-- Has a row while the project is handed over in a pack, and so must not write.
+create table layover.handover (
+  is_only boolean primary key default true check (is_only),
+  file text not null,
+  packed_by text not null,
+  packed_at timestamptz not null default now()
+);

@@ -6,7 +6,7 @@
     <#list report.runs.shown as story>
     <#assign run = story.run>
     <tr>
-      <th>${run.id?c}. ${run.command}<small>${run.startedAt?replace("T", " ")?replace("Z", " UTC")}<#if run.state != "done">, ${run.state}</#if></small></th>
+      <th>${run.id?c}. ${run.command}<small>${run.startedAt?replace("T", " ")?replace("Z", " UTC")}<#list run.by>, by <#items as who>${who}<#sep>, </#items></#list><#if run.state != "done">, ${run.state}</#if></small></th>
       <td>
         <#list run.rows as what, rows>${rows} ${what}<#sep>, </#list>
         <#if run.message??><small class="bad">${run.message}</small></#if>

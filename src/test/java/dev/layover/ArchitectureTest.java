@@ -27,8 +27,7 @@ class ArchitectureTest {
       List.of(
           List.of("cli"),
           List.of("api"),
-          List.of("procedure"),
-          List.of("backup", "check", "verify", "review", "setup"),
+          List.of("procedure", "sheet"), List.of("suggest"), List.of("profile"), List.of("backup", "check", "verify", "review", "setup", "pack"),
           List.of("restore"),
           List.of("mapping"),
           List.of("script"),
@@ -45,7 +44,7 @@ class ArchitectureTest {
           "cli",
           List.of(
               List.of(""),
-              List.of("command"),
+              List.of("command", "prepare", "team"),
               List.of("option"),
               List.of("terminal"),
               List.of("output")),
@@ -82,7 +81,7 @@ class ArchitectureTest {
               List.of("table", "embedded"),
               List.of("schema")),
           "project",
-          List.of(List.of(""), List.of("app"), List.of("model"), List.of("yaml")),
+          List.of(List.of("answer"), List.of(""), List.of("app"), List.of("model"), List.of("yaml")),
           "review",
           List.of(List.of("report"), List.of("")),
           "connector",

@@ -1,5 +1,19 @@
 package dev.layover.api;
 
+import dev.layover.api.usecase.PackUseCase;
+import dev.layover.api.usecase.RowEditUseCase;
+import dev.layover.api.usecase.SuggestUseCase;
+import dev.layover.api.result.PackResult;
+import dev.layover.api.request.SuggestRequest;
+import dev.layover.profile.Profile;
+import dev.layover.api.usecase.SheetUseCase;
+import dev.layover.api.usecase.ProfileUseCase;
+import dev.layover.api.result.EditResult;
+import dev.layover.api.result.SuggestResult;
+import dev.layover.api.result.SheetResult;
+import dev.layover.api.request.MergeRequest;
+import dev.layover.api.request.SheetRequest;
+import dev.layover.api.request.ExcludeRequest;
 import dev.layover.api.callback.Confirmation;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.callback.SqlListener;
@@ -123,6 +137,84 @@ public final class Layover {
   public PlaybookResult playbook(boolean dryRun) {
     try (Workspace workspace = open(List.of())) {
       return new BackupUseCase(workspace).playbook(dryRun);
+    }
+  }
+
+  /** Describes the staged data of the given tables, or of all. It is written to the file, if any. */
+  public Profile profile(List<String> tables, @Nullable Path file) {
+    try (Workspace workspace = open(tables)) {
+      return new ProfileUseCase(workspace).profile(tables, file);
+    }
+  }
+
+  /** Finds the rows that may be duplicates, by the given columns or else by Layover's own rules. */
+  public Listings.DuplicateGroups duplicates(List<String> tables, List<String> by) {
+    try (Workspace workspace = open(tables)) {
+      return new ProfileUseCase(workspace).duplicates(tables, by);
+    }
+  }
+
+  /** Merges a table's duplicates. It asks first. */
+  public EditResult merge(MergeRequest request, Confirmation confirmation) {
+    try (Workspace workspace = open(List.of(request.table()))) {
+      return new RowEditUseCase(workspace).merge(request, confirmation);
+    }
+  }
+
+  /** Leaves rows out with everything under them, or takes that back. It asks first. */
+  public EditResult exclude(ExcludeRequest request, Confirmation confirmation) {
+    try (Workspace workspace = open(List.of())) {
+      return new RowEditUseCase(workspace).exclude(request, confirmation);
+    }
+  }
+
+  /** Proposes a mapping, and writes it into the project if that is asked for. */
+  public SuggestResult suggest(SuggestRequest request) {
+    try (Workspace workspace = open(request.tables())) {
+      return new SuggestUseCase(workspace).suggest(request);
+    }
+  }
+
+  /** Writes a workbook of questions for the client. */
+  public SheetResult.Written writeSheet(SheetRequest request) {
+    try (Workspace workspace = open(request.tables())) {
+      return new SheetUseCase(workspace).write(request);
+    }
+  }
+
+  /**
+   * Keeps the answers of a workbook in the project. An answer that cannot be used refuses them all,
+   * unless {@code partial} is true.
+   */
+  public SheetResult.Loaded loadSheet(Path file, boolean partial) {
+    try (Workspace workspace = open(List.of())) {
+      return new SheetUseCase(workspace).load(file, partial);
+    }
+  }
+
+  /** Writes the whole engagement into a file. After a handover, the project refuses to write. */
+  public PackResult.Packed pack(Path file, boolean handsOver) {
+    try (Workspace workspace = open(List.of())) {
+      return new PackUseCase(workspace).pack(file, handsOver);
+    }
+  }
+
+  /** Lets a project that was handed over write again. It asks first. */
+  public PackResult.TakenBack takeBack(Confirmation confirmation) {
+    try (Workspace workspace = open(List.of())) {
+      return new PackUseCase(workspace).takeBack(confirmation);
+    }
+  }
+
+  /** Opens a pack into this folder, which must be new or empty. */
+  public PackResult.Unpacked unpack(Path file) {
+    return PackUseCase.unpack(file, folder, frontEnd);
+  }
+
+  /** Removes staging, the stored files and the logs. It asks first. */
+  public PackResult.Purged purge(Confirmation confirmation) {
+    try (Workspace workspace = open(List.of())) {
+      return new PackUseCase(workspace).purge(confirmation);
     }
   }
 

@@ -110,7 +110,7 @@ record CheckConstraintValidator(Sql sql, OutgoingValues values, Findings finding
     try {
       return sql.withSavepoint(
           () -> {
-            findings.addForFields(cause, columns.fields(), failingRows, null);
+            findings.addForFields(cause, values.mapping(), columns.fields(), failingRows, null);
             return true;
           });
     } catch (SqlFailure e) {

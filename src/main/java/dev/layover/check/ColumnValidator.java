@@ -94,8 +94,7 @@ final class ColumnValidator {
       Rule rule = rules.get(i);
       if (broken.get(i)) {
         findings.addForFields(
-            rule.cause(),
-            List.of(rule.field()),
+            rule.cause(), mapping, List.of(rule.field()),
             values.rowIdsWhere(isBroken(rule)),
             stagedCondition(rule));
       }
@@ -126,7 +125,7 @@ final class ColumnValidator {
   private void addRules(int field) {
     Column column = mapping.fields().get(field).destination();
     ColumnType type = column.type();
-    if (!column.nullable()) {
+    if (!column.nullable() && !mapping.defaulted().contains(field)) {
       rules.add(
           new Rule(
               field,

@@ -1,5 +1,6 @@
 package dev.layover.check;
 
+import java.util.List;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.text.Messages;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param blocks how many other rows would be blocked because they refer to these
  * @param example the full message of one row, or empty if it would only repeat the cause
  * @param sql a query that selects the rows in staging
+ * @param columns the staged columns whose values are at fault; empty if that is not known
  */
 public record Finding(
     int number,
@@ -24,8 +26,7 @@ public record Finding(
     long rows,
     long blocks,
     long exampleRow,
-    String example,
-    String sql) {
+    String example, String sql, List<String> columns) {
 
   /** Returns a sentence such as "12 contacts have no email; they block 4,310 rows". */
   public String sentence() {

@@ -93,6 +93,9 @@ final class Findings {
   /** The numbers of the causes of single rows, by table id and text. */
   private final Map<String, Integer> causeNumbers = new HashMap<>();
 
+  /** By cause number, the staged columns whose values are at fault, where that is known. */
+  private final Map<Integer, List<String>> columnsAtFault = new HashMap<>();
+
   private final Map<Integer, List<Long>> unflushedRows = new HashMap<>();
   private final List<String> unflushedCovers = new ArrayList<>();
 
@@ -111,6 +114,12 @@ final class Findings {
     }
   }
 
+  /** Like {@link #add(Cause, String)}, for a cause that lies in some staged columns. */
+  void add(Cause cause, String rowIds, List<String> columns) {
+    add(cause, rowIds);
+    columnsAtFault.put(causes.size(), columns);
+  }
+
   /**
    * Adds a cause that is about the given fields, and covers those fields. Rows in which one of them
    * is covered already are left out.
@@ -119,9 +128,9 @@ final class Findings {
    *     no plain condition does
    */
   void addForFields(
-      Cause cause, Collection<Integer> fields, String rowIds, @Nullable String stagedCondition) {
+      Cause cause, Mapping mapping, Collection<Integer> fields, String rowIds, @Nullable String stagedCondition) {
     String uncovered = isUncovered(cause.table(), fields);
-    add(cause, rowsWhere(rowIds, uncovered));
+    add(cause, rowsWhere(rowIds, uncovered), mapping.inputsOf(fields));
     if (stagedCondition != null && !sql.exists(rowsWhere(rowIds, "not " + uncovered))) {
       stagedConditions.put(causes.size(), stagedCondition);
     }
@@ -139,6 +148,11 @@ final class Findings {
 
   /** Adds one row. SQL sees it after the next {@link #flush}. */
   void addRow(StagedTable table, long rowId, Rejection rejection) {
+    addRow(table, rowId, rejection, List.of());
+  }
+
+  /** Adds one row whose fault lies in some staged columns. */
+  void addRow(StagedTable table, long rowId, Rejection rejection, List<String> columns) {
     // A message ends with the row's own value in quotes. Rows are grouped by the part before it.
     String general = rejection.subject().replaceFirst("(?s): \".*", "");
     String text =
@@ -154,7 +168,8 @@ final class Findings {
               causes.add(new Cause(table, kind, text, null, rejection.subject()));
               return causes.size();
             });
-    unflushedRows.computeIfAbsent(number, key -> new ArrayList<>()).add(rowId);
+    columnsAtFault.merge(number, columns, (earlier, now) -> earlier.equals(now) ? earlier : List.of());
+ unflushedRows.computeIfAbsent(number, key -> new ArrayList<>()).add(rowId);
   }
 
   /** Covers one field of one row. SQL sees this after the next {@link #flush}. */
@@ -261,7 +276,7 @@ final class Findings {
         counts.getLong(3),
         counts.getLong(4),
         cause.example(),
-        "select * from " + cause.table().name() + " where " + condition);
+        "select * from " + cause.table().name() + " where " + condition, columnsAtFault.getOrDefault(number, List.of()));
   }
 
   private void withdraw(StagedTable table, Predicate<Cause.Kind> kinds, String rowIds) {

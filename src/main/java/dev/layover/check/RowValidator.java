@@ -165,7 +165,7 @@ final class RowValidator {
       } else {
         coverFieldsOf(row, fault);
         if (!mayComeFromUnknownValue(row, fault)) {
-          findings.addRow(mapping.staged(), row.rowId(), fault);
+          findings.addRow(mapping.staged(), row.rowId(), fault, columnsOf(fault));
         }
       }
     }
@@ -194,12 +194,7 @@ final class RowValidator {
 
   /** Covers the fields that a fault left without a value, and those that a failed rule reads. */
   private void coverFieldsOf(PlannedRow row, Rejection fault) {
-    List<String> ruleInputs =
-        mapping.program().rules().stream()
-            .filter(
-                rule -> fault.equals(new Rejection(StatusCodes.RULE_FAILED, rule.spec().message())))
-            .flatMap(rule -> rule.test().inputs().stream())
-            .toList();
+    List<String> ruleInputs = ruleInputs(fault);
     for (int i = 0; i < mapping.fields().size(); i++) {
       Mapping.Field field = mapping.fields().get(i);
       if (fault.code().equals(StatusCodes.TOO_LARGE)
@@ -230,16 +225,14 @@ final class RowValidator {
               .writeRules()
               .requireStorable(mapping.target().fields().get(field), values[field]);
         }
-        if (row.isAbsent(field)
-            && mapping.fields().get(field).destination().filled() != Column.Filled.NEVER) {
+        if (row.isLeftOut(field)) {
           absent.add(Integer.toString(field));
         }
       } catch (RejectedException e) {
         absent.add(Integer.toString(field));
         if (!placeholder) {
           accepted = false;
-          findings.cover(mapping.staged(), row.rowId(), field);
-          findings.addRow(mapping.staged(), row.rowId(), e.rejection());
+          findings.cover(mapping.staged(), row.rowId(), field); findings.addRow(mapping.staged(), row.rowId(), e.rejection(), mapping.inputsOf(List.of(field)));
         }
       }
     }
@@ -252,6 +245,20 @@ final class RowValidator {
     return CopyText.encode(
         Stream.concat(Stream.of(Long.toString(row.rowId()), absent.toString()), computed)
             .toArray(String[]::new));
+  }
+
+  private List<String> ruleInputs(Rejection fault) {
+    return mapping.program().rules().stream()
+        .filter(rule -> fault.equals(new Rejection(StatusCodes.RULE_FAILED, rule.spec().message())))
+        .flatMap(rule -> rule.test().inputs().stream())
+        .toList();
+  }
+
+  /** Returns the staged columns of the rule or the field that a row's fault comes from. */
+  private List<String> columnsOf(Rejection fault) {
+    return Stream.concat(ruleInputs(fault).stream(),
+        mapping.fields().stream().map(Mapping.Field::expression).filter(value -> fault.subject().startsWith(value.label() + " ")).flatMap(value -> value.inputs().stream()))
+        .distinct().toList();
   }
 
   private void validateFile(PlannedRow row, @Nullable String[] values) {

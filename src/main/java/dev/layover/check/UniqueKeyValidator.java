@@ -1,5 +1,6 @@
 package dev.layover.check;
 
+import static java.util.Objects.requireNonNull;
 import static dev.layover.sql.Quoting.literal;
 
 import dev.layover.mapping.model.Mapping;
@@ -120,7 +121,7 @@ final class UniqueKeyValidator {
     if (takenRows != null) {
       findings.add(
           Cause.rejected(mapping.staged(), cause),
-          values.rowIdsWhere(PlanTable.ROW_ID + " in (" + takenRows + ") and " + isCandidate));
+          values.rowIdsWhere(PlanTable.ROW_ID + " in (" + takenRows + ") and " + isCandidate), mapping.inputsOf(fields));
     } else if (!constraints.isEmpty()) {
       Rejection rejection = new Rejection("", cause);
       lookup.find(
@@ -130,7 +131,7 @@ final class UniqueKeyValidator {
           recordsByRow ->
               recordsByRow
                   .keySet()
-                  .forEach(rowId -> findings.addRow(mapping.staged(), rowId, rejection)));
+                  .forEach(rowId -> findings.addRow(mapping.staged(), rowId, rejection, mapping.inputsOf(fields))));
     }
   }
 
@@ -160,7 +161,7 @@ final class UniqueKeyValidator {
       findings.add(
           Cause.rejected(
               mapping.staged(), "an earlier row has the same " + label + ", which is unique"),
-          "select id from layover_lost where label = " + literal(label));
+          "select id from layover_lost where label = " + literal(label), mapping.inputsOf(requireNonNull(keysByLabel.get(label)).fields()));
     }
   }
 }

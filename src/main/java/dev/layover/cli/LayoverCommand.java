@@ -1,5 +1,13 @@
 package dev.layover.cli;
 
+import dev.layover.cli.team.UnpackCommand;
+import dev.layover.cli.prepare.ProfileCommand;
+import dev.layover.cli.prepare.SheetCommand;
+import dev.layover.cli.team.PurgeCommand;
+import dev.layover.cli.team.PackCommand;
+import dev.layover.cli.prepare.ExcludeCommand;
+import dev.layover.cli.prepare.SuggestCommand;
+import dev.layover.cli.prepare.DuplicatesCommand;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.api.Layover;
@@ -75,7 +83,7 @@ public final class LayoverCommand implements Invocation {
           DemoCommand.class,
           InitCommand.class,
           AppCommand.class,
-          BackupCommand.class,
+          BackupCommand.class, ProfileCommand.class, SuggestCommand.class, SheetCommand.class, DuplicatesCommand.class, ExcludeCommand.class,
           SqlCommand.class,
           PlaybookCommand.class,
           DbCommand.class,
@@ -96,7 +104,7 @@ public final class LayoverCommand implements Invocation {
           TraceCommand.class,
           VerifyCommand.class,
           AcceptCommand.class,
-          ReportCommand.class,
+          ReportCommand.class, PackCommand.class, UnpackCommand.class, PurgeCommand.class,
           CompletionCommand.class);
 
   private static final Logger LOG = LoggerFactory.getLogger(LayoverCommand.class);

@@ -310,13 +310,16 @@ final class ExpressionCompiler {
     if (declaration.value() instanceof ValueSpec.Lookup lookup
         && lookup.staged()
         && lookup.take() == null) {
-      throw declaredUse.refuse(
-          "needs \"take:\" with the column of " + lookup.table() + " that it is to hold.");
+      compiling.remove(name);
+ throw declaredUse.refuse( "needs \"take:\" with the column of " + lookup.table() + " that it is to hold.");
     }
-    Expression expression = compile(declaration.value(), declaredUse);
-    compiling.remove(name);
-    variables.put(name, expression);
-    return expression;
+    try {
+      Expression expression = compile(declaration.value(), declaredUse);
+      variables.put(name, expression);
+      return expression;
+    } finally {
+      compiling.remove(name);
+    }
   }
 
   private Expression formula(String text, Use use, boolean asTruth) {

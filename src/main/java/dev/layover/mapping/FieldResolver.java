@@ -1,5 +1,6 @@
 package dev.layover.mapping;
 
+import dev.layover.run.Problems;
 import static dev.layover.sql.Quoting.literal;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.stream.Collectors.joining;
@@ -49,7 +50,8 @@ final class FieldResolver {
   private final ExpressionCompiler compiler;
   private final Map<Integer, Expression> planned = new LinkedHashMap<>();
 
-  FieldResolver(Project project, ColumnLayout layout, ExpressionCompiler compiler) {
+  /** A faulty field goes to {@code problems}, and a null takes its place. */
+  FieldResolver(Project project, ColumnLayout layout, ExpressionCompiler compiler, Problems problems) {
     this.project = project;
     this.layout = layout;
     this.compiler = compiler;
@@ -60,7 +62,7 @@ final class FieldResolver {
       if (from != null) {
         all.add(Mapping.Field.of(column, compiler.column(from)));
       } else if (computed != null) {
-        all.add(compile(column, computed));
+        all.add(problems.attempt(() -> compile(column, computed)).orElseGet(() -> standIn(column, computed)));
       }
     }
   }
@@ -162,15 +164,7 @@ final class FieldResolver {
     RowLogicSpec logic = layout.spec().logic();
     Map<String, Expression> variables = compiler.variables();
     List<RowProgram.Rule> rules =
-        logic.rules().stream()
-            .map(
-                rule ->
-                    new RowProgram.Rule(
-                        rule,
-                        compiler.compileCondition(
-                            rule.test(),
-                            new ExpressionCompiler.Use(rule.location(), rule.label()))))
-            .toList();
+        Problems.mapAll(logic.rules(), rule -> new RowProgram.Rule(rule, compiler.compileCondition(rule.test(), new ExpressionCompiler.Use(rule.location(), rule.label()))));
     zones.consider(rules);
     Interpreter python = compiler.python();
     String preInsert =
@@ -283,6 +277,12 @@ final class FieldResolver {
       return Mapping.Field.of(column, flag).parsingText();
     }
     return Mapping.Field.of(column, expression);
+  }
+
+  /** It reads the faulty field's column, so that the column is not reported as lost too. */
+  private Mapping.Field standIn(Column column, TableSpec.Field field) {
+    List<Expression> uses = field.value().column().flatMap(layout.staged()::resolveColumn).map(compiler::column).stream().toList();
+    return Mapping.Field.of(column, compiler.query(use(field), "null::text", uses));
   }
 
   private void replaceSql(int position, String sql) {

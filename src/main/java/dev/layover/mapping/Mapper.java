@@ -1,5 +1,7 @@
 package dev.layover.mapping;
 
+import java.util.stream.Collectors;
+import dev.layover.run.Problems;
 import static dev.layover.sql.Quoting.literal;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.Objects.requireNonNull;
@@ -66,6 +68,10 @@ public final class Mapper {
   private final DeclaredReferences declaredReferences;
   private final RunContext context;
   private final MappingGuards guards;
+  private final Problems layoutProblems = new Problems();
+
+  /** The names of the tables that cannot be laid out. {@link #layoutProblems} has the reasons. */
+  private final Set<String> unplaced = new HashSet<>();
 
   /** The names of the tables whose destination tables have not been created yet. */
   private final Set<String> drafted = new HashSet<>();
@@ -90,48 +96,40 @@ public final class Mapper {
     guards = new MappingGuards(project, sql, destinations);
     staged = StagedTable.all(sql);
     for (TableSpec spec : specs) {
-      StagedTable table = staged.get(spec.name());
-      if (table != null && spec.destination() != null) {
-        Destination destination = destinations.apply(spec.destination());
-        Optional<Table> draft =
-            new Catalog(
-                    drafts.getOrDefault(spec.destination(), List.of()).stream()
-                        .map(NewTable::table)
-                        .toList())
-                .find(spec.to())
-                .filter(newTable -> destination.find(spec.to()).isEmpty());
-        draft.ifPresent(newTable -> drafted.add(spec.name()));
-        Table destinationTable = draft.orElseGet(() -> destinationTable(spec, destination));
-        TableSpec used =
-            spec.model() == null ? spec : forApplication(spec.omitting(unfilled(table)), table);
-        ColumnLayout layout =
-            new ColumnLayout(
-                used,
-                table,
-                destination.has(Capability.ANY_COLUMN)
-                    ? ColumnPairing.withSentColumns(used, table, destinationTable)
-                    : destinationTable);
-        layouts.put(spec.name(), layout);
-        projectTables.add(layout.projectTable());
-      } else if (table != null) {
-        projectTables.add(
-            new DeclaredReferences.ProjectTable(
-                spec.name(), table.schema(), table.key(spec), null, null, Map.of()));
-      } else {
-        // The table is not staged yet, but a foreign key that points at it must still be detected.
-        projectTables.add(
-            new DeclaredReferences.ProjectTable(
-                spec.name(),
-                SourceSchema.empty(""),
-                List.of(),
-                spec.destination(),
-                spec.destination() == null
-                    ? null
-                    : destinationTable(spec, destinations.apply(spec.destination())),
-                Map.of()));
+      // A destination that cannot be reached is no fault of one table.
+      Destination destination = spec.destination() == null ? null : destinations.apply(spec.destination());
+      if (!layoutProblems.check(() -> layOut(spec, destination, drafts))) {
+        unplaced.add(spec.name());
+        layoutProblems.check(() -> layOut(spec, null, drafts));
       }
     }
     declaredReferences = new DeclaredReferences(projectTables);
+  }
+
+  private void layOut(TableSpec spec, @Nullable Destination destination, Map<String, List<NewTable>> drafts) {
+    StagedTable table = staged.get(spec.name());
+    if (table != null && destination != null) {
+      Optional<Table> draft =
+          new Catalog(drafts.getOrDefault(spec.destination(), List.of()).stream().map(NewTable::table).toList())
+              .find(spec.to())
+              .filter(newTable -> destination.find(spec.to()).isEmpty());
+      draft.ifPresent(newTable -> drafted.add(spec.name()));
+      Table destinationTable = draft.orElseGet(() -> destinationTable(spec, destination));
+      TableSpec used = spec.model() == null ? spec : forApplication(spec.omitting(unfilled(table)), table);
+      ColumnLayout layout =
+          new ColumnLayout(used, table,
+              destination.has(Capability.ANY_COLUMN) ? ColumnPairing.withSentColumns(used, table, destinationTable) : destinationTable,
+              layoutProblems);
+      layouts.put(spec.name(), layout);
+      projectTables.add(layout.projectTable());
+    } else if (table != null) {
+      projectTables.add(new DeclaredReferences.ProjectTable(spec.name(), table.schema(), table.key(spec), null, null, Map.of()));
+    } else {
+      // The table is not staged yet, but a foreign key that points at it must still be detected.
+      projectTables.add(
+          new DeclaredReferences.ProjectTable(spec.name(), SourceSchema.empty(""), List.of(), spec.destination(),
+              destination == null ? null : destinationTable(spec, destination), Map.of()));
+    }
   }
 
   /**
@@ -159,8 +157,8 @@ public final class Mapper {
             destinations,
             specs,
             TableDrafts.missing(project, sql, context, destinations));
-    List<Mapping> mappings = new ArrayList<>();
-    for (TableSpec spec : project.select(names)) {
+    mapper.layoutProblems.throwIfAny();
+    List<Mapping> mappings = new ArrayList<>(); for (TableSpec spec : project.select(names)) {
       try {
         if (mapper.layouts.containsKey(spec.name())) {
           mappings.add(mapper.map(spec));
@@ -173,8 +171,23 @@ public final class Mapper {
     Mapping.requireNoOpenQuestions(mappings);
   }
 
+  /**
+   * Returns the mappings of tables that have a destination, or refuses with all their faults and
+   * open questions at once.
+   */
+  public List<Mapping> mapAll(List<TableSpec> specs) {
+    Problems problems = new Problems();
+    problems.check(layoutProblems::throwIfAny);
+    List<Mapping> mappings = problems.map(specs.stream().filter(spec -> !unplaced.contains(spec.name())).toList(), this::map);
+    if (!problems.isEmpty()) {
+      problems.check(() -> Mapping.requireNoOpenQuestions(mappings));
+    }
+    problems.throwIfAny();
+    return mappings;
+  }
+
   /** Returns the mapping of a table, which must have a destination. */
-  public Mapping map(TableSpec spec) {
+  private Mapping map(TableSpec spec) {
     ColumnLayout layout = layouts.get(spec.name());
     if (layout == null) {
       throw new RefusedException(
@@ -185,52 +198,45 @@ public final class Mapper {
       guards.requireOtherThanSource(layout);
     }
     String destination = requireNonNull(spec.destination());
+    Problems problems = new Problems();
     FieldResolver fieldResolver =
         new FieldResolver(
             project,
             layout,
             new ExpressionCompiler(
-                project, sql, context, spec, staged, () -> destinations.apply(destination)));
+                project, sql, context, spec, staged, () -> destinations.apply(destination)), problems);
+ boolean fieldsAreSound = problems.isEmpty();
     List<Mapping.Field> fields = fieldResolver.all;
-    List<Integer> matchBy = matchBy(layout, fields);
+    List<Integer> matchBy = problems.attempt(() -> matchBy(layout, fields)).orElse(List.of());
     boolean writes =
         spec.create() || (spec.match() != null && spec.match().then() == TableSpec.Then.UPDATE);
     ExtraMembers extra = new ExtraMembers(sql, layout, fields);
     List<String> lost =
-        writes ? MappingGuards.requireNothingLost(layout, fields, extra) : List.of();
+        writes ? problems.attempt(() -> MappingGuards.requireNothingLost(layout, fields, extra)).orElse(List.of()) : List.of();
     List<Reference> references =
         new ReferenceResolver(project, staged, layouts, layout, fieldResolver)
-            .resolve(declaredReferences.of(layout.projectTable()));
+            .resolve(declaredReferences.of(layout.projectTable()), fieldsAreSound, problems);
     Set<Integer> translated = new HashSet<>();
     references.forEach(
         reference -> reference.slots().forEach(slot -> translated.add(slot.field())));
     mapped.put(spec.name(), List.copyOf(fields));
     likely = null;
-    Map<String, String> parsingSql = fieldResolver.addParsingAndZones(translated);
-    RowProgram program = fieldResolver.program(translated, matchBy);
+    Map<String, String> parsingSql = problems.attempt(() -> fieldResolver.addParsingAndZones(translated)).orElse(Map.of());
+    Optional<RowProgram> program = problems.attempt(() -> fieldResolver.program(translated, matchBy));
     List<Target.Field> targetFields =
         IntStream.range(0, fields.size())
             .mapToObj(i -> targetField(fields.get(i), translated.contains(i)))
             .toList();
     Target target = new Target(layout.table(), targetFields, layout.generated());
     if (exists && spec.create()) {
-      guards.requireWritable(spec, target);
+      problems.check(() -> guards.requireWritable(spec, target));
     }
 
     List<String> parent =
-        Ordering.parent(
-            layout, references, destinations.apply(destination).has(Capability.ANY_COLUMN));
-    String referenceCode =
-        spec.referenceCode() == null
-            ? destinations
-                .apply(destination)
-                .recordTraits()
-                .referenceCode(layout.table())
-                .orElse(null)
-            : layout.destinationColumn(
-                spec.referenceCode(),
-                "takes its reference code from",
-                spec.locations().getOrDefault("reference_code", spec.location()));
+        problems.attempt(() -> Ordering.parent(layout, references, destinations.apply(destination).has(Capability.ANY_COLUMN))).orElse(List.of());
+    String referenceCode = problems.attempt(() -> referenceCode(layout)).orElse(null);
+    List<Mapping.Order> sorting = problems.attempt(() -> Ordering.sorting(layout, parsingSql)).orElse(List.of());
+    problems.throwIfAny();
     return new Mapping(
         spec,
         layout.staged(),
@@ -241,10 +247,9 @@ public final class Mapper {
         layout.key(),
         parent,
         Ordering.parentReference(parent, references),
-        Ordering.sorting(layout, parsingSql),
-        referenceCode,
-        matchBy,
-        program,
+        sorting, referenceCode, matchBy,
+        IntStream.range(0, fields.size()).filter(i -> layout.defaulted().contains(fields.get(i).name())).boxed().collect(Collectors.toSet()),
+        program.orElseThrow(),
         () ->
             Stream.of(
                     likelyReferences(spec, false).map(LikelyReferences.Finding::question).toList(),
@@ -291,6 +296,13 @@ public final class Mapper {
             finding ->
                 finding.table().equals(spec.name())
                     && weak == (finding.strength() == LikelyReferences.Strength.WEAK));
+  }
+
+  private @Nullable String referenceCode(ColumnLayout layout) {
+    TableSpec spec = layout.spec();
+    return spec.referenceCode() == null
+        ? destinations.apply(requireNonNull(spec.destination())).recordTraits().referenceCode(layout.table()).orElse(null)
+        : layout.destinationColumn(spec.referenceCode(), "takes its reference code from", spec.locations().getOrDefault("reference_code", spec.location()));
   }
 
   private static Stream<String> leftBehind(TableSpec spec, StagedTable table, ExtraMembers extra) {

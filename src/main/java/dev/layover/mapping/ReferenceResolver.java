@@ -1,5 +1,7 @@
 package dev.layover.mapping;
 
+import dev.layover.mapping.column.ReferenceInputs;
+import dev.layover.run.Problems;
 import static dev.layover.sql.Quoting.literal;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.Objects.requireNonNull;
@@ -38,6 +40,7 @@ final class ReferenceResolver {
   private final List<Mapping.Field> fields;
   private final List<Reference> references = new ArrayList<>();
   private final Set<String> holdingKeys = new HashSet<>();
+ private final Set<String> stated = new HashSet<>();
 
   ReferenceResolver(
       Project project,
@@ -53,62 +56,47 @@ final class ReferenceResolver {
     fields = fieldResolver.all;
   }
 
-  List<Reference> resolve(List<DeclaredReferences.ForeignKeyReference> inferred) {
-    Set<String> declared = new HashSet<>();
-    for (TableSpec.Reference reference :
-        layout.spec().referencesAmong(layout.staged().columns().keySet())) {
-      List<String> columns =
-          layout
-              .staged()
-              .resolve(reference.columns(), message -> refuse(reference.location(), message));
-      declared.addAll(columns);
-      if (!reference.table().equals(TableSpec.NONE)) {
-        addColumns(
-            columns,
-            reference.table(),
-            reference.referred(),
-            reference.location(),
-            reference.choice(),
-            reference.none());
-      }
+  /**
+   * Returns the references that are sound, and adds the others to {@code problems}.
+   *
+   * @param withFields false if a field is faulty, so that what the fields refer to is not known
+   */
+  List<Reference> resolve(List<DeclaredReferences.ForeignKeyReference> inferred, boolean withFields, Problems problems) {
+    for (TableSpec.Reference reference : layout.spec().referencesAmong(layout.staged().columns().keySet())) {
+      problems.check(() -> addStated(reference));
     }
-    YamlLocation location =
-        layout.spec().locations().getOrDefault("references", layout.spec().location());
-    for (DeclaredReferences.ForeignKeyReference foreignKey : inferred) {
-      if (declared.containsAll(foreignKey.columns())
-          || !layout.staged().columns().keySet().containsAll(foreignKey.columns())) {
-        continue;
-      }
-      String label = String.join(", ", foreignKey.columns());
-      if (foreignKey.table() != null) {
-        addColumns(
-            foreignKey.columns(),
-            foreignKey.table(),
-            foreignKey.referred(),
-            location,
-            null,
-            List.of());
-      } else if (foreignKey.columns().stream().anyMatch(layout.sent()::containsValue)) {
-        throw refuse(
-            location,
-            "sends "
-                + label
-                + ", which holds keys of "
-                + foreignKey.sourceTable()
-                + ", and no one staged table stands for that.\nBack that table up too, or say under \"references:\" which table it is (\""
-                + label
-                + "\": TABLE) or that the values go as they are (\""
-                + label
-                + "\": none).");
-      }
-    }
-    for (int i = 0; i < fields.size(); i++) {
+    inferred.forEach(foreignKey -> problems.check(() -> addInferred(foreignKey)));
+    for (int i = 0; withFields && i < fields.size(); i++) {
+      int index = i;
       TableSpec.Field field = layout.computed().get(fields.get(i).name());
       if (field != null) {
-        addComputed(i, field);
+        problems.check(() -> addComputed(index, field));
       }
     }
     return references;
+  }
+
+  private void addStated(TableSpec.Reference reference) {
+    List<String> columns = layout.staged().resolve(reference.columns(), message -> refuse(reference.location(), message));
+    stated.addAll(columns);
+    if (!reference.table().equals(TableSpec.NONE)) {
+      addColumns(columns, reference.table(), reference.referred(), reference.location(), reference.choice(), reference.none());
+    }
+  }
+
+  private void addInferred(DeclaredReferences.ForeignKeyReference foreignKey) {
+    if (stated.containsAll(foreignKey.columns()) || !layout.staged().columns().keySet().containsAll(foreignKey.columns())) {
+      return;
+    }
+    YamlLocation location = layout.spec().locations().getOrDefault("references", layout.spec().location());
+    String label = String.join(", ", foreignKey.columns());
+    if (foreignKey.table() != null) {
+      addColumns(foreignKey.columns(), foreignKey.table(), foreignKey.referred(), location, null, List.of());
+    } else if (foreignKey.columns().stream().anyMatch(layout.sent()::containsValue)) {
+      throw refuse(location, "sends " + label + ", which holds keys of " + foreignKey.sourceTable()
+              + ", and no one staged table stands for that.\nBack that table up too, or say under \"references:\" which table it is (\""
+              + label + "\": TABLE) or that the values go as they are (\"" + label + "\": none).");
+    }
   }
 
   private void addColumns(
@@ -128,69 +116,11 @@ final class ReferenceResolver {
     }
     if (!parts.isEmpty()) {
       ReferenceNone none = ReferenceNone.of(noneValues, layout.staged().type(columns.get(0)));
-      List<Reference.Input> inputs =
-          columns.stream()
-              .map(this::input)
-              .map(input -> withoutPlaceholders(none, input))
-              .map(input -> choice == null ? input : whenTypeMatches(input, choice, location))
-              .toList();
+      TableSpec.Choice type = choice == null ? null
+          : new TableSpec.Choice(layout.staged().resolve(List.of(choice.column()), message -> refuse(location, message)).get(0), choice.value());
+      List<Reference.Input> inputs = ReferenceInputs.of(layout.staged(), columns, none, type);
       add(String.join(", ", columns), inputs, parts, table, referred, location, false, none);
     }
-  }
-
-  private static Reference.Input withoutPlaceholders(ReferenceNone none, Reference.Input input) {
-    return none.values().isEmpty()
-        ? input
-        : new Reference.Input(
-            "(case when not "
-                + none.condition(input.expression())
-                + " then "
-                + input.expression()
-                + " end)",
-            input.column(),
-            input.type(),
-            false);
-  }
-
-  private Reference.Input whenTypeMatches(
-      Reference.Input input, TableSpec.Choice choice, YamlLocation location) {
-    String by =
-        layout
-            .staged()
-            .resolve(List.of(choice.column()), message -> refuse(location, message))
-            .get(0);
-    return new Reference.Input(
-        "(case when lower(btrim("
-            + quote(by)
-            + "::text)) = lower("
-            + literal(choice.value())
-            + ") then "
-            + input.expression()
-            + " end)",
-        input.column(),
-        input.type(),
-        true);
-  }
-
-  /**
-   * Returns a staged column as an input. Empty text from a file or an API counts as null, because
-   * those sources cannot be relied on to tell the two apart.
-   */
-  private Reference.Input input(String column) {
-    String type = layout.staged().type(column);
-    boolean blankIsNull =
-        type.equals("text") && layout.staged().schema().origin() != TextOrigin.DATABASE;
-    return new Reference.Input(
-        blankIsNull
-            ? "(case when layover.filled("
-                + quote(column)
-                + ") is not null then "
-                + quote(column)
-                + " end)"
-            : quote(column),
-        column,
-        type,
-        false);
   }
 
   private void addComputed(int index, TableSpec.Field spec) {

@@ -104,6 +104,7 @@ public final class DeltaService {
   /** Backs up, and calls {@code then} before the backup is committed. */
   private <T> T read(
       IncrementalWindow window, Options options, boolean dryRun, Function<Delta, T> then) {
+    resolver.requireKnownNames(window.tables().stream().map(ReadScope::table).toList());
     return pipeline.run(
         window.tables(),
         BackupPipeline.Options.forDelta(options.threads(), options.withPlaybook())

@@ -1,5 +1,7 @@
 package dev.layover.project;
 
+import dev.layover.project.yaml.YamlNode;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.layover.project.app.Application;
 import dev.layover.project.app.TableDefaults;
 import dev.layover.project.yaml.YamlLocation;
@@ -26,8 +28,12 @@ public record ConnectionSpec(
         .map(described -> new TableDefaults.Side(name, described, api.definition()));
   }
 
-  @Override
-  public String toString() {
+  /** Returns a stand-in for a faulty entry, while the rest of the file is searched for errors. */
+  static ConnectionSpec unreadable(YamlNode node) {
+    return new ConnectionSpec(node.name(), node.place(), "", null, null, null, UTF_8, ApiSettings.UNSTATED, ZoneSetting.UNSTATED, null);
+  }
+
+  @Override public String toString() {
     return name;
   }
 }

@@ -1,5 +1,9 @@
 package dev.layover.project;
 
+import dev.layover.text.OutputFiles;
+import java.util.Optional;
+import dev.layover.project.model.Model;
+import dev.layover.run.Problems;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.yaml.TextFiles;
@@ -21,6 +25,10 @@ import java.util.Set;
 public final class ProjectFile {
   public static final String NAME = YamlLocation.FILE;
 
+  /** The keys of a table that say how to read a file. */
+  public static final List<String> FILE_KEYS =
+      List.of("encoding", "separator", "quote", "escape", "header_line", "header_rows", "footer_lines", "null_text", "error_cells", "date_order", "decimal_mark");
+
   static final List<String> KEYS =
       List.of(
           "connections",
@@ -37,7 +45,9 @@ public final class ProjectFile {
           "tables",
           "procedures");
 
-  private ProjectFile() {}
+  private static final Duration OVERLAP = Duration.ofMinutes(10);
+
+ private ProjectFile() {}
 
   public static Project read(Path folder) {
     Path file = folder.resolve(NAME);
@@ -52,32 +62,64 @@ public final class ProjectFile {
     return read(folder, TextFiles.read(file));
   }
 
+  /** Returns the text of a folder's {@code layover.yml}. */
+  public static String text(Path folder) {
+    return TextFiles.read(folder.resolve(NAME));
+  }
+
+  /** Replaces {@code layover.yml} with an edited text, unless that is no valid project or someone has saved the file meanwhile. */
+  public static void replace(Path folder, String before, String after) {
+    read(folder, after);
+    if (!text(folder).equals(before)) {
+      throw new RefusedException(NAME + " was saved while this command ran. Run it again.");
+    }
+    if (!after.equals(before)) {
+      OutputFiles.replaceKeepingMode(folder.resolve(NAME), after);
+    }
+  }
+
   /** Reads a project's text, as if it were the {@code layover.yml} in the folder. */
   public static Project read(Path folder, String text) {
-    YamlNode root = Yaml.read(text).only(KEYS);
-    Map<String, ConnectionSpec> connections = new LinkedHashMap<>();
-    for (YamlNode node : root.get("connections").entries()) {
-      connections.put(
-          node.name(), ConnectionSpecReader.read(node, folder, root.find("model").orElse(null)));
-      root.find("tables").ifPresent(tables -> ApiReader.requireUsed(node, tables));
+    YamlNode root = Yaml.read(text);
+    Problems problems = new Problems();
+    problems.check(() -> root.only(KEYS));
+    // Every table depends on these two keys, and would only repeat their faults.
+    if (!problems.check(() -> root.get("connections").entries()) || !problems.check(() -> root.find("model").ifPresent(Model::named))) {
+      problems.throwIfAny();
     }
-    List<TableSpec> tables = new TableReader(root, connections).readAll(root);
-    Duration overlap = ProcedureReader.overlap(root, Duration.ofMinutes(10));
-    return new Project(
+    Map<String, ConnectionSpec> connections = connections(root, folder, problems);
+    List<TableSpec> tables = new TableReader(root, connections, problems).readAll(root);
+    Duration overlap = problems.attempt(() -> ProcedureReader.overlap(root, OVERLAP)).orElse(OVERLAP);
+    Project project = new Project(
         folder,
         connections,
-        root.find("staging").map(node -> connectionName(node, connections.keySet())).orElse(null),
+        root.find("staging").flatMap(node -> problems.attempt(() -> connectionName(node, connections.keySet()))).orElse(null),
         folder
-            .resolve(requireNonNullElse(root.textOf("files"), Project.WORK_FOLDER + "/files"))
+            .resolve(problems.attempt(() -> root.textOf("files")).orElse(Project.WORK_FOLDER + "/files"))
             .normalize(),
         tables,
-        root.find("chunk_rows").map(node -> (int) node.positive(1_000_000)).orElse(2_000),
-        root.find("chunk_bytes").map(node -> node.positive(256 << 20)).orElse(2L << 20),
-        RowLogicSpec.maxErrors(root),
+        root.find("chunk_rows").flatMap(node -> problems.attempt(() -> (int) node.positive(1_000_000))).orElse(2_000),
+        root.find("chunk_bytes").flatMap(node -> problems.attempt(() -> node.positive(256 << 20))).orElse(2L << 20),
+        problems.attempt(() -> RowLogicSpec.maxErrors(root)).orElse(Long.MAX_VALUE),
         overlap,
-        root.entriesOf("procedures").stream()
-            .map(node -> ProcedureReader.read(node, overlap, connections.keySet()))
-            .toList());
+        problems.map(
+            problems.attempt(() -> root.entriesOf("procedures")).orElse(List.of()),
+            node -> ProcedureReader.read(node, overlap, connections.keySet())));
+    problems.throwIfAny();
+    return project;
+  }
+
+  /** A faulty connection keeps its name, so that the tables which use it can be checked. */
+  private static Map<String, ConnectionSpec> connections(YamlNode root, Path folder, Problems problems) {
+    Map<String, ConnectionSpec> connections = new LinkedHashMap<>();
+    for (YamlNode node : root.entriesOf("connections")) {
+      Optional<ConnectionSpec> read = problems.attempt(() -> ConnectionSpecReader.read(node, folder, root.find("model").orElse(null)));
+      connections.put(node.name(), read.orElseGet(() -> ConnectionSpec.unreadable(node)));
+      if (read.isPresent()) {
+        problems.check(() -> root.find("tables").ifPresent(tables -> ApiReader.requireUsed(node, tables)));
+      }
+    }
+    return connections;
   }
 
   static String connectionName(YamlNode node, Set<String> connections) {

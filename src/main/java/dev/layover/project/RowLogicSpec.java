@@ -1,5 +1,6 @@
 package dev.layover.project;
 
+import dev.layover.run.Problems;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.yaml.YamlLocation;
@@ -47,21 +48,18 @@ public record RowLogicSpec(
   }
 
   static RowLogicSpec read(YamlNode table) {
-    return new RowLogicSpec(
-        table.entriesOf("variables").stream()
-            .map(
-                node ->
-                    new ValueSpec.Named(
-                        node.place(),
-                        ValueReader.variableName(node),
-                        ValueReader.read(node.isMap() ? node.only(ValueReader.KEYS) : node)))
-            .toList(),
-        table.itemsOf("rules").stream().map(RowLogicSpec::rule).toList(),
+    Problems problems = new Problems();
+    RowLogicSpec logic = new RowLogicSpec(
+        problems.map(table.entriesOf("variables"),
+                node -> new ValueSpec.Named(node.place(), ValueReader.variableName(node), ValueReader.read(node.isMap() ? node.only(ValueReader.KEYS) : node))),
+        problems.map(table.itemsOf("rules"), RowLogicSpec::rule),
         table.textOf("script"),
         table.textOf("pre_insert"),
         table.textOf("post_insert"),
-        timeout(table),
-        maxErrors(table));
+        problems.attempt(() -> timeout(table)).orElse(DEFAULT_TIMEOUT),
+        problems.attempt(() -> maxErrors(table)).orElse(Long.MAX_VALUE));
+    problems.throwIfAny();
+    return logic;
   }
 
   static Duration timeout(YamlNode owner) {

@@ -33,6 +33,11 @@ public final class Secrets {
     return USE.matcher(text).find();
   }
 
+  /** Returns the name of each {@code ${NAME}} in a text. */
+  public static List<String> namesIn(String text) {
+    return USE.matcher(text).results().map(use -> use.group(1)).toList();
+  }
+
   /** Returns a line for {@code .env}, quoted so that the value reads back exactly. */
   public static String line(String name, String value) {
     return name + "='" + value.replace("'", "'\\''") + "'\n";
@@ -63,17 +68,7 @@ public final class Secrets {
   public Set<String> names(Collection<ConnectionSpec> connections) {
     Set<String> names = new HashSet<>(read().keySet());
     connections.forEach(
-        spec ->
-            USE.matcher(
-                    spec.url()
-                        + " "
-                        + spec.user()
-                        + " "
-                        + spec.password()
-                        + " "
-                        + spec.api().secrets())
-                .results()
-                .forEach(use -> names.add(use.group(1))));
+        spec -> names.addAll(namesIn(spec.url() + " " + spec.user() + " " + spec.password() + " " + spec.api().secrets())));
     return names;
   }
 

@@ -1,5 +1,7 @@
 package dev.layover.project;
 
+import java.util.function.Function;
+import dev.layover.run.Problems;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -72,25 +74,13 @@ final class TableReader {
   static final List<String> PER_SOURCE_KEYS =
       Stream.concat(
               ModelSpec.FEED_KEYS.stream(),
-              Stream.of(
-                  "encoding",
-                  "separator",
-                  "quote",
-                  "escape",
-                  "header_line",
-                  "header_rows",
-                  "footer_lines",
-                  "null_text",
-                  "error_cells",
-                  "date_order",
-                  "decimal_mark"))
-          .toList();
+              ProjectFile.FILE_KEYS.stream()).toList();
   static final List<String> MATCH_KEYS =
       List.of("by", "then", "ignore_case", "copy_empty", "pairs", "otherwise");
   static final List<String> FROM_KEYS = List.of("query");
   static final List<String> REFERENCE_KEYS = List.of("table", "columns", "by", "tables", "none");
   static final List<String> FIELD_KEYS =
-      Stream.concat(ValueReader.KEYS.stream(), Stream.of("references", "verify")).toList();
+      Stream.concat(ValueReader.KEYS.stream(), Stream.of("references", "verify", "on_null")).toList();
 
   private final Map<String, ConnectionSpec> connections;
   private final List<String> tables;
@@ -98,16 +88,19 @@ final class TableReader {
   private final Set<String> fileTables = new HashSet<>();
   private final List<ConnectionSpec> sources;
   private final Optional<String> destination;
+  private final Problems problems;
 
-  TableReader(YamlNode root, Map<String, ConnectionSpec> connections) {
+  /** Faults go to {@code problems}, and a default takes the place of each faulty setting. */
+  TableReader(YamlNode root, Map<String, ConnectionSpec> connections, Problems problems) {
     this.connections = connections;
+    this.problems = problems;
     model = root.find("model").map(name -> Model.named(name).tables()).orElse(Map.of());
     tables =
         Stream.concat(
                 root.entriesOf("tables").stream().map(YamlNode::name), model.keySet().stream())
             .distinct()
             .toList();
-    sources = root.find("source").map(this::sources).orElse(List.of());
+    sources = setting(root, "source", this::sources).orElse(List.of());
     destination = connection(root, "destination");
   }
 
@@ -115,7 +108,7 @@ final class TableReader {
   List<TableSpec> readAll(YamlNode root) {
     List<String> listed = root.entriesOf("tables").stream().map(YamlNode::name).toList();
     return Stream.concat(
-            root.entriesOf("tables").stream().flatMap(this::read),
+            problems.map(root.entriesOf("tables"), this::read).stream().flatMap(read -> read),
             model.values().stream()
                 .filter(table -> !listed.contains(table.name()))
                 .map(
@@ -128,7 +121,8 @@ final class TableReader {
 
   /** Returns a table, followed by the table of its attachments if it has any. */
   private Stream<TableSpec> read(YamlNode node) {
-    boolean isOwn = node.only(KEYS).find("key").isPresent() && node.find("columns").isEmpty();
+    problems.check(() -> node.only(KEYS));
+ boolean isOwn = node.find("key").isPresent() && node.find("columns").isEmpty();
     ModelTable definition = isOwn ? null : model.get(node.name());
     if (definition == null && node.find("columns").isPresent()) {
       throw node.get("columns")
@@ -143,9 +137,9 @@ final class TableReader {
     }
     TableDefaults.Merged merged =
         definition == null ? new TableDefaults.Merged(node, null) : withDefaults(definition, node);
-    YamlNode keys = merged.keys().only(KEYS);
-    TableSpec table =
-        table(keys, definition == null ? null : ModelSpec.read(definition, keys, merged.losses()));
+    YamlNode keys = merged.keys();
+    problems.check(() -> keys.only(KEYS));
+    TableSpec table = table(keys, definition == null ? null : problems.attempt(() -> ModelSpec.read(definition, keys, merged.losses())).orElse(ModelSpec.unused(definition)));
     AttachmentsSpec files = table.attachments();
     if (files != null && (tables.contains(files.table()) || !fileTables.add(files.table()))) {
       throw files.refuse(
@@ -192,20 +186,12 @@ final class TableReader {
   private TableSpec table(YamlNode node, @Nullable ModelSpec modelled) {
     String name = node.name();
     String staged = StagedNames.table(name);
-    if (!staged.equals(name)) {
-      throw node.place()
-          .refuse(
-              "a staged table's name is lower snake case and no SQL keyword. Call this one \""
-                  + staged
-                  + "\", with \"from: "
-                  + name
-                  + "\" under it.");
-    }
+    if (!staged.equals(name)) { problems.add(node.place()
+          .refuse("a staged table's name is lower snake case and no SQL keyword. Call this one \"" + staged + "\", with \"from: " + name + "\" under it.")); }
     Optional<YamlNode> from = node.find("from");
     boolean restored =
         (modelled == null || !modelled.isUnused())
-            && node.find("restore").map(YamlNode::flag).orElse(true);
-    boolean byPlaybook = node.namesOf("source").equals(List.of(TableSpec.PLAYBOOK));
+            && setting(node, "restore", YamlNode::flag).orElse(true); boolean byPlaybook = node.namesOf("source").equals(List.of(TableSpec.PLAYBOOK));
     String destinationName =
         restored ? connection(node, "destination").or(() -> destination).orElse(null) : null;
     Map<String, YamlLocation> places = new HashMap<>();
@@ -213,48 +199,52 @@ final class TableReader {
     ExtractSpec extractSpec =
         byPlaybook
             ? ExtractSpec.NOTHING
-            : ExtractSpec.read(node, node.find("source").map(this::sources).orElse(sources));
-    node.find("per_source")
-        .ifPresent(
-            feeds ->
-                // Staging keeps the rows of a source that is off the list, and still parses them.
-                checkPerSource(
-                    feeds.only(
-                        List.copyOf(
-                            (modelled == null ? connections : extractSpec.sources()).keySet())),
-                    modelled != null));
+            : problems.attempt(() -> ExtractSpec.read(node, node.find("source").map(this::sources).orElse(sources))).orElse(ExtractSpec.NOTHING);
+    // Staging keeps the rows of a source that is off the list, and still parses them.
+    List<String> feeds = List.copyOf((modelled == null ? connections : extractSpec.sources()).keySet());
+    problems.check(() -> node.find("per_source").ifPresent(given -> checkPerSource(given.only(feeds), modelled != null)));
     return new TableSpec(
         name,
         node.place(),
         byPlaybook,
         extractSpec,
-        TextFormats.read(node),
-        from.filter(value -> !value.isMap()).map(YamlNode::text).orElse(name),
+        problems.attempt(() -> TextFormats.read(node)).orElse(TextFormats.UNSTATED),
+        setting(node, "from", value -> value.isMap() ? name : value.text()).orElse(name),
         from.filter(YamlNode::isMap)
-            .map(value -> value.only(FROM_KEYS).get("query").text())
+            .flatMap(value -> problems.attempt(() -> value.only(FROM_KEYS).get("query").text()))
             .orElse(null),
         destinationName,
-        requireNonNullElse(node.textOf("to"), name),
-        modelled != null && byPlaybook ? List.of(ModelSpec.KEY) : node.namesOf("key"),
-        node.find("ids").map(ids -> ids.choice(TableSpec.Ids.class)).orElse(null),
-        node.entriesOf("references").stream()
-            .flatMap(entry -> ReferenceReader.withNone(entry, references(entry)))
-            .toList(),
-        node.find("parent")
-            .map(YamlNode::names)
+        setting(node, "to", YamlNode::text).orElse(name),
+        modelled != null && byPlaybook ? List.of(ModelSpec.KEY) : names(node, "key"),
+        setting(node, "ids", ids -> ids.choice(TableSpec.Ids.class)).orElse(null),
+        entries(node, "references", entry -> ReferenceReader.withNone(entry, references(entry)).toList()).stream().flatMap(List::stream).toList(),
+        setting(node, "parent", YamlNode::names)
             .map(parent -> parent.equals(List.of(TableSpec.NONE)) ? List.<String>of() : parent)
             .orElse(null),
-        node.namesOf("order"),
-        node.entriesOf("fields").stream().map(this::field).toList(),
-        node.namesOf("omit"),
-        node.textOf("reference_code"),
-        node.find("match").map(TableReader::match).orElse(null),
-        node.find("create").map(YamlNode::flag).orElse(true),
-        RowLogicSpec.read(node),
-        AttachmentsSpec.read(node, destinationName),
+        names(node, "order"),
+        entries(node, "fields", this::field),
+        names(node, "omit"),
+        setting(node, "reference_code", YamlNode::text).orElse(null),
+        setting(node, "match", TableReader::match).orElse(null),
+        setting(node, "create", YamlNode::flag).orElse(true),
+        problems.attempt(() -> RowLogicSpec.read(node)).orElse(RowLogicSpec.NONE),
+        problems.attempt(() -> AttachmentsSpec.read(node, destinationName)).orElse(null),
         modelled,
-        VerificationSpec.read(node),
+        problems.attempt(() -> VerificationSpec.read(node)).orElse(VerificationSpec.NONE),
         places);
+  }
+
+  /** Reads one key. Returns empty if it is missing or faulty. */
+  private <T> Optional<T> setting(YamlNode owner, String key, Function<YamlNode, T> reader) {
+    return owner.find(key).flatMap(node -> problems.attempt(() -> reader.apply(node)));
+  }
+
+  private List<String> names(YamlNode owner, String key) {
+    return setting(owner, key, YamlNode::names).orElse(List.of());
+  }
+
+  private <T> List<T> entries(YamlNode owner, String key, Function<YamlNode, T> reader) {
+    return problems.map(setting(owner, key, YamlNode::entries).orElse(List.of()), reader);
   }
 
   private static TableSpec.Match match(YamlNode node) {
@@ -282,7 +272,7 @@ final class TableReader {
   }
 
   private Optional<String> connection(YamlNode node, String key) {
-    return node.find(key).map(name -> ProjectFile.connectionName(name, connections.keySet()));
+    return setting(node, key, name -> ProjectFile.connectionName(name, connections.keySet()));
   }
 
   private List<ConnectionSpec> sources(YamlNode node) {
@@ -334,10 +324,11 @@ final class TableReader {
     return new TableSpec.Field(
         node.place(),
         node.name(),
-        node.find("verify").isPresent() && node.entries().size() == 1
+        node.isMap() && !node.entries().isEmpty() && node.without(List.of("verify", "on_null")).entries().isEmpty()
             ? new ValueSpec.Name(node.name())
             : ValueReader.read(node.isMap() ? node.only(FIELD_KEYS) : node),
-        node.find("references").map(this::tableName).orElse(null));
+        node.find("references").map(this::tableName).orElse(null),
+ node.find("on_null").map(choice -> choice.choice(List.of("default", "send"))).equals(Optional.of("default")));
   }
 
   private String tableName(YamlNode node) {

@@ -130,9 +130,13 @@ public record TableSpec(
    * A destination column and its value.
    *
    * @param references the table whose source key the value is, {@link #NONE}, or null if not stated
+   * @param defaultsNull whether a null is left out, so that the destination's default applies
    */
-  public record Field(
-      YamlLocation location, String name, ValueSpec value, @Nullable String references) {}
+  public record Field(YamlLocation location, String name, ValueSpec value, @Nullable String references, boolean defaultsNull) {
+    public Field(YamlLocation location, String name, ValueSpec value, @Nullable String references) {
+      this(location, name, value, references, false);
+    }
+  }
 
   /** Returns a table with every setting at its default. */
   public static TableSpec bare(String name, String destination) {
@@ -172,6 +176,11 @@ public record TableSpec(
         from,
         query,
         model);
+  }
+
+  /** Returns a copy that reads at most this many rows. */
+  public TableSpec limited(long rows) {
+    return with(new ExtractSpec(extract.sources(), extract.filter(), Math.min(rows, extract.limit())), fields, omit, from, query, model);
   }
 
   /** Returns a copy that omits these columns too. */

@@ -55,10 +55,7 @@ public record TextFormats(
       YamlNode table, String key, Function<YamlNode, T> value) {
     return table
         .find(key)
-        .map(
-            node ->
-                node.isMap()
-                    ? node.entries().stream().collect(Collectors.toMap(YamlNode::name, value))
+        .filter(node -> !node.isEmpty()).map( node -> node.isMap() ? node.entries().stream().collect(Collectors.toMap(YamlNode::name, value))
                     : Map.of(EVERY_COLUMN, value.apply(node)))
         .orElse(Map.of());
   }

@@ -28,14 +28,15 @@ final class ValueReader {
 
   private ValueReader() {}
 
-  /** Reads a value. A map or lookup with no input takes the column that has the entry's name. */
+  /** Reads a value, which passes through its map and then its lookup. A map or lookup with no input takes the column that has the entry's name. */
   static ValueSpec read(YamlNode node) {
     if (!node.isMap()) {
       return new ValueSpec.Name(node.text());
     }
     Optional<YamlNode> origin = node.oneOf(ORIGINS);
-    Optional<YamlNode> through = node.oneOf(List.of("map", "lookup"));
-    if (origin.isEmpty() && through.isEmpty()) {
+    Optional<YamlNode> map = node.find("map");
+    Optional<YamlNode> lookup = node.find("lookup");
+    if (origin.isEmpty() && map.isEmpty() && lookup.isEmpty()) {
       throw node.place()
           .refuse(
               "\""
@@ -44,21 +45,20 @@ final class ValueReader {
                   + String.join(", ", ORIGINS)
                   + ", map or lookup.");
     }
-    if (node.find("default").isPresent() && node.find("map").isEmpty()) {
+    if (node.find("default").isPresent() && map.isEmpty()) {
       throw node.get("default")
           .place()
           .refuse(
-              "\"default\" goes with \"map\". For a value in place of null, use coalesce in \"sql\" or if_null in a formula.");
+              "\"default\" goes with \"map\". For a value in place of null, use coalesce in \"sql\" or if_null in a formula. For the destination's own default, say \"on_null: default\".");
     }
     ValueSpec from = origin.map(ValueReader::origin).orElse(new ValueSpec.Name(node.name()));
-    if (through.isEmpty()) {
-      return from;
-    }
-    if (through.get().name().equals("lookup")) {
-      return lookup(from, through.get().only(LOOKUP_KEYS));
-    }
+    ValueSpec mapped = map.isEmpty() ? from : mapped(from, map.get(), node);
+    return lookup.isEmpty() ? mapped : lookup(mapped, lookup.get().only(LOOKUP_KEYS));
+  }
+
+  private static ValueSpec mapped(ValueSpec from, YamlNode map, YamlNode node) {
     Map<String, @Nullable String> entries = new LinkedHashMap<>();
-    through.get().entries().forEach(entry -> entries.put(entry.name(), entry.textOrNull()));
+    map.entries().forEach(entry -> entries.put(entry.name(), entry.textOrNull()));
     return new ValueSpec.Mapped(
         from,
         entries,

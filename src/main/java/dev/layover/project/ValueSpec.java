@@ -1,5 +1,6 @@
 package dev.layover.project;
 
+import java.util.Optional;
 import dev.layover.project.yaml.YamlLocation;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +9,17 @@ import org.jspecify.annotations.Nullable;
  * Where the value of a field, a variable or a rule comes from. Names are as the user typed them.
  */
 public sealed interface ValueSpec {
+  /** Returns the name that the value starts from, before any map or lookup. */
+  default Optional<String> column() {
+    if (this instanceof Mapped mapped) {
+      return mapped.from().column();
+    }
+    if (this instanceof Lookup lookup) {
+      return lookup.from().column();
+    }
+    return this instanceof Name name ? Optional.of(name.name()) : Optional.empty();
+  }
+
 
   /** A staged column or, if there is none of this name, a variable. */
   record Name(String name) implements ValueSpec {}

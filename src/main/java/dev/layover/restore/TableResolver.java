@@ -1,5 +1,9 @@
 package dev.layover.restore;
 
+import dev.layover.run.Problems;
+import dev.layover.mapping.column.ColumnLayout;
+import dev.layover.spi.Destination;
+import dev.layover.spi.Capability;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.mapping.Mapper;
@@ -71,6 +75,20 @@ public final class TableResolver {
    */
   public MappedTables forVerifying(List<String> names) {
     return tables(mappings(names, false));
+  }
+
+  /** Refuses the destination tables and columns that do not exist. This needs no staged row. */
+  public void requireKnownNames(List<TableSpec> specs) {
+    Problems problems = new Problems();
+    for (TableSpec spec : specs) {
+      if (spec.destination() != null && !spec.isAttachmentTable()) {
+        Destination destination = destinations.get(spec.destination());
+        problems.attempt(() -> Mapper.destinationTable(spec, destination))
+            .filter(table -> !destination.has(Capability.ANY_COLUMN))
+            .ifPresent(table -> problems.map(spec.fields(), field -> ColumnLayout.writtenColumn(spec, field, table)));
+      }
+    }
+    problems.throwIfAny();
   }
 
   /**
@@ -174,7 +192,7 @@ public final class TableResolver {
     if (guarded) {
       guard.check();
     }
-    List<Mapping> mappings = specs.stream().map(mapper::map).toList();
+    List<Mapping> mappings = mapper.mapAll(specs);
     Map<String, StagedTable> involved = new HashMap<>();
     for (Mapping mapping : mappings) {
       involved.put(mapping.name(), mapping.staged());

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A run as {@code layover runs} lists it.
  *
  * @param rows its row counts, by outcome
+ * @param by who ran it and where, as {@code user@host}; empty for a run of Layover's first release
  */
 public record RunRecord(
     @JsonProperty("run") int id,
@@ -22,7 +23,7 @@ public record RunRecord(
     @JsonProperty("started_at") String startedAt,
     @Nullable BigDecimal seconds,
     Map<String, Long> rows,
-    @Nullable String message) {
+    @Nullable String message, List<String> by) {
 
   public static List<RunRecord> all(Sql sql) {
     RunStore runs = new RunStore(sql);
@@ -36,7 +37,7 @@ public record RunRecord(
                     run.startedAt(),
                     run.seconds(),
                     runs.counts(new Run(run.id())),
-                    run.message()))
+                    run.message(), run.by()))
         .toList();
   }
 }

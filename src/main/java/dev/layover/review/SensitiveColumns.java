@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Decides which staged columns need masking. */
-final class SensitiveColumns {
+public final class SensitiveColumns {
   private SensitiveColumns() {}
 
   /**
@@ -17,7 +17,7 @@ final class SensitiveColumns {
    * {@code sensitive:}, and any column of the same name in another table, which is usually a copy
    * or a reference.
    */
-  static Map<String, Set<String>> of(Project project, Map<String, StagedTable> staged) {
+  public static Map<String, Set<String>> of(Project project, Map<String, StagedTable> staged) {
     Map<String, Set<String>> sensitive = new HashMap<>();
     for (TableSpec spec : project.tables()) {
       StagedTable table = staged.get(spec.name());

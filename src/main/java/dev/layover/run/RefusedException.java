@@ -1,5 +1,6 @@
 package dev.layover.run;
 
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ public final class RefusedException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private @Nullable String outcome;
+ private transient List<RefusedException> parts = List.of();
 
   /**
    * Creates a refusal. The message must name the cause and the next step, and contain no secret.
@@ -21,6 +23,16 @@ public final class RefusedException extends RuntimeException {
 
   public RefusedException(String message, Throwable cause) {
     super(message, cause);
+  }
+
+  RefusedException(String message, List<RefusedException> parts) {
+    super(message);
+    this.parts = parts;
+  }
+
+  /** Returns the refusals that {@link Problems} has joined into this one, or else this one. */
+  List<RefusedException> parts() {
+    return parts.isEmpty() ? List.of(this) : parts;
   }
 
   /** Returns the refusal of a command that needs staged rows before there are any. */

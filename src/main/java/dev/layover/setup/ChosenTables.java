@@ -1,5 +1,6 @@
 package dev.layover.setup;
 
+import dev.layover.setup.app.Samples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.run.RefusedException;
@@ -59,11 +60,5 @@ final class ChosenTables {
           table.name()
               + " is read parent by parent. Leave it out here, and then add it to layover.yml with a reference to its parent.");
     }
-    ExtractRequest request =
-        new ExtractRequest(null, SAMPLE, SAMPLE, 1, FileOptions.in(UTF_8), 1, null);
-    List<byte[]> packed = new ArrayList<>();
-    source.extract(table, request).rows().read(Extract.Bookmark.START, packed::add);
-    return table.asRead(
-        source.unpack(table, request, (from, receiver) -> packed.forEach(receiver)).columns());
-  }
+    return table.asRead(Samples.extract(source, table, Samples.request(SAMPLE, UTF_8)).columns()); }
 }

@@ -93,7 +93,7 @@ public final class ProjectDraft {
           0,
           "No namesake in the destination, so only backed up (\"restore: false\"): "
               + String.join(", ", unpaired())
-              + ". To restore one, give it a \"to:\" instead; restore --create-tables makes a table that is missing.");
+              + ". After the backup, layover suggest proposes where they go. Or give one a \"to:\" instead; restore --create-tables makes a table that is missing.");
     }
   }
 

@@ -71,7 +71,7 @@ final class TableEntries {
     } else if (creates) {
       line("ids: keep  # or generate");
     } else if (destination != null) {
-      line("restore: false  # the destination has no namesake: replace this with \"to: TABLE\"");
+      line("restore: false  " + DraftComments.NO_TABLE);
     }
     if (!table.key().isEmpty()) {
       line("key: " + table.key());
@@ -168,9 +168,7 @@ final class TableEntries {
       line(
           "omit: "
               + omitted
-              + "  # "
-              + (strays.isEmpty() ? "no namesake" : "nowhere to go")
-              + " in the destination: these stay in staging");
+              + "  " + (strays.isEmpty() ? DraftComments.NO_COLUMN : "# nowhere to go in the destination: these stay in staging"));
     }
     if (!lost.isEmpty()) {
       notes.add(

@@ -89,6 +89,11 @@ public final class Staging implements StagingConnections, AutoCloseable {
     }
   }
 
+  /** The format of the staging databases that this version makes. */
+  public static int format() {
+    return Migrations.FORMAT;
+  }
+
   /** Makes a project the owner of its staging database, whoever owned it before. */
   public static void adopt(Project project, Progress progress) {
     try (Staging staging = connectWhenReady(project, progress)) {
@@ -203,7 +208,7 @@ public final class Staging implements StagingConnections, AutoCloseable {
               StagedTable.all(sql)
                   .values()
                   .forEach(
-                      table -> sql.execute("update " + table.stage() + " set row_stamp = null"));
+                      table -> sql.execute("update " + table.stage() + " set row_stamp = null where row_stamp is not null"));
             }
           });
     }

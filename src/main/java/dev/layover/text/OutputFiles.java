@@ -1,5 +1,9 @@
 package dev.layover.text;
 
+import java.util.Set;
+import java.nio.file.attribute.PosixFilePermission;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.file.attribute.PosixFileAttributeView;
 import dev.layover.run.RefusedException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -38,6 +42,21 @@ public final class OutputFiles {
         Files.deleteIfExists(draft);
       }
     } catch (IOException | UncheckedIOException e) {
+      throw cannotWrite(file.toString(), e);
+    }
+  }
+
+  /** Writes a text file of the project as {@link #replace} does. An earlier file's permissions stay. */
+  public static void replaceKeepingMode(Path file, String text) {
+    try {
+      PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
+      Set<PosixFilePermission> mode = view != null && Files.exists(file) ? view.readAttributes().permissions() : null;
+      Files.createDirectories(file.getParent());
+      replace(file, out -> out.write(text.getBytes(UTF_8)));
+      if (mode != null) {
+        Files.setPosixFilePermissions(file, mode);
+      }
+    } catch (IOException e) {
       throw cannotWrite(file.toString(), e);
     }
   }

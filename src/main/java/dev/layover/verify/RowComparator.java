@@ -97,7 +97,7 @@ final class RowComparator {
             baseline == null
                 ? translation.value(field)
                 : baseline.lastSentValue(row, translation, field);
-        if (!row.wasCreated() && !isWrittenOnMatch(field, expected)) {
+        if ((!row.wasCreated() && !isWrittenOnMatch(field, expected)) || (expected == null && mapping.defaulted().contains(field))) {
           continue;
         }
         compared.set(field);

@@ -7,5 +7,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param since a time, or a run whose start is meant, for {@code LAST_EXECUTION_TIMESTAMP}
  * @param delete whether to delete the records of rows that the source has lost
+ * @param valueRows for how many rows of each table a dry run shows the old and new values
  */
-public record DeltaRequest(SendOptions options, @Nullable String since, boolean delete) {}
+public record DeltaRequest(SendOptions options, @Nullable String since, boolean delete, int valueRows) {}

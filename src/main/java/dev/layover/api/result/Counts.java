@@ -26,7 +26,7 @@ public final class Counts {
     TO_RESET_ONLY,
     IN_OTHER_BATCHES,
     TO_KEEP,
-    TO_CLEAR,
+    TO_CLEAR, TO_LEAVE_OUT, TO_TAKE_BACK, TO_MERGE,
     SETTLED,
     TO_SEND,
     FAULTY,

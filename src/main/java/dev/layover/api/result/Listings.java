@@ -1,5 +1,6 @@
 package dev.layover.api.result;
 
+import dev.layover.profile.DuplicateGroup;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.layover.check.PreviewService;
 import dev.layover.restore.tweak.ConflictListing;
@@ -16,6 +17,9 @@ public final class Listings {
 
   /** The rows that have one key, each from source to destination. */
   public record TracedRows(List<Trace> rows) implements CommandResult {}
+
+  /** The rows that may be duplicates, with the values of sensitive columns withheld. */
+  public record DuplicateGroups(List<DuplicateGroup> groups) implements CommandResult {}
 
   /** Every run, oldest first. */
   public record Runs(List<RunRecord> runs) implements CommandResult {}

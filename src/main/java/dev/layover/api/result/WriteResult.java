@@ -1,5 +1,8 @@
 package dev.layover.api.result;
 
+import dev.layover.restore.tweak.ValueChanges;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.layover.backup.merge.IdentityAnswers;
 import java.util.List;
@@ -13,11 +16,12 @@ public sealed interface WriteResult extends CommandResult
         WriteResult.Answered,
         WriteResult.ResultsKept,
         WriteResult.ResultsCleared {
-  /** Nothing was changed. */
-  record DryRun(boolean dryRun, Counts tables) implements WriteResult {
-    public DryRun(Counts tables) {
-      this(true, tables);
-    }
+  /**
+   * Nothing was changed.
+   *
+   * @param values the old and new values of updates; null unless they were asked for
+   */
+  record DryRun(boolean dryRun, Counts tables, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<ValueChanges.Change> values) implements WriteResult { public DryRun(Counts tables) { this(true, tables, null); }
   }
 
   /** A dry run of a restore that cannot count its rows, as their tables are yet to be created. */

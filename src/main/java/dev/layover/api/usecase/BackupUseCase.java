@@ -54,7 +54,7 @@ public record BackupUseCase(Workspace workspace) {
               counts.total(Measure.READ),
               first,
               ChangeSummary.remarks(changes, false),
-              first && !project.hasApplication() && !Playbook.read(project).steps().isEmpty());
+              first && !project.hasApplication() && !Playbook.read(project).isEmpty());
         });
   }
 

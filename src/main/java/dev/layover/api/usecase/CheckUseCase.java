@@ -1,5 +1,11 @@
 package dev.layover.api.usecase;
 
+import dev.layover.run.Problems;
+import dev.layover.staging.table.StagedTable;
+import dev.layover.project.Project;
+import dev.layover.backup.read.IncrementalWindow;
+import dev.layover.project.TableSpec;
+import dev.layover.sql.Sql;
 import dev.layover.api.request.CheckRequest;
 import dev.layover.api.request.PreviewRequest;
 import dev.layover.api.result.CheckResult;
@@ -19,7 +25,14 @@ public record CheckUseCase(Workspace workspace) {
 
   private static final int MAX_PREVIEWED = 10_000;
 
+  /** Enough rows to show an API's columns. */
+  private static final int TRIAL_ROWS = 200;
+
   public CheckResult check(CheckRequest request) {
+    if (StagedTable.all(workspace.sql()).isEmpty()) {
+      checkProject(request);
+      throw RefusedException.nothingStaged().withOutcome("The project itself fits the source and the destination.");
+    }
     RowInspector.Summary found =
         workspace.reading(
             request.variables(),
@@ -48,6 +61,25 @@ public record CheckUseCase(Workspace workspace) {
         found.warnings(),
         found.leftBehind(),
         found.hasFaults());
+  }
+
+  /** Finds the project's faults before any backup, on a few rows that are then rolled back. */
+  private void checkProject(CheckRequest request) {
+    Project project = workspace.project();
+    Sql sql = workspace.sql();
+    List<TableSpec> tables = project.tables().stream().map(spec -> spec.limited(TRIAL_ROWS)).toList();
+    workspace.writing(true, () -> workspace.variables(request.variables()).forChecking(), engine -> {
+      Problems problems = new Problems();
+      IncrementalWindow window = IncrementalWindow.untracked(project, sql, engine.context.variables(), tables, note -> {});
+      problems.check(() -> engine.resolver.requireKnownNames(tables));
+      problems.check(() -> engine.backups.trial(window, () -> {
+        // A few rows cannot show how a column's values are spelt, or what they refer to.
+        StagedTable.all(sql).values().forEach(table -> sql.execute("update " + table.stage() + " set row_exclusion = 'trial'"));
+        engine.resolver.forWriting(request.tables());
+      }));
+      problems.throwIfAny();
+      return true;
+    });
   }
 
   public Listings.PreviewRows preview(PreviewRequest request) {

@@ -1,5 +1,6 @@
 package dev.layover.api.usecase;
 
+import dev.layover.restore.tweak.ValueChanges;
 import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNull;
 
@@ -46,9 +47,9 @@ public record DeltaUseCase(Workspace workspace) {
                   project.select(options.tables()),
                   workspace::note);
           if (options.dryRun()) {
-            return new WriteResult.DryRun(
-                engine.deltas.preview(
-                    window, how, delta -> counts(engine, delta, request.delete())));
+            ValueChanges values = new ValueChanges(request.valueRows());
+            Counts counts = engine.deltas.preview(window, how, delta -> counts(engine, delta, request.delete(), values));
+            return new WriteResult.DryRun(true, counts, request.valueRows() > 0 ? values.all() : null);
           }
           RunResults results = new RunResults(workspace);
           AtomicReference<DeltaService.Sent> outcome = new AtomicReference<>();
@@ -85,13 +86,13 @@ public record DeltaUseCase(Workspace workspace) {
         });
   }
 
-  private Counts counts(Engine engine, DeltaService.Delta delta, boolean delete) {
+  private Counts counts(Engine engine, DeltaService.Delta delta, boolean delete, ValueChanges values) {
     Counts counts =
         ChangeSummary.counts(delta.changes(), workspace.sql())
             .add(Measure.TO_CREATE, delta.creations().rows())
             .add(
                 Measure.TO_UPDATE,
-                engine.tweaks.preview(delta.updates()),
+                engine.tweaks.preview(delta.updates(), values),
                 TweakService.EditCounts::table,
                 TweakService.EditCounts::rows);
     return delete ? counts.add(Measure.TO_DELETE, delta.deletions().rows()) : counts;

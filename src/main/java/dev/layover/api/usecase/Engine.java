@@ -1,5 +1,9 @@
 package dev.layover.api.usecase;
 
+import java.util.HashMap;
+import dev.layover.suggest.DestinationReader;
+import java.util.Map;
+import java.util.function.Function;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.backup.BackupPipeline;
 import dev.layover.backup.BackupService;
@@ -72,6 +76,8 @@ final class Engine implements AutoCloseable {
   final PreviewService previews;
   final VerifyService verifier;
   final TableSteps steps;
+ private final Map<String, DestinationReader> readers = new HashMap<>();
+ private final Function<String, DestinationReader> newReader;
 
   /** Nothing is connected to until it is first needed. */
   Engine(
@@ -86,7 +92,8 @@ final class Engine implements AutoCloseable {
     StopSignal stop = frontEnd.stop();
     context = new RunContext(project, new RunLog(staging, progress), progress, stop);
     destinations = new Destinations(project, connectors, new UserChannel(progress::note, stop));
-    planner = new Planner(sql, project, stop);
+    newReader = name -> new DestinationReader(project, connectors, name, destinations.get(name));
+ planner = new Planner(sql, project, stop);
 
     Journal journal = new Journal(staging);
     CallJournal calls = new CallJournal(staging);
@@ -162,9 +169,13 @@ final class Engine implements AutoCloseable {
             verifier);
   }
 
-  @Override
-  public void close() {
-    try (destinations) {
+  /** Returns the reader of what a destination allows and holds. */
+  DestinationReader reader(String connection) {
+    return readers.computeIfAbsent(connection, newReader);
+  }
+
+  @Override public void close() { try (destinations) {
+ readers.values().forEach(DestinationReader::close);
       context.close();
     }
   }

@@ -1,5 +1,6 @@
 package dev.layover.api.usecase;
 
+import dev.layover.review.Pages;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.api.result.ReportResult;
@@ -10,7 +11,6 @@ import dev.layover.review.BlockedRows;
 import dev.layover.review.CrossReference;
 import dev.layover.review.ErrorGroup;
 import dev.layover.review.report.Report;
-import dev.layover.review.report.ReportPage;
 import dev.layover.review.report.RowAccount;
 import dev.layover.review.report.Verdict;
 import dev.layover.run.RefusedException;
@@ -33,7 +33,7 @@ import java.util.function.Supplier;
 public record ReportUseCase(Workspace workspace) {
 
   public ReportResult report(Path file, Map<String, String> variables) {
-    requireStaged();
+    workspace.staged();
     Report report;
     try (Sql snapshot = workspace.staging().connect()) {
       report =
@@ -44,7 +44,7 @@ public record ReportUseCase(Workspace workspace) {
                     workspace.project(), snapshot, groups -> relations(groups, variables));
               });
     }
-    OutputFiles.replace(file, out -> ReportPage.write(report, new OutputStreamWriter(out, UTF_8)));
+    OutputFiles.replace(file, out -> Pages.write("report.ftlh", Map.of("report", report),  new OutputStreamWriter(out, UTF_8)));
     Verdict verdict = report.verdict();
     return new ReportResult(
         file.toString(),
@@ -58,18 +58,14 @@ public record ReportUseCase(Workspace workspace) {
   }
 
   public void crossReference(Consumer<ResultRows> receiver) {
-    requireStaged();
+    workspace.staged();
     workspace.stream(
         CrossReference.query(
             workspace.project(), workspace.sql(), StagedTable.all(workspace.sql())),
         receiver);
   }
 
-  private void requireStaged() {
-    if (StagedTable.all(workspace.sql()).isEmpty()) {
-      throw RefusedException.nothingStaged();
-    }
-  }
+  
 
   /**
    * Empty if the destination cannot be reached: a report is often wanted after access to it has

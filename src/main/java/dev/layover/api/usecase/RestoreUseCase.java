@@ -1,5 +1,6 @@
 package dev.layover.api.usecase;
 
+import dev.layover.restore.tweak.ValueChanges;
 import dev.layover.api.request.RestoreRequest;
 import dev.layover.api.request.RetryRequest;
 import dev.layover.api.request.SendOptions;
@@ -88,21 +89,12 @@ public record RestoreUseCase(Workspace workspace) {
                       options.batch(),
                       request.allBatches());
           if (options.dryRun()) {
-            return dryRun(
-                () -> {
-                  List<TweakService.EditCounts> taken = engine.tweaks.preview(select.get());
-                  return new Counts()
-                      .add(
-                          Measure.TO_UPDATE,
-                          taken,
-                          TweakService.EditCounts::table,
-                          TweakService.EditCounts::rows)
-                      .add(
-                          Measure.IN_OTHER_BATCHES,
-                          taken,
-                          TweakService.EditCounts::table,
-                          each -> each.waiting() + each.parked());
-                });
+            ValueChanges values = new ValueChanges(request.valueRows());
+            List<TweakService.EditCounts> taken = workspace.rolledBack(() -> engine.tweaks.preview(select.get(), values));
+            Counts counts = new Counts()
+                      .add(Measure.TO_UPDATE, taken, TweakService.EditCounts::table, TweakService.EditCounts::rows)
+                      .add(Measure.IN_OTHER_BATCHES, taken, TweakService.EditCounts::table, each -> each.waiting() + each.parked());
+            return new WriteResult.DryRun(true, counts, request.valueRows() > 0 ? values.all() : null);
           }
           RunResults results = new RunResults(workspace);
           TweakSelection selection = select.get();

@@ -1,5 +1,6 @@
 package dev.layover.api.usecase;
 
+import dev.layover.staging.ledger.HandoverStore;
 import dev.layover.api.callback.SqlListener;
 import dev.layover.api.request.SqlRequest;
 import dev.layover.api.result.ResultRows;
@@ -23,6 +24,7 @@ public final class SqlUseCase {
   private static final int FETCH_ROWS = 100;
 
   private long changed;
+ private String handover = "";
   private final SqlRequest request;
   private final SqlListener listener;
 
@@ -47,6 +49,10 @@ public final class SqlUseCase {
     try (Staging staging = Staging.open(project, progress);
         Sql sql = staging.connectAsUser()) {
       StatementZones zones = new StatementZones(project, sql);
+      handover = new HandoverStore(sql).find().orElse("");
+      if (!handover.isEmpty()) {
+        sql.execute("set default_transaction_read_only = on");
+      }
       sql.setAutoCommit(!atomic);
       for (int i = 0; i < statements.size(); i++) {
         run(sql, zones, statements.get(i), i == statements.size() - 1, atomic);
@@ -114,7 +120,7 @@ public final class SqlUseCase {
     String advice =
         part.text().matches("(?is)copy\\b.*\\bstd(in|out)\\b.*")
             ? "\nFor COPY to or from this terminal, use: psql \"$(layover db url)\""
-            : failure.is("42P01") ? "\nSee the staged tables with: layover status" : "";
+            : failure.is("42P01") ? "\nSee the staged tables with: layover status" : failure.is("25006") && !handover.isEmpty() ? "\n" + handover + " To write again: layover pack --take-back" : "";
     return new RefusedException(
         place(part.lineOf(failure.reason()))
             + DatabaseErrors.inFull(failure.reason())

@@ -1,5 +1,6 @@
 package dev.layover.api.usecase;
 
+import dev.layover.restore.RowChoice;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.api.callback.Confirmation;
@@ -20,12 +21,17 @@ import java.util.List;
 
 /** Takes results back: undo, remove and reset. */
 public record UndoUseCase(Workspace workspace) {
+  private static final String ONLY_USAGE = "--only takes a table and one condition, with no semicolon, as in: --only \"matters: number = 'M-17'\"";
+
 
   public WriteResult undo(UndoRequest request, Confirmation confirmation) {
     return workspace.writing(
         request.dryRun(),
         engine -> {
-          UndoService.UndoPlan plan = engine.undos.plan(request.run());
+          String only = request.only();
+          UndoService.UndoPlan plan = only == null ? engine.undos.plan(request.run()) : engine.undos.plan(request.run(), RowChoice.parse(only, ONLY_USAGE));
+          int last = plan.runs().get(0);
+          plan.remarks().forEach(workspace::note);
           Counts counts =
               new Counts()
                   .add(
@@ -44,11 +50,8 @@ public record UndoUseCase(Workspace workspace) {
                       UndoService.TableCounts::table,
                       UndoService.TableCounts::release);
           String heading =
-              "To undo run "
-                  + plan.run()
-                  + " ("
-                  + plan.command()
-                  + "). A record that was edited, has gained children or is shared stays."
+              (only == null ? "To undo run " + last + " (" + plan.command() + ")" : "To undo those rows of " + plan.command() + " and their descendants")
+                  + ". A record that was edited, has gained children or is shared stays."
                   + (plan.irreversible() > 0
                       ? "\nThat run also deleted "
                           + count(plan.irreversible(), "record")
@@ -63,10 +66,10 @@ public record UndoUseCase(Workspace workspace) {
           Run finished =
               new RunLifecycle(workspace.staging())
                   .run(
-                      RunRequest.ofUndo(plan.run()),
+                      only == null ? RunRequest.ofUndo(last) : RunRequest.ofPartialUndo(last, plan.command()),
                       run -> {
                         List<String> left = engine.undos.run(plan, run, request.threads());
-                        results.add(new RunResult.UndoDetails(plan.run(), left), left);
+                        results.add(new RunResult.UndoDetails(last, left), left);
                       });
           return results.of(finished, plan.tables().names());
         });

@@ -1,5 +1,11 @@
 package dev.layover.api.usecase;
 
+import dev.layover.sql.UserCondition;
+import dev.layover.staging.table.StagedTable;
+import dev.layover.staging.ledger.HandoverStore;
+import dev.layover.restore.RowChoice;
+import java.util.Optional;
+import dev.layover.run.RefusedException;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.result.ResultRows;
 import dev.layover.backup.BackupPipeline;
@@ -135,19 +141,59 @@ public final class Workspace implements AutoCloseable {
    */
   <T> T writingWithoutRecovery(Function<Engine, T> work) {
     frontEnd.writingStarts();
+    return locked(() -> {
+      new HandoverStore(sql()).requireNone();
+      try (Engine engine = new Engine(project, staging, connectors, backup(), frontEnd, true)) {
+        return work.apply(engine);
+      }
+    });
+  }
+
+  /** Does work under the write lock, even if the project is handed over. */
+  <T> T locked(Supplier<T> work) {
     WriteLock lock = new WriteLock(staging);
-    try (lock;
-        Engine engine = new Engine(project, staging, connectors, backup(), frontEnd, true)) {
-      return work.apply(engine);
+    try (lock) {
+      return work.get();
     }
+  }
+
+  FrontEnd frontEnd() {
+    return frontEnd;
+  }
+
+  /** Returns those of these tables, or of all, that are staged. Refuses a named one that is not. */
+  List<TableSpec> stagedSpecs(List<String> tables) {
+    Map<String, StagedTable> staged = staged();
+    tables.forEach(name -> new RowChoice(name, UserCondition.ALL_ROWS).staged(project, staged));
+    return project.select(tables).stream().filter(spec -> staged.containsKey(spec.name())).toList();
+  }
+
+  /** Like {@link #stagedSpecs}, without attachments. {@code --by} needs exactly one table to be named. */
+  List<TableSpec> specsForColumns(List<String> tables, List<String> by) {
+    if (!by.isEmpty() && tables.size() != 1) {
+      throw new RefusedException("--by names columns of one table. Name that table too.");
+    }
+    return stagedSpecs(tables).stream().filter(spec -> !spec.isAttachmentTable()).toList();
+  }
+
+  /** Returns the staged tables, and refuses if there are none. */
+  Map<String, StagedTable> staged() {
+    return Optional.of(StagedTable.all(sql())).filter(tables -> !tables.isEmpty()).orElseThrow(RefusedException::nothingStaged);
   }
 
   /**
    * Does work that writes nothing to a destination. It takes no lock, so it can go on beside a run.
    */
   <T> T reading(Map<String, String> given, Function<Engine, T> work) {
-    try (Engine engine = new Engine(project, staging, connectors, backup(), frontEnd, false)) {
+    return withDestinations(engine -> {
       engine.context.use(variables(given).forSending());
+      return work.apply(engine);
+    });
+  }
+
+  /** The same for work that evaluates no field, and so needs no variables. */
+  <T> T withDestinations(Function<Engine, T> work) {
+    try (Engine engine = new Engine(project, staging, connectors, backup(), frontEnd, false)) {
       return work.apply(engine);
     }
   }

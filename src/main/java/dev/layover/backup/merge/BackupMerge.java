@@ -1,5 +1,6 @@
 package dev.layover.backup.merge;
 
+import dev.layover.restore.Exclusions;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.backup.layer.LayerDiff;
@@ -55,12 +56,13 @@ public final class BackupMerge {
     if (StagedTable.all(sql).isEmpty()) {
       throw RefusedException.nothingStaged();
     }
-    if (playbook.steps().isEmpty() && !PlaybookState.hasRun(sql)) {
+    if (playbook.isEmpty() && !PlaybookState.hasRun(sql)) {
       return List.of();
     }
     lock(StagedTable.all(sql).values());
     List<Playbook.Executed> executed = new ArrayList<>();
     replay(replay -> executed.addAll(replay.run(playbook, stop)));
+    new Exclusions(project, sql).refresh(progress::note);
     new ConflictStore(sql).refreshAllStatuses();
     StagedTable.all(sql).values().forEach(table -> RowWidth.requireRoom(sql, table));
     return executed;
@@ -89,7 +91,7 @@ public final class BackupMerge {
     }
     // With no playbook and no new types, only the rows that changed need to be carried into stage.
     boolean replays =
-        !playbook.steps().isEmpty()
+        !playbook.isEmpty()
             || PlaybookState.hasRun(sql)
             || merges.values().stream().anyMatch(SourceMerge::widens);
     if (replays) {
@@ -131,8 +133,8 @@ public final class BackupMerge {
                 });
           });
     }
-    new ConflictStore(sql).refreshAllStatuses();
-    StagedTable.all(sql).values().stream()
+    new Exclusions(project, sql).refresh(progress::note);
+    new ConflictStore(sql).refreshAllStatuses(); StagedTable.all(sql).values().stream()
         .filter(
             table ->
                 replays || changes.stream().anyMatch(change -> change.table().equals(table.name())))

@@ -1,5 +1,6 @@
 package dev.layover.backup.playbook;
 
+import dev.layover.project.answer.RowAnswers;
 import dev.layover.mapping.zone.StatementZones;
 import dev.layover.project.Project;
 import dev.layover.project.yaml.TextFiles;
@@ -21,11 +22,12 @@ import java.util.regex.Pattern;
  * The statements of {@code playbook/*.sql}, in the order of the files' names.
  *
  * @param files the checksum of each file, by its path
+ * @param answers the client's answers, which follow the statements
  */
-public record Playbook(List<Step> steps, Map<String, String> files) {
+public record Playbook(List<Step> steps, Map<String, String> files, RowAnswers answers) {
   public static final String FOLDER = PlaybookState.FOLDER;
 
-  public static final Playbook NONE = new Playbook(List.of(), Map.of());
+  public static final Playbook NONE = new Playbook(List.of(), Map.of(), RowAnswers.NONE);
 
   private static final Pattern CALL = Pattern.compile("(?U)\\b(\\w++)\"?\\s*(\\(|/\\*|--)");
 
@@ -43,7 +45,7 @@ public record Playbook(List<Step> steps, Map<String, String> files) {
     // The checksums are taken first, so that a file saved during the replay counts as changed
     // afterwards.
     Map<String, String> files = PlaybookState.fileChecksums(project);
-    for (String file : files.keySet()) {
+    for (String file : PlaybookState.scriptsAmong(files)) {
       for (SqlScript.Part part : SqlScript.split(TextFiles.read(project.folder().resolve(file)))) {
         if (!part.controlsTransaction()) {
           steps.add(new Step(file, part));
@@ -56,7 +58,10 @@ public record Playbook(List<Step> steps, Map<String, String> files) {
         }
       }
     }
-    return new Playbook(steps, files);
+    return new Playbook(steps, files, RowAnswers.read(project)); }
+
+  public boolean isEmpty() {
+    return steps.isEmpty() && answers.all().isEmpty();
   }
 
   /**
@@ -86,13 +91,14 @@ public record Playbook(List<Step> steps, Map<String, String> files) {
    * Runs the statements. The caller has put the copies of the tables in place as schema {@code
    * stage}.
    */
-  List<Executed> run(Sql sql, StatementZones zones, StopSignal stop) {
+  List<Executed> run(Sql sql, StatementZones zones, OwnColumns ownColumns, StopSignal stop) {
     List<Executed> executed = new ArrayList<>();
     for (Step step : steps) {
       stop.check();
       String text = step.part().text();
       try {
-        long rows =
+ ownColumns.prepareFor(text);
+ long rows =
             zones.run(
                 text,
                 UnaryOperator.identity(),

@@ -92,7 +92,7 @@ final class PlaybookInputs {
     this.project = project;
     this.sql = sql;
     this.playbook = playbook;
-    words = playbook.steps().stream().flatMap(step -> wordsOf(step.part().text())).collect(toSet());
+    words = Stream.concat(playbook.steps().stream().map(step -> step.part().text()), playbook.answers().byTable().keySet().stream()).flatMap(PlaybookInputs::wordsOf).collect(toSet());
   }
 
   /**

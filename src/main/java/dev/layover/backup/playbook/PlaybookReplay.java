@@ -1,5 +1,8 @@
 package dev.layover.backup.playbook;
 
+import dev.layover.project.answer.RowAnswers;
+import java.util.ArrayList;
+import java.util.stream.Stream;
 import static dev.layover.sql.Quoting.literal;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.stream.Collectors.joining;
@@ -61,6 +64,7 @@ public final class PlaybookReplay {
   private final Sql sql;
   private final Progress progress;
   private final ShapedTables shaped;
+ private final OwnColumns ownColumns;
 
   public PlaybookReplay(Project project, Staging staging, Progress progress) {
     this.project = project;
@@ -68,6 +72,7 @@ public final class PlaybookReplay {
     this.progress = progress;
     sql = staging.sql();
     shaped = new ShapedTables(sql);
+ ownColumns = new OwnColumns(project, sql);
   }
 
   /** Replays the playbook on every table, and returns what each statement did. */
@@ -127,7 +132,7 @@ public final class PlaybookReplay {
             .toList();
     new PlaybookTables(sql, staged.keySet()).publish();
     objects.publish();
-    if (playbook.steps().isEmpty()) {
+    if (playbook.isEmpty()) {
       sql.execute("drop schema " + StagedTable.SHAPED + ", " + NEXT + " cascade");
       PlaybookState.record(sql, Map.of());
       return executed;
@@ -166,7 +171,7 @@ public final class PlaybookReplay {
     objects.lend(LIVE);
     sql.execute("set local layover.writing = off");
     sql.execute("savepoint before_playbook");
-    List<Playbook.Executed> executed = playbook.run(sql, zones, stop);
+    List<Playbook.Executed> executed = playbook.run(sql, zones, ownColumns, stop);
     staging.resetSession();
     // A second run is costly, so it is made only if there are new keys that could be random.
     Map<String, String> newKeys =
@@ -175,21 +180,41 @@ public final class PlaybookReplay {
             : Map.of();
     if (!newKeys.isEmpty()) {
       sql.execute("rollback to savepoint before_playbook");
-      executed = playbook.run(sql, zonesOfSecondRun, stop);
+      executed = playbook.run(sql, zonesOfSecondRun, ownColumns, stop);
       staging.resetSession();
       keyCheck.requireSameKeys(newKeys);
     }
     sql.execute("release savepoint before_playbook");
     objects.collect();
+    executed = Stream.concat(executed.stream(), applyAnswers(playbook.answers(), tables).stream()).toList();
     sql.execute(
         "alter schema stage rename to " + NEXT + "; alter schema " + LIVE + " rename to stage");
+    return executed;
+  }
+
+  /** A table that is not staged yet has no copy, and its answers wait for its backup. */
+  private List<Playbook.Executed> applyAnswers(RowAnswers answers, Collection<StagedTable> staged) {
+    List<Playbook.Executed> executed = new ArrayList<>();
+    answers.byTable().forEach((name, ofTable) -> {
+      TableSpec spec = project.table(name).orElseThrow(() -> AnswerReplay.refusal(ofTable.get(0), "layover.yml has no table \"" + name + "\". Give its new name here, or delete its answers."));
+      String copy = "stage." + quote(spec.name());
+      if (!StagedTable.columnsOf(sql, copy).isEmpty()) {
+        if (spec.isMadeByPlaybook()) {
+          ownColumns.complete(copy);
+        }
+        SourceSchema schema = staged.stream().filter(table -> table.name().equals(spec.name())).map(StagedTable::schema).findFirst().orElse(SourceSchema.empty(TableSpec.PLAYBOOK));
+        executed.add(new AnswerReplay(sql, spec, schema, ofTable).run(progress::note));
+      }
+    });
     return executed;
   }
 
   private Merged merge(StagedTable table, @Nullable SourceRows fromSource, KeyOrigins origins) {
     String made = NEXT + "." + quote(table.name());
     if (table.schema().source().equals(TableSpec.PLAYBOOK)) {
-      addOwnColumns(table, made);
+      // If the playbook no longer makes the table, an empty one takes its place.
+      sql.execute("create table if not exists " + made + " (like " + table.shaped() + ")");
+      ownColumns.complete(made);
     }
     Layer next = Layer.of(sql, NEXT, table.name());
     if (!next.columns().keySet().containsAll(StagedNames.OWN_COLUMNS)) {
@@ -248,32 +273,7 @@ public final class PlaybookReplay {
     }
   }
 
-  /**
-   * Adds Layover's columns to a table that the playbook made, and numbers all its rows as added
-   * rows. If the playbook no longer makes the table, an empty one is created.
-   */
-  private void addOwnColumns(StagedTable table, String made) {
-    String additions =
-        Arrays.stream(StagedTableCreator.OWN_COLUMNS.split(",", -1))
-            .map(column -> "add if not exists " + column)
-            .collect(joining(", "));
-    sql.execute(
-        SqlTemplate.fill(
-"""
-create table if not exists {made} (like {shaped});
-alter table {made} drop if exists row_id cascade,
-  add row_id bigint generated always as identity (start with {first});
-alter table {made} {additions}""",
-            Map.of(
-                "made",
-                made,
-                "shaped",
-                table.shaped(),
-                "first",
-                PlaybookRows.FIRST_ADDED,
-                "additions",
-                additions)));
-  }
+  
 
   private void copyOriginal(StagedTable table) {
     // The order is fixed, so that a statement which numbers rows gives the same numbers each time.

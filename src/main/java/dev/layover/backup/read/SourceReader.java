@@ -1,5 +1,6 @@
 package dev.layover.backup.read;
 
+import dev.layover.run.Problems;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.backup.attachment.AttachmentRows;
@@ -186,8 +187,9 @@ public final class SourceReader {
             false);
     fetch(packed);
     earlier.addPacked(packed);
-    List<List<ReadJob>> byTable =
-        round.stream().map(scope -> checkedJobs(jobs, scope.table())).toList();
+    // A source that cannot be reached is tried once, and not for each of its tables.
+    round.forEach(scope -> scope.table().extract().sources().keySet().forEach(jobs.sources()::source));
+    List<List<ReadJob>> byTable = Problems.mapAll(round, scope -> checkedJobs(jobs, scope.table()));
     List<List<LandingTable>> landingTables =
         byTable.stream()
             .map(
@@ -271,9 +273,8 @@ public final class SourceReader {
   private List<ReadJob> checkedJobs(ReadJobs readJobs, TableSpec spec) {
     List<ReadJob> jobs = readJobs.of(spec, staged.get(spec.name()));
     if (spec.model() != null) {
-      jobs.forEach(
-          job ->
-              ModelProjection.sourceOf(spec.forSource(job.source()), job.schema(), ModelSpec.KEY));
+      jobs.forEach(job -> Problems.mapAll(requireNonNull(spec.model()).types().keySet(),
+          column -> ModelProjection.sourceOf(spec.forSource(job.source()), job.schema(), column)));
       return jobs;
     }
     // Check the key now, so that a mistake is not reported only after a long read.

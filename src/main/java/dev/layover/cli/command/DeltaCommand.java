@@ -1,5 +1,6 @@
 package dev.layover.cli.command;
 
+import dev.layover.cli.option.ValuesOption;
 import dev.layover.api.request.DeltaRequest;
 import dev.layover.api.request.SendOptions;
 import dev.layover.cli.option.DryRunOption;
@@ -35,11 +36,13 @@ public final class DeltaCommand extends TablesCommand {
   @Mixin final ThreadsOption threads = new ThreadsOption();
   @Mixin final DryRunOption writes = new DryRunOption();
 
-  @Override
+  @Mixin final ValuesOption values = new ValuesOption();
+
+ @Override
   public Integer call() {
     SendOptions options =
         new SendOptions(tables, variables.variables(), batch, threads.count(), writes.dryRun());
     return print(
-        layover().delta(new DeltaRequest(options, since.time(), delete), confirmation(yes)));
+        layover().delta(new DeltaRequest(options, since.time(), delete, values.rows(writes.dryRun())), confirmation(yes)));
   }
 }

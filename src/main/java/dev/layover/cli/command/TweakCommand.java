@@ -1,5 +1,7 @@
 package dev.layover.cli.command;
 
+import dev.layover.cli.option.ValuesOption;
+import picocli.CommandLine.Mixin;
 import dev.layover.api.request.TweakRequest;
 import dev.layover.cli.option.SendingCommand;
 import picocli.CommandLine.Command;
@@ -12,8 +14,10 @@ public final class TweakCommand extends SendingCommand {
       description = "Take every batch that is not parked, not only the lowest with edits.")
   boolean allBatches;
 
-  @Override
+  @Mixin final ValuesOption values = new ValuesOption();
+
+ @Override
   public Integer call() {
-    return print(layover().tweak(new TweakRequest(options(), allBatches)));
+    return print(layover().tweak(new TweakRequest(options(), allBatches, values.rows(options().dryRun()))));
   }
 }

@@ -23,7 +23,7 @@ public final class RunsView {
       return;
     }
     TextTable table =
-        new TextTable(List.of("Run", "Command", "Started", "Seconds", "State", "Rows"));
+        new TextTable(List.of("Run", "Command", "Started", "By", "Seconds", "State", "Rows"));
     for (RunRecord run : runs) {
       String why =
           run.message() == null
@@ -32,8 +32,7 @@ public final class RunsView {
       table.add(
           (long) run.id(),
           run.command(),
-          run.startedAt(),
-          run.seconds(),
+          run.startedAt(), String.join(", ", run.by()), run.seconds(),
           run.state(),
           (run.rows().isEmpty() ? "none" : words(run.rows())) + why);
     }
@@ -48,8 +47,7 @@ public final class RunsView {
             + ": "
             + TextTable.printable(run.command())
             + ", started "
-            + run.startedAt()
-            + ", "
+            + run.startedAt() + (run.by().isEmpty() ? "" : " by " + TextTable.printable(String.join(", ", run.by()))) + ", "
             + run.state()
             + (run.rows().isEmpty() ? "" : ": " + words(run.rows())));
     Stream.ofNullable(run.message())

@@ -1,5 +1,7 @@
 package dev.layover.cli.output;
 
+import static dev.layover.text.Spreadsheet.LONGEST_TEXT;
+import static dev.layover.text.Spreadsheet.escaped;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.api.result.ResultRows;
@@ -23,16 +25,11 @@ import org.dhatim.fastexcel.Worksheet;
  * as text.
  */
 public final class WorkbookExport {
-  private static final int LONGEST_TEXT = 32_767;
+  
   private static final int MAX_DIGITS = 15;
   private static final int HELD_CHARACTERS = 1 << 20;
 
-  /**
-   * Matches characters that XML cannot hold or would normalise, and text that Excel would mistake
-   * for an escape.
-   */
-  private static final Pattern ESCAPED =
-      Pattern.compile("[\\x00-\\x08\\x0b-\\x1f\\ufffe\\uffff]|_(?=x\\p{XDigit}{4}_)");
+  
 
   private final ResultRows rows;
 
@@ -125,11 +122,5 @@ public final class WorkbookExport {
     return number.precision() <= MAX_DIGITS && Math.abs(number.scale()) < 290;
   }
 
-  private static String escaped(String text) {
-    return ESCAPED
-        .matcher(text)
-        .replaceAll(
-            found ->
-                "_x" + HexFormat.of().withUpperCase().toHexDigits(found.group().charAt(0)) + "_");
-  }
+  
 }

@@ -1,5 +1,13 @@
 package dev.layover.cli.output;
 
+import java.util.function.UnaryOperator;
+import dev.layover.restore.tweak.ValueChanges;
+import dev.layover.text.Messages;
+import org.jspecify.annotations.Nullable;
+import dev.layover.api.result.EditResult;
+import java.util.Optional;
+import dev.layover.api.result.Counts;
+import org.apache.commons.lang3.StringUtils;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.api.result.BackupResult;
@@ -24,6 +32,7 @@ public final class WriteResultView {
       printBackup(backup, out);
     } else if (result instanceof WriteResult.DryRun dryRun) {
       CountsView.print(dryRun.tables(), out);
+ Optional.ofNullable(dryRun.values()).ifPresent(values -> printValues(values, dryRun.tables(), out));
       out.println(DRY_RUN);
     } else if (result instanceof WriteResult.TablesToCreate missing) {
       out.println(
@@ -37,6 +46,31 @@ public final class WriteResultView {
       out.println(
           "Cleared, and archived in layover.archived_result. Next: name the new destination in layover.yml, then: layover restore");
     }
+  }
+
+  /** Returns a sentence on an edit of staged rows, whose counts have been shown already. */
+  public static String outcomeOf(EditResult edit, String verb) {
+    if (edit.dryRun()) {
+      return DRY_RUN;
+    }
+    return edit.run() == null ? "No row had to change." : verb + " " + count(edit.rows(), "row") + " in staging (run " + edit.run() + ").";
+  }
+
+  private static void printValues(List<ValueChanges.Change> values, Counts counts, PrintWriter out) {
+    TextTable table = new TextTable(List.of("Table", "row_id", "Record", "Field", "Old", "New"));
+    for (ValueChanges.Change change : values) {
+      // Two long texts are shown from a little before the place where they differ.
+      int from = Math.max(0, StringUtils.indexOfDifference(change.from(), change.to()) - 40);
+      UnaryOperator<@Nullable String> tail = text -> text == null || from == 0 ? text : "…" + text.substring(from);
+      table.add(change.table(), Long.toString(change.rowId()), change.resultId(), change.field(), TextTable.cell(tail.apply(change.from()), 70),
+          change.remark() == null ? TextTable.cell(tail.apply(change.to()), 70) : "(" + change.remark() + ")");
+    }
+    if (!values.isEmpty()) {
+      out.println();
+      table.print(out);
+    }
+    long shown = values.stream().map(change -> List.of(change.table(), change.rowId())).distinct().count();
+    out.println("Values of " + Messages.number(shown) + " of " + count(counts.total(Measure.TO_UPDATE), "edited row") + ". For more, give --values a number.");
   }
 
   private static void printRun(RunResult run, PrintWriter out) {

@@ -1,5 +1,7 @@
 package dev.layover.connector.call;
 
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -43,9 +45,19 @@ public final class SiblingClaims {
     /** The children that rows of this run have as their own. */
     final Set<String> taken = new HashSet<>();
 
+    /** The ids that are numbers, and the others. */
+    final NavigableSet<Long> numbers = new TreeSet<>();
+
+    final Set<String> names = new HashSet<>();
+
     boolean isListed;
 
     void add(String fingerprint, String id) {
+      if (numberOf(id) >= 0) {
+        numbers.add(numberOf(id));
+      } else {
+        names.add(id);
+      }
       idsByFingerprint.computeIfAbsent(fingerprint, same -> new HashSet<>(2)).add(id);
     }
   }
@@ -92,7 +104,10 @@ public final class SiblingClaims {
             .put(
                 "highest", similar.stream().mapToLong(SiblingClaims::numberOf).max().orElseThrow());
       } else {
-        similar.forEach(before::add);
+        similar.forEach(before::add); }
+      claim.put("newest", children.numbers.isEmpty() ? -1 : children.numbers.last());
+      if (!children.names.isEmpty() && children.names.size() <= MAX_LISTED) {
+        children.names.forEach(claim.putArray("known")::add);
       }
     }
     return claim;
@@ -169,6 +184,38 @@ public final class SiblingClaims {
     return Digest.of(lettersAndDigitsOf(text.asText("")));
   }
 
+  /**
+   * Returns the id of a child that may be newer than the claim, and that is no row's as far as
+   * Layover knows. If the system rewrote the claim's values, it may be the claim's own.
+   *
+   * @param isExpected tells the fingerprints of the rows that are on their way
+   */
+  public Optional<String> unexplained(JsonNode claim, LostReply loss, Predicate<String> isExpected) {
+    String parent = claim.path("parent").asText();
+    Set<String> known =
+        claim.path("known").valueStream().map(JsonNode::asText).collect(Collectors.toSet());
+    long newest = claim.path("newest").asLong(Long.MAX_VALUE);
+    List<StoredRecord> newer = new ArrayList<>();
+    list.accept(
+        parent,
+        child -> {
+          long number = numberOf(child.resultId());
+          if (number >= 0 ? number > newest : !known.contains(child.resultId())) {
+            newer.add(child);
+          }
+        });
+    // A row stops being expected only after it has taken its record.
+    newer.removeIf(child -> isExpected.test(fingerprintOf(child)));
+    Children children = childrenOf(parent);
+    synchronized (children) {
+      newer.removeIf(child -> children.taken.contains(child.resultId()));
+    }
+    return newer.stream()
+        .map(StoredRecord::resultId)
+        .filter(loss.isJournalled().negate())
+        .findFirst();
+  }
+
   public static String lettersAndDigitsOf(String text) {
     return NO_LETTER_OR_DIGIT.matcher(text).replaceAll("");
   }
@@ -179,6 +226,8 @@ public final class SiblingClaims {
     synchronized (children) {
       children.idsByFingerprint.getOrDefault(fingerprint.apply(values), new HashSet<>()).remove(id);
       children.taken.remove(id);
+ children.numbers.remove(numberOf(id));
+ children.names.remove(id);
     }
   }
 

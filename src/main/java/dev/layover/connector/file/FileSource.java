@@ -1,5 +1,7 @@
 package dev.layover.connector.file;
 
+import dev.layover.spi.file.Grid;
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.run.RefusedException;
@@ -38,7 +40,7 @@ import org.slf4j.LoggerFactory;
  * A table's schema holds its location, such as {@code contacts.csv} or {@code
  * clients.xlsx/Matters}.
  */
-final class FileSource implements Source {
+final class FileSource implements Source, Grid {
   private static final Logger LOG = LoggerFactory.getLogger(FileSource.class);
   private static final Pattern IGNORED =
       Pattern.compile(
@@ -51,7 +53,7 @@ final class FileSource implements Source {
   private final Path folder;
   private final List<Path> files;
   private final List<String> others;
-  private final FileFormat workbooks = new WorkbookFormat();
+  private final WorkbookFormat workbooks = new WorkbookFormat();
   private final Map<Path, List<Table>> tables = new HashMap<>();
 
   FileSource(Path path) {
@@ -187,7 +189,11 @@ final class FileSource implements Source {
   }
 
   @Override
-  public void close() {
+  public void readRows(Consumer<Grid.Row> receiver) {
+    files.forEach(file -> explainingFailures(file, () -> workbooks.readRows(file, receiver)));
+  }
+
+  @Override public void close() {
     // A file is open only while it is read.
   }
 

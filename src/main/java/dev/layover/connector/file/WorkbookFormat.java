@@ -1,5 +1,7 @@
 package dev.layover.connector.file;
 
+import dev.layover.spi.file.Grid;
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.spi.Extract;
@@ -106,6 +108,17 @@ final class WorkbookFormat implements FileFormat {
                       options.footerLines(),
                       row -> receiver.test(values(row, columns, types, options)))));
         });
+  }
+
+  /** Passes on every row that is not empty, with no search for a header. */
+  boolean readRows(Path file, Consumer<Grid.Row> receiver) throws IOException {
+    for (String sheet : parts(file)) {
+      scan(file, sheet, read(file, book -> mergedRanges(file, book, sheet)), row -> {
+        receiver.accept(new Grid.Row(sheet, row.line, Arrays.asList(row.cells)));
+        return true;
+      });
+    }
+    return true;
   }
 
   private static Predicate<SheetRow> below(Header header, Footer<SheetRow> receiver) {

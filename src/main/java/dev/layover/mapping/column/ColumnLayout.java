@@ -1,5 +1,9 @@
 package dev.layover.mapping.column;
 
+import java.util.HashSet;
+import dev.layover.run.Problems;
+import java.util.ArrayList;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.OpenQuestion;
@@ -38,39 +42,30 @@ public final class ColumnLayout {
 
   private final Map<String, String> replaced = new LinkedHashMap<>();
 
-  private final List<String> omitted;
+  private final Set<String> defaulted = new HashSet<>();
+ private final List<String> omitted;
 
+  /** Lays out a table, and passes over any faulty field. */
   public ColumnLayout(TableSpec spec, StagedTable staged, Table table) {
+    this(spec, staged, table, new Problems());
+  }
+
+  /** Lays out a table. A faulty field or {@code omit:} goes to {@code problems}, and is left out. */
+  public ColumnLayout(TableSpec spec, StagedTable staged, Table table, Problems problems) {
     this.spec = spec;
     this.staged = staged;
     this.table = table;
-    omitted =
-        Stream.concat(
-                ExtraMembers.omittedColumns(spec, staged).stream(),
-                attachmentColumns("blob", "base64").stream())
-            .toList();
+    List<String> unsent = new ArrayList<>(attachmentColumns("blob", "base64"));
+    unsent.addAll(
+        problems.attempt(() -> ExtraMembers.omittedColumns(spec, staged))
+            .orElseGet(() -> spec.omit().stream().flatMap(name -> staged.resolveColumn(name).stream()).toList()));
     for (TableSpec.Field field : spec.fields()) {
-      String name = destinationColumn(field.name(), "writes", field.location());
-      if (sent.containsKey(name) || computed.containsKey(name)) {
-        throw field
-            .location()
-            .refuse("table \"" + spec.name() + "\" writes \"" + name + "\" twice. Keep one.");
+      if (!problems.check(() -> place(field))) {
+        // The field's own fault says all, so its column is not reported as lost too.
+        field.value().column().flatMap(staged::resolveColumn).ifPresent(unsent::add);
       }
-      if (table.column(name).filled() == Column.Filled.COMPUTED) {
-        throw field
-            .location()
-            .refuse(
-                "table \""
-                    + spec.name()
-                    + "\" writes \""
-                    + name
-                    + "\", but "
-                    + table.fullName()
-                    + " computes that column itself. Remove the field.");
-      }
-      columnOf(field)
-          .ifPresentOrElse(column -> sent.put(name, column), () -> computed.put(name, field));
     }
+    omitted = List.copyOf(unsent);
     // A key that also goes to another column, as in "legacy_id: id", is still paired by name.
     List<String> declaredKey = staged.key(spec);
     List<String> unplaced =
@@ -102,6 +97,35 @@ public final class ColumnLayout {
     if (spec.ids() == TableSpec.Ids.KEEP) {
       keepKey();
     }
+  }
+
+  private void place(TableSpec.Field field) {
+    String name = writtenColumn(spec, field, table).name();
+    if (sent.containsKey(name) || computed.containsKey(name)) {
+      throw field.location().refuse("table \"" + spec.name() + "\" writes \"" + name + "\" twice. Keep one.");
+    }
+    columnOf(field).ifPresentOrElse(column -> sent.put(name, column), () -> computed.put(name, field));
+    if (field.defaultsNull()) {
+      defaulted.add(name);
+    }
+  }
+
+  /** Returns the column that a field fills, and refuses one that cannot be filled so. */
+  public static Column writtenColumn(TableSpec spec, TableSpec.Field field, Table table) {
+    Column column = table.column(destinationColumn(spec, table, field.name(), "writes", field.location()));
+    String writes = "table \"" + spec.name() + "\" writes \"" + column.name() + "\"";
+    if (column.filled() == Column.Filled.COMPUTED) {
+      throw field.location().refuse(writes + ", but " + table.fullName() + " computes that column itself. Remove the field.");
+    }
+    if (field.defaultsNull() && !column.nullable() && column.filled() == Column.Filled.NEVER) {
+      throw field.location().refuse(writes + " with \"on_null: default\", but that column of " + table.fullName() + " has no default.\nGive a value of your own, as in {sql: \"coalesce(a_column, 'a value')\"}.");
+    }
+    return column;
+  }
+
+  /** Returns the destination columns whose nulls are left to their defaults. */
+  public Set<String> defaulted() {
+    return defaulted;
   }
 
   /**
@@ -152,6 +176,10 @@ public final class ColumnLayout {
   }
 
   public String destinationColumn(String name, String verb, YamlLocation location) {
+    return destinationColumn(spec, table, name, verb, location);
+  }
+
+  private static String destinationColumn(TableSpec spec, Table table, String name, String verb, YamlLocation location) {
     return Names.find(name, table.columnNames())
         .orElseThrow(
             () ->

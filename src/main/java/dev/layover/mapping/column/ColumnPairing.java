@@ -186,7 +186,7 @@ public final class ColumnPairing {
    * Returns whether a key column is a surrogate key, such as a number or a UUID. Unlike a code, it
    * has no meaning once the record has a new key.
    */
-  static boolean isSurrogate(TableSpec spec, StagedTable staged, String name) {
+  public static boolean isSurrogate(TableSpec spec, StagedTable staged, String name) {
     return spec.model() != null
         || Set.of(ValueKind.INTEGER, ValueKind.UUID).contains(ValueKind.ofStaged(staged.type(name)))
         || staged

@@ -1,5 +1,7 @@
 package dev.layover.mapping.model;
 
+import java.util.Collection;
+import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param parentReference the position of the reference on the {@code parent} columns, or -1
  * @param sorting the order of a parent's children: the project's order, then the key
  * @param matchBy the positions of the fields that {@code match:} names
+ * @param defaulted the positions of the fields whose nulls are left to the destination's default
  * @param questions queries staging for what the project has yet to decide
  * @param unsent queries staging for the result of {@link #leftBehind}
  * @param possibleReferences queries staging for the columns that are sent unchanged although their
@@ -44,7 +47,7 @@ public record Mapping(
     int parentReference,
     List<Order> sorting,
     @Nullable String referenceCode,
-    List<Integer> matchBy,
+    List<Integer> matchBy, Set<Integer> defaulted,
     RowProgram program,
     Supplier<List<OpenQuestion>> questions,
     Supplier<List<String>> unsent,
@@ -139,6 +142,11 @@ public record Mapping(
 
   public String name() {
     return staged.name();
+  }
+
+  /** Returns the staged columns that the fields at these positions are made from. */
+  public List<String> inputsOf(Collection<Integer> positions) {
+    return positions.stream().flatMap(field -> fields.get(field).inputs().stream()).distinct().toList();
   }
 
   public boolean isReference(int field) {

@@ -92,7 +92,7 @@ final class ReferenceTargets {
     }
   }
 
-  private static Parent parent(DeclaredReferences.ProjectTable table) {
+  static Parent parent(DeclaredReferences.ProjectTable table) {
     Set<String> names = new HashSet<>(List.of(ReferenceName.plainTable(table.name())));
     if (table.schema().origin() == TextOrigin.DATABASE && !table.schema().sourceTable().isEmpty()) {
       names.add(ReferenceName.plainTable(table.schema().sourceTable().replaceFirst(".*\\.", "")));

@@ -1,5 +1,6 @@
 package dev.layover.project.yaml;
 
+import dev.layover.run.Problems;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -321,16 +322,18 @@ public final class YamlNode {
 
   /** Returns this map, and refuses it if it has any key but these. */
   public YamlNode only(List<String> valid) {
+    Problems problems = new Problems();
     for (YamlNode entry : entries()) {
       if (!valid.contains(entry.name)) {
         // Within braces "password:x" is a key, so the text after a colon may be a secret.
         String key = entry.name.replaceAll("(?s)[:=].*", "");
-        throw entry.location.refuse(
+        problems.add(entry.location.refuse(
             key.equals(entry.name)
                 ? "unknown key \"" + key + "\" in \"" + name + "\". " + Messages.suggest(key, valid)
-                : "put a colon and a space after \"" + key + "\".");
+                : "put a colon and a space after \"" + key + "\"."));
       }
     }
+    problems.throwIfAny();
     return this;
   }
 

@@ -71,9 +71,10 @@ final class CallRecovery {
   void settleOpen() {
     List<Long> unanswered = calls.waiting(false);
     if (!unanswered.isEmpty()) {
-      progress.note(
-          "Settling " + count(unanswered.size(), "call") + " that an earlier run left unanswered.");
-      settle(unanswered);
+      progress.note( "Settling " + count(unanswered.size(), "call") + " that an earlier run left unanswered.");
+      // A record that puts one row in doubt may turn out to be that of another unanswered call.
+      settle(unanswered, unanswered.size() == 1);
+      settle(calls.waiting(false), true);
     }
   }
 
@@ -86,12 +87,13 @@ final class CallRecovery {
       for (StagedTable table : StagedTable.all(sql).values()) {
         new CallStore(sql).forgetResolvedDoubts(table);
       }
-      settle(calls.waiting(true));
+      settle(calls.waiting(true), true);
       writeBack.flush();
     }
   }
 
-  private void settle(List<Long> ids) {
+  /** Unless {@code isLastTry}, a call that would leave its row in doubt stays open. */
+  private void settle(List<Long> ids, boolean isLastTry) {
     Collection<StagedTable> tables = StagedTable.all(sql).values();
     try (OrderedExecutor<Boolean> inFlight = new OrderedExecutor<>(THREADS, done -> {})) {
       for (long id : ids) {
@@ -100,21 +102,23 @@ final class CallRecovery {
         inFlight.add(
             () ->
                 destinations.withSession(
-                    call.line().heading().destination(), session -> settle(session, call)));
+                    call.line().heading().destination(), session -> settle(session, call, isLastTry)));
       }
       inFlight.finish();
     }
   }
 
-  /** Settles one call. Returns false if it was in doubt and still is. */
-  private boolean settle(Session session, CallJournal.Open call) {
+  /** Settles one call. Returns false if that cannot be done yet. */
+  private boolean settle(Session session, CallJournal.Open call, boolean isLastTry) {
     Table table = destinations.tableOf(call.line().heading());
     Optional<RowResult> result =
         call.claim() == null
             ? resultOfChange(session, table, call.line())
             : resultOfCreation(session, table, call, call.claim());
-    if (result.isPresent()) {
-      calls.answer(Map.of(call.id(), call.line().with(result.get())));
+    if (!isLastTry && result.filter(found -> found.verb() == RowOutcome.IN_DOUBT).isPresent()) {
+      return false;
+    }
+    if (result.isPresent()) { calls.answer(Map.of(call.id(), call.line().with(result.get())));
     } else if (call.isDoubted()) {
       return false;
     } else {
@@ -132,7 +136,7 @@ final class CallRecovery {
     RowResult predicted = call.line().result();
     Instant lostAt = call.writtenAt().plus(LONG_AGO).isBefore(start) ? call.writtenAt() : start;
     LostReply.Way way = call.isDoubted() ? LostReply.Way.LONG_AGO : LostReply.Way.SILENCE;
-    LostReply loss = new LostReply(lostAt, way, "the run stopped before the reply came");
+    LostReply loss = new LostReply(lostAt, way, "the run stopped before the reply came", id -> calls.hasResult(call.line().heading(), id));
     WriteOutcome outcome = session.settle(table, Json.read(claim), loss).orElse(null);
     if (outcome instanceof StoredRecord stored) {
       boolean mayBeEdited =

@@ -1,5 +1,7 @@
 package dev.layover.restore.create;
 
+import java.util.IdentityHashMap;
+import java.util.Comparator;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.Mapping;
@@ -49,7 +51,9 @@ final class CreateOperation implements Operation<PlannedRow> {
   private final ReplacedParents parents;
   private final Map<Target, Target> targets = new ConcurrentHashMap<>();
 
-  private record Ready(
+  private @Nullable Boolean insertsInAnyOrder;
+
+ private record Ready(
       int position, PlannedRow row, ReferenceTranslation translation, NewRecord record) {}
 
   CreateOperation(
@@ -143,16 +147,22 @@ final class CreateOperation implements Operation<PlannedRow> {
     }
     List<NewRecord> records = ready.stream().map(Ready::record).toList();
 
+    boolean regroups = inCycles.isEmpty() && !records.isEmpty() && mayInsertInAnyOrder();
+    if (regroups) {
+      Map<Target, Integer> firstUse = new IdentityHashMap<>();
+      records.forEach(record -> firstUse.putIfAbsent(record.target(), firstUse.size()));
+      ready.sort(Comparator.comparing(each -> requireNonNull(firstUse.get(each.record().target()))));
+    }
+    List<List<NewRecord>> runs = runsOf(ready.stream().map(Ready::record).toList());
     return new Attempt() {
       @Override
       public void start(RecordAccess session) {
-        runsOf(records).forEach(session::reserve);
+        (regroups ? List.of(records) : runs).forEach(session::reserve);
       }
 
       @Override
       public List<RowResult> write(RecordAccess session) {
-        List<WriteOutcome> outcomes =
-            runsOf(records).stream().flatMap(run -> session.create(run).stream()).toList();
+        List<WriteOutcome> outcomes = runs.stream().flatMap(run -> session.create(run).stream()).toList();
         for (int i = 0; i < outcomes.size(); i++) {
           results[ready.get(i).position()] = result(ready.get(i), outcomes.get(i));
         }
@@ -162,8 +172,24 @@ final class CreateOperation implements Operation<PlannedRow> {
   }
 
   /** Fills in the references to rows that were created after the plan was made. */
-  void resolve(List<PlannedRow> rows) {
-    lateReferences.resolve(rows);
+  void resolve(List<PlannedRow> rows) { lateReferences.resolve(rows); }
+
+  /**
+   * Returns whether records that leave the same columns to their defaults may be gathered into one
+   * insert. Their keys are reserved in order, so only a trigger could tell.
+   */
+  private synchronized boolean mayInsertInAnyOrder() {
+    if (insertsInAnyOrder == null) {
+      Mapping mapping = group.tables().get(0);
+      Destination destination = destinations.get(mapping.destination());
+      insertsInAnyOrder = group.tables().size() == 1
+          && !mapping.defaulted().isEmpty()
+          && mapping.spec().order().isEmpty()
+          && destination.cycleSupport().createsCycles(mapping.target())
+          && !destination.cycleSupport().linksCyclesAfterwards()
+          && !destination.automation().triggers().existOn(mapping.target().table());
+    }
+    return insertsInAnyOrder;
   }
 
   private Ready translate(int position, PlannedRow row, Map<List<Long>, PlannedRow> inCycles) {
@@ -199,21 +225,17 @@ final class CreateOperation implements Operation<PlannedRow> {
     return new Ready(position, row, translation, recordOf(row, values));
   }
 
-  /**
-   * Builds the record to create. A column that only a script could set, and that none has, is left
-   * out if it has a default. Such columns are the last fields.
-   */
-  private NewRecord recordOf(PlannedRow row, @Nullable String[] values) {
+  /** Builds the record to create, without the columns that are left to their defaults. */
+ private NewRecord recordOf(PlannedRow row, @Nullable String[] values) {
     Target fullTarget = row.mapping().target();
-    if (row.mapping().program().scriptInputs() == null) {
+    if (row.mapping().program().scriptInputs() == null && row.mapping().defaulted().isEmpty()) {
       return new NewRecord(fullTarget, values, row.cycleGroup());
     }
     int[] sent =
         IntStream.range(0, values.length)
             .filter(
                 i ->
-                    !row.isAbsent(i)
-                        || fullTarget.fields().get(i).column().filled() == Column.Filled.NEVER)
+                    !row.isLeftOut(i))
             .toArray();
     Target narrowed =
         new Target(

@@ -1,5 +1,6 @@
 package dev.layover.restore.create;
 
+import dev.layover.restore.RowChoice;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.mapping.model.Mapping;
@@ -34,15 +35,11 @@ public record Pilot(String table, UserCondition condition, long limit) {
    * Parses {@code TABLE: CONDITION}, or a table's name alone. A null limit means all matching rows.
    */
   public static Pilot parse(String only, @Nullable Long limit) {
-    String[] parts = only.split(":", 2);
-    UserCondition condition =
-        parts.length == 1 || parts[1].isBlank()
-            ? UserCondition.ALL_ROWS
-            : UserCondition.parse(parts[1], USAGE);
+    RowChoice rows = RowChoice.parse(only, USAGE);
     if (limit != null && limit < 1) {
       throw new RefusedException(USAGE);
     }
-    return new Pilot(parts[0].strip(), condition, requireNonNullElse(limit, Long.MAX_VALUE));
+    return new Pilot(rows.table(), rows.condition(), requireNonNullElse(limit, Long.MAX_VALUE));
   }
 
   /** Returns this pilot with its condition rewritten, for example to fill in variables. */

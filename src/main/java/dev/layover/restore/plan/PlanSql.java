@@ -160,7 +160,7 @@ record PlanSql(
       joins.add(
           keys.get(i)
               .join(
-                  "k" + i, inputs(i), "s.row_source", unchanged(i), storedValue(i, "s"), fewRows));
+                  "k" + i, inputs(i), "s.row_source", keys.get(i).isUnchanged(mapping.staged(), inputs(i)), storedValue(i, "s"), fewRows));
     }
     if (extras.contains(Plan.Extra.WAVES)) {
       joins.add(SqlTemplate.fill(JOIN_WAVES, table));
@@ -218,16 +218,5 @@ record PlanSql(
         .orElse("null");
   }
 
-  /** Returns the condition that a reference's columns are as they were backed up. */
-  private String unchanged(int reference) {
-    List<String> columns =
-        mapping.references().get(reference).inputs().stream()
-            .map(input -> requireNonNullElse(input.column(), ""))
-            .toList();
-    if (!mapping.staged().schema().names().containsAll(columns)) {
-      return "false";
-    }
-    return "(row(%s)::text = row(%s)::text)"
-        .formatted(String.join(", ", inputs(reference)), quoted("o", columns));
-  }
+  
 }

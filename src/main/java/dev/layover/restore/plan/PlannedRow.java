@@ -1,5 +1,6 @@
 package dev.layover.restore.plan;
 
+import dev.layover.spi.schema.Column;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.mapping.convert.ValueConverter;
@@ -200,6 +201,16 @@ public final class PlannedRow implements OutgoingRow {
   public boolean isAbsent(int field) {
     return mapping().fields().get(field).role() == Mapping.Field.Role.OPTIONAL
         && given(field) == null;
+  }
+
+  /** Returns whether the field is null, and the project leaves that to the destination's default. */
+  public boolean takesDefault(int field) {
+    return !mapping().defaulted().isEmpty() && mapping().defaulted().contains(field) && value(field) == null && (given(field) == null || !mapping().isReference(field));
+  }
+
+  /** Returns whether a new record gets no value from the field, not even a null. */
+  public boolean isLeftOut(int field) {
+    return takesDefault(field) || (isAbsent(field) && mapping().fields().get(field).destination().filled() != Column.Filled.NEVER);
   }
 
   public TypedValue typed(int field) {

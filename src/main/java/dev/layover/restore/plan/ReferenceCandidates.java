@@ -20,9 +20,10 @@ import java.util.stream.IntStream;
  *
  * <p>In the SQL, {@code r} is the row that has the key, and {@code t} is its survivor if any rows
  * are merged.
+ *
+ * @param findsExcluded whether an excluded row's target is its id, and not a code
  */
-record ReferenceCandidates(
-    Reference reference, ReferredTableFacts facts, KeyComparison comparison) {
+record ReferenceCandidates( Reference reference, ReferredTableFacts facts, KeyComparison comparison, boolean findsExcluded) {
   private static final String BY_CURRENT_KEY =
       "select {currentKey}, {values}, {rank} as rank from {rows}";
 
@@ -76,7 +77,7 @@ record ReferenceCandidates(
     StringJoiner values = new StringJoiner(", ").add("r.row_source");
     values.add(
         "case when %s then %s else %s.row_id end as target"
-            .formatted(excluded, ReferenceKeys.EXCLUDED, row));
+            .formatted(findsExcluded ? "false" : excluded, ReferenceKeys.EXCLUDED, row));
     for (int i = 0; i < reference.slots().size(); i++) {
       values.add(
           ReferenceKeys.value(reference.slots().get(i), row + ".result_id", record) + " as v" + i);

@@ -1,5 +1,7 @@
 package dev.layover.restore.plan;
 
+import static java.util.Objects.requireNonNullElse;
+import static dev.layover.sql.Quoting.quoted;
 import static dev.layover.sql.Quoting.literal;
 import static java.util.stream.Collectors.joining;
 
@@ -25,12 +27,12 @@ import java.util.stream.IntStream;
  * <p>When the key of a gone row has passed to a later row, the gone row keeps the children whose
  * records are already under its record. All other children belong to the later row.
  */
-final class ReferenceKeys {
+public final class ReferenceKeys {
   /**
    * This and the next three codes take the place of a row id, and say why there is no row to refer
    * to.
    */
-  static final long MISSING = -1;
+  public static final long MISSING = -1;
 
   static final long AMBIGUOUS = -2;
   static final long EXCLUDED = -3;
@@ -81,16 +83,44 @@ final class ReferenceKeys {
       select r.row_id from (select row_id, result_entry, result_raw_content, {inputs} from {stage} where {restored}) r
       join ({parents}) p using ({key}) where p.due > r.result_entry and ({pointsAtParent}) is not true""";
 
+  private static final String TARGETS =
+      "select s.row_id, {target} as target from (select row_id, row_source, {inputs} from {stage}) s {original} {join}";
+
   private final Reference reference;
   private final ReferredTableFacts facts;
   private final KeyComparison comparison;
   private final ReferenceCandidates candidates;
 
   ReferenceKeys(Sql sql, StagedTable referring, Reference reference) {
-    this.reference = reference;
+    this(sql, referring, reference, false);
+  }
+
+  private ReferenceKeys(Sql sql, StagedTable referring, Reference reference, boolean findsExcluded) { this.reference = reference;
     facts = ReferredTableFacts.read(sql, referring, reference);
     comparison = new KeyComparison(sql, reference, facts.rekeyed());
-    candidates = new ReferenceCandidates(reference, facts, comparison);
+    candidates = new ReferenceCandidates(reference, facts, comparison, findsExcluded); }
+
+  /**
+   * Returns a query for each referring row's {@code row_id}, and its {@code target} as {@link
+   * #target} gives it, except that an excluded row is found like any other.
+   */
+  public static String targets(Sql sql, StagedTable referring, Reference reference) {
+    ReferenceKeys keys = new ReferenceKeys(sql, referring, reference, true);
+    List<String> inputs = IntStream.range(0, reference.inputs().size()).mapToObj(i -> "s.r" + i).toList();
+    return SqlTemplate.fill(TARGETS, Map.of(
+        "target", keys.target("k", inputs),
+        "inputs", IntStream.range(0, inputs.size()).mapToObj(i -> reference.inputs().get(i).expression() + " as r" + i).collect(joining(", ")),
+        "stage", referring.stage(),
+        "original", keys.needsHistory() ? "left join " + referring.original() + " o on o.row_id = s.row_id" : "",
+        "join", keys.join("k", inputs, "s.row_source", keys.isUnchanged(referring, inputs), "null::text", false)));
+  }
+
+  /** Returns the condition that the inputs are as in the original row {@code o}. */
+  String isUnchanged(StagedTable referring, List<String> inputs) {
+    List<String> columns = reference.inputs().stream().map(input -> requireNonNullElse(input.column(), "")).toList();
+    return referring.schema().names().containsAll(columns)
+        ? "(row(%s)::text = row(%s)::text)".formatted(String.join(", ", inputs), quoted("o", columns))
+        : "false";
   }
 
   /** Returns whether any row of the referred table is merged into another. */

@@ -200,6 +200,7 @@ public final class RowEdit {
       return Optional.of(fault.code().equals(StatusCodes.SKIPPED) ? skipped(fault) : failed(fault));
     }
     try {
+      changed.forEach(this::requireValue);
       changed.forEach(field -> values.put(field, translation.outgoing(row, field)));
       requireKnownParents(parents);
     } catch (RejectedException e) {
@@ -304,6 +305,13 @@ public final class RowEdit {
             i ->
                 references.get(i).slots().stream().anyMatch(slot -> changed.contains(slot.field())))
         .forEach(i -> parents.requireKnown(row, i));
+  }
+
+  private void requireValue(int field) {
+    if (row.takesDefault(field)) {
+      throw new RejectedException(new Rejection(StatusCodes.CANNOT_CHANGE,
+          row.mapping().fields().get(field).name() + " has become null, and a default applies only to a new record", "Give the row a value."));
+    }
   }
 
   RowResult failed(Rejection rejection) {

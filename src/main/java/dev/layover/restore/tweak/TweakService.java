@@ -61,7 +61,11 @@ public final class TweakService {
 
   /** Counts the edited rows without sending any. */
   public List<EditCounts> preview(TweakSelection edits) {
-    return edits.tables().mappings().stream().map(mapping -> tweak(edits, mapping, null)).toList();
+    return preview(edits, new ValueChanges(0)); }
+
+  /** Counts the edited rows, and collects their values. */
+  public List<EditCounts> preview(TweakSelection edits, ValueChanges values) {
+    return edits.tables().mappings().stream().map(mapping -> tweak(edits, mapping, null, values)).toList();
   }
 
   public List<EditCounts> run(TweakSelection edits, Run run, int threads) {
@@ -71,7 +75,7 @@ public final class TweakService {
     PlanSender sender = senders.start(tables, run, threads);
     List<EditCounts> counts = new ArrayList<>();
     for (Mapping mapping : tables.mappings()) {
-      counts.add(tweak(edits, mapping, sender));
+      counts.add(tweak(edits, mapping, sender, new ValueChanges(0)));
       tables.processor().complete(mapping);
     }
     new StagedTableStore(sql).closeTweakBatches(tables.names());
@@ -105,7 +109,7 @@ public final class TweakService {
    * Detects one table's edits. Given a sender, it sends them, and stores what later runs can use,
    * such as the chosen batch.
    */
-  private EditCounts tweak(TweakSelection edits, Mapping mapping, @Nullable PlanSender sender) {
+  private EditCounts tweak(TweakSelection edits, Mapping mapping, @Nullable PlanSender sender, ValueChanges values) {
     StagedTable table = mapping.staged();
     String inConflict =
         ConflictStore.rowHas(
@@ -135,6 +139,7 @@ public final class TweakService {
               ? lowest(table, batches, sender != null)
               : edits.batch();
       Selection selection = batches.select(chosen);
+ values.add(sql, planner, edits.tables(), mapping, selection, update);
       if (sender != null && selection.rows() > 0) {
         sender.update(candidates.plan().narrowed(selection), requireNonNull(cache), update);
       }

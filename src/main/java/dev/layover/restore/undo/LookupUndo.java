@@ -80,8 +80,10 @@ final class LookupUndo {
   /**
    * Deletes the records, and returns a remark for each reason that some stay. Records that an
    * earlier undo has reported are not reported again.
+   *
+   * @param isWholeRun false if only some rows were undone, so that records in use are to be expected
    */
-  List<String> run(Run run) {
+  List<String> run(Run run, boolean isWholeRun) {
     List<String> remarks = new ArrayList<>();
     for (List<LookupRecordStore.LookupRecord> records : byTable()) {
       String destination = records.get(0).destination();
@@ -97,7 +99,7 @@ final class LookupUndo {
         for (LookupRecordStore.LookupRecord created : chunk) {
           if (!(outcomes.get(created) instanceof Rejection reason)) {
             new LookupRecordStore(sql).forget(created.id());
-          } else if (created.run() == undoneRun) {
+          } else if (isWholeRun && created.run() == undoneRun) {
             left.computeIfAbsent(reason.subject(), subject -> new ArrayList<>())
                 .add(created.record().resultId());
           }

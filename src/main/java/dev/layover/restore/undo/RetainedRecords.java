@@ -41,8 +41,8 @@ final class RetainedRecords {
       drop table if exists pg_temp.layover_created;
       create temp table layover_created as
       select distinct table_id, destination_table, result_id
-      from layover.journal, unnest(verbs, result_ids) u(verb, result_id)
-      where run_id = {run} and state = 'recorded' and action = 'create' and verb in ('created', 'unlinked');
+      from layover.journal, unnest(verbs, result_ids, row_ids) u(verb, result_id, row_id)
+      where run_id = {run} and state = 'recorded' and action = 'create' and verb in ('created', 'unlinked') and {inScope};
       create index on pg_temp.layover_created (result_id);
       analyze pg_temp.layover_created""";
 
@@ -87,7 +87,7 @@ final class RetainedRecords {
       return;
     }
     searched = true;
-    sql.execute(SqlTemplate.fill(CREATED, Map.of("run", writes.run())));
+    sql.execute(SqlTemplate.fill(CREATED, Map.of("run", writes.run(), "inScope", writes.scope().condition("journal.table_id", "u.row_id"))));
     Set<String> linked = new JournalStore(sql).tablesWithDeferredReferences(writes.run());
     for (List<RunWrites.Part> parts :
         writes.parts().stream()

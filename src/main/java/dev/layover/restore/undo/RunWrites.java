@@ -24,7 +24,8 @@ import java.util.stream.Collectors;
 public final class RunWrites implements AutoCloseable {
   private static final String RESULT_IDS =
       """
-      select unnest(result_ids) from layover.journal where run_id = {run} and table_id = {id} and action = 'create'""";
+      select u.result_id from layover.journal j, unnest(j.row_ids, j.result_ids) u(row_id, result_id)
+      where run_id = {run} and table_id = {id} and action = 'create' and {inScope}""";
 
   private static final String NOT_CREATED_BY_RUN =
       """
@@ -35,7 +36,7 @@ public final class RunWrites implements AutoCloseable {
       select id, table_id, action, mapping, cardinality(row_ids), coalesce(pg_column_size(held), 0), tally -> 'linked' is not null,
         written_at || ' ' || receipt
       from layover.journal
-      where run_id = ? and state = 'recorded' and (action = 'create' or (action = 'update' and before is not null))
+      where run_id = ? and state = 'recorded' and (action = 'create' or (action = 'update' and before is not null)) and {inScope}
       order by id desc""";
 
   /**
@@ -61,12 +62,12 @@ public final class RunWrites implements AutoCloseable {
       DestinationGuard guard,
       RevertOperations reverts,
       SharedRecordGuard sharing) {
-    RunWrites of(MappedTables tables, int run) {
-      return new RunWrites(staging, writeBack, guard, reverts, sharing, tables, run);
+    RunWrites of(MappedTables tables, int run, UndoScope scope) { return new RunWrites(staging, writeBack, guard, reverts, sharing, tables, run, scope);
     }
   }
 
   private final int run;
+ private final UndoScope scope;
   private final List<Part> parts;
 
   private final MappedTables tables;
@@ -83,9 +84,8 @@ public final class RunWrites implements AutoCloseable {
       DestinationGuard guard,
       RevertOperations reverts,
       SharedRecordGuard sharing,
-      MappedTables tables,
-      int run) {
-    this.tables = tables;
+      MappedTables tables, int run, UndoScope scope) { this.scope = scope;
+ this.tables = tables;
     this.run = run;
     this.guard = guard;
     this.reverts = reverts;
@@ -95,8 +95,7 @@ public final class RunWrites implements AutoCloseable {
         StagedTable.all(sql).values().stream()
             .collect(Collectors.toMap(StagedTable::id, table -> table));
     parts =
-        sql.list(
-            PARTS,
+        sql.list(SqlTemplate.fill(PARTS, Map.of("inScope", scope.isAll() ? "true" : "exists (select from unnest(row_ids) u(row_id) where " + scope.condition("journal.table_id", "u.row_id") + ")")),
             row ->
                 new Part(
                     row.getLong(1),
@@ -132,9 +131,9 @@ public final class RunWrites implements AutoCloseable {
     return transactions;
   }
 
-  int run() {
-    return run;
-  }
+  int run() { return run; }
+
+ UndoScope scope() { return scope; }
 
   /** Returns the run's entries, last first. */
   List<Part> parts() {
@@ -162,11 +161,11 @@ public final class RunWrites implements AutoCloseable {
         sharing.among(
             tables,
             header,
-            SqlTemplate.fill(RESULT_IDS, Map.of("run", run, "id", table.id())),
-            SqlTemplate.fill(NOT_CREATED_BY_RUN, Map.of("run", run)),
+            SqlTemplate.fill(RESULT_IDS, Map.of("run", run, "id", table.id(), "inScope", scope.condition("j.table_id", "u.row_id"))),
+            "(" + SqlTemplate.fill(NOT_CREATED_BY_RUN, Map.of("run", run)) + " or not " + scope.condition("{child}", "s.row_id") + ")",
             staysBelow);
     entries.catchUp(table);
-    return part -> entries.read(table, header, part, shared);
+    return part -> entries.read(table, header, part, shared).stream().filter(write -> scope.contains(table.id(), write.rowId())).toList();
   }
 
   @Override

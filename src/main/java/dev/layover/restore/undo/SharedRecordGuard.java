@@ -28,8 +28,8 @@ public final class SharedRecordGuard {
   private static final String SHARED_RECORDS =
       """
       select result_id
-      from (select result_id, result_action, result_entry, row_gone, {leftOut} as left_out from {stage}
-            union all select result_id, result_action, result_entry, row_gone, true from {deleted} d) s
+      from (select row_id, result_id, result_action, result_entry, row_gone, {leftOut} as left_out from {stage}
+            union all select row_id, result_id, result_action, result_entry, row_gone, true from {deleted} d) s
       where result_id <> '' and coalesce(result_action, '') not in ('created', 'unlinked')
         and {counts} and result_id in ({resultIds})""";
 
@@ -65,8 +65,7 @@ public final class SharedRecordGuard {
    * if it has restored children.
    *
    * @param resultIds a query for the ids in question
-   * @param sharerCounts the condition that a sharing row {@code s} counts; {@code left_out} is true
-   *     if it is excluded, merged or deleted
+   * @param sharerCounts the condition that a sharing row {@code s} counts; {@code left_out} is true if it is excluded, merged or deleted, and {@code {child}} is its table's id
    * @param childCounts the condition that a child {@code s} counts, where {@code {child}} is its
    *     table's id
    */
@@ -99,8 +98,7 @@ public final class SharedRecordGuard {
                     mapping.staged().stage(),
                     "deleted",
                     mapping.staged().deleted(),
-                    "counts",
-                    sharerCounts,
+                    "counts", SqlTemplate.fill(sharerCounts, Map.of("child", mapping.staged().id())),
                     "resultIds",
                     resultIds));
         sql.texts(query).forEach(id -> shared.put(id, SHARED));

@@ -1,5 +1,8 @@
 package dev.layover.restore.undo;
 
+import dev.layover.restore.Descendants;
+import dev.layover.staging.table.StagedTable;
+import dev.layover.restore.RowChoice;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -42,12 +45,13 @@ public final class UndoService {
   public record TableCounts(String table, long delete, long putBack, long release) {}
 
   /**
-   * What undoing a run would do.
+   * What an undo would do.
    *
+   * @param runs the runs to take back, the last first. Only an undo of some rows has several
    * @param irreversible how many records the run deleted, which cannot be brought back
+   * @param remarks how the descendants of the chosen rows were found
    */
-  public record UndoPlan(
-      int run, String command, long irreversible, MappedTables tables, List<TableCounts> byTable) {}
+  public record UndoPlan(List<Integer> runs, UndoScope scope, String command, long irreversible, MappedTables tables, List<TableCounts> byTable, List<String> remarks) {}
 
   private static final String DETACHED =
       """
@@ -101,15 +105,26 @@ public final class UndoService {
                                     + " has nothing to undo: it wrote nothing, only deleted, is an undo itself, or was reset.")
                             + " See: layover runs"));
     MappedTables tables = resolver.forWriting(List.of());
-    return new UndoPlan(
-        undoneRun,
-        new RunStore(sql).commandOf(undoneRun),
+    return new UndoPlan(List.of(undoneRun), UndoScope.ALL, new RunStore(sql).commandOf(undoneRun),
         new Run(undoneRun).counts(sql).getOrDefault(RowOutcome.DELETED.word(), 0L),
         tables,
         Stream.concat(
-                undoable.countWrites(undoneRun, TableCounts::new).stream(),
-                lookups(tables, undoneRun).plan().stream())
-            .toList());
+                undoable.countWrites(List.of(undoneRun), "true", TableCounts::new).stream(), lookups(tables, undoneRun).plan().stream()) .toList(), List.of()); }
+
+  /** Plans to take back what the given run, or every run, wrote for some rows and their descendants. */
+  public UndoPlan plan(@Nullable Integer run, RowChoice only) {
+    Map<String, StagedTable> staged = StagedTable.all(sql);
+    StagedTable table = only.staged(context.project(), staged);
+    Descendants descendants = new Descendants(context.project(), sql, staged);
+    descendants.find(Map.of(table, "select row_id, '' from (" + only.rowIds(context.project(), sql, table) + ") c"));
+    UndoScope scope = UndoScope.ofFound(sql);
+    String among = scope.condition("j.table_id", "u.row_id");
+    UndoableRuns undoable = new UndoableRuns(sql);
+    List<Integer> runs = undoable.all(run).stream().filter(id -> !undoable.countWrites(List.of(id), among, TableCounts::new).isEmpty()).toList();
+    if (runs.isEmpty()) {
+      throw new RefusedException((run == null ? "No run has" : "Run " + run + " has not") + " left anything to undo for those rows of " + table.name() + ". See: layover runs");
+    }
+    return new UndoPlan(runs, scope, table.name(), 0, resolver.forWriting(List.of()), undoable.countWrites(runs, among, TableCounts::new), descendants.remarks());
   }
 
   private LookupUndo lookups(MappedTables tables, int undoneRun) {
@@ -119,14 +134,20 @@ public final class UndoService {
   /** Undoes the run. Returns remarks on the records that lookups created and that had to stay. */
   public List<String> run(UndoPlan plan, Run run, int threads) {
     MappedTables tables = plan.tables();
-    int undoneRun = plan.run();
     PlanSender sender = senders.start(tables, run, threads);
-    try (RunWrites writes = runWrites.of(tables, undoneRun)) {
-      undoWrites(sender.pipeline(), tables, writes);
+    for (int undoneRun : plan.runs()) {
+      try (RunWrites writes = runWrites.of(tables, undoneRun, plan.scope())) {
+        undoWrites(sender.pipeline(), tables, writes);
+      }
     }
     tables.mappings().forEach(mapping -> relink(sender, run, mapping));
-    List<String> remarks = lookups(tables, undoneRun).run(run);
-    new StagedTableStore(sql).closeBatchesOfRun(undoneRun);
+    List<String> remarks = new ArrayList<>();
+    for (int undoneRun : plan.runs()) {
+      remarks.addAll(lookups(tables, undoneRun).run(run, plan.scope().isAll()));
+      if (plan.scope().isAll()) {
+        new StagedTableStore(sql).closeBatchesOfRun(undoneRun);
+      }
+    }
     new ConflictStore(sql).refreshAllStatuses();
     return remarks;
   }

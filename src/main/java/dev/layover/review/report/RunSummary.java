@@ -30,7 +30,7 @@ public record RunSummary(
             run.startedAt(),
             run.seconds(),
             run.rows(),
-            redactor.message(run.message())),
+            redactor.message(run.message()), run.by()),
         detail.steps().stream()
             .limit(MAX_LINES)
             .map(

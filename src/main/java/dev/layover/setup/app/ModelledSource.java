@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection as a source of a model's tables: by its definition, or by its tables' names. */
 final class ModelledSource implements AutoCloseable {
-  private static final int PAGE_ROWS = 1_000;
+  
 
   private final Model model;
   private final ConnectionSpec connection;
@@ -231,20 +231,9 @@ final class ModelledSource implements AutoCloseable {
     if (spec.query() != null) {
       return source.extract(spec.query(), request);
     }
-    Table table = tableOf(spec);
-    Extract extract = source.extract(table, request);
-    if (!source.hasUnknownColumns()) {
-      return extract;
-    }
-    List<byte[]> packed = new ArrayList<>();
-    if (source.parentColumns(table).isEmpty()) {
-      extract.rows().read(Extract.Bookmark.START, packed::add);
-    }
-    return source.unpack(table, request, (from, receiver) -> packed.forEach(receiver));
-  }
+    return Samples.extract(source, tableOf(spec), request); }
 
   private ExtractRequest requestFor(long limit) {
-    return new ExtractRequest(
-        null, limit, PAGE_ROWS, 16 << 20, FileOptions.in(connection.encoding()), 1, null);
+    return Samples.request(limit, connection.encoding());
   }
 }

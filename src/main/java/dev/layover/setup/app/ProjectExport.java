@@ -1,5 +1,6 @@
 package dev.layover.setup.app;
 
+import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
@@ -28,20 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a definition from what a project says about one of its connections. */
 public final class ProjectExport {
-  private static final List<String> READ_KEYS =
-      List.of(
-          "from",
-          "columns",
-          "encoding",
-          "separator",
-          "quote",
-          "escape",
-          "header_line",
-          "header_rows",
-          "footer_lines",
-          "null_text",
-          "date_order",
-          "decimal_mark");
+  private static final List<String> READ_KEYS = Stream.concat(Stream.of("from", "columns"), ProjectFile.FILE_KEYS.stream()).toList();
 
   private static final List<String> WRITE_KEYS =
       List.of("to", "fields", "match", "create", "ids", "omit", "reference_code", "rules");

@@ -67,7 +67,7 @@ public final class DurableFiles {
   }
 
   /** Creates the file's folder if need be, and returns the path that was given. */
-  static Path inFolder(Path file) throws IOException {
+  public static Path inFolder(Path file) throws IOException {
     Path folder = requireNonNull(file.getParent());
     if (!Files.isDirectory(folder)) {
       Files.createDirectories(folder);

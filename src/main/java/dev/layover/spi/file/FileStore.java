@@ -1,5 +1,8 @@
 package dev.layover.spi.file;
 
+import java.util.List;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNullElse;
 import dev.layover.text.Digest;
 import dev.layover.text.PrivateFiles;
 import java.io.IOException;
@@ -92,6 +95,11 @@ public final class FileStore {
     } finally {
       FileUtils.deleteQuietly(partial.toFile());
     }
+  }
+
+  /** Returns the folders that hold the stored files and what is known of them. */
+  public List<Path> folders() {
+    return Stream.of(requireNonNullElse(root.toFile().list(), new String[0])).filter(name -> name.matches("[0-9a-f]{2}|known")).sorted().map(root::resolve).toList();
   }
 
   private Path pathOf(String sha256) {

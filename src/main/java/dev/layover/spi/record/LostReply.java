@@ -1,5 +1,6 @@
 package dev.layover.spi.record;
 
+import java.util.function.Predicate;
 import dev.layover.run.UserChannel;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,9 +11,16 @@ import java.util.function.Supplier;
  * Describes how the reply to a call was lost.
  *
  * @param at when Layover stopped waiting for the reply
- * @param why the cause, as the end of a sentence
+  * @param why the cause, as the end of a sentence
+ * @param isJournalled tells whether an id of the call's table is the result of an earlier process's
+ *     call
  */
-public record LostReply(Instant at, Way way, String why) {
+public record LostReply(Instant at, Way way, String why, Predicate<String> isJournalled) {
+  /** Describes a loss in this process, whose connector has seen every other reply. */
+  public LostReply(Instant at, Way way, String why) {
+    this(at, way, why, id -> false);
+  }
+
   /** What is known of the call. */
   public enum Way {
     /** The server may still be working on the call. */

@@ -89,6 +89,11 @@ public final class CallJournal {
         .ids(doubted ? CallStore.State.DOUBTED : CallStore.State.OPEN);
   }
 
+  /** Returns whether any row has been given a record of the header's destination table. */
+  public boolean hasResult(JournalEntry.Header header, String resultId) {
+    return staging.borrow(sql -> new CallStore(sql).hasResult(header, resultId));
+  }
+
   public Open read(long id) {
     return staging.borrow(sql -> new CallStore(sql).read(id));
   }

@@ -72,6 +72,14 @@ public final class CallStore {
       delete from layover.call c where state = 'doubted' and table_id = ?
         and not exists (select from {stage} s where s.row_id = c.row_id and status_referencecode = 'IN_DOUBT')""";
 
+  private static final String RESULTS =
+      """
+      select from layover.journal
+      where destination = ? and destination_table = ? and state <> 'archived' and ? = any (result_ids)
+      union all
+      select from layover.call, lateral (select replace(line, '\\u0000', '')::json as l) j
+      where state = 'answered' and l #>> '{heading,destinationTable}' = ? and l #>> '{result,held,resultId}' = ?""";
+
   private final Sql sql;
 
   public CallStore(Sql sql) {
@@ -126,6 +134,11 @@ public final class CallStore {
   /** Deletes those of the lines that have no answer. */
   void discard(List<Long> ids) {
     sql.dsl().deleteFrom(CALL).where(State.ANSWERED.matches().not(), CALL.id.in(ids)).execute();
+  }
+
+  boolean hasResult(JournalEntry.Header header, String resultId) {
+    String table = header.destinationTable();
+    return sql.exists(RESULTS, header.destination(), table, resultId, table, resultId);
   }
 
   List<Long> ids(State state) {

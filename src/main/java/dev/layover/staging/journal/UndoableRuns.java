@@ -32,14 +32,14 @@ public final class UndoableRuns {
         and (exists (select from layover.journal where run_id = r.id and state = 'recorded'
             and (before is not null and action <> 'delete' or action = 'create' and held is not null))
           or id in ({lookupRuns}))
-        and (id = ?::int or ?::int is null and not exists (select from layover.run where undoes = r.id and state = 'done'))
-      order by id desc limit 1""";
+        and (id = ?::int or ?::int is null and not exists (select from layover.run where undoes = r.id and command = 'undo' and state = 'done'))
+      order by id desc""";
 
   private static final String WRITES =
       """
         select t.name, count(*) filter (where u.verb in ('created', 'unlinked')), count(u.before), count(*) filter (where u.verb not in ('created', 'unlinked') and u.before is null)
         from layover.journal j join layover.staged_table t on t.id = j.table_id, unnest(j.row_ids, j.verbs, j.before) u(row_id, verb, before)
-        where j.run_id = ? and j.state = 'recorded' and j.action <> 'delete' and (u.before is not null or (j.action = 'create' and u.verb <> 'in doubt'))
+        where j.run_id = any (?::int[]) and {among} and j.state = 'recorded' and j.action <> 'delete' and (u.before is not null or (j.action = 'create' and u.verb <> 'in doubt'))
           and not exists (select from layover.journal d, unnest(d.row_ids, d.verbs) v(row_id, verb) where d.undoes is not null and d.state = 'recorded' and v.verb <> 'left' and (d.undoes, v.row_id) = (j.id, u.row_id))
           and not exists (select from layover.journal d, unnest(d.row_ids, d.verbs) v(row_id, verb)
                           where d.action = 'delete' and d.state = 'recorded' and v.verb = 'deleted' and d.id > j.id
@@ -57,18 +57,20 @@ public final class UndoableRuns {
    * been.
    */
   public Optional<Integer> find(@Nullable Integer run) {
-    return sql.text(
-            SqlTemplate.fill(UNDOABLE, Map.of("lookupRuns", LookupRecordStore.runIdsQuery())),
-            run,
-            run)
-        .map(Integer::valueOf);
+    return all(run).stream().findFirst();
   }
 
-  /** Counts the run's writes that have not been undone, for each table, the last written first. */
-  public <T> List<T> countWrites(int run, TableCounts<T> result) {
-    return sql.list(
-        WRITES,
-        row -> result.of(row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4)),
-        run);
+  /** Returns what {@link #find} does, followed by the earlier runs that it would find next. */
+  public List<Integer> all(@Nullable Integer run) {
+    return sql.list(SqlTemplate.fill(UNDOABLE, Map.of("lookupRuns", LookupRecordStore.runIdsQuery())), row -> row.getInt(1), run, run);
+  }
+
+  /**
+   * Counts the runs' writes that have not been undone, for each table, the last written first.
+   *
+   * @param among a condition on {@code j.table_id} and {@code u.row_id}
+   */
+  public <T> List<T> countWrites(List<Integer> runs, String among, TableCounts<T> result) { return sql.list( SqlTemplate.fill(WRITES, Map.of("among", among)),
+        row -> result.of(row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4)), runs.stream().map(String::valueOf).toList());
   }
 }

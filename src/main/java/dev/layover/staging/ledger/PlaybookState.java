@@ -1,5 +1,6 @@
 package dev.layover.staging.ledger;
 
+import dev.layover.project.answer.RowAnswers;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -39,10 +40,7 @@ public final class PlaybookState {
   public static Optional<String> staleness(Project project, Sql sql) {
     if (!hasRun(sql)) {
       return hasStatements(project)
-          ? Optional.of("The statements in " + FOLDER + "/ have not been run on the staged rows.")
-          : Optional.empty();
-    }
-    Map<String, String> replayed = new PlaybookFileStore(sql).checksums();
+          ? Optional.of("The statements in " + FOLDER + "/ have not been run on the staged rows.") : RowAnswers.read(project).all().stream().findAny().map(any -> "The client's answers in " + RowAnswers.FILE + " have not been applied to the staged rows."); } Map<String, String> replayed = new PlaybookFileStore(sql).checksums();
     if (isUnrecorded(sql)) {
       return Optional.of(
           "The playbook was last run by a version of Layover that did not record which files it ran.");
@@ -152,26 +150,36 @@ public final class PlaybookState {
             + new StagedTableStore(sql).namesAssumingUtc());
   }
 
-  /** Returns the SHA-256 of each playbook file, keyed by its path in the project, in name order. */
+  /** Returns the SHA-256 of each playbook file and of the client's answers, keyed by its path in the project, in name order. */
   public static Map<String, String> fileChecksums(Project project) {
     Map<String, String> sums = new TreeMap<>();
     for (String name :
         requireNonNullElse(project.folder().resolve(FOLDER).toFile().list(), new String[0])) {
       if (name.matches("(?i)[^.].*\\.sql")) {
-        String file = FOLDER + "/" + name;
-        try {
-          sums.put(file, Digest.of(Files.readAllBytes(project.folder().resolve(file))));
-        } catch (IOException e) {
-          throw new RefusedException(
-              file + " cannot be read. Check that it is a file, and that you may read it.", e);
-        }
+        sums.put(FOLDER + "/" + name, checksum(project, FOLDER + "/" + name));
       }
+    }
+    if (RowAnswers.existIn(project)) {
+      sums.put(RowAnswers.FILE, checksum(project, RowAnswers.FILE));
     }
     return sums;
   }
 
+  /** Returns the files of statements among those that {@link #fileChecksums} gives. */
+  public static List<String> scriptsAmong(Map<String, String> files) {
+    return files.keySet().stream().filter(file -> !file.equals(RowAnswers.FILE)).toList();
+  }
+
+  private static String checksum(Project project, String file) {
+    try {
+      return Digest.of(Files.readAllBytes(project.folder().resolve(file)));
+    } catch (IOException e) {
+      throw new RefusedException(file + " cannot be read. Check that it is a file, and that you may read it.", e);
+    }
+  }
+
   private static boolean hasStatements(Project project) {
-    return fileChecksums(project).keySet().stream()
+    return scriptsAmong(fileChecksums(project)).stream()
         .flatMap(file -> SqlScript.split(TextFiles.read(project.folder().resolve(file))).stream())
         .anyMatch(part -> !part.controlsTransaction());
   }

@@ -21,8 +21,9 @@ public record RunRequest(Kind kind, String text, @Nullable Integer undoes) {
     REMOVE,
     UNDO,
     CONFLICTS,
-    RESET,
-    /** A procedure, which resumes only when the user asks for it. */
+    RESET, EXCLUDE, MERGE,
+
+ /** A procedure, which resumes only when the user asks for it. */
     RUN;
 
     public String word() {
@@ -33,7 +34,7 @@ public record RunRequest(Kind kind, String text, @Nullable Integer undoes) {
     public boolean resumesWhenRepeated() {
       return switch (this) {
         case RESTORE, RETRY, TWEAK, DELTA, REMOVE, UNDO -> true;
-        case BACKUP, PLAYBOOK, CONFLICTS, RESET, RUN -> false;
+        case BACKUP, PLAYBOOK, CONFLICTS, RESET, EXCLUDE, MERGE, RUN -> false;
       };
     }
   }
@@ -44,6 +45,11 @@ public record RunRequest(Kind kind, String text, @Nullable Integer undoes) {
 
   public static RunRequest ofUndo(int runId) {
     return new RunRequest(Kind.UNDO, Kind.UNDO.word(), runId);
+  }
+
+  /** An undo of some rows leaves the run that it names to be undone as a whole later. */
+  public static RunRequest ofPartialUndo(int runId, String table) {
+    return new RunRequest(Kind.UNDO, Kind.UNDO.word() + " --only " + table, runId);
   }
 
   public static RunRequest ofProcedure(String name) {

@@ -1,5 +1,6 @@
 package dev.layover.staging.ledger;
 
+import dev.layover.run.Operator;
 import static dev.layover.staging.schema.RunTables.RUN;
 
 import dev.layover.sql.Sql;
@@ -48,14 +49,13 @@ public final class RunStore {
       String command,
       String state,
       String startedAt,
-      @Nullable BigDecimal seconds,
-      @Nullable String message) {}
+      @Nullable BigDecimal seconds, @Nullable String message, List<String> by) {}
 
   private static final String HISTORY =
       """
-      select id, command || coalesce(' (of run ' || undoes || ')', '') as command, message,
+      select id, case when command = 'undo' then 'undo (of run ' || undoes || ')' else command end as command, message, run_by,
              case when state = 'running' and not {isLocked} then 'stopped'
-                  when exists (select from layover.run u where u.undoes = r.id and u.state = 'done') then 'undone' else state end as state,
+                  when exists (select from layover.run u where u.undoes = r.id and u.command = 'undo' and u.state = 'done') then 'undone' else state end as state,
              to_char(started_at, 'YYYY-MM-DD"T"HH24:MI:SS"Z"') as started,
              round(extract(epoch from finished_at - started_at), 1) as seconds
       from layover.run r order by id""";
@@ -99,7 +99,7 @@ public final class RunStore {
         sql.dsl()
             .insertInto(RUN)
             .set(RUN.command, command.text())
-            .set(RUN.undoes, command.undoes())
+            .set(RUN.undoes, command.undoes()).set(RUN.runBy, new String[] {Operator.current()})
             .returningResult(RUN.id)
             .fetchSingle()
             .value1());
@@ -114,7 +114,7 @@ public final class RunStore {
             .set(RUN.state, State.RUNNING.word())
             .setNull(RUN.message)
             .setNull(RUN.finishedAt)
-            .set(RUN.attempt, RUN.attempt.plus(1))
+            .set(RUN.attempt, RUN.attempt.plus(1)).set(RUN.runBy, DSL.arrayAppend(DSL.arrayRemove(RUN.runBy, Operator.current()), Operator.current()))
             .where(is(run))
             .returningResult(RUN.attempt)
             .fetchSingle()
@@ -189,7 +189,7 @@ public final class RunStore {
                 row.getString("state"),
                 row.getString("started"),
                 row.getBigDecimal("seconds"),
-                row.getString("message")));
+                row.getString("message"), Sql.strings(row, "run_by")));
   }
 
   /** Returns the rows written per second, over equal parts of a run. Empty if it wrote none. */

@@ -1,5 +1,6 @@
 package dev.layover.staging.schema;
 
+import java.time.OffsetDateTime;
 import static org.jooq.impl.SQLDataType.BIGINT;
 import static org.jooq.impl.SQLDataType.BOOLEAN;
 import static org.jooq.impl.SQLDataType.CLOB;
@@ -16,7 +17,21 @@ public final class ProjectTables {
   public static final OwnerTable OWNER = new OwnerTable();
   public static final HomeTable HOME = new HomeTable();
 
+  public static final HandoverTable HANDOVER = new HandoverTable();
+
   private ProjectTables() {}
+
+  /** The pack in which the project has been handed over, if it has. */
+  public static final class HandoverTable extends LedgerTable {
+    public final Field<Boolean> isOnly = required("is_only", BOOLEAN);
+    public final Field<String> file = required("file", CLOB);
+    public final Field<String> packedBy = required("packed_by", CLOB);
+    public final Field<OffsetDateTime> packedAt = required("packed_at", SQLDataType.TIMESTAMPWITHTIMEZONE);
+
+    private HandoverTable() {
+      super("handover");
+    }
+  }
 
   /** Each table of schema stage that Layover keeps. */
   public static final class StagedTableTable extends LedgerTable {

@@ -19,7 +19,32 @@ public final class ReviewTables {
   public static final KeptValueTable KEPT_VALUE = new KeptValueTable();
   public static final AcceptanceTable ACCEPTANCE = new AcceptanceTable();
 
+  public static final QuestionTable QUESTION = new QuestionTable();
+  public static final ExclusionTable EXCLUSION = new ExclusionTable();
+
   private ReviewTables() {}
+
+  /** What the rows of the workbooks for the client ask. */
+  public static final class QuestionTable extends LedgerTable {
+    public final Field<String> ref = required("ref", CLOB);
+    public final Field<String> question = required("question", CLOB);
+
+    private QuestionTable() {
+      super("question");
+    }
+  }
+
+  /** The rows that {@code layover exclude} has left out. */
+  public static final class ExclusionTable extends LedgerTable {
+    public final Field<Integer> tableId = required("table_id", INTEGER);
+    public final Field<Long> rowId = required("row_id", BIGINT);
+    public final Field<String> reason = required("reason", CLOB);
+    public final Field<Boolean> isNamed = required("is_named", BOOLEAN);
+
+    private ExclusionTable() {
+      super("exclusion");
+    }
+  }
 
   /** The rows that the last check found at fault. */
   public static final class FindingTable extends LedgerTable {

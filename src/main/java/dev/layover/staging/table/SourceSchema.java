@@ -1,5 +1,6 @@
 package dev.layover.staging.table;
 
+import dev.layover.run.Problems;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -269,18 +270,7 @@ public record SourceSchema(
    */
   public List<String> resolve(
       List<String> names, Collection<String> present, Function<String, RefusedException> refusal) {
-    return names.stream()
-        .map(
-            name ->
-                resolve(name, present)
-                    .orElseThrow(
-                        () ->
-                            refusal.apply(
-                                "has no column \""
-                                    + name
-                                    + "\". "
-                                    + Messages.suggest(name, present))))
-        .toList();
+    return Problems.mapAll(names, name -> resolve(name, present).orElseThrow(() -> refusal.apply("has no column \"" + name + "\". " + Messages.suggest(name, present))));
   }
 
   /** Returns the narrowest staging type that can hold the values of both types. */

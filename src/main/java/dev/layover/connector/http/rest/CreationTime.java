@@ -1,5 +1,7 @@
 package dev.layover.connector.http.rest;
 
+import java.util.stream.Collectors;
+import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.value.DateTimes;
 import java.time.Duration;
@@ -49,7 +51,15 @@ final class CreationTime {
   }
 
   static boolean isIn(JsonNode record) {
-    return record.properties().stream().anyMatch(field -> FIELD.matcher(field.getKey()).matches());
+    return !textsIn(record).isEmpty();
+  }
+
+  /** Returns the values of a record's fields such as {@code created_at}. */
+  static Set<String> textsIn(JsonNode record) {
+    return record.properties().stream()
+        .filter(field -> FIELD.matcher(field.getKey()).matches())
+        .map(field -> field.getValue().asText())
+        .collect(Collectors.toSet());
   }
 
   private static boolean isEarlier(Instant created, Instant start, Instant end) {

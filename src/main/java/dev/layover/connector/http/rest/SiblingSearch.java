@@ -46,11 +46,7 @@ final class SiblingSearch {
   private final List<String> columns;
   private final SiblingClaims claims;
 
-  /**
-   * Whether the application has stored a record with other values in those columns than it was
-   * sent.
-   */
-  private final PathFact rewrites;
+  
 
   /** The fingerprints of rows that may have records which the journal does not know. */
   private final Set<String> unsettled = new HashSet<>();
@@ -71,7 +67,7 @@ final class SiblingSearch {
                 .distinct()
                 .toList();
     claims = new SiblingClaims(this::list, this::fingerprint);
-    rewrites = new PathFact(table, columns.toString(), "rewrites");
+    
   }
 
   /** Adds the records that are already like the row to its claim, if its list can be read. */
@@ -106,17 +102,15 @@ final class SiblingSearch {
   Optional<StoredRecord> find(JsonNode claim, LostReply loss, Predicate<StoredRecord> isOurs) {
     JsonNode sought = ((ObjectNode) claim).deepCopy().set("values", claim.path("like"));
     Optional<StoredRecord> found;
-    try {
-      found = table.api().client().awaitRecord(loss, () -> claims.added(sought, loss, isOurs));
+    Optional<String> other;
+    try { found = table.api().client().awaitRecord(loss, () -> claims.added(sought, loss, isOurs));
+      other = found.isPresent() ? Optional.empty() : claims.unexplained(sought, loss, this::isBeingSent);
     } catch (NoListException | RefusedException e) {
       throw loss.doubt(
           "Its list cannot be read: " + String.valueOf(e.getMessage()).replace('\n', ' '));
     }
-    if (found.isEmpty() && rewrites.holds()) {
-      throw loss.doubt(
-          "The application has rewritten the "
-              + Messages.list(columns)
-              + " of other records, so it may not be recognised.");
+    if (other.isPresent()) {
+      throw loss.doubt("Record " + other.get() + " is new, and may be its own with another " + Messages.list(columns) + ".");
     }
     return found;
   }
@@ -155,17 +149,7 @@ final class SiblingSearch {
     return found;
   }
 
-  /**
-   * Learns from a new record whether the application stores the identifying columns as they are
-   * sent.
-   */
-  void compare(JsonNode sent, JsonNode row) {
-    if (!columns.isEmpty()
-        && columns.stream().allMatch(row::has)
-        && !fingerprint(sent).equals(fingerprint(row))) {
-      rewrites.establish();
-    }
-  }
+  
 
   /** Forgets a new record that has been deleted again. */
   void removed(JsonNode values, String id) {
@@ -208,6 +192,10 @@ final class SiblingSearch {
         && senders.remove(fingerprint(claim.path("like")), Thread.currentThread())) {
       notifyAll();
     }
+  }
+
+  private synchronized boolean isBeingSent(String fingerprint) {
+    return senders.containsKey(fingerprint);
   }
 
   private synchronized void acquire(JsonNode claim) {

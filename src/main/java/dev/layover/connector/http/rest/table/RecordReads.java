@@ -183,7 +183,7 @@ public final class RecordReads {
   }
 
   /** Returns a list's records as the API gives them, and not as rows. */
-  List<ObjectNode> records(Call call, JsonNode values) {
+  public List<ObjectNode> records(Call call, JsonNode values) {
     List<ObjectNode> all = new ArrayList<>();
     walkRecords(
         call,

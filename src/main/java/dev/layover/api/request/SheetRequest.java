@@ -1,0 +1,13 @@
+package dev.layover.api.request;
+
+import java.nio.file.Path;
+import java.util.Map;
+import dev.layover.sheet.SheetKind;
+import java.util.List;
+/**
+ * Asks for a workbook of questions.
+ *
+ * @param by the columns that duplicates are found by; empty for Layover's own rules
+ * @param file an absolute path
+ */
+public record SheetRequest(SheetKind kind, List<String> tables, List<String> by, Map<String, String> variables, Path file) {}

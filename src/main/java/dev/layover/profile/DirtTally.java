@@ -1,0 +1,34 @@
+package dev.layover.profile;
+
+import java.util.TreeSet;
+import dev.layover.text.Messages;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.List;
+import static java.util.Objects.requireNonNull;
+import java.util.NavigableSet;
+/** Counts a column's dirty values by their problem, with a few examples of each. */
+final class DirtTally {
+  private static final int EXAMPLES = 3;
+
+  private final Map<String, Long> rows = new LinkedHashMap<>();
+  private final Map<String, NavigableSet<String>> examples = new HashMap<>();
+
+  void add(String problem, String value, long count) {
+    rows.merge(problem, count, Long::sum);
+    NavigableSet<String> first = examples.computeIfAbsent(problem, same -> new TreeSet<>());
+    first.add(Messages.brief(value, 80));
+    if (first.size() > EXAMPLES) {
+      first.pollLast();
+    }
+  }
+
+  /** Returns the problems, that with the most rows first. */
+  List<ColumnProfile.Dirt> all() {
+    return rows.entrySet().stream()
+        .sorted(Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
+        .map(each -> new ColumnProfile.Dirt(each.getKey(), each.getValue(), List.copyOf(requireNonNull(examples.get(each.getKey())))))
+        .toList();
+  }
+}

@@ -1,0 +1,107 @@
+package dev.layover.project.answer;
+
+import dev.layover.run.Problems;
+import java.nio.file.Files;
+import java.util.Map;
+import dev.layover.project.yaml.Yaml;
+import dev.layover.project.yaml.TextFiles;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import dev.layover.project.Project;
+import java.util.LinkedHashMap;
+import dev.layover.project.yaml.YamlNode;
+import dev.layover.project.yaml.YamlText;
+import java.util.List;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import static java.util.stream.Collectors.joining;
+/** The client's answers about single rows. Every replay applies them after the playbook's statements. */
+public record RowAnswers(List<RowAnswer> all) {
+  public static final String FILE = "answers/rows.yml";
+  public static final RowAnswers NONE = new RowAnswers(List.of());
+
+  private static final List<String> DECISIONS = List.of("keep", "merge_into", "leave_out", "column");
+  private static final List<String> KEYS = List.of("row", "keep", "merge_into", "leave_out", "column", "was", "value");
+
+  private static final String HEADER =
+      """
+      # The client's answers about single rows. layover sheet --load writes this file.
+      # To take an answer back, delete its line and run: layover playbook
+      """;
+
+  public static boolean existIn(Project project) {
+    return Files.exists(project.folder().resolve(FILE));
+  }
+
+  public static RowAnswers read(Project project) {
+    if (!existIn(project)) {
+      return NONE;
+    }
+    List<RowAnswer> answers = new ArrayList<>();
+    YamlNode root = Yaml.read(TextFiles.read(project.folder().resolve(FILE)), FILE);
+    for (YamlNode table : root.entries()) {
+      answers.addAll(Problems.mapAll(root.itemsOf(table.name()), node -> answer(table.name(), node.only(KEYS))));
+    }
+    return new RowAnswers(answers);
+  }
+
+  /** Returns these answers with some more, which replace those about the same subjects. */
+  public RowAnswers with(List<RowAnswer> more) {
+    Map<List<Object>, RowAnswer> bySubject = new LinkedHashMap<>();
+    Stream.concat(all.stream(), more.stream()).forEach(answer -> bySubject.put(answer.subject(), answer));
+    return new RowAnswers(List.copyOf(bySubject.values()));
+  }
+
+  public Map<String, List<RowAnswer>> byTable() {
+    return all.stream().collect(Collectors.groupingBy(RowAnswer::table, LinkedHashMap::new, Collectors.toList()));
+  }
+
+  /** Returns the text of {@link #FILE}. */
+  public String yaml() {
+    StringBuilder yaml = new StringBuilder(HEADER);
+    byTable().forEach((table, answers) -> {
+      yaml.append(YamlText.scalar(table)).append(":\n");
+      answers.forEach(answer -> yaml.append("  - {row: ").append(keyText(answer.row())).append(", ").append(text(answer.decision())).append("}\n"));
+    });
+    return yaml.toString();
+  }
+
+  private static RowAnswer answer(String table, YamlNode node) {
+    YamlNode given = node.oneOf(DECISIONS).orElseThrow(() -> node.place().refuse("an answer needs one of the keys " + String.join(", ", DECISIONS) + "."));
+    RowAnswer.Decision decision = switch (given.name()) {
+      case "keep" -> new RowAnswer.Keep();
+      case "merge_into" -> new RowAnswer.Merge(key(given));
+      case "leave_out" -> new RowAnswer.LeaveOut(given.textOrEmpty());
+      default -> new RowAnswer.Correct(given.text(), node.get("was").textOrNull(), node.get("value").textOrNull());
+    };
+    return new RowAnswer(table, key(node.get("row")), decision, node.place().line());
+  }
+
+  private static Map<String, String> key(YamlNode node) {
+    Map<String, String> key = new TreeMap<>();
+    node.entries().forEach(part -> key.put(part.name(), part.textOrEmpty()));
+    if (key.isEmpty()) {
+      throw node.place().refuse("\"" + node.name() + "\" needs a row's key, as in {id: 17}.");
+    }
+    return key;
+  }
+
+  private static String text(RowAnswer.Decision decision) {
+    if (decision instanceof RowAnswer.Merge merge) {
+      return "merge_into: " + keyText(merge.into());
+    }
+    if (decision instanceof RowAnswer.Correct correct) {
+      return "column: " + YamlText.scalar(correct.column()) + ", was: " + valueText(correct.was()) + ", value: " + valueText(correct.value());
+    }
+    return decision instanceof RowAnswer.LeaveOut leave ? "leave_out: " + valueText(leave.reason()) : "keep: true";
+  }
+
+  private static String keyText(Map<String, String> key) {
+    return key.entrySet().stream().map(part -> YamlText.scalar(part.getKey()) + ": " + valueText(part.getValue())).collect(joining(", ", "{", "}"));
+  }
+
+  private static String valueText(@Nullable String value) {
+    return value == null ? "null" : YamlText.quoted(value);
+  }
+}

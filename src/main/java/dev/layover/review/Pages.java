@@ -1,0 +1,27 @@
+package dev.layover.review;
+
+import java.util.Locale;
+import java.util.Map;
+import java.io.IOException;
+import java.io.Writer;
+import freemarker.template.TemplateExceptionHandler;
+import freemarker.template.TemplateException;
+import freemarker.template.Configuration;
+/** Writes an HTML page from a template. The extension {@code .ftlh} makes FreeMarker escape every value. */
+public final class Pages {
+  private Pages() {}
+
+  public static void write(String template, Map<String, ?> values, Writer out) throws IOException {
+    Configuration engine = new Configuration(Configuration.VERSION_2_3_33);
+    engine.setClassForTemplateLoading(Pages.class, "/report");
+    engine.setDefaultEncoding("UTF-8");
+    engine.setLocale(Locale.US);
+    engine.setLocalizedLookup(false);
+    engine.setTemplateExceptionHandler(TemplateExceptionHandler.RETHROW_HANDLER);
+    try {
+      engine.getTemplate(template).process(values, out);
+    } catch (TemplateException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Proposes a mapping from the staged tables to a destination or a model, and writes it into the project. */
+package dev.layover.suggest;

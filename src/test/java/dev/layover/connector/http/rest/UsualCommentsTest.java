@@ -1,0 +1,51 @@
+package dev.layover.connector.http.rest;
+
+import dev.layover.testing.Database;
+import dev.layover.testing.api.RestSimulator;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.testing.api.Simulator;
+import org.junit.jupiter.api.Test;
+import dev.layover.text.Json;
+import dev.layover.testing.TestProject;
+import static org.assertj.core.api.Assertions.assertThat;
+/** Fault 107, for a comment that arrives while Layover writes the ticket's other children. */
+class UsualCommentsTest {
+  @Test
+  void undoLeavesOnlyTheTicketThatHasAComment() {
+    try (RestSimulator api = new RestSimulator()) {
+      Database source =
+          Database.sqlite(
+              """
+              create table tickets (id integer primary key, title text);
+              create table hours (id integer primary key, ticket_id int not null references tickets, minutes int);
+              insert into tickets values (1, 'discussed'), (2, 'quiet');
+              insert into hours values (1, 1, 10), (2, 2, 20)""");
+      TestProject project =
+          TestProject.between(
+                  Json.write(source.url()),
+                  api.connection("settle_time: 0s"),
+                  "tables: {tickets: {to: /tickets}, hours: {to: /hours}}")
+              .backedUp();
+      api.before =
+          asked -> {
+            if (asked.method().equals("POST") && asked.path().equals("/tickets")) {
+              ObjectNode ticket = ((ObjectNode) asked.json()).put("updated_at", "1");
+              return Simulator.Answer.of(201, api.add("/tickets", ticket));
+            }
+            if (asked.method().equals("POST")) {
+              int id = asked.json().get("ticket_id").asInt();
+              api.all("/tickets").get(id - 501).put("updated_at", "2");
+              if (id == 501) {
+                api.add("/tickets/501/comments", Json.object().put("text", "Theirs"));
+              }
+            }
+            return null;
+          };
+      project.ok("restore", "--threads", "1");
+
+      assertThat(project.run("undo", "--yes").expect(1).out()).contains("/comments");
+
+      assertThat(api.all("/tickets")).extracting(each -> each.get("title").asText()).containsExactly("discussed");
+    }
+  }
+}
