@@ -63,7 +63,7 @@ meter { width: 56px; }
   <h2>${table.table} <span class="quiet">${table.rows} row<#if table.rows != 1>s</#if><#if table.leftOut gt 0>, and ${table.leftOut} left out</#if></span></h2>
   <p>Key: ${table.keysInWords()}.</p>
   <#list table.references as link>
-  <p><code>${link.columns?join(", ")}</code> refers to ${link.table}<#if link.evidence?has_content> (${link.certainty}: ${link.evidence})</#if>.
+  <p><code>${link.columns?join(", ")}</code> ${link.verb()} ${link.table}<#if link.evidence?has_content> (${link.evidence})</#if>.
     <#if link.orphans gt 0><span class="bad">Orphans: ${link.orphans}<#list link.examples>, such as <#items as example><code>${example}</code><#sep>, </#items></#list>.</span></#if></p>
   </#list>
   <#if table.duplicates.groups gt 0><p class="bad">Likely duplicates: ${table.duplicates.surplus}, in ${table.duplicates.groups} group<#if table.duplicates.groups != 1>s</#if>.</p></#if>

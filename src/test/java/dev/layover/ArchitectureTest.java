@@ -27,7 +27,10 @@ class ArchitectureTest {
       List.of(
           List.of("cli"),
           List.of("api"),
-          List.of("procedure", "sheet"), List.of("suggest"), List.of("profile"), List.of("backup", "check", "verify", "review", "setup", "pack"),
+          List.of("procedure", "sheet"),
+          List.of("suggest"),
+          List.of("profile"),
+          List.of("backup", "check", "verify", "review", "setup", "pack"),
           List.of("restore"),
           List.of("mapping"),
           List.of("script"),
@@ -81,7 +84,8 @@ class ArchitectureTest {
               List.of("table", "embedded"),
               List.of("schema")),
           "project",
-          List.of(List.of("answer"), List.of(""), List.of("app"), List.of("model"), List.of("yaml")),
+          List.of(
+              List.of("answer"), List.of(""), List.of("app"), List.of("model"), List.of("yaml")),
           "review",
           List.of(List.of("report"), List.of("")),
           "connector",

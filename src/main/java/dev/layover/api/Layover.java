@@ -1,19 +1,5 @@
 package dev.layover.api;
 
-import dev.layover.api.usecase.PackUseCase;
-import dev.layover.api.usecase.RowEditUseCase;
-import dev.layover.api.usecase.SuggestUseCase;
-import dev.layover.api.result.PackResult;
-import dev.layover.api.request.SuggestRequest;
-import dev.layover.profile.Profile;
-import dev.layover.api.usecase.SheetUseCase;
-import dev.layover.api.usecase.ProfileUseCase;
-import dev.layover.api.result.EditResult;
-import dev.layover.api.result.SuggestResult;
-import dev.layover.api.result.SheetResult;
-import dev.layover.api.request.MergeRequest;
-import dev.layover.api.request.SheetRequest;
-import dev.layover.api.request.ExcludeRequest;
 import dev.layover.api.callback.Confirmation;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.callback.SqlListener;
@@ -22,7 +8,9 @@ import dev.layover.api.request.BackupRequest;
 import dev.layover.api.request.CheckRequest;
 import dev.layover.api.request.ConflictsRequest;
 import dev.layover.api.request.DeltaRequest;
+import dev.layover.api.request.ExcludeRequest;
 import dev.layover.api.request.InitRequest;
+import dev.layover.api.request.MergeRequest;
 import dev.layover.api.request.NewAppRequest;
 import dev.layover.api.request.PreviewRequest;
 import dev.layover.api.request.ProcedureRequest;
@@ -30,21 +18,27 @@ import dev.layover.api.request.ResetRequest;
 import dev.layover.api.request.RestoreRequest;
 import dev.layover.api.request.RetryRequest;
 import dev.layover.api.request.SendOptions;
+import dev.layover.api.request.SheetRequest;
 import dev.layover.api.request.SqlRequest;
+import dev.layover.api.request.SuggestRequest;
 import dev.layover.api.request.TweakRequest;
 import dev.layover.api.request.UndoRequest;
 import dev.layover.api.request.VerifyRequest;
 import dev.layover.api.result.AppResult;
 import dev.layover.api.result.CheckResult;
+import dev.layover.api.result.EditResult;
 import dev.layover.api.result.ErrorsResult;
 import dev.layover.api.result.InitResult;
 import dev.layover.api.result.Listings;
+import dev.layover.api.result.PackResult;
 import dev.layover.api.result.PlaybookResult;
 import dev.layover.api.result.ReportResult;
 import dev.layover.api.result.ResultRows;
 import dev.layover.api.result.RunResult;
+import dev.layover.api.result.SheetResult;
 import dev.layover.api.result.StagingResult;
 import dev.layover.api.result.StatusResult;
+import dev.layover.api.result.SuggestResult;
 import dev.layover.api.result.VerifyResult;
 import dev.layover.api.result.WriteResult;
 import dev.layover.api.usecase.AppUseCase;
@@ -54,16 +48,22 @@ import dev.layover.api.usecase.ConflictsUseCase;
 import dev.layover.api.usecase.DeltaUseCase;
 import dev.layover.api.usecase.ErrorsUseCase;
 import dev.layover.api.usecase.InitUseCase;
+import dev.layover.api.usecase.PackUseCase;
 import dev.layover.api.usecase.ProcedureUseCase;
+import dev.layover.api.usecase.ProfileUseCase;
 import dev.layover.api.usecase.ReportUseCase;
 import dev.layover.api.usecase.RestoreUseCase;
+import dev.layover.api.usecase.RowEditUseCase;
+import dev.layover.api.usecase.SheetUseCase;
 import dev.layover.api.usecase.SqlUseCase;
 import dev.layover.api.usecase.StagingUseCase;
 import dev.layover.api.usecase.StatusUseCase;
+import dev.layover.api.usecase.SuggestUseCase;
 import dev.layover.api.usecase.UndoUseCase;
 import dev.layover.api.usecase.VerifyUseCase;
 import dev.layover.api.usecase.Workspace;
 import dev.layover.backup.merge.IdentityAnswers;
+import dev.layover.profile.Profile;
 import dev.layover.restore.tweak.ConflictSettlement;
 import dev.layover.review.Recipe;
 import dev.layover.review.RunDetail;
@@ -140,7 +140,9 @@ public final class Layover {
     }
   }
 
-  /** Describes the staged data of the given tables, or of all. It is written to the file, if any. */
+  /**
+   * Describes the staged data of the given tables, or of all. It is written to the file, if any.
+   */
   public Profile profile(List<String> tables, @Nullable Path file) {
     try (Workspace workspace = open(tables)) {
       return new ProfileUseCase(workspace).profile(tables, file);

@@ -52,14 +52,20 @@ public final class BackupService {
    * Drops what an interrupted backup read of these tables, so that they are read from the start.
    */
   public void restart(IncrementalWindow window) {
-    pipeline.discardInterruptedReads(window.tables()); }
+    pipeline.discardInterruptedReads(window.tables());
+  }
 
-  /** Stages the window's rows with the playbook, runs some work on them, and rolls everything back. */
+  /**
+   * Stages the window's rows with the playbook, runs some work on them, and rolls everything back.
+   */
   public void trial(IncrementalWindow window, Runnable work) {
-    pipeline.run(window.tables(), BackupPipeline.Options.forDelta(1, true).withDryRun(true), changes -> {
-      work.run();
-      return true;
-    });
+    pipeline.run(
+        window.tables(),
+        BackupPipeline.Options.forDelta(1, true).withDryRun(true),
+        changes -> {
+          work.run();
+          return true;
+        });
   }
 
   /**

@@ -94,7 +94,9 @@ final class ColumnValidator {
       Rule rule = rules.get(i);
       if (broken.get(i)) {
         findings.addForFields(
-            rule.cause(), mapping, List.of(rule.field()),
+            rule.cause(),
+            mapping,
+            List.of(rule.field()),
             values.rowIdsWhere(isBroken(rule)),
             stagedCondition(rule));
       }

@@ -1,9 +1,9 @@
 package dev.layover.check;
 
-import java.util.List;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.text.Messages;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +26,9 @@ public record Finding(
     long rows,
     long blocks,
     long exampleRow,
-    String example, String sql, List<String> columns) {
+    String example,
+    String sql,
+    List<String> columns) {
 
   /** Returns a sentence such as "12 contacts have no email; they block 4,310 rows". */
   public String sentence() {

@@ -128,7 +128,11 @@ final class Findings {
    *     no plain condition does
    */
   void addForFields(
-      Cause cause, Mapping mapping, Collection<Integer> fields, String rowIds, @Nullable String stagedCondition) {
+      Cause cause,
+      Mapping mapping,
+      Collection<Integer> fields,
+      String rowIds,
+      @Nullable String stagedCondition) {
     String uncovered = isUncovered(cause.table(), fields);
     add(cause, rowsWhere(rowIds, uncovered), mapping.inputsOf(fields));
     if (stagedCondition != null && !sql.exists(rowsWhere(rowIds, "not " + uncovered))) {
@@ -168,8 +172,9 @@ final class Findings {
               causes.add(new Cause(table, kind, text, null, rejection.subject()));
               return causes.size();
             });
-    columnsAtFault.merge(number, columns, (earlier, now) -> earlier.equals(now) ? earlier : List.of());
- unflushedRows.computeIfAbsent(number, key -> new ArrayList<>()).add(rowId);
+    columnsAtFault.merge(
+        number, columns, (earlier, now) -> earlier.equals(now) ? earlier : List.of());
+    unflushedRows.computeIfAbsent(number, key -> new ArrayList<>()).add(rowId);
   }
 
   /** Covers one field of one row. SQL sees this after the next {@link #flush}. */
@@ -276,7 +281,8 @@ final class Findings {
         counts.getLong(3),
         counts.getLong(4),
         cause.example(),
-        "select * from " + cause.table().name() + " where " + condition, columnsAtFault.getOrDefault(number, List.of()));
+        "select * from " + cause.table().name() + " where " + condition,
+        columnsAtFault.getOrDefault(number, List.of()));
   }
 
   private void withdraw(StagedTable table, Predicate<Cause.Kind> kinds, String rowIds) {

@@ -147,7 +147,11 @@ public final class PreviewService {
       try {
         String value = row.fault() == null ? translation.outgoing(row, i) : null;
         String remark =
-            row.fault() != null ? "not sent" : row.takesDefault(i) ? "the destination's default" : value == null ? describeAwaitedKey(row, i) : null;
+            row.fault() != null
+                ? "not sent"
+                : row.takesDefault(i)
+                    ? "the destination's default"
+                    : value == null ? describeAwaitedKey(row, i) : null;
         if (!row.isAbsent(i)) {
           cells.add(
               new Cell(

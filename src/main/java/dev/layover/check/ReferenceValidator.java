@@ -50,7 +50,9 @@ record ReferenceValidator(Sql sql, TableGroup group, PlanTable table, Findings f
   private void add(int position, String fault, String condition) {
     Reference reference = table.mapping().references().get(position);
     findings.addForFields(
-        Cause.rejected(table.mapping().staged(), reference.label() + " " + fault), table.mapping(), reference.slots().stream().map(Reference.Slot::field).toList(),
+        Cause.rejected(table.mapping().staged(), reference.label() + " " + fault),
+        table.mapping(),
+        reference.slots().stream().map(Reference.Slot::field).toList(),
         SqlTemplate.fill(
             WAITING_ROWS,
             Map.of(

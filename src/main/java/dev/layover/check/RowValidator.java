@@ -17,7 +17,6 @@ import dev.layover.spi.record.NewRecord;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
-import dev.layover.spi.schema.Column;
 import dev.layover.sql.CopyText;
 import dev.layover.sql.CopyWriter;
 import dev.layover.sql.Sql;
@@ -232,7 +231,9 @@ final class RowValidator {
         absent.add(Integer.toString(field));
         if (!placeholder) {
           accepted = false;
-          findings.cover(mapping.staged(), row.rowId(), field); findings.addRow(mapping.staged(), row.rowId(), e.rejection(), mapping.inputsOf(List.of(field)));
+          findings.cover(mapping.staged(), row.rowId(), field);
+          findings.addRow(
+              mapping.staged(), row.rowId(), e.rejection(), mapping.inputsOf(List.of(field)));
         }
       }
     }
@@ -256,9 +257,14 @@ final class RowValidator {
 
   /** Returns the staged columns of the rule or the field that a row's fault comes from. */
   private List<String> columnsOf(Rejection fault) {
-    return Stream.concat(ruleInputs(fault).stream(),
-        mapping.fields().stream().map(Mapping.Field::expression).filter(value -> fault.subject().startsWith(value.label() + " ")).flatMap(value -> value.inputs().stream()))
-        .distinct().toList();
+    return Stream.concat(
+            ruleInputs(fault).stream(),
+            mapping.fields().stream()
+                .map(Mapping.Field::expression)
+                .filter(value -> fault.subject().startsWith(value.label() + " "))
+                .flatMap(value -> value.inputs().stream()))
+        .distinct()
+        .toList();
   }
 
   private void validateFile(PlannedRow row, @Nullable String[] values) {

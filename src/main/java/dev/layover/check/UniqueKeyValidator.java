@@ -1,7 +1,7 @@
 package dev.layover.check;
 
-import static java.util.Objects.requireNonNull;
 import static dev.layover.sql.Quoting.literal;
+import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.Mapping;
 import dev.layover.restore.plan.PlanTable;
@@ -121,7 +121,8 @@ final class UniqueKeyValidator {
     if (takenRows != null) {
       findings.add(
           Cause.rejected(mapping.staged(), cause),
-          values.rowIdsWhere(PlanTable.ROW_ID + " in (" + takenRows + ") and " + isCandidate), mapping.inputsOf(fields));
+          values.rowIdsWhere(PlanTable.ROW_ID + " in (" + takenRows + ") and " + isCandidate),
+          mapping.inputsOf(fields));
     } else if (!constraints.isEmpty()) {
       Rejection rejection = new Rejection("", cause);
       lookup.find(
@@ -131,7 +132,10 @@ final class UniqueKeyValidator {
           recordsByRow ->
               recordsByRow
                   .keySet()
-                  .forEach(rowId -> findings.addRow(mapping.staged(), rowId, rejection, mapping.inputsOf(fields))));
+                  .forEach(
+                      rowId ->
+                          findings.addRow(
+                              mapping.staged(), rowId, rejection, mapping.inputsOf(fields))));
     }
   }
 
@@ -161,7 +165,8 @@ final class UniqueKeyValidator {
       findings.add(
           Cause.rejected(
               mapping.staged(), "an earlier row has the same " + label + ", which is unique"),
-          "select id from layover_lost where label = " + literal(label), mapping.inputsOf(requireNonNull(keysByLabel.get(label)).fields()));
+          "select id from layover_lost where label = " + literal(label),
+          mapping.inputsOf(requireNonNull(keysByLabel.get(label)).fields()));
     }
   }
 }

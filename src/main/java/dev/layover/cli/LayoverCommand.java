@@ -1,13 +1,5 @@
 package dev.layover.cli;
 
-import dev.layover.cli.team.UnpackCommand;
-import dev.layover.cli.prepare.ProfileCommand;
-import dev.layover.cli.prepare.SheetCommand;
-import dev.layover.cli.team.PurgeCommand;
-import dev.layover.cli.team.PackCommand;
-import dev.layover.cli.prepare.ExcludeCommand;
-import dev.layover.cli.prepare.SuggestCommand;
-import dev.layover.cli.prepare.DuplicatesCommand;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.api.Layover;
@@ -41,6 +33,14 @@ import dev.layover.cli.command.UndoCommand;
 import dev.layover.cli.command.VerifyCommand;
 import dev.layover.cli.option.Invocation;
 import dev.layover.cli.option.Subcommand;
+import dev.layover.cli.prepare.DuplicatesCommand;
+import dev.layover.cli.prepare.ExcludeCommand;
+import dev.layover.cli.prepare.ProfileCommand;
+import dev.layover.cli.prepare.SheetCommand;
+import dev.layover.cli.prepare.SuggestCommand;
+import dev.layover.cli.team.PackCommand;
+import dev.layover.cli.team.PurgeCommand;
+import dev.layover.cli.team.UnpackCommand;
 import dev.layover.cli.terminal.Console;
 import dev.layover.cli.terminal.ExitStatus;
 import dev.layover.cli.terminal.LogFile;
@@ -83,7 +83,12 @@ public final class LayoverCommand implements Invocation {
           DemoCommand.class,
           InitCommand.class,
           AppCommand.class,
-          BackupCommand.class, ProfileCommand.class, SuggestCommand.class, SheetCommand.class, DuplicatesCommand.class, ExcludeCommand.class,
+          BackupCommand.class,
+          ProfileCommand.class,
+          SuggestCommand.class,
+          SheetCommand.class,
+          DuplicatesCommand.class,
+          ExcludeCommand.class,
           SqlCommand.class,
           PlaybookCommand.class,
           DbCommand.class,
@@ -104,7 +109,10 @@ public final class LayoverCommand implements Invocation {
           TraceCommand.class,
           VerifyCommand.class,
           AcceptCommand.class,
-          ReportCommand.class, PackCommand.class, UnpackCommand.class, PurgeCommand.class,
+          ReportCommand.class,
+          PackCommand.class,
+          UnpackCommand.class,
+          PurgeCommand.class,
           CompletionCommand.class);
 
   private static final Logger LOG = LoggerFactory.getLogger(LayoverCommand.class);

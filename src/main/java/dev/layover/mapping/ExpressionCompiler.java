@@ -311,7 +311,8 @@ final class ExpressionCompiler {
         && lookup.staged()
         && lookup.take() == null) {
       compiling.remove(name);
- throw declaredUse.refuse( "needs \"take:\" with the column of " + lookup.table() + " that it is to hold.");
+      throw declaredUse.refuse(
+          "needs \"take:\" with the column of " + lookup.table() + " that it is to hold.");
     }
     try {
       Expression expression = compile(declaration.value(), declaredUse);

@@ -1,6 +1,5 @@
 package dev.layover.mapping;
 
-import dev.layover.run.Problems;
 import static dev.layover.sql.Quoting.literal;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.stream.Collectors.joining;
@@ -15,6 +14,7 @@ import dev.layover.project.Project;
 import dev.layover.project.RowLogicSpec;
 import dev.layover.project.TableSpec;
 import dev.layover.project.ValueSpec;
+import dev.layover.run.Problems;
 import dev.layover.script.Interpreter;
 import dev.layover.script.Script;
 import dev.layover.spi.TextOrigin;
@@ -51,7 +51,8 @@ final class FieldResolver {
   private final Map<Integer, Expression> planned = new LinkedHashMap<>();
 
   /** A faulty field goes to {@code problems}, and a null takes its place. */
-  FieldResolver(Project project, ColumnLayout layout, ExpressionCompiler compiler, Problems problems) {
+  FieldResolver(
+      Project project, ColumnLayout layout, ExpressionCompiler compiler, Problems problems) {
     this.project = project;
     this.layout = layout;
     this.compiler = compiler;
@@ -62,7 +63,10 @@ final class FieldResolver {
       if (from != null) {
         all.add(Mapping.Field.of(column, compiler.column(from)));
       } else if (computed != null) {
-        all.add(problems.attempt(() -> compile(column, computed)).orElseGet(() -> standIn(column, computed)));
+        all.add(
+            problems
+                .attempt(() -> compile(column, computed))
+                .orElseGet(() -> standIn(column, computed)));
       }
     }
   }
@@ -164,7 +168,13 @@ final class FieldResolver {
     RowLogicSpec logic = layout.spec().logic();
     Map<String, Expression> variables = compiler.variables();
     List<RowProgram.Rule> rules =
-        Problems.mapAll(logic.rules(), rule -> new RowProgram.Rule(rule, compiler.compileCondition(rule.test(), new ExpressionCompiler.Use(rule.location(), rule.label()))));
+        Problems.mapAll(
+            logic.rules(),
+            rule ->
+                new RowProgram.Rule(
+                    rule,
+                    compiler.compileCondition(
+                        rule.test(), new ExpressionCompiler.Use(rule.location(), rule.label()))));
     zones.consider(rules);
     Interpreter python = compiler.python();
     String preInsert =
@@ -281,7 +291,14 @@ final class FieldResolver {
 
   /** It reads the faulty field's column, so that the column is not reported as lost too. */
   private Mapping.Field standIn(Column column, TableSpec.Field field) {
-    List<Expression> uses = field.value().column().flatMap(layout.staged()::resolveColumn).map(compiler::column).stream().toList();
+    List<Expression> uses =
+        field
+            .value()
+            .column()
+            .flatMap(layout.staged()::resolveColumn)
+            .map(compiler::column)
+            .stream()
+            .toList();
     return Mapping.Field.of(column, compiler.query(use(field), "null::text", uses));
   }
 

@@ -1,7 +1,5 @@
 package dev.layover.mapping;
 
-import java.util.stream.Collectors;
-import dev.layover.run.Problems;
 import static dev.layover.sql.Quoting.literal;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.Objects.requireNonNull;
@@ -22,6 +20,7 @@ import dev.layover.mapping.reference.StagedKeyValues;
 import dev.layover.project.ModelSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
+import dev.layover.run.Problems;
 import dev.layover.run.RefusedException;
 import dev.layover.script.RunContext;
 import dev.layover.spi.Capability;
@@ -47,6 +46,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -97,7 +97,8 @@ public final class Mapper {
     staged = StagedTable.all(sql);
     for (TableSpec spec : specs) {
       // A destination that cannot be reached is no fault of one table.
-      Destination destination = spec.destination() == null ? null : destinations.apply(spec.destination());
+      Destination destination =
+          spec.destination() == null ? null : destinations.apply(spec.destination());
       if (!layoutProblems.check(() -> layOut(spec, destination, drafts))) {
         unplaced.add(spec.name());
         layoutProblems.check(() -> layOut(spec, null, drafts));
@@ -106,29 +107,45 @@ public final class Mapper {
     declaredReferences = new DeclaredReferences(projectTables);
   }
 
-  private void layOut(TableSpec spec, @Nullable Destination destination, Map<String, List<NewTable>> drafts) {
+  private void layOut(
+      TableSpec spec, @Nullable Destination destination, Map<String, List<NewTable>> drafts) {
     StagedTable table = staged.get(spec.name());
     if (table != null && destination != null) {
       Optional<Table> draft =
-          new Catalog(drafts.getOrDefault(spec.destination(), List.of()).stream().map(NewTable::table).toList())
+          new Catalog(
+                  drafts.getOrDefault(spec.destination(), List.of()).stream()
+                      .map(NewTable::table)
+                      .toList())
               .find(spec.to())
               .filter(newTable -> destination.find(spec.to()).isEmpty());
       draft.ifPresent(newTable -> drafted.add(spec.name()));
       Table destinationTable = draft.orElseGet(() -> destinationTable(spec, destination));
-      TableSpec used = spec.model() == null ? spec : forApplication(spec.omitting(unfilled(table)), table);
+      TableSpec used =
+          spec.model() == null ? spec : forApplication(spec.omitting(unfilled(table)), table);
       ColumnLayout layout =
-          new ColumnLayout(used, table,
-              destination.has(Capability.ANY_COLUMN) ? ColumnPairing.withSentColumns(used, table, destinationTable) : destinationTable,
+          new ColumnLayout(
+              used,
+              table,
+              destination.has(Capability.ANY_COLUMN)
+                  ? ColumnPairing.withSentColumns(used, table, destinationTable)
+                  : destinationTable,
               layoutProblems);
       layouts.put(spec.name(), layout);
       projectTables.add(layout.projectTable());
     } else if (table != null) {
-      projectTables.add(new DeclaredReferences.ProjectTable(spec.name(), table.schema(), table.key(spec), null, null, Map.of()));
+      projectTables.add(
+          new DeclaredReferences.ProjectTable(
+              spec.name(), table.schema(), table.key(spec), null, null, Map.of()));
     } else {
       // The table is not staged yet, but a foreign key that points at it must still be detected.
       projectTables.add(
-          new DeclaredReferences.ProjectTable(spec.name(), SourceSchema.empty(""), List.of(), spec.destination(),
-              destination == null ? null : destinationTable(spec, destination), Map.of()));
+          new DeclaredReferences.ProjectTable(
+              spec.name(),
+              SourceSchema.empty(""),
+              List.of(),
+              spec.destination(),
+              destination == null ? null : destinationTable(spec, destination),
+              Map.of()));
     }
   }
 
@@ -158,7 +175,8 @@ public final class Mapper {
             specs,
             TableDrafts.missing(project, sql, context, destinations));
     mapper.layoutProblems.throwIfAny();
-    List<Mapping> mappings = new ArrayList<>(); for (TableSpec spec : project.select(names)) {
+    List<Mapping> mappings = new ArrayList<>();
+    for (TableSpec spec : project.select(names)) {
       try {
         if (mapper.layouts.containsKey(spec.name())) {
           mappings.add(mapper.map(spec));
@@ -178,7 +196,9 @@ public final class Mapper {
   public List<Mapping> mapAll(List<TableSpec> specs) {
     Problems problems = new Problems();
     problems.check(layoutProblems::throwIfAny);
-    List<Mapping> mappings = problems.map(specs.stream().filter(spec -> !unplaced.contains(spec.name())).toList(), this::map);
+    List<Mapping> mappings =
+        problems.map(
+            specs.stream().filter(spec -> !unplaced.contains(spec.name())).toList(), this::map);
     if (!problems.isEmpty()) {
       problems.check(() -> Mapping.requireNoOpenQuestions(mappings));
     }
@@ -204,15 +224,20 @@ public final class Mapper {
             project,
             layout,
             new ExpressionCompiler(
-                project, sql, context, spec, staged, () -> destinations.apply(destination)), problems);
- boolean fieldsAreSound = problems.isEmpty();
+                project, sql, context, spec, staged, () -> destinations.apply(destination)),
+            problems);
+    boolean fieldsAreSound = problems.isEmpty();
     List<Mapping.Field> fields = fieldResolver.all;
     List<Integer> matchBy = problems.attempt(() -> matchBy(layout, fields)).orElse(List.of());
     boolean writes =
         spec.create() || (spec.match() != null && spec.match().then() == TableSpec.Then.UPDATE);
     ExtraMembers extra = new ExtraMembers(sql, layout, fields);
     List<String> lost =
-        writes ? problems.attempt(() -> MappingGuards.requireNothingLost(layout, fields, extra)).orElse(List.of()) : List.of();
+        writes
+            ? problems
+                .attempt(() -> MappingGuards.requireNothingLost(layout, fields, extra))
+                .orElse(List.of())
+            : List.of();
     List<Reference> references =
         new ReferenceResolver(project, staged, layouts, layout, fieldResolver)
             .resolve(declaredReferences.of(layout.projectTable()), fieldsAreSound, problems);
@@ -221,8 +246,10 @@ public final class Mapper {
         reference -> reference.slots().forEach(slot -> translated.add(slot.field())));
     mapped.put(spec.name(), List.copyOf(fields));
     likely = null;
-    Map<String, String> parsingSql = problems.attempt(() -> fieldResolver.addParsingAndZones(translated)).orElse(Map.of());
-    Optional<RowProgram> program = problems.attempt(() -> fieldResolver.program(translated, matchBy));
+    Map<String, String> parsingSql =
+        problems.attempt(() -> fieldResolver.addParsingAndZones(translated)).orElse(Map.of());
+    Optional<RowProgram> program =
+        problems.attempt(() -> fieldResolver.program(translated, matchBy));
     List<Target.Field> targetFields =
         IntStream.range(0, fields.size())
             .mapToObj(i -> targetField(fields.get(i), translated.contains(i)))
@@ -233,9 +260,17 @@ public final class Mapper {
     }
 
     List<String> parent =
-        problems.attempt(() -> Ordering.parent(layout, references, destinations.apply(destination).has(Capability.ANY_COLUMN))).orElse(List.of());
+        problems
+            .attempt(
+                () ->
+                    Ordering.parent(
+                        layout,
+                        references,
+                        destinations.apply(destination).has(Capability.ANY_COLUMN)))
+            .orElse(List.of());
     String referenceCode = problems.attempt(() -> referenceCode(layout)).orElse(null);
-    List<Mapping.Order> sorting = problems.attempt(() -> Ordering.sorting(layout, parsingSql)).orElse(List.of());
+    List<Mapping.Order> sorting =
+        problems.attempt(() -> Ordering.sorting(layout, parsingSql)).orElse(List.of());
     problems.throwIfAny();
     return new Mapping(
         spec,
@@ -247,8 +282,13 @@ public final class Mapper {
         layout.key(),
         parent,
         Ordering.parentReference(parent, references),
-        sorting, referenceCode, matchBy,
-        IntStream.range(0, fields.size()).filter(i -> layout.defaulted().contains(fields.get(i).name())).boxed().collect(Collectors.toSet()),
+        sorting,
+        referenceCode,
+        matchBy,
+        IntStream.range(0, fields.size())
+            .filter(i -> layout.defaulted().contains(fields.get(i).name()))
+            .boxed()
+            .collect(Collectors.toSet()),
         program.orElseThrow(),
         () ->
             Stream.of(
@@ -301,8 +341,15 @@ public final class Mapper {
   private @Nullable String referenceCode(ColumnLayout layout) {
     TableSpec spec = layout.spec();
     return spec.referenceCode() == null
-        ? destinations.apply(requireNonNull(spec.destination())).recordTraits().referenceCode(layout.table()).orElse(null)
-        : layout.destinationColumn(spec.referenceCode(), "takes its reference code from", spec.locations().getOrDefault("reference_code", spec.location()));
+        ? destinations
+            .apply(requireNonNull(spec.destination()))
+            .recordTraits()
+            .referenceCode(layout.table())
+            .orElse(null)
+        : layout.destinationColumn(
+            spec.referenceCode(),
+            "takes its reference code from",
+            spec.locations().getOrDefault("reference_code", spec.location()));
   }
 
   private static Stream<String> leftBehind(TableSpec spec, StagedTable table, ExtraMembers extra) {

@@ -1,21 +1,18 @@
 package dev.layover.mapping;
 
-import dev.layover.mapping.column.ReferenceInputs;
-import dev.layover.run.Problems;
-import static dev.layover.sql.Quoting.literal;
-import static dev.layover.sql.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.column.ColumnLayout;
 import dev.layover.mapping.column.DeclaredReferences;
+import dev.layover.mapping.column.ReferenceInputs;
 import dev.layover.mapping.model.Mapping;
 import dev.layover.mapping.model.Reference;
 import dev.layover.mapping.model.ReferenceNone;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.project.yaml.YamlLocation;
+import dev.layover.run.Problems;
 import dev.layover.run.RefusedException;
-import dev.layover.spi.TextOrigin;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.text.Names;
 import java.util.ArrayList;
@@ -40,7 +37,7 @@ final class ReferenceResolver {
   private final List<Mapping.Field> fields;
   private final List<Reference> references = new ArrayList<>();
   private final Set<String> holdingKeys = new HashSet<>();
- private final Set<String> stated = new HashSet<>();
+  private final Set<String> stated = new HashSet<>();
 
   ReferenceResolver(
       Project project,
@@ -61,8 +58,12 @@ final class ReferenceResolver {
    *
    * @param withFields false if a field is faulty, so that what the fields refer to is not known
    */
-  List<Reference> resolve(List<DeclaredReferences.ForeignKeyReference> inferred, boolean withFields, Problems problems) {
-    for (TableSpec.Reference reference : layout.spec().referencesAmong(layout.staged().columns().keySet())) {
+  List<Reference> resolve(
+      List<DeclaredReferences.ForeignKeyReference> inferred,
+      boolean withFields,
+      Problems problems) {
+    for (TableSpec.Reference reference :
+        layout.spec().referencesAmong(layout.staged().columns().keySet())) {
       problems.check(() -> addStated(reference));
     }
     inferred.forEach(foreignKey -> problems.check(() -> addInferred(foreignKey)));
@@ -77,25 +78,50 @@ final class ReferenceResolver {
   }
 
   private void addStated(TableSpec.Reference reference) {
-    List<String> columns = layout.staged().resolve(reference.columns(), message -> refuse(reference.location(), message));
+    List<String> columns =
+        layout
+            .staged()
+            .resolve(reference.columns(), message -> refuse(reference.location(), message));
     stated.addAll(columns);
     if (!reference.table().equals(TableSpec.NONE)) {
-      addColumns(columns, reference.table(), reference.referred(), reference.location(), reference.choice(), reference.none());
+      addColumns(
+          columns,
+          reference.table(),
+          reference.referred(),
+          reference.location(),
+          reference.choice(),
+          reference.none());
     }
   }
 
   private void addInferred(DeclaredReferences.ForeignKeyReference foreignKey) {
-    if (stated.containsAll(foreignKey.columns()) || !layout.staged().columns().keySet().containsAll(foreignKey.columns())) {
+    if (stated.containsAll(foreignKey.columns())
+        || !layout.staged().columns().keySet().containsAll(foreignKey.columns())) {
       return;
     }
-    YamlLocation location = layout.spec().locations().getOrDefault("references", layout.spec().location());
+    YamlLocation location =
+        layout.spec().locations().getOrDefault("references", layout.spec().location());
     String label = String.join(", ", foreignKey.columns());
     if (foreignKey.table() != null) {
-      addColumns(foreignKey.columns(), foreignKey.table(), foreignKey.referred(), location, null, List.of());
+      addColumns(
+          foreignKey.columns(),
+          foreignKey.table(),
+          foreignKey.referred(),
+          location,
+          null,
+          List.of());
     } else if (foreignKey.columns().stream().anyMatch(layout.sent()::containsValue)) {
-      throw refuse(location, "sends " + label + ", which holds keys of " + foreignKey.sourceTable()
+      throw refuse(
+          location,
+          "sends "
+              + label
+              + ", which holds keys of "
+              + foreignKey.sourceTable()
               + ", and no one staged table stands for that.\nBack that table up too, or say under \"references:\" which table it is (\""
-              + label + "\": TABLE) or that the values go as they are (\"" + label + "\": none).");
+              + label
+              + "\": TABLE) or that the values go as they are (\""
+              + label
+              + "\": none).");
     }
   }
 
@@ -116,8 +142,15 @@ final class ReferenceResolver {
     }
     if (!parts.isEmpty()) {
       ReferenceNone none = ReferenceNone.of(noneValues, layout.staged().type(columns.get(0)));
-      TableSpec.Choice type = choice == null ? null
-          : new TableSpec.Choice(layout.staged().resolve(List.of(choice.column()), message -> refuse(location, message)).get(0), choice.value());
+      TableSpec.Choice type =
+          choice == null
+              ? null
+              : new TableSpec.Choice(
+                  layout
+                      .staged()
+                      .resolve(List.of(choice.column()), message -> refuse(location, message))
+                      .get(0),
+                  choice.value());
       List<Reference.Input> inputs = ReferenceInputs.of(layout.staged(), columns, none, type);
       add(String.join(", ", columns), inputs, parts, table, referred, location, false, none);
     }

@@ -53,7 +53,7 @@ final class ValueMaps {
             "(case when "
                 + unlisted
                 + " then "
-                + StagedLookups.messageSql("has no entry in its map", key)
+                + StagedLookups.messageSql(ValueSpec.Mapped.NO_ENTRY, key)
                 + " end)",
             List.of(from));
     return compiler.query(

@@ -2,6 +2,7 @@ package dev.layover.pack;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
+
 /**
  * What a pack says of itself. It is stored as JSON.
  *
@@ -9,9 +10,14 @@ import java.util.List;
  * @param stagingFormat the number of the last migration that its staging database has had
  * @param secrets the names that {@code layover.yml} needs in {@code .env}
  */
-public record Manifest(int format, @JsonProperty("staging_format") int stagingFormat, String project,
-    @JsonProperty("packed_by") String packedBy, @JsonProperty("packed_at") String packedAt,
-    @JsonProperty("handed_over") boolean handedOver, List<String> secrets) {
+public record Manifest(
+    int format,
+    @JsonProperty("staging_format") int stagingFormat,
+    String project,
+    @JsonProperty("packed_by") String packedBy,
+    @JsonProperty("packed_at") String packedAt,
+    @JsonProperty("handed_over") boolean handedOver,
+    List<String> secrets) {
   static final int FORMAT = 1;
 
   static final String ENTRY = "manifest.json";

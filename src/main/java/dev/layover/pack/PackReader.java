@@ -1,46 +1,48 @@
 package dev.layover.pack;
 
-import dev.layover.text.Messages;
-import java.util.HashMap;
-import java.util.Map;
-import dev.layover.project.ProjectFile;
-import dev.layover.spi.file.DurableFiles;
-import dev.layover.staging.embedded.EmbeddedServer;
-import dev.layover.sql.SqlFailure;
-import java.util.Collections;
-import dev.layover.project.Secrets;
-import java.util.zip.ZipFile;
-import java.nio.file.Path;
-import dev.layover.text.PrivateFiles;
-import dev.layover.project.Project;
-import dev.layover.sql.PostgresLogin;
-import java.util.zip.ZipEntry;
-import java.util.Optional;
-import org.apache.commons.lang3.StringUtils;
-import dev.layover.run.StoppedException;
-import java.nio.file.Files;
-import dev.layover.sql.DatabaseErrors;
-import java.io.InputStream;
-import java.util.Comparator;
-import java.util.stream.Stream;
-import dev.layover.sql.Sql;
-import java.io.UncheckedIOException;
-import dev.layover.staging.Staging;
-import dev.layover.run.StopSignal;
-import dev.layover.text.Json;
-import java.io.IOException;
-import dev.layover.project.yaml.YamlText;
-import org.apache.commons.io.FileUtils;
-import dev.layover.run.Progress;
-import java.util.List;
-import dev.layover.run.RefusedException;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.layover.text.Digest;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.project.Project;
+import dev.layover.project.ProjectFile;
+import dev.layover.project.Secrets;
+import dev.layover.project.yaml.YamlText;
+import dev.layover.run.Progress;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StopSignal;
+import dev.layover.run.StoppedException;
+import dev.layover.spi.file.DurableFiles;
+import dev.layover.sql.DatabaseErrors;
+import dev.layover.sql.PostgresLogin;
+import dev.layover.sql.Sql;
+import dev.layover.sql.SqlFailure;
+import dev.layover.staging.Staging;
+import dev.layover.staging.embedded.EmbeddedServer;
+import dev.layover.text.Digest;
+import dev.layover.text.Json;
+import dev.layover.text.Messages;
+import dev.layover.text.PrivateFiles;
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.commons.lang3.StringUtils;
+
 /** Opens a pack into a new project folder, with an embedded staging database of its own. */
 public final class PackReader {
   private final Path file;
@@ -60,7 +62,9 @@ public final class PackReader {
     }
     boolean existed = Files.exists(folder);
     if (existed && requireNonNullElse(folder.toFile().list(), new String[1]).length > 0) {
-      throw new RefusedException(folder + " is there already, and is not an empty folder.\nName a new folder after the pack.");
+      throw new RefusedException(
+          folder
+              + " is there already, and is not an empty folder.\nName a new folder after the pack.");
     }
     try (ZipFile zip = new ZipFile(file.toFile())) {
       Manifest manifest = verified(zip, folder);
@@ -69,9 +73,17 @@ public final class PackReader {
         return manifest;
       } catch (IOException | RuntimeException e) {
         discard(folder, existed);
-        throw e instanceof RefusedException || e instanceof StoppedException ? (RuntimeException) e
-            : new RefusedException("Cannot unpack into " + folder + ": " + (e instanceof SqlFailure failure ? DatabaseErrors.inFull(failure.reason()) : e.toString())
-                + "\nCheck that the folder is yours and that the disk has room.", e);
+        throw e instanceof RefusedException || e instanceof StoppedException
+            ? (RuntimeException) e
+            : new RefusedException(
+                "Cannot unpack into "
+                    + folder
+                    + ": "
+                    + (e instanceof SqlFailure failure
+                        ? DatabaseErrors.inFull(failure.reason())
+                        : e.toString())
+                    + "\nCheck that the folder is yours and that the disk has room.",
+                e);
       }
     } catch (IOException | UncheckedIOException e) {
       throw damaged("it cannot be read as one").withOutcome("Nothing was written.");
@@ -80,20 +92,37 @@ public final class PackReader {
 
   private Manifest verified(ZipFile zip, Path folder) throws IOException {
     JsonNode stated = Json.read(text(zip, Manifest.ENTRY));
-    if (stated.path("format").asInt() > Manifest.FORMAT || stated.path("staging_format").asInt() > Staging.format()) {
-      throw new RefusedException(file.getFileName() + " was packed by a newer Layover.\nUse the newer Layover.");
+    if (stated.path("format").asInt() > Manifest.FORMAT
+        || stated.path("staging_format").asInt() > Staging.format()) {
+      throw new RefusedException(
+          file.getFileName() + " was packed by a newer Layover.\nUse the newer Layover.");
     }
     long bytes = zip.stream().mapToLong(ZipEntry::getSize).sum();
-    Path existing = Stream.iterate(folder, Path::getParent).filter(Files::exists).findFirst().orElseThrow();
+    Path existing =
+        Stream.iterate(folder, Path::getParent).filter(Files::exists).findFirst().orElseThrow();
     if (bytes > Files.getFileStore(existing).getUsableSpace()) {
-      throw new RefusedException(file.getFileName() + " unpacks to " + Messages.number(bytes) + " bytes, and the disk of " + existing + " has less room.\nName a folder on another disk.");
+      throw new RefusedException(
+          file.getFileName()
+              + " unpacks to "
+              + Messages.number(bytes)
+              + " bytes, and the disk of "
+              + existing
+              + " has less room.\nName a folder on another disk.");
     }
     Map<String, String> checksums = new HashMap<>();
-    text(zip, Manifest.CHECKSUMS).lines().forEach(line -> checksums.put(StringUtils.substringAfter(line, "  "), StringUtils.substringBefore(line, "  ")));
+    text(zip, Manifest.CHECKSUMS)
+        .lines()
+        .forEach(
+            line ->
+                checksums.put(
+                    StringUtils.substringAfter(line, "  "),
+                    StringUtils.substringBefore(line, "  ")));
     for (ZipEntry entry : Collections.list(zip.entries())) {
       stop.check();
       try (InputStream in = open(zip, entry.getName())) {
-        if (!entry.isDirectory() && !entry.getName().equals(Manifest.CHECKSUMS) && !Digest.of(in).equals(checksums.remove(entry.getName()))) {
+        if (!entry.isDirectory()
+            && !entry.getName().equals(Manifest.CHECKSUMS)
+            && !Digest.of(in).equals(checksums.remove(entry.getName()))) {
           throw damaged(entry.getName() + " does not have its checksum");
         }
       }
@@ -113,15 +142,23 @@ public final class PackReader {
       sql.execute(PostgresLogin.SETTINGS);
       dump.load(sql, position -> open(zip, Manifest.rowsEntry(position)), stop::check);
     }
-    PrivateFiles.write(folder.resolve(Secrets.FILE), "# The secrets that layover.yml names as ${NAME}. A pack holds none: fill them in, and remove each #.\n"
-        + manifest.secrets().stream().map(name -> "# " + YamlText.comment(name) + "=\n").collect(joining()));
-    List<? extends ZipEntry> entries = zip.stream()
-        .filter(entry -> !entry.isDirectory() && entry.getName().startsWith(Manifest.PROJECT))
-        .sorted(Comparator.comparing(entry -> entry.getName().equals(Manifest.PROJECT + ProjectFile.NAME)))
-        .toList();
+    PrivateFiles.write(
+        folder.resolve(Secrets.FILE),
+        "# The secrets that layover.yml names as ${NAME}. A pack holds none: fill them in, and remove each #.\n"
+            + manifest.secrets().stream()
+                .map(name -> "# " + YamlText.comment(name) + "=\n")
+                .collect(joining()));
+    List<? extends ZipEntry> entries =
+        zip.stream()
+            .filter(entry -> !entry.isDirectory() && entry.getName().startsWith(Manifest.PROJECT))
+            .sorted(
+                Comparator.comparing(
+                    entry -> entry.getName().equals(Manifest.PROJECT + ProjectFile.NAME)))
+            .toList();
     for (ZipEntry entry : entries) {
       stop.check();
-      Path target = folder.resolve(entry.getName().substring(Manifest.PROJECT.length())).normalize();
+      Path target =
+          folder.resolve(entry.getName().substring(Manifest.PROJECT.length())).normalize();
       if (!target.startsWith(folder)) {
         throw damaged(entry.getName() + " leads outside the project");
       }
@@ -137,7 +174,8 @@ public final class PackReader {
     if (Files.isDirectory(work)) {
       new EmbeddedServer(work).stop();
     }
-    Stream.of(requireNonNullElse(folder.toFile().listFiles(), new File[0])).forEach(FileUtils::deleteQuietly);
+    Stream.of(requireNonNullElse(folder.toFile().listFiles(), new File[0]))
+        .forEach(FileUtils::deleteQuietly);
     if (!existed) {
       FileUtils.deleteQuietly(folder.toFile());
     }
@@ -151,11 +189,19 @@ public final class PackReader {
 
   /** An entry gives no more than its stated size, for which the disk has room. */
   private InputStream open(ZipFile zip, String name) throws IOException {
-    ZipEntry entry = Optional.ofNullable(zip.getEntry(name)).orElseThrow(() -> damaged("it has no " + name));
-    return BoundedInputStream.builder().setInputStream(zip.getInputStream(entry)).setMaxCount(entry.getSize()).get();
+    ZipEntry entry =
+        Optional.ofNullable(zip.getEntry(name)).orElseThrow(() -> damaged("it has no " + name));
+    return BoundedInputStream.builder()
+        .setInputStream(zip.getInputStream(entry))
+        .setMaxCount(entry.getSize())
+        .get();
   }
 
   private RefusedException damaged(String how) {
-    return new RefusedException(file.getFileName() + " is damaged, or is no pack of Layover's: " + how + ".\nCopy it again, or have it packed again.");
+    return new RefusedException(
+        file.getFileName()
+            + " is damaged, or is no pack of Layover's: "
+            + how
+            + ".\nCopy it again, or have it packed again.");
   }
 }

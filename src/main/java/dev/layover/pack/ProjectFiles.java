@@ -1,31 +1,35 @@
 package dev.layover.pack;
 
-import java.nio.file.Files;
-import java.util.regex.Pattern;
-import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.layover.project.Project;
 import dev.layover.project.ProjectFile;
 import dev.layover.project.ProjectSecrets;
-import java.util.stream.Stream;
+import dev.layover.run.RefusedException;
 import dev.layover.text.SecretMask;
-import java.nio.file.Path;
-import java.util.TreeSet;
 import dev.layover.text.UrlSecrets;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import dev.layover.project.Project;
-import java.io.IOException;
-import dev.layover.run.RefusedException;
-import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.file.DirectoryStream;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /** Chooses the files that go into a pack, and refuses one that has a password in it. */
 final class ProjectFiles {
   /** Matches the names of files and folders that hold secrets, or that are no part of the work. */
   private static final Pattern LEFT_OUT =
-      Pattern.compile("(?i)\\.env.*|.*\\.env|\\.(git|hg|svn|ssh|aws|pgpass|netrc|my\\.cnf|venv|draft.*)|id_(rsa|ecdsa|ed25519)|.*\\.(pem|key|p12|pfx|jks|layover)|__pycache__|.*\\p{Cc}.*");
+      Pattern.compile(
+          "(?i)\\.env.*|.*\\.env|\\.(git|hg|svn|ssh|aws|pgpass|netrc|my\\.cnf|venv|draft.*)|id_(rsa|ecdsa|ed25519)|.*\\.(pem|key|p12|pfx|jks|layover)|__pycache__|.*\\p{Cc}.*");
 
   /** Matches the files that people write by hand, and so may have pasted a password into. */
-  private static final Pattern WRITTEN = Pattern.compile("(?i).*\\.(ya?ml|sql|py|sh|bat|cmd|ps1|md|txt|properties|ini|conf|cfg|toml)");
+  private static final Pattern WRITTEN =
+      Pattern.compile("(?i).*\\.(ya?ml|sql|py|sh|bat|cmd|ps1|md|txt|properties|ini|conf|cfg|toml)");
 
   /** The parts of the work folder that outlast a command and hold no secret. */
   private static final List<String> WORK = List.of("apis", "runs");
@@ -45,7 +49,13 @@ final class ProjectFiles {
     this.project = project;
     this.pack = pack;
     SecretMask mask = ProjectSecrets.maskOf(project);
-    passwords = project.passwords().stream().filter(password -> password.length() >= SHORTEST_PASSWORD && !mask.apply(password).equals(password)).toList();
+    passwords =
+        project.passwords().stream()
+            .filter(
+                password ->
+                    password.length() >= SHORTEST_PASSWORD
+                        && !mask.apply(password).equals(password))
+            .toList();
     add(project.folder(), "");
     for (String part : WORK) {
       add(project.workFolder().resolve(part), Project.WORK_FOLDER + "/" + part + "/");
@@ -71,10 +81,19 @@ final class ProjectFiles {
     List<String> lines = text.lines().toList();
     for (int i = 0; i < lines.size(); i++) {
       String line = lines.get(i);
-      boolean hasLogin = Stream.of(line.split("[\\s'\"]+", -1))
-          .anyMatch(word -> word.contains("://") && !word.contains("$") && !UrlSecrets.withoutCredentials(word).equals(word));
+      boolean hasLogin =
+          Stream.of(line.split("[\\s'\"]+", -1))
+              .anyMatch(
+                  word ->
+                      word.contains("://")
+                          && !word.contains("$")
+                          && !UrlSecrets.withoutCredentials(word).equals(word));
       if (hasLogin || passwords.stream().anyMatch(line::contains)) {
-        throw new RefusedException(name + ":" + (i + 1) + ": this line has a password, and a pack holds no secrets.\nMove it to .env, or take the file out of the project's folder.");
+        throw new RefusedException(
+            name
+                + ":"
+                + (i + 1)
+                + ": this line has a password, and a pack holds no secrets.\nMove it to .env, or take the file out of the project's folder.");
       }
     }
   }
@@ -86,7 +105,9 @@ final class ProjectFiles {
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
       for (Path entry : entries) {
         String name = entry.getFileName().toString();
-        if (name.equals(Project.WORK_FOLDER) || entry.equals(pack) || (prefix.isEmpty() && name.equals(ProjectFile.NAME))) {
+        if (name.equals(Project.WORK_FOLDER)
+            || entry.equals(pack)
+            || (prefix.isEmpty() && name.equals(ProjectFile.NAME))) {
           continue;
         }
         if (LEFT_OUT.matcher(name).matches() || Files.isSymbolicLink(entry)) {

@@ -1,23 +1,29 @@
 package dev.layover.pack;
 
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.layover.staging.table.StagedTable;
-import dev.layover.project.Project;
-import java.io.IOException;
-import org.apache.commons.io.FileUtils;
-import java.util.List;
-import dev.layover.staging.embedded.EmbeddedServer;
-import dev.layover.run.StoppedException;
-import java.util.stream.Stream;
-import dev.layover.sql.Sql;
 import static java.util.Objects.requireNonNullElse;
-/** Removes the copy of the client's data that Layover has made. It touches no source or destination. */
+
+import dev.layover.project.Project;
+import dev.layover.run.StoppedException;
+import dev.layover.sql.Sql;
+import dev.layover.staging.embedded.EmbeddedServer;
+import dev.layover.staging.table.StagedTable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+
+/**
+ * Removes the copy of the client's data that Layover has made. It touches no source or destination.
+ */
 public record Purge(Project project) {
-  private static final String DROP_SCHEMAS = "drop schema if exists stage, original, " + StagedTable.SHAPED + ", layover cascade";
+  private static final String DROP_SCHEMAS =
+      "drop schema if exists stage, original, " + StagedTable.SHAPED + ", layover cascade";
 
   /** Matches the files that Layover writes on request, or that may well hold the client's data. */
-  private static final Pattern MAY_HOLD_DATA = Pattern.compile("(?i)\\.env|answers|.*\\.(html?|xlsx|csv|tsv|layover|db|sqlite3?)");
+  private static final Pattern MAY_HOLD_DATA =
+      Pattern.compile("(?i)\\.env|answers|.*\\.(html?|xlsx|csv|tsv|layover|db|sqlite3?)");
 
   /** Empties staging, if it is a server of the user's own. */
   public void dropSchemas(Sql sql) {
@@ -37,13 +43,23 @@ public record Purge(Project project) {
       }
       FileUtils.deleteDirectory(work.toFile());
     } catch (IOException e) {
-      throw new StoppedException("Cannot delete everything: " + e.getMessage() + "\nDelete " + work + " and " + project.files() + " yourself.", e);
+      throw new StoppedException(
+          "Cannot delete everything: "
+              + e.getMessage()
+              + "\nDelete "
+              + work
+              + " and "
+              + project.files()
+              + " yourself.",
+          e);
     }
   }
 
   /** Returns the names in the project's folder that stay, and that may hold data or secrets. */
   public List<String> remaining() {
     return Stream.of(requireNonNullElse(project.folder().toFile().list(), new String[0]))
-        .filter(name -> !name.equals(Project.WORK_FOLDER) && MAY_HOLD_DATA.matcher(name).matches()).sorted().toList();
+        .filter(name -> !name.equals(Project.WORK_FOLDER) && MAY_HOLD_DATA.matcher(name).matches())
+        .sorted()
+        .toList();
   }
 }

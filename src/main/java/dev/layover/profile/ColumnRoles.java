@@ -1,15 +1,21 @@
 package dev.layover.profile;
 
 import java.util.regex.Pattern;
+
 /** Tells from a column's name what part it plays in recognising a record. */
 public final class ColumnRoles {
-  private static final Pattern NAME = Pattern.compile(
-      "(?!.*(user_?name|login|file|host|middle|nick|maiden))(.*name|(.*_)?(nm|nme|company|organi[sz]ation|firm)|.*(sur|fore|fst|lst)_?(nm|nam))");
-  private static final Pattern CONTACT = Pattern.compile(
-      ".*(mail|phone|mobile|post_?code|postal|address|street|birth).*|(.*_)?(tel.{0,5}|mob|cell|ph|phn|eml|zip.{0,5}|pcode|addr.{0,3}|dob|born.*)");
-  private static final Pattern BOOKKEEPING = Pattern.compile(
-      "(.*_)?(created|updated|modified|changed|entered|edited|inserted|added)(_.*)?|(.*_)?(guid|uuid|rowguid|version|timestamp)");
-  private static final Pattern HEADING = Pattern.compile(".*(title|subject|summary|heading).*|(.*_)?(re|subj|number|ref|reference|code|no|desc.*|dsc|label)");
+  private static final Pattern NAME =
+      Pattern.compile(
+          "(?!.*(user_?name|login|file|host|middle|nick|maiden))(.*name|(.*_)?(nm|nme|company|organi[sz]ation|firm)|.*(sur|fore|fst|lst)_?(nm|nam))");
+  private static final Pattern CONTACT =
+      Pattern.compile(
+          ".*(mail|phone|mobile|post_?code|postal|address|street|birth).*|(.*_)?(tel.{0,5}|mob|cell|ph|phn|eml|zip.{0,5}|pcode|addr.{0,3}|dob|born.*)");
+  private static final Pattern BOOKKEEPING =
+      Pattern.compile(
+          "(.*_)?(created|updated|modified|changed|entered|edited|inserted|added)(_.*)?|(.*_)?(guid|uuid|rowguid|version|timestamp)");
+  private static final Pattern HEADING =
+      Pattern.compile(
+          ".*(title|subject|summary|heading).*|(.*_)?(re|subj|number|ref|reference|code|no|desc.*|dsc|label)");
 
   private ColumnRoles() {}
 
@@ -18,17 +24,24 @@ public final class ColumnRoles {
     return NAME.matcher(column).matches();
   }
 
-  /** Returns whether the column could confirm that two rows with one name are one person or firm. */
+  /**
+   * Returns whether the column could confirm that two rows with one name are one person or firm.
+   */
   public static boolean isContactDetail(String column) {
     return !isName(column) && CONTACT.matcher(column).matches();
   }
 
-  /** Returns whether the column says when or by whom a row was written, and so differs between duplicates. */
+  /**
+   * Returns whether the column says when or by whom a row was written, and so differs between
+   * duplicates.
+   */
   public static boolean isBookkeeping(String column) {
     return BOOKKEEPING.matcher(column).matches();
   }
 
-  /** Returns whether people may know a record by the column, as by a title or a reference number. */
+  /**
+   * Returns whether people may know a record by the column, as by a title or a reference number.
+   */
   public static boolean isHeading(String column) {
     return HEADING.matcher(column).matches();
   }

@@ -1,31 +1,33 @@
 package dev.layover.profile;
 
-import java.util.function.UnaryOperator;
-import java.util.Map;
-import dev.layover.value.DateTimes;
-import dev.layover.value.Booleans;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.apache.commons.lang3.StringUtils;
-import java.util.stream.Collectors;
-import dev.layover.value.Numbers;
-import dev.layover.staging.table.SourceSchema;
-import dev.layover.mapping.convert.TextFormatSurvey;
-import dev.layover.value.ValueKind;
-import java.util.HashSet;
-import java.util.Comparator;
-import java.util.Set;
-import dev.layover.staging.table.StagedTable;
-import java.util.Locale;
-import java.util.List;
-import java.math.BigDecimal;
+import static dev.layover.sql.Quoting.literal;
+import static dev.layover.sql.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static dev.layover.sql.Quoting.quote;
-import static dev.layover.sql.Quoting.literal;
+
+import dev.layover.mapping.convert.TextFormatSurvey;
+import dev.layover.staging.table.SourceSchema;
+import dev.layover.staging.table.StagedTable;
+import dev.layover.value.Booleans;
+import dev.layover.value.DateTimes;
+import dev.layover.value.Numbers;
+import dev.layover.value.ValueKind;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
 /** Builds one column's profile from its distinct values, each with its number of rows. */
 final class ColumnTally {
   private static final int KEPT_VALUES = 50;
@@ -35,7 +37,8 @@ final class ColumnTally {
   private static final double MOST_DISTINCT_SHARE = 0.6;
 
   private static final Comparator<ColumnProfile.Value> RAREST_FIRST =
-      Comparator.comparingLong(ColumnProfile.Value::rows).thenComparing(ColumnProfile.Value::value, Comparator.reverseOrder());
+      Comparator.comparingLong(ColumnProfile.Value::rows)
+          .thenComparing(ColumnProfile.Value::value, Comparator.reverseOrder());
 
   private final String column;
   private final String sourceName;
@@ -56,18 +59,29 @@ final class ColumnTally {
   /** {@code sample} has some of a text column's values, by which its shape and format are told. */
   ColumnTally(StagedTable table, String column, List<String> sample) {
     this.column = column;
-    sourceName = table.schema().column(column).map(SourceSchema.SourceColumn::sourceName).orElse(column);
+    sourceName =
+        table.schema().column(column).map(SourceSchema.SourceColumn::sourceName).orElse(column);
     type = table.type(column);
     isText = Content.ofType(type) == Content.TEXT;
     shape = isText ? TextShapes.ofSample(column, sample) : Content.ofType(type);
     if (isText && (shape == Content.DATE || shape == Content.NUMBER)) {
-      TextFormatSurvey survey = new TextFormatSurvey(shape == Content.DATE ? ValueKind.DATE : ValueKind.DECIMAL, table.schema().origin());
+      TextFormatSurvey survey =
+          new TextFormatSurvey(
+              shape == Content.DATE ? ValueKind.DATE : ValueKind.DECIMAL, table.schema().origin());
       sample.forEach(survey::add);
-      survey.findings(TextFormatSurvey.presumesPoint(List.of(survey))).forEach(finding -> format.put(finding.key(), requireNonNullElse(finding.value(), ColumnProfile.UNDECIDED)));
+      survey
+          .findings(TextFormatSurvey.presumesPoint(List.of(survey)))
+          .forEach(
+              finding ->
+                  format.put(
+                      finding.key(), requireNonNullElse(finding.value(), ColumnProfile.UNDECIDED)));
     }
   }
 
-  /** Returns SQL for what to group the rows by. Bytes stand for themselves by their length and a digest. */
+  /**
+   * Returns SQL for what to group the rows by. Bytes stand for themselves by their length and a
+   * digest.
+   */
   String groupedSql() {
     String name = quote(column);
     return switch (shape) {
@@ -84,12 +98,27 @@ final class ColumnTally {
   Optional<String> parsedSql(String text) {
     if (isText && shape == Content.DATE) {
       boolean isMonthFirst = "mdy".equals(format.get(TextFormatSurvey.DATE_ORDER));
-      UnaryOperator<String> parsed = order -> "layover.plain_date(" + text + ", '" + order + "', 1950)";
-      return Optional.of("concat(" + parsed.apply(isMonthFirst ? "mdy" : "dmy") + ", '|', case when " + text + " !~ '^\\d{4}' then " + parsed.apply(isMonthFirst ? "dmy" : "mdy") + " end)");
+      UnaryOperator<String> parsed =
+          order -> "layover.plain_date(" + text + ", '" + order + "', 1950)";
+      return Optional.of(
+          "concat("
+              + parsed.apply(isMonthFirst ? "mdy" : "dmy")
+              + ", '|', case when "
+              + text
+              + " !~ '^\\d{4}' then "
+              + parsed.apply(isMonthFirst ? "dmy" : "mdy")
+              + " end)");
     }
     String mark = ",".equals(format.get(TextFormatSurvey.DECIMAL_MARK)) ? "," : ".";
     return isText && shape == Content.NUMBER
-        ? Optional.of("layover.plain_number(" + text + ", '" + mark + "', " + literal(format.getOrDefault(TextFormatSurvey.CURRENCY, "")) + ")")
+        ? Optional.of(
+            "layover.plain_number("
+                + text
+                + ", '"
+                + mark
+                + "', "
+                + literal(format.getOrDefault(TextFormatSurvey.CURRENCY, ""))
+                + ")")
         : Optional.empty();
   }
 
@@ -122,27 +151,55 @@ final class ColumnTally {
     Content content = contentOf(values);
     if (content == Content.PICK_LIST || (content == Content.FLAG && isText)) {
       Set<String> seen = new HashSet<>();
-      values.stream().filter(value -> !seen.add(value.value().strip().toLowerCase(Locale.ROOT)) && value.value().equals(value.value().strip()))
-          .forEach(value -> dirt.add("a commoner value in another letter case", value.value(), value.rows()));
+      values.stream()
+          .filter(
+              value ->
+                  !seen.add(value.value().strip().toLowerCase(Locale.ROOT))
+                      && value.value().equals(value.value().strip()))
+          .forEach(
+              value ->
+                  dirt.add("a commoner value in another letter case", value.value(), value.rows()));
     }
     boolean hasLengths = lengths.getCount() > 0;
-    return new ColumnProfile(column, sourceName, type, content, filled, distinct, hasLengths ? lengths.getMin() : null, hasLengths ? lengths.getMax() : null,
-        least == null ? dates.least() : least.toPlainString(), greatest == null ? dates.greatest() : greatest.toPlainString(), values, format, dirt.all(), false);
+    return new ColumnProfile(
+        column,
+        sourceName,
+        type,
+        content,
+        filled,
+        distinct,
+        hasLengths ? lengths.getMin() : null,
+        hasLengths ? lengths.getMax() : null,
+        least == null ? dates.least() : least.toPlainString(),
+        greatest == null ? dates.greatest() : greatest.toPlainString(),
+        values,
+        format,
+        dirt.all(),
+        false);
   }
 
   private Content contentOf(List<ColumnProfile.Value> values) {
     if (filled == 0) {
       return Content.EMPTY;
     }
-    Set<String> words = values.stream().map(value -> value.value().strip().toLowerCase(Locale.ROOT)).collect(Collectors.toSet());
+    Set<String> words =
+        values.stream()
+            .map(value -> value.value().strip().toLowerCase(Locale.ROOT))
+            .collect(Collectors.toSet());
     // A column of only 1s is as likely a count or a key.
-    boolean isFlag = shape == Content.TEXT
-        ? words.stream().allMatch(word -> Booleans.parse(word).isPresent())
-        : shape.isNumber() && words.contains("0") && (Set.of("0", "1").containsAll(words) || Set.of("0", "-1").containsAll(words));
+    boolean isFlag =
+        shape == Content.TEXT
+            ? words.stream().allMatch(word -> Booleans.parse(word).isPresent())
+            : shape.isNumber()
+                && words.contains("0")
+                && (Set.of("0", "1").containsAll(words) || Set.of("0", "-1").containsAll(words));
     if (isFlag) {
       return Content.FLAG;
     }
-    if (shape == Content.TEXT && distinct <= LONGEST_PICK_LIST && (words.size() <= MOST_DISTINCT_SHARE * filled || (lengths.getMax() <= 3 && distinct < filled))) {
+    if (shape == Content.TEXT
+        && distinct <= LONGEST_PICK_LIST
+        && (words.size() <= MOST_DISTINCT_SHARE * filled
+            || (lengths.getMax() <= 3 && distinct < filled))) {
       return Content.PICK_LIST;
     }
     return shape == Content.NUMBER && isText && !hasFraction ? Content.WHOLE_NUMBER : shape;
@@ -167,7 +224,9 @@ final class ColumnTally {
     if (!isPrintableAscii(value)) {
       if (TextShapes.isGarbled(value)) {
         dirt.add("garbled by a wrong encoding", value, rows);
-      } else if (value.chars().anyMatch(letter -> letter < ' ' && !Character.isWhitespace(letter))) {
+      } else if (value
+          .chars()
+          .anyMatch(letter -> letter < ' ' && !Character.isWhitespace(letter))) {
         dirt.add("control characters", value, rows);
       }
     }
@@ -189,7 +248,8 @@ final class ColumnTally {
     } else if (DateTimes.parse(StringUtils.substringAfterLast(parsed, "|")).isPresent()) {
       dirt.add("day and month in the other order", value, rows);
     } else {
-      dirt.add(TextShapes.has(Content.DATE, value) ? "an impossible date" : "not a date", value, rows);
+      dirt.add(
+          TextShapes.has(Content.DATE, value) ? "an impossible date" : "not a date", value, rows);
     }
   }
 

@@ -1,8 +1,9 @@
 package dev.layover.profile;
 
+import com.fasterxml.jackson.annotation.JsonValue;
 import dev.layover.value.ValueKind;
 import java.util.UUID;
-import com.fasterxml.jackson.annotation.JsonValue;
+
 /** What a column's values really are, whatever its type. */
 public enum Content {
   EMPTY("empty"),
@@ -40,7 +41,8 @@ public enum Content {
     return ofKind(ValueKind.ofStaged(type));
   }
 
-  public static Content ofKind(ValueKind kind) { return switch (kind) {
+  public static Content ofKind(ValueKind kind) {
+    return switch (kind) {
       case TEXT, MIXED -> TEXT;
       case INTEGER -> WHOLE_NUMBER;
       case DECIMAL, FLOAT -> NUMBER;

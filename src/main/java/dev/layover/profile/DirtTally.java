@@ -1,13 +1,15 @@
 package dev.layover.profile;
 
-import java.util.TreeSet;
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.text.Messages;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
+import java.util.Map;
 import java.util.NavigableSet;
+import java.util.TreeSet;
+
 /** Counts a column's dirty values by their problem, with a few examples of each. */
 final class DirtTally {
   private static final int EXAMPLES = 3;
@@ -27,8 +29,16 @@ final class DirtTally {
   /** Returns the problems, that with the most rows first. */
   List<ColumnProfile.Dirt> all() {
     return rows.entrySet().stream()
-        .sorted(Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
-        .map(each -> new ColumnProfile.Dirt(each.getKey(), each.getValue(), List.copyOf(requireNonNull(examples.get(each.getKey())))))
+        .sorted(
+            Map.Entry.<String, Long>comparingByValue()
+                .reversed()
+                .thenComparing(Map.Entry.comparingByKey()))
+        .map(
+            each ->
+                new ColumnProfile.Dirt(
+                    each.getKey(),
+                    each.getValue(),
+                    List.copyOf(requireNonNull(examples.get(each.getKey())))))
         .toList();
   }
 }

@@ -1,35 +1,37 @@
 package dev.layover.profile;
 
-import java.util.function.UnaryOperator;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
-import dev.layover.project.Project;
-import java.util.function.ToLongFunction;
-import org.apache.commons.lang3.StringUtils;
-import java.util.stream.Collectors;
-import java.util.Arrays;
-import java.util.function.Predicate;
-import dev.layover.text.Names;
-import dev.layover.staging.table.RowConditions;
-import java.util.Comparator;
-import java.util.stream.Stream;
-import dev.layover.sql.Sql;
-import dev.layover.mapping.reference.StagedReferences;
-import java.util.Set;
-import dev.layover.staging.table.StagedTable;
-import java.util.Locale;
-import dev.layover.text.SqlTemplate;
-import java.util.LinkedHashMap;
-import dev.layover.mapping.column.ReferenceName;
-import dev.layover.run.RefusedException;
-import java.util.List;
-import java.util.ArrayList;
+import static dev.layover.sql.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
-import static dev.layover.sql.Quoting.quote;
+
+import dev.layover.mapping.column.ReferenceName;
+import dev.layover.mapping.reference.StagedReferences;
+import dev.layover.project.Project;
+import dev.layover.run.RefusedException;
+import dev.layover.sql.Sql;
+import dev.layover.staging.table.RowConditions;
+import dev.layover.staging.table.StagedTable;
+import dev.layover.text.Names;
+import dev.layover.text.SqlTemplate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Finds the rows of any table that may be duplicates. By its own rules those are the rows that
  * {@link NameMatcher} joins, and the rows that are equal in all but their keys and bookkeeping.
@@ -46,7 +48,6 @@ public final class DuplicateFinder {
 
   private static final int GROUPS_IN_A_READ = 2_000;
 
-  
   private final Sql sql;
   private final StagedReferences references;
 
@@ -66,18 +67,29 @@ public final class DuplicateFinder {
    *     for this class's own rules
    */
   public List<DuplicateGroup> find(StagedTable table, List<String> by) {
-    List<String> columns = table.resolve(by, problem -> new RefusedException("--by: " + table.name() + " " + problem));
-    List<List<Long>> ids = columns.isEmpty() ? likelyIds(table, name -> false) : equalRows(table, columns, true);
+    List<String> columns =
+        table.resolve(by, problem -> new RefusedException("--by: " + table.name() + " " + problem));
+    List<List<Long>> ids =
+        columns.isEmpty() ? likelyIds(table, name -> false) : equalRows(table, columns, true);
     List<DuplicateGroup> groups = new ArrayList<>();
     for (int from = 0; from < ids.size(); from += GROUPS_IN_A_READ) {
       List<List<Long>> some = ids.subList(from, Math.min(ids.size(), from + GROUPS_IN_A_READ));
       Map<Long, DuplicateGroup.Row> rows = members(table, some);
-      some.forEach(group -> groups.add(describe(table, columns, group.stream().map(id -> requireNonNull(rows.get(id))).toList())));
+      some.forEach(
+          group ->
+              groups.add(
+                  describe(
+                      table,
+                      columns,
+                      group.stream().map(id -> requireNonNull(rows.get(id))).toList())));
     }
     return groups;
   }
 
-  /** Returns the groups by this class's own rules. {@code isUnique} tells columns that no two rows share. */
+  /**
+   * Returns the groups by this class's own rules. {@code isUnique} tells columns that no two rows
+   * share.
+   */
   List<List<Long>> likelyIds(StagedTable table, Predicate<String> isUnique) {
     List<String> compared = compared(table);
     List<String> names = texts(table).filter(ColumnRoles::isName).toList();
@@ -85,83 +97,149 @@ public final class DuplicateFinder {
     List<List<Long>> groups = new ArrayList<>();
     if (!names.isEmpty()) {
       // With no contact details, a name such as that of a document repeats under other parents.
-      List<String> parents = details.isEmpty() ? compared.stream().filter(column -> isReference(table, column)).toList() : List.of();
+      List<String> parents =
+          details.isEmpty()
+              ? compared.stream().filter(column -> isReference(table, column)).toList()
+              : List.of();
       groups.addAll(new NameMatcher(sql, table, names, details, parents).groups());
     }
-    if (compared.stream().noneMatch(isUnique) && (texts(table).findAny().isPresent() || references.keyOf(table.name()).isEmpty()) && !compared.isEmpty()) {
+    if (compared.stream().noneMatch(isUnique)
+        && (texts(table).findAny().isPresent() || references.keyOf(table.name()).isEmpty())
+        && !compared.isEmpty()) {
       groups.addAll(equalRows(table, compared, false));
     }
     return joined(groups);
   }
 
   private List<List<Long>> equalRows(StagedTable table, List<String> columns, boolean isStated) {
-    List<String> values = columns.stream().map(column -> comparable(table, column, isStated)).toList();
-    String hasValues = values.stream().map(value -> value + " <> ''").collect(joining(isStated ? " and " : " or ", "(", ")"));
+    List<String> values =
+        columns.stream().map(column -> comparable(table, column, isStated)).toList();
+    String hasValues =
+        values.stream()
+            .map(value -> value + " <> ''")
+            .collect(joining(isStated ? " and " : " or ", "(", ")"));
     // A key means something only within its source.
-    String source = columns.stream().anyMatch(column -> isReference(table, column)) ? ", row_source" : "";
-    return joined(sql.list(SqlTemplate.fill(EQUAL_ROWS, Map.of("stage", table.stage(), "wanted", RowConditions.WANTED, "hasValues", hasValues, "values", String.join(", ", values) + source)),
-        row -> Arrays.stream(StringUtils.split(row.getString(1), "{,}")).map(Long::valueOf).toList()));
+    String source =
+        columns.stream().anyMatch(column -> isReference(table, column)) ? ", row_source" : "";
+    return joined(
+        sql.list(
+            SqlTemplate.fill(
+                EQUAL_ROWS,
+                Map.of(
+                    "stage",
+                    table.stage(),
+                    "wanted",
+                    RowConditions.WANTED,
+                    "hasValues",
+                    hasValues,
+                    "values",
+                    String.join(", ", values) + source)),
+            row ->
+                Arrays.stream(StringUtils.split(row.getString(1), "{,}"))
+                    .map(Long::valueOf)
+                    .toList()));
   }
 
-  /** Punctuation is ignored only in names and phone numbers. In an amount or an email it matters. */
+  /**
+   * Punctuation is ignored only in names and phone numbers. In an amount or an email it matters.
+   */
   private static String comparable(StagedTable table, String column, boolean isStated) {
     String text = quote(column) + "::text";
     if (Content.ofType(table.type(column)) != Content.TEXT) {
       return text;
     }
-    return isStated && ignoresPunctuation(column) ? "regexp_replace(lower(" + text + "), '\\W+', '', 'g')" : "coalesce(lower(btrim(" + text + ")), '')";
+    return isStated && ignoresPunctuation(column)
+        ? "regexp_replace(lower(" + text + "), '\\W+', '', 'g')"
+        : "coalesce(lower(btrim(" + text + ")), '')";
   }
 
   private static boolean ignoresPunctuation(String column) {
-    return ColumnRoles.isName(column) || (ColumnRoles.isContactDetail(column) && !column.matches(".*(mail|eml).*"));
+    return ColumnRoles.isName(column)
+        || (ColumnRoles.isContactDetail(column) && !column.matches(".*(mail|eml).*"));
   }
 
   /** Joins the groups that share a row, and sorts them by their first rows. */
   private static List<List<Long>> joined(List<List<Long>> groups) {
     Map<Long, Long> leaders = new HashMap<>();
-    UnaryOperator<Long> leaderOf = id -> {
-      Long leader = id;
-      while (leaders.containsKey(leader)) {
-        leader = requireNonNull(leaders.get(leader));
-      }
-      return leader;
-    };
+    UnaryOperator<Long> leaderOf =
+        id -> {
+          Long leader = id;
+          while (leaders.containsKey(leader)) {
+            leader = requireNonNull(leaders.get(leader));
+          }
+          return leader;
+        };
     for (List<Long> group : groups) {
       long lowest = group.stream().map(leaderOf).min(Long::compare).orElseThrow();
-      group.stream().map(leaderOf).filter(leader -> leader != lowest).toList().forEach(leader -> leaders.put(leader, lowest));
+      group.stream()
+          .map(leaderOf)
+          .filter(leader -> leader != lowest)
+          .toList()
+          .forEach(leader -> leaders.put(leader, lowest));
     }
-    return List.copyOf(groups.stream().flatMap(List::stream).distinct().sorted()
-        .collect(Collectors.groupingBy(leaderOf, TreeMap::new, Collectors.toList())).values());
+    return List.copyOf(
+        groups.stream()
+            .flatMap(List::stream)
+            .distinct()
+            .sorted()
+            .collect(Collectors.groupingBy(leaderOf, TreeMap::new, Collectors.toList()))
+            .values());
   }
 
   private Map<Long, DuplicateGroup.Row> members(StagedTable table, List<List<Long>> groups) {
     List<String> columns = List.copyOf(table.columns().keySet());
-    String values = columns.stream().map(column -> table.type(column).equals("bytea") ? "md5(" + quote(column) + ")" : quote(column) + "::text").collect(joining(", "));
-    return sql.list(SqlTemplate.fill(MEMBERS, Map.of("values", values, "stage", table.stage())), row -> {
-          Map<String, @Nullable String> byColumn = new LinkedHashMap<>();
-          for (int i = 0; i < columns.size(); i++) {
-            byColumn.put(columns.get(i), row.getString(i + 3));
-          }
-          return new DuplicateGroup.Row(row.getLong(1), row.getBoolean(2), byColumn);
-        }, groups.stream().flatMap(List::stream).map(String::valueOf).toList())
-        .stream().collect(Collectors.toMap(DuplicateGroup.Row::rowId, row -> row));
+    String values =
+        columns.stream()
+            .map(
+                column ->
+                    table.type(column).equals("bytea")
+                        ? "md5(" + quote(column) + ")"
+                        : quote(column) + "::text")
+            .collect(joining(", "));
+    return sql
+        .list(
+            SqlTemplate.fill(MEMBERS, Map.of("values", values, "stage", table.stage())),
+            row -> {
+              Map<String, @Nullable String> byColumn = new LinkedHashMap<>();
+              for (int i = 0; i < columns.size(); i++) {
+                byColumn.put(columns.get(i), row.getString(i + 3));
+              }
+              return new DuplicateGroup.Row(row.getLong(1), row.getBoolean(2), byColumn);
+            },
+            groups.stream().flatMap(List::stream).map(String::valueOf).toList())
+        .stream()
+        .collect(Collectors.toMap(DuplicateGroup.Row::rowId, row -> row));
   }
 
-  private DuplicateGroup describe(StagedTable table, List<String> by, List<DuplicateGroup.Row> rows) {
+  private DuplicateGroup describe(
+      StagedTable table, List<String> by, List<DuplicateGroup.Row> rows) {
     List<String> same = new ArrayList<>();
     List<String> different = new ArrayList<>();
     for (String column : compared(table)) {
-      List<String> values = rows.stream().map(row -> essence(column, row.values().get(column))).filter(value -> !value.isEmpty()).toList();
+      List<String> values =
+          rows.stream()
+              .map(row -> essence(column, row.values().get(column)))
+              .filter(value -> !value.isEmpty())
+              .toList();
       if (Set.copyOf(values).size() > 1) {
         different.add(column);
-      } else if (values.size() > 1 && (ColumnRoles.isName(column) || ColumnRoles.isContactDetail(column))) {
+      } else if (values.size() > 1
+          && (ColumnRoles.isName(column) || ColumnRoles.isContactDetail(column))) {
         same.add(column);
       }
     }
     List<String> reasons = by.isEmpty() ? same : by;
-    ToLongFunction<DuplicateGroup.Row> blanks = row -> row.values().values().stream().filter(StringUtils::isBlank).count();
-    return new DuplicateGroup(table.name(), reasons.isEmpty() ? "the same values" : "the same " + String.join(", ", reasons),
-        rows.stream().sorted(Comparator.comparing((DuplicateGroup.Row row) -> !row.restored()).thenComparingLong(blanks)).toList(), different);
+    ToLongFunction<DuplicateGroup.Row> blanks =
+        row -> row.values().values().stream().filter(StringUtils::isBlank).count();
+    return new DuplicateGroup(
+        table.name(),
+        reasons.isEmpty() ? "the same values" : "the same " + String.join(", ", reasons),
+        rows.stream()
+            .sorted(
+                Comparator.comparing((DuplicateGroup.Row row) -> !row.restored())
+                    .thenComparingLong(blanks))
+            .toList(),
+        different);
   }
 
   private static String essence(String column, @Nullable String value) {
@@ -181,13 +259,16 @@ public final class DuplicateFinder {
         .toList();
   }
 
-  
-
   private Stream<String> texts(StagedTable table) {
-    return compared(table).stream().filter(column -> Content.ofType(table.type(column)) == Content.TEXT && !isReference(table, column));
+    return compared(table).stream()
+        .filter(
+            column ->
+                Content.ofType(table.type(column)) == Content.TEXT && !isReference(table, column));
   }
 
   private boolean isReference(StagedTable table, String column) {
-    return references.isDecided(table.name(), column) || (new ReferenceName(column).saysId() && !references.keyOf(table.name()).equals(List.of(column)));
+    return references.isDecided(table.name(), column)
+        || (new ReferenceName(column).saysId()
+            && !references.keyOf(table.name()).equals(List.of(column)));
   }
 }

@@ -1,35 +1,54 @@
 package dev.layover.profile;
 
-import dev.layover.text.Messages;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.List;
-import java.util.ArrayList;
 import static dev.layover.text.Messages.count;
+
+import dev.layover.text.Messages;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
 /**
  * Decides which duplicates can be merged without asking about each.
  *
  * @param survivors the id of the row that stays, by the id of each duplicate
  */
 public record DuplicateMerge(Map<Long, Long> survivors, List<String> remarks) {
-  /** Unless the user has named the columns to go by, a group whose rows contradict each other is left. */
+  /**
+   * Unless the user has named the columns to go by, a group whose rows contradict each other is
+   * left.
+   */
   public static DuplicateMerge of(List<DuplicateGroup> groups, boolean areStated) {
     Map<Long, Long> survivors = new LinkedHashMap<>();
-    List<DuplicateGroup> contradictory = groups.stream().filter(group -> !group.differences().isEmpty()).toList();
+    List<DuplicateGroup> contradictory =
+        groups.stream().filter(group -> !group.differences().isEmpty()).toList();
     long restored = 0;
     for (DuplicateGroup group : groups) {
       if (areStated || group.differences().isEmpty()) {
         List<DuplicateGroup.Row> others = group.rows().subList(1, group.rows().size());
-        others.stream().filter(row -> !row.restored()).forEach(row -> survivors.put(row.rowId(), group.rows().get(0).rowId()));
+        others.stream()
+            .filter(row -> !row.restored())
+            .forEach(row -> survivors.put(row.rowId(), group.rows().get(0).rowId()));
         restored += others.stream().filter(DuplicateGroup.Row::restored).count();
       }
     }
     List<String> remarks = new ArrayList<>();
     if (!contradictory.isEmpty()) {
-      String differences = "the rows of " + count(contradictory.size(), "group") + " differ, in "
-          + Messages.list(contradictory.stream().flatMap(group -> group.differences().stream()).distinct().toList());
-      remarks.add(areStated ? "Only the value of the row that stays is sent where " + differences + "."
-          : "Not merged, as " + differences + ". Ask the client with: layover sheet duplicates -o duplicates.xlsx");
+      String differences =
+          "the rows of "
+              + count(contradictory.size(), "group")
+              + " differ, in "
+              + Messages.list(
+                  contradictory.stream()
+                      .flatMap(group -> group.differences().stream())
+                      .distinct()
+                      .toList());
+      remarks.add(
+          areStated
+              ? "Only the value of the row that stays is sent where " + differences + "."
+              : "Not merged, as "
+                  + differences
+                  + ". Ask the client with: layover sheet duplicates -o duplicates.xlsx");
     }
     if (restored > 0) {
       remarks.add("Not merged, as they have records of their own: " + count(restored, "row") + ".");

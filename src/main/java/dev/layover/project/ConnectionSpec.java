@@ -1,10 +1,11 @@
 package dev.layover.project;
 
-import dev.layover.project.yaml.YamlNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.layover.project.app.Application;
 import dev.layover.project.app.TableDefaults;
 import dev.layover.project.yaml.YamlLocation;
+import dev.layover.project.yaml.YamlNode;
 import dev.layover.spi.ApiSettings;
 import java.nio.charset.Charset;
 import java.util.Optional;
@@ -30,10 +31,21 @@ public record ConnectionSpec(
 
   /** Returns a stand-in for a faulty entry, while the rest of the file is searched for errors. */
   static ConnectionSpec unreadable(YamlNode node) {
-    return new ConnectionSpec(node.name(), node.place(), "", null, null, null, UTF_8, ApiSettings.UNSTATED, ZoneSetting.UNSTATED, null);
+    return new ConnectionSpec(
+        node.name(),
+        node.place(),
+        "",
+        null,
+        null,
+        null,
+        UTF_8,
+        ApiSettings.UNSTATED,
+        ZoneSetting.UNSTATED,
+        null);
   }
 
-  @Override public String toString() {
+  @Override
+  public String toString() {
     return name;
   }
 }

@@ -1,10 +1,10 @@
 package dev.layover.project;
 
-import dev.layover.run.Problems;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.yaml.YamlLocation;
 import dev.layover.project.yaml.YamlNode;
+import dev.layover.run.Problems;
 import dev.layover.text.Messages;
 import java.time.Duration;
 import java.util.List;
@@ -49,15 +49,21 @@ public record RowLogicSpec(
 
   static RowLogicSpec read(YamlNode table) {
     Problems problems = new Problems();
-    RowLogicSpec logic = new RowLogicSpec(
-        problems.map(table.entriesOf("variables"),
-                node -> new ValueSpec.Named(node.place(), ValueReader.variableName(node), ValueReader.read(node.isMap() ? node.only(ValueReader.KEYS) : node))),
-        problems.map(table.itemsOf("rules"), RowLogicSpec::rule),
-        table.textOf("script"),
-        table.textOf("pre_insert"),
-        table.textOf("post_insert"),
-        problems.attempt(() -> timeout(table)).orElse(DEFAULT_TIMEOUT),
-        problems.attempt(() -> maxErrors(table)).orElse(Long.MAX_VALUE));
+    RowLogicSpec logic =
+        new RowLogicSpec(
+            problems.map(
+                table.entriesOf("variables"),
+                node ->
+                    new ValueSpec.Named(
+                        node.place(),
+                        ValueReader.variableName(node),
+                        ValueReader.read(node.isMap() ? node.only(ValueReader.KEYS) : node))),
+            problems.map(table.itemsOf("rules"), RowLogicSpec::rule),
+            table.textOf("script"),
+            table.textOf("pre_insert"),
+            table.textOf("post_insert"),
+            problems.attempt(() -> timeout(table)).orElse(DEFAULT_TIMEOUT),
+            problems.attempt(() -> maxErrors(table)).orElse(Long.MAX_VALUE));
     problems.throwIfAny();
     return logic;
   }

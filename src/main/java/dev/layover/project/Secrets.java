@@ -68,7 +68,16 @@ public final class Secrets {
   public Set<String> names(Collection<ConnectionSpec> connections) {
     Set<String> names = new HashSet<>(read().keySet());
     connections.forEach(
-        spec -> names.addAll(namesIn(spec.url() + " " + spec.user() + " " + spec.password() + " " + spec.api().secrets())));
+        spec ->
+            names.addAll(
+                namesIn(
+                    spec.url()
+                        + " "
+                        + spec.user()
+                        + " "
+                        + spec.password()
+                        + " "
+                        + spec.api().secrets())));
     return names;
   }
 

@@ -1,15 +1,13 @@
 package dev.layover.project;
 
-import java.util.function.Function;
-import dev.layover.run.Problems;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.app.TableDefaults;
 import dev.layover.project.model.Model;
 import dev.layover.project.model.ModelTable;
 import dev.layover.project.yaml.YamlLocation;
 import dev.layover.project.yaml.YamlNode;
+import dev.layover.run.Problems;
 import dev.layover.text.Messages;
 import dev.layover.text.Names;
 import java.util.HashMap;
@@ -18,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -72,15 +71,14 @@ final class TableReader {
           "totals",
           "sensitive");
   static final List<String> PER_SOURCE_KEYS =
-      Stream.concat(
-              ModelSpec.FEED_KEYS.stream(),
-              ProjectFile.FILE_KEYS.stream()).toList();
+      Stream.concat(ModelSpec.FEED_KEYS.stream(), ProjectFile.FILE_KEYS.stream()).toList();
   static final List<String> MATCH_KEYS =
       List.of("by", "then", "ignore_case", "copy_empty", "pairs", "otherwise");
   static final List<String> FROM_KEYS = List.of("query");
   static final List<String> REFERENCE_KEYS = List.of("table", "columns", "by", "tables", "none");
   static final List<String> FIELD_KEYS =
-      Stream.concat(ValueReader.KEYS.stream(), Stream.of("references", "verify", "on_null")).toList();
+      Stream.concat(ValueReader.KEYS.stream(), Stream.of("references", "verify", "on_null"))
+          .toList();
 
   private final Map<String, ConnectionSpec> connections;
   private final List<String> tables;
@@ -122,7 +120,7 @@ final class TableReader {
   /** Returns a table, followed by the table of its attachments if it has any. */
   private Stream<TableSpec> read(YamlNode node) {
     problems.check(() -> node.only(KEYS));
- boolean isOwn = node.find("key").isPresent() && node.find("columns").isEmpty();
+    boolean isOwn = node.find("key").isPresent() && node.find("columns").isEmpty();
     ModelTable definition = isOwn ? null : model.get(node.name());
     if (definition == null && node.find("columns").isPresent()) {
       throw node.get("columns")
@@ -139,7 +137,14 @@ final class TableReader {
         definition == null ? new TableDefaults.Merged(node, null) : withDefaults(definition, node);
     YamlNode keys = merged.keys();
     problems.check(() -> keys.only(KEYS));
-    TableSpec table = table(keys, definition == null ? null : problems.attempt(() -> ModelSpec.read(definition, keys, merged.losses())).orElse(ModelSpec.unused(definition)));
+    TableSpec table =
+        table(
+            keys,
+            definition == null
+                ? null
+                : problems
+                    .attempt(() -> ModelSpec.read(definition, keys, merged.losses()))
+                    .orElse(ModelSpec.unused(definition)));
     AttachmentsSpec files = table.attachments();
     if (files != null && (tables.contains(files.table()) || !fileTables.add(files.table()))) {
       throw files.refuse(
@@ -186,12 +191,21 @@ final class TableReader {
   private TableSpec table(YamlNode node, @Nullable ModelSpec modelled) {
     String name = node.name();
     String staged = StagedNames.table(name);
-    if (!staged.equals(name)) { problems.add(node.place()
-          .refuse("a staged table's name is lower snake case and no SQL keyword. Call this one \"" + staged + "\", with \"from: " + name + "\" under it.")); }
+    if (!staged.equals(name)) {
+      problems.add(
+          node.place()
+              .refuse(
+                  "a staged table's name is lower snake case and no SQL keyword. Call this one \""
+                      + staged
+                      + "\", with \"from: "
+                      + name
+                      + "\" under it."));
+    }
     Optional<YamlNode> from = node.find("from");
     boolean restored =
         (modelled == null || !modelled.isUnused())
-            && setting(node, "restore", YamlNode::flag).orElse(true); boolean byPlaybook = node.namesOf("source").equals(List.of(TableSpec.PLAYBOOK));
+            && setting(node, "restore", YamlNode::flag).orElse(true);
+    boolean byPlaybook = node.namesOf("source").equals(List.of(TableSpec.PLAYBOOK));
     String destinationName =
         restored ? connection(node, "destination").or(() -> destination).orElse(null) : null;
     Map<String, YamlLocation> places = new HashMap<>();
@@ -199,10 +213,19 @@ final class TableReader {
     ExtractSpec extractSpec =
         byPlaybook
             ? ExtractSpec.NOTHING
-            : problems.attempt(() -> ExtractSpec.read(node, node.find("source").map(this::sources).orElse(sources))).orElse(ExtractSpec.NOTHING);
+            : problems
+                .attempt(
+                    () ->
+                        ExtractSpec.read(
+                            node, node.find("source").map(this::sources).orElse(sources)))
+                .orElse(ExtractSpec.NOTHING);
     // Staging keeps the rows of a source that is off the list, and still parses them.
-    List<String> feeds = List.copyOf((modelled == null ? connections : extractSpec.sources()).keySet());
-    problems.check(() -> node.find("per_source").ifPresent(given -> checkPerSource(given.only(feeds), modelled != null)));
+    List<String> feeds =
+        List.copyOf((modelled == null ? connections : extractSpec.sources()).keySet());
+    problems.check(
+        () ->
+            node.find("per_source")
+                .ifPresent(given -> checkPerSource(given.only(feeds), modelled != null)));
     return new TableSpec(
         name,
         node.place(),
@@ -217,7 +240,13 @@ final class TableReader {
         setting(node, "to", YamlNode::text).orElse(name),
         modelled != null && byPlaybook ? List.of(ModelSpec.KEY) : names(node, "key"),
         setting(node, "ids", ids -> ids.choice(TableSpec.Ids.class)).orElse(null),
-        entries(node, "references", entry -> ReferenceReader.withNone(entry, references(entry)).toList()).stream().flatMap(List::stream).toList(),
+        entries(
+                node,
+                "references",
+                entry -> ReferenceReader.withNone(entry, references(entry)).toList())
+            .stream()
+            .flatMap(List::stream)
+            .toList(),
         setting(node, "parent", YamlNode::names)
             .map(parent -> parent.equals(List.of(TableSpec.NONE)) ? List.<String>of() : parent)
             .orElse(null),
@@ -324,11 +353,15 @@ final class TableReader {
     return new TableSpec.Field(
         node.place(),
         node.name(),
-        node.isMap() && !node.entries().isEmpty() && node.without(List.of("verify", "on_null")).entries().isEmpty()
+        node.isMap()
+                && !node.entries().isEmpty()
+                && node.without(List.of("verify", "on_null")).entries().isEmpty()
             ? new ValueSpec.Name(node.name())
             : ValueReader.read(node.isMap() ? node.only(FIELD_KEYS) : node),
         node.find("references").map(this::tableName).orElse(null),
- node.find("on_null").map(choice -> choice.choice(List.of("default", "send"))).equals(Optional.of("default")));
+        node.find("on_null")
+            .map(choice -> choice.choice(List.of("default", "send")))
+            .equals(Optional.of("default")));
   }
 
   private String tableName(YamlNode node) {

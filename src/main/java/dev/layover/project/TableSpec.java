@@ -132,7 +132,12 @@ public record TableSpec(
    * @param references the table whose source key the value is, {@link #NONE}, or null if not stated
    * @param defaultsNull whether a null is left out, so that the destination's default applies
    */
-  public record Field(YamlLocation location, String name, ValueSpec value, @Nullable String references, boolean defaultsNull) {
+  public record Field(
+      YamlLocation location,
+      String name,
+      ValueSpec value,
+      @Nullable String references,
+      boolean defaultsNull) {
     public Field(YamlLocation location, String name, ValueSpec value, @Nullable String references) {
       this(location, name, value, references, false);
     }
@@ -180,7 +185,13 @@ public record TableSpec(
 
   /** Returns a copy that reads at most this many rows. */
   public TableSpec limited(long rows) {
-    return with(new ExtractSpec(extract.sources(), extract.filter(), Math.min(rows, extract.limit())), fields, omit, from, query, model);
+    return with(
+        new ExtractSpec(extract.sources(), extract.filter(), Math.min(rows, extract.limit())),
+        fields,
+        omit,
+        from,
+        query,
+        model);
   }
 
   /** Returns a copy that omits these columns too. */

@@ -55,7 +55,11 @@ public record TextFormats(
       YamlNode table, String key, Function<YamlNode, T> value) {
     return table
         .find(key)
-        .filter(node -> !node.isEmpty()).map( node -> node.isMap() ? node.entries().stream().collect(Collectors.toMap(YamlNode::name, value))
+        .filter(node -> !node.isEmpty())
+        .map(
+            node ->
+                node.isMap()
+                    ? node.entries().stream().collect(Collectors.toMap(YamlNode::name, value))
                     : Map.of(EVERY_COLUMN, value.apply(node)))
         .orElse(Map.of());
   }

@@ -28,7 +28,10 @@ final class ValueReader {
 
   private ValueReader() {}
 
-  /** Reads a value, which passes through its map and then its lookup. A map or lookup with no input takes the column that has the entry's name. */
+  /**
+   * Reads a value, which passes through its map and then its lookup. A map or lookup with no input
+   * takes the column that has the entry's name.
+   */
   static ValueSpec read(YamlNode node) {
     if (!node.isMap()) {
       return new ValueSpec.Name(node.text());

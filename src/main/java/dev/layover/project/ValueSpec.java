@@ -1,8 +1,8 @@
 package dev.layover.project;
 
-import java.util.Optional;
 import dev.layover.project.yaml.YamlLocation;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +19,6 @@ public sealed interface ValueSpec {
     }
     return this instanceof Name name ? Optional.of(name.name()) : Optional.empty();
   }
-
 
   /** A staged column or, if there is none of this name, a variable. */
   record Name(String name) implements ValueSpec {}
@@ -41,7 +40,10 @@ public sealed interface ValueSpec {
    * null.
    */
   record Mapped(ValueSpec from, Map<String, @Nullable String> entries, @Nullable Constant otherwise)
-      implements ValueSpec {}
+      implements ValueSpec {
+    /** What a row's message says of a field whose map lacks the row's value. */
+    public static final String NO_ENTRY = "has no entry in its map";
+  }
 
   /**
    * A value taken from the row of another table that matches this row's value.

@@ -1,26 +1,28 @@
 package dev.layover.restore;
 
+import static dev.layover.text.Messages.count;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.layover.mapping.reference.StagedReference;
-import dev.layover.restore.plan.ReferenceKeys;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Collection;
-import dev.layover.text.Names;
-import java.util.Comparator;
-import dev.layover.sql.Sql;
 import dev.layover.mapping.reference.StagedReferences;
-import java.util.Set;
-import dev.layover.staging.table.StagedTable;
-import dev.layover.text.SqlTemplate;
 import dev.layover.project.Project;
+import dev.layover.restore.plan.ReferenceKeys;
+import dev.layover.sql.Sql;
+import dev.layover.staging.table.StagedTable;
+import dev.layover.text.Names;
+import dev.layover.text.SqlTemplate;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.ArrayList;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import static dev.layover.text.Messages.count;
+
 /**
  * Finds the rows under some staged rows: those that refer to them, at any depth, and the duplicates
  * that are merged into them. It follows the declared references, but for two kinds that do not mean
@@ -74,10 +76,22 @@ public final class Descendants {
     List<StagedReference> declared = references.declared();
     // Of a cycle's references, the one that the fewest rows have is taken to lead back.
     Map<StagedReference, Double> weights = new HashMap<>();
-    declared.forEach(each -> weights.put(each,
-        !isWithinTable(each) && tablesUnder(List.of(each.child()), declared).contains(each.parent()) ? weightOf(each) : 1));
-    for (StagedReference each : declared.stream().sorted(Comparator.comparing(one -> -requireNonNull(weights.get(one)))).toList()) {
-      boolean owns = isWithinTable(each) ? isParent(each) : !tablesUnder(List.of(each.child()), followed).contains(each.parent());
+    declared.forEach(
+        each ->
+            weights.put(
+                each,
+                !isWithinTable(each)
+                        && tablesUnder(List.of(each.child()), declared).contains(each.parent())
+                    ? weightOf(each)
+                    : 1));
+    for (StagedReference each :
+        declared.stream()
+            .sorted(Comparator.comparing(one -> -requireNonNull(weights.get(one))))
+            .toList()) {
+      boolean owns =
+          isWithinTable(each)
+              ? isParent(each)
+              : !tablesUnder(List.of(each.child()), followed).contains(each.parent());
       (owns ? followed : unfollowed).add(each);
     }
   }
@@ -89,58 +103,116 @@ public final class Descendants {
    */
   public void find(Map<StagedTable, String> start) {
     Set<StagedTable> reached = tablesUnder(start.keySet(), followed);
-    sql.transaction(() -> {
-      sql.execute(CREATE_LINKS);
-      followed.stream().filter(each -> reached.contains(each.parent()))
-          .forEach(each -> sql.withoutPlannerMethod("nestloop", () -> sql.execute(fill(ADD_LINKS, each))));
-      for (StagedTable table : reached) {
-        String merges = "select row_id, row_merged_into as target from " + table.stage() + " where row_merged_into is not null";
-        sql.execute(SqlTemplate.fill(ADD_LINKS, Map.of("parent", table.id(), "child", table.id(), "targets", merges)));
-      }
-      String rows = start.entrySet().stream()
-          .map(each -> "select " + each.getKey().id() + ", r.* from (" + each.getValue() + ") r")
-          .collect(Collectors.joining(" union all "));
-      sql.execute(SqlTemplate.fill(WALK, Map.of("start", rows.isEmpty() ? "select 0, 0::bigint, '' where false" : rows)));
-    });
+    sql.transaction(
+        () -> {
+          sql.execute(CREATE_LINKS);
+          followed.stream()
+              .filter(each -> reached.contains(each.parent()))
+              .forEach(
+                  each ->
+                      sql.withoutPlannerMethod(
+                          "nestloop", () -> sql.execute(fill(ADD_LINKS, each))));
+          for (StagedTable table : reached) {
+            String merges =
+                "select row_id, row_merged_into as target from "
+                    + table.stage()
+                    + " where row_merged_into is not null";
+            sql.execute(
+                SqlTemplate.fill(
+                    ADD_LINKS,
+                    Map.of("parent", table.id(), "child", table.id(), "targets", merges)));
+          }
+          String rows =
+              start.entrySet().stream()
+                  .map(
+                      each ->
+                          "select " + each.getKey().id() + ", r.* from (" + each.getValue() + ") r")
+                  .collect(Collectors.joining(" union all "));
+          sql.execute(
+              SqlTemplate.fill(
+                  WALK,
+                  Map.of("start", rows.isEmpty() ? "select 0, 0::bigint, '' where false" : rows)));
+        });
   }
 
-  /** Returns a sentence on the references that the last search followed, and on each that it did not. */
+  /**
+   * Returns a sentence on the references that the last search followed, and on each that it did
+   * not.
+   */
   public List<String> remarks() {
-    Set<Integer> found = Set.copyOf(sql.list("select distinct table_id from " + ROWS, row -> row.getInt(1)));
+    Set<Integer> found =
+        Set.copyOf(sql.list("select distinct table_id from " + ROWS, row -> row.getInt(1)));
     List<String> remarks = new ArrayList<>();
-    List<String> through = followed.stream()
-        .filter(each -> found.contains(each.parent().id()) && found.contains(each.child().id()))
-        .map(StagedReference::label).distinct().toList();
+    List<String> through =
+        followed.stream()
+            .filter(each -> found.contains(each.parent().id()) && found.contains(each.child().id()))
+            .map(StagedReference::label)
+            .distinct()
+            .toList();
     if (!through.isEmpty()) {
       remarks.add("Followed: " + String.join("; ", through) + ".");
     }
     for (StagedReference each : unfollowed) {
-      long rows = found.contains(each.parent().id()) ? sql.withoutPlannerMethod("nestloop", () -> sql.number(fill(STILL_REFERRING, each))) : 0;
+      long rows =
+          found.contains(each.parent().id())
+              ? sql.withoutPlannerMethod("nestloop", () -> sql.number(fill(STILL_REFERRING, each)))
+              : 0;
       if (rows > 0) {
-        remarks.add("Not followed: " + each.label() + ", by which " + count(rows, "other row") + " would still refer to these. Clear or change it there.");
+        remarks.add(
+            "Not followed: "
+                + each.label()
+                + ", by which "
+                + count(rows, "other row")
+                + " would still refer to these. Clear or change it there.");
       }
     }
     Map<String, StagedTable> staged = StagedTable.all(sql);
     references.likely().stream()
         .filter(each -> found.contains(requireNonNull(staged.get(each.parents().get(0))).id()))
-        .forEach(each -> remarks.add("Not followed: " + each.table() + "." + each.column() + ", which seems to refer to " + each.parents().get(0) + ". If it does, put it under \"references:\"."));
+        .forEach(
+            each ->
+                remarks.add(
+                    "Not followed: "
+                        + each.table()
+                        + "."
+                        + each.column()
+                        + ", which seems to refer to "
+                        + each.parents().get(0)
+                        + ". If it does, put it under \"references:\"."));
     return remarks;
   }
 
   private String fill(String template, StagedReference reference) {
-    return SqlTemplate.fill(template, Map.of("parent", reference.parent().id(), "child", reference.child().id(),
-        "targets", ReferenceKeys.targets(sql, reference.child(), reference.asReference())));
+    return SqlTemplate.fill(
+        template,
+        Map.of(
+            "parent",
+            reference.parent().id(),
+            "child",
+            reference.child().id(),
+            "targets",
+            ReferenceKeys.targets(sql, reference.child(), reference.asReference())));
   }
 
   private double weightOf(StagedReference reference) {
     String value = reference.asReference().inputs().get(0).expression();
-    return isParent(reference) ? 2
-        : sql.list("select count(" + value + ") / greatest(count(*), 1.0) from " + reference.child().stage(), row -> row.getDouble(1)).get(0);
+    return isParent(reference)
+        ? 2
+        : sql.list(
+                "select count("
+                    + value
+                    + ") / greatest(count(*), 1.0) from "
+                    + reference.child().stage(),
+                row -> row.getDouble(1))
+            .get(0);
   }
 
   private boolean isParent(StagedReference reference) {
-    List<String> stated = requireNonNullElse(project.table(reference.child().name()).orElseThrow().parent(), List.of());
-    return reference.columns().stream().allMatch(column -> Names.find(column, stated).isPresent() || column.contains("parent"));
+    List<String> stated =
+        requireNonNullElse(
+            project.table(reference.child().name()).orElseThrow().parent(), List.of());
+    return reference.columns().stream()
+        .allMatch(column -> Names.find(column, stated).isPresent() || column.contains("parent"));
   }
 
   private static boolean isWithinTable(StagedReference reference) {
@@ -148,12 +220,15 @@ public final class Descendants {
   }
 
   /** Returns the tables, and all that lead to them through these references. */
-  private static Set<StagedTable> tablesUnder(Collection<StagedTable> tables, List<StagedReference> references) {
+  private static Set<StagedTable> tablesUnder(
+      Collection<StagedTable> tables, List<StagedReference> references) {
     Map<Integer, StagedTable> reached = new LinkedHashMap<>();
     tables.forEach(table -> reached.put(table.id(), table));
     for (int size = 0; size != reached.size(); ) {
       size = reached.size();
-      references.stream().filter(each -> reached.containsKey(each.parent().id())).forEach(each -> reached.put(each.child().id(), each.child()));
+      references.stream()
+          .filter(each -> reached.containsKey(each.parent().id()))
+          .forEach(each -> reached.put(each.child().id(), each.child()));
     }
     return new LinkedHashSet<>(reached.values());
   }

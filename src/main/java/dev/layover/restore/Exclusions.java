@@ -1,24 +1,26 @@
 package dev.layover.restore;
 
-import java.util.function.Consumer;
-import java.util.Map;
-import dev.layover.staging.table.RowConditions;
+import static dev.layover.sql.Quoting.literal;
+import static dev.layover.text.Messages.count;
+
+import dev.layover.project.Project;
+import dev.layover.project.answer.RowAnswers;
+import dev.layover.run.RefusedException;
 import dev.layover.sql.Sql;
 import dev.layover.staging.table.ExclusionStore;
-import java.util.Set;
+import dev.layover.staging.table.RowConditions;
 import dev.layover.staging.table.StagedTable;
-import dev.layover.project.answer.RowAnswers;
-import dev.layover.project.Project;
-import java.util.LinkedHashMap;
-import dev.layover.run.RefusedException;
-import java.util.List;
 import java.util.ArrayList;
-import static dev.layover.text.Messages.count;
-import static dev.layover.sql.Quoting.literal;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
 /**
  * Leaves rows out together with their {@link Descendants}. The rows that a user or the client named
- * are remembered, and those under them are worked out afresh whenever staging is merged. It works in
- * the caller's transaction.
+ * are remembered, and those under them are worked out afresh whenever staging is merged. It works
+ * in the caller's transaction.
  */
 public final class Exclusions {
   /** How the reason starts of a row that the client's answers leave out. */
@@ -50,27 +52,51 @@ public final class Exclusions {
     Descendants descendants = new Descendants(project, sql, staged);
     spread(staged, descendants);
     List<String> remarks = new ArrayList<>(descendants.remarks());
-    long restored = differences(restoredBefore, excludedRows(staged, RowConditions.CREATED)).values().stream().mapToLong(rows -> rows).sum();
+    long restored =
+        differences(restoredBefore, excludedRows(staged, RowConditions.CREATED)).values().stream()
+            .mapToLong(rows -> rows)
+            .sum();
     if (restored > 0) {
-      remarks.add("Already restored: " + count(restored, "row") + ". Delete their records with: layover remove");
+      remarks.add(
+          "Already restored: "
+              + count(restored, "row")
+              + ". Delete their records with: layover remove");
     }
     return new Change(differences(before, excludedRows(staged, "true")), remarks);
   }
 
-  /** Takes back the exclusion of named rows. A row that is also under another named row stays out. */
+  /**
+   * Takes back the exclusion of named rows. A row that is also under another named row stays out.
+   */
   public Change reverse(RowChoice choice) {
     Map<String, StagedTable> staged = StagedTable.all(sql);
     Map<String, Long> before = excludedRows(staged, "true");
     StagedTable table = choice.staged(project, staged);
     String rowIds = choice.rowIds(project, sql, table);
     if (store.unname(table, rowIds) == 0) {
-      throw new RefusedException("layover exclude was given none of these rows of " + table.name()
-          + ".\nTheir row_exclusion says why they are left out, if they are. Reverse the row that they are under, or change the playbook or the answer that sets it.");
+      throw new RefusedException(
+          "layover exclude was given none of these rows of "
+              + table.name()
+              + ".\nTheir row_exclusion says why they are left out, if they are. Reverse the row that they are under, or change the playbook or the answer that sets it.");
     }
     spread(staged, new Descendants(project, sql, staged));
-    long staying = sql.number("select count(*) from " + table.stage() + " where row_exclusion <> '' and row_id in (" + rowIds + ")");
-    return new Change(differences(excludedRows(staged, "true"), before),
-        staying == 0 ? List.of() : List.of("Still left out for another reason: " + count(staying, "row") + " of " + table.name() + ". See their row_exclusion."));
+    long staying =
+        sql.number(
+            "select count(*) from "
+                + table.stage()
+                + " where row_exclusion <> '' and row_id in ("
+                + rowIds
+                + ")");
+    return new Change(
+        differences(excludedRows(staged, "true"), before),
+        staying == 0
+            ? List.of()
+            : List.of(
+                "Still left out for another reason: "
+                    + count(staying, "row")
+                    + " of "
+                    + table.name()
+                    + ". See their row_exclusion."));
   }
 
   /** Brings the rows under the named ones up to date, and says so if that changes any. */
@@ -86,23 +112,45 @@ public final class Exclusions {
     Set<Integer> recorded = store.tables();
     Map<StagedTable, String> start = new LinkedHashMap<>();
     for (StagedTable table : staged.values()) {
-      String named = ExclusionStore.named(table) + " union all select row_id, row_exclusion from " + table.stage()
-          + " where starts_with(row_exclusion, " + literal(BY_CLIENT) + ") and row_id not in (select row_id from layover.exclusion where table_id = " + table.id() + ")";
+      String named =
+          ExclusionStore.named(table)
+              + " union all select row_id, row_exclusion from "
+              + table.stage()
+              + " where starts_with(row_exclusion, "
+              + literal(BY_CLIENT)
+              + ") and row_id not in (select row_id from layover.exclusion where table_id = "
+              + table.id()
+              + ")";
       if (sql.exists(named)) {
-        start.put(table, "select row_id, row_exclusion || " + literal(" (under " + table.name() + ")") + " from (" + named + ") n");
+        start.put(
+            table,
+            "select row_id, row_exclusion || "
+                + literal(" (under " + table.name() + ")")
+                + " from ("
+                + named
+                + ") n");
       }
     }
     descendants.find(start);
     List<String> notes = new ArrayList<>();
     for (StagedTable table : staged.values()) {
-      String rows = "select row_id, label from " + Descendants.ROWS + " where table_id = " + table.id();
+      String rows =
+          "select row_id, label from " + Descendants.ROWS + " where table_id = " + table.id();
       long freed = recorded.contains(table.id()) ? store.releaseAllBut(table, rows) : 0;
       long added = sql.exists(rows) ? store.cover(table, rows) : 0;
       if (added > 0) {
-        notes.add(table.name() + ": left out with the rows that they are under: " + count(added, "row") + ".");
+        notes.add(
+            table.name()
+                + ": left out with the rows that they are under: "
+                + count(added, "row")
+                + ".");
       }
       if (freed > 0) {
-        notes.add(table.name() + ": no longer under a row that is left out: " + count(freed, "row") + ".");
+        notes.add(
+            table.name()
+                + ": no longer under a row that is left out: "
+                + count(freed, "row")
+                + ".");
       }
     }
     return notes;
@@ -110,7 +158,15 @@ public final class Exclusions {
 
   private Map<String, Long> excludedRows(Map<String, StagedTable> staged, String condition) {
     Map<String, Long> rows = new LinkedHashMap<>();
-    staged.forEach((name, table) -> rows.put(name, sql.number("select count(*) from " + table.stage() + " where row_exclusion <> '' and " + condition)));
+    staged.forEach(
+        (name, table) ->
+            rows.put(
+                name,
+                sql.number(
+                    "select count(*) from "
+                        + table.stage()
+                        + " where row_exclusion <> '' and "
+                        + condition)));
     return rows;
   }
 

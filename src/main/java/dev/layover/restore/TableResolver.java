@@ -1,12 +1,9 @@
 package dev.layover.restore;
 
-import dev.layover.run.Problems;
-import dev.layover.mapping.column.ColumnLayout;
-import dev.layover.spi.Destination;
-import dev.layover.spi.Capability;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.mapping.Mapper;
+import dev.layover.mapping.column.ColumnLayout;
 import dev.layover.mapping.model.Mapping;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
@@ -15,8 +12,11 @@ import dev.layover.restore.destination.Destinations;
 import dev.layover.restore.order.TableGroup;
 import dev.layover.restore.transform.ChunkProcessor;
 import dev.layover.restore.transform.ProcessingContext;
+import dev.layover.run.Problems;
 import dev.layover.run.RefusedException;
 import dev.layover.script.RunContext;
+import dev.layover.spi.Capability;
+import dev.layover.spi.Destination;
 import dev.layover.sql.DatabaseErrors;
 import dev.layover.sql.SqlFailure;
 import dev.layover.staging.Staging;
@@ -83,9 +83,13 @@ public final class TableResolver {
     for (TableSpec spec : specs) {
       if (spec.destination() != null && !spec.isAttachmentTable()) {
         Destination destination = destinations.get(spec.destination());
-        problems.attempt(() -> Mapper.destinationTable(spec, destination))
+        problems
+            .attempt(() -> Mapper.destinationTable(spec, destination))
             .filter(table -> !destination.has(Capability.ANY_COLUMN))
-            .ifPresent(table -> problems.map(spec.fields(), field -> ColumnLayout.writtenColumn(spec, field, table)));
+            .ifPresent(
+                table ->
+                    problems.map(
+                        spec.fields(), field -> ColumnLayout.writtenColumn(spec, field, table)));
       }
     }
     problems.throwIfAny();

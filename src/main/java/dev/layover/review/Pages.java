@@ -1,13 +1,17 @@
 package dev.layover.review;
 
-import java.util.Locale;
-import java.util.Map;
+import freemarker.template.Configuration;
+import freemarker.template.TemplateException;
+import freemarker.template.TemplateExceptionHandler;
 import java.io.IOException;
 import java.io.Writer;
-import freemarker.template.TemplateExceptionHandler;
-import freemarker.template.TemplateException;
-import freemarker.template.Configuration;
-/** Writes an HTML page from a template. The extension {@code .ftlh} makes FreeMarker escape every value. */
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * Writes an HTML page from a template. The extension {@code .ftlh} makes FreeMarker escape every
+ * value.
+ */
 public final class Pages {
   private Pages() {}
 

@@ -23,7 +23,8 @@ public record RunRecord(
     @JsonProperty("started_at") String startedAt,
     @Nullable BigDecimal seconds,
     Map<String, Long> rows,
-    @Nullable String message, List<String> by) {
+    @Nullable String message,
+    List<String> by) {
 
   public static List<RunRecord> all(Sql sql) {
     RunStore runs = new RunStore(sql);
@@ -37,7 +38,8 @@ public record RunRecord(
                     run.startedAt(),
                     run.seconds(),
                     runs.counts(new Run(run.id())),
-                    run.message(), run.by()))
+                    run.message(),
+                    run.by()))
         .toList();
   }
 }

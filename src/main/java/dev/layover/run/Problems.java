@@ -1,18 +1,20 @@
 package dev.layover.run;
 
-import java.util.regex.Pattern;
-import java.util.List;
-import java.util.Collection;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.Comparator;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.joining;
+
 /** Collects the refusals of independent checks, so that the user learns of them all at once. */
 public final class Problems {
   private static final int MOST_SHOWN = 100;
@@ -72,9 +74,15 @@ public final class Problems {
       throw all.get(0);
     }
     if (all.size() > 1) {
-      String shown = all.stream().limit(MOST_SHOWN).map(each -> "- " + String.valueOf(each.getMessage()).replace("\n", "\n  ")).collect(joining("\n"));
-      String rest = all.size() > MOST_SHOWN ? "\n- And " + (all.size() - MOST_SHOWN) + " more." : "";
-      throw new RefusedException("There are " + all.size() + " things to correct.\n" + shown + rest, all);
+      String shown =
+          all.stream()
+              .limit(MOST_SHOWN)
+              .map(each -> "- " + String.valueOf(each.getMessage()).replace("\n", "\n  "))
+              .collect(joining("\n"));
+      String rest =
+          all.size() > MOST_SHOWN ? "\n- And " + (all.size() - MOST_SHOWN) + " more." : "";
+      throw new RefusedException(
+          "There are " + all.size() + " things to correct.\n" + shown + rest, all);
     }
   }
 

@@ -12,7 +12,7 @@ public final class RefusedException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private @Nullable String outcome;
- private transient List<RefusedException> parts = List.of();
+  private transient List<RefusedException> parts = List.of();
 
   /**
    * Creates a refusal. The message must name the cause and the next step, and contain no secret.

@@ -1,17 +1,13 @@
 package dev.layover.setup;
 
-import dev.layover.setup.app.Samples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.run.RefusedException;
-import dev.layover.spi.Extract;
-import dev.layover.spi.ExtractRequest;
-import dev.layover.spi.FileOptions;
+import dev.layover.setup.app.Samples;
 import dev.layover.spi.Source;
 import dev.layover.spi.schema.Catalog;
 import dev.layover.spi.schema.Table;
 import dev.layover.text.Messages;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Selects the source tables that {@code init} writes a project for, and finds their columns. */
@@ -60,5 +56,6 @@ final class ChosenTables {
           table.name()
               + " is read parent by parent. Leave it out here, and then add it to layover.yml with a reference to its parent.");
     }
-    return table.asRead(Samples.extract(source, table, Samples.request(SAMPLE, UTF_8)).columns()); }
+    return table.asRead(Samples.extract(source, table, Samples.request(SAMPLE, UTF_8)).columns());
+  }
 }

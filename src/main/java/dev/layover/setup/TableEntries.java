@@ -168,7 +168,10 @@ final class TableEntries {
       line(
           "omit: "
               + omitted
-              + "  " + (strays.isEmpty() ? DraftComments.NO_COLUMN : "# nowhere to go in the destination: these stay in staging"));
+              + "  "
+              + (strays.isEmpty()
+                  ? DraftComments.NO_COLUMN
+                  : "# nowhere to go in the destination: these stay in staging"));
     }
     if (!lost.isEmpty()) {
       notes.add(

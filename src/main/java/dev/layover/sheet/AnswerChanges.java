@@ -1,21 +1,23 @@
 package dev.layover.sheet;
 
-import dev.layover.project.yaml.YamlEditor;
-import java.util.Map;
-import dev.layover.project.ProjectFile;
-import dev.layover.staging.ledger.QuestionStore;
-import java.util.stream.Stream;
-import dev.layover.sql.Sql;
-import dev.layover.text.Json;
-import dev.layover.project.answer.RowAnswers;
-import java.util.LinkedHashMap;
-import dev.layover.project.answer.Approvals;
-import java.util.Optional;
-import dev.layover.spi.file.Grid;
-import java.util.List;
-import java.util.ArrayList;
-import dev.layover.project.answer.RowAnswer;
 import static java.util.Objects.requireNonNull;
+
+import dev.layover.project.ProjectFile;
+import dev.layover.project.answer.Approvals;
+import dev.layover.project.answer.RowAnswer;
+import dev.layover.project.answer.RowAnswers;
+import dev.layover.project.yaml.YamlEditor;
+import dev.layover.spi.file.Grid;
+import dev.layover.sql.Sql;
+import dev.layover.staging.ledger.QuestionStore;
+import dev.layover.text.Json;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /** What a workbook's answers change in the project's files. */
 public final class AnswerChanges {
   /**
@@ -24,7 +26,12 @@ public final class AnswerChanges {
    * @param files the new text of each file that changes, by its path in the project
    * @param unusable what is wrong with each answer that cannot be used, after its cell
    */
-  public record Loaded(Map<String, String> files, long answers, long unanswered, List<String> unusable, List<String> comments) {}
+  public record Loaded(
+      Map<String, String> files,
+      long answers,
+      long unanswered,
+      List<String> unusable,
+      List<String> comments) {}
 
   final YamlEditor project;
   final RowAnswers earlierRows;
@@ -46,23 +53,48 @@ public final class AnswerChanges {
     AnswerChanges changes = new AnswerChanges(context, projectText);
     Map<String, Approvals.Approval> earlierApprovals = Map.copyOf(changes.approvals);
     workbook.replies.stream()
-        .filter(reply -> !reply.question.table().isEmpty() && (context.project().table(reply.question.table()).isEmpty() || !context.staged().containsKey(reply.question.table())))
-        .forEach(reply -> reply.reject(Questionnaire.ANSWER, "the project no longer has the table " + reply.question.table() + "."));
+        .filter(
+            reply ->
+                !reply.question.table().isEmpty()
+                    && (context.project().table(reply.question.table()).isEmpty()
+                        || !context.staged().containsKey(reply.question.table())))
+        .forEach(
+            reply ->
+                reply.reject(
+                    Questionnaire.ANSWER,
+                    "the project no longer has the table " + reply.question.table() + "."));
     for (SheetKind kind : SheetKind.values()) {
-      kind.sheet.read(context, workbook.replies.stream().filter(reply -> reply.isUsable() && reply.question.kind().equals(kind.name())).toList(), changes);
+      kind.sheet.read(
+          context,
+          workbook.replies.stream()
+              .filter(reply -> reply.isUsable() && reply.question.kind().equals(kind.name()))
+              .toList(),
+          changes);
     }
     Map<String, String> files = new LinkedHashMap<>();
-    Optional.of(changes.project.text()).filter(text -> !text.strip().equals(projectText.strip())).ifPresent(text -> files.put(ProjectFile.NAME, text));
-    Optional.of(changes.earlierRows.with(changes.rows).yaml()).filter(text -> !text.equals(changes.earlierRows.yaml())).ifPresent(text -> files.put(RowAnswers.FILE, text));
+    Optional.of(changes.project.text())
+        .filter(text -> !text.strip().equals(projectText.strip()))
+        .ifPresent(text -> files.put(ProjectFile.NAME, text));
+    Optional.of(changes.earlierRows.with(changes.rows).yaml())
+        .filter(text -> !text.equals(changes.earlierRows.yaml()))
+        .ifPresent(text -> files.put(RowAnswers.FILE, text));
     if (!changes.approvals.equals(earlierApprovals)) {
       files.put(Approvals.FILE, new Approvals(changes.approvals).yaml());
     }
-    return new Loaded(files, workbook.replies.stream().filter(Reply::isUsable).count(), workbook.unanswered,
-        Stream.concat(workbook.problems.stream(), workbook.replies.stream().flatMap(reply -> reply.problem().stream())).toList(), workbook.comments);
+    return new Loaded(
+        files,
+        workbook.replies.stream().filter(Reply::isUsable).count(),
+        workbook.unanswered,
+        Stream.concat(
+                workbook.problems.stream(),
+                workbook.replies.stream().flatMap(reply -> reply.problem().stream()))
+            .toList(),
+        workbook.comments);
   }
 
   /** Returns the facts that several questions share, under the reference that each of them has. */
   Question shared(String ref) {
-    return Json.read(requireNonNull(new QuestionStore(sql).find(List.of(ref)).get(ref)), Question.class);
+    return Json.read(
+        requireNonNull(new QuestionStore(sql).find(List.of(ref)).get(ref)), Question.class);
   }
 }

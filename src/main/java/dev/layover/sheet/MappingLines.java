@@ -1,38 +1,42 @@
 package dev.layover.sheet;
 
-import java.util.function.UnaryOperator;
-import dev.layover.text.Messages;
-import dev.layover.staging.ledger.PlaybookState;
-import java.util.Map;
-import java.util.Collections;
-import dev.layover.mapping.model.Mapping;
-import java.util.Objects;
-import dev.layover.spi.filter.Filter;
-import dev.layover.project.ValueSpec;
-import org.jspecify.annotations.Nullable;
-import dev.layover.project.RowLogicSpec;
-import dev.layover.review.Redactor;
-import dev.layover.value.ValueKind;
-import dev.layover.project.yaml.TextFiles;
-import dev.layover.text.Names;
-import dev.layover.staging.table.RowConditions;
-import java.util.stream.Stream;
-import dev.layover.text.UrlSecrets;
-import java.util.Set;
-import dev.layover.text.Json;
-import dev.layover.spi.schema.Table;
-import dev.layover.spi.schema.Column;
-import java.util.Locale;
-import dev.layover.staging.table.StagedTable;
-import dev.layover.project.TableSpec;
-import java.util.List;
-import java.util.ArrayList;
-import dev.layover.text.Digest;
+import static dev.layover.sql.Quoting.quote;
+import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
-import static dev.layover.text.Messages.count;
-import static dev.layover.sql.Quoting.quote;
-/** Describes a project's mapping in words, a line for each table, column, rule and playbook file. */
+
+import dev.layover.mapping.model.Mapping;
+import dev.layover.project.RowLogicSpec;
+import dev.layover.project.TableSpec;
+import dev.layover.project.ValueSpec;
+import dev.layover.project.yaml.TextFiles;
+import dev.layover.review.Redactor;
+import dev.layover.spi.filter.Filter;
+import dev.layover.spi.schema.Column;
+import dev.layover.spi.schema.Table;
+import dev.layover.staging.ledger.PlaybookState;
+import dev.layover.staging.table.RowConditions;
+import dev.layover.staging.table.StagedTable;
+import dev.layover.text.Digest;
+import dev.layover.text.Json;
+import dev.layover.text.Messages;
+import dev.layover.text.Names;
+import dev.layover.text.UrlSecrets;
+import dev.layover.value.ValueKind;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes a project's mapping in words, a line for each table, column, rule and playbook file.
+ */
 final class MappingLines {
   /**
    * One line of the specification.
@@ -57,12 +61,35 @@ final class MappingLines {
 
   static List<Line> of(SheetContext context, List<TableSpec> tables) {
     MappingLines all = new MappingLines(context);
-    context.mappings().apply(context.restored(tables).stream().map(TableSpec::name).toList()).forEach(all::addTable);
-    tables.stream().filter(spec -> spec.destination() == null && (spec.isRead() || spec.isMadeByPlaybook()))
-        .forEach(spec -> all.lines.add(new Line(spec.name(), spec.name() + " (whole table)", sourceOf(spec), "Not migrated", "", all.rowsOf(spec.name()))));
+    context
+        .mappings()
+        .apply(context.restored(tables).stream().map(TableSpec::name).toList())
+        .forEach(all::addTable);
+    tables.stream()
+        .filter(spec -> spec.destination() == null && (spec.isRead() || spec.isMadeByPlaybook()))
+        .forEach(
+            spec ->
+                all.lines.add(
+                    new Line(
+                        spec.name(),
+                        spec.name() + " (whole table)",
+                        sourceOf(spec),
+                        "Not migrated",
+                        "",
+                        all.rowsOf(spec.name()))));
     Map<String, String> files = PlaybookState.fileChecksums(context.project());
     for (String file : PlaybookState.scriptsAmong(files)) {
-      all.lines.add(new Line("", file, "", "Changes the data first:\n" + all.withoutValues(TextFiles.read(context.project().folder().resolve(file)).strip(), files.getOrDefault(file, "")), "", ""));
+      all.lines.add(
+          new Line(
+              "",
+              file,
+              "",
+              "Changes the data first:\n"
+                  + all.withoutValues(
+                      TextFiles.read(context.project().folder().resolve(file)).strip(),
+                      files.getOrDefault(file, "")),
+              "",
+              ""));
     }
     return all.lines;
   }
@@ -71,8 +98,11 @@ final class MappingLines {
     TableSpec spec = mapping.spec();
     Table table = mapping.target().table();
     // Two staged tables may fill one table of the destination.
-    String prefix = (spec.isAttachmentTable() || spec.name().equals(table.name()) ? "" : spec.name() + " → ") + (spec.isAttachmentTable() ? spec.name() : table.shortName());
-    lines.add(new Line(spec.name(), prefix, sourceOf(spec), tableInWords(spec), "", rowsOf(spec.name())));
+    String prefix =
+        (spec.isAttachmentTable() || spec.name().equals(table.name()) ? "" : spec.name() + " → ")
+            + (spec.isAttachmentTable() ? spec.name() : table.shortName());
+    lines.add(
+        new Line(spec.name(), prefix, sourceOf(spec), tableInWords(spec), "", rowsOf(spec.name())));
     if (spec.isAttachmentTable()) {
       return;
     }
@@ -81,54 +111,129 @@ final class MappingLines {
       int at = mapping.target().fieldNames().indexOf(column.name());
       String type = column.type().declared() + (column.nullable() ? "" : ", required");
       List<String> inputs = at < 0 ? List.of() : mapping.fields().get(at).inputs();
-      String how = at >= 0 && mapping.fields().get(at).role() != Mapping.Field.Role.OPTIONAL ? fieldInWords(mapping, at)
-          : mapping.target().generated().contains(column.name()) ? "A new key" : column.filled() == Column.Filled.NEVER ? "Left empty" : "Left to the new system";
-      lines.add(new Line(spec.name(), prefix + "." + column.name(), inputs.stream().map(records::nameOf).collect(joining(", ")), how, type, examples(mapping.staged(), inputs, records)));
+      String how =
+          at >= 0 && mapping.fields().get(at).role() != Mapping.Field.Role.OPTIONAL
+              ? fieldInWords(mapping, at)
+              : mapping.target().generated().contains(column.name())
+                  ? "A new key"
+                  : column.filled() == Column.Filled.NEVER
+                      ? "Left empty"
+                      : "Left to the new system";
+      lines.add(
+          new Line(
+              spec.name(),
+              prefix + "." + column.name(),
+              inputs.stream().map(records::nameOf).collect(joining(", ")),
+              how,
+              type,
+              examples(mapping.staged(), inputs, records)));
     }
     for (String column : mapping.leftBehind()) {
-      lines.add(new Line(spec.name(), spec.name() + "." + column + " (left behind)", records.nameOf(column), "Not migrated", "", examples(mapping.staged(), List.of(column), records)));
+      lines.add(
+          new Line(
+              spec.name(),
+              spec.name() + "." + column + " (left behind)",
+              records.nameOf(column),
+              "Not migrated",
+              "",
+              examples(mapping.staged(), List.of(column), records)));
     }
     for (RowLogicSpec.Rule rule : spec.logic().rules()) {
-      String fate = switch (rule.otherwise()) {
-        case ERROR -> "fails";
-        case SKIP -> "is not migrated";
-        case WARN -> "is migrated with a warning";
-      };
-      lines.add(new Line(spec.name(), spec.name() + ": " + rule.label(), "", "A record " + fate + " unless this holds. " + inWords(rule.test(), true), "", ""));
+      String fate =
+          switch (rule.otherwise()) {
+            case ERROR -> "fails";
+            case SKIP -> "is not migrated";
+            case WARN -> "is migrated with a warning";
+          };
+      lines.add(
+          new Line(
+              spec.name(),
+              spec.name() + ": " + rule.label(),
+              "",
+              "A record " + fate + " unless this holds. " + inWords(rule.test(), true),
+              "",
+              ""));
     }
   }
 
   private String tableInWords(TableSpec spec) {
     TableSpec.Match match = spec.match();
     Filter filter = spec.extract().filter();
-    return Stream.of(spec.isAttachmentTable() ? "Each file goes with its record." : spec.create() ? "Each row becomes a record." : "No record is created.",
-            filter == null ? "" : "Only where " + withoutValues(filter.words(), Digest.of(filter.words())) + ".",
-            match == null ? "" : "If a record has the same " + String.join(" and ", match.by()) + " already: " + match.then().name().toLowerCase(Locale.ROOT) + ".",
-            Stream.of(spec.logic().script(), spec.logic().preInsert()).filter(Objects::nonNull).map(script -> "The script " + script + " may change it.").collect(joining(" ")))
-        .filter(part -> !part.isEmpty()).collect(joining(" "));
+    return Stream.of(
+            spec.isAttachmentTable()
+                ? "Each file goes with its record."
+                : spec.create() ? "Each row becomes a record." : "No record is created.",
+            filter == null
+                ? ""
+                : "Only where " + withoutValues(filter.words(), Digest.of(filter.words())) + ".",
+            match == null
+                ? ""
+                : "If a record has the same "
+                    + String.join(" and ", match.by())
+                    + " already: "
+                    + match.then().name().toLowerCase(Locale.ROOT)
+                    + ".",
+            Stream.of(spec.logic().script(), spec.logic().preInsert())
+                .filter(Objects::nonNull)
+                .map(script -> "The script " + script + " may change it.")
+                .collect(joining(" ")))
+        .filter(part -> !part.isEmpty())
+        .collect(joining(" "));
   }
 
   private String fieldInWords(Mapping mapping, int at) {
     Mapping.Field field = mapping.fields().get(at);
     boolean showsValues = Collections.disjoint(field.inputs(), context.sensitive(mapping.name()));
-    String value = Names.find(field.name(), mapping.spec().fields(), TableSpec.Field::name).map(stated -> inWords(stated.value(), showsValues)).orElse("");
-    String reference = mapping.references().stream().filter(each -> each.slots().stream().anyMatch(slot -> slot.field() == at)).map(each -> each.table().name()).distinct().collect(joining(" or "));
-    String words = Stream.of(value, reference.isEmpty() ? "" : "The new key of its record in " + reference + ".", mapping.defaulted().contains(at) ? "If empty, the new system's default." : "")
-        .filter(part -> !part.isEmpty()).collect(joining("\n"));
+    String value =
+        Names.find(field.name(), mapping.spec().fields(), TableSpec.Field::name)
+            .map(stated -> inWords(stated.value(), showsValues))
+            .orElse("");
+    String reference =
+        mapping.references().stream()
+            .filter(each -> each.slots().stream().anyMatch(slot -> slot.field() == at))
+            .map(each -> each.table().name())
+            .distinct()
+            .collect(joining(" or "));
+    String words =
+        Stream.of(
+                value,
+                reference.isEmpty() ? "" : "The new key of its record in " + reference + ".",
+                mapping.defaulted().contains(at) ? "If empty, the new system's default." : "")
+            .filter(part -> !part.isEmpty())
+            .collect(joining("\n"));
     return words.isEmpty() ? "As it is" : words;
   }
 
   private static String inWords(ValueSpec value, boolean showsValues) {
     if (value instanceof ValueSpec.Mapped mapped) {
       UnaryOperator<@Nullable String> shown = result -> requireNonNullElse(result, "(no value)");
-      Stream<String> entries = !showsValues ? Stream.of("Translated by a list of " + count(mapped.entries().size(), "value") + ".")
-          : mapped.entries().entrySet().stream().map(entry -> entry.getKey() + " → " + shown.apply(entry.getValue()));
-      return Stream.of(Stream.of(inWords(mapped.from(), showsValues)), entries, Stream.ofNullable(mapped.otherwise()).map(other -> "Any other → " + shown.apply(other.text())))
-          .flatMap(part -> part).collect(joining("\n")).strip();
+      Stream<String> entries =
+          !showsValues
+              ? Stream.of(
+                  "Translated by a list of " + count(mapped.entries().size(), "value") + ".")
+              : mapped.entries().entrySet().stream()
+                  .map(entry -> entry.getKey() + " → " + shown.apply(entry.getValue()));
+      return Stream.of(
+              Stream.of(inWords(mapped.from(), showsValues)),
+              entries,
+              Stream.ofNullable(mapped.otherwise())
+                  .map(other -> "Any other → " + shown.apply(other.text())))
+          .flatMap(part -> part)
+          .collect(joining("\n"))
+          .strip();
     }
     if (value instanceof ValueSpec.Lookup lookup) {
-      return (inWords(lookup.from(), showsValues) + "\nLooked up by " + lookup.by() + " in " + (lookup.staged() ? "" : "the new system's ") + lookup.table()
-          + (lookup.take() == null ? "" : ", to take its " + lookup.take()) + (lookup.onMiss() == ValueSpec.OnMiss.REJECT ? "." : ". If not found: " + lookup.onMiss().name().toLowerCase(Locale.ROOT) + ".")).strip();
+      return (inWords(lookup.from(), showsValues)
+              + "\nLooked up by "
+              + lookup.by()
+              + " in "
+              + (lookup.staged() ? "" : "the new system's ")
+              + lookup.table()
+              + (lookup.take() == null ? "" : ", to take its " + lookup.take())
+              + (lookup.onMiss() == ValueSpec.OnMiss.REJECT
+                  ? "."
+                  : ". If not found: " + lookup.onMiss().name().toLowerCase(Locale.ROOT) + "."))
+          .strip();
     }
     if (value instanceof ValueSpec.Constant constant) {
       return "Always " + requireNonNullElse(constant.text(), "empty");
@@ -136,27 +241,72 @@ final class MappingLines {
     if (value instanceof ValueSpec.Variable variable) {
       return "The variable " + variable.name();
     }
-    String code = value instanceof ValueSpec.Expression expression ? expression.sql() : value instanceof ValueSpec.Formula formula ? formula.text() : "";
-    return code.isEmpty() ? "" : "Computed: " + (showsValues ? code : code.replaceAll("'[^']*'", Redactor.MASK));
+    String code =
+        value instanceof ValueSpec.Expression expression
+            ? expression.sql()
+            : value instanceof ValueSpec.Formula formula ? formula.text() : "";
+    return code.isEmpty()
+        ? ""
+        : "Computed: " + (showsValues ? code : code.replaceAll("'[^']*'", Redactor.MASK));
   }
 
-  /** SQL may quote sensitive values. A digest then stands for its text, so that a change still shows. */
+  /**
+   * SQL may quote sensitive values. A digest then stands for its text, so that a change still
+   * shows.
+   */
   private String withoutValues(String sql, String digest) {
-    boolean namesSensitive = context.staged().keySet().stream().flatMap(table -> context.sensitive(table).stream()).anyMatch(column -> Names.loose(sql).contains(Names.loose(column)));
-    return namesSensitive ? "(withheld, as it names a sensitive column; version " + digest.substring(0, 8) + ")" : Messages.withoutPasswords(sql);
+    boolean namesSensitive =
+        context.staged().keySet().stream()
+            .flatMap(table -> context.sensitive(table).stream())
+            .anyMatch(column -> Names.loose(sql).contains(Names.loose(column)));
+    return namesSensitive
+        ? "(withheld, as it names a sensitive column; version " + digest.substring(0, 8) + ")"
+        : Messages.withoutPasswords(sql);
   }
 
   private String examples(StagedTable table, List<String> inputs, Records records) {
-    return inputs.stream().filter(column -> table.columns().containsKey(column) && !Set.of(ValueKind.BYTES, ValueKind.JSON).contains(ValueKind.ofStaged(table.type(column)))).limit(1)
-        .flatMap(column -> context.sql().texts("select distinct v from (select left(" + quote(column) + "::text, 40) as v from " + table.stage() + " where " + RowConditions.WANTED + " and " + quote(column) + "::text <> '' limit 50) s order by 1 limit 3")
-            .stream().map(value -> records.shown(column, value))).distinct().collect(joining("; "));
+    return inputs.stream()
+        .filter(
+            column ->
+                table.columns().containsKey(column)
+                    && !Set.of(ValueKind.BYTES, ValueKind.JSON)
+                        .contains(ValueKind.ofStaged(table.type(column))))
+        .limit(1)
+        .flatMap(
+            column ->
+                context
+                    .sql()
+                    .texts(
+                        "select distinct v from (select left("
+                            + quote(column)
+                            + "::text, 40) as v from "
+                            + table.stage()
+                            + " where "
+                            + RowConditions.WANTED
+                            + " and "
+                            + quote(column)
+                            + "::text <> '' limit 50) s order by 1 limit 3")
+                    .stream()
+                    .map(value -> records.shown(column, value)))
+        .distinct()
+        .collect(joining("; "));
   }
 
   private String rowsOf(String table) {
-    return count(context.sql().number("select count(*) from " + context.table(table).stage() + " where " + RowConditions.WANTED), "row");
+    return count(
+        context
+            .sql()
+            .number(
+                "select count(*) from "
+                    + context.table(table).stage()
+                    + " where "
+                    + RowConditions.WANTED),
+        "row");
   }
 
   private static String sourceOf(TableSpec spec) {
-    return spec.isMadeByPlaybook() ? "the playbook" : spec.query() != null ? "a query" : UrlSecrets.masked(spec.from());
+    return spec.isMadeByPlaybook()
+        ? "the playbook"
+        : spec.query() != null ? "a query" : UrlSecrets.masked(spec.from());
   }
 }

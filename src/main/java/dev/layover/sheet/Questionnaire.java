@@ -1,17 +1,18 @@
 package dev.layover.sheet;
 
-import java.util.Map;
+import dev.layover.project.TableSpec;
 import dev.layover.staging.ledger.QuestionStore;
-import java.util.stream.Stream;
-import java.nio.file.Path;
 import dev.layover.text.Json;
-import org.jspecify.annotations.Nullable;
-import java.util.LinkedHashMap;
 import dev.layover.text.OutputFiles;
 import dev.layover.text.Spreadsheet;
-import dev.layover.project.TableSpec;
-import java.util.List;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** A workbook of questions, while it is being put together. */
 public final class Questionnaire {
   static final String REF = "Ref";
@@ -22,7 +23,8 @@ public final class Questionnaire {
   /** Nobody answers more rows than this by hand. */
   static final int MOST_QUESTIONS = 20_000;
 
-  private static final String HOW = "Fill in the yellow cells. You may sort the rows, move columns and add your own. Keep the headings, and each row's Ref.";
+  private static final String HOW =
+      "Fill in the yellow cells. You may sort the rows, move columns and add your own. Keep the headings, and each row's Ref.";
 
   private final List<Spreadsheet.Tab> tabs = new ArrayList<>();
   private final Map<String, String> questions = new LinkedHashMap<>();
@@ -48,14 +50,19 @@ public final class Questionnaire {
     }
   }
 
-  /** Adds a worksheet, unless it has no rows. The question's label comes first, and a comment and its reference last. */
-  void add(String name, List<String> introduction, List<Spreadsheet.Column> columns, List<Row> rows) {
+  /**
+   * Adds a worksheet, unless it has no rows. The question's label comes first, and a comment and
+   * its reference last.
+   */
+  void add(
+      String name, List<String> introduction, List<Spreadsheet.Column> columns, List<Row> rows) {
     if (rows.isEmpty()) {
       return;
     }
     List<Spreadsheet.Column> all = new ArrayList<>(List.of(Spreadsheet.Column.shown(ABOUT, 42)));
     all.addAll(columns);
-    all.addAll(List.of(new Spreadsheet.Column(COMMENT, 30, List.of()), Spreadsheet.Column.shown(REF, 17)));
+    all.addAll(
+        List.of(new Spreadsheet.Column(COMMENT, 30, List.of()), Spreadsheet.Column.shown(REF, 17)));
     List<List<@Nullable Object>> cells = new ArrayList<>();
     for (Row row : rows) {
       List<@Nullable Object> line = new ArrayList<>(List.of(row.question().label()));
@@ -64,7 +71,9 @@ public final class Questionnaire {
       cells.add(line);
     }
     asked += rows.size();
-    tabs.add(new Spreadsheet.Tab(name, Stream.concat(introduction.stream(), Stream.of(HOW)).toList(), all, cells));
+    tabs.add(
+        new Spreadsheet.Tab(
+            name, Stream.concat(introduction.stream(), Stream.of(HOW)).toList(), all, cells));
   }
 
   /** Stores a question, or facts that several questions share, and returns its reference. */

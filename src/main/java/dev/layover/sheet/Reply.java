@@ -1,15 +1,17 @@
 package dev.layover.sheet;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.spi.file.Grid;
 import dev.layover.text.Messages;
+import dev.layover.text.Names;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.Collection;
-import java.util.Optional;
-import dev.layover.text.Names;
-import dev.layover.spi.file.Grid;
-import java.util.List;
-import static java.util.Objects.requireNonNullElse;
+
 /** One row of a returned workbook, with the question that it answers. */
 final class Reply {
   /** Matches what a spreadsheet shows for a formula that failed. */
@@ -37,15 +39,31 @@ final class Reply {
   }
 
   /**
-   * Returns the choice that the answer names, in any letter case, or by a start that only one choice
-   * has. Marks the cell if it names none.
+   * Returns the choice that the answer names, in any letter case, or by a start that only one
+   * choice has. Marks the cell if it names none.
    */
   Optional<String> choice(Collection<String> choices) {
     String answer = text(Questionnaire.ANSWER);
-    List<String> started = choices.stream().filter(choice -> answer.length() >= 3 && Names.loose(choice).startsWith(Names.loose(answer))).toList();
-    Optional<String> choice = Names.find(answer, choices).or(() -> started.stream().findFirst().filter(only -> started.size() == 1 && !Names.loose(answer).isEmpty()));
+    List<String> started =
+        choices.stream()
+            .filter(
+                choice ->
+                    answer.length() >= 3 && Names.loose(choice).startsWith(Names.loose(answer)))
+            .toList();
+    Optional<String> choice =
+        Names.find(answer, choices)
+            .or(
+                () ->
+                    started.stream()
+                        .findFirst()
+                        .filter(only -> started.size() == 1 && !Names.loose(answer).isEmpty()));
     if (choice.isEmpty()) {
-      reject(Questionnaire.ANSWER, "\"" + Messages.brief(answer, 60) + "\" is none of the choices. " + Messages.suggest(answer, choices));
+      reject(
+          Questionnaire.ANSWER,
+          "\""
+              + Messages.brief(answer, 60)
+              + "\" is none of the choices. "
+              + Messages.suggest(answer, choices));
     }
     return choice;
   }
@@ -72,16 +90,22 @@ final class Reply {
   }
 
   String address(String heading) {
-    return addressOf(row, columns.getOrDefault(Names.loose(heading), columns.getOrDefault(Names.loose(Questionnaire.ANSWER), 0)));
+    return addressOf(
+        row,
+        columns.getOrDefault(
+            Names.loose(heading), columns.getOrDefault(Names.loose(Questionnaire.ANSWER), 0)));
   }
 
   static String textOf(Grid.Row row, int column) {
-    return column < 0 || column >= row.cells().size() ? "" : requireNonNullElse(row.cells().get(column), "").replace('\u00a0', ' ').strip();
+    return column < 0 || column >= row.cells().size()
+        ? ""
+        : requireNonNullElse(row.cells().get(column), "").replace('\u00a0', ' ').strip();
   }
 
   /** Returns a cell's place as a spreadsheet names it, such as {@code contacts!F7}. */
   static String addressOf(Grid.Row row, int column) {
-    return row.sheet() + "!" + lettersOf(column) + row.line(); }
+    return row.sheet() + "!" + lettersOf(column) + row.line();
+  }
 
   private static String lettersOf(int column) {
     return (column < 26 ? "" : lettersOf(column / 26 - 1)) + (char) ('A' + column % 26);

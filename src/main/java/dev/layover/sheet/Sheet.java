@@ -2,6 +2,7 @@ package dev.layover.sheet;
 
 import dev.layover.project.TableSpec;
 import java.util.List;
+
 /** One kind of workbook: the questions that it asks, and what their answers mean. */
 interface Sheet {
   /** Adds the worksheets for these tables. */

@@ -1,46 +1,66 @@
 package dev.layover.sheet;
 
-import dev.layover.project.yaml.YamlEditor;
-import java.util.regex.Pattern;
-import java.util.HashMap;
-import dev.layover.suggest.DestinationReader;
-import java.util.Map;
-import java.util.Collection;
-import dev.layover.mapping.model.Mapping;
-import java.util.TreeMap;
-import dev.layover.text.Spreadsheet;
-import java.util.Optional;
-import dev.layover.review.Redactor;
-import dev.layover.text.Names;
-import dev.layover.staging.table.RowConditions;
-import java.util.stream.Stream;
-import java.util.function.Function;
-import dev.layover.profile.ColumnRoles;
-import java.util.Locale;
-import dev.layover.project.TableSpec;
-import dev.layover.project.yaml.YamlText;
-import dev.layover.setup.app.Samples;
-import dev.layover.run.RefusedException;
-import java.util.List;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
-/** Asks which of the destination's users each of the source's is. The answers go into the table's {@code match:}. */
+
+import dev.layover.mapping.model.Mapping;
+import dev.layover.profile.ColumnRoles;
+import dev.layover.project.TableSpec;
+import dev.layover.project.yaml.YamlEditor;
+import dev.layover.project.yaml.YamlText;
+import dev.layover.review.Redactor;
+import dev.layover.run.RefusedException;
+import dev.layover.setup.app.Samples;
+import dev.layover.staging.table.RowConditions;
+import dev.layover.suggest.DestinationReader;
+import dev.layover.text.Names;
+import dev.layover.text.Spreadsheet;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Asks which of the destination's users each of the source's is. The answers go into the table's
+ * {@code match:}.
+ */
 final class UsersSheet implements Sheet {
   private static final String CREATE = "Create a new user";
   private static final String CHOICE = "choice ";
-  private static final Pattern USERS = Pattern.compile("(?i)(.*[\\W_])?(users?|staff|employees?|agents?|logins?|(staff|team)_members?)(\\.json)?");
-  private static final List<String> IDENTIFIERS = List.of("(?i).*e_?mail.*|mail", "(?i).*(login|user_?name).*");
+  private static final Pattern USERS =
+      Pattern.compile(
+          "(?i)(.*[\\W_])?(users?|staff|employees?|agents?|logins?|(staff|team)_members?)(\\.json)?");
+  private static final List<String> IDENTIFIERS =
+      List.of("(?i).*e_?mail.*|mail", "(?i).*(login|user_?name).*");
 
   @Override
   public void ask(SheetContext context, List<TableSpec> tables, Questionnaire workbook) {
-    List<TableSpec> restored = context.restored(tables).stream().filter(spec -> !spec.isAttachmentTable()).toList();
-    List<TableSpec> users = restored.size() == 1 ? restored : restored.stream().filter(spec -> USERS.matcher(spec.to()).matches() || USERS.matcher(spec.name()).matches()).toList();
+    List<TableSpec> restored =
+        context.restored(tables).stream().filter(spec -> !spec.isAttachmentTable()).toList();
+    List<TableSpec> users =
+        restored.size() == 1
+            ? restored
+            : restored.stream()
+                .filter(
+                    spec ->
+                        USERS.matcher(spec.to()).matches() || USERS.matcher(spec.name()).matches())
+                .toList();
     if (users.isEmpty()) {
-      throw new RefusedException("No table that is restored is named like a table of users. Name it, as in: layover sheet users TABLE -o users.xlsx");
+      throw new RefusedException(
+          "No table that is restored is named like a table of users. Name it, as in: layover sheet users TABLE -o users.xlsx");
     }
-    context.mappings().apply(users.stream().map(TableSpec::name).toList()).forEach(mapping -> addTable(context, mapping, workbook));
+    context
+        .mappings()
+        .apply(users.stream().map(TableSpec::name).toList())
+        .forEach(mapping -> addTable(context, mapping, workbook));
   }
 
   private static void addTable(SheetContext context, Mapping mapping, Questionnaire workbook) {
@@ -50,95 +70,225 @@ final class UsersSheet implements Sheet {
     Map<String, String> labels = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     choices.forEach((label, value) -> labels.put(value, label));
     Records records = new Records(context, Records.referencesOf(context), mapping.name());
-    List<Map.Entry<Long, String>> rows = context.sql().list("select row_id, coalesce((" + by.planSql() + ")::text, '') from " + mapping.staged().stage() + " where " + RowConditions.WANTED + " order by 1 limit " + workbook.room(),
-        row -> Map.entry(row.getLong(1), row.getString(2)));
+    List<Map.Entry<Long, String>> rows =
+        context
+            .sql()
+            .list(
+                "select row_id, coalesce(("
+                    + by.planSql()
+                    + ")::text, '') from "
+                    + mapping.staged().stage()
+                    + " where "
+                    + RowConditions.WANTED
+                    + " order by 1 limit "
+                    + workbook.room(),
+                row -> Map.entry(row.getLong(1), row.getString(2)));
     Map<Long, Records.Row> described = records.byId(rows.stream().map(Map.Entry::getKey).toList());
     Optional<String> fallback = Optional.ofNullable(match).map(TableSpec.Match::otherwise);
     boolean creates = mapping.spec().create() && fallback.isEmpty();
-    Map<String, String> facts = new HashMap<>(Map.of("by", by.name(), "column", requireNonNullElse(by.column(), ""), "creates", Boolean.toString(creates)));
+    Map<String, String> facts =
+        new HashMap<>(
+            Map.of(
+                "by",
+                by.name(),
+                "column",
+                requireNonNullElse(by.column(), ""),
+                "creates",
+                Boolean.toString(creates)));
     choices.forEach((label, value) -> facts.put(CHOICE + label, value));
     String shared = workbook.remember(new Question("", mapping.name(), "", Map.of(), facts));
     List<Questionnaire.Row> lines = new ArrayList<>();
     for (Map.Entry<Long, String> row : rows) {
       Records.Row user = requireNonNull(described.get(row.getKey()));
       String value = row.getValue();
-      String now = match == null ? null : Optional.ofNullable(labels.get(match.pairs().getOrDefault(value, value))).or(() -> fallback.map(labels::get)).orElse(null);
-      String perhaps = now != null ? "" : Optional.ofNullable(labels.get(value)).orElseGet(() -> namesake(user, choices.keySet()));
-      lines.add(new Questionnaire.Row(new Question(SheetKind.USERS.name(), mapping.name(), user.label(), user.key(), Map.of("value", value, "shared", shared)),
-          List.of(by.inputs().stream().anyMatch(context.sensitive(mapping.name())::contains) ? Redactor.MASK : value, requireNonNullElse(now, creates ? CREATE : "UNDECIDED"), perhaps, "")));
+      String now =
+          match == null
+              ? null
+              : Optional.ofNullable(labels.get(match.pairs().getOrDefault(value, value)))
+                  .or(() -> fallback.map(labels::get))
+                  .orElse(null);
+      String perhaps =
+          now != null
+              ? ""
+              : Optional.ofNullable(labels.get(value))
+                  .orElseGet(() -> namesake(user, choices.keySet()));
+      lines.add(
+          new Questionnaire.Row(
+              new Question(
+                  SheetKind.USERS.name(),
+                  mapping.name(),
+                  user.label(),
+                  user.key(),
+                  Map.of("value", value, "shared", shared)),
+              List.of(
+                  by.inputs().stream().anyMatch(context.sensitive(mapping.name())::contains)
+                      ? Redactor.MASK
+                      : value,
+                  requireNonNullElse(now, creates ? CREATE : "UNDECIDED"),
+                  perhaps,
+                  "")));
     }
-    workbook.add(mapping.name(), List.of("Who is who in the new system", "Choose each person's user. Several people may share one, such as all who have left. Where \"Becomes now\" is right, no answer is needed."),
-        List.of(Spreadsheet.Column.shown("Their " + by.name(), 32), Spreadsheet.Column.shown("Becomes now", 40), Spreadsheet.Column.shown("Perhaps", 40),
-            new Spreadsheet.Column(Questionnaire.ANSWER, 44, Stream.concat(Stream.of(CREATE).filter(any -> creates), choices.keySet().stream()).toList())), lines);
+    workbook.add(
+        mapping.name(),
+        List.of(
+            "Who is who in the new system",
+            "Choose each person's user. Several people may share one, such as all who have left. Where \"Becomes now\" is right, no answer is needed."),
+        List.of(
+            Spreadsheet.Column.shown("Their " + by.name(), 32),
+            Spreadsheet.Column.shown("Becomes now", 40),
+            Spreadsheet.Column.shown("Perhaps", 40),
+            new Spreadsheet.Column(
+                Questionnaire.ANSWER,
+                44,
+                Stream.concat(Stream.of(CREATE).filter(any -> creates), choices.keySet().stream())
+                    .toList())),
+        lines);
   }
 
   /** Returns the field that the table is matched by, or else its email or its login. */
   private static Mapping.Field matchField(Mapping mapping) {
     TableSpec.Match match = mapping.spec().match();
-    Optional<Mapping.Field> by = match != null
-        ? Optional.of(mapping.fields().get(mapping.matchBy().get(0))).filter(field -> match.by().size() == 1 && match.then() == TableSpec.Then.LINK)
-        : IDENTIFIERS.stream().flatMap(name -> mapping.fields().stream().filter(field -> field.name().matches(name))).findFirst();
-    return by.filter(field -> !field.isLate()).orElseThrow(() -> mapping.spec().refuse("match", "needs one field that identifies a user, with no formula, as in: match: {by: [email], then: link}"));
+    Optional<Mapping.Field> by =
+        match != null
+            ? Optional.of(mapping.fields().get(mapping.matchBy().get(0)))
+                .filter(field -> match.by().size() == 1 && match.then() == TableSpec.Then.LINK)
+            : IDENTIFIERS.stream()
+                .flatMap(
+                    name -> mapping.fields().stream().filter(field -> field.name().matches(name)))
+                .findFirst();
+    return by.filter(field -> !field.isLate())
+        .orElseThrow(
+            () ->
+                mapping
+                    .spec()
+                    .refuse(
+                        "match",
+                        "needs one field that identifies a user, with no formula, as in: match: {by: [email], then: link}"));
   }
 
-  /** Returns the value that identifies each of the destination's users, by the user's name with that value. */
-  private static Map<String, String> destinationUsers(SheetContext context, Mapping mapping, String by) {
+  /**
+   * Returns the value that identifies each of the destination's users, by the user's name with that
+   * value.
+   */
+  private static Map<String, String> destinationUsers(
+      SheetContext context, Mapping mapping, String by) {
     DestinationReader reader = context.destinations().apply(mapping.destination());
     Samples.Sample users = reader.records(mapping.target().table(), Questionnaire.MOST_QUESTIONS);
-    List<List<String>> names = users.columns().stream().filter(column -> ColumnRoles.isName(Names.snake(column)) && !column.equals(by)).limit(2).map(users::values).toList();
+    List<List<String>> names =
+        users.columns().stream()
+            .filter(column -> ColumnRoles.isName(Names.snake(column)) && !column.equals(by))
+            .limit(2)
+            .map(users::values)
+            .toList();
     List<String> values = users.values(by);
     Map<String, String> choices = new TreeMap<>();
     for (int i = 0; i < values.size(); i++) {
       int user = i;
       String name = names.stream().map(column -> column.get(user)).collect(joining(" ")).strip();
       if (!values.get(i).isBlank()) {
-        choices.put(name.isEmpty() ? values.get(i) : name + " (" + values.get(i) + ")", values.get(i));
+        choices.put(
+            name.isEmpty() ? values.get(i) : name + " (" + values.get(i) + ")", values.get(i));
       }
     }
     if (choices.isEmpty()) {
-      throw new RefusedException("The destination's " + mapping.spec().to() + " has nobody with a " + by + " to choose from.\nCreate the users there first, or let the restore create them all.");
+      throw new RefusedException(
+          "The destination's "
+              + mapping.spec().to()
+              + " has nobody with a "
+              + by
+              + " to choose from.\nCreate the users there first, or let the restore create them all.");
     }
     return choices;
   }
 
   /** Returns the one choice that has every word of a user's name, or "". */
   private static String namesake(Records.Row user, Collection<String> choices) {
-    List<String> words = user.values().entrySet().stream().filter(value -> ColumnRoles.isName(value.getKey())).flatMap(value -> wordsOf(requireNonNullElse(value.getValue(), ""))).toList();
-    List<String> alike = choices.stream().filter(choice -> !words.isEmpty() && wordsOf(choice).toList().containsAll(words)).toList();
+    List<String> words =
+        user.values().entrySet().stream()
+            .filter(value -> ColumnRoles.isName(value.getKey()))
+            .flatMap(value -> wordsOf(requireNonNullElse(value.getValue(), "")))
+            .toList();
+    List<String> alike =
+        choices.stream()
+            .filter(choice -> !words.isEmpty() && wordsOf(choice).toList().containsAll(words))
+            .toList();
     return alike.size() == 1 ? alike.get(0) : "";
   }
 
   private static Stream<String> wordsOf(String name) {
-    return Stream.of(name.toLowerCase(Locale.ROOT).split("\\P{L}+", -1)).filter(word -> word.length() > 1);
+    return Stream.of(name.toLowerCase(Locale.ROOT).split("\\P{L}+", -1))
+        .filter(word -> word.length() > 1);
   }
 
   @Override
   public void read(SheetContext context, List<Reply> replies, AnswerChanges changes) {
-    AnsweredRows.byTable(context, replies, changes, (rows, ofTable) -> {
-      Map<String, Question> shared = new HashMap<>();
-      Map<String, Map.Entry<Reply, String>> byValue = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-      ofTable.forEach(reply -> read(context, reply, shared.computeIfAbsent(reply.question.fact("shared"), changes::shared), rows, byValue, changes.project));
-    });
+    AnsweredRows.byTable(
+        context,
+        replies,
+        changes,
+        (rows, ofTable) -> {
+          Map<String, Question> shared = new HashMap<>();
+          Map<String, Map.Entry<Reply, String>> byValue =
+              new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+          ofTable.forEach(
+              reply ->
+                  read(
+                      context,
+                      reply,
+                      shared.computeIfAbsent(reply.question.fact("shared"), changes::shared),
+                      rows,
+                      byValue,
+                      changes.project));
+        });
   }
 
-  private static void read(SheetContext context, Reply reply, Question shared, AnsweredRows rows, Map<String, Map.Entry<Reply, String>> byValue, YamlEditor editor) {
+  private static void read(
+      SheetContext context,
+      Reply reply,
+      Question shared,
+      AnsweredRows rows,
+      Map<String, Map.Entry<Reply, String>> byValue,
+      YamlEditor editor) {
     Map<String, String> choices = shared.factsUnder(CHOICE);
     String typed = reply.text(Questionnaire.ANSWER);
-    String chosen = choices.values().stream().filter(typed::equalsIgnoreCase).findFirst()
-        .or(() -> reply.choice(Stream.concat(Stream.of(CREATE).filter(any -> shared.fact("creates").equals("true")), choices.keySet().stream()).toList()).map(label -> choices.getOrDefault(label, CREATE)))
-        .orElse("");
+    String chosen =
+        choices.values().stream()
+            .filter(typed::equalsIgnoreCase)
+            .findFirst()
+            .or(
+                () ->
+                    reply
+                        .choice(
+                            Stream.concat(
+                                    Stream.of(CREATE)
+                                        .filter(any -> shared.fact("creates").equals("true")),
+                                    choices.keySet().stream())
+                                .toList())
+                        .map(label -> choices.getOrDefault(label, CREATE)))
+            .orElse("");
     String own = reply.question.fact("value");
     String by = shared.fact("by");
-    Map.Entry<Reply, String> other = own.isBlank() ? null : byValue.putIfAbsent(own, Map.entry(reply, chosen));
+    Map.Entry<Reply, String> other =
+        own.isBlank() ? null : byValue.putIfAbsent(own, Map.entry(reply, chosen));
     TableSpec.Match match = context.project().table(shared.table()).orElseThrow().match();
     if (other != null && !other.getValue().equals(chosen)) {
-      reply.reject(Questionnaire.ANSWER, "this user has the same " + by + " as the one in " + other.getKey().address(Questionnaire.ANSWER) + ", so both need the same answer.");
+      reply.reject(
+          Questionnaire.ANSWER,
+          "this user has the same "
+              + by
+              + " as the one in "
+              + other.getKey().address(Questionnaire.ANSWER)
+              + ", so both need the same answer.");
     } else if (chosen.equals(CREATE) && choices.values().stream().anyMatch(own::equalsIgnoreCase)) {
-      reply.reject(Questionnaire.ANSWER, "a user of the new system has this " + by + " already. Choose that user.");
+      reply.reject(
+          Questionnaire.ANSWER,
+          "a user of the new system has this " + by + " already. Choose that user.");
     } else if (own.isBlank() && !chosen.equals(CREATE) && reply.isUsable()) {
       // A blank never matches, so the row is given the chosen user's own value.
       if (shared.fact("column").isEmpty()) {
-        reply.reject(Questionnaire.ANSWER, "this user has no " + by + " to be matched by. Give the row one in the playbook.");
+        reply.reject(
+            Questionnaire.ANSWER,
+            "this user has no " + by + " to be matched by. Give the row one in the playbook.");
       } else {
         rows.correct(reply, Questionnaire.ANSWER, shared.fact("column"), chosen, null);
       }
@@ -146,7 +296,8 @@ final class UsersSheet implements Sheet {
     if (!reply.isUsable() || (own.isBlank() && chosen.equals(CREATE))) {
       return;
     }
-    Function<List<String>, List<String>> under = keys -> Stream.concat(Stream.of("tables", shared.table(), "match"), keys.stream()).toList();
+    Function<List<String>, List<String>> under =
+        keys -> Stream.concat(Stream.of("tables", shared.table(), "match"), keys.stream()).toList();
     if (match == null) {
       editor.set(under.apply(List.of("by")), YamlText.list(List.of(by)));
       editor.set(under.apply(List.of("ignore_case")), "true");

@@ -208,7 +208,11 @@ public final class Staging implements StagingConnections, AutoCloseable {
               StagedTable.all(sql)
                   .values()
                   .forEach(
-                      table -> sql.execute("update " + table.stage() + " set row_stamp = null where row_stamp is not null"));
+                      table ->
+                          sql.execute(
+                              "update "
+                                  + table.stage()
+                                  + " set row_stamp = null where row_stamp is not null"));
             }
           });
     }

@@ -1,12 +1,15 @@
 package dev.layover.suggest;
 
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-/** Pairs the rows of a table of scores with its columns, the best score first, each at most once. */
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pairs the rows of a table of scores with its columns, the best score first, each at most once.
+ */
 final class Assignment {
   /**
    * One pair.
@@ -18,9 +21,16 @@ final class Assignment {
 
   private Assignment() {}
 
-  /** Returns the pairs among these candidates, whose margins are ignored, that score at least so much. */
+  /**
+   * Returns the pairs among these candidates, whose margins are ignored, that score at least so
+   * much.
+   */
   static List<Pair> of(List<Pair> candidates, double least) {
-    List<Pair> ranked = candidates.stream().filter(pair -> pair.score() > 0).sorted(Comparator.comparingDouble(Pair::score).reversed()).toList();
+    List<Pair> ranked =
+        candidates.stream()
+            .filter(pair -> pair.score() > 0)
+            .sorted(Comparator.comparingDouble(Pair::score).reversed())
+            .toList();
     Map<Integer, Pair> byRow = new LinkedHashMap<>();
     Map<Integer, Pair> byColumn = new HashMap<>();
     Map<Pair, Double> rivals = new HashMap<>();
@@ -40,11 +50,20 @@ final class Assignment {
         addRival(rivals, ofColumn, pair, ofRow);
       }
     }
-    return byRow.values().stream().map(pair -> new Pair(pair.row(), pair.column(), pair.score(), pair.score() - rivals.getOrDefault(pair, 0.0))).toList();
+    return byRow.values().stream()
+        .map(
+            pair ->
+                new Pair(
+                    pair.row(),
+                    pair.column(),
+                    pair.score(),
+                    pair.score() - rivals.getOrDefault(pair, 0.0)))
+        .toList();
   }
 
   /** {@code alternative} is the pair that the rival's other side has got instead, if any. */
-  private static void addRival(Map<Pair, Double> rivals, @Nullable Pair chosen, Pair rival, @Nullable Pair alternative) {
+  private static void addRival(
+      Map<Pair, Double> rivals, @Nullable Pair chosen, Pair rival, @Nullable Pair alternative) {
     if (chosen != null && (alternative == null || alternative.score() < rival.score() + 0.1)) {
       rivals.merge(chosen, rival.score(), Math::max);
     }

@@ -1,7 +1,8 @@
 package dev.layover.suggest;
 
-import java.util.Locale;
 import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
 /** How sure a proposal is, the surest first. */
 public enum Confidence {
   /** The project or the user says so. */

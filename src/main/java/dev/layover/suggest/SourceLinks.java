@@ -1,33 +1,37 @@
 package dev.layover.suggest;
 
-import java.util.HashMap;
-import java.util.function.BiConsumer;
-import java.util.Map;
-import dev.layover.profile.ColumnProfile;
-import dev.layover.staging.table.RowConditions;
-import java.util.Comparator;
-import dev.layover.mapping.reference.KeyValues;
-import java.util.stream.Stream;
-import dev.layover.sql.Sql;
-import dev.layover.mapping.reference.StagedReferences;
-import java.util.Set;
-import dev.layover.suggest.name.WordIndex;
-import dev.layover.mapping.reference.LikelyReferences;
-import dev.layover.staging.table.StagedTable;
-import dev.layover.profile.Content;
-import java.util.ArrayList;
-import java.util.Optional;
-import org.apache.commons.lang3.StringUtils;
-import java.util.List;
-import dev.layover.mapping.reference.StagedKeyValues;
-import java.util.stream.Collectors;
+import static dev.layover.sql.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static dev.layover.sql.Quoting.quote;
+
+import dev.layover.mapping.reference.KeyValues;
+import dev.layover.mapping.reference.LikelyReferences;
+import dev.layover.mapping.reference.StagedKeyValues;
+import dev.layover.mapping.reference.StagedReferences;
+import dev.layover.profile.ColumnProfile;
+import dev.layover.profile.Content;
+import dev.layover.sql.Sql;
+import dev.layover.staging.table.RowConditions;
+import dev.layover.staging.table.StagedTable;
+import dev.layover.suggest.name.WordIndex;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+
 /** Knows which staged columns refer to which tables, and how surely. */
 final class SourceLinks {
-  /** The share of a column's rows whose values must be keys of a table, since old data has orphans. */
+  /**
+   * The share of a column's rows whose values must be keys of a table, since old data has orphans.
+   */
   private static final double MOST_ARE_KEYS = 0.75;
 
   private static final double SURE_NAME = 0.8;
@@ -45,27 +49,59 @@ final class SourceLinks {
   private final Map<String, Map<String, String>> labels = new HashMap<>();
   private final List<LikelyReferences.Finding> composites = new ArrayList<>();
 
-  SourceLinks(Sql sql, Map<String, StagedTable> staged, Map<String, SourceTable> tables, StagedReferences references) {
+  SourceLinks(
+      Sql sql,
+      Map<String, StagedTable> staged,
+      Map<String, SourceTable> tables,
+      StagedReferences references) {
     this.sql = sql;
     this.tables = tables;
     this.references = references;
     values = new StagedKeyValues(sql, staged);
-    references.declared().stream().filter(each -> each.columns().size() == 1 && each.choice() == null && tables.containsKey(each.parent().name()))
-        .forEach(each -> links.put(List.of(each.child().name(), each.columns().get(0)), new Link(each.parent().name(), Confidence.STATED, "")));
+    references.declared().stream()
+        .filter(
+            each ->
+                each.columns().size() == 1
+                    && each.choice() == null
+                    && tables.containsKey(each.parent().name()))
+        .forEach(
+            each ->
+                links.put(
+                    List.of(each.child().name(), each.columns().get(0)),
+                    new Link(each.parent().name(), Confidence.STATED, "")));
     for (LikelyReferences.Finding finding : references.likely()) {
       if (finding.columns().size() > 1) {
         composites.add(finding);
       } else if (finding.isClear() && tables.containsKey(finding.parents().get(0))) {
-        links.put(List.of(finding.table(), finding.column()), new Link(finding.parents().get(0), Confidence.SURE, finding.evidence()));
+        links.put(
+            List.of(finding.table(), finding.column()),
+            new Link(finding.parents().get(0), Confidence.SURE, finding.evidence()));
       }
     }
     WordIndex<SourceTable> index = new WordIndex<>();
-    tables.values().forEach(table -> table.keyColumn().ifPresent(key -> {
-      index.add(table, table.phrase(), 1);
-      index.add(table, key.whole(), 1);
-    }));
-    tables.values().forEach(table -> table.columns().stream().filter(column -> isOpen(table, column))
-        .forEach(column -> byMeaning(table, column, index.nearest(Map.of(column.whole(), 1.0), 5)).ifPresent(link -> links.put(List.of(table.name(), column.name()), link))));
+    tables
+        .values()
+        .forEach(
+            table ->
+                table
+                    .keyColumn()
+                    .ifPresent(
+                        key -> {
+                          index.add(table, table.phrase(), 1);
+                          index.add(table, key.whole(), 1);
+                        }));
+    tables
+        .values()
+        .forEach(
+            table ->
+                table.columns().stream()
+                    .filter(column -> isOpen(table, column))
+                    .forEach(
+                        column ->
+                            byMeaning(table, column, index.nearest(Map.of(column.whole(), 1.0), 5))
+                                .ifPresent(
+                                    link ->
+                                        links.put(List.of(table.name(), column.name()), link))));
   }
 
   Optional<Link> of(SourceTable table, SourceTable.Source column) {
@@ -78,69 +114,173 @@ final class SourceLinks {
 
   /** Returns whether the column could be a reference that nothing has settled. */
   boolean isOpen(SourceTable table, SourceTable.Source column) {
-    return !references.isDecided(table.name(), column.name()) && of(table, column).filter(link -> link.confidence().isAtLeast(Confidence.SURE)).isEmpty() && !column.isKey()
-        && Set.of(Content.WHOLE_NUMBER, Content.TEXT, Content.PICK_LIST, Content.UUID).contains(column.content()) && requireNonNullElse(column.profile().longest(), 0L) <= 64;
+    return !references.isDecided(table.name(), column.name())
+        && of(table, column).filter(link -> link.confidence().isAtLeast(Confidence.SURE)).isEmpty()
+        && !column.isKey()
+        && Set.of(Content.WHOLE_NUMBER, Content.TEXT, Content.PICK_LIST, Content.UUID)
+            .contains(column.content())
+        && requireNonNullElse(column.profile().longest(), 0L) <= 64;
   }
 
   /** Returns how much a column's name is like that of a table, or of its key. */
   static double namesParent(SourceTable.Source column, SourceTable parent) {
-    return Math.max(column.whole().likenessTo(parent.phrase()),
-        parent.keyColumn().map(SourceTable.Source::whole).filter(key -> key.words().stream().anyMatch(word -> word.weight() == 1 && !word.stem().startsWith("referenc")))
-            .map(key -> column.whole().likenessTo(key)).orElse(0.0));
+    return Math.max(
+        column.whole().likenessTo(parent.phrase()),
+        parent
+            .keyColumn()
+            .map(SourceTable.Source::whole)
+            .filter(
+                key ->
+                    key.words().stream()
+                        .anyMatch(
+                            word -> word.weight() == 1 && !word.stem().startsWith("referenc")))
+            .map(key -> column.whole().likenessTo(key))
+            .orElse(0.0));
   }
 
   /** Returns whether most of a column's values are keys of a table. */
   boolean fits(SourceTable table, SourceTable.Source column, SourceTable parent) {
-    return fits.computeIfAbsent(List.of(table.name(), column.name(), parent.name()), same -> parent.keyColumn().filter(key -> {
-      List<ColumnProfile.Value> sample = column.profile().commonest().stream().filter(value -> !KeyValues.normalize(value.value()).isEmpty()).toList();
-      Stream<String> keys = key.profile().listsAllValues()
-          ? key.profile().commonest().stream().map(ColumnProfile.Value::value)
-          : values.find(parent.name(), key.name(), sample.stream().map(ColumnProfile.Value::value).collect(Collectors.toSet())).stream();
-      Set<String> found = keys.map(KeyValues::normalize).collect(Collectors.toSet());
-      long hits = sample.stream().filter(value -> found.contains(KeyValues.normalize(value.value()))).mapToLong(ColumnProfile.Value::rows).sum();
-      return hits > 0 && hits >= MOST_ARE_KEYS * sample.stream().mapToLong(ColumnProfile.Value::rows).sum();
-    }).isPresent());
+    return fits.computeIfAbsent(
+        List.of(table.name(), column.name(), parent.name()),
+        same ->
+            parent
+                .keyColumn()
+                .filter(
+                    key -> {
+                      List<ColumnProfile.Value> sample =
+                          column.profile().commonest().stream()
+                              .filter(value -> !KeyValues.normalize(value.value()).isEmpty())
+                              .toList();
+                      Stream<String> keys =
+                          key.profile().listsAllValues()
+                              ? key.profile().commonest().stream().map(ColumnProfile.Value::value)
+                              : values
+                                  .find(
+                                      parent.name(),
+                                      key.name(),
+                                      sample.stream()
+                                          .map(ColumnProfile.Value::value)
+                                          .collect(Collectors.toSet()))
+                                  .stream();
+                      Set<String> found =
+                          keys.map(KeyValues::normalize).collect(Collectors.toSet());
+                      long hits =
+                          sample.stream()
+                              .filter(value -> found.contains(KeyValues.normalize(value.value())))
+                              .mapToLong(ColumnProfile.Value::rows)
+                              .sum();
+                      return hits > 0
+                          && hits
+                              >= MOST_ARE_KEYS
+                                  * sample.stream().mapToLong(ColumnProfile.Value::rows).sum();
+                    })
+                .isPresent());
   }
 
   /** Returns whether a column's values could hardly be keys by chance, as small numbers can. */
   static boolean isDistinctive(SourceTable.Source column) {
-    return column.profile().commonest().stream().map(ColumnProfile.Value::value).filter(value -> !KeyValues.normalize(value).isEmpty())
+    return column.profile().commonest().stream()
+        .map(ColumnProfile.Value::value)
+        .filter(value -> !KeyValues.normalize(value).isEmpty())
         .allMatch(value -> value.length() >= (StringUtils.isNumeric(value) ? 4 : 2));
   }
 
-  /** Returns the labels of the codes that a column holds, by code. Empty if it refers to no table of codes. */
+  /**
+   * Returns the labels of the codes that a column holds, by code. Empty if it refers to no table of
+   * codes.
+   */
   Map<String, String> labelsOf(SourceTable table, SourceTable.Source column) {
-    return of(table, column).map(this::parentOf).flatMap(parent -> parent.label().map(label -> labels.computeIfAbsent(parent.name(), name -> {
-      Map<String, String> byCode = new HashMap<>();
-      sql.list("select " + quote(parent.key().get(0)) + "::text, " + quote(label.name()) + " from " + parent.staged().stage() + " where " + RowConditions.WANTED,
-          row -> Map.entry(String.valueOf(row.getString(1)), String.valueOf(row.getString(2)))).forEach(row -> byCode.put(row.getKey(), row.getValue()));
-      return byCode;
-    }))).orElse(Map.of());
+    return of(table, column)
+        .map(this::parentOf)
+        .flatMap(
+            parent ->
+                parent
+                    .label()
+                    .map(
+                        label ->
+                            labels.computeIfAbsent(
+                                parent.name(),
+                                name -> {
+                                  Map<String, String> byCode = new HashMap<>();
+                                  sql.list(
+                                          "select "
+                                              + quote(parent.key().get(0))
+                                              + "::text, "
+                                              + quote(label.name())
+                                              + " from "
+                                              + parent.staged().stage()
+                                              + " where "
+                                              + RowConditions.WANTED,
+                                          row ->
+                                              Map.entry(
+                                                  String.valueOf(row.getString(1)),
+                                                  String.valueOf(row.getString(2))))
+                                      .forEach(row -> byCode.put(row.getKey(), row.getValue()));
+                                  return byCode;
+                                })))
+        .orElse(Map.of());
   }
 
-  /** Returns a table's undeclared references, with those that its fields have shown in place of its own. */
+  /**
+   * Returns a table's undeclared references, with those that its fields have shown in place of its
+   * own.
+   */
   List<Suggestion.Reference> proposals(SourceTable table, Map<String, Link> shown) {
     List<Suggestion.Reference> proposals = new ArrayList<>();
-    BiConsumer<List<String>, Link> add = (columns, link) -> proposals.add(
-        new Suggestion.Reference(columns, link.parent(), references.toKey(sql, table.name(), columns, link.parent()).none(), link.confidence(), link.reason()));
+    BiConsumer<List<String>, Link> add =
+        (columns, link) ->
+            proposals.add(
+                new Suggestion.Reference(
+                    columns,
+                    link.parent(),
+                    references.toKey(sql, table.name(), columns, link.parent()).none(),
+                    link.confidence(),
+                    link.reason()));
     for (SourceTable.Source column : table.columns()) {
-      Optional.ofNullable(shown.get(column.name())).or(() -> of(table, column)).filter(link -> link.confidence() != Confidence.STATED)
+      Optional.ofNullable(shown.get(column.name()))
+          .or(() -> of(table, column))
+          .filter(link -> link.confidence() != Confidence.STATED)
           .ifPresent(link -> add.accept(List.of(column.name()), link));
     }
-    composites.stream().filter(finding -> finding.table().equals(table.name())).forEach(finding ->
-        add.accept(finding.columns(), new Link(finding.parents().get(0), finding.isClear() ? Confidence.SURE : Confidence.LIKELY, finding.evidence())));
+    composites.stream()
+        .filter(finding -> finding.table().equals(table.name()))
+        .forEach(
+            finding ->
+                add.accept(
+                    finding.columns(),
+                    new Link(
+                        finding.parents().get(0),
+                        finding.isClear() ? Confidence.SURE : Confidence.LIKELY,
+                        finding.evidence())));
     return proposals;
   }
 
   /** Finds a reference whose name means a table's in other words, or is shortened. */
-  private Optional<Link> byMeaning(SourceTable table, SourceTable.Source column, List<SourceTable> near) {
-    ToDoubleFunction<SourceTable> score = parent -> namesParent(column, parent) + (isDistinctive(column) ? 0.25 : 0);
-    List<SourceTable> parents = near.stream()
-        .filter(parent -> !parent.name().equals(table.name()) && score.applyAsDouble(parent) >= LIKELY_NAME && fits(table, column, parent))
-        .sorted(Comparator.comparingDouble(score).reversed()).toList();
-    return parents.stream().findFirst().map(best -> {
-      boolean isSure = score.applyAsDouble(best) >= SURE_NAME && (parents.size() == 1 || score.applyAsDouble(parents.get(1)) < score.applyAsDouble(best) - 0.2);
-      return new Link(best.name(), isSure ? Confidence.SURE : Confidence.LIKELY, "its name is like that table's, and its values are keys there");
-    });
+  private Optional<Link> byMeaning(
+      SourceTable table, SourceTable.Source column, List<SourceTable> near) {
+    ToDoubleFunction<SourceTable> score =
+        parent -> namesParent(column, parent) + (isDistinctive(column) ? 0.25 : 0);
+    List<SourceTable> parents =
+        near.stream()
+            .filter(
+                parent ->
+                    !parent.name().equals(table.name())
+                        && score.applyAsDouble(parent) >= LIKELY_NAME
+                        && fits(table, column, parent))
+            .sorted(Comparator.comparingDouble(score).reversed())
+            .toList();
+    return parents.stream()
+        .findFirst()
+        .map(
+            best -> {
+              boolean isSure =
+                  score.applyAsDouble(best) >= SURE_NAME
+                      && (parents.size() == 1
+                          || score.applyAsDouble(parents.get(1)) < score.applyAsDouble(best) - 0.2);
+              return new Link(
+                  best.name(),
+                  isSure ? Confidence.SURE : Confidence.LIKELY,
+                  "its name is like that table's, and its values are keys there");
+            });
   }
 }

@@ -1,17 +1,18 @@
 package dev.layover.suggest;
 
-import java.util.Set;
-import dev.layover.project.yaml.YamlEditor;
-import dev.layover.staging.table.StagedTable;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import dev.layover.project.yaml.YamlNode;
 import dev.layover.project.TableSpec;
-import java.util.Optional;
+import dev.layover.project.yaml.YamlEditor;
+import dev.layover.project.yaml.YamlNode;
 import dev.layover.setup.DraftComments;
+import dev.layover.staging.table.StagedTable;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What {@code layover.yml} has decided about one table. What {@code init} or an earlier {@code
  * suggest} wrote for want of better, and marked so with a comment, is no decision.
@@ -22,22 +23,58 @@ import java.util.stream.Stream;
  * @param filledColumns the destination columns that have a field
  * @param omitted the entries of {@code omit:} that stay, whatever is proposed
  */
-record TableChoices(YamlNode entry, @Nullable String connection, boolean isKeptBack, Set<String> placedColumns, List<String> filledColumns, List<String> omitted) {
+record TableChoices(
+    YamlNode entry,
+    @Nullable String connection,
+    boolean isKeptBack,
+    Set<String> placedColumns,
+    List<String> filledColumns,
+    List<String> omitted) {
   static TableChoices of(TableSpec spec, StagedTable staged, YamlNode root, YamlEditor editor) {
-    YamlNode entry = root.find("tables").flatMap(tables -> tables.find(spec.name())).orElse(YamlNode.ofEntries(spec.name(), spec.location(), List.of()));
-    Predicate<String> isMarked = key -> DraftComments.isMark(editor.commentOf(List.of("tables", spec.name(), key)));
-    List<String> omitted = isMarked.test("omit") ? spec.omit().stream().filter(name -> staged.resolveColumn(name).isEmpty()).toList() : spec.omit();
-    Set<String> words = Stream.of("fields", "variables").flatMap(key -> entry.entriesOf(key).stream())
-        .flatMap(TableChoices::wordsIn).collect(Collectors.toSet());
-    Set<String> placed = Stream.of(words.stream(), omitted.stream(), spec.fields().stream().flatMap(field -> field.value().column().stream()),
-            Stream.ofNullable(spec.attachments()).flatMap(files -> files.ownColumns("blob", "base64", "path", "name", "content_type").stream()))
-        .flatMap(names -> names).flatMap(name -> staged.resolveColumn(name).stream()).collect(Collectors.toSet());
-    return new TableChoices(entry, Optional.ofNullable(entry.textOf("destination")).orElse(root.textOf("destination")),
-        entry.find("restore").filter(restore -> !restore.flag() && !isMarked.test("restore")).isPresent(),
-        placed, spec.fields().stream().map(TableSpec.Field::name).toList(), omitted);
+    YamlNode entry =
+        root.find("tables")
+            .flatMap(tables -> tables.find(spec.name()))
+            .orElse(YamlNode.ofEntries(spec.name(), spec.location(), List.of()));
+    Predicate<String> isMarked =
+        key -> DraftComments.isMark(editor.commentOf(List.of("tables", spec.name(), key)));
+    List<String> omitted =
+        isMarked.test("omit")
+            ? spec.omit().stream().filter(name -> staged.resolveColumn(name).isEmpty()).toList()
+            : spec.omit();
+    Set<String> words =
+        Stream.of("fields", "variables")
+            .flatMap(key -> entry.entriesOf(key).stream())
+            .flatMap(TableChoices::wordsIn)
+            .collect(Collectors.toSet());
+    Set<String> placed =
+        Stream.of(
+                words.stream(),
+                omitted.stream(),
+                spec.fields().stream().flatMap(field -> field.value().column().stream()),
+                Stream.ofNullable(spec.attachments())
+                    .flatMap(
+                        files ->
+                            files
+                                .ownColumns("blob", "base64", "path", "name", "content_type")
+                                .stream()))
+            .flatMap(names -> names)
+            .flatMap(name -> staged.resolveColumn(name).stream())
+            .collect(Collectors.toSet());
+    return new TableChoices(
+        entry,
+        Optional.ofNullable(entry.textOf("destination")).orElse(root.textOf("destination")),
+        entry
+            .find("restore")
+            .filter(restore -> !restore.flag() && !isMarked.test("restore"))
+            .isPresent(),
+        placed,
+        spec.fields().stream().map(TableSpec.Field::name).toList(),
+        omitted);
   }
 
-  /** Returns the choices for filling a model's table, which the table's own fields do not concern. */
+  /**
+   * Returns the choices for filling a model's table, which the table's own fields do not concern.
+   */
   TableChoices withoutFields() {
     return new TableChoices(entry, connection, isKeptBack, Set.of(), List.of(), List.of());
   }
@@ -48,7 +85,10 @@ record TableChoices(YamlNode entry, @Nullable String connection, boolean isKeptB
 
   /** Returns the words of a value's SQL or formula, among which are the columns that it reads. */
   private static Stream<String> wordsIn(YamlNode value) {
-    return Stream.of("sql", "formula", "from").flatMap(key -> value.find(key).stream())
-        .flatMap(text -> Stream.of(text.text().replaceAll("'[^']*'", " ").split("[^\\p{L}\\p{N}_]+", -1)));
+    return Stream.of("sql", "formula", "from")
+        .flatMap(key -> value.find(key).stream())
+        .flatMap(
+            text ->
+                Stream.of(text.text().replaceAll("'[^']*'", " ").split("[^\\p{L}\\p{N}_]+", -1)));
   }
 }

@@ -1,10 +1,11 @@
 package dev.layover.suggest;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.List;
 import java.util.stream.Stream;
+
 /** Which staged tables go to which target tables, as stated or proposed. */
 final class TablePairing {
   private final Map<String, TableMatcher.Match> bySource = new HashMap<>();
@@ -13,7 +14,10 @@ final class TablePairing {
   void put(SourceTable source, TableMatcher.Match match) {
     bySource.put(source.name(), match);
     if (match.confidence().isAtLeast(Confidence.LIKELY) || match.target().records() == 0) {
-      byTarget.merge(match.target().name(), List.of(source), (some, more) -> Stream.concat(some.stream(), more.stream()).toList());
+      byTarget.merge(
+          match.target().name(),
+          List.of(source),
+          (some, more) -> Stream.concat(some.stream(), more.stream()).toList());
     }
   }
 

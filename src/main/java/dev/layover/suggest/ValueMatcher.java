@@ -1,18 +1,20 @@
 package dev.layover.suggest;
 
-import java.util.stream.IntStream;
-import java.util.HashMap;
-import java.util.Map;
-import dev.layover.profile.ColumnProfile;
-import dev.layover.text.Names;
-import java.util.Comparator;
-import dev.layover.suggest.name.Phrase;
-import dev.layover.suggest.name.NameReader;
-import dev.layover.value.Booleans;
-import org.jspecify.annotations.Nullable;
-import org.apache.commons.lang3.StringUtils;
-import java.util.List;
 import static java.util.stream.Collectors.joining;
+
+import dev.layover.profile.ColumnProfile;
+import dev.layover.suggest.name.NameReader;
+import dev.layover.suggest.name.Phrase;
+import dev.layover.text.Names;
+import dev.layover.value.Booleans;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
 /** Proposes what each of a column's values becomes among those that the destination allows. */
 public final class ValueMatcher {
   private static final double SAME = 0.95;
@@ -37,42 +39,88 @@ public final class ValueMatcher {
    * @param labels what the source calls some of its codes
    * @param inverts whether a yes becomes a no
    */
-  public List<Suggestion.Value> match(List<ColumnProfile.Value> values, Map<String, String> labels, AllowedValues allowed, boolean inverts) {
+  public List<Suggestion.Value> match(
+      List<ColumnProfile.Value> values,
+      Map<String, String> labels,
+      AllowedValues allowed,
+      boolean inverts) {
     if (allowed.isFlag()) {
       return values.stream().map(value -> flag(value, inverts)).toList();
     }
-    List<List<Candidate>> ranked = values.stream().map(value -> allowed.labels().entrySet().stream()
-        .map(choice -> candidate(value.value(), labels.get(value.value()), choice.getKey(), choice.getValue()))
-        .filter(candidate -> candidate.score() >= FAINT).sorted(Comparator.comparingDouble(Candidate::score).reversed()).limit(2).toList()).toList();
+    List<List<Candidate>> ranked =
+        values.stream()
+            .map(
+                value ->
+                    allowed.labels().entrySet().stream()
+                        .map(
+                            choice ->
+                                candidate(
+                                    value.value(),
+                                    labels.get(value.value()),
+                                    choice.getKey(),
+                                    choice.getValue()))
+                        .filter(candidate -> candidate.score() >= FAINT)
+                        .sorted(Comparator.comparingDouble(Candidate::score).reversed())
+                        .limit(2)
+                        .toList())
+            .toList();
     // Initials say little one by one, and much when each value has a choice to itself.
-    boolean fitsWhole = values.size() > 1 && ranked.stream().allMatch(candidates -> standsOut(candidates) && candidates.get(0).score() >= INITIAL)
-        && ranked.stream().map(candidates -> candidates.get(0).to()).distinct().count() == values.stream().map(value -> Names.loose(value.value())).distinct().count();
-    return IntStream.range(0, values.size()).mapToObj(i -> proposal(values.get(i), ranked.get(i), fitsWhole)).toList();
+    boolean fitsWhole =
+        values.size() > 1
+            && ranked.stream()
+                .allMatch(
+                    candidates -> standsOut(candidates) && candidates.get(0).score() >= INITIAL)
+            && ranked.stream().map(candidates -> candidates.get(0).to()).distinct().count()
+                == values.stream().map(value -> Names.loose(value.value())).distinct().count();
+    return IntStream.range(0, values.size())
+        .mapToObj(i -> proposal(values.get(i), ranked.get(i), fitsWhole))
+        .toList();
   }
 
   /** Returns the share of the values that have a proposal, by how sure those are. */
   static double quality(List<Suggestion.Value> values) {
-    return values.stream().mapToDouble(value -> value.confidence() == Confidence.SURE ? 1 : value.confidence() == Confidence.LIKELY ? 0.55 : 0).average().orElse(0);
+    return values.stream()
+        .mapToDouble(
+            value ->
+                value.confidence() == Confidence.SURE
+                    ? 1
+                    : value.confidence() == Confidence.LIKELY ? 0.55 : 0)
+        .average()
+        .orElse(0);
   }
 
-  private static Suggestion.Value proposal(ColumnProfile.Value value, List<Candidate> ranked, boolean fitsWhole) {
+  private static Suggestion.Value proposal(
+      ColumnProfile.Value value, List<Candidate> ranked, boolean fitsWhole) {
     if (ranked.isEmpty()) {
       return new Suggestion.Value(value.value(), value.rows(), null, null, "nothing is like it");
     }
     Candidate best = ranked.get(0);
-    Confidence confidence = !standsOut(ranked) || best.score() < INITIAL ? Confidence.POSSIBLE
-        : best.score() >= ALIKE || fitsWhole ? Confidence.SURE : Confidence.LIKELY;
+    Confidence confidence =
+        !standsOut(ranked) || best.score() < INITIAL
+            ? Confidence.POSSIBLE
+            : best.score() >= ALIKE || fitsWhole ? Confidence.SURE : Confidence.LIKELY;
     return new Suggestion.Value(value.value(), value.rows(), best.to(), confidence, best.reason());
   }
 
   private static boolean standsOut(List<Candidate> ranked) {
-    return ranked.size() == 1 || (ranked.size() > 1 && (ranked.get(0).score() - ranked.get(1).score() >= MARGIN || (ranked.get(0).score() == 1 && ranked.get(1).score() < 1)));
+    return ranked.size() == 1
+        || (ranked.size() > 1
+            && (ranked.get(0).score() - ranked.get(1).score() >= MARGIN
+                || (ranked.get(0).score() == 1 && ranked.get(1).score() < 1)));
   }
 
   private static Suggestion.Value flag(ColumnProfile.Value value, boolean inverts) {
     return Booleans.parse(value.value().replace("-1", "1"))
-        .map(yes -> new Suggestion.Value(value.value(), value.rows(), Boolean.toString(yes != inverts), inverts ? Confidence.LIKELY : Confidence.SURE, inverts ? "the names are opposites" : "yes or no"))
-        .orElse(new Suggestion.Value(value.value(), value.rows(), null, null, "neither yes nor no"));
+        .map(
+            yes ->
+                new Suggestion.Value(
+                    value.value(),
+                    value.rows(),
+                    Boolean.toString(yes != inverts),
+                    inverts ? Confidence.LIKELY : Confidence.SURE,
+                    inverts ? "the names are opposites" : "yes or no"))
+        .orElse(
+            new Suggestion.Value(value.value(), value.rows(), null, null, "neither yes nor no"));
   }
 
   private Candidate candidate(String value, @Nullable String label, String to, String toLabel) {
@@ -86,13 +134,24 @@ public final class ValueMatcher {
     }
     String of = label == null ? "" : " as its label, " + label;
     List<String> words = List.of(Names.snake(toLabel).split("_", -1));
-    String initials = words.stream().filter(word -> !word.isEmpty()).map(word -> word.substring(0, 1)).collect(joining());
-    double byLetters = loose.isEmpty() || !StringUtils.isAlpha(loose) ? 0
-        : loose.length() > 1 && loose.equals(initials) ? INITIALS
-        : Names.loose(toLabel).startsWith(loose) ? Math.min(INITIALS + 0.05, INITIAL + 0.05 * (loose.length() - 1))
-        : loose.length() == 1 && initials.contains(loose) ? FAINT : 0;
-    double byWords = loose.length() < 2 ? 0 : Math.min(SAME - 0.05, phrase(text).likenessTo(phrase(toLabel)));
-    return byWords > byLetters ? new Candidate(to, byWords, "much the same words" + of) : new Candidate(to, byLetters, "the same first letters" + of);
+    String initials =
+        words.stream()
+            .filter(word -> !word.isEmpty())
+            .map(word -> word.substring(0, 1))
+            .collect(joining());
+    double byLetters =
+        loose.isEmpty() || !StringUtils.isAlpha(loose)
+            ? 0
+            : loose.length() > 1 && loose.equals(initials)
+                ? INITIALS
+                : Names.loose(toLabel).startsWith(loose)
+                    ? Math.min(INITIALS + 0.05, INITIAL + 0.05 * (loose.length() - 1))
+                    : loose.length() == 1 && initials.contains(loose) ? FAINT : 0;
+    double byWords =
+        loose.length() < 2 ? 0 : Math.min(SAME - 0.05, phrase(text).likenessTo(phrase(toLabel)));
+    return byWords > byLetters
+        ? new Candidate(to, byWords, "much the same words" + of)
+        : new Candidate(to, byLetters, "the same first letters" + of);
   }
 
   private Phrase phrase(String text) {

@@ -1,9 +1,7 @@
 package dev.layover.text;
 
-import java.util.Set;
-import java.nio.file.attribute.PosixFilePermission;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.file.attribute.PosixFileAttributeView;
+
 import dev.layover.run.RefusedException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -13,6 +11,9 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.Set;
 
 /** Writes the files that a user asks for, such as reports and exports. */
 public final class OutputFiles {
@@ -46,11 +47,14 @@ public final class OutputFiles {
     }
   }
 
-  /** Writes a text file of the project as {@link #replace} does. An earlier file's permissions stay. */
+  /**
+   * Writes a text file of the project as {@link #replace} does. An earlier file's permissions stay.
+   */
   public static void replaceKeepingMode(Path file, String text) {
     try {
       PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
-      Set<PosixFilePermission> mode = view != null && Files.exists(file) ? view.readAttributes().permissions() : null;
+      Set<PosixFilePermission> mode =
+          view != null && Files.exists(file) ? view.readAttributes().permissions() : null;
       Files.createDirectories(file.getParent());
       replace(file, out -> out.write(text.getBytes(UTF_8)));
       if (mode != null) {

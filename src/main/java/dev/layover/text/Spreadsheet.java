@@ -1,25 +1,26 @@
 package dev.layover.text;
 
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.HashMap;
-import java.util.Map;
-import java.io.OutputStream;
-import java.util.HexFormat;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.apache.commons.lang3.StringUtils;
-import java.util.HashSet;
 import java.util.stream.Stream;
-import java.util.Set;
-import java.util.Locale;
-import java.io.IOException;
-import java.util.List;
-import org.dhatim.fastexcel.Worksheet;
-import org.dhatim.fastexcel.Workbook;
+import org.apache.commons.lang3.StringUtils;
+import org.dhatim.fastexcel.Range;
 import org.dhatim.fastexcel.StyleSetter;
 import org.dhatim.fastexcel.VisibilityState;
-import org.dhatim.fastexcel.Range;
+import org.dhatim.fastexcel.Workbook;
+import org.dhatim.fastexcel.Worksheet;
+import org.jspecify.annotations.Nullable;
+
 /** Writes a workbook for people to read or fill in. Every text stays a text. */
 public final class Spreadsheet {
   public static final int LONGEST_TEXT = 32_767;
@@ -29,8 +30,12 @@ public final class Spreadsheet {
 
   private static final int LONGEST_NAME = 28;
 
-  /** Matches characters that XML cannot hold or would normalise, and text that Excel would mistake for an escape. */
-  private static final Pattern ESCAPED = Pattern.compile("[\\x00-\\x08\\x0b-\\x1f\\ufffe\\uffff]|_(?=x\\p{XDigit}{4}_)");
+  /**
+   * Matches characters that XML cannot hold or would normalise, and text that Excel would mistake
+   * for an escape.
+   */
+  private static final Pattern ESCAPED =
+      Pattern.compile("[\\x00-\\x08\\x0b-\\x1f\\ufffe\\uffff]|_(?=x\\p{XDigit}{4}_)");
 
   /**
    * A column.
@@ -49,14 +54,19 @@ public final class Spreadsheet {
    * @param introduction the lines above the headings, of which the first is a title
    * @param rows texts, numbers and nulls
    */
-  public record Tab(String name, List<String> introduction, List<Column> columns, List<? extends List<? extends @Nullable Object>> rows) {}
+  public record Tab(
+      String name,
+      List<String> introduction,
+      List<Column> columns,
+      List<? extends List<? extends @Nullable Object>> rows) {}
 
   private Spreadsheet() {}
 
   public static void write(List<Tab> tabs, OutputStream out) throws IOException {
     Workbook book = new Workbook(out, "Layover", null);
     Set<String> names = new HashSet<>(Set.of(LISTS.toLowerCase(Locale.ROOT)));
-    List<Worksheet> sheets = tabs.stream().map(tab -> book.newWorksheet(freeName(tab.name(), names))).toList();
+    List<Worksheet> sheets =
+        tabs.stream().map(tab -> book.newWorksheet(freeName(tab.name(), names))).toList();
     Map<List<String>, Range> lists = lists(book, tabs);
     for (int i = 0; i < tabs.size(); i++) {
       fill(sheets.get(i), tabs.get(i), lists);
@@ -66,19 +76,29 @@ public final class Spreadsheet {
 
   /** Returns a text as a cell must store it. */
   public static String escaped(String text) {
-    return ESCAPED.matcher(text).replaceAll(found -> "_x" + HexFormat.of().withUpperCase().toHexDigits(found.group().charAt(0)) + "_");
+    return ESCAPED
+        .matcher(text)
+        .replaceAll(
+            found ->
+                "_x" + HexFormat.of().withUpperCase().toHexDigits(found.group().charAt(0)) + "_");
   }
 
   private static Map<List<String>, Range> lists(Workbook book, List<Tab> tabs) {
-    List<List<String>> all = tabs.stream().flatMap(tab -> tab.columns().stream()).flatMap(column -> Stream.ofNullable(column.choices()))
-        .filter(choices -> !choices.isEmpty()).distinct().toList();
+    List<List<String>> all =
+        tabs.stream()
+            .flatMap(tab -> tab.columns().stream())
+            .flatMap(column -> Stream.ofNullable(column.choices()))
+            .filter(choices -> !choices.isEmpty())
+            .distinct()
+            .toList();
     Map<List<String>, Range> ranges = new HashMap<>();
     if (!all.isEmpty()) {
       Worksheet sheet = book.newWorksheet(LISTS);
       sheet.setVisibilityState(VisibilityState.HIDDEN);
       for (List<String> choices : all) {
         int column = ranges.size();
-        IntStream.range(0, choices.size()).forEach(row -> put(sheet, row, column, choices.get(row)));
+        IntStream.range(0, choices.size())
+            .forEach(row -> put(sheet, row, column, choices.get(row)));
         ranges.put(choices, sheet.range(0, column, choices.size() - 1, column));
       }
     }
@@ -86,7 +106,8 @@ public final class Spreadsheet {
   }
 
   private static void fill(Worksheet sheet, Tab tab, Map<List<String>, Range> lists) {
-    IntStream.range(0, tab.introduction().size()).forEach(row -> put(sheet, row, 0, tab.introduction().get(row)));
+    IntStream.range(0, tab.introduction().size())
+        .forEach(row -> put(sheet, row, 0, tab.introduction().get(row)));
     sheet.style(0, 0).bold().fontSize(14).set();
     int top = tab.introduction().size() + 1;
     int bottom = top + tab.rows().size();
@@ -110,7 +131,9 @@ public final class Spreadsheet {
     StyleSetter style = cells.style().verticalAlignment("top").wrapText(true);
     // The format "@" keeps what is typed as text, such as a code with leading zeros.
     (column.choices() == null ? style : style.format("@").fillColor("FFF9E5")).set();
-    Optional.ofNullable(column.choices()).map(lists::get).ifPresent(list -> cells.validateWithList(list).allowBlank(true).showErrorMessage(true));
+    Optional.ofNullable(column.choices())
+        .map(lists::get)
+        .ifPresent(list -> cells.validateWithList(list).allowBlank(true).showErrorMessage(true));
   }
 
   private static void put(Worksheet sheet, int row, int column, @Nullable Object value) {

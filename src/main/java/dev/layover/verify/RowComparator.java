@@ -97,7 +97,8 @@ final class RowComparator {
             baseline == null
                 ? translation.value(field)
                 : baseline.lastSentValue(row, translation, field);
-        if ((!row.wasCreated() && !isWrittenOnMatch(field, expected)) || (expected == null && mapping.defaulted().contains(field))) {
+        if ((!row.wasCreated() && !isWrittenOnMatch(field, expected))
+            || (expected == null && mapping.defaulted().contains(field))) {
           continue;
         }
         compared.set(field);

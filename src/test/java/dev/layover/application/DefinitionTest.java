@@ -94,9 +94,10 @@ class DefinitionTest {
                         Json.object()
                             .put("subject", "Re: " + asked.json().get("subject").asText())))
                 : null;
-    api.script("POST", "/tickets", Simulator.Fault.LOST_AFTER); project.run("restore", "--threads", "1").expect(1);
+    api.script("POST", "/tickets", Simulator.Fault.LOST_AFTER);
+    project.run("restore", "--threads", "1").expect(1);
 
- assertThat(project.staging().one("select status_referencecode from incidents where id = '1'"))
+    assertThat(project.staging().one("select status_referencecode from incidents where id = '1'"))
         .isEqualTo("IN_DOUBT");
     assertThat(subjects()).hasSize(3);
   }

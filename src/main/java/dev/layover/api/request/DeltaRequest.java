@@ -9,4 +9,5 @@ import org.jspecify.annotations.Nullable;
  * @param delete whether to delete the records of rows that the source has lost
  * @param valueRows for how many rows of each table a dry run shows the old and new values
  */
-public record DeltaRequest(SendOptions options, @Nullable String since, boolean delete, int valueRows) {}
+public record DeltaRequest(
+    SendOptions options, @Nullable String since, boolean delete, int valueRows) {}

@@ -1,6 +1,7 @@
 package dev.layover.api.request;
 
 import java.util.List;
+
 /**
  * Asks for a table's duplicates to be merged.
  *

@@ -9,4 +9,5 @@ import org.jspecify.annotations.Nullable;
  * @param only {@code TABLE: CONDITION}, to take back just those rows and their descendants. A null
  *     {@code run} then means every run
  */
-public record UndoRequest(@Nullable Integer run, @Nullable String only, int threads, boolean dryRun) {}
+public record UndoRequest(
+    @Nullable Integer run, @Nullable String only, int threads, boolean dryRun) {}

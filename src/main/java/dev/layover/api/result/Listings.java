@@ -1,8 +1,8 @@
 package dev.layover.api.result;
 
-import dev.layover.profile.DuplicateGroup;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.layover.check.PreviewService;
+import dev.layover.profile.DuplicateGroup;
 import dev.layover.restore.tweak.ConflictListing;
 import dev.layover.review.RunRecord;
 import dev.layover.review.Trace;

@@ -1,8 +1,9 @@
 package dev.layover.api.result;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import java.util.List;
 import dev.layover.pack.Manifest;
+import java.util.List;
+
 /** What packing, unpacking and purging return. */
 public final class PackResult {
   private PackResult() {}
@@ -13,7 +14,12 @@ public final class PackResult {
    * @param rows how many rows the staged tables have
    * @param leftOut the files that may hold secrets, and links
    */
-  public record Packed(String file, long bytes, long rows, long files, @JsonProperty("handed_over") boolean handedOver,
+  public record Packed(
+      String file,
+      long bytes,
+      long rows,
+      long files,
+      @JsonProperty("handed_over") boolean handedOver,
       @JsonProperty("left_out") List<String> leftOut) {}
 
   /** A project that was unpacked. */

@@ -1,11 +1,11 @@
 package dev.layover.api.result;
 
-import dev.layover.restore.tweak.ValueChanges;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.layover.backup.merge.IdentityAnswers;
+import dev.layover.restore.tweak.ValueChanges;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a call that writes returns: what it did or, in a dry run, what it would do. */
 public sealed interface WriteResult extends CommandResult
@@ -21,7 +21,14 @@ public sealed interface WriteResult extends CommandResult
    *
    * @param values the old and new values of updates; null unless they were asked for
    */
-  record DryRun(boolean dryRun, Counts tables, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<ValueChanges.Change> values) implements WriteResult { public DryRun(Counts tables) { this(true, tables, null); }
+  record DryRun(
+      boolean dryRun,
+      Counts tables,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<ValueChanges.Change> values)
+      implements WriteResult {
+    public DryRun(Counts tables) {
+      this(true, tables, null);
+    }
   }
 
   /** A dry run of a restore that cannot count its rows, as their tables are yet to be created. */

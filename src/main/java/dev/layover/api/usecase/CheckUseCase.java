@@ -1,11 +1,5 @@
 package dev.layover.api.usecase;
 
-import dev.layover.run.Problems;
-import dev.layover.staging.table.StagedTable;
-import dev.layover.project.Project;
-import dev.layover.backup.read.IncrementalWindow;
-import dev.layover.project.TableSpec;
-import dev.layover.sql.Sql;
 import dev.layover.api.request.CheckRequest;
 import dev.layover.api.request.PreviewRequest;
 import dev.layover.api.result.CheckResult;
@@ -13,10 +7,16 @@ import dev.layover.api.result.Counts;
 import dev.layover.api.result.Counts.Measure;
 import dev.layover.api.result.Listings;
 import dev.layover.api.result.RowExample;
+import dev.layover.backup.read.IncrementalWindow;
 import dev.layover.check.Finding;
 import dev.layover.check.RowInspector;
+import dev.layover.project.Project;
+import dev.layover.project.TableSpec;
+import dev.layover.run.Problems;
 import dev.layover.run.RefusedException;
+import dev.layover.sql.Sql;
 import dev.layover.sql.UserCondition;
+import dev.layover.staging.table.StagedTable;
 import dev.layover.text.Messages;
 import java.util.List;
 
@@ -31,7 +31,8 @@ public record CheckUseCase(Workspace workspace) {
   public CheckResult check(CheckRequest request) {
     if (StagedTable.all(workspace.sql()).isEmpty()) {
       checkProject(request);
-      throw RefusedException.nothingStaged().withOutcome("The project itself fits the source and the destination.");
+      throw RefusedException.nothingStaged()
+          .withOutcome("The project itself fits the source and the destination.");
     }
     RowInspector.Summary found =
         workspace.reading(
@@ -67,19 +68,37 @@ public record CheckUseCase(Workspace workspace) {
   private void checkProject(CheckRequest request) {
     Project project = workspace.project();
     Sql sql = workspace.sql();
-    List<TableSpec> tables = project.tables().stream().map(spec -> spec.limited(TRIAL_ROWS)).toList();
-    workspace.writing(true, () -> workspace.variables(request.variables()).forChecking(), engine -> {
-      Problems problems = new Problems();
-      IncrementalWindow window = IncrementalWindow.untracked(project, sql, engine.context.variables(), tables, note -> {});
-      problems.check(() -> engine.resolver.requireKnownNames(tables));
-      problems.check(() -> engine.backups.trial(window, () -> {
-        // A few rows cannot show how a column's values are spelt, or what they refer to.
-        StagedTable.all(sql).values().forEach(table -> sql.execute("update " + table.stage() + " set row_exclusion = 'trial'"));
-        engine.resolver.forWriting(request.tables());
-      }));
-      problems.throwIfAny();
-      return true;
-    });
+    List<TableSpec> tables =
+        project.tables().stream().map(spec -> spec.limited(TRIAL_ROWS)).toList();
+    workspace.writing(
+        true,
+        () -> workspace.variables(request.variables()).forChecking(),
+        engine -> {
+          Problems problems = new Problems();
+          IncrementalWindow window =
+              IncrementalWindow.untracked(
+                  project, sql, engine.context.variables(), tables, note -> {});
+          problems.check(() -> engine.resolver.requireKnownNames(tables));
+          problems.check(
+              () ->
+                  engine.backups.trial(
+                      window,
+                      () -> {
+                        // A few rows cannot show how a column's values are spelt, or what they
+                        // refer to.
+                        StagedTable.all(sql)
+                            .values()
+                            .forEach(
+                                table ->
+                                    sql.execute(
+                                        "update "
+                                            + table.stage()
+                                            + " set row_exclusion = 'trial'"));
+                        engine.resolver.forWriting(request.tables());
+                      }));
+          problems.throwIfAny();
+          return true;
+        });
   }
 
   public Listings.PreviewRows preview(PreviewRequest request) {

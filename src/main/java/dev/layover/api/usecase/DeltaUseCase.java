@@ -1,6 +1,5 @@
 package dev.layover.api.usecase;
 
-import dev.layover.restore.tweak.ValueChanges;
 import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +16,7 @@ import dev.layover.procedure.DeltaService;
 import dev.layover.procedure.RunTimestamps;
 import dev.layover.project.Project;
 import dev.layover.restore.tweak.TweakService;
+import dev.layover.restore.tweak.ValueChanges;
 import dev.layover.sql.Sql;
 import dev.layover.staging.journal.RunLifecycle;
 import dev.layover.staging.ledger.Run;
@@ -48,8 +48,11 @@ public record DeltaUseCase(Workspace workspace) {
                   workspace::note);
           if (options.dryRun()) {
             ValueChanges values = new ValueChanges(request.valueRows());
-            Counts counts = engine.deltas.preview(window, how, delta -> counts(engine, delta, request.delete(), values));
-            return new WriteResult.DryRun(true, counts, request.valueRows() > 0 ? values.all() : null);
+            Counts counts =
+                engine.deltas.preview(
+                    window, how, delta -> counts(engine, delta, request.delete(), values));
+            return new WriteResult.DryRun(
+                true, counts, request.valueRows() > 0 ? values.all() : null);
           }
           RunResults results = new RunResults(workspace);
           AtomicReference<DeltaService.Sent> outcome = new AtomicReference<>();
@@ -86,7 +89,8 @@ public record DeltaUseCase(Workspace workspace) {
         });
   }
 
-  private Counts counts(Engine engine, DeltaService.Delta delta, boolean delete, ValueChanges values) {
+  private Counts counts(
+      Engine engine, DeltaService.Delta delta, boolean delete, ValueChanges values) {
     Counts counts =
         ChangeSummary.counts(delta.changes(), workspace.sql())
             .add(Measure.TO_CREATE, delta.creations().rows())

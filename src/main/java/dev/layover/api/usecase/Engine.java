@@ -1,9 +1,5 @@
 package dev.layover.api.usecase;
 
-import java.util.HashMap;
-import dev.layover.suggest.DestinationReader;
-import java.util.Map;
-import java.util.function.Function;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.backup.BackupPipeline;
 import dev.layover.backup.BackupService;
@@ -49,8 +45,12 @@ import dev.layover.staging.journal.CallJournal;
 import dev.layover.staging.journal.Journal;
 import dev.layover.staging.journal.WriteBack;
 import dev.layover.staging.ledger.RunLog;
+import dev.layover.suggest.DestinationReader;
 import dev.layover.verify.AbandonedRecords;
 import dev.layover.verify.VerifyService;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
 
 /**
  * Builds the services of one call and connects them. This is the only place where they are
@@ -76,8 +76,8 @@ final class Engine implements AutoCloseable {
   final PreviewService previews;
   final VerifyService verifier;
   final TableSteps steps;
- private final Map<String, DestinationReader> readers = new HashMap<>();
- private final Function<String, DestinationReader> newReader;
+  private final Map<String, DestinationReader> readers = new HashMap<>();
+  private final Function<String, DestinationReader> newReader;
 
   /** Nothing is connected to until it is first needed. */
   Engine(
@@ -93,7 +93,7 @@ final class Engine implements AutoCloseable {
     context = new RunContext(project, new RunLog(staging, progress), progress, stop);
     destinations = new Destinations(project, connectors, new UserChannel(progress::note, stop));
     newReader = name -> new DestinationReader(project, connectors, name, destinations.get(name));
- planner = new Planner(sql, project, stop);
+    planner = new Planner(sql, project, stop);
 
     Journal journal = new Journal(staging);
     CallJournal calls = new CallJournal(staging);
@@ -174,8 +174,10 @@ final class Engine implements AutoCloseable {
     return readers.computeIfAbsent(connection, newReader);
   }
 
-  @Override public void close() { try (destinations) {
- readers.values().forEach(DestinationReader::close);
+  @Override
+  public void close() {
+    try (destinations) {
+      readers.values().forEach(DestinationReader::close);
       context.close();
     }
   }

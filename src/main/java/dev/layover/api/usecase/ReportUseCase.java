@@ -1,6 +1,5 @@
 package dev.layover.api.usecase;
 
-import dev.layover.review.Pages;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.api.result.ReportResult;
@@ -10,6 +9,7 @@ import dev.layover.restore.tweak.TweakSelection;
 import dev.layover.review.BlockedRows;
 import dev.layover.review.CrossReference;
 import dev.layover.review.ErrorGroup;
+import dev.layover.review.Pages;
 import dev.layover.review.report.Report;
 import dev.layover.review.report.RowAccount;
 import dev.layover.review.report.Verdict;
@@ -44,7 +44,11 @@ public record ReportUseCase(Workspace workspace) {
                     workspace.project(), snapshot, groups -> relations(groups, variables));
               });
     }
-    OutputFiles.replace(file, out -> Pages.write("report.ftlh", Map.of("report", report),  new OutputStreamWriter(out, UTF_8)));
+    OutputFiles.replace(
+        file,
+        out ->
+            Pages.write(
+                "report.ftlh", Map.of("report", report), new OutputStreamWriter(out, UTF_8)));
     Verdict verdict = report.verdict();
     return new ReportResult(
         file.toString(),
@@ -64,8 +68,6 @@ public record ReportUseCase(Workspace workspace) {
             workspace.project(), workspace.sql(), StagedTable.all(workspace.sql())),
         receiver);
   }
-
-  
 
   /**
    * Empty if the destination cannot be reached: a report is often wanted after access to it has

@@ -1,6 +1,5 @@
 package dev.layover.api.usecase;
 
-import dev.layover.restore.tweak.ValueChanges;
 import dev.layover.api.request.RestoreRequest;
 import dev.layover.api.request.RetryRequest;
 import dev.layover.api.request.SendOptions;
@@ -15,6 +14,7 @@ import dev.layover.restore.create.Pilot;
 import dev.layover.restore.create.RestoreSelection;
 import dev.layover.restore.tweak.TweakSelection;
 import dev.layover.restore.tweak.TweakService;
+import dev.layover.restore.tweak.ValueChanges;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.ledger.PlaybookState;
 import dev.layover.staging.ledger.RunRequest;
@@ -90,11 +90,22 @@ public record RestoreUseCase(Workspace workspace) {
                       request.allBatches());
           if (options.dryRun()) {
             ValueChanges values = new ValueChanges(request.valueRows());
-            List<TweakService.EditCounts> taken = workspace.rolledBack(() -> engine.tweaks.preview(select.get(), values));
-            Counts counts = new Counts()
-                      .add(Measure.TO_UPDATE, taken, TweakService.EditCounts::table, TweakService.EditCounts::rows)
-                      .add(Measure.IN_OTHER_BATCHES, taken, TweakService.EditCounts::table, each -> each.waiting() + each.parked());
-            return new WriteResult.DryRun(true, counts, request.valueRows() > 0 ? values.all() : null);
+            List<TweakService.EditCounts> taken =
+                workspace.rolledBack(() -> engine.tweaks.preview(select.get(), values));
+            Counts counts =
+                new Counts()
+                    .add(
+                        Measure.TO_UPDATE,
+                        taken,
+                        TweakService.EditCounts::table,
+                        TweakService.EditCounts::rows)
+                    .add(
+                        Measure.IN_OTHER_BATCHES,
+                        taken,
+                        TweakService.EditCounts::table,
+                        each -> each.waiting() + each.parked());
+            return new WriteResult.DryRun(
+                true, counts, request.valueRows() > 0 ? values.all() : null);
           }
           RunResults results = new RunResults(workspace);
           TweakSelection selection = select.get();

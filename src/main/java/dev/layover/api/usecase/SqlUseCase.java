@@ -1,6 +1,5 @@
 package dev.layover.api.usecase;
 
-import dev.layover.staging.ledger.HandoverStore;
 import dev.layover.api.callback.SqlListener;
 import dev.layover.api.request.SqlRequest;
 import dev.layover.api.result.ResultRows;
@@ -14,6 +13,7 @@ import dev.layover.sql.Sql;
 import dev.layover.sql.SqlFailure;
 import dev.layover.sql.SqlScript;
 import dev.layover.staging.Staging;
+import dev.layover.staging.ledger.HandoverStore;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
@@ -24,7 +24,7 @@ public final class SqlUseCase {
   private static final int FETCH_ROWS = 100;
 
   private long changed;
- private String handover = "";
+  private String handover = "";
   private final SqlRequest request;
   private final SqlListener listener;
 
@@ -120,7 +120,11 @@ public final class SqlUseCase {
     String advice =
         part.text().matches("(?is)copy\\b.*\\bstd(in|out)\\b.*")
             ? "\nFor COPY to or from this terminal, use: psql \"$(layover db url)\""
-            : failure.is("42P01") ? "\nSee the staged tables with: layover status" : failure.is("25006") && !handover.isEmpty() ? "\n" + handover + " To write again: layover pack --take-back" : "";
+            : failure.is("42P01")
+                ? "\nSee the staged tables with: layover status"
+                : failure.is("25006") && !handover.isEmpty()
+                    ? "\n" + handover + " To write again: layover pack --take-back"
+                    : "";
     return new RefusedException(
         place(part.lineOf(failure.reason()))
             + DatabaseErrors.inFull(failure.reason())

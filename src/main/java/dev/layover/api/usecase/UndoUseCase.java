@@ -1,6 +1,5 @@
 package dev.layover.api.usecase;
 
-import dev.layover.restore.RowChoice;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.api.callback.Confirmation;
@@ -12,6 +11,7 @@ import dev.layover.api.result.Counts.Measure;
 import dev.layover.api.result.RunResult;
 import dev.layover.api.result.WriteResult;
 import dev.layover.restore.MappedTables;
+import dev.layover.restore.RowChoice;
 import dev.layover.restore.undo.RemovalService;
 import dev.layover.restore.undo.UndoService;
 import dev.layover.staging.journal.RunLifecycle;
@@ -21,15 +21,18 @@ import java.util.List;
 
 /** Takes results back: undo, remove and reset. */
 public record UndoUseCase(Workspace workspace) {
-  private static final String ONLY_USAGE = "--only takes a table and one condition, with no semicolon, as in: --only \"matters: number = 'M-17'\"";
-
+  private static final String ONLY_USAGE =
+      "--only takes a table and one condition, with no semicolon, as in: --only \"matters: number = 'M-17'\"";
 
   public WriteResult undo(UndoRequest request, Confirmation confirmation) {
     return workspace.writing(
         request.dryRun(),
         engine -> {
           String only = request.only();
-          UndoService.UndoPlan plan = only == null ? engine.undos.plan(request.run()) : engine.undos.plan(request.run(), RowChoice.parse(only, ONLY_USAGE));
+          UndoService.UndoPlan plan =
+              only == null
+                  ? engine.undos.plan(request.run())
+                  : engine.undos.plan(request.run(), RowChoice.parse(only, ONLY_USAGE));
           int last = plan.runs().get(0);
           plan.remarks().forEach(workspace::note);
           Counts counts =
@@ -50,7 +53,9 @@ public record UndoUseCase(Workspace workspace) {
                       UndoService.TableCounts::table,
                       UndoService.TableCounts::release);
           String heading =
-              (only == null ? "To undo run " + last + " (" + plan.command() + ")" : "To undo those rows of " + plan.command() + " and their descendants")
+              (only == null
+                      ? "To undo run " + last + " (" + plan.command() + ")"
+                      : "To undo those rows of " + plan.command() + " and their descendants")
                   + ". A record that was edited, has gained children or is shared stays."
                   + (plan.irreversible() > 0
                       ? "\nThat run also deleted "
@@ -66,7 +71,9 @@ public record UndoUseCase(Workspace workspace) {
           Run finished =
               new RunLifecycle(workspace.staging())
                   .run(
-                      only == null ? RunRequest.ofUndo(last) : RunRequest.ofPartialUndo(last, plan.command()),
+                      only == null
+                          ? RunRequest.ofUndo(last)
+                          : RunRequest.ofPartialUndo(last, plan.command()),
                       run -> {
                         List<String> left = engine.undos.run(plan, run, request.threads());
                         results.add(new RunResult.UndoDetails(last, left), left);

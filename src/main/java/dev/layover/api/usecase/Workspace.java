@@ -1,11 +1,5 @@
 package dev.layover.api.usecase;
 
-import dev.layover.sql.UserCondition;
-import dev.layover.staging.table.StagedTable;
-import dev.layover.staging.ledger.HandoverStore;
-import dev.layover.restore.RowChoice;
-import java.util.Optional;
-import dev.layover.run.RefusedException;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.result.ResultRows;
 import dev.layover.backup.BackupPipeline;
@@ -15,14 +9,20 @@ import dev.layover.project.ProjectFile;
 import dev.layover.project.ProjectSecrets;
 import dev.layover.project.TableSpec;
 import dev.layover.project.Variables;
+import dev.layover.restore.RowChoice;
+import dev.layover.run.RefusedException;
 import dev.layover.spi.Connectors;
 import dev.layover.sql.Sql;
+import dev.layover.sql.UserCondition;
 import dev.layover.staging.Staging;
 import dev.layover.staging.WriteLock;
+import dev.layover.staging.ledger.HandoverStore;
+import dev.layover.staging.table.StagedTable;
 import java.nio.file.Path;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -141,12 +141,13 @@ public final class Workspace implements AutoCloseable {
    */
   <T> T writingWithoutRecovery(Function<Engine, T> work) {
     frontEnd.writingStarts();
-    return locked(() -> {
-      new HandoverStore(sql()).requireNone();
-      try (Engine engine = new Engine(project, staging, connectors, backup(), frontEnd, true)) {
-        return work.apply(engine);
-      }
-    });
+    return locked(
+        () -> {
+          new HandoverStore(sql()).requireNone();
+          try (Engine engine = new Engine(project, staging, connectors, backup(), frontEnd, true)) {
+            return work.apply(engine);
+          }
+        });
   }
 
   /** Does work under the write lock, even if the project is handed over. */
@@ -168,7 +169,10 @@ public final class Workspace implements AutoCloseable {
     return project.select(tables).stream().filter(spec -> staged.containsKey(spec.name())).toList();
   }
 
-  /** Like {@link #stagedSpecs}, without attachments. {@code --by} needs exactly one table to be named. */
+  /**
+   * Like {@link #stagedSpecs}, without attachments. {@code --by} needs exactly one table to be
+   * named.
+   */
   List<TableSpec> specsForColumns(List<String> tables, List<String> by) {
     if (!by.isEmpty() && tables.size() != 1) {
       throw new RefusedException("--by names columns of one table. Name that table too.");
@@ -178,17 +182,20 @@ public final class Workspace implements AutoCloseable {
 
   /** Returns the staged tables, and refuses if there are none. */
   Map<String, StagedTable> staged() {
-    return Optional.of(StagedTable.all(sql())).filter(tables -> !tables.isEmpty()).orElseThrow(RefusedException::nothingStaged);
+    return Optional.of(StagedTable.all(sql()))
+        .filter(tables -> !tables.isEmpty())
+        .orElseThrow(RefusedException::nothingStaged);
   }
 
   /**
    * Does work that writes nothing to a destination. It takes no lock, so it can go on beside a run.
    */
   <T> T reading(Map<String, String> given, Function<Engine, T> work) {
-    return withDestinations(engine -> {
-      engine.context.use(variables(given).forSending());
-      return work.apply(engine);
-    });
+    return withDestinations(
+        engine -> {
+          engine.context.use(variables(given).forSending());
+          return work.apply(engine);
+        });
   }
 
   /** The same for work that evaluates no field, and so needs no variables. */

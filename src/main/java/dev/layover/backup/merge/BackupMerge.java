@@ -1,6 +1,5 @@
 package dev.layover.backup.merge;
 
-import dev.layover.restore.Exclusions;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.backup.layer.LayerDiff;
@@ -11,6 +10,7 @@ import dev.layover.backup.playbook.PlaybookReplay;
 import dev.layover.backup.playbook.ShapedTables;
 import dev.layover.backup.read.LoadedTable;
 import dev.layover.project.Project;
+import dev.layover.restore.Exclusions;
 import dev.layover.run.Progress;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StopSignal;
@@ -134,7 +134,8 @@ public final class BackupMerge {
           });
     }
     new Exclusions(project, sql).refresh(progress::note);
-    new ConflictStore(sql).refreshAllStatuses(); StagedTable.all(sql).values().stream()
+    new ConflictStore(sql).refreshAllStatuses();
+    StagedTable.all(sql).values().stream()
         .filter(
             table ->
                 replays || changes.stream().anyMatch(change -> change.table().equals(table.name())))

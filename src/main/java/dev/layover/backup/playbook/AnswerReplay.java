@@ -1,32 +1,34 @@
 package dev.layover.backup.playbook;
 
-import dev.layover.text.Messages;
-import dev.layover.staging.table.SourceSchema;
-import java.util.HashMap;
-import java.util.function.Consumer;
-import java.util.Map;
-import dev.layover.sql.DatabaseErrors;
-import dev.layover.restore.Exclusions;
-import dev.layover.sql.SqlFailure;
-import java.util.stream.Collectors;
-import java.util.HashSet;
-import dev.layover.restore.RowMerger;
-import java.util.stream.Stream;
-import dev.layover.sql.Sql;
-import java.util.Set;
-import dev.layover.staging.table.StagedTable;
-import dev.layover.staging.table.RowFinder;
-import dev.layover.project.answer.RowAnswers;
-import dev.layover.text.SqlTemplate;
-import java.util.LinkedHashMap;
-import dev.layover.project.TableSpec;
-import dev.layover.project.yaml.YamlLocation;
-import dev.layover.run.RefusedException;
-import java.util.List;
-import dev.layover.project.answer.RowAnswer;
-import static java.util.Objects.requireNonNull;
-import static dev.layover.text.Messages.count;
 import static dev.layover.sql.Quoting.quote;
+import static dev.layover.text.Messages.count;
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.project.TableSpec;
+import dev.layover.project.answer.RowAnswer;
+import dev.layover.project.answer.RowAnswers;
+import dev.layover.project.yaml.YamlLocation;
+import dev.layover.restore.Exclusions;
+import dev.layover.restore.RowMerger;
+import dev.layover.run.RefusedException;
+import dev.layover.sql.DatabaseErrors;
+import dev.layover.sql.Sql;
+import dev.layover.sql.SqlFailure;
+import dev.layover.staging.table.RowFinder;
+import dev.layover.staging.table.SourceSchema;
+import dev.layover.staging.table.StagedTable;
+import dev.layover.text.Messages;
+import dev.layover.text.SqlTemplate;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Applies the client's answers about one table's rows to the playbook's copy of that table. */
 final class AnswerReplay {
   private static final String CORRECT =
@@ -62,44 +64,96 @@ final class AnswerReplay {
     // The client may have corrected a value that came from a duplicate.
     correct();
     leaveOut();
-    List<String> lapsed = answers.stream()
-        .filter(answer -> !applied.contains(answer) && !(answer.decision() instanceof RowAnswer.Keep))
-        .map(answer -> Integer.toString(answer.line())).toList();
+    List<String> lapsed =
+        answers.stream()
+            .filter(
+                answer ->
+                    !applied.contains(answer) && !(answer.decision() instanceof RowAnswer.Keep))
+            .map(answer -> Integer.toString(answer.line()))
+            .toList();
     RowAnswer first = answers.get(0);
     if (!lapsed.isEmpty()) {
-      notes.accept(RowAnswers.FILE + ": " + count(lapsed.size(), "answer") + " about " + first.table()
-          + " no longer applied, as the row is gone or its value has changed. See line " + Messages.list(lapsed) + ".");
+      notes.accept(
+          RowAnswers.FILE
+              + ": "
+              + count(lapsed.size(), "answer")
+              + " about "
+              + first.table()
+              + " no longer applied, as the row is gone or its value has changed. See line "
+              + Messages.list(lapsed)
+              + ".");
     }
-    return new Playbook.Executed(RowAnswers.FILE, first.line(), "the client's answers about " + first.table(), applied.size());
+    return new Playbook.Executed(
+        RowAnswers.FILE,
+        first.line(),
+        "the client's answers about " + first.table(),
+        applied.size());
   }
 
   private void correct() {
-    Map<String, List<RowAnswer>> byColumn = found(RowAnswer.Correct.class).stream().filter(answer -> !applied.contains(answer))
-        .collect(Collectors.groupingBy(answer -> correction(answer).column()));
-    byColumn.forEach((column, corrections) -> {
-      String statement = SqlTemplate.fill(CORRECT, Map.of("table", relation, "column", quote(column), "type", quote(requireNonNull(types.get(column)))));
-      try {
-        Set<String> changed = Set.copyOf(sql.withoutPlannerMethod("nestloop", () -> sql.texts(statement, idsOf(corrections),
-            corrections.stream().map(answer -> correction(answer).was()).toList(),
-            corrections.stream().map(answer -> correction(answer).value()).toList())));
-        corrections.stream().filter(answer -> changed.contains(String.valueOf(ids.get(answer.row())))).forEach(applied::add);
-      } catch (SqlFailure e) {
-        throw e.is("22") ? refusal(corrections.get(0), "this or a later value for " + column + " does not fit that column: " + DatabaseErrors.inFull(e.reason())) : e;
-      }
-    });
+    Map<String, List<RowAnswer>> byColumn =
+        found(RowAnswer.Correct.class).stream()
+            .filter(answer -> !applied.contains(answer))
+            .collect(Collectors.groupingBy(answer -> correction(answer).column()));
+    byColumn.forEach(
+        (column, corrections) -> {
+          String statement =
+              SqlTemplate.fill(
+                  CORRECT,
+                  Map.of(
+                      "table",
+                      relation,
+                      "column",
+                      quote(column),
+                      "type",
+                      quote(requireNonNull(types.get(column)))));
+          try {
+            Set<String> changed =
+                Set.copyOf(
+                    sql.withoutPlannerMethod(
+                        "nestloop",
+                        () ->
+                            sql.texts(
+                                statement,
+                                idsOf(corrections),
+                                corrections.stream()
+                                    .map(answer -> correction(answer).was())
+                                    .toList(),
+                                corrections.stream()
+                                    .map(answer -> correction(answer).value())
+                                    .toList())));
+            corrections.stream()
+                .filter(answer -> changed.contains(String.valueOf(ids.get(answer.row()))))
+                .forEach(applied::add);
+          } catch (SqlFailure e) {
+            throw e.is("22")
+                ? refusal(
+                    corrections.get(0),
+                    "this or a later value for "
+                        + column
+                        + " does not fit that column: "
+                        + DatabaseErrors.inFull(e.reason()))
+                : e;
+          }
+        });
   }
 
   private void merge() {
     Map<Long, Long> direct = new HashMap<>();
     List<RowAnswer> merges = found(RowAnswer.Merge.class);
-    merges.forEach(answer -> direct.put(ids.get(answer.row()), ids.get(((RowAnswer.Merge) answer.decision()).into())));
+    merges.forEach(
+        answer ->
+            direct.put(
+                ids.get(answer.row()), ids.get(((RowAnswer.Merge) answer.decision()).into())));
     Map<Long, Long> survivors = new LinkedHashMap<>();
     for (RowAnswer answer : merges) {
       Set<Long> passed = new HashSet<>();
       Long survivor = requireNonNull(ids.get(answer.row()));
       for (; direct.containsKey(survivor); survivor = requireNonNull(direct.get(survivor))) {
         if (!passed.add(survivor)) {
-          throw refusal(answer, "this row is merged into one that is merged back into it. Delete one of those answers.");
+          throw refusal(
+              answer,
+              "this row is merged into one that is merged back into it. Delete one of those answers.");
         }
       }
       survivors.put(ids.get(answer.row()), survivor);
@@ -110,15 +164,26 @@ final class AnswerReplay {
 
   private void leaveOut() {
     List<RowAnswer> left = found(RowAnswer.LeaveOut.class);
-    List<String> reasons = left.stream().map(answer -> ((RowAnswer.LeaveOut) answer.decision()).reason())
-        .map(reason -> Exclusions.BY_CLIENT + (reason.isEmpty() ? "" : ": " + reason)).toList();
-    sql.withoutPlannerMethod("nestloop", () -> sql.execute(SqlTemplate.fill(LEAVE_OUT, Map.of("table", relation)), idsOf(left), reasons));
+    List<String> reasons =
+        left.stream()
+            .map(answer -> ((RowAnswer.LeaveOut) answer.decision()).reason())
+            .map(reason -> Exclusions.BY_CLIENT + (reason.isEmpty() ? "" : ": " + reason))
+            .toList();
+    sql.withoutPlannerMethod(
+        "nestloop",
+        () ->
+            sql.execute(
+                SqlTemplate.fill(LEAVE_OUT, Map.of("table", relation)), idsOf(left), reasons));
     applied.addAll(left);
   }
 
   /** Returns the answers of one kind whose rows are all there. */
   private List<RowAnswer> found(Class<? extends RowAnswer.Decision> kind) {
-    return answers.stream().filter(answer -> kind.isInstance(answer.decision()) && keysOf(answer).allMatch(ids::containsKey)).toList();
+    return answers.stream()
+        .filter(
+            answer ->
+                kind.isInstance(answer.decision()) && keysOf(answer).allMatch(ids::containsKey))
+        .toList();
   }
 
   private List<String> idsOf(List<RowAnswer> some) {
@@ -126,16 +191,28 @@ final class AnswerReplay {
   }
 
   private void requireColumns(RowAnswer answer) {
-    Stream.concat(keysOf(answer).flatMap(key -> key.keySet().stream()),
-            answer.decision() instanceof RowAnswer.Correct correct ? Stream.of(correct.column()) : Stream.<String>empty())
+    Stream.concat(
+            keysOf(answer).flatMap(key -> key.keySet().stream()),
+            answer.decision() instanceof RowAnswer.Correct correct
+                ? Stream.of(correct.column())
+                : Stream.<String>empty())
         .filter(column -> !types.containsKey(column))
-        .forEach(column -> {
-          throw refusal(answer, "after the playbook, " + answer.table() + " has no column \"" + column + "\". Give the column's new name here, or delete the answer.");
-        });
+        .forEach(
+            column -> {
+              throw refusal(
+                  answer,
+                  "after the playbook, "
+                      + answer.table()
+                      + " has no column \""
+                      + column
+                      + "\". Give the column's new name here, or delete the answer.");
+            });
   }
 
   private static Stream<Map<String, String>> keysOf(RowAnswer answer) {
-    return answer.decision() instanceof RowAnswer.Merge merge ? Stream.of(answer.row(), merge.into()) : Stream.of(answer.row());
+    return answer.decision() instanceof RowAnswer.Merge merge
+        ? Stream.of(answer.row(), merge.into())
+        : Stream.of(answer.row());
   }
 
   private static RowAnswer.Correct correction(RowAnswer answer) {

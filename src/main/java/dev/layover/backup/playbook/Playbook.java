@@ -1,8 +1,8 @@
 package dev.layover.backup.playbook;
 
-import dev.layover.project.answer.RowAnswers;
 import dev.layover.mapping.zone.StatementZones;
 import dev.layover.project.Project;
+import dev.layover.project.answer.RowAnswers;
 import dev.layover.project.yaml.TextFiles;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StopSignal;
@@ -58,7 +58,8 @@ public record Playbook(List<Step> steps, Map<String, String> files, RowAnswers a
         }
       }
     }
-    return new Playbook(steps, files, RowAnswers.read(project)); }
+    return new Playbook(steps, files, RowAnswers.read(project));
+  }
 
   public boolean isEmpty() {
     return steps.isEmpty() && answers.all().isEmpty();
@@ -97,8 +98,8 @@ public record Playbook(List<Step> steps, Map<String, String> files, RowAnswers a
       stop.check();
       String text = step.part().text();
       try {
- ownColumns.prepareFor(text);
- long rows =
+        ownColumns.prepareFor(text);
+        long rows =
             zones.run(
                 text,
                 UnaryOperator.identity(),

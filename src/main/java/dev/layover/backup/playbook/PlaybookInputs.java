@@ -92,7 +92,12 @@ final class PlaybookInputs {
     this.project = project;
     this.sql = sql;
     this.playbook = playbook;
-    words = Stream.concat(playbook.steps().stream().map(step -> step.part().text()), playbook.answers().byTable().keySet().stream()).flatMap(PlaybookInputs::wordsOf).collect(toSet());
+    words =
+        Stream.concat(
+                playbook.steps().stream().map(step -> step.part().text()),
+                playbook.answers().byTable().keySet().stream())
+            .flatMap(PlaybookInputs::wordsOf)
+            .collect(toSet());
   }
 
   /**

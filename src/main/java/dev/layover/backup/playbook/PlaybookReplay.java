@@ -1,11 +1,7 @@
 package dev.layover.backup.playbook;
 
-import dev.layover.project.answer.RowAnswers;
-import java.util.ArrayList;
-import java.util.stream.Stream;
 import static dev.layover.sql.Quoting.literal;
 import static dev.layover.sql.Quoting.quote;
-import static java.util.stream.Collectors.joining;
 
 import dev.layover.backup.layer.Layer;
 import dev.layover.backup.layer.LayerDiff;
@@ -15,6 +11,7 @@ import dev.layover.mapping.zone.StatementZones;
 import dev.layover.project.Project;
 import dev.layover.project.StagedNames;
 import dev.layover.project.TableSpec;
+import dev.layover.project.answer.RowAnswers;
 import dev.layover.run.Progress;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StopSignal;
@@ -25,13 +22,14 @@ import dev.layover.staging.table.SourceSchema;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.staging.table.StagedTableCreator;
 import dev.layover.text.SqlTemplate;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +62,7 @@ public final class PlaybookReplay {
   private final Sql sql;
   private final Progress progress;
   private final ShapedTables shaped;
- private final OwnColumns ownColumns;
+  private final OwnColumns ownColumns;
 
   public PlaybookReplay(Project project, Staging staging, Progress progress) {
     this.project = project;
@@ -72,7 +70,7 @@ public final class PlaybookReplay {
     this.progress = progress;
     sql = staging.sql();
     shaped = new ShapedTables(sql);
- ownColumns = new OwnColumns(project, sql);
+    ownColumns = new OwnColumns(project, sql);
   }
 
   /** Replays the playbook on every table, and returns what each statement did. */
@@ -186,7 +184,9 @@ public final class PlaybookReplay {
     }
     sql.execute("release savepoint before_playbook");
     objects.collect();
-    executed = Stream.concat(executed.stream(), applyAnswers(playbook.answers(), tables).stream()).toList();
+    executed =
+        Stream.concat(executed.stream(), applyAnswers(playbook.answers(), tables).stream())
+            .toList();
     sql.execute(
         "alter schema stage rename to " + NEXT + "; alter schema " + LIVE + " rename to stage");
     return executed;
@@ -195,17 +195,34 @@ public final class PlaybookReplay {
   /** A table that is not staged yet has no copy, and its answers wait for its backup. */
   private List<Playbook.Executed> applyAnswers(RowAnswers answers, Collection<StagedTable> staged) {
     List<Playbook.Executed> executed = new ArrayList<>();
-    answers.byTable().forEach((name, ofTable) -> {
-      TableSpec spec = project.table(name).orElseThrow(() -> AnswerReplay.refusal(ofTable.get(0), "layover.yml has no table \"" + name + "\". Give its new name here, or delete its answers."));
-      String copy = "stage." + quote(spec.name());
-      if (!StagedTable.columnsOf(sql, copy).isEmpty()) {
-        if (spec.isMadeByPlaybook()) {
-          ownColumns.complete(copy);
-        }
-        SourceSchema schema = staged.stream().filter(table -> table.name().equals(spec.name())).map(StagedTable::schema).findFirst().orElse(SourceSchema.empty(TableSpec.PLAYBOOK));
-        executed.add(new AnswerReplay(sql, spec, schema, ofTable).run(progress::note));
-      }
-    });
+    answers
+        .byTable()
+        .forEach(
+            (name, ofTable) -> {
+              TableSpec spec =
+                  project
+                      .table(name)
+                      .orElseThrow(
+                          () ->
+                              AnswerReplay.refusal(
+                                  ofTable.get(0),
+                                  "layover.yml has no table \""
+                                      + name
+                                      + "\". Give its new name here, or delete its answers."));
+              String copy = "stage." + quote(spec.name());
+              if (!StagedTable.columnsOf(sql, copy).isEmpty()) {
+                if (spec.isMadeByPlaybook()) {
+                  ownColumns.complete(copy);
+                }
+                SourceSchema schema =
+                    staged.stream()
+                        .filter(table -> table.name().equals(spec.name()))
+                        .map(StagedTable::schema)
+                        .findFirst()
+                        .orElse(SourceSchema.empty(TableSpec.PLAYBOOK));
+                executed.add(new AnswerReplay(sql, spec, schema, ofTable).run(progress::note));
+              }
+            });
     return executed;
   }
 
@@ -272,8 +289,6 @@ public final class PlaybookReplay {
       }
     }
   }
-
-  
 
   private void copyOriginal(StagedTable table) {
     // The order is fixed, so that a statement which numbers rows gives the same numbers each time.

@@ -1,13 +1,12 @@
 package dev.layover.backup.read;
 
-import dev.layover.run.Problems;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.backup.attachment.AttachmentRows;
 import dev.layover.project.AttachmentsSpec;
-import dev.layover.project.ModelSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
+import dev.layover.run.Problems;
 import dev.layover.run.Progress;
 import dev.layover.run.StopSignal;
 import dev.layover.run.UserChannel;
@@ -188,7 +187,8 @@ public final class SourceReader {
     fetch(packed);
     earlier.addPacked(packed);
     // A source that cannot be reached is tried once, and not for each of its tables.
-    round.forEach(scope -> scope.table().extract().sources().keySet().forEach(jobs.sources()::source));
+    round.forEach(
+        scope -> scope.table().extract().sources().keySet().forEach(jobs.sources()::source));
     List<List<ReadJob>> byTable = Problems.mapAll(round, scope -> checkedJobs(jobs, scope.table()));
     List<List<LandingTable>> landingTables =
         byTable.stream()
@@ -273,8 +273,13 @@ public final class SourceReader {
   private List<ReadJob> checkedJobs(ReadJobs readJobs, TableSpec spec) {
     List<ReadJob> jobs = readJobs.of(spec, staged.get(spec.name()));
     if (spec.model() != null) {
-      jobs.forEach(job -> Problems.mapAll(requireNonNull(spec.model()).types().keySet(),
-          column -> ModelProjection.sourceOf(spec.forSource(job.source()), job.schema(), column)));
+      jobs.forEach(
+          job ->
+              Problems.mapAll(
+                  requireNonNull(spec.model()).types().keySet(),
+                  column ->
+                      ModelProjection.sourceOf(
+                          spec.forSource(job.source()), job.schema(), column)));
       return jobs;
     }
     // Check the key now, so that a mistake is not reported only after a long read.

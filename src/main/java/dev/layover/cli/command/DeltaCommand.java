@@ -1,12 +1,12 @@
 package dev.layover.cli.command;
 
-import dev.layover.cli.option.ValuesOption;
 import dev.layover.api.request.DeltaRequest;
 import dev.layover.api.request.SendOptions;
 import dev.layover.cli.option.DryRunOption;
 import dev.layover.cli.option.SinceOption;
 import dev.layover.cli.option.TablesCommand;
 import dev.layover.cli.option.ThreadsOption;
+import dev.layover.cli.option.ValuesOption;
 import dev.layover.cli.option.VariableOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,11 +38,14 @@ public final class DeltaCommand extends TablesCommand {
 
   @Mixin final ValuesOption values = new ValuesOption();
 
- @Override
+  @Override
   public Integer call() {
     SendOptions options =
         new SendOptions(tables, variables.variables(), batch, threads.count(), writes.dryRun());
     return print(
-        layover().delta(new DeltaRequest(options, since.time(), delete, values.rows(writes.dryRun())), confirmation(yes)));
+        layover()
+            .delta(
+                new DeltaRequest(options, since.time(), delete, values.rows(writes.dryRun())),
+                confirmation(yes)));
   }
 }

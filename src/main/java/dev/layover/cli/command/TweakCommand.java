@@ -1,10 +1,10 @@
 package dev.layover.cli.command;
 
-import dev.layover.cli.option.ValuesOption;
-import picocli.CommandLine.Mixin;
 import dev.layover.api.request.TweakRequest;
 import dev.layover.cli.option.SendingCommand;
+import dev.layover.cli.option.ValuesOption;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "tweak", description = "Send later edits of restored rows.")
@@ -16,8 +16,9 @@ public final class TweakCommand extends SendingCommand {
 
   @Mixin final ValuesOption values = new ValuesOption();
 
- @Override
+  @Override
   public Integer call() {
-    return print(layover().tweak(new TweakRequest(options(), allBatches, values.rows(options().dryRun()))));
+    return print(
+        layover().tweak(new TweakRequest(options(), allBatches, values.rows(options().dryRun()))));
   }
 }

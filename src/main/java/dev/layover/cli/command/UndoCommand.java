@@ -19,7 +19,11 @@ public final class UndoCommand extends Subcommand {
       description = "Default: the last run that wrote, is no undo, and is not undone.")
   @Nullable Integer target;
 
-  @Option(names = "--only", paramLabel = "\"TABLE: CONDITION\"", description = "Take back only these rows and their descendants, in every run that wrote them.")
+  @Option(
+      names = "--only",
+      paramLabel = "\"TABLE: CONDITION\"",
+      description =
+          "Take back only these rows and their descendants, in every run that wrote them.")
   @Nullable String only;
 
   @Option(names = "--yes", description = "Go ahead without asking.")
@@ -32,6 +36,8 @@ public final class UndoCommand extends Subcommand {
   public Integer call() {
     return print(
         layover()
-            .undo(new UndoRequest(target, only, threads.count(), writes.dryRun()), confirmation(yes)));
+            .undo(
+                new UndoRequest(target, only, threads.count(), writes.dryRun()),
+                confirmation(yes)));
   }
 }

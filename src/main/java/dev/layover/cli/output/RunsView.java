@@ -32,7 +32,9 @@ public final class RunsView {
       table.add(
           (long) run.id(),
           run.command(),
-          run.startedAt(), String.join(", ", run.by()), run.seconds(),
+          run.startedAt(),
+          String.join(", ", run.by()),
+          run.seconds(),
           run.state(),
           (run.rows().isEmpty() ? "none" : words(run.rows())) + why);
     }
@@ -47,7 +49,9 @@ public final class RunsView {
             + ": "
             + TextTable.printable(run.command())
             + ", started "
-            + run.startedAt() + (run.by().isEmpty() ? "" : " by " + TextTable.printable(String.join(", ", run.by()))) + ", "
+            + run.startedAt()
+            + (run.by().isEmpty() ? "" : " by " + TextTable.printable(String.join(", ", run.by())))
+            + ", "
             + run.state()
             + (run.rows().isEmpty() ? "" : ": " + words(run.rows())));
     Stream.ofNullable(run.message())

@@ -1,8 +1,8 @@
 package dev.layover.cli.output;
 
+import static dev.layover.text.Messages.count;
 import static dev.layover.text.Spreadsheet.LONGEST_TEXT;
 import static dev.layover.text.Spreadsheet.escaped;
-import static dev.layover.text.Messages.count;
 
 import dev.layover.api.result.ResultRows;
 import dev.layover.run.RefusedException;
@@ -14,9 +14,7 @@ import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
-import java.util.HexFormat;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.dhatim.fastexcel.Workbook;
 import org.dhatim.fastexcel.Worksheet;
 
@@ -25,11 +23,9 @@ import org.dhatim.fastexcel.Worksheet;
  * as text.
  */
 public final class WorkbookExport {
-  
+
   private static final int MAX_DIGITS = 15;
   private static final int HELD_CHARACTERS = 1 << 20;
-
-  
 
   private final ResultRows rows;
 
@@ -121,6 +117,4 @@ public final class WorkbookExport {
   private static boolean fits(BigDecimal number) {
     return number.precision() <= MAX_DIGITS && Math.abs(number.scale()) < 290;
   }
-
-  
 }

@@ -1,23 +1,23 @@
 package dev.layover.cli.output;
 
-import java.util.function.UnaryOperator;
-import dev.layover.restore.tweak.ValueChanges;
-import dev.layover.text.Messages;
-import org.jspecify.annotations.Nullable;
-import dev.layover.api.result.EditResult;
-import java.util.Optional;
-import dev.layover.api.result.Counts;
-import org.apache.commons.lang3.StringUtils;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.api.result.BackupResult;
+import dev.layover.api.result.Counts;
 import dev.layover.api.result.Counts.Measure;
+import dev.layover.api.result.EditResult;
 import dev.layover.api.result.RunResult;
 import dev.layover.api.result.WriteResult;
 import dev.layover.backup.merge.IdentityAnswers;
+import dev.layover.restore.tweak.ValueChanges;
+import dev.layover.text.Messages;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Prints what a command that writes did, or would do. */
 public final class WriteResultView {
@@ -32,7 +32,8 @@ public final class WriteResultView {
       printBackup(backup, out);
     } else if (result instanceof WriteResult.DryRun dryRun) {
       CountsView.print(dryRun.tables(), out);
- Optional.ofNullable(dryRun.values()).ifPresent(values -> printValues(values, dryRun.tables(), out));
+      Optional.ofNullable(dryRun.values())
+          .ifPresent(values -> printValues(values, dryRun.tables(), out));
       out.println(DRY_RUN);
     } else if (result instanceof WriteResult.TablesToCreate missing) {
       out.println(
@@ -53,24 +54,41 @@ public final class WriteResultView {
     if (edit.dryRun()) {
       return DRY_RUN;
     }
-    return edit.run() == null ? "No row had to change." : verb + " " + count(edit.rows(), "row") + " in staging (run " + edit.run() + ").";
+    return edit.run() == null
+        ? "No row had to change."
+        : verb + " " + count(edit.rows(), "row") + " in staging (run " + edit.run() + ").";
   }
 
-  private static void printValues(List<ValueChanges.Change> values, Counts counts, PrintWriter out) {
+  private static void printValues(
+      List<ValueChanges.Change> values, Counts counts, PrintWriter out) {
     TextTable table = new TextTable(List.of("Table", "row_id", "Record", "Field", "Old", "New"));
     for (ValueChanges.Change change : values) {
       // Two long texts are shown from a little before the place where they differ.
       int from = Math.max(0, StringUtils.indexOfDifference(change.from(), change.to()) - 40);
-      UnaryOperator<@Nullable String> tail = text -> text == null || from == 0 ? text : "…" + text.substring(from);
-      table.add(change.table(), Long.toString(change.rowId()), change.resultId(), change.field(), TextTable.cell(tail.apply(change.from()), 70),
-          change.remark() == null ? TextTable.cell(tail.apply(change.to()), 70) : "(" + change.remark() + ")");
+      UnaryOperator<@Nullable String> tail =
+          text -> text == null || from == 0 ? text : "…" + text.substring(from);
+      table.add(
+          change.table(),
+          Long.toString(change.rowId()),
+          change.resultId(),
+          change.field(),
+          TextTable.cell(tail.apply(change.from()), 70),
+          change.remark() == null
+              ? TextTable.cell(tail.apply(change.to()), 70)
+              : "(" + change.remark() + ")");
     }
     if (!values.isEmpty()) {
       out.println();
       table.print(out);
     }
-    long shown = values.stream().map(change -> List.of(change.table(), change.rowId())).distinct().count();
-    out.println("Values of " + Messages.number(shown) + " of " + count(counts.total(Measure.TO_UPDATE), "edited row") + ". For more, give --values a number.");
+    long shown =
+        values.stream().map(change -> List.of(change.table(), change.rowId())).distinct().count();
+    out.println(
+        "Values of "
+            + Messages.number(shown)
+            + " of "
+            + count(counts.total(Measure.TO_UPDATE), "edited row")
+            + ". For more, give --values a number.");
   }
 
   private static void printRun(RunResult run, PrintWriter out) {

@@ -1,22 +1,31 @@
 package dev.layover.cli.prepare;
 
-import dev.layover.cli.output.WriteResultView;
-import dev.layover.cli.option.DryRunOption;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Mixin;
 import dev.layover.api.request.MergeRequest;
-import dev.layover.cli.output.ProfileView;
-import dev.layover.run.RefusedException;
-import java.util.List;
-import java.util.ArrayList;
+import dev.layover.cli.option.DryRunOption;
 import dev.layover.cli.option.TablesCommand;
+import dev.layover.cli.output.ProfileView;
+import dev.layover.cli.output.WriteResultView;
+import dev.layover.run.RefusedException;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
 @Command(name = "duplicates", description = "Find the rows that may be duplicates, or merge them.")
 public final class DuplicatesCommand extends TablesCommand {
-  @Option(names = "--by", split = ",", paramLabel = "COLUMN", description = "Take rows that are equal in these columns for duplicates. Default: the same name with no contact detail against it, or the same values.")
+  @Option(
+      names = "--by",
+      split = ",",
+      paramLabel = "COLUMN",
+      description =
+          "Take rows that are equal in these columns for duplicates. Default: the same name with no contact detail against it, or the same values.")
   List<String> by = new ArrayList<>();
 
-  @Option(names = "--merge", description = "Merge each group into its first row, and fill that row's blanks from the others.")
+  @Option(
+      names = "--merge",
+      description =
+          "Merge each group into its first row, and fill that row's blanks from the others.")
   boolean merges;
 
   @Option(names = "--no-fill", description = "Merge, but leave the blanks.")
@@ -33,9 +42,14 @@ public final class DuplicatesCommand extends TablesCommand {
       return print(layover().duplicates(tables, by), ProfileView::printDuplicates);
     }
     if (!merges || tables.size() != 1) {
-      throw new RefusedException("Merge one table at a time, as in: layover duplicates contacts --merge");
+      throw new RefusedException(
+          "Merge one table at a time, as in: layover duplicates contacts --merge");
     }
-    return print(layover().merge(new MergeRequest(tables.get(0), by, !leavesBlanks, writes.dryRun()), confirmation(yes)),
+    return print(
+        layover()
+            .merge(
+                new MergeRequest(tables.get(0), by, !leavesBlanks, writes.dryRun()),
+                confirmation(yes)),
         (result, out) -> out.println(WriteResultView.outcomeOf(result, "Merged")));
   }
 }

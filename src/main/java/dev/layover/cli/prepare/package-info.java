@@ -1,2 +1,4 @@
-/** The commands that get to know the staged data, and prepare it and the mapping with the client. */
+/**
+ * The commands that get to know the staged data, and prepare it and the mapping with the client.
+ */
 package dev.layover.cli.prepare;

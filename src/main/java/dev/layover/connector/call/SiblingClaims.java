@@ -1,7 +1,5 @@
 package dev.layover.connector.call;
 
-import java.util.NavigableSet;
-import java.util.TreeSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -14,8 +12,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -104,7 +104,8 @@ public final class SiblingClaims {
             .put(
                 "highest", similar.stream().mapToLong(SiblingClaims::numberOf).max().orElseThrow());
       } else {
-        similar.forEach(before::add); }
+        similar.forEach(before::add);
+      }
       claim.put("newest", children.numbers.isEmpty() ? -1 : children.numbers.last());
       if (!children.names.isEmpty() && children.names.size() <= MAX_LISTED) {
         children.names.forEach(claim.putArray("known")::add);
@@ -190,7 +191,8 @@ public final class SiblingClaims {
    *
    * @param isExpected tells the fingerprints of the rows that are on their way
    */
-  public Optional<String> unexplained(JsonNode claim, LostReply loss, Predicate<String> isExpected) {
+  public Optional<String> unexplained(
+      JsonNode claim, LostReply loss, Predicate<String> isExpected) {
     String parent = claim.path("parent").asText();
     Set<String> known =
         claim.path("known").valueStream().map(JsonNode::asText).collect(Collectors.toSet());
@@ -226,8 +228,8 @@ public final class SiblingClaims {
     synchronized (children) {
       children.idsByFingerprint.getOrDefault(fingerprint.apply(values), new HashSet<>()).remove(id);
       children.taken.remove(id);
- children.numbers.remove(numberOf(id));
- children.names.remove(id);
+      children.numbers.remove(numberOf(id));
+      children.names.remove(id);
     }
   }
 

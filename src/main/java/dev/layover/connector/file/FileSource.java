@@ -1,7 +1,5 @@
 package dev.layover.connector.file;
 
-import dev.layover.spi.file.Grid;
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.run.RefusedException;
@@ -10,6 +8,7 @@ import dev.layover.spi.ExtractRequest;
 import dev.layover.spi.Source;
 import dev.layover.spi.UnavailableException;
 import dev.layover.spi.file.FileVersion;
+import dev.layover.spi.file.Grid;
 import dev.layover.spi.schema.Catalog;
 import dev.layover.spi.schema.Table;
 import dev.layover.sql.CopyLine;
@@ -27,6 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -193,7 +193,8 @@ final class FileSource implements Source, Grid {
     files.forEach(file -> explainingFailures(file, () -> workbooks.readRows(file, receiver)));
   }
 
-  @Override public void close() {
+  @Override
+  public void close() {
     // A file is open only while it is read.
   }
 

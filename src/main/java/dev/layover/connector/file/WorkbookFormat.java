@@ -1,12 +1,11 @@
 package dev.layover.connector.file;
 
-import dev.layover.spi.file.Grid;
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.spi.Extract;
 import dev.layover.spi.FileOptions;
 import dev.layover.spi.TextOrigin;
+import dev.layover.spi.file.Grid;
 import dev.layover.value.ValueKind;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,6 +15,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.zip.ZipException;
 import javax.xml.stream.XMLStreamException;
@@ -113,10 +113,14 @@ final class WorkbookFormat implements FileFormat {
   /** Passes on every row that is not empty, with no search for a header. */
   boolean readRows(Path file, Consumer<Grid.Row> receiver) throws IOException {
     for (String sheet : parts(file)) {
-      scan(file, sheet, read(file, book -> mergedRanges(file, book, sheet)), row -> {
-        receiver.accept(new Grid.Row(sheet, row.line, Arrays.asList(row.cells)));
-        return true;
-      });
+      scan(
+          file,
+          sheet,
+          read(file, book -> mergedRanges(file, book, sheet)),
+          row -> {
+            receiver.accept(new Grid.Row(sheet, row.line, Arrays.asList(row.cells)));
+            return true;
+          });
     }
     return true;
   }

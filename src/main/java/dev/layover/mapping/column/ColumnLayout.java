@@ -1,9 +1,5 @@
 package dev.layover.mapping.column;
 
-import java.util.HashSet;
-import dev.layover.run.Problems;
-import java.util.ArrayList;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.OpenQuestion;
@@ -11,17 +7,21 @@ import dev.layover.project.AttachmentsSpec;
 import dev.layover.project.TableSpec;
 import dev.layover.project.ValueSpec;
 import dev.layover.project.yaml.YamlLocation;
+import dev.layover.run.Problems;
 import dev.layover.spi.TextOrigin;
 import dev.layover.spi.schema.Column;
 import dev.layover.spi.schema.Table;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.text.Messages;
 import dev.layover.text.Names;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -43,22 +43,29 @@ public final class ColumnLayout {
   private final Map<String, String> replaced = new LinkedHashMap<>();
 
   private final Set<String> defaulted = new HashSet<>();
- private final List<String> omitted;
+  private final List<String> omitted;
 
   /** Lays out a table, and passes over any faulty field. */
   public ColumnLayout(TableSpec spec, StagedTable staged, Table table) {
     this(spec, staged, table, new Problems());
   }
 
-  /** Lays out a table. A faulty field or {@code omit:} goes to {@code problems}, and is left out. */
+  /**
+   * Lays out a table. A faulty field or {@code omit:} goes to {@code problems}, and is left out.
+   */
   public ColumnLayout(TableSpec spec, StagedTable staged, Table table, Problems problems) {
     this.spec = spec;
     this.staged = staged;
     this.table = table;
     List<String> unsent = new ArrayList<>(attachmentColumns("blob", "base64"));
     unsent.addAll(
-        problems.attempt(() -> ExtraMembers.omittedColumns(spec, staged))
-            .orElseGet(() -> spec.omit().stream().flatMap(name -> staged.resolveColumn(name).stream()).toList()));
+        problems
+            .attempt(() -> ExtraMembers.omittedColumns(spec, staged))
+            .orElseGet(
+                () ->
+                    spec.omit().stream()
+                        .flatMap(name -> staged.resolveColumn(name).stream())
+                        .toList()));
     for (TableSpec.Field field : spec.fields()) {
       if (!problems.check(() -> place(field))) {
         // The field's own fault says all, so its column is not reported as lost too.
@@ -102,9 +109,12 @@ public final class ColumnLayout {
   private void place(TableSpec.Field field) {
     String name = writtenColumn(spec, field, table).name();
     if (sent.containsKey(name) || computed.containsKey(name)) {
-      throw field.location().refuse("table \"" + spec.name() + "\" writes \"" + name + "\" twice. Keep one.");
+      throw field
+          .location()
+          .refuse("table \"" + spec.name() + "\" writes \"" + name + "\" twice. Keep one.");
     }
-    columnOf(field).ifPresentOrElse(column -> sent.put(name, column), () -> computed.put(name, field));
+    columnOf(field)
+        .ifPresentOrElse(column -> sent.put(name, column), () -> computed.put(name, field));
     if (field.defaultsNull()) {
       defaulted.add(name);
     }
@@ -112,13 +122,26 @@ public final class ColumnLayout {
 
   /** Returns the column that a field fills, and refuses one that cannot be filled so. */
   public static Column writtenColumn(TableSpec spec, TableSpec.Field field, Table table) {
-    Column column = table.column(destinationColumn(spec, table, field.name(), "writes", field.location()));
+    Column column =
+        table.column(destinationColumn(spec, table, field.name(), "writes", field.location()));
     String writes = "table \"" + spec.name() + "\" writes \"" + column.name() + "\"";
     if (column.filled() == Column.Filled.COMPUTED) {
-      throw field.location().refuse(writes + ", but " + table.fullName() + " computes that column itself. Remove the field.");
+      throw field
+          .location()
+          .refuse(
+              writes
+                  + ", but "
+                  + table.fullName()
+                  + " computes that column itself. Remove the field.");
     }
     if (field.defaultsNull() && !column.nullable() && column.filled() == Column.Filled.NEVER) {
-      throw field.location().refuse(writes + " with \"on_null: default\", but that column of " + table.fullName() + " has no default.\nGive a value of your own, as in {sql: \"coalesce(a_column, 'a value')\"}.");
+      throw field
+          .location()
+          .refuse(
+              writes
+                  + " with \"on_null: default\", but that column of "
+                  + table.fullName()
+                  + " has no default.\nGive a value of your own, as in {sql: \"coalesce(a_column, 'a value')\"}.");
     }
     return column;
   }
@@ -179,7 +202,8 @@ public final class ColumnLayout {
     return destinationColumn(spec, table, name, verb, location);
   }
 
-  private static String destinationColumn(TableSpec spec, Table table, String name, String verb, YamlLocation location) {
+  private static String destinationColumn(
+      TableSpec spec, Table table, String name, String verb, YamlLocation location) {
     return Names.find(name, table.columnNames())
         .orElseThrow(
             () ->

@@ -1,14 +1,16 @@
 package dev.layover.mapping.column;
 
-import java.util.List;
-import dev.layover.staging.table.StagedTable;
-import org.jspecify.annotations.Nullable;
-import dev.layover.spi.TextOrigin;
-import dev.layover.project.TableSpec;
+import static dev.layover.sql.Quoting.literal;
+import static dev.layover.sql.Quoting.quote;
+
 import dev.layover.mapping.model.Reference;
 import dev.layover.mapping.model.ReferenceNone;
-import static dev.layover.sql.Quoting.quote;
-import static dev.layover.sql.Quoting.literal;
+import dev.layover.project.TableSpec;
+import dev.layover.spi.TextOrigin;
+import dev.layover.staging.table.StagedTable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Builds the SQL for the source keys that a table's reference columns hold. */
 public final class ReferenceInputs {
   private ReferenceInputs() {}
@@ -18,7 +20,11 @@ public final class ReferenceInputs {
    *
    * @param choice the type that a row must have, with its staged column; null for every row
    */
-  public static List<Reference.Input> of(StagedTable table, List<String> columns, ReferenceNone none, TableSpec.@Nullable Choice choice) {
+  public static List<Reference.Input> of(
+      StagedTable table,
+      List<String> columns,
+      ReferenceNone none,
+      TableSpec.@Nullable Choice choice) {
     return columns.stream()
         .map(column -> withoutPlaceholders(none, input(table, column)))
         .map(input -> choice == null ? input : whenTypeMatches(input, choice))
@@ -33,19 +39,43 @@ public final class ReferenceInputs {
     String type = table.type(column);
     boolean blankIsNull = type.equals("text") && table.schema().origin() != TextOrigin.DATABASE;
     return new Reference.Input(
-        blankIsNull ? "(case when layover.filled(" + quote(column) + ") is not null then " + quote(column) + " end)" : quote(column),
-        column, type, false);
+        blankIsNull
+            ? "(case when layover.filled("
+                + quote(column)
+                + ") is not null then "
+                + quote(column)
+                + " end)"
+            : quote(column),
+        column,
+        type,
+        false);
   }
 
   private static Reference.Input withoutPlaceholders(ReferenceNone none, Reference.Input input) {
     return none.values().isEmpty()
         ? input
-        : new Reference.Input("(case when not " + none.condition(input.expression()) + " then " + input.expression() + " end)", input.column(), input.type(), false);
+        : new Reference.Input(
+            "(case when not "
+                + none.condition(input.expression())
+                + " then "
+                + input.expression()
+                + " end)",
+            input.column(),
+            input.type(),
+            false);
   }
 
   private static Reference.Input whenTypeMatches(Reference.Input input, TableSpec.Choice choice) {
     return new Reference.Input(
-        "(case when lower(btrim(" + quote(choice.column()) + "::text)) = lower(" + literal(choice.value()) + ") then " + input.expression() + " end)",
-        input.column(), input.type(), true);
+        "(case when lower(btrim("
+            + quote(choice.column())
+            + "::text)) = lower("
+            + literal(choice.value())
+            + ") then "
+            + input.expression()
+            + " end)",
+        input.column(),
+        input.type(),
+        true);
   }
 }

@@ -33,7 +33,8 @@ public final class ReferenceName {
       Pattern.compile(
           "(?:.*_)?(?:users?|staff|employees?|people|persons?|members?|accounts?|agents?|authors?|logins?|contacts?)");
 
-  private static final Pattern STAFF = Pattern.compile("(?:.*_)?(?:users?|staff|employees?|agents?|authors?|logins?)");
+  private static final Pattern STAFF =
+      Pattern.compile("(?:.*_)?(?:users?|staff|employees?|agents?|authors?|logins?)");
 
   /** Matches the names of identifiers that come from outside the database. */
   private static final Pattern EXTERNAL =
@@ -209,9 +210,11 @@ public final class ReferenceName {
   }
 
   /** Returns whether a table is of those who work with the system, and not of people in general. */
-public static boolean isOfStaff(String table) { return STAFF.matcher(table).matches(); }
+  public static boolean isOfStaff(String table) {
+    return STAFF.matcher(table).matches();
+  }
 
-public static boolean isOfPeople(String table) {
+  public static boolean isOfPeople(String table) {
     return PEOPLE.matcher(table).matches();
   }
 }

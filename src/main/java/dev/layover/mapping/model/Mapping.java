@@ -1,7 +1,5 @@
 package dev.layover.mapping.model;
 
-import java.util.Collection;
-import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -13,9 +11,11 @@ import dev.layover.staging.journal.JournalEntry;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.text.Digest;
 import dev.layover.value.ValueKind;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +47,8 @@ public record Mapping(
     int parentReference,
     List<Order> sorting,
     @Nullable String referenceCode,
-    List<Integer> matchBy, Set<Integer> defaulted,
+    List<Integer> matchBy,
+    Set<Integer> defaulted,
     RowProgram program,
     Supplier<List<OpenQuestion>> questions,
     Supplier<List<String>> unsent,
@@ -146,7 +147,10 @@ public record Mapping(
 
   /** Returns the staged columns that the fields at these positions are made from. */
   public List<String> inputsOf(Collection<Integer> positions) {
-    return positions.stream().flatMap(field -> fields.get(field).inputs().stream()).distinct().toList();
+    return positions.stream()
+        .flatMap(field -> fields.get(field).inputs().stream())
+        .distinct()
+        .toList();
   }
 
   public boolean isReference(int field) {

@@ -246,8 +246,11 @@ final class ReferencesByName {
             && !mayBeCount
             && !name.isExternal()
             && candidate.match() != ReferenceName.Match.SHORTENED
- // An author may be one of the contacts, but as well one of a table of staff by another name.
- && (candidate.match() != ReferenceName.Match.ROLE || isOwn(sent, first) || first.names().stream().anyMatch(ReferenceName::isOfStaff))
+            // An author may be one of the contacts, but as well one of a table of staff by another
+            // name.
+            && (candidate.match() != ReferenceName.Match.ROLE
+                || isOwn(sent, first)
+                || first.names().stream().anyMatch(ReferenceName::isOfStaff))
             && hits >= (exact && name.saysKey() ? 0.5 : LikelyReferences.NEARLY_ALL) * sample.size()
             && targets.goesOnlyToKey(first, sent.layout(), sent.column());
     return Optional.of(

@@ -1,12 +1,13 @@
 package dev.layover.mapping.reference;
 
-import dev.layover.staging.table.StagedTable;
-import org.jspecify.annotations.Nullable;
 import dev.layover.mapping.column.ReferenceInputs;
-import dev.layover.project.TableSpec;
 import dev.layover.mapping.model.Reference;
 import dev.layover.mapping.model.ReferenceNone;
+import dev.layover.project.TableSpec;
+import dev.layover.staging.table.StagedTable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A reference between two staged tables, whether or not it goes to a destination.
  *
@@ -14,7 +15,13 @@ import java.util.List;
  * @param none the values that mean "no row"
  * @param choice the type that a row must have for the reference to apply; null for every row
  */
-public record StagedReference(StagedTable child, List<String> columns, StagedTable parent, List<String> referred, List<String> none, TableSpec.@Nullable Choice choice) {
+public record StagedReference(
+    StagedTable child,
+    List<String> columns,
+    StagedTable parent,
+    List<String> referred,
+    List<String> none,
+    TableSpec.@Nullable Choice choice) {
   /** Returns a name such as {@code tasks.matter_id}. */
   public String label() {
     return child.name() + "." + String.join(", ", columns);
@@ -23,7 +30,14 @@ public record StagedReference(StagedTable child, List<String> columns, StagedTab
   /** Returns it in the form that a plan looks up. Its one slot takes the parent's result. */
   public Reference asReference() {
     ReferenceNone placeholders = ReferenceNone.of(none, child.type(columns.get(0)));
-    return new Reference(String.join(", ", columns), ReferenceInputs.of(child, columns, placeholders, choice), parent, referred, null,
-        List.of(new Reference.Slot(0, true, "", 0, 1, false)), placeholders, false);
+    return new Reference(
+        String.join(", ", columns),
+        ReferenceInputs.of(child, columns, placeholders, choice),
+        parent,
+        referred,
+        null,
+        List.of(new Reference.Slot(0, true, "", 0, 1, false)),
+        placeholders,
+        false);
   }
 }

@@ -1,8 +1,9 @@
 package dev.layover.project.answer;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What the client has decided about one row.
  *
@@ -23,7 +24,8 @@ public record RowAnswer(String table, Map<String, String> row, Decision decision
   public record LeaveOut(String reason) implements Decision {}
 
   /** A column gets a value, for as long as it would otherwise have the one that the client saw. */
-  public record Correct(String column, @Nullable String was, @Nullable String value) implements Decision {}
+  public record Correct(String column, @Nullable String was, @Nullable String value)
+      implements Decision {}
 
   /** Returns what the answer is about. A later answer about the same replaces it. */
   public List<Object> subject() {

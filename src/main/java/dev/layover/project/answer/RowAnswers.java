@@ -1,28 +1,35 @@
 package dev.layover.project.answer;
 
-import dev.layover.run.Problems;
-import java.nio.file.Files;
-import java.util.Map;
-import dev.layover.project.yaml.Yaml;
-import dev.layover.project.yaml.TextFiles;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.joining;
+
 import dev.layover.project.Project;
-import java.util.LinkedHashMap;
+import dev.layover.project.yaml.TextFiles;
+import dev.layover.project.yaml.Yaml;
 import dev.layover.project.yaml.YamlNode;
 import dev.layover.project.yaml.YamlText;
-import java.util.List;
+import dev.layover.run.Problems;
+import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
-import static java.util.stream.Collectors.joining;
-/** The client's answers about single rows. Every replay applies them after the playbook's statements. */
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The client's answers about single rows. Every replay applies them after the playbook's
+ * statements.
+ */
 public record RowAnswers(List<RowAnswer> all) {
   public static final String FILE = "answers/rows.yml";
   public static final RowAnswers NONE = new RowAnswers(List.of());
 
-  private static final List<String> DECISIONS = List.of("keep", "merge_into", "leave_out", "column");
-  private static final List<String> KEYS = List.of("row", "keep", "merge_into", "leave_out", "column", "was", "value");
+  private static final List<String> DECISIONS =
+      List.of("keep", "merge_into", "leave_out", "column");
+  private static final List<String> KEYS =
+      List.of("row", "keep", "merge_into", "leave_out", "column", "was", "value");
 
   private static final String HEADER =
       """
@@ -41,7 +48,9 @@ public record RowAnswers(List<RowAnswer> all) {
     List<RowAnswer> answers = new ArrayList<>();
     YamlNode root = Yaml.read(TextFiles.read(project.folder().resolve(FILE)), FILE);
     for (YamlNode table : root.entries()) {
-      answers.addAll(Problems.mapAll(root.itemsOf(table.name()), node -> answer(table.name(), node.only(KEYS))));
+      answers.addAll(
+          Problems.mapAll(
+              root.itemsOf(table.name()), node -> answer(table.name(), node.only(KEYS))));
     }
     return new RowAnswers(answers);
   }
@@ -49,32 +58,53 @@ public record RowAnswers(List<RowAnswer> all) {
   /** Returns these answers with some more, which replace those about the same subjects. */
   public RowAnswers with(List<RowAnswer> more) {
     Map<List<Object>, RowAnswer> bySubject = new LinkedHashMap<>();
-    Stream.concat(all.stream(), more.stream()).forEach(answer -> bySubject.put(answer.subject(), answer));
+    Stream.concat(all.stream(), more.stream())
+        .forEach(answer -> bySubject.put(answer.subject(), answer));
     return new RowAnswers(List.copyOf(bySubject.values()));
   }
 
   public Map<String, List<RowAnswer>> byTable() {
-    return all.stream().collect(Collectors.groupingBy(RowAnswer::table, LinkedHashMap::new, Collectors.toList()));
+    return all.stream()
+        .collect(Collectors.groupingBy(RowAnswer::table, LinkedHashMap::new, Collectors.toList()));
   }
 
   /** Returns the text of {@link #FILE}. */
   public String yaml() {
     StringBuilder yaml = new StringBuilder(HEADER);
-    byTable().forEach((table, answers) -> {
-      yaml.append(YamlText.scalar(table)).append(":\n");
-      answers.forEach(answer -> yaml.append("  - {row: ").append(keyText(answer.row())).append(", ").append(text(answer.decision())).append("}\n"));
-    });
+    byTable()
+        .forEach(
+            (table, answers) -> {
+              yaml.append(YamlText.scalar(table)).append(":\n");
+              answers.forEach(
+                  answer ->
+                      yaml.append("  - {row: ")
+                          .append(keyText(answer.row()))
+                          .append(", ")
+                          .append(text(answer.decision()))
+                          .append("}\n"));
+            });
     return yaml.toString();
   }
 
   private static RowAnswer answer(String table, YamlNode node) {
-    YamlNode given = node.oneOf(DECISIONS).orElseThrow(() -> node.place().refuse("an answer needs one of the keys " + String.join(", ", DECISIONS) + "."));
-    RowAnswer.Decision decision = switch (given.name()) {
-      case "keep" -> new RowAnswer.Keep();
-      case "merge_into" -> new RowAnswer.Merge(key(given));
-      case "leave_out" -> new RowAnswer.LeaveOut(given.textOrEmpty());
-      default -> new RowAnswer.Correct(given.text(), node.get("was").textOrNull(), node.get("value").textOrNull());
-    };
+    YamlNode given =
+        node.oneOf(DECISIONS)
+            .orElseThrow(
+                () ->
+                    node.place()
+                        .refuse(
+                            "an answer needs one of the keys "
+                                + String.join(", ", DECISIONS)
+                                + "."));
+    RowAnswer.Decision decision =
+        switch (given.name()) {
+          case "keep" -> new RowAnswer.Keep();
+          case "merge_into" -> new RowAnswer.Merge(key(given));
+          case "leave_out" -> new RowAnswer.LeaveOut(given.textOrEmpty());
+          default ->
+              new RowAnswer.Correct(
+                  given.text(), node.get("was").textOrNull(), node.get("value").textOrNull());
+        };
     return new RowAnswer(table, key(node.get("row")), decision, node.place().line());
   }
 
@@ -92,13 +122,22 @@ public record RowAnswers(List<RowAnswer> all) {
       return "merge_into: " + keyText(merge.into());
     }
     if (decision instanceof RowAnswer.Correct correct) {
-      return "column: " + YamlText.scalar(correct.column()) + ", was: " + valueText(correct.was()) + ", value: " + valueText(correct.value());
+      return "column: "
+          + YamlText.scalar(correct.column())
+          + ", was: "
+          + valueText(correct.was())
+          + ", value: "
+          + valueText(correct.value());
     }
-    return decision instanceof RowAnswer.LeaveOut leave ? "leave_out: " + valueText(leave.reason()) : "keep: true";
+    return decision instanceof RowAnswer.LeaveOut leave
+        ? "leave_out: " + valueText(leave.reason())
+        : "keep: true";
   }
 
   private static String keyText(Map<String, String> key) {
-    return key.entrySet().stream().map(part -> YamlText.scalar(part.getKey()) + ": " + valueText(part.getValue())).collect(joining(", ", "{", "}"));
+    return key.entrySet().stream()
+        .map(part -> YamlText.scalar(part.getKey()) + ": " + valueText(part.getValue()))
+        .collect(joining(", ", "{", "}"));
   }
 
   private static String valueText(@Nullable String value) {

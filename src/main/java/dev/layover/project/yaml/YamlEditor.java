@@ -1,23 +1,27 @@
 package dev.layover.project.yaml;
 
-import org.jspecify.annotations.Nullable;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.function.Predicate;
-import java.util.List;
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.Comparator;
-import static java.util.stream.Collectors.joining;
-import org.yaml.snakeyaml.nodes.NodeTuple;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+
 /**
  * Changes some entries of a YAML text, and leaves the rest as it is, with its comments. A map in
  * braces that gets a new entry is rewritten with a line for each. A path lists the keys that lead
  * to an entry.
  */
 public final class YamlEditor {
-  /** Starts a comment that holds an open proposal. Deleting the mark turns the line into an entry. */
+  /**
+   * Starts a comment that holds an open proposal. Deleting the mark turns the line into an entry.
+   */
   public static final String PROPOSAL = "#? ";
 
   /** What to do with one entry and those under it. */
@@ -28,7 +32,9 @@ public final class YamlEditor {
     boolean removes;
 
     boolean adds() {
-      return value != null || !proposals.isEmpty() || children.values().stream().anyMatch(Change::adds);
+      return value != null
+          || !proposals.isEmpty()
+          || children.values().stream().anyMatch(Change::adds);
     }
   }
 
@@ -61,7 +67,8 @@ public final class YamlEditor {
 
   /** Removes the proposals that are in or just below an entry. */
   public void clearProposals(List<String> path) {
-    clearProposals(path, line -> true); }
+    clearProposals(path, line -> true);
+  }
 
   /** Removes those of an entry's proposals whose text after the mark passes a test. */
   public void clearProposals(List<String> path, Predicate<String> test) {
@@ -75,15 +82,38 @@ public final class YamlEditor {
 
   /** Returns the comment on the line of an entry's key, or "" if there is none. */
   public String commentOf(List<String> path) {
-    return source.find(path).map(entry -> String.join(" ", source.comments(source.start(entry), source.lineEnd(source.start(entry))))).orElse("");
+    return source
+        .find(path)
+        .map(
+            entry ->
+                String.join(
+                    " ", source.comments(source.start(entry), source.lineEnd(source.start(entry)))))
+        .orElse("");
   }
 
   /** Returns the text with all changes made. */
   public String text() {
     List<Replacement> removals = new ArrayList<>();
-    cleared.forEach((path, test) -> source.find(path).ifPresent(entry ->
-        source.commentLines(source.start(entry), source.nextContent(source.end(entry.getValueNode())), comment -> comment.startsWith(PROPOSAL) && test.test(comment.substring(PROPOSAL.length())))
-          .forEach(start -> removals.add(new Replacement(source.lineStart(start), source.nextLine(start), "")))));
+    cleared.forEach(
+        (path, test) ->
+            source
+                .find(path)
+                .ifPresent(
+                    entry ->
+                        source
+                            .commentLines(
+                                source.start(entry),
+                                source.nextContent(source.end(entry.getValueNode())),
+                                comment ->
+                                    comment.startsWith(PROPOSAL)
+                                        && test.test(comment.substring(PROPOSAL.length())))
+                            .forEach(
+                                start ->
+                                    removals.add(
+                                        new Replacement(
+                                            source.lineStart(start),
+                                            source.nextLine(start),
+                                            "")))));
     YamlEditor rest = removals.isEmpty() ? this : new YamlEditor(replaced(removals), isOutdated);
     return rest.applied(root);
   }
@@ -91,7 +121,12 @@ public final class YamlEditor {
   private String applied(Change change) {
     if (!source.isBlock(source.root())) {
       int start = source.start(source.root());
-      return replaced(List.of(new Replacement(start, source.end(source.root()), expanded(source.root(), change, "").stripTrailing())));
+      return replaced(
+          List.of(
+              new Replacement(
+                  start,
+                  source.end(source.root()),
+                  expanded(source.root(), change, "").stripTrailing())));
     }
     List<Replacement> replacements = new ArrayList<>();
     edit((MappingNode) source.root(), change, replacements);
@@ -103,7 +138,10 @@ public final class YamlEditor {
     Map<String, Change> added = new LinkedHashMap<>(change.children);
     for (NodeTuple entry : map.getValue()) {
       Change own = added.remove(YamlSource.keyOf(entry));
-      if (own != null && own.value == null && !own.removes && source.isBlock(entry.getValueNode())) {
+      if (own != null
+          && own.value == null
+          && !own.removes
+          && source.isBlock(entry.getValueNode())) {
         edit((MappingNode) entry.getValueNode(), own, replacements);
       } else if (own != null) {
         replacements.add(rewritten(entry, own, indent));
@@ -113,21 +151,38 @@ public final class YamlEditor {
     replacements.add(new Replacement(end, end, additions(added, change.proposals, indent)));
   }
 
-  /** The entry's comments move to lines of their own above it, except one that can stay in place. */
+  /**
+   * The entry's comments move to lines of their own above it, except one that can stay in place.
+   */
   private Replacement rewritten(NodeTuple entry, Change change, String indent) {
     int start = source.lineStart(source.start(entry));
-    int end = source.nextLine(Math.max(source.end(entry.getKeyNode()), source.end(entry.getValueNode())) - 1);
-    List<String> comments = source.comments(start, end).stream().filter(isOutdated.negate()).toList();
+    int end =
+        source.nextLine(
+            Math.max(source.end(entry.getKeyNode()), source.end(entry.getValueNode())) - 1);
+    List<String> comments =
+        source.comments(start, end).stream().filter(isOutdated.negate()).toList();
     String lines = lines(source.raw(entry.getKeyNode()), entry.getValueNode(), change, indent);
-    if (comments.size() == 1 && !lines.isEmpty() && !lines.lines().findFirst().orElseThrow().contains("#")) {
+    if (comments.size() == 1
+        && !lines.isEmpty()
+        && !lines.lines().findFirst().orElseThrow().contains("#")) {
       int lineEnd = lines.indexOf('\n');
-      return new Replacement(start, end, lines.substring(0, lineEnd) + "  " + comments.get(0) + lines.substring(lineEnd));
+      return new Replacement(
+          start,
+          end,
+          lines.substring(0, lineEnd) + "  " + comments.get(0) + lines.substring(lineEnd));
     }
-    return new Replacement(start, end, comments.stream().map(comment -> indent + comment + "\n").collect(joining()) + lines);
+    return new Replacement(
+        start,
+        end,
+        comments.stream().map(comment -> indent + comment + "\n").collect(joining()) + lines);
   }
 
   private String lines(String key, @Nullable Node old, @Nullable Change change, String indent) {
-    if (change == null || (change.value == null && !change.removes && !change.adds() && !(old instanceof MappingNode))) {
+    if (change == null
+        || (change.value == null
+            && !change.removes
+            && !change.adds()
+            && !(old instanceof MappingNode))) {
       return old == null ? "" : indent + (key + ": " + source.withoutComments(old)).strip() + "\n";
     }
     if (change.value != null) {
@@ -140,7 +195,15 @@ public final class YamlEditor {
     StringBuilder lines = new StringBuilder();
     Map<String, Change> added = new LinkedHashMap<>(change.children);
     if (old instanceof MappingNode map) {
-      map.getValue().forEach(entry -> lines.append(lines(source.raw(entry.getKeyNode()), entry.getValueNode(), added.remove(YamlSource.keyOf(entry)), indent)));
+      map.getValue()
+          .forEach(
+              entry ->
+                  lines.append(
+                      lines(
+                          source.raw(entry.getKeyNode()),
+                          entry.getValueNode(),
+                          added.remove(YamlSource.keyOf(entry)),
+                          indent)));
     }
     return lines + additions(added, change.proposals, indent);
   }
@@ -156,8 +219,10 @@ public final class YamlEditor {
   private String replaced(List<Replacement> replacements) {
     StringBuilder text = new StringBuilder();
     int done = 0;
-    for (Replacement each : replacements.stream().sorted(Comparator.comparingInt(Replacement::start)).toList()) {
-      text.append(source.text(), done, each.start()).append(each.text().replace("\n", source.newline()));
+    for (Replacement each :
+        replacements.stream().sorted(Comparator.comparingInt(Replacement::start)).toList()) {
+      text.append(source.text(), done, each.start())
+          .append(each.text().replace("\n", source.newline()));
       done = each.end();
     }
     return text.append(source.text().substring(done)).toString();

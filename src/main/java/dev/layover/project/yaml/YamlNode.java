@@ -1,12 +1,12 @@
 package dev.layover.project.yaml;
 
-import dev.layover.run.Problems;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.layover.run.Problems;
 import dev.layover.text.Json;
 import dev.layover.text.Messages;
 import java.nio.charset.Charset;
@@ -327,10 +327,16 @@ public final class YamlNode {
       if (!valid.contains(entry.name)) {
         // Within braces "password:x" is a key, so the text after a colon may be a secret.
         String key = entry.name.replaceAll("(?s)[:=].*", "");
-        problems.add(entry.location.refuse(
-            key.equals(entry.name)
-                ? "unknown key \"" + key + "\" in \"" + name + "\". " + Messages.suggest(key, valid)
-                : "put a colon and a space after \"" + key + "\"."));
+        problems.add(
+            entry.location.refuse(
+                key.equals(entry.name)
+                    ? "unknown key \""
+                        + key
+                        + "\" in \""
+                        + name
+                        + "\". "
+                        + Messages.suggest(key, valid)
+                    : "put a colon and a space after \"" + key + "\"."));
       }
     }
     problems.throwIfAny();

@@ -1,27 +1,28 @@
 package dev.layover.project.yaml;
 
-import java.util.stream.IntStream;
-import java.util.TreeMap;
-import java.util.Map;
-import java.util.function.Predicate;
-import java.util.Optional;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
-import org.yaml.snakeyaml.LoaderOptions;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.comments.CommentType;
-import org.yaml.snakeyaml.tokens.CommentToken;
-import org.yaml.snakeyaml.tokens.Token;
-import org.yaml.snakeyaml.scanner.ScannerImpl;
-import org.yaml.snakeyaml.resolver.Resolver;
-import org.yaml.snakeyaml.reader.StreamReader;
-import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.composer.Composer;
-import org.yaml.snakeyaml.nodes.SequenceNode;
-import org.yaml.snakeyaml.nodes.ScalarNode;
-import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.resolver.Resolver;
+import org.yaml.snakeyaml.scanner.ScannerImpl;
+import org.yaml.snakeyaml.tokens.CommentToken;
+import org.yaml.snakeyaml.tokens.Token;
+
 /** A valid YAML text, with the places of its nodes and comments as offsets into it. */
 final class YamlSource {
   private final String text;
@@ -36,13 +37,19 @@ final class YamlSource {
   YamlSource(String given) {
     newline = given.contains("\r\n") ? "\r\n" : "\n";
     text = given.endsWith("\n") ? given : given + newline;
-    offsets = IntStream.rangeClosed(0, text.length()).filter(i -> i == text.length() || !Character.isLowSurrogate(text.charAt(i))).toArray();
+    offsets =
+        IntStream.rangeClosed(0, text.length())
+            .filter(i -> i == text.length() || !Character.isLowSurrogate(text.charAt(i)))
+            .toArray();
     LoaderOptions options = new LoaderOptions();
     options.setCodePointLimit(Integer.MAX_VALUE);
-    root = new Composer(new ParserImpl(new StreamReader(text), options), new Resolver(), options).getSingleNode();
+    root =
+        new Composer(new ParserImpl(new StreamReader(text), options), new Resolver(), options)
+            .getSingleNode();
     ScannerImpl scanner = new ScannerImpl(new StreamReader(text), options.setProcessComments(true));
     while (!scanner.checkToken(Token.ID.StreamEnd)) {
-      if (scanner.getToken() instanceof CommentToken comment && comment.getCommentType() != CommentType.BLANK_LINE) {
+      if (scanner.getToken() instanceof CommentToken comment
+          && comment.getCommentType() != CommentType.BLANK_LINE) {
         comments.put(offsets[comment.getStartMark().getIndex()], "#" + comment.getValue());
       }
     }
@@ -68,7 +75,10 @@ final class YamlSource {
     Optional<NodeTuple> entry = Optional.empty();
     Node node = root;
     for (String key : path) {
-      entry = node instanceof MappingNode map ? map.getValue().stream().filter(each -> keyOf(each).equals(key)).findFirst() : Optional.empty();
+      entry =
+          node instanceof MappingNode map
+              ? map.getValue().stream().filter(each -> keyOf(each).equals(key)).findFirst()
+              : Optional.empty();
       if (entry.isEmpty()) {
         break;
       }
@@ -90,7 +100,9 @@ final class YamlSource {
     return offsets[node.getStartMark().getIndex()];
   }
 
-  /** Returns where a node's last value ends. The parser's own end of a block is at the next token. */
+  /**
+   * Returns where a node's last value ends. The parser's own end of a block is at the next token.
+   */
   int end(Node node) {
     if (isBlock(node)) {
       List<NodeTuple> entries = ((MappingNode) node).getValue();
@@ -109,8 +121,11 @@ final class YamlSource {
   /** Returns a value from within braces, on one line. */
   String withoutComments(Node node) {
     StringBuilder value = new StringBuilder(raw(node));
-    comments.subMap(start(node), true, end(node), false).descendingMap()
-        .forEach((at, comment) -> value.delete(at - start(node), at - start(node) + comment.length()));
+    comments
+        .subMap(start(node), true, end(node), false)
+        .descendingMap()
+        .forEach(
+            (at, comment) -> value.delete(at - start(node), at - start(node) + comment.length()));
     return value.toString().replaceAll("\\h*\\R\\s*", " ");
   }
 
@@ -121,8 +136,12 @@ final class YamlSource {
   /** Returns the offsets of the comments that pass a test and have their lines to themselves. */
   List<Integer> commentLines(int start, int end, Predicate<String> test) {
     return comments.subMap(start, end).entrySet().stream()
-        .filter(comment -> test.test(comment.getValue()) && text.substring(lineStart(comment.getKey()), comment.getKey()).isBlank())
-        .map(Map.Entry::getKey).toList();
+        .filter(
+            comment ->
+                test.test(comment.getValue())
+                    && text.substring(lineStart(comment.getKey()), comment.getKey()).isBlank())
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   int lineStart(int offset) {

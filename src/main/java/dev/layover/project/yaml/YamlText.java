@@ -1,16 +1,18 @@
 package dev.layover.project.yaml;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.text.Json;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
-import static java.util.stream.Collectors.joining;
-import dev.layover.text.Json;
 
 /** Quotes the values that Layover writes to {@code layover.yml}. */
 public final class YamlText {
-  private static final Pattern UNPRINTABLE = Pattern.compile("[\\x7f-\\x9f\\u2028\\u2029\\ufffe\\uffff]");
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\x7f-\\x9f\\u2028\\u2029\\ufffe\\uffff]");
 
- private YamlText() {}
+  private YamlText() {}
 
   /** Returns text that is safe after a "#", whoever wrote it. */
   public static String comment(String text) {
@@ -20,11 +22,15 @@ public final class YamlText {
   /** Returns text as a YAML scalar, in quotes if YAML would otherwise misread it. */
   public static String scalar(String text) {
     return text.matches("[\\p{L}_][\\p{L}\\p{N}_.]*") && !text.matches("(?i)null|true|false")
-        ? text : quoted(text); }
+        ? text
+        : quoted(text);
+  }
 
   /** Returns text in double quotes. YAML allows fewer characters there than JSON does. */
   public static String quoted(String text) {
-    return UNPRINTABLE.matcher(Json.write(text)).replaceAll(found -> "\\\\u" + HexFormat.of().toHexDigits(found.group().charAt(0)));
+    return UNPRINTABLE
+        .matcher(Json.write(text))
+        .replaceAll(found -> "\\\\u" + HexFormat.of().toHexDigits(found.group().charAt(0)));
   }
 
   /** Returns a list of scalars in brackets. */

@@ -71,7 +71,8 @@ final class CallRecovery {
   void settleOpen() {
     List<Long> unanswered = calls.waiting(false);
     if (!unanswered.isEmpty()) {
-      progress.note( "Settling " + count(unanswered.size(), "call") + " that an earlier run left unanswered.");
+      progress.note(
+          "Settling " + count(unanswered.size(), "call") + " that an earlier run left unanswered.");
       // A record that puts one row in doubt may turn out to be that of another unanswered call.
       settle(unanswered, unanswered.size() == 1);
       settle(calls.waiting(false), true);
@@ -102,7 +103,8 @@ final class CallRecovery {
         inFlight.add(
             () ->
                 destinations.withSession(
-                    call.line().heading().destination(), session -> settle(session, call, isLastTry)));
+                    call.line().heading().destination(),
+                    session -> settle(session, call, isLastTry)));
       }
       inFlight.finish();
     }
@@ -118,7 +120,8 @@ final class CallRecovery {
     if (!isLastTry && result.filter(found -> found.verb() == RowOutcome.IN_DOUBT).isPresent()) {
       return false;
     }
-    if (result.isPresent()) { calls.answer(Map.of(call.id(), call.line().with(result.get())));
+    if (result.isPresent()) {
+      calls.answer(Map.of(call.id(), call.line().with(result.get())));
     } else if (call.isDoubted()) {
       return false;
     } else {
@@ -136,7 +139,12 @@ final class CallRecovery {
     RowResult predicted = call.line().result();
     Instant lostAt = call.writtenAt().plus(LONG_AGO).isBefore(start) ? call.writtenAt() : start;
     LostReply.Way way = call.isDoubted() ? LostReply.Way.LONG_AGO : LostReply.Way.SILENCE;
-    LostReply loss = new LostReply(lostAt, way, "the run stopped before the reply came", id -> calls.hasResult(call.line().heading(), id));
+    LostReply loss =
+        new LostReply(
+            lostAt,
+            way,
+            "the run stopped before the reply came",
+            id -> calls.hasResult(call.line().heading(), id));
     WriteOutcome outcome = session.settle(table, Json.read(claim), loss).orElse(null);
     if (outcome instanceof StoredRecord stored) {
       boolean mayBeEdited =

@@ -1,7 +1,5 @@
 package dev.layover.restore.create;
 
-import java.util.IdentityHashMap;
-import java.util.Comparator;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.Mapping;
@@ -23,7 +21,6 @@ import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StoredRecord;
 import dev.layover.spi.record.WriteOutcome;
-import dev.layover.spi.schema.Column;
 import dev.layover.spi.schema.Target;
 import dev.layover.staging.Staging;
 import dev.layover.staging.journal.JournalEntry;
@@ -32,8 +29,10 @@ import dev.layover.staging.journal.RowResult;
 import dev.layover.staging.journal.WriteBack;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -53,7 +52,7 @@ final class CreateOperation implements Operation<PlannedRow> {
 
   private @Nullable Boolean insertsInAnyOrder;
 
- private record Ready(
+  private record Ready(
       int position, PlannedRow row, ReferenceTranslation translation, NewRecord record) {}
 
   CreateOperation(
@@ -151,7 +150,8 @@ final class CreateOperation implements Operation<PlannedRow> {
     if (regroups) {
       Map<Target, Integer> firstUse = new IdentityHashMap<>();
       records.forEach(record -> firstUse.putIfAbsent(record.target(), firstUse.size()));
-      ready.sort(Comparator.comparing(each -> requireNonNull(firstUse.get(each.record().target()))));
+      ready.sort(
+          Comparator.comparing(each -> requireNonNull(firstUse.get(each.record().target()))));
     }
     List<List<NewRecord>> runs = runsOf(ready.stream().map(Ready::record).toList());
     return new Attempt() {
@@ -162,7 +162,8 @@ final class CreateOperation implements Operation<PlannedRow> {
 
       @Override
       public List<RowResult> write(RecordAccess session) {
-        List<WriteOutcome> outcomes = runs.stream().flatMap(run -> session.create(run).stream()).toList();
+        List<WriteOutcome> outcomes =
+            runs.stream().flatMap(run -> session.create(run).stream()).toList();
         for (int i = 0; i < outcomes.size(); i++) {
           results[ready.get(i).position()] = result(ready.get(i), outcomes.get(i));
         }
@@ -172,7 +173,9 @@ final class CreateOperation implements Operation<PlannedRow> {
   }
 
   /** Fills in the references to rows that were created after the plan was made. */
-  void resolve(List<PlannedRow> rows) { lateReferences.resolve(rows); }
+  void resolve(List<PlannedRow> rows) {
+    lateReferences.resolve(rows);
+  }
 
   /**
    * Returns whether records that leave the same columns to their defaults may be gathered into one
@@ -182,12 +185,13 @@ final class CreateOperation implements Operation<PlannedRow> {
     if (insertsInAnyOrder == null) {
       Mapping mapping = group.tables().get(0);
       Destination destination = destinations.get(mapping.destination());
-      insertsInAnyOrder = group.tables().size() == 1
-          && !mapping.defaulted().isEmpty()
-          && mapping.spec().order().isEmpty()
-          && destination.cycleSupport().createsCycles(mapping.target())
-          && !destination.cycleSupport().linksCyclesAfterwards()
-          && !destination.automation().triggers().existOn(mapping.target().table());
+      insertsInAnyOrder =
+          group.tables().size() == 1
+              && !mapping.defaulted().isEmpty()
+              && mapping.spec().order().isEmpty()
+              && destination.cycleSupport().createsCycles(mapping.target())
+              && !destination.cycleSupport().linksCyclesAfterwards()
+              && !destination.automation().triggers().existOn(mapping.target().table());
     }
     return insertsInAnyOrder;
   }
@@ -226,17 +230,12 @@ final class CreateOperation implements Operation<PlannedRow> {
   }
 
   /** Builds the record to create, without the columns that are left to their defaults. */
- private NewRecord recordOf(PlannedRow row, @Nullable String[] values) {
+  private NewRecord recordOf(PlannedRow row, @Nullable String[] values) {
     Target fullTarget = row.mapping().target();
     if (row.mapping().program().scriptInputs() == null && row.mapping().defaulted().isEmpty()) {
       return new NewRecord(fullTarget, values, row.cycleGroup());
     }
-    int[] sent =
-        IntStream.range(0, values.length)
-            .filter(
-                i ->
-                    !row.isLeftOut(i))
-            .toArray();
+    int[] sent = IntStream.range(0, values.length).filter(i -> !row.isLeftOut(i)).toArray();
     Target narrowed =
         new Target(
             fullTarget.table(),

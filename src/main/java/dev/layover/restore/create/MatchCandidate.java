@@ -86,7 +86,8 @@ record MatchCandidate(
           rule.by().contains(field)
               || target.table().key().contains(target.fields().get(field).column().name());
       if (!kept
-          && !row.isAbsent(field) && !row.takesDefault(field)
+          && !row.isAbsent(field)
+          && !row.takesDefault(field)
           && (rule.match().copyEmpty() || (staged != null && !staged.isBlank()))) {
         String value = translation.outgoing(row, field);
         if (!RecordComparison.holds(record, target.fields().get(field), value)) {

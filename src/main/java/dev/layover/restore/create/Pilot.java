@@ -1,6 +1,5 @@
 package dev.layover.restore.create;
 
-import dev.layover.restore.RowChoice;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.mapping.model.Mapping;
@@ -8,6 +7,7 @@ import dev.layover.mapping.zone.StatementZones;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.restore.MappedTables;
+import dev.layover.restore.RowChoice;
 import dev.layover.restore.plan.Planner;
 import dev.layover.restore.plan.ReferenceWalker;
 import dev.layover.run.RefusedException;

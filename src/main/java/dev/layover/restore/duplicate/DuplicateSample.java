@@ -327,7 +327,8 @@ final class DuplicateSample {
         String value =
             mapping.fields().get(field).expression().isLate()
                     || mapping.fields().get(field).isVolatile()
-                    || row.isAbsent(field) || row.takesDefault(field)
+                    || row.isAbsent(field)
+                    || row.takesDefault(field)
                 ? null
                 : translation.outgoing(row, field);
         if (value != null && value.length() <= LONGEST_VALUE) {

@@ -1,8 +1,6 @@
 package dev.layover.restore.plan;
 
 import static dev.layover.sql.Quoting.literal;
-import static dev.layover.sql.Quoting.quoted;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.mapping.model.Mapping;
@@ -160,7 +158,12 @@ record PlanSql(
       joins.add(
           keys.get(i)
               .join(
-                  "k" + i, inputs(i), "s.row_source", keys.get(i).isUnchanged(mapping.staged(), inputs(i)), storedValue(i, "s"), fewRows));
+                  "k" + i,
+                  inputs(i),
+                  "s.row_source",
+                  keys.get(i).isUnchanged(mapping.staged(), inputs(i)),
+                  storedValue(i, "s"),
+                  fewRows));
     }
     if (extras.contains(Plan.Extra.WAVES)) {
       joins.add(SqlTemplate.fill(JOIN_WAVES, table));
@@ -217,6 +220,4 @@ record PlanSql(
                     + ")")
         .orElse("null");
   }
-
-  
 }

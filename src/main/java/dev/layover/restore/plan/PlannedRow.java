@@ -1,6 +1,5 @@
 package dev.layover.restore.plan;
 
-import dev.layover.spi.schema.Column;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.mapping.convert.ValueConverter;
@@ -9,6 +8,7 @@ import dev.layover.mapping.model.Reference;
 import dev.layover.mapping.model.RowProgram;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
+import dev.layover.spi.schema.Column;
 import dev.layover.sql.CopyText;
 import dev.layover.staging.journal.JournalEntry;
 import dev.layover.staging.journal.RowOutcome;
@@ -203,14 +203,21 @@ public final class PlannedRow implements OutgoingRow {
         && given(field) == null;
   }
 
-  /** Returns whether the field is null, and the project leaves that to the destination's default. */
+  /**
+   * Returns whether the field is null, and the project leaves that to the destination's default.
+   */
   public boolean takesDefault(int field) {
-    return !mapping().defaulted().isEmpty() && mapping().defaulted().contains(field) && value(field) == null && (given(field) == null || !mapping().isReference(field));
+    return !mapping().defaulted().isEmpty()
+        && mapping().defaulted().contains(field)
+        && value(field) == null
+        && (given(field) == null || !mapping().isReference(field));
   }
 
   /** Returns whether a new record gets no value from the field, not even a null. */
   public boolean isLeftOut(int field) {
-    return takesDefault(field) || (isAbsent(field) && mapping().fields().get(field).destination().filled() != Column.Filled.NEVER);
+    return takesDefault(field)
+        || (isAbsent(field)
+            && mapping().fields().get(field).destination().filled() != Column.Filled.NEVER);
   }
 
   public TypedValue typed(int field) {

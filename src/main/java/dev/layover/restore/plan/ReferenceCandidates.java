@@ -23,7 +23,11 @@ import java.util.stream.IntStream;
  *
  * @param findsExcluded whether an excluded row's target is its id, and not a code
  */
-record ReferenceCandidates( Reference reference, ReferredTableFacts facts, KeyComparison comparison, boolean findsExcluded) {
+record ReferenceCandidates(
+    Reference reference,
+    ReferredTableFacts facts,
+    KeyComparison comparison,
+    boolean findsExcluded) {
   private static final String BY_CURRENT_KEY =
       "select {currentKey}, {values}, {rank} as rank from {rows}";
 

@@ -1,8 +1,8 @@
 package dev.layover.restore.plan;
 
-import static java.util.Objects.requireNonNullElse;
-import static dev.layover.sql.Quoting.quoted;
 import static dev.layover.sql.Quoting.literal;
+import static dev.layover.sql.Quoting.quoted;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.mapping.model.Reference;
@@ -95,10 +95,13 @@ public final class ReferenceKeys {
     this(sql, referring, reference, false);
   }
 
-  private ReferenceKeys(Sql sql, StagedTable referring, Reference reference, boolean findsExcluded) { this.reference = reference;
+  private ReferenceKeys(
+      Sql sql, StagedTable referring, Reference reference, boolean findsExcluded) {
+    this.reference = reference;
     facts = ReferredTableFacts.read(sql, referring, reference);
     comparison = new KeyComparison(sql, reference, facts.rekeyed());
-    candidates = new ReferenceCandidates(reference, facts, comparison, findsExcluded); }
+    candidates = new ReferenceCandidates(reference, facts, comparison, findsExcluded);
+  }
 
   /**
    * Returns a query for each referring row's {@code row_id}, and its {@code target} as {@link
@@ -106,20 +109,38 @@ public final class ReferenceKeys {
    */
   public static String targets(Sql sql, StagedTable referring, Reference reference) {
     ReferenceKeys keys = new ReferenceKeys(sql, referring, reference, true);
-    List<String> inputs = IntStream.range(0, reference.inputs().size()).mapToObj(i -> "s.r" + i).toList();
-    return SqlTemplate.fill(TARGETS, Map.of(
-        "target", keys.target("k", inputs),
-        "inputs", IntStream.range(0, inputs.size()).mapToObj(i -> reference.inputs().get(i).expression() + " as r" + i).collect(joining(", ")),
-        "stage", referring.stage(),
-        "original", keys.needsHistory() ? "left join " + referring.original() + " o on o.row_id = s.row_id" : "",
-        "join", keys.join("k", inputs, "s.row_source", keys.isUnchanged(referring, inputs), "null::text", false)));
+    List<String> inputs =
+        IntStream.range(0, reference.inputs().size()).mapToObj(i -> "s.r" + i).toList();
+    return SqlTemplate.fill(
+        TARGETS,
+        Map.of(
+            "target", keys.target("k", inputs),
+            "inputs",
+                IntStream.range(0, inputs.size())
+                    .mapToObj(i -> reference.inputs().get(i).expression() + " as r" + i)
+                    .collect(joining(", ")),
+            "stage", referring.stage(),
+            "original",
+                keys.needsHistory()
+                    ? "left join " + referring.original() + " o on o.row_id = s.row_id"
+                    : "",
+            "join",
+                keys.join(
+                    "k",
+                    inputs,
+                    "s.row_source",
+                    keys.isUnchanged(referring, inputs),
+                    "null::text",
+                    false)));
   }
 
   /** Returns the condition that the inputs are as in the original row {@code o}. */
   String isUnchanged(StagedTable referring, List<String> inputs) {
-    List<String> columns = reference.inputs().stream().map(input -> requireNonNullElse(input.column(), "")).toList();
+    List<String> columns =
+        reference.inputs().stream().map(input -> requireNonNullElse(input.column(), "")).toList();
     return referring.schema().names().containsAll(columns)
-        ? "(row(%s)::text = row(%s)::text)".formatted(String.join(", ", inputs), quoted("o", columns))
+        ? "(row(%s)::text = row(%s)::text)"
+            .formatted(String.join(", ", inputs), quoted("o", columns))
         : "false";
   }
 

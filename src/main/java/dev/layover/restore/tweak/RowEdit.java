@@ -309,8 +309,12 @@ public final class RowEdit {
 
   private void requireValue(int field) {
     if (row.takesDefault(field)) {
-      throw new RejectedException(new Rejection(StatusCodes.CANNOT_CHANGE,
-          row.mapping().fields().get(field).name() + " has become null, and a default applies only to a new record", "Give the row a value."));
+      throw new RejectedException(
+          new Rejection(
+              StatusCodes.CANNOT_CHANGE,
+              row.mapping().fields().get(field).name()
+                  + " has become null, and a default applies only to a new record",
+              "Give the row a value."));
     }
   }
 

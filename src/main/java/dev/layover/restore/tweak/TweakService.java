@@ -61,11 +61,14 @@ public final class TweakService {
 
   /** Counts the edited rows without sending any. */
   public List<EditCounts> preview(TweakSelection edits) {
-    return preview(edits, new ValueChanges(0)); }
+    return preview(edits, new ValueChanges(0));
+  }
 
   /** Counts the edited rows, and collects their values. */
   public List<EditCounts> preview(TweakSelection edits, ValueChanges values) {
-    return edits.tables().mappings().stream().map(mapping -> tweak(edits, mapping, null, values)).toList();
+    return edits.tables().mappings().stream()
+        .map(mapping -> tweak(edits, mapping, null, values))
+        .toList();
   }
 
   public List<EditCounts> run(TweakSelection edits, Run run, int threads) {
@@ -109,7 +112,8 @@ public final class TweakService {
    * Detects one table's edits. Given a sender, it sends them, and stores what later runs can use,
    * such as the chosen batch.
    */
-  private EditCounts tweak(TweakSelection edits, Mapping mapping, @Nullable PlanSender sender, ValueChanges values) {
+  private EditCounts tweak(
+      TweakSelection edits, Mapping mapping, @Nullable PlanSender sender, ValueChanges values) {
     StagedTable table = mapping.staged();
     String inConflict =
         ConflictStore.rowHas(
@@ -139,7 +143,7 @@ public final class TweakService {
               ? lowest(table, batches, sender != null)
               : edits.batch();
       Selection selection = batches.select(chosen);
- values.add(sql, planner, edits.tables(), mapping, selection, update);
+      values.add(sql, planner, edits.tables(), mapping, selection, update);
       if (sender != null && selection.rows() > 0) {
         sender.update(candidates.plan().narrowed(selection), requireNonNull(cache), update);
       }

@@ -1,22 +1,23 @@
 package dev.layover.restore.tweak;
 
-import dev.layover.restore.plan.PlannedRow;
-import dev.layover.spi.record.StoredRecord;
-import dev.layover.restore.plan.Selection;
-import dev.layover.restore.plan.Plan;
-import java.util.Comparator;
-import dev.layover.spi.record.Rejection;
-import dev.layover.mapping.model.Mapping;
-import dev.layover.sql.Sql;
-import dev.layover.restore.plan.Planner;
-import dev.layover.text.Json;
-import org.jspecify.annotations.Nullable;
-import dev.layover.restore.plan.ReferenceTranslation;
-import dev.layover.restore.MappedTables;
-import java.util.List;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.mapping.model.Mapping;
+import dev.layover.restore.MappedTables;
+import dev.layover.restore.plan.Plan;
+import dev.layover.restore.plan.PlannedRow;
+import dev.layover.restore.plan.Planner;
+import dev.layover.restore.plan.ReferenceTranslation;
+import dev.layover.restore.plan.Selection;
+import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.StoredRecord;
+import dev.layover.sql.Sql;
+import dev.layover.text.Json;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Collects the old and new values of edited rows, for a dry run to show. */
 public final class ValueChanges {
   /**
@@ -25,8 +26,14 @@ public final class ValueChanges {
    * @param from what the record held when Layover last wrote or read it
    * @param remark why there is no new value to show, or null if there is one
    */
-  public record Change(String table, @JsonProperty("row_id") long rowId, @JsonProperty("result_id") String resultId, String field,
-      @JsonProperty("old") @Nullable String from, @JsonProperty("new") @Nullable String to, @Nullable String remark) {}
+  public record Change(
+      String table,
+      @JsonProperty("row_id") long rowId,
+      @JsonProperty("result_id") String resultId,
+      String field,
+      @JsonProperty("old") @Nullable String from,
+      @JsonProperty("new") @Nullable String to,
+      @Nullable String remark) {}
 
   private final int rowsPerTable;
   private final List<Change> changes = new ArrayList<>();
@@ -41,26 +48,56 @@ public final class ValueChanges {
   }
 
   /** Adds a table's first edited rows. Their formulas and hooks run as they do in a preview. */
-  void add(Sql sql, Planner planner, MappedTables tables, Mapping mapping, Selection edited, UpdateOperation update) {
+  void add(
+      Sql sql,
+      Planner planner,
+      MappedTables tables,
+      Mapping mapping,
+      Selection edited,
+      UpdateOperation update) {
     if (rowsPerTable == 0 || edited.rows() == 0) {
       return;
     }
-    List<Long> ids = sql.list("select row_id from " + mapping.staged().stage() + " where " + edited.condition() + " order by 1 limit " + rowsPerTable, row -> row.getLong(1));
+    List<Long> ids =
+        sql.list(
+            "select row_id from "
+                + mapping.staged().stage()
+                + " where "
+                + edited.condition()
+                + " order by 1 limit "
+                + rowsPerTable,
+            row -> row.getLong(1));
     List<PlannedRow> rows = planner.sample(new Plan(sql, mapping, Selection.of(ids)));
     tables.processor().start(mapping, rows.size(), 1);
     tables.processor().preview(rows);
-    rows.stream().sorted(Comparator.comparingLong(PlannedRow::rowId)).forEach(row -> add(row, update.edit(row)));
+    rows.stream()
+        .sorted(Comparator.comparingLong(PlannedRow::rowId))
+        .forEach(row -> add(row, update.edit(row)));
   }
 
   private void add(PlannedRow row, RowEdit edit) {
     StoredRecord record = edit.storedRecord();
     JsonNode held = record.json().isEmpty() ? Json.object() : Json.read(record.json());
-    ReferenceTranslation translation = new ReferenceTranslation(row, reference -> ReferenceTranslation.OnUnrestored.BLOCK);
+    ReferenceTranslation translation =
+        new ReferenceTranslation(row, reference -> ReferenceTranslation.OnUnrestored.BLOCK);
     for (String name : edit.changedColumns()) {
       int field = row.mapping().target().fieldNames().indexOf(name);
       Rejection fault = row.fault() != null ? row.fault() : translation.problem(field);
-      String value = fault != null ? null : row.mapping().isReference(field) ? translation.value(field) : row.typed(field).plainText();
-      changes.add(new Change(row.mapping().name(), row.rowId(), record.resultId(), name, Json.text(held.get(name)), value, fault == null ? null : fault.subject()));
+      String value =
+          fault != null
+              ? null
+              : row.mapping().isReference(field)
+                  ? translation.value(field)
+                  : row.typed(field).plainText();
+      changes.add(
+          new Change(
+              row.mapping().name(),
+              row.rowId(),
+              record.resultId(),
+              name,
+              Json.text(held.get(name)),
+              value,
+              fault == null ? null : fault.subject()));
     }
   }
 }

@@ -81,7 +81,8 @@ final class LookupUndo {
    * Deletes the records, and returns a remark for each reason that some stay. Records that an
    * earlier undo has reported are not reported again.
    *
-   * @param isWholeRun false if only some rows were undone, so that records in use are to be expected
+   * @param isWholeRun false if only some rows were undone, so that records in use are to be
+   *     expected
    */
   List<String> run(Run run, boolean isWholeRun) {
     List<String> remarks = new ArrayList<>();

@@ -87,7 +87,14 @@ final class RetainedRecords {
       return;
     }
     searched = true;
-    sql.execute(SqlTemplate.fill(CREATED, Map.of("run", writes.run(), "inScope", writes.scope().condition("journal.table_id", "u.row_id"))));
+    sql.execute(
+        SqlTemplate.fill(
+            CREATED,
+            Map.of(
+                "run",
+                writes.run(),
+                "inScope",
+                writes.scope().condition("journal.table_id", "u.row_id"))));
     Set<String> linked = new JournalStore(sql).tablesWithDeferredReferences(writes.run());
     for (List<RunWrites.Part> parts :
         writes.parts().stream()

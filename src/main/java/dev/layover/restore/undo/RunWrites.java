@@ -62,12 +62,13 @@ public final class RunWrites implements AutoCloseable {
       DestinationGuard guard,
       RevertOperations reverts,
       SharedRecordGuard sharing) {
-    RunWrites of(MappedTables tables, int run, UndoScope scope) { return new RunWrites(staging, writeBack, guard, reverts, sharing, tables, run, scope);
+    RunWrites of(MappedTables tables, int run, UndoScope scope) {
+      return new RunWrites(staging, writeBack, guard, reverts, sharing, tables, run, scope);
     }
   }
 
   private final int run;
- private final UndoScope scope;
+  private final UndoScope scope;
   private final List<Part> parts;
 
   private final MappedTables tables;
@@ -84,8 +85,11 @@ public final class RunWrites implements AutoCloseable {
       DestinationGuard guard,
       RevertOperations reverts,
       SharedRecordGuard sharing,
-      MappedTables tables, int run, UndoScope scope) { this.scope = scope;
- this.tables = tables;
+      MappedTables tables,
+      int run,
+      UndoScope scope) {
+    this.scope = scope;
+    this.tables = tables;
     this.run = run;
     this.guard = guard;
     this.reverts = reverts;
@@ -95,7 +99,16 @@ public final class RunWrites implements AutoCloseable {
         StagedTable.all(sql).values().stream()
             .collect(Collectors.toMap(StagedTable::id, table -> table));
     parts =
-        sql.list(SqlTemplate.fill(PARTS, Map.of("inScope", scope.isAll() ? "true" : "exists (select from unnest(row_ids) u(row_id) where " + scope.condition("journal.table_id", "u.row_id") + ")")),
+        sql.list(
+            SqlTemplate.fill(
+                PARTS,
+                Map.of(
+                    "inScope",
+                    scope.isAll()
+                        ? "true"
+                        : "exists (select from unnest(row_ids) u(row_id) where "
+                            + scope.condition("journal.table_id", "u.row_id")
+                            + ")")),
             row ->
                 new Part(
                     row.getLong(1),
@@ -131,9 +144,13 @@ public final class RunWrites implements AutoCloseable {
     return transactions;
   }
 
-  int run() { return run; }
+  int run() {
+    return run;
+  }
 
- UndoScope scope() { return scope; }
+  UndoScope scope() {
+    return scope;
+  }
 
   /** Returns the run's entries, last first. */
   List<Part> parts() {
@@ -161,11 +178,26 @@ public final class RunWrites implements AutoCloseable {
         sharing.among(
             tables,
             header,
-            SqlTemplate.fill(RESULT_IDS, Map.of("run", run, "id", table.id(), "inScope", scope.condition("j.table_id", "u.row_id"))),
-            "(" + SqlTemplate.fill(NOT_CREATED_BY_RUN, Map.of("run", run)) + " or not " + scope.condition("{child}", "s.row_id") + ")",
+            SqlTemplate.fill(
+                RESULT_IDS,
+                Map.of(
+                    "run",
+                    run,
+                    "id",
+                    table.id(),
+                    "inScope",
+                    scope.condition("j.table_id", "u.row_id"))),
+            "("
+                + SqlTemplate.fill(NOT_CREATED_BY_RUN, Map.of("run", run))
+                + " or not "
+                + scope.condition("{child}", "s.row_id")
+                + ")",
             staysBelow);
     entries.catchUp(table);
-    return part -> entries.read(table, header, part, shared).stream().filter(write -> scope.contains(table.id(), write.rowId())).toList();
+    return part ->
+        entries.read(table, header, part, shared).stream()
+            .filter(write -> scope.contains(table.id(), write.rowId()))
+            .toList();
   }
 
   @Override

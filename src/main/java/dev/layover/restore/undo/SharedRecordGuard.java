@@ -65,7 +65,8 @@ public final class SharedRecordGuard {
    * if it has restored children.
    *
    * @param resultIds a query for the ids in question
-   * @param sharerCounts the condition that a sharing row {@code s} counts; {@code left_out} is true if it is excluded, merged or deleted, and {@code {child}} is its table's id
+   * @param sharerCounts the condition that a sharing row {@code s} counts; {@code left_out} is true
+   *     if it is excluded, merged or deleted, and {@code {child}} is its table's id
    * @param childCounts the condition that a child {@code s} counts, where {@code {child}} is its
    *     table's id
    */
@@ -98,7 +99,8 @@ public final class SharedRecordGuard {
                     mapping.staged().stage(),
                     "deleted",
                     mapping.staged().deleted(),
-                    "counts", SqlTemplate.fill(sharerCounts, Map.of("child", mapping.staged().id())),
+                    "counts",
+                    SqlTemplate.fill(sharerCounts, Map.of("child", mapping.staged().id())),
                     "resultIds",
                     resultIds));
         sql.texts(query).forEach(id -> shared.put(id, SHARED));

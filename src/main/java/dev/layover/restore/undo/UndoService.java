@@ -1,13 +1,12 @@
 package dev.layover.restore.undo;
 
-import dev.layover.restore.Descendants;
-import dev.layover.staging.table.StagedTable;
-import dev.layover.restore.RowChoice;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.mapping.model.Mapping;
+import dev.layover.restore.Descendants;
 import dev.layover.restore.MappedTables;
+import dev.layover.restore.RowChoice;
 import dev.layover.restore.TableResolver;
 import dev.layover.restore.destination.Destinations;
 import dev.layover.restore.engine.ChunkPipeline;
@@ -26,6 +25,7 @@ import dev.layover.staging.journal.UndoableRuns;
 import dev.layover.staging.ledger.ConflictStore;
 import dev.layover.staging.ledger.Run;
 import dev.layover.staging.ledger.RunStore;
+import dev.layover.staging.table.StagedTable;
 import dev.layover.staging.table.StagedTableStore;
 import dev.layover.text.SqlTemplate;
 import java.util.ArrayList;
@@ -51,7 +51,14 @@ public final class UndoService {
    * @param irreversible how many records the run deleted, which cannot be brought back
    * @param remarks how the descendants of the chosen rows were found
    */
-  public record UndoPlan(List<Integer> runs, UndoScope scope, String command, long irreversible, MappedTables tables, List<TableCounts> byTable, List<String> remarks) {}
+  public record UndoPlan(
+      List<Integer> runs,
+      UndoScope scope,
+      String command,
+      long irreversible,
+      MappedTables tables,
+      List<TableCounts> byTable,
+      List<String> remarks) {}
 
   private static final String DETACHED =
       """
@@ -105,26 +112,52 @@ public final class UndoService {
                                     + " has nothing to undo: it wrote nothing, only deleted, is an undo itself, or was reset.")
                             + " See: layover runs"));
     MappedTables tables = resolver.forWriting(List.of());
-    return new UndoPlan(List.of(undoneRun), UndoScope.ALL, new RunStore(sql).commandOf(undoneRun),
+    return new UndoPlan(
+        List.of(undoneRun),
+        UndoScope.ALL,
+        new RunStore(sql).commandOf(undoneRun),
         new Run(undoneRun).counts(sql).getOrDefault(RowOutcome.DELETED.word(), 0L),
         tables,
         Stream.concat(
-                undoable.countWrites(List.of(undoneRun), "true", TableCounts::new).stream(), lookups(tables, undoneRun).plan().stream()) .toList(), List.of()); }
+                undoable.countWrites(List.of(undoneRun), "true", TableCounts::new).stream(),
+                lookups(tables, undoneRun).plan().stream())
+            .toList(),
+        List.of());
+  }
 
-  /** Plans to take back what the given run, or every run, wrote for some rows and their descendants. */
+  /**
+   * Plans to take back what the given run, or every run, wrote for some rows and their descendants.
+   */
   public UndoPlan plan(@Nullable Integer run, RowChoice only) {
     Map<String, StagedTable> staged = StagedTable.all(sql);
     StagedTable table = only.staged(context.project(), staged);
     Descendants descendants = new Descendants(context.project(), sql, staged);
-    descendants.find(Map.of(table, "select row_id, '' from (" + only.rowIds(context.project(), sql, table) + ") c"));
+    descendants.find(
+        Map.of(
+            table,
+            "select row_id, '' from (" + only.rowIds(context.project(), sql, table) + ") c"));
     UndoScope scope = UndoScope.ofFound(sql);
     String among = scope.condition("j.table_id", "u.row_id");
     UndoableRuns undoable = new UndoableRuns(sql);
-    List<Integer> runs = undoable.all(run).stream().filter(id -> !undoable.countWrites(List.of(id), among, TableCounts::new).isEmpty()).toList();
+    List<Integer> runs =
+        undoable.all(run).stream()
+            .filter(id -> !undoable.countWrites(List.of(id), among, TableCounts::new).isEmpty())
+            .toList();
     if (runs.isEmpty()) {
-      throw new RefusedException((run == null ? "No run has" : "Run " + run + " has not") + " left anything to undo for those rows of " + table.name() + ". See: layover runs");
+      throw new RefusedException(
+          (run == null ? "No run has" : "Run " + run + " has not")
+              + " left anything to undo for those rows of "
+              + table.name()
+              + ". See: layover runs");
     }
-    return new UndoPlan(runs, scope, table.name(), 0, resolver.forWriting(List.of()), undoable.countWrites(runs, among, TableCounts::new), descendants.remarks());
+    return new UndoPlan(
+        runs,
+        scope,
+        table.name(),
+        0,
+        resolver.forWriting(List.of()),
+        undoable.countWrites(runs, among, TableCounts::new),
+        descendants.remarks());
   }
 
   private LookupUndo lookups(MappedTables tables, int undoneRun) {

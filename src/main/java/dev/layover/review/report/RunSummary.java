@@ -30,7 +30,8 @@ public record RunSummary(
             run.startedAt(),
             run.seconds(),
             run.rows(),
-            redactor.message(run.message()), run.by()),
+            redactor.message(run.message()),
+            run.by()),
         detail.steps().stream()
             .limit(MAX_LINES)
             .map(

@@ -116,7 +116,9 @@ public final class ModelDraft {
       throw new RefusedException(
           "The source has no table that is named like one of the model "
               + model.name()
-              + ".\nLeave out --model and the destination, back the source up, and then run: layover suggest --model " + model.name() + "\nOr describe it with a definition. See docs/guides/applications.md");
+              + ".\nLeave out --model and the destination, back the source up, and then run: layover suggest --model "
+              + model.name()
+              + "\nOr describe it with a definition. See docs/guides/applications.md");
     }
     tables.addAll(
         chosen.isEmpty() ? available : available.stream().filter(chosen::contains).toList());

@@ -16,7 +16,6 @@ import dev.layover.project.yaml.YamlText;
 import dev.layover.spi.Connectors;
 import dev.layover.spi.Extract;
 import dev.layover.spi.ExtractRequest;
-import dev.layover.spi.FileOptions;
 import dev.layover.spi.Source;
 import dev.layover.spi.app.Choices;
 import dev.layover.spi.schema.Column;
@@ -24,7 +23,6 @@ import dev.layover.spi.schema.Table;
 import dev.layover.sql.CopyText;
 import dev.layover.text.Names;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -40,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection as a source of a model's tables: by its definition, or by its tables' names. */
 final class ModelledSource implements AutoCloseable {
-  
 
   private final Model model;
   private final ConnectionSpec connection;
@@ -231,7 +228,8 @@ final class ModelledSource implements AutoCloseable {
     if (spec.query() != null) {
       return source.extract(spec.query(), request);
     }
-    return Samples.extract(source, tableOf(spec), request); }
+    return Samples.extract(source, tableOf(spec), request);
+  }
 
   private ExtractRequest requestFor(long limit) {
     return Samples.request(limit, connection.encoding());

@@ -1,6 +1,5 @@
 package dev.layover.setup.app;
 
-import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
@@ -25,11 +24,13 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a definition from what a project says about one of its connections. */
 public final class ProjectExport {
-  private static final List<String> READ_KEYS = Stream.concat(Stream.of("from", "columns"), ProjectFile.FILE_KEYS.stream()).toList();
+  private static final List<String> READ_KEYS =
+      Stream.concat(Stream.of("from", "columns"), ProjectFile.FILE_KEYS.stream()).toList();
 
   private static final List<String> WRITE_KEYS =
       List.of("to", "fields", "match", "create", "ids", "omit", "reference_code", "rules");

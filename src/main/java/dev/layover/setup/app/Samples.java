@@ -1,19 +1,21 @@
 package dev.layover.setup.app;
 
-import java.nio.charset.Charset;
-import dev.layover.spi.schema.Table;
-import org.jspecify.annotations.Nullable;
-import dev.layover.spi.FileOptions;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.layover.spi.Extract;
+import dev.layover.spi.ExtractRequest;
+import dev.layover.spi.FileOptions;
 import dev.layover.spi.Source;
 import dev.layover.spi.schema.Column;
+import dev.layover.spi.schema.Table;
 import dev.layover.sql.CopyText;
-import dev.layover.spi.ExtractRequest;
-import java.util.List;
-import java.util.ArrayList;
 import dev.layover.text.Names;
-import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Reads a table of any source straight into memory, with no staging. */
 public final class Samples {
   /** A table's columns and some of its rows, whose values are text. */
@@ -55,7 +57,11 @@ public final class Samples {
   public static Sample read(Source source, Table table, long limit) {
     Extract extract = extract(source, table, request(limit, UTF_8));
     List<@Nullable String[]> rows = new ArrayList<>();
-    extract.rows().read(Extract.Bookmark.START, line -> rows.add(CopyText.decode(line, extract.columns().size())));
+    extract
+        .rows()
+        .read(
+            Extract.Bookmark.START,
+            line -> rows.add(CopyText.decode(line, extract.columns().size())));
     return new Sample(extract.columns().stream().map(Column::name).toList(), rows);
   }
 }

@@ -1,8 +1,7 @@
 package dev.layover.spi.file;
 
-import java.util.List;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.layover.text.Digest;
 import dev.layover.text.PrivateFiles;
 import java.io.IOException;
@@ -10,8 +9,10 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
 /**
@@ -99,7 +100,11 @@ public final class FileStore {
 
   /** Returns the folders that hold the stored files and what is known of them. */
   public List<Path> folders() {
-    return Stream.of(requireNonNullElse(root.toFile().list(), new String[0])).filter(name -> name.matches("[0-9a-f]{2}|known")).sorted().map(root::resolve).toList();
+    return Stream.of(requireNonNullElse(root.toFile().list(), new String[0]))
+        .filter(name -> name.matches("[0-9a-f]{2}|known"))
+        .sorted()
+        .map(root::resolve)
+        .toList();
   }
 
   private Path pathOf(String sha256) {

@@ -1,8 +1,9 @@
 package dev.layover.spi.file;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.Consumer;
 import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** An optional part of a source that is one workbook, which gives its cells by their places. */
 public interface Grid {
   /**
@@ -13,6 +14,8 @@ public interface Grid {
    */
   record Row(String sheet, long line, List<@Nullable String> cells) {}
 
-  /** Passes on the rows of every sheet. Throws a {@code RefusedException} if they cannot be read. */
+  /**
+   * Passes on the rows of every sheet. Throws a {@code RefusedException} if they cannot be read.
+   */
   void readRows(Consumer<Row> receiver);
 }

@@ -1,17 +1,17 @@
 package dev.layover.spi.record;
 
-import java.util.function.Predicate;
 import dev.layover.run.UserChannel;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
  * Describes how the reply to a call was lost.
  *
  * @param at when Layover stopped waiting for the reply
-  * @param why the cause, as the end of a sentence
+ * @param why the cause, as the end of a sentence
  * @param isJournalled tells whether an id of the call's table is the result of an earlier process's
  *     call
  */

@@ -87,7 +87,11 @@ public final class LookupRecordStore {
   public List<LookupRecord> toUndo(int run) {
     Condition isOfUndoneRun =
         LOOKUP_RECORD.runId.in(
-            DSL.select(RUN.undoes).from(RUN).where(RunStore.isIn(RunStore.State.DONE), RUN.command.eq(RunRequest.Kind.UNDO.word())));
+            DSL.select(RUN.undoes)
+                .from(RUN)
+                .where(
+                    RunStore.isIn(RunStore.State.DONE),
+                    RUN.command.eq(RunRequest.Kind.UNDO.word())));
     return sql.dsl()
         .selectFrom(LOOKUP_RECORD)
         .where(isNotReset(), LOOKUP_RECORD.runId.eq(run).or(isOfUndoneRun))

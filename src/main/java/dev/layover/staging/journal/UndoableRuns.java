@@ -62,7 +62,11 @@ public final class UndoableRuns {
 
   /** Returns what {@link #find} does, followed by the earlier runs that it would find next. */
   public List<Integer> all(@Nullable Integer run) {
-    return sql.list(SqlTemplate.fill(UNDOABLE, Map.of("lookupRuns", LookupRecordStore.runIdsQuery())), row -> row.getInt(1), run, run);
+    return sql.list(
+        SqlTemplate.fill(UNDOABLE, Map.of("lookupRuns", LookupRecordStore.runIdsQuery())),
+        row -> row.getInt(1),
+        run,
+        run);
   }
 
   /**
@@ -70,7 +74,10 @@ public final class UndoableRuns {
    *
    * @param among a condition on {@code j.table_id} and {@code u.row_id}
    */
-  public <T> List<T> countWrites(List<Integer> runs, String among, TableCounts<T> result) { return sql.list( SqlTemplate.fill(WRITES, Map.of("among", among)),
-        row -> result.of(row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4)), runs.stream().map(String::valueOf).toList());
+  public <T> List<T> countWrites(List<Integer> runs, String among, TableCounts<T> result) {
+    return sql.list(
+        SqlTemplate.fill(WRITES, Map.of("among", among)),
+        row -> result.of(row.getString(1), row.getLong(2), row.getLong(3), row.getLong(4)),
+        runs.stream().map(String::valueOf).toList());
   }
 }

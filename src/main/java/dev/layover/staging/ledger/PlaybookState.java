@@ -1,11 +1,11 @@
 package dev.layover.staging.ledger;
 
-import dev.layover.project.answer.RowAnswers;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.project.Project;
 import dev.layover.project.ZoneSetting;
+import dev.layover.project.answer.RowAnswers;
 import dev.layover.project.yaml.TextFiles;
 import dev.layover.run.RefusedException;
 import dev.layover.sql.Sql;
@@ -40,7 +40,16 @@ public final class PlaybookState {
   public static Optional<String> staleness(Project project, Sql sql) {
     if (!hasRun(sql)) {
       return hasStatements(project)
-          ? Optional.of("The statements in " + FOLDER + "/ have not been run on the staged rows.") : RowAnswers.read(project).all().stream().findAny().map(any -> "The client's answers in " + RowAnswers.FILE + " have not been applied to the staged rows."); } Map<String, String> replayed = new PlaybookFileStore(sql).checksums();
+          ? Optional.of("The statements in " + FOLDER + "/ have not been run on the staged rows.")
+          : RowAnswers.read(project).all().stream()
+              .findAny()
+              .map(
+                  any ->
+                      "The client's answers in "
+                          + RowAnswers.FILE
+                          + " have not been applied to the staged rows.");
+    }
+    Map<String, String> replayed = new PlaybookFileStore(sql).checksums();
     if (isUnrecorded(sql)) {
       return Optional.of(
           "The playbook was last run by a version of Layover that did not record which files it ran.");
@@ -150,7 +159,10 @@ public final class PlaybookState {
             + new StagedTableStore(sql).namesAssumingUtc());
   }
 
-  /** Returns the SHA-256 of each playbook file and of the client's answers, keyed by its path in the project, in name order. */
+  /**
+   * Returns the SHA-256 of each playbook file and of the client's answers, keyed by its path in the
+   * project, in name order.
+   */
   public static Map<String, String> fileChecksums(Project project) {
     Map<String, String> sums = new TreeMap<>();
     for (String name :
@@ -174,7 +186,8 @@ public final class PlaybookState {
     try {
       return Digest.of(Files.readAllBytes(project.folder().resolve(file)));
     } catch (IOException e) {
-      throw new RefusedException(file + " cannot be read. Check that it is a file, and that you may read it.", e);
+      throw new RefusedException(
+          file + " cannot be read. Check that it is a file, and that you may read it.", e);
     }
   }
 

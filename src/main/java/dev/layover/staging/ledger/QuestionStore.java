@@ -1,11 +1,13 @@
 package dev.layover.staging.ledger;
 
-import java.util.Map;
+import static dev.layover.staging.schema.ReviewTables.QUESTION;
+
+import dev.layover.sql.Sql;
 import java.util.Collection;
 import java.util.List;
-import dev.layover.sql.Sql;
+import java.util.Map;
 import org.jooq.impl.DSL;
-import static dev.layover.staging.schema.ReviewTables.QUESTION;
+
 /** Stores what the rows of the workbooks for the client ask, in {@code layover.question}. */
 public final class QuestionStore {
   private static final String SAVE =
@@ -24,6 +26,9 @@ public final class QuestionStore {
 
   /** Returns the JSON of those of the references that are known. */
   public Map<String, String> find(Collection<String> refs) {
-    return sql.dsl().selectFrom(QUESTION).where(QUESTION.ref.eq(DSL.any(refs.toArray(String[]::new)))).fetchMap(QUESTION.ref, QUESTION.question);
+    return sql.dsl()
+        .selectFrom(QUESTION)
+        .where(QUESTION.ref.eq(DSL.any(refs.toArray(String[]::new))))
+        .fetchMap(QUESTION.ref, QUESTION.question);
   }
 }

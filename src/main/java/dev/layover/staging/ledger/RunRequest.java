@@ -21,9 +21,11 @@ public record RunRequest(Kind kind, String text, @Nullable Integer undoes) {
     REMOVE,
     UNDO,
     CONFLICTS,
-    RESET, EXCLUDE, MERGE,
+    RESET,
+    EXCLUDE,
+    MERGE,
 
- /** A procedure, which resumes only when the user asks for it. */
+    /** A procedure, which resumes only when the user asks for it. */
     RUN;
 
     public String word() {

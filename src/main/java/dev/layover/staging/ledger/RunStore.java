@@ -1,8 +1,8 @@
 package dev.layover.staging.ledger;
 
-import dev.layover.run.Operator;
 import static dev.layover.staging.schema.RunTables.RUN;
 
+import dev.layover.run.Operator;
 import dev.layover.sql.Sql;
 import dev.layover.staging.schema.TimeFields;
 import dev.layover.text.Messages;
@@ -49,7 +49,9 @@ public final class RunStore {
       String command,
       String state,
       String startedAt,
-      @Nullable BigDecimal seconds, @Nullable String message, List<String> by) {}
+      @Nullable BigDecimal seconds,
+      @Nullable String message,
+      List<String> by) {}
 
   private static final String HISTORY =
       """
@@ -99,7 +101,8 @@ public final class RunStore {
         sql.dsl()
             .insertInto(RUN)
             .set(RUN.command, command.text())
-            .set(RUN.undoes, command.undoes()).set(RUN.runBy, new String[] {Operator.current()})
+            .set(RUN.undoes, command.undoes())
+            .set(RUN.runBy, new String[] {Operator.current()})
             .returningResult(RUN.id)
             .fetchSingle()
             .value1());
@@ -114,7 +117,10 @@ public final class RunStore {
             .set(RUN.state, State.RUNNING.word())
             .setNull(RUN.message)
             .setNull(RUN.finishedAt)
-            .set(RUN.attempt, RUN.attempt.plus(1)).set(RUN.runBy, DSL.arrayAppend(DSL.arrayRemove(RUN.runBy, Operator.current()), Operator.current()))
+            .set(RUN.attempt, RUN.attempt.plus(1))
+            .set(
+                RUN.runBy,
+                DSL.arrayAppend(DSL.arrayRemove(RUN.runBy, Operator.current()), Operator.current()))
             .where(is(run))
             .returningResult(RUN.attempt)
             .fetchSingle()
@@ -189,7 +195,8 @@ public final class RunStore {
                 row.getString("state"),
                 row.getString("started"),
                 row.getBigDecimal("seconds"),
-                row.getString("message"), Sql.strings(row, "run_by")));
+                row.getString("message"),
+                Sql.strings(row, "run_by")));
   }
 
   /** Returns the rows written per second, over equal parts of a run. Empty if it wrote none. */

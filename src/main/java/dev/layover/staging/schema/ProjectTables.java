@@ -1,11 +1,11 @@
 package dev.layover.staging.schema;
 
-import java.time.OffsetDateTime;
 import static org.jooq.impl.SQLDataType.BIGINT;
 import static org.jooq.impl.SQLDataType.BOOLEAN;
 import static org.jooq.impl.SQLDataType.CLOB;
 import static org.jooq.impl.SQLDataType.INTEGER;
 
+import java.time.OffsetDateTime;
 import org.jooq.Field;
 import org.jooq.JSONB;
 import org.jooq.impl.SQLDataType;
@@ -26,7 +26,8 @@ public final class ProjectTables {
     public final Field<Boolean> isOnly = required("is_only", BOOLEAN);
     public final Field<String> file = required("file", CLOB);
     public final Field<String> packedBy = required("packed_by", CLOB);
-    public final Field<OffsetDateTime> packedAt = required("packed_at", SQLDataType.TIMESTAMPWITHTIMEZONE);
+    public final Field<OffsetDateTime> packedAt =
+        required("packed_at", SQLDataType.TIMESTAMPWITHTIMEZONE);
 
     private HandoverTable() {
       super("handover");

@@ -33,7 +33,7 @@ public final class RunTables {
     public final Field<JSONB> tally = required("tally", SQLDataType.JSONB);
     public final Field<String> procedure = optional("procedure", CLOB);
     public final Field<Integer> attempt = required("attempt", INTEGER);
- public final Field<String[]> runBy = required("run_by", CLOB.array());
+    public final Field<String[]> runBy = required("run_by", CLOB.array());
 
     private RunTable() {
       super("run");

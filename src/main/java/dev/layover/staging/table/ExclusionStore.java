@@ -1,12 +1,14 @@
 package dev.layover.staging.table;
 
-import java.util.Set;
-import java.util.HashMap;
-import dev.layover.text.SqlTemplate;
-import java.util.Map;
-import dev.layover.sql.Sql;
 import static dev.layover.sql.Quoting.literal;
 import static dev.layover.staging.schema.ReviewTables.EXCLUSION;
+
+import dev.layover.sql.Sql;
+import dev.layover.text.SqlTemplate;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
 /**
  * Stores the rows that {@code layover exclude} has left out, in {@code layover.exclusion}, and sets
  * their {@code row_exclusion} to match. A reason that someone else gave a row is never changed.
@@ -55,7 +57,8 @@ public final class ExclusionStore {
 
   /** Returns the ids of the tables that have entries. */
   public Set<Integer> tables() {
-    return Set.copyOf(sql.dsl().selectDistinct(EXCLUSION.tableId).from(EXCLUSION).fetch(EXCLUSION.tableId));
+    return Set.copyOf(
+        sql.dsl().selectDistinct(EXCLUSION.tableId).from(EXCLUSION).fetch(EXCLUSION.tableId));
   }
 
   /** Excludes the rows that a user named. */
@@ -73,22 +76,26 @@ public final class ExclusionStore {
     return SqlTemplate.fill(NAMED, Map.of("stage", table.stage(), "id", table.id()));
   }
 
-  /** Excludes the rows whose ids and reasons a query gives, and returns how many were not before. */
+  /**
+   * Excludes the rows whose ids and reasons a query gives, and returns how many were not before.
+   */
   public long cover(StagedTable table, String rows) {
     return run(COVER, table, Map.of("rows", rows));
   }
 
   /** Takes back the rows that a query no longer gives, and returns how many. */
   public long releaseAllBut(StagedTable table, String rows) {
-    String unedited = table.uneditedTable(sql).equals(table.shaped())
-        ? "select row_id, row_exclusion from " + table.shaped()
-        : "select 0::bigint as row_id, null::text as row_exclusion";
+    String unedited =
+        table.uneditedTable(sql).equals(table.shaped())
+            ? "select row_id, row_exclusion from " + table.shaped()
+            : "select 0::bigint as row_id, null::text as row_exclusion";
     return run(RELEASE, table, Map.of("rows", rows, "unedited", unedited));
   }
 
   private long run(String template, StagedTable table, Map<String, String> more) {
     Map<String, Object> parts = new HashMap<>(more);
     parts.putAll(Map.of("stage", table.stage(), "id", table.id()));
-    return sql.withoutPlannerMethod("nestloop", () -> sql.execute(SqlTemplate.fill(template, parts)));
+    return sql.withoutPlannerMethod(
+        "nestloop", () -> sql.execute(SqlTemplate.fill(template, parts)));
   }
 }

@@ -1,10 +1,10 @@
 package dev.layover.staging.table;
 
-import dev.layover.run.Problems;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.layover.project.StagedNames;
+import dev.layover.run.Problems;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.TextOrigin;
 import dev.layover.spi.schema.CollationFolding;
@@ -270,7 +270,14 @@ public record SourceSchema(
    */
   public List<String> resolve(
       List<String> names, Collection<String> present, Function<String, RefusedException> refusal) {
-    return Problems.mapAll(names, name -> resolve(name, present).orElseThrow(() -> refusal.apply("has no column \"" + name + "\". " + Messages.suggest(name, present))));
+    return Problems.mapAll(
+        names,
+        name ->
+            resolve(name, present)
+                .orElseThrow(
+                    () ->
+                        refusal.apply(
+                            "has no column \"" + name + "\". " + Messages.suggest(name, present))));
   }
 
   /** Returns the narrowest staging type that can hold the values of both types. */

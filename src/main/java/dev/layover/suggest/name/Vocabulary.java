@@ -1,14 +1,17 @@
 package dev.layover.suggest.name;
 
-import java.util.Set;
 import dev.layover.text.Resources;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.HashSet;
+import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
-import java.util.List;
-/** The abbreviations and synonyms of {@code suggest/vocabulary.txt}. Its words are kept as stems. */
+
+/**
+ * The abbreviations and synonyms of {@code suggest/vocabulary.txt}. Its words are kept as stems.
+ */
 final class Vocabulary {
   static final Vocabulary SHIPPED = new Vocabulary(Resources.read("suggest/vocabulary.txt"));
 
@@ -21,7 +24,8 @@ final class Vocabulary {
   private final Set<String> words = new HashSet<>();
 
   private Vocabulary(String text) {
-    for (String line : text.lines().filter(line -> !line.isBlank() && !line.startsWith("#")).toList()) {
+    for (String line :
+        text.lines().filter(line -> !line.isBlank() && !line.startsWith("#")).toList()) {
       List<String> all = List.of(StringUtils.split(StringUtils.stripStart(line, "~!")));
       int equals = all.indexOf("=");
       List<String> meant = all.subList(equals + 1, all.size());
@@ -32,15 +36,29 @@ final class Vocabulary {
       } else if (line.startsWith("!")) {
         opposites.addAll(stems);
       } else {
-        stems.forEach(one -> stems.forEach(other -> likeness.computeIfAbsent(one, same -> new HashMap<>()).merge(other, line.startsWith("~") ? RELATED : SYNONYM, Math::max)));
+        stems.forEach(
+            one ->
+                stems.forEach(
+                    other ->
+                        likeness
+                            .computeIfAbsent(one, same -> new HashMap<>())
+                            .merge(other, line.startsWith("~") ? RELATED : SYNONYM, Math::max)));
       }
     }
   }
 
-  /** Returns a word without the endings of plurals and verbs, so that "closed" and "closing" are equal. */
+  /**
+   * Returns a word without the endings of plurals and verbs, so that "closed" and "closing" are
+   * equal.
+   */
   static String stemOf(String word) {
-    String singular = word.length() <= 3 ? word : word.replaceFirst("ies$", "y").replaceFirst("(?<=ss|x|ch|sh|tus)es$|(?<![su])s$", "");
-    return singular.length() <= 4 ? singular : singular.replaceFirst("(?<=...)(ed|ing|e)$", "").replaceFirst("(?<=^...)$", "e");
+    String singular =
+        word.length() <= 3
+            ? word
+            : word.replaceFirst("ies$", "y").replaceFirst("(?<=ss|x|ch|sh|tus)es$|(?<![su])s$", "");
+    return singular.length() <= 4
+        ? singular
+        : singular.replaceFirst("(?<=...)(ed|ing|e)$", "").replaceFirst("(?<=^...)$", "e");
   }
 
   /** Returns the stems that an abbreviation stands for, or empty for any other word. */

@@ -1,7 +1,5 @@
 package dev.layover.connector.http.rest;
 
-import java.util.stream.Collectors;
-import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.value.DateTimes;
 import java.time.Duration;
@@ -9,7 +7,9 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Decides from a record's own creation time whether it is older than the call that returned it. */

@@ -37,7 +37,7 @@ final class RestRecords implements Resource {
   private final LostCreateSearch lostCreates;
   private final SiblingSearch siblings;
   private final CreateSteps steps;
- private final UsualComments comments;
+  private final UsualComments comments;
 
   RestRecords(RestTable table) {
     this.table = table;
@@ -49,7 +49,7 @@ final class RestRecords implements Resource {
     lostCreates = new LostCreateSearch(table, reader, search);
     siblings = new SiblingSearch(table, table.definition().identify());
     steps = new CreateSteps(table, reader, siblings, guard);
- comments = new UsualComments(table, reader.automaticFields());
+    comments = new UsualComments(table, reader.automaticFields());
   }
 
   /** Registers the columns that the project writes. */
@@ -224,7 +224,7 @@ final class RestRecords implements Resource {
 
   /** An application deletes what belongs to a record with it. Layover's own have gone by now. */
   private void requireNothingUnder(ObjectNode values) {
- comments.requireNone(values);
+    comments.requireNone(values);
     JsonNode parent = Json.object().set(FileTable.PARENT, values.get("id"));
     if (table
         .files()
@@ -258,7 +258,6 @@ final class RestRecords implements Resource {
             : guard.examine(reader.complete(row, sent), sent, reply, before);
     if (table.isDescribed() && !record.json().contains(ExistingRecordGuard.MARK)) {
       table.newIds().add(record.resultId());
-      
     }
     return completed(steps.make(record, reply.write().values(), reply.record()), values);
   }

@@ -46,8 +46,6 @@ final class SiblingSearch {
   private final List<String> columns;
   private final SiblingClaims claims;
 
-  
-
   /** The fingerprints of rows that may have records which the journal does not know. */
   private final Set<String> unsettled = new HashSet<>();
 
@@ -67,7 +65,6 @@ final class SiblingSearch {
                 .distinct()
                 .toList();
     claims = new SiblingClaims(this::list, this::fingerprint);
-    
   }
 
   /** Adds the records that are already like the row to its claim, if its list can be read. */
@@ -103,14 +100,23 @@ final class SiblingSearch {
     JsonNode sought = ((ObjectNode) claim).deepCopy().set("values", claim.path("like"));
     Optional<StoredRecord> found;
     Optional<String> other;
-    try { found = table.api().client().awaitRecord(loss, () -> claims.added(sought, loss, isOurs));
-      other = found.isPresent() ? Optional.empty() : claims.unexplained(sought, loss, this::isBeingSent);
+    try {
+      found = table.api().client().awaitRecord(loss, () -> claims.added(sought, loss, isOurs));
+      other =
+          found.isPresent()
+              ? Optional.empty()
+              : claims.unexplained(sought, loss, this::isBeingSent);
     } catch (NoListException | RefusedException e) {
       throw loss.doubt(
           "Its list cannot be read: " + String.valueOf(e.getMessage()).replace('\n', ' '));
     }
     if (other.isPresent()) {
-      throw loss.doubt("Record " + other.get() + " is new, and may be its own with another " + Messages.list(columns) + ".");
+      throw loss.doubt(
+          "Record "
+              + other.get()
+              + " is new, and may be its own with another "
+              + Messages.list(columns)
+              + ".");
     }
     return found;
   }
@@ -148,8 +154,6 @@ final class SiblingSearch {
     }
     return found;
   }
-
-  
 
   /** Forgets a new record that has been deleted again. */
   void removed(JsonNode values, String id) {

@@ -1,19 +1,20 @@
 package dev.layover.connector.http.rest;
 
-import java.util.List;
-import dev.layover.spi.record.RejectedException;
-import dev.layover.run.RefusedException;
-import dev.layover.spi.app.Call;
-import java.util.Map;
-import dev.layover.spi.record.ReferringColumns;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
-import java.util.Optional;
-import dev.layover.spi.app.Operation;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.http.rest.table.NoListException;
 import dev.layover.connector.http.rest.table.RestTable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.run.RefusedException;
+import dev.layover.spi.app.Call;
+import dev.layover.spi.app.Operation;
+import dev.layover.spi.record.ReferringColumns;
+import dev.layover.spi.record.RejectedException;
 import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
 /**
  * Looks for comments in the usual places under a record that no definition describes. A record's
  * time of change does not show a comment that arrived while Layover was writing its other children.

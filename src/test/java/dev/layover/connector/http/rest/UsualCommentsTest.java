@@ -1,13 +1,15 @@
 package dev.layover.connector.http.rest;
 
-import dev.layover.testing.Database;
-import dev.layover.testing.api.RestSimulator;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.layover.testing.api.Simulator;
-import org.junit.jupiter.api.Test;
-import dev.layover.text.Json;
-import dev.layover.testing.TestProject;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.testing.Database;
+import dev.layover.testing.TestProject;
+import dev.layover.testing.api.RestSimulator;
+import dev.layover.testing.api.Simulator;
+import dev.layover.text.Json;
+import org.junit.jupiter.api.Test;
+
 /** Fault 107, for a comment that arrives while Layover writes the ticket's other children. */
 class UsualCommentsTest {
   @Test
@@ -45,7 +47,9 @@ class UsualCommentsTest {
 
       assertThat(project.run("undo", "--yes").expect(1).out()).contains("/comments");
 
-      assertThat(api.all("/tickets")).extracting(each -> each.get("title").asText()).containsExactly("discussed");
+      assertThat(api.all("/tickets"))
+          .extracting(each -> each.get("title").asText())
+          .containsExactly("discussed");
     }
   }
 }
