@@ -79,7 +79,6 @@
   after: [playbook, restore --create-tables]
   holds: ["select address from mailboxes where result_id <> ''", ANN@client.example]
 - page: guides/matching.md
-  takes: 2
   old: *firm
   new: |
     create table users (id serial primary key, name text, email text);
@@ -87,6 +86,24 @@
     insert into users values (7, 'Una', 'una@firm.example')
   before: *restored
   holds: ["select result_id, layover.state(users) from users", 7|matched]
+- page: guides/profile.md
+  old: *firm
+  base: *tables
+  holds: [select count(*) from contacts, "2"]
+- page: guides/exclude.md
+  old: *firm
+  new: *strict
+  base: *tables
+  before: [backup]
+  holds: ["select count(row_exclusion), (select count(*) from layover.run where command like 'exclude%') from matters", 0|2]
+- page: guides/duplicates.md
+  takes: 2
+  old: |
+    create table contacts (id integer primary key, name text, email text);
+    insert into contacts values (1, 'Ann Lee', 'ann@client.example'), (2, 'A. Lee', 'ANN@client.example')
+  base: {tables: {contacts: {}}}
+  before: [backup]
+  holds: [select row_merged_into from contacts where id = 2, "1"]
 - page: guides/procedures.md
   takes: 2
   old: *firm

@@ -1,5 +1,6 @@
 package dev.layover.staging;
 
+import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.setup.SqliteSample;
@@ -50,7 +51,6 @@ class FormatTest {
   void aHalfDoneMigrationOpensAndIsFinished(int format) {
     Database staging = Database.postgres("");
     TestProject project = open(format, staging);
-    Database destination = Database.sqliteAt(project.folder.resolve("new.db"));
     // As if the transaction that loaded the dump had the id that the rows are stamped with.
     staging.run("update stage.contacts set row_stamp = pg_current_xact_id()::xid");
 
@@ -62,6 +62,28 @@ class FormatTest {
     Migrations.flyway(new PostgresLogin("dump", staging.url(), null, null).dataSource()).validate();
     assertThat(staging.number("select max(version::int) from layover.flyway_schema_history"))
         .isEqualTo(Migrations.FORMAT);
+    finish(project);
+  }
+
+  /** Format 1 had no packs. */
+  static IntStream packedFormats() {
+    return formats().skip(1);
+  }
+
+  @ParameterizedTest
+  @MethodSource("packedFormats")
+  void aPackOfItOpensAndIsFinished(int format) {
+    TestProject project = new TestProject(Scratch.folder());
+    project.ok("unpack", Path.of("src/test/resources/formats/" + format + "/engagement.layover").toAbsolutePath().toString(), project.folder.toString());
+    try {
+      finish(project);
+    } finally {
+      project.ok("db", "stop");
+    }
+  }
+
+  private static void finish(TestProject project) {
+    Database destination = Database.sqliteAt(project.folder.resolve("new.db"));
     project.ok(
         "sql",
         "update contacts set email = 'cy@example.org' where email is null; update matters set batch_number = 0 where batch_number = 1000");

@@ -65,6 +65,7 @@ class MappingHeaderTest {
             List.of(),
             null,
             List.of(),
+            Set.of(),
             program,
             List::of,
             List::of,
