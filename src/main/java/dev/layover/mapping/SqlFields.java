@@ -73,7 +73,7 @@ final class SqlFields {
                 .map(column -> "null::text as " + column)
                 .collect(joining(", ", ", (select ", ") " + Expression.LATE));
     try {
-      return sql.inTransaction(
+      return sql.withSavepoint(
           () -> {
             // Repeating the expression in WHERE makes PostgreSQL reject aggregates and set-
             // returning functions, which would change the number of rows.

@@ -8,6 +8,7 @@ import java.util.List;
  *
  * @param format the layout of the pack
  * @param stagingFormat the number of the last migration that its staging database has had
+ * @param executables the project's files that may be run
  * @param secrets the names that {@code layover.yml} needs in {@code .env}
  */
 public record Manifest(
@@ -17,7 +18,8 @@ public record Manifest(
     @JsonProperty("packed_by") String packedBy,
     @JsonProperty("packed_at") String packedAt,
     @JsonProperty("handed_over") boolean handedOver,
-    List<String> secrets) {
+    List<String> secrets,
+    List<String> executables) {
   static final int FORMAT = 1;
 
   static final String ENTRY = "manifest.json";

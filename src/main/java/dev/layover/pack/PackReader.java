@@ -165,6 +165,9 @@ public final class PackReader {
       try (InputStream in = open(zip, entry.getName())) {
         Files.copy(in, DurableFiles.inFolder(target));
       }
+      if (manifest.executables().contains(entry.getName().substring(Manifest.PROJECT.length()))) {
+        target.toFile().setExecutable(true);
+      }
       Files.setLastModifiedTime(target, entry.getLastModifiedTime());
     }
   }

@@ -72,7 +72,14 @@ public final class PackWriter {
             Operator.current(),
             Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
             handsOver,
-            packed.secrets());
+            packed.secrets(),
+            files.files().entrySet().stream()
+                .filter(
+                    each ->
+                        !each.getKey().startsWith(Project.WORK_FOLDER)
+                            && Files.isExecutable(each.getValue()))
+                .map(Map.Entry::getKey)
+                .toList());
     sql.transaction(
         () -> {
           sql.execute("set transaction isolation level repeatable read, read only");

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.layover.project.Project;
 import dev.layover.project.ProjectFile;
 import dev.layover.project.ProjectSecrets;
+import dev.layover.project.Secrets;
 import dev.layover.run.RefusedException;
 import dev.layover.text.SecretMask;
 import dev.layover.text.UrlSecrets;
@@ -19,20 +20,28 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.FilenameUtils;
 
 /** Chooses the files that go into a pack, and refuses one that has a password in it. */
 final class ProjectFiles {
   /** Matches the names of files and folders that hold secrets, or that are no part of the work. */
   private static final Pattern LEFT_OUT =
       Pattern.compile(
-          "(?i)\\.env.*|.*\\.env|\\.(git|hg|svn|ssh|aws|pgpass|netrc|my\\.cnf|venv|draft.*)|id_(rsa|ecdsa|ed25519)|.*\\.(pem|key|p12|pfx|jks|layover)|__pycache__|.*\\p{Cc}.*");
+          "(?i)\\.env.*|.*\\.env|\\.(git|hg|svn|ssh|aws|pgpass|netrc|my\\.cnf|venv|draft.*)|id_(rsa|ecdsa|ed25519)|.*\\.(pem|key|p12|pfx|jks|layover|orig|sw[op])|.*~|layover\\.ya?ml.+|.*\\.ya?ml\\.\\w+|__pycache__|.*\\p{Cc}.*");
 
   /** Matches the files that people write by hand, and so may have pasted a password into. */
   private static final Pattern WRITTEN =
       Pattern.compile("(?i).*\\.(ya?ml|sql|py|sh|bat|cmd|ps1|md|txt|properties|ini|conf|cfg|toml)");
 
+  /** Matches a comment that gives a password. */
+  private static final Pattern COMMENTED =
+      Pattern.compile("(?i)(^|\\s)#.*\\b(password|pwd|token|secret)\\s*[:=]\\s*[\"']?[^\\s\"'$*•]");
+
   /** The parts of the work folder that outlast a command and hold no secret. */
   private static final List<String> WORK = List.of("apis", "runs");
+
+  private static final Pattern RUN =
+      Pattern.compile("playbook|answers|plugins|.*\\.(sql|py|sh|jar|ya?ml)");
 
   private static final int LONGEST_WRITTEN = 4 << 20;
 
@@ -50,7 +59,8 @@ final class ProjectFiles {
     this.pack = pack;
     SecretMask mask = ProjectSecrets.maskOf(project);
     passwords =
-        project.passwords().stream()
+        Stream.concat(
+                project.passwords().stream(), new Secrets(project.folder()).credentials().stream())
             .filter(
                 password ->
                     password.length() >= SHORTEST_PASSWORD
@@ -60,8 +70,10 @@ final class ProjectFiles {
     for (String part : WORK) {
       add(project.workFolder().resolve(part), Project.WORK_FOLDER + "/" + part + "/");
     }
-    for (Path part : project.fileStore().folders()) {
-      add(part, Project.WORK_FOLDER + "/files/" + part.getFileName() + "/");
+    for (Path file : project.fileStore().files()) {
+      files.put(
+          Project.WORK_FOLDER + "/files/" + FilenameUtils.separatorsToUnix(file.toString()),
+          project.files().resolve(file));
     }
     files.remove(ProjectFile.NAME);
   }
@@ -82,13 +94,16 @@ final class ProjectFiles {
     for (int i = 0; i < lines.size(); i++) {
       String line = lines.get(i);
       boolean hasLogin =
-          Stream.of(line.split("[\\s'\"]+", -1))
-              .anyMatch(
-                  word ->
-                      word.contains("://")
-                          && !word.contains("$")
-                          && !UrlSecrets.withoutCredentials(word).equals(word));
-      if (hasLogin || passwords.stream().anyMatch(line::contains)) {
+          WRITTEN.matcher(name).matches()
+              && Stream.of(line.split("[\\s'\"]+", -1))
+                  .anyMatch(
+                      word ->
+                          word.contains("://")
+                              && !word.contains("$")
+                              && !UrlSecrets.withoutCredentials(word).equals(word));
+      if (hasLogin
+          || (name.equals(ProjectFile.NAME) && COMMENTED.matcher(line).find())
+          || passwords.stream().anyMatch(line::contains)) {
         throw new RefusedException(
             name
                 + ":"
@@ -110,12 +125,16 @@ final class ProjectFiles {
             || (prefix.isEmpty() && name.equals(ProjectFile.NAME))) {
           continue;
         }
-        if (LEFT_OUT.matcher(name).matches() || Files.isSymbolicLink(entry)) {
+        // A link may lead anywhere, so it is followed only to what the project runs.
+        boolean isStrayLink =
+            Files.isSymbolicLink(entry)
+                && !(RUN.matcher(prefix + name).matches() && Files.exists(entry));
+        if (LEFT_OUT.matcher(name).matches() || isStrayLink) {
           leftOut.add(prefix + name);
         } else if (Files.isDirectory(entry) && !entry.equals(project.files())) {
           add(entry, prefix + name + "/");
         } else if (Files.isRegularFile(entry)) {
-          if (WRITTEN.matcher(name).matches() && Files.size(entry) <= LONGEST_WRITTEN) {
+          if (Files.size(entry) <= LONGEST_WRITTEN) {
             requireNoPassword(prefix + name, new String(Files.readAllBytes(entry), UTF_8));
           }
           files.put(prefix + name, entry);

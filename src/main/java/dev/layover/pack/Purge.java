@@ -37,10 +37,7 @@ public record Purge(Project project) {
     Path work = project.workFolder();
     new EmbeddedServer(work).stop();
     try {
-      project.fileStore().deletePartialFiles();
-      for (Path folder : project.fileStore().folders()) {
-        FileUtils.deleteDirectory(folder.toFile());
-      }
+      project.fileStore().delete();
       FileUtils.deleteDirectory(work.toFile());
     } catch (IOException e) {
       throw new StoppedException(

@@ -12,7 +12,7 @@ public final class ColumnRoles {
           ".*(mail|phone|mobile|post_?code|postal|address|street|birth).*|(.*_)?(tel.{0,5}|mob|cell|ph|phn|eml|zip.{0,5}|pcode|addr.{0,3}|dob|born.*)");
   private static final Pattern BOOKKEEPING =
       Pattern.compile(
-          "(.*_)?(created|updated|modified|changed|entered|edited|inserted|added)(_.*)?|(.*_)?(guid|uuid|rowguid|version|timestamp)");
+          "((date|last|sys)_)?(created|updated|modified|changed|entered|edited|inserted|added)(_(at|on|by|by_id|date|time|ts|utc))?|(.*_)?(guid|uuid|rowguid|row_?version)");
   private static final Pattern HEADING =
       Pattern.compile(
           ".*(title|subject|summary|heading).*|(.*_)?(re|subj|number|ref|reference|code|no|desc.*|dsc|label)");

@@ -8,9 +8,13 @@ import static java.util.stream.Collectors.joining;
 import dev.layover.mapping.column.ReferenceName;
 import dev.layover.mapping.reference.StagedReferences;
 import dev.layover.project.Project;
+import dev.layover.project.StagedNames;
+import dev.layover.project.answer.RowAnswer;
+import dev.layover.project.answer.RowAnswers;
 import dev.layover.run.RefusedException;
 import dev.layover.sql.Sql;
 import dev.layover.staging.table.RowConditions;
+import dev.layover.staging.table.RowFinder;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.text.Names;
 import dev.layover.text.SqlTemplate;
@@ -24,6 +28,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
@@ -48,14 +54,16 @@ public final class DuplicateFinder {
 
   private static final int GROUPS_IN_A_READ = 2_000;
 
+  private final RowAnswers answers;
   private final Sql sql;
   private final StagedReferences references;
 
   public DuplicateFinder(Project project, Sql sql, Map<String, StagedTable> staged) {
-    this(sql, new StagedReferences(project, sql, staged, Map.of()));
+    this(project, sql, new StagedReferences(project, sql, staged, Map.of()));
   }
 
-  DuplicateFinder(Sql sql, StagedReferences references) {
+  DuplicateFinder(Project project, Sql sql, StagedReferences references) {
+    answers = RowAnswers.read(project);
     this.sql = sql;
     this.references = references;
   }
@@ -70,7 +78,9 @@ public final class DuplicateFinder {
     List<String> columns =
         table.resolve(by, problem -> new RefusedException("--by: " + table.name() + " " + problem));
     List<List<Long>> ids =
-        columns.isEmpty() ? likelyIds(table, name -> false) : equalRows(table, columns, true);
+        columns.isEmpty()
+            ? likelyIds(table, name -> false)
+            : undecided(table, equalRows(table, columns, true));
     List<DuplicateGroup> groups = new ArrayList<>();
     for (int from = 0; from < ids.size(); from += GROUPS_IN_A_READ) {
       List<List<Long>> some = ids.subList(from, Math.min(ids.size(), from + GROUPS_IN_A_READ));
@@ -108,7 +118,35 @@ public final class DuplicateFinder {
         && !compared.isEmpty()) {
       groups.addAll(equalRows(table, compared, false));
     }
-    return joined(groups);
+    return undecided(table, joined(groups));
+  }
+
+  /** Returns the ids of the rows that the client has said stay. */
+  public Set<Long> keptIds(StagedTable table) {
+    return Set.copyOf(
+        RowFinder.find(
+                sql,
+                table.stage(),
+                answers.all().stream()
+                    .filter(
+                        answer ->
+                            answer.table().equals(table.name())
+                                && answer.decision() instanceof RowAnswer.Keep)
+                    .map(RowAnswer::row)
+                    .filter(
+                        key ->
+                            key.keySet().stream()
+                                .allMatch(
+                                    column ->
+                                        table.columns().containsKey(column)
+                                            || StagedNames.OWN_COLUMNS.contains(column)))
+                    .toList())
+            .values());
+  }
+
+  private List<List<Long>> undecided(StagedTable table, List<List<Long>> groups) {
+    Set<Long> kept = keptIds(table);
+    return groups.stream().filter(group -> !kept.containsAll(group)).toList();
   }
 
   private List<List<Long>> equalRows(StagedTable table, List<String> columns, boolean isStated) {
@@ -149,7 +187,7 @@ public final class DuplicateFinder {
       return text;
     }
     return isStated && ignoresPunctuation(column)
-        ? "regexp_replace(lower(" + text + "), '\\W+', '', 'g')"
+        ? "regexp_replace(lower(" + text + "), '[^\\w+#]+', '', 'g')"
         : "coalesce(lower(btrim(" + text + ")), '')";
   }
 
@@ -213,21 +251,56 @@ public final class DuplicateFinder {
 
   private DuplicateGroup describe(
       StagedTable table, List<String> by, List<DuplicateGroup.Row> rows) {
-    List<String> same = new ArrayList<>();
-    List<String> different = new ArrayList<>();
-    for (String column : compared(table)) {
-      List<String> values =
-          rows.stream()
-              .map(row -> essence(column, row.values().get(column)))
-              .filter(value -> !value.isEmpty())
-              .toList();
-      if (Set.copyOf(values).size() > 1) {
-        different.add(column);
-      } else if (values.size() > 1
-          && (ColumnRoles.isName(column) || ColumnRoles.isContactDetail(column))) {
-        same.add(column);
-      }
-    }
+    BiFunction<String, Function<@Nullable String, String>, List<String>> values =
+        (column, form) ->
+            rows.stream()
+                .map(row -> form.apply(row.values().get(column)))
+                .filter(value -> !value.isEmpty())
+                .toList();
+    List<String> same =
+        compared(table).stream()
+            .filter(column -> ColumnRoles.isName(column) || ColumnRoles.isContactDetail(column))
+            .filter(
+                column -> {
+                  List<String> found = values.apply(column, value -> essence(column, value));
+                  return found.size() > 1 && Set.copyOf(found).size() == 1;
+                })
+            .toList();
+    // Only a name with a contact detail shows that rows are one record. Without that, any
+    // difference may matter, even in when they were written.
+    boolean isConfirmed =
+        same.stream().anyMatch(ColumnRoles::isName)
+            && same.stream()
+                .anyMatch(
+                    column ->
+                        ColumnRoles.isContactDetail(column)
+                            && values.apply(column, value -> essence(column, value)).size()
+                                == rows.size());
+    List<String> different =
+        Stream.concat(
+                compared(table).stream(),
+                table.columns().keySet().stream()
+                    .filter(
+                        column ->
+                            !isConfirmed
+                                && ColumnRoles.isBookkeeping(column)
+                                && !references.keyOf(table.name()).contains(column)))
+            .filter(
+                column ->
+                    Set.copyOf(
+                                    values.apply(
+                                        column,
+                                        value ->
+                                            isConfirmed
+                                                ? essence(column, value)
+                                                : StringUtils.normalizeSpace(
+                                                        requireNonNullElse(value, ""))
+                                                    .toLowerCase(Locale.ROOT)))
+                                .size()
+                            > 1
+                        || (ColumnRoles.isName(column)
+                            && Set.copyOf(values.apply(column, NameMatcher::titles)).size() > 1))
+            .toList();
     List<String> reasons = by.isEmpty() ? same : by;
     ToLongFunction<DuplicateGroup.Row> blanks =
         row -> row.values().values().stream().filter(StringUtils::isBlank).count();

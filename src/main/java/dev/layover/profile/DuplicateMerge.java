@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Decides which duplicates can be merged without asking about each.
@@ -18,7 +19,7 @@ public record DuplicateMerge(Map<Long, Long> survivors, List<String> remarks) {
    * Unless the user has named the columns to go by, a group whose rows contradict each other is
    * left.
    */
-  public static DuplicateMerge of(List<DuplicateGroup> groups, boolean areStated) {
+  public static DuplicateMerge of(List<DuplicateGroup> groups, boolean areStated, Set<Long> kept) {
     Map<Long, Long> survivors = new LinkedHashMap<>();
     List<DuplicateGroup> contradictory =
         groups.stream().filter(group -> !group.differences().isEmpty()).toList();
@@ -27,7 +28,7 @@ public record DuplicateMerge(Map<Long, Long> survivors, List<String> remarks) {
       if (areStated || group.differences().isEmpty()) {
         List<DuplicateGroup.Row> others = group.rows().subList(1, group.rows().size());
         others.stream()
-            .filter(row -> !row.restored())
+            .filter(row -> !row.restored() && !kept.contains(row.rowId()))
             .forEach(row -> survivors.put(row.rowId(), group.rows().get(0).rowId()));
         restored += others.stream().filter(DuplicateGroup.Row::restored).count();
       }

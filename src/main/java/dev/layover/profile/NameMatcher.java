@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class NameMatcher {
   private static final Set<String> IGNORED_WORDS =
       Set.of("mr mrs ms miss dr the and ltd limited inc llc llp plc co gmbh esq".split(" ", -1));
-  private static final Pattern BETWEEN_WORDS = Pattern.compile("[^\\p{L}\\p{N}]+");
+  private static final Pattern BETWEEN_WORDS = Pattern.compile("[^\\p{L}\\p{N}+#]+");
 
   private record Row(long id, String name, List<String> details, List<String> parents) {}
 
@@ -137,19 +137,28 @@ final class NameMatcher {
   }
 
   static String plain(@Nullable String name) {
+    return words(name).filter(word -> !IGNORED_WORDS.contains(word)).sorted().collect(joining(" "));
+  }
+
+  /** Returns the titles and legal forms of a name, which tell Mr from Mrs Smith. */
+  static String titles(@Nullable String name) {
+    return words(name)
+        .filter(IGNORED_WORDS::contains)
+        .map(word -> word.replace("limited", "ltd"))
+        .sorted()
+        .collect(joining(" "));
+  }
+
+  private static Stream<String> words(@Nullable String name) {
     if (name == null || TextShapes.isPlaceholder(name.strip())) {
-      return "";
+      return Stream.empty();
     }
     String bare =
         (StringUtils.isAsciiPrintable(name) ? name : StringUtils.stripAccents(name))
             .toLowerCase(Locale.ROOT)
             .replace("'", "")
             .replace("’", "");
-    return BETWEEN_WORDS
-        .splitAsStream(bare)
-        .filter(word -> !word.isEmpty() && !IGNORED_WORDS.contains(word))
-        .sorted()
-        .collect(joining(" "));
+    return BETWEEN_WORDS.splitAsStream(bare).filter(word -> !word.isEmpty());
   }
 
   private static long hashOf(String name) {

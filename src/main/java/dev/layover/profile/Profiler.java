@@ -129,7 +129,7 @@ public final class Profiler {
                                     + count(each.parents().size() - 1, "other table")
                                     + " too"))));
     List<List<Long>> duplicates =
-        new DuplicateFinder(own, references).likelyIds(table, columns::isUnique);
+        new DuplicateFinder(project, own, references).likelyIds(table, columns::isUnique);
     return new Profile.TableProfile(
         table.name(),
         columns.rows(),

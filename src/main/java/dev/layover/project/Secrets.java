@@ -89,6 +89,14 @@ public final class Secrets {
         .toList();
   }
 
+  /** Returns the values in {@code .env} whose names say that they are secret. */
+  public List<String> credentials() {
+    return read().entrySet().stream()
+        .filter(each -> each.getKey().matches("(?i).*(pass|pwd|secret|token|key).*"))
+        .map(Map.Entry::getValue)
+        .toList();
+  }
+
   private Map<String, String> read() {
     Map<String, String> values = new HashMap<>();
     List<String> lines = Files.exists(file) ? TextFiles.read(file).lines().toList() : List.of();

@@ -4,6 +4,7 @@ import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.mapping.column.ReferenceName;
 import dev.layover.mapping.reference.StagedReference;
 import dev.layover.mapping.reference.StagedReferences;
 import dev.layover.project.Project;
@@ -22,12 +23,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Finds the rows under some staged rows: those that refer to them, at any depth, and the duplicates
- * that are merged into them. It follows the declared references, but for two kinds that do not mean
- * "belongs to". One leads back up a cycle, as a client's latest matter does. The other stays within
- * its table without being its parent, as a contact's referrer does.
+ * that are merged into them. It follows only the declared references that mean "belongs to". So it
+ * leaves one that is optional or names a member of staff, one that leads back up a cycle, and one
+ * that stays within its table, unless that is the table's parent.
  */
 public final class Descendants {
   /**
@@ -63,6 +65,9 @@ public final class Descendants {
       select count(*) from ({targets}) t join pg_temp.layover_under p on (p.table_id, p.row_id) = ({parent}, t.target)
       where not exists (select from pg_temp.layover_under c where (c.table_id, c.row_id) = ({child}, t.row_id))""";
 
+  /** The share of a table's rows that must have a reference for it to count as mandatory. */
+  private static final double NEARLY_ALL = 0.9;
+
   private final Project project;
   private final Sql sql;
   private final StagedReferences references;
@@ -91,7 +96,8 @@ public final class Descendants {
       boolean owns =
           isWithinTable(each)
               ? isParent(each)
-              : !tablesUnder(List.of(each.child()), followed).contains(each.parent());
+              : mayOwn(each, declared)
+                  && !tablesUnder(List.of(each.child()), followed).contains(each.parent());
       (owns ? followed : unfollowed).add(each);
     }
   }
@@ -163,7 +169,7 @@ public final class Descendants {
                 + each.label()
                 + ", by which "
                 + count(rows, "other row")
-                + " would still refer to these. Clear or change it there.");
+                + " would still refer to these. Clear or change it there, or make it that table's \"parent:\".");
       }
     }
     Map<String, StagedTable> staged = StagedTable.all(sql);
@@ -192,6 +198,24 @@ public final class Descendants {
             reference.child().id(),
             "targets",
             ReferenceKeys.targets(sql, reference.child(), reference.asReference())));
+  }
+
+  /** A matter does not belong to its reviewer, nor an hour to the invoice that it may be on. */
+  private boolean mayOwn(StagedReference reference, List<StagedReference> declared) {
+    boolean isOnly =
+        declared.stream()
+            .filter(other -> other.child().id() == reference.child().id() && !isWithinTable(other))
+            .allMatch(other -> other.columns().equals(reference.columns()));
+    boolean isOfStaff =
+        new ReferenceName(reference.columns().get(0)).isRole()
+            || Stream.of(
+                    reference.parent().name(),
+                    project.table(reference.parent().name()).orElseThrow().to())
+                .map(ReferenceName::plainTable)
+                .anyMatch(ReferenceName::isOfStaff);
+    return isParent(reference)
+        || (!isOfStaff
+            && (isOnly || reference.choice() != null || weightOf(reference) >= NEARLY_ALL));
   }
 
   private double weightOf(StagedReference reference) {

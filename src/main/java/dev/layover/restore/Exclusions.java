@@ -101,7 +101,7 @@ public final class Exclusions {
 
   /** Brings the rows under the named ones up to date, and says so if that changes any. */
   public void refresh(Consumer<String> notes) {
-    if (store.tables().isEmpty() && !RowAnswers.existIn(project)) {
+    if (store.tables().isEmpty() && RowAnswers.filesIn(project).isEmpty()) {
       return;
     }
     Map<String, StagedTable> staged = StagedTable.all(sql);

@@ -12,10 +12,12 @@ import dev.layover.sql.Sql;
 import dev.layover.staging.ledger.QuestionStore;
 import dev.layover.text.Json;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** What a workbook's answers change in the project's files. */
@@ -38,6 +40,7 @@ public final class AnswerChanges {
   final Map<String, Approvals.Approval> approvals;
   final List<RowAnswer> rows = new ArrayList<>();
 
+  final Set<RowAnswer> takenBack = new HashSet<>();
   private final Sql sql;
 
   private AnswerChanges(SheetContext context, String projectText) {
@@ -75,9 +78,15 @@ public final class AnswerChanges {
     Optional.of(changes.project.text())
         .filter(text -> !text.strip().equals(projectText.strip()))
         .ifPresent(text -> files.put(ProjectFile.NAME, text));
-    Optional.of(changes.earlierRows.with(changes.rows).yaml())
-        .filter(text -> !text.equals(changes.earlierRows.yaml()))
-        .ifPresent(text -> files.put(RowAnswers.FILE, text));
+    RowAnswers rows =
+        new RowAnswers(
+                changes.earlierRows.all().stream()
+                    .filter(answer -> !changes.takenBack.contains(answer))
+                    .toList())
+            .with(changes.rows);
+    RowAnswers.FILES.stream()
+        .filter(file -> !rows.yaml(file).equals(changes.earlierRows.yaml(file)))
+        .forEach(file -> files.put(file, rows.yaml(file)));
     if (!changes.approvals.equals(earlierApprovals)) {
       files.put(Approvals.FILE, new Approvals(changes.approvals).yaml());
     }

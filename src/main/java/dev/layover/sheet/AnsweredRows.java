@@ -4,12 +4,17 @@ import static dev.layover.sql.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.project.answer.RowAnswer;
+import dev.layover.project.answer.RowAnswers;
+import dev.layover.project.yaml.YamlLocation;
 import dev.layover.sql.Sql;
 import dev.layover.staging.table.RowFinder;
+import dev.layover.staging.table.RowFingerprints;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.text.Digest;
 import dev.layover.text.Messages;
 import dev.layover.text.SqlTemplate;
+import dev.layover.value.ValueKind;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,7 +24,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +44,8 @@ final class AnsweredRows {
   private final Sql sql;
   private final StagedTable table;
   private final AnswerChanges changes;
+  private final BiPredicate<Long, String> differs;
+  private final Set<String> sensitive;
   private final String layer;
   private final Set<String> layerColumns;
   private final Map<Map<String, String>, Long> ids;
@@ -60,6 +70,8 @@ final class AnsweredRows {
                 .map(reply -> reply.question.row())
                 .filter(key -> !key.isEmpty() && layerColumns.containsAll(key.keySet()))
                 .toList());
+    differs = new RowFingerprints(sql, name).differs(ids.values());
+    sensitive = context.sensitive(name);
     changes.earlierRows.all().forEach(answer -> earlier.put(answer.subject(), answer));
   }
 
@@ -71,6 +83,11 @@ final class AnsweredRows {
           "no single row of "
               + table.name()
               + " has that key now, or the row was added by hand. Deal with it in staging.");
+    } else if (differs.test(
+        ids.get(reply.question.row()), reply.question.fact(Question.FINGERPRINT))) {
+      reply.reject(
+          Questionnaire.ANSWER,
+          "the row with that key has other values than when the sheet was written. Write the sheet again.");
     }
     return reply.isUsable();
   }
@@ -89,8 +106,37 @@ final class AnsweredRows {
     return reply.isUsable();
   }
 
+  boolean isLeftOut(Reply reply) {
+    return StringUtils.isNotEmpty(valueOf(reply, "row_exclusion").text());
+  }
+
+  /** Keeps an answer, or marks the reply if an earlier answer has left its row out. */
   void add(Reply reply, RowAnswer.Decision decision) {
-    changes.rows.add(new RowAnswer(table.name(), new TreeMap<>(reply.question.row()), decision, 0));
+    boolean isSensitive =
+        !Collections.disjoint(sensitive, reply.question.row().keySet())
+            || (decision instanceof RowAnswer.Correct correct
+                && sensitive.contains(correct.column()));
+    Function<RowAnswer.Decision, RowAnswer> answerOf =
+        decided ->
+            new RowAnswer(
+                table.name(),
+                new TreeMap<>(reply.question.row()),
+                reply.question.fact(Question.FINGERPRINT),
+                decided,
+                new YamlLocation(isSensitive ? RowAnswers.SENSITIVE_FILE : RowAnswers.FILE, 0));
+    RowAnswer answer = answerOf.apply(decision);
+    RowAnswer leftOut = earlier.get(answerOf.apply(new RowAnswer.LeaveOut("")).subject());
+    if (leftOut != null && !earlier.containsKey(answer.subject())) {
+      reply.reject(
+          Questionnaire.ANSWER,
+          "an earlier answer leaves this record out. Clear this one, or delete line "
+              + leftOut.place().line()
+              + " of "
+              + leftOut.place().file()
+              + " and run layover playbook.");
+    } else {
+      changes.rows.add(answer);
+    }
   }
 
   /**
@@ -99,6 +145,32 @@ final class AnsweredRows {
    * @param seen a digest of the value that the client saw; null if the sheet showed none
    */
   void correct(
+      Reply reply, String heading, String column, @Nullable String typed, @Nullable String seen) {
+    if (typed != null && ValueKind.ofStaged(table.type(column)).hasDate()) {
+      plainDate(typed)
+          .ifPresentOrElse(
+              date -> change(reply, heading, column, date, seen),
+              () ->
+                  reply.reject(
+                      heading,
+                      "\""
+                          + Messages.brief(typed, 60)
+                          + "\" is no date, or could be more than one. Write it as 2024-12-31."));
+    } else {
+      change(reply, heading, column, typed, seen);
+    }
+  }
+
+  /** Returns the date if day first and month first do not give two. */
+  private Optional<String> plainDate(String typed) {
+    List<String> dates =
+        sql.texts(
+            "select distinct d from unnest('{dmy,mdy}'::text[]) o, layover.plain_date(?, o) d where d ~ '^\\d{4}-\\d\\d-\\d\\d' and layover.is_valid(d, 'timestamp')",
+            typed);
+    return dates.stream().findFirst().filter(only -> dates.size() == 1);
+  }
+
+  private void change(
       Reply reply, String heading, String column, @Nullable String value, @Nullable String seen) {
     if (reply.question.row().containsKey(column)) {
       reply.reject(
@@ -135,6 +207,16 @@ final class AnsweredRows {
           "its " + column + " has changed since the sheet was written. Write the sheet again.");
     } else {
       add(reply, new RowAnswer.Correct(column, was, value));
+    }
+  }
+
+  /** Undoes an earlier answer, if it gave the column this value. */
+  void takeBack(Reply reply, String column, String value) {
+    RowAnswer answer = earlier.get(List.<Object>of(table.name(), reply.question.row(), column));
+    if (answer != null
+        && answer.decision() instanceof RowAnswer.Correct given
+        && value.equals(given.value())) {
+      changes.takenBack.add(answer);
     }
   }
 

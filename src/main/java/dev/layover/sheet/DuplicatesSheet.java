@@ -9,7 +9,6 @@ import dev.layover.profile.DuplicateFinder;
 import dev.layover.profile.DuplicateGroup;
 import dev.layover.project.TableSpec;
 import dev.layover.project.answer.RowAnswer;
-import dev.layover.project.answer.RowAnswers;
 import dev.layover.text.Digest;
 import dev.layover.text.Messages;
 import dev.layover.text.Spreadsheet;
@@ -18,9 +17,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 
@@ -38,11 +35,7 @@ final class DuplicatesSheet implements Sheet {
     StagedReferences references = Records.referencesOf(context);
     DuplicateFinder finder =
         new DuplicateFinder(context.project(), context.sql(), context.staged());
-    Set<List<Object>> kept =
-        RowAnswers.read(context.project()).all().stream()
-            .filter(answer -> answer.decision() instanceof RowAnswer.Keep)
-            .map(answer -> List.<Object>of(answer.table(), answer.row()))
-            .collect(Collectors.toSet());
+
     for (TableSpec spec : tables) {
       List<DuplicateGroup> groups =
           spec.isAttachmentTable()
@@ -50,13 +43,7 @@ final class DuplicatesSheet implements Sheet {
               : finder.find(context.table(spec.name()), context.by());
       Records records = groups.isEmpty() ? null : new Records(context, references, spec.name());
       if (records != null && records.canBeAskedAbout()) {
-        addTable(
-            context,
-            spec.name(),
-            groups,
-            records,
-            key -> kept.contains(List.<Object>of(spec.name(), key)),
-            workbook);
+        addTable(context, spec.name(), groups, records, workbook);
       }
     }
   }
@@ -66,7 +53,6 @@ final class DuplicatesSheet implements Sheet {
       String table,
       List<DuplicateGroup> groups,
       Records records,
-      Predicate<Map<String, String>> isKept,
       Questionnaire workbook) {
     Map<Long, Records.Row> rows =
         records.byId(
@@ -90,9 +76,7 @@ final class DuplicatesSheet implements Sheet {
     for (DuplicateGroup group : groups) {
       List<Records.Row> members =
           group.rows().stream().map(row -> requireNonNull(rows.get(row.rowId()))).toList();
-      if (members.stream().map(Records.Row::key).allMatch(isKept)) {
-        continue;
-      }
+
       if (lines.size() + members.size() > workbook.room()) {
         context
             .notes()
@@ -116,13 +100,7 @@ final class DuplicatesSheet implements Sheet {
         columns.forEach(column -> cells.add(records.shown(column, row.values().get(column))));
         lines.add(
             new Questionnaire.Row(
-                new Question(
-                    SheetKind.DUPLICATES.name(),
-                    table,
-                    row.label(),
-                    row.key(),
-                    Map.of("group", id)),
-                cells));
+                row.question(SheetKind.DUPLICATES, table, Map.of("group", id)), cells));
       }
     }
     List<Spreadsheet.Column> headings =
@@ -184,6 +162,10 @@ final class DuplicatesSheet implements Sheet {
                         + "). Answer \""
                         + SEPARATE
                         + "\" for all but one.");
+          } else if (choice.equals(MERGE) && rows.isLeftOut(kept.get(0))) {
+            reply.reject(
+                Questionnaire.ANSWER,
+                "the row to keep is left out, and this one would go with it. Keep this one instead, or take that exclusion back.");
           } else if (choice.equals(FindingsSheet.LEAVE_OUT)) {
             FindingsSheet.leaveOut(reply, rows);
           } else {

@@ -125,11 +125,9 @@ final class FindingsSheet implements Sheet {
         .map(
             row ->
                 new Questionnaire.Row(
-                    new Question(
-                        SheetKind.FINDINGS.name(),
+                    row.question(
+                        SheetKind.FINDINGS,
                         table.name(),
-                        row.label(),
-                        row.key(),
                         Map.of(
                             "problem",
                             problem,

@@ -173,9 +173,22 @@ final class MappingLines {
                     + " already: "
                     + match.then().name().toLowerCase(Locale.ROOT)
                     + ".",
+            match == null
+                ? ""
+                : match.pairs().entrySet().stream()
+                    .map(pair -> "\n" + pair.getKey() + " → " + pair.getValue())
+                    .sorted()
+                    .collect(joining()),
+            match == null || match.otherwise() == null ? "" : "\nAny other → " + match.otherwise(),
             Stream.of(spec.logic().script(), spec.logic().preInsert())
                 .filter(Objects::nonNull)
-                .map(script -> "The script " + script + " may change it.")
+                .map(
+                    script ->
+                        "The script "
+                            + script
+                            + " may change it (version "
+                            + versionOf(TextFiles.read(context.project().folder().resolve(script)))
+                            + ").")
                 .collect(joining(" ")))
         .filter(part -> !part.isEmpty())
         .collect(joining(" "));
@@ -194,9 +207,17 @@ final class MappingLines {
             .map(each -> each.table().name())
             .distinct()
             .collect(joining(" or "));
+    ValueKind kind = field.destination().type().intended();
+    boolean isParsed =
+        value.isEmpty()
+            && field.column() != null
+            && reference.isEmpty()
+            && (kind.hasDate() || kind == ValueKind.DECIMAL)
+            && ValueKind.ofStaged(mapping.staged().type(field.column())) == ValueKind.TEXT;
     String words =
         Stream.of(
                 value,
+                isParsed ? "The text is read as a " + (kind.hasDate() ? "date." : "number.") : "",
                 reference.isEmpty() ? "" : "The new key of its record in " + reference + ".",
                 mapping.defaulted().contains(at) ? "If empty, the new system's default." : "")
             .filter(part -> !part.isEmpty())
@@ -210,7 +231,11 @@ final class MappingLines {
       Stream<String> entries =
           !showsValues
               ? Stream.of(
-                  "Translated by a list of " + count(mapped.entries().size(), "value") + ".")
+                  "Translated by a list of "
+                      + count(mapped.entries().size(), "value")
+                      + " (version "
+                      + versionOf(mapped.entries().toString())
+                      + ").")
               : mapped.entries().entrySet().stream()
                   .map(entry -> entry.getKey() + " → " + shown.apply(entry.getValue()));
       return Stream.of(
@@ -247,7 +272,18 @@ final class MappingLines {
             : value instanceof ValueSpec.Formula formula ? formula.text() : "";
     return code.isEmpty()
         ? ""
-        : "Computed: " + (showsValues ? code : code.replaceAll("'[^']*'", Redactor.MASK));
+        : "Computed: "
+            + (showsValues
+                ? code
+                : code.replaceAll("'[^']*'|\"[^\"]*\"", Redactor.MASK)
+                    + " (version "
+                    + versionOf(code)
+                    + ")");
+  }
+
+  /** Stands for a text that is not shown, so that an approval lapses when it changes. */
+  private static String versionOf(String text) {
+    return Digest.of(text).substring(0, 6);
   }
 
   /**

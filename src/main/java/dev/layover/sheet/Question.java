@@ -2,6 +2,7 @@ package dev.layover.sheet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.layover.staging.table.RowFingerprints;
 import dev.layover.text.Digest;
 import dev.layover.text.Json;
 import java.util.List;
@@ -20,6 +21,9 @@ import java.util.TreeMap;
  */
 record Question(
     String kind, String table, String label, Map<String, String> row, Map<String, String> facts) {
+  /** The fact of a question about a row that has its {@link RowFingerprints fingerprint}. */
+  static final String FINGERPRINT = "fingerprint";
+
   /**
    * Returns a short text that is the same whenever the same is asked. The letter keeps it from
    * looking like a number.

@@ -9,6 +9,7 @@ import dev.layover.profile.ColumnRoles;
 import dev.layover.restore.plan.ReferenceKeys;
 import dev.layover.review.Redactor;
 import dev.layover.sql.Sql;
+import dev.layover.staging.table.RowFingerprints;
 import dev.layover.staging.table.SourceSchema;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.text.Messages;
@@ -38,7 +39,18 @@ final class Records {
    * @param values as text, by column
    */
   record Row(
-      long id, Map<String, String> key, String label, Map<String, @Nullable String> values) {}
+      long id,
+      Map<String, String> key,
+      String label,
+      Map<String, @Nullable String> values,
+      String fingerprint) {
+    /** Returns a question about the row. */
+    Question question(SheetKind kind, String table, Map<String, String> facts) {
+      Map<String, String> all = new HashMap<>(facts);
+      all.put(Question.FINGERPRINT, fingerprint);
+      return new Question(kind.name(), table, label, key, all);
+    }
+  }
 
   private final SheetContext context;
   private final StagedTable table;
@@ -114,6 +126,9 @@ final class Records {
 
   /** Returns the rows with these ids, by id. */
   Map<Long, Row> byId(Collection<Long> ids) {
+    Map<Long, String> fingerprints =
+        new RowFingerprints(context.sql(), table.name())
+            .of(ids, Stream.concat(key.stream(), sensitive.stream()).toList());
     List<String> columns =
         Stream.concat(
                 table.columns().keySet().stream()
@@ -137,7 +152,8 @@ final class Records {
               for (int i = 0; i < columns.size(); i++) {
                 values.put(columns.get(i), found.getString(i + 2));
               }
-              return rowOf(found.getLong(1), values);
+              return rowOf(
+                  found.getLong(1), values, fingerprints.getOrDefault(found.getLong(1), ""));
             },
             ids.stream().map(String::valueOf).toList())
         .stream()
@@ -186,7 +202,7 @@ final class Records {
     return labels;
   }
 
-  private Row rowOf(long id, Map<String, @Nullable String> values) {
+  private Row rowOf(long id, Map<String, @Nullable String> values, String fingerprint) {
     Map<String, String> own = new TreeMap<>();
     key.forEach(
         column ->
@@ -201,6 +217,7 @@ final class Records {
         id,
         own.size() == key.size() ? own : Map.of(),
         label.isEmpty() ? "Row " + id : label,
-        values);
+        values,
+        fingerprint);
   }
 }

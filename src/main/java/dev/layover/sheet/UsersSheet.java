@@ -14,15 +14,19 @@ import dev.layover.run.RefusedException;
 import dev.layover.setup.app.Samples;
 import dev.layover.staging.table.RowConditions;
 import dev.layover.suggest.DestinationReader;
+import dev.layover.text.Digest;
 import dev.layover.text.Names;
 import dev.layover.text.Spreadsheet;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -40,6 +44,23 @@ final class UsersSheet implements Sheet {
           "(?i)(.*[\\W_])?(users?|staff|employees?|agents?|logins?|(staff|team)_members?)(\\.json)?");
   private static final List<String> IDENTIFIERS =
       List.of("(?i).*e_?mail.*|mail", "(?i).*(login|user_?name).*");
+
+  /**
+   * The choices of one table's questions. {@code byLabelOrValue} gives the value that identifies
+   * each, in any letter case.
+   */
+  private record Users(Question shared, List<String> labels, Map<String, String> byLabelOrValue) {
+    static Users of(Question shared) {
+      Map<String, String> choices = shared.factsUnder(CHOICE);
+      if (shared.fact("creates").equals("true")) {
+        choices.put(CREATE, CREATE);
+      }
+      Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+      all.putAll(choices);
+      choices.values().forEach(value -> all.put(value, value));
+      return new Users(shared, List.copyOf(choices.keySet()), all);
+    }
+  }
 
   @Override
   public void ask(SheetContext context, List<TableSpec> tables, Questionnaire workbook) {
@@ -93,10 +114,20 @@ final class UsersSheet implements Sheet {
                 by.name(),
                 "column",
                 requireNonNullElse(by.column(), ""),
+                "inputs",
+                String.join(",", by.inputs()),
                 "creates",
                 Boolean.toString(creates)));
     choices.forEach((label, value) -> facts.put(CHOICE + label, value));
     String shared = workbook.remember(new Question("", mapping.name(), "", Map.of(), facts));
+    Map<String, Set<String>> byWord = new HashMap<>();
+    choices
+        .keySet()
+        .forEach(
+            choice ->
+                wordsOf(choice)
+                    .forEach(
+                        word -> byWord.computeIfAbsent(word, same -> new HashSet<>()).add(choice)));
     List<Questionnaire.Row> lines = new ArrayList<>();
     for (Map.Entry<Long, String> row : rows) {
       Records.Row user = requireNonNull(described.get(row.getKey()));
@@ -110,16 +141,11 @@ final class UsersSheet implements Sheet {
       String perhaps =
           now != null
               ? ""
-              : Optional.ofNullable(labels.get(value))
-                  .orElseGet(() -> namesake(user, choices.keySet()));
+              : Optional.ofNullable(labels.get(value)).orElseGet(() -> namesake(user, byWord));
       lines.add(
           new Questionnaire.Row(
-              new Question(
-                  SheetKind.USERS.name(),
-                  mapping.name(),
-                  user.label(),
-                  user.key(),
-                  Map.of("value", value, "shared", shared)),
+              user.question(
+                  SheetKind.USERS, mapping.name(), Map.of("value", value, "shared", shared)),
               List.of(
                   by.inputs().stream().anyMatch(context.sensitive(mapping.name())::contains)
                       ? Redactor.MASK
@@ -202,15 +228,19 @@ final class UsersSheet implements Sheet {
   }
 
   /** Returns the one choice that has every word of a user's name, or "". */
-  private static String namesake(Records.Row user, Collection<String> choices) {
+  private static String namesake(Records.Row user, Map<String, Set<String>> choicesByWord) {
     List<String> words =
         user.values().entrySet().stream()
             .filter(value -> ColumnRoles.isName(value.getKey()))
             .flatMap(value -> wordsOf(requireNonNullElse(value.getValue(), "")))
             .toList();
+    List<Set<String>> having =
+        words.stream().map(word -> choicesByWord.getOrDefault(word, Set.of())).toList();
     List<String> alike =
-        choices.stream()
-            .filter(choice -> !words.isEmpty() && wordsOf(choice).toList().containsAll(words))
+        having.stream().min(Comparator.comparingInt(Set::size)).stream()
+            .flatMap(Set::stream)
+            .filter(choice -> having.stream().allMatch(choices -> choices.contains(choice)))
+            .limit(2)
             .toList();
     return alike.size() == 1 ? alike.get(0) : "";
   }
@@ -227,7 +257,7 @@ final class UsersSheet implements Sheet {
         replies,
         changes,
         (rows, ofTable) -> {
-          Map<String, Question> shared = new HashMap<>();
+          Map<String, Users> shared = new HashMap<>();
           Map<String, Map.Entry<Reply, String>> byValue =
               new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
           ofTable.forEach(
@@ -235,7 +265,8 @@ final class UsersSheet implements Sheet {
                   read(
                       context,
                       reply,
-                      shared.computeIfAbsent(reply.question.fact("shared"), changes::shared),
+                      shared.computeIfAbsent(
+                          reply.question.fact("shared"), ref -> Users.of(changes.shared(ref))),
                       rows,
                       byValue,
                       changes.project));
@@ -245,27 +276,20 @@ final class UsersSheet implements Sheet {
   private static void read(
       SheetContext context,
       Reply reply,
-      Question shared,
+      Users users,
       AnsweredRows rows,
       Map<String, Map.Entry<Reply, String>> byValue,
       YamlEditor editor) {
-    Map<String, String> choices = shared.factsUnder(CHOICE);
-    String typed = reply.text(Questionnaire.ANSWER);
+    Question shared = users.shared();
     String chosen =
-        choices.values().stream()
-            .filter(typed::equalsIgnoreCase)
-            .findFirst()
-            .or(
-                () ->
-                    reply
-                        .choice(
-                            Stream.concat(
-                                    Stream.of(CREATE)
-                                        .filter(any -> shared.fact("creates").equals("true")),
-                                    choices.keySet().stream())
-                                .toList())
-                        .map(label -> choices.getOrDefault(label, CREATE)))
+        Optional.ofNullable(users.byLabelOrValue().get(reply.text(Questionnaire.ANSWER)))
+            .or(() -> reply.choice(users.labels()).map(users.byLabelOrValue()::get))
             .orElse("");
+    // A blank never matches, and a sensitive value must stay out of layover.yml. Such a row is
+    // given a text of its own to be paired by.
+    boolean isWithheld =
+        !Collections.disjoint(
+            List.of(shared.fact("inputs").split(",", -1)), context.sensitive(shared.table()));
     String own = reply.question.fact("value");
     String by = shared.fact("by");
     Map.Entry<Reply, String> other =
@@ -279,21 +303,30 @@ final class UsersSheet implements Sheet {
               + " as the one in "
               + other.getKey().address(Questionnaire.ANSWER)
               + ", so both need the same answer.");
-    } else if (chosen.equals(CREATE) && choices.values().stream().anyMatch(own::equalsIgnoreCase)) {
+    } else if (chosen.equals(CREATE) && users.byLabelOrValue().containsKey(own)) {
       reply.reject(
           Questionnaire.ANSWER,
           "a user of the new system has this " + by + " already. Choose that user.");
-    } else if (own.isBlank() && !chosen.equals(CREATE) && reply.isUsable()) {
-      // A blank never matches, so the row is given the chosen user's own value.
-      if (shared.fact("column").isEmpty()) {
-        reply.reject(
-            Questionnaire.ANSWER,
-            "this user has no " + by + " to be matched by. Give the row one in the playbook.");
-      } else {
-        rows.correct(reply, Questionnaire.ANSWER, shared.fact("column"), chosen, null);
-      }
     }
-    if (!reply.isUsable() || (own.isBlank() && chosen.equals(CREATE))) {
+    String standIn =
+        "("
+            + shared.table()
+            + " "
+            + Digest.of(new TreeMap<>(reply.question.row()).toString()).substring(0, 8)
+            + ")";
+    boolean needsStandIn = !chosen.equals(CREATE) && (own.isBlank() || isWithheld);
+    if (needsStandIn && shared.fact("column").isEmpty()) {
+      reply.reject(
+          Questionnaire.ANSWER,
+          "this user's "
+              + by
+              + " is computed, and is empty or sensitive. Pair the row in the playbook.");
+    } else if (needsStandIn && reply.isUsable()) {
+      rows.correct(reply, Questionnaire.ANSWER, shared.fact("column"), standIn, null);
+    } else if (chosen.equals(CREATE) && reply.isUsable()) {
+      rows.takeBack(reply, shared.fact("column"), standIn);
+    }
+    if (!reply.isUsable()) {
       return;
     }
     Function<List<String>, List<String>> under =
@@ -302,11 +335,11 @@ final class UsersSheet implements Sheet {
       editor.set(under.apply(List.of("by")), YamlText.list(List.of(by)));
       editor.set(under.apply(List.of("ignore_case")), "true");
     }
-    List<String> pair = under.apply(List.of("pairs", own.isBlank() ? chosen : own));
     if (chosen.equals(CREATE)) {
-      editor.remove(pair);
+      Stream.of(own, standIn).forEach(value -> editor.remove(under.apply(List.of("pairs", value))));
     } else {
-      editor.set(pair, YamlText.scalar(chosen));
+      editor.set(
+          under.apply(List.of("pairs", needsStandIn ? standIn : own)), YamlText.scalar(chosen));
     }
   }
 }

@@ -249,7 +249,8 @@ final class FieldMatcher {
       TargetTable.Target target,
       ColumnScorer.Score score,
       Confidence own) {
-    Confidence confidence = own.limitedBy(match.confidence());
+    boolean mayDiffer = score.parent() == null && column.whole().excludes(target.phrase());
+    Confidence confidence = own.limitedBy(mayDiffer ? Confidence.POSSIBLE : match.confidence());
     Optional<SourceLinks.Link> link = links.of(table, column);
     Map<String, String> keys = new LinkedHashMap<>();
     List<Suggestion.Value> values =
@@ -304,7 +305,7 @@ final class FieldMatcher {
             target.name(),
             List.of(column.name()),
             ofField,
-            score.reason(),
+            score.reason() + (mayDiffer ? ", but they may differ in unit or sense" : ""),
             values.stream()
                 .map(
                     value ->

@@ -176,7 +176,7 @@ public final class Suggester {
               ? !source.spec().isMadeByPlaybook()
               : connection.equals(choicesOf(source.name()).connection())
                   && !choicesOf(source.name()).isKeptBack();
-      if (target.isEmpty() && (isNamed || isHere)) {
+      if (target.isEmpty() && (isHere || (isNamed && model != null))) {
         open.add(source);
       }
     }
@@ -216,7 +216,7 @@ public final class Suggester {
                 match != null
                     ? match.reason()
                     : own.isKeptBack() && !toModel
-                        ? "it says \"restore: false\""
+                        ? "it says \"restore: false\", which only --to overrides"
                         : own.connection() == null && !toModel
                             ? "the project has no destination"
                             : "nothing is like it",
@@ -300,7 +300,7 @@ public final class Suggester {
                   + "\" has no such table. "
                   + Messages.suggest(source.spec().to(), namesOf(targets)));
     }
-    return target.filter(any -> !own.isKeptBack() || isNamed);
+    return target.filter(any -> !own.isKeptBack());
   }
 
   /** A model's table that reads what a staged table reads is that table's target. */

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,11 @@ final class SuggestionWriter {
               Stream.of("source", "filter", "limit", "first_year", "currency"),
               ProjectFile.FILE_KEYS.stream())
           .toList();
+
+  /** Finds the remark that each proposal has. A line without it has been rewritten by the user. */
+  private static final Pattern OWN_PROPOSAL =
+      Pattern.compile(
+          "# ((sure|likely|possible|required): |[\\d,]+ rows?; |.* is required: |its values do not decide|Nothing is proposed)");
 
   private final YamlEditor editor;
   private final Confidence least;
@@ -53,7 +59,7 @@ final class SuggestionWriter {
       TableChoices choices,
       @Nullable TargetTable target) {
     List<String> path = List.of("tables", table.name());
-    editor.clearProposals(path);
+    editor.clearProposals(path, OWN_PROPOSAL.asPredicate());
     if (table.staged().key(table.spec()).isEmpty()
         && !table.key().isEmpty()
         && table.spec().model() == null) {
@@ -93,11 +99,18 @@ final class SuggestionWriter {
       editor.set(append(path, "to"), YamlText.scalar(target.name()));
     }
     if (!suggestion.match().isEmpty() && table.spec().match() == null) {
-      editor.set(
-          append(path, "match"),
-          "{by: "
-              + YamlText.list(suggestion.match())
-              + ", ignore_case: true}  # the destination has some of these records");
+      String match = "{by: " + YamlText.list(suggestion.match()) + ", ignore_case: true}  # ";
+      // Two people may share an email, unless the destination forbids that.
+      if (target.columns().stream()
+          .anyMatch(column -> column.isUnique() && suggestion.match().contains(column.name()))) {
+        editor.set(append(path, "match"), match + "the destination has some of these records");
+      } else {
+        editor.propose(
+            path,
+            "match: "
+                + match
+                + "possible: the destination has some of these values, but they need not be unique");
+      }
     }
     writeFields(path, suggestion, table, target);
     writeOmit(path, suggestion, table, choices);
@@ -115,7 +128,7 @@ final class SuggestionWriter {
       @Nullable TargetTable target,
       boolean needsDestinationTable) {
     List<String> own = List.of("tables", table.name());
-    editor.clearProposals(own);
+    editor.clearProposals(own, OWN_PROPOSAL.asPredicate());
     if (choices.connection() != null && !choices.has("restore")) {
       editor.set(append(own, "restore"), "false");
     }

@@ -11,6 +11,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,8 @@ public final class ValueMatcher {
   private static final double INITIAL = 0.6;
   private static final double FAINT = 0.4;
   private static final double MARGIN = 0.12;
+
+  private static final Pattern SIGN = Pattern.compile("[+<>=#%*\\p{Sc}]|^-|-$|\\d+([.,]\\d+)*");
 
   private record Candidate(String to, double score, String reason) {}
 
@@ -123,7 +127,28 @@ public final class ValueMatcher {
             new Suggestion.Value(value.value(), value.rows(), null, null, "neither yes nor no"));
   }
 
+  /** "O-" is not "O+", nor is "Not paid" "paid", however alike they are. */
   private Candidate candidate(String value, @Nullable String label, String to, String toLabel) {
+    Candidate alike = likeness(value, label, to, toLabel);
+    String text = label == null ? value : label;
+    boolean isOpposite =
+        alike.score() < SAME
+            && alike.score() > 0
+            && text.length() > 3
+            && (phrase(text).isNegative() != phrase(toLabel).isNegative()
+                || phrase(text).excludes(phrase(toLabel)));
+    return isOpposite
+        ? new Candidate(to, 0, "")
+        : alike.score() == 1 || signsOf(text).equals(signsOf(toLabel))
+            ? alike
+            : new Candidate(to, Math.min(FAINT, alike.score()), "alike but for signs or numbers");
+  }
+
+  private static List<String> signsOf(String text) {
+    return SIGN.matcher(text.strip()).results().map(MatchResult::group).toList();
+  }
+
+  private Candidate likeness(String value, @Nullable String label, String to, String toLabel) {
     String text = label == null ? value : label;
     String loose = Names.loose(text);
     if (text.equals(toLabel) || (label == null && value.equals(to) && to.equals(toLabel))) {

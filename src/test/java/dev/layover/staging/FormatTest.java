@@ -1,6 +1,5 @@
 package dev.layover.staging;
 
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.setup.SqliteSample;
@@ -10,6 +9,7 @@ import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
 import dev.layover.text.Json;
 import dev.layover.text.Resources;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -74,7 +74,12 @@ class FormatTest {
   @MethodSource("packedFormats")
   void aPackOfItOpensAndIsFinished(int format) {
     TestProject project = new TestProject(Scratch.folder());
-    project.ok("unpack", Path.of("src/test/resources/formats/" + format + "/engagement.layover").toAbsolutePath().toString(), project.folder.toString());
+    project.ok(
+        "unpack",
+        Path.of("src/test/resources/formats/" + format + "/engagement.layover")
+            .toAbsolutePath()
+            .toString(),
+        project.folder.toString());
     try {
       finish(project);
     } finally {

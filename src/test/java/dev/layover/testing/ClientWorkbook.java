@@ -1,25 +1,29 @@
 package dev.layover.testing;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.List;
-import java.util.Random;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Stream;
+import java.util.zip.ZipFile;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.parsers.ParserConfigurationException;
 import org.w3c.dom.Document;
 import org.w3c.dom.Element;
 import org.w3c.dom.NodeList;
 import org.xml.sax.SAXException;
-import java.util.zip.ZipFile;
-import javax.xml.parsers.DocumentBuilderFactory;
-import javax.xml.parsers.ParserConfigurationException;
 
-/** A workbook as a client opens, fills in and saves it. It is read as plain XML, with none of the product's code. */
+/**
+ * A workbook as a client opens, fills in and saves it. It is read as plain XML, with none of the
+ * product's code.
+ */
 public final class ClientWorkbook {
   /** The cells of each worksheet. A blank is "". */
   public final Map<String, List<List<Object>>> sheets = new LinkedHashMap<>();
@@ -41,7 +45,10 @@ public final class ClientWorkbook {
         Element sheet = xml(zip, "xl/worksheets/sheet" + (i + 1) + ".xml");
         formulas += elements(sheet, "f").size();
         dropDowns += elements(sheet, "dataValidation").size();
-        sheets.put(names.get(i).getAttribute("name"), new ArrayList<>(elements(sheet, "row").stream().map(row -> cells(row, strings)).toList()));
+        sheets.put(
+            names.get(i).getAttribute("name"),
+            new ArrayList<>(
+                elements(sheet, "row").stream().map(row -> cells(row, strings)).toList()));
       }
     } catch (IOException | SAXException | ParserConfigurationException e) {
       throw new AssertionError(file + " is no workbook", e);
@@ -51,7 +58,10 @@ public final class ClientWorkbook {
   /** Writes a sheet with the command line, and opens it. */
   public static ClientWorkbook ask(TestProject project, String... arguments) {
     Path file = Scratch.folder().resolve(arguments[0] + ".xlsx");
-    project.ok(Stream.of(new String[] {"sheet", "-o", file.toString()}, arguments).flatMap(Stream::of).toArray(String[]::new));
+    project.ok(
+        Stream.of(new String[] {"sheet", "-o", file.toString()}, arguments)
+            .flatMap(Stream::of)
+            .toArray(String[]::new));
     return new ClientWorkbook(file);
   }
 
@@ -74,7 +84,10 @@ public final class ClientWorkbook {
   /** Types into the one row whose "About" is this text, or starts with it as its first part. */
   public ClientWorkbook type(String sheet, String about, String heading, Object value) {
     int at = headings(sheet).indexOf("About");
-    List<List<Object>> rows = questions(sheet).stream().filter(row -> (row.get(at) + " · ").startsWith(about + " · ")).toList();
+    List<List<Object>> rows =
+        questions(sheet).stream()
+            .filter(row -> (row.get(at) + " · ").startsWith(about + " · "))
+            .toList();
     assertThat(rows).as("the rows about %s in %s", about, questions(sheet)).hasSize(1);
     rows.get(0).set(headings(sheet).indexOf(heading), value);
     return this;
@@ -88,7 +101,10 @@ public final class ClientWorkbook {
     return this;
   }
 
-  /** Shuffles the rows and the columns, and adds a title, a column of notes, empty rows and a worksheet. */
+  /**
+   * Shuffles the rows and the columns, and adds a title, a column of notes, empty rows and a
+   * worksheet.
+   */
   public ClientWorkbook untidy(long seed) {
     sheets.remove("Lists");
     for (String sheet : sheets.keySet()) {
@@ -97,7 +113,8 @@ public final class ClientWorkbook {
       Collections.shuffle(questions, new Random(seed));
       headings.add("Our notes");
       questions.forEach(row -> row.add("asked Harriet"));
-      Stream.concat(Stream.of(headings), questions.stream()).forEach(row -> Collections.shuffle(row, new Random(seed)));
+      Stream.concat(Stream.of(headings), questions.stream())
+          .forEach(row -> Collections.shuffle(row, new Random(seed)));
       questions.add(1, List.of());
       sheets.get(sheet).add(0, List.of("Checked on Friday"));
     }
@@ -108,21 +125,34 @@ public final class ClientWorkbook {
   /** Saves the workbook, and loads it with the command line. */
   public Ran load(TestProject project, String... options) {
     Workbooks.write(file, sheets);
-    return project.run(Stream.concat(Stream.of("sheet", "--load", file.toString()), Stream.of(options)).toArray(String[]::new));
+    return project.run(
+        Stream.concat(Stream.of("sheet", "--load", file.toString()), Stream.of(options))
+            .toArray(String[]::new));
   }
 
   private static List<Object> cells(Element row, List<Element> strings) {
     List<Object> cells = new ArrayList<>();
     for (Element cell : elements(row, "c")) {
-      int column = cell.getAttribute("r").replaceAll("\\d", "").chars().reduce(0, (sum, letter) -> sum * 26 + letter - 'A' + 1);
+      int column =
+          cell.getAttribute("r")
+              .replaceAll("\\d", "")
+              .chars()
+              .reduce(0, (sum, letter) -> sum * 26 + letter - 'A' + 1);
       cells.addAll(Collections.nCopies(column - 1 - cells.size(), ""));
-      cells.add(cell.getAttribute("t").equals("s") ? strings.get(Integer.parseInt(cell.getTextContent())).getTextContent() : cell.getTextContent());
+      cells.add(
+          cell.getAttribute("t").equals("s")
+              ? strings.get(Integer.parseInt(cell.getTextContent())).getTextContent()
+              : cell.getTextContent());
     }
     return cells;
   }
 
-  private static Element xml(ZipFile zip, String name) throws IOException, SAXException, ParserConfigurationException {
-    Document document = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(zip.getInputStream(zip.getEntry(name)));
+  private static Element xml(ZipFile zip, String name)
+      throws IOException, SAXException, ParserConfigurationException {
+    Document document =
+        DocumentBuilderFactory.newInstance()
+            .newDocumentBuilder()
+            .parse(zip.getInputStream(zip.getEntry(name)));
     return document.getDocumentElement();
   }
 

@@ -17,10 +17,13 @@ import dev.layover.procedure.RunTimestamps;
 import dev.layover.project.Project;
 import dev.layover.restore.tweak.TweakService;
 import dev.layover.restore.tweak.ValueChanges;
+import dev.layover.review.Redactor;
+import dev.layover.review.SensitiveColumns;
 import dev.layover.sql.Sql;
 import dev.layover.staging.journal.RunLifecycle;
 import dev.layover.staging.ledger.Run;
 import dev.layover.staging.ledger.RunRequest;
+import dev.layover.staging.table.StagedTable;
 import dev.layover.text.Messages;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +50,12 @@ public record DeltaUseCase(Workspace workspace) {
                   project.select(options.tables()),
                   workspace::note);
           if (options.dryRun()) {
-            ValueChanges values = new ValueChanges(request.valueRows());
+            ValueChanges values =
+                new ValueChanges(
+                    request.valueRows(),
+                    () ->
+                        SensitiveColumns.of(workspace.project(), StagedTable.all(workspace.sql())),
+                    Redactor.MASK);
             Counts counts =
                 engine.deltas.preview(
                     window, how, delta -> counts(engine, delta, request.delete(), values));

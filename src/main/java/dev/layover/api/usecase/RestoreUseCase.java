@@ -15,9 +15,12 @@ import dev.layover.restore.create.RestoreSelection;
 import dev.layover.restore.tweak.TweakSelection;
 import dev.layover.restore.tweak.TweakService;
 import dev.layover.restore.tweak.ValueChanges;
+import dev.layover.review.Redactor;
+import dev.layover.review.SensitiveColumns;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.ledger.PlaybookState;
 import dev.layover.staging.ledger.RunRequest;
+import dev.layover.staging.table.StagedTable;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -89,7 +92,12 @@ public record RestoreUseCase(Workspace workspace) {
                       options.batch(),
                       request.allBatches());
           if (options.dryRun()) {
-            ValueChanges values = new ValueChanges(request.valueRows());
+            ValueChanges values =
+                new ValueChanges(
+                    request.valueRows(),
+                    () ->
+                        SensitiveColumns.of(workspace.project(), StagedTable.all(workspace.sql())),
+                    Redactor.MASK);
             List<TweakService.EditCounts> taken =
                 workspace.rolledBack(() -> engine.tweaks.preview(select.get(), values));
             Counts counts =

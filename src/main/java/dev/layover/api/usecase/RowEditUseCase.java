@@ -69,10 +69,10 @@ public record RowEditUseCase(Workspace workspace) {
           Map<String, StagedTable> staged = workspace.staged();
           StagedTable table =
               new RowChoice(request.table(), UserCondition.ALL_ROWS).staged(project, staged);
+          DuplicateFinder finder = new DuplicateFinder(project, workspace.sql(), staged);
           DuplicateMerge merge =
               DuplicateMerge.of(
-                  new DuplicateFinder(project, workspace.sql(), staged).find(table, request.by()),
-                  !request.by().isEmpty());
+                  finder.find(table, request.by()), !request.by().isEmpty(), finder.keptIds(table));
           long filled =
               new RowMerger(
                       workspace.sql(),

@@ -1,6 +1,7 @@
 package dev.layover.api.usecase;
 
 import static dev.layover.text.Messages.count;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.api.request.SheetRequest;
@@ -27,6 +28,8 @@ import dev.layover.staging.ledger.RunRequest;
 import dev.layover.text.OutputFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -121,26 +124,44 @@ public record SheetUseCase(Workspace workspace) {
     Path folder = workspace.project().folder();
     String after = files.getOrDefault(ProjectFile.NAME, before);
     ProjectFile.read(folder, after);
-    Path rows = folder.resolve(RowAnswers.FILE);
-    String earlier = Files.exists(rows) ? TextFiles.read(rows) : null;
-    if (files.containsKey(RowAnswers.FILE)) {
+    Map<Path, Optional<String>> earlier = new HashMap<>();
+    if (!Collections.disjoint(files.keySet(), RowAnswers.FILES)) {
       try {
-        OutputFiles.replaceKeepingMode(rows, files.get(RowAnswers.FILE));
+        if (files.containsKey(RowAnswers.SENSITIVE_FILE)) {
+          ignoreInGit(folder.resolve(RowAnswers.SENSITIVE_FILE));
+        }
+        RowAnswers.FILES.stream()
+            .filter(files::containsKey)
+            .forEach(
+                name -> {
+                  Path file = folder.resolve(name);
+                  earlier.put(file, Optional.of(file).filter(Files::exists).map(TextFiles::read));
+                  OutputFiles.replaceKeepingMode(file, requireNonNull(files.get(name)));
+                });
         new RunLifecycle(workspace.staging())
             .run(
                 RunRequest.of(RunRequest.Kind.PLAYBOOK),
                 run -> engine.backups.replayPlaybook(false));
       } catch (RuntimeException e) {
-        Optional.ofNullable(earlier)
-            .ifPresentOrElse(
-                text -> OutputFiles.replaceKeepingMode(rows, text),
-                () -> FileUtils.deleteQuietly(rows.toFile()));
+        earlier.forEach(
+            (file, text) ->
+                text.ifPresentOrElse(
+                    old -> OutputFiles.replaceKeepingMode(file, old),
+                    () -> FileUtils.deleteQuietly(file.toFile())));
         throw e;
       }
     }
     ProjectFile.replace(folder, before, after);
     Optional.ofNullable(files.get(Approvals.FILE))
         .ifPresent(text -> OutputFiles.replaceKeepingMode(folder.resolve(Approvals.FILE), text));
+  }
+
+  private static void ignoreInGit(Path file) {
+    Path list = file.resolveSibling(".gitignore");
+    String text = Files.exists(list) ? TextFiles.read(list) : "";
+    if (text.lines().noneMatch(String.valueOf(file.getFileName())::equals)) {
+      OutputFiles.replaceKeepingMode(list, file.getFileName() + "\n" + text);
+    }
   }
 
   private SheetContext context(Engine engine, List<String> by) {

@@ -9,6 +9,7 @@ import dev.layover.sql.Sql;
 import dev.layover.staging.Staging;
 import dev.layover.staging.WriteLock;
 import dev.layover.staging.embedded.EmbeddedServer;
+import dev.layover.staging.ledger.HandoverStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,6 +18,10 @@ import java.util.List;
 public record StagingUseCase(Path folder, Connectors connectors, FrontEnd frontEnd) {
   public StagingResult.Url url() {
     try (Workspace workspace = Workspace.open(folder, List.of(), connectors, frontEnd)) {
+      new HandoverStore(workspace.sql())
+          .find()
+          .ifPresent(
+              handover -> workspace.note(handover + " An edit here does not reach that pack."));
       return new StagingResult.Url(workspace.staging().url());
     }
   }

@@ -6,15 +6,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.layover.project.TableSpec;
 import dev.layover.project.answer.RowAnswer;
-import dev.layover.project.answer.RowAnswers;
-import dev.layover.project.yaml.YamlLocation;
 import dev.layover.restore.Exclusions;
 import dev.layover.restore.RowMerger;
+import dev.layover.run.Problems;
 import dev.layover.run.RefusedException;
 import dev.layover.sql.DatabaseErrors;
 import dev.layover.sql.Sql;
 import dev.layover.sql.SqlFailure;
 import dev.layover.staging.table.RowFinder;
+import dev.layover.staging.table.RowFingerprints;
 import dev.layover.staging.table.SourceSchema;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.text.Messages;
@@ -25,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -55,6 +56,7 @@ final class AnswerReplay {
     types = StagedTable.columnsOf(sql, relation);
     answers.forEach(this::requireColumns);
     ids = RowFinder.find(sql, relation, answers.stream().flatMap(AnswerReplay::keysOf).toList());
+    requireSameRecords(new RowFingerprints(sql, spec.name()).differs(ids.values()));
   }
 
   /** Applies the answers, and tells of those whose row is no longer there as the client saw it. */
@@ -69,23 +71,27 @@ final class AnswerReplay {
             .filter(
                 answer ->
                     !applied.contains(answer) && !(answer.decision() instanceof RowAnswer.Keep))
-            .map(answer -> Integer.toString(answer.line()))
+            .map(
+                answer ->
+                    answer.place()
+                        + (answer.decision() instanceof RowAnswer.Correct correct
+                                && ids.containsKey(answer.row())
+                            ? " (the source or the playbook has changed " + correct.column() + ")"
+                            : " (no row has the key)"))
             .toList();
     RowAnswer first = answers.get(0);
     if (!lapsed.isEmpty()) {
       notes.accept(
-          RowAnswers.FILE
-              + ": "
-              + count(lapsed.size(), "answer")
+          count(lapsed.size(), "answer")
               + " about "
               + first.table()
-              + " no longer applied, as the row is gone or its value has changed. See line "
+              + " no longer applied: "
               + Messages.list(lapsed)
-              + ".");
+              + ". Ask again, or correct or delete those lines.");
     }
     return new Playbook.Executed(
-        RowAnswers.FILE,
-        first.line(),
+        first.place().file(),
+        first.place().line(),
         "the client's answers about " + first.table(),
         applied.size());
   }
@@ -190,6 +196,24 @@ final class AnswerReplay {
     return some.stream().map(answer -> String.valueOf(ids.get(answer.row()))).toList();
   }
 
+  /** Neither applying nor dropping an answer is safe if its key may now be another record's. */
+  private void requireSameRecords(BiPredicate<Long, String> differs) {
+    Problems problems = new Problems();
+    answers.stream()
+        .filter(
+            answer ->
+                ids.containsKey(answer.row()) && differs.test(ids.get(answer.row()), answer.seen()))
+        .forEach(
+            answer ->
+                problems.add(
+                    refusal(
+                        answer,
+                        "the row of "
+                            + answer.table()
+                            + " with this key has other values than the client saw, so it may be another record.\nIf it is the same, delete \"seen\" from this line. If not, correct the key or delete the line.")));
+    problems.throwIfAny();
+  }
+
   private void requireColumns(RowAnswer answer) {
     Stream.concat(
             keysOf(answer).flatMap(key -> key.keySet().stream()),
@@ -220,6 +244,6 @@ final class AnswerReplay {
   }
 
   static RefusedException refusal(RowAnswer answer, String problem) {
-    return new YamlLocation(RowAnswers.FILE, answer.line()).refuse(problem);
+    return answer.place().refuse(problem);
   }
 }

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class SuggestView {
   private SuggestView() {}
 
-  public static void print(SuggestResult result, boolean accepts, PrintWriter out) {
+  public static void print(
+      SuggestResult result, boolean accepts, boolean tookLikely, PrintWriter out) {
     result.tables().forEach(table -> printTable(table, out));
     out.println("Tables: " + tally(result.tables().stream().map(Suggestion::confidence)) + ".");
     out.println(
@@ -45,7 +46,9 @@ public final class SuggestView {
             ? "Next: layover backup, which fills the model's tables"
             : result.open() == 0
                 ? "Next: layover check"
-                : "Next: decide them, then layover check. --accept --likely takes the likely ones. To ask the client about values: layover sheet values -o values.xlsx");
+                : "Next: decide them, then layover check. "
+                    + (tookLikely ? "" : "--accept --likely takes the likely ones. ")
+                    + "To ask the client about values: layover sheet values -o values.xlsx");
   }
 
   private static void printTable(Suggestion table, PrintWriter out) {
@@ -89,7 +92,7 @@ public final class SuggestView {
     if (!table.match().isEmpty()) {
       out.println(
           TextTable.printable(
-              "  Match by "
+              "  It could match by "
                   + String.join(", ", table.match())
                   + ": the destination has some of these records."));
     }

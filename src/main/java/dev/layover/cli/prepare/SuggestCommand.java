@@ -43,6 +43,6 @@ public final class SuggestCommand extends TablesCommand {
     Confidence least = takesLikely ? Confidence.LIKELY : Confidence.SURE;
     return print(
         layover().suggest(new SuggestRequest(tables, to, model, accepts ? least : null)),
-        (result, out) -> SuggestView.print(result, accepts, out));
+        (result, out) -> SuggestView.print(result, accepts, takesLikely, out));
   }
 }

@@ -12,10 +12,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -45,18 +43,20 @@ public final class SiblingClaims {
     /** The children that rows of this run have as their own. */
     final Set<String> taken = new HashSet<>();
 
-    /** The ids that are numbers, and the others. */
-    final NavigableSet<Long> numbers = new TreeSet<>();
+    /** The highest id that was a number when the children were listed. */
+    long newest = -1;
 
-    final Set<String> names = new HashSet<>();
+    /** The ids that are not numbers above {@link #newest}, and so could be old or new. */
+    final Set<String> unordered = new HashSet<>();
 
     boolean isListed;
 
     void add(String fingerprint, String id) {
-      if (numberOf(id) >= 0) {
-        numbers.add(numberOf(id));
-      } else {
-        names.add(id);
+      if (!isListed) {
+        newest = Math.max(newest, numberOf(id));
+      }
+      if (numberOf(id) <= newest) {
+        unordered.add(id);
       }
       idsByFingerprint.computeIfAbsent(fingerprint, same -> new HashSet<>(2)).add(id);
     }
@@ -106,9 +106,9 @@ public final class SiblingClaims {
       } else {
         similar.forEach(before::add);
       }
-      claim.put("newest", children.numbers.isEmpty() ? -1 : children.numbers.last());
-      if (!children.names.isEmpty() && children.names.size() <= MAX_LISTED) {
-        children.names.forEach(claim.putArray("known")::add);
+      claim.put("newest", children.newest).put("unordered", children.unordered.size());
+      if (!children.unordered.isEmpty() && children.unordered.size() <= MAX_LISTED) {
+        children.unordered.forEach(claim.putArray("known")::add);
       }
     }
     return claim;
@@ -198,14 +198,14 @@ public final class SiblingClaims {
         claim.path("known").valueStream().map(JsonNode::asText).collect(Collectors.toSet());
     long newest = claim.path("newest").asLong(Long.MAX_VALUE);
     List<StoredRecord> newer = new ArrayList<>();
+    List<StoredRecord> unordered = new ArrayList<>();
     list.accept(
-        parent,
-        child -> {
-          long number = numberOf(child.resultId());
-          if (number >= 0 ? number > newest : !known.contains(child.resultId())) {
-            newer.add(child);
-          }
-        });
+        parent, child -> (numberOf(child.resultId()) > newest ? newer : unordered).add(child));
+    // Ids need not rise. Where there were too many to list, their number shows whether any has
+    // come.
+    if (claim.has("known") || unordered.size() > claim.path("unordered").asInt(Integer.MAX_VALUE)) {
+      unordered.stream().filter(child -> !known.contains(child.resultId())).forEach(newer::add);
+    }
     // A row stops being expected only after it has taken its record.
     newer.removeIf(child -> isExpected.test(fingerprintOf(child)));
     Children children = childrenOf(parent);
@@ -228,8 +228,7 @@ public final class SiblingClaims {
     synchronized (children) {
       children.idsByFingerprint.getOrDefault(fingerprint.apply(values), new HashSet<>()).remove(id);
       children.taken.remove(id);
-      children.numbers.remove(numberOf(id));
-      children.names.remove(id);
+      children.unordered.remove(id);
     }
   }
 

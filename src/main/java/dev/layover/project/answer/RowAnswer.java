@@ -1,5 +1,6 @@
 package dev.layover.project.answer;
 
+import dev.layover.project.yaml.YamlLocation;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -8,9 +9,11 @@ import org.jspecify.annotations.Nullable;
  * What the client has decided about one row.
  *
  * @param row the row's key, as text by staged column
- * @param line its line in {@link RowAnswers#FILE}; 0 if it has not been saved
+ * @param seen the fingerprint of the row that the client saw; empty to go by the key alone
+ * @param place its file, and its line there, which is 0 if it has not been saved
  */
-public record RowAnswer(String table, Map<String, String> row, Decision decision, int line) {
+public record RowAnswer(
+    String table, Map<String, String> row, String seen, Decision decision, YamlLocation place) {
   /** What happens to the row. */
   public sealed interface Decision {}
 
@@ -29,6 +32,9 @@ public record RowAnswer(String table, Map<String, String> row, Decision decision
 
   /** Returns what the answer is about. A later answer about the same replaces it. */
   public List<Object> subject() {
-    return List.of(table, row, decision instanceof Correct correct ? correct.column() : "");
+    return List.of(
+        table,
+        row,
+        decision instanceof Correct correct ? correct.column() : decision instanceof LeaveOut);
   }
 }

@@ -1,5 +1,6 @@
 package dev.layover.project.answer;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.project.Project;
@@ -24,12 +25,17 @@ import org.jspecify.annotations.Nullable;
  */
 public record RowAnswers(List<RowAnswer> all) {
   public static final String FILE = "answers/rows.yml";
+
+  /** Has the answers that quote a sensitive value, and is kept out of version control. */
+  public static final String SENSITIVE_FILE = "answers/sensitive.yml";
+
+  public static final List<String> FILES = List.of(FILE, SENSITIVE_FILE);
   public static final RowAnswers NONE = new RowAnswers(List.of());
 
   private static final List<String> DECISIONS =
       List.of("keep", "merge_into", "leave_out", "column");
   private static final List<String> KEYS =
-      List.of("row", "keep", "merge_into", "leave_out", "column", "was", "value");
+      List.of("row", "keep", "merge_into", "leave_out", "column", "was", "value", "seen");
 
   private static final String HEADER =
       """
@@ -37,20 +43,25 @@ public record RowAnswers(List<RowAnswer> all) {
       # To take an answer back, delete its line and run: layover playbook
       """;
 
-  public static boolean existIn(Project project) {
-    return Files.exists(project.folder().resolve(FILE));
+  /** Returns those of {@link #FILES} that the project has. */
+  public static List<String> filesIn(Project project) {
+    return FILES.stream().filter(file -> Files.exists(project.folder().resolve(file))).toList();
   }
 
   public static RowAnswers read(Project project) {
-    if (!existIn(project)) {
-      return NONE;
-    }
     List<RowAnswer> answers = new ArrayList<>();
-    YamlNode root = Yaml.read(TextFiles.read(project.folder().resolve(FILE)), FILE);
-    for (YamlNode table : root.entries()) {
-      answers.addAll(
-          Problems.mapAll(
-              root.itemsOf(table.name()), node -> answer(table.name(), node.only(KEYS))));
+    for (String file : filesIn(project)) {
+      String text = TextFiles.read(project.folder().resolve(file));
+      if (!text.lines().allMatch(line -> line.matches("\\s*(#.*)?"))) {
+        YamlNode root = Yaml.read(text, file);
+        root.entries()
+            .forEach(
+                table ->
+                    answers.addAll(
+                        Problems.mapAll(
+                            root.itemsOf(table.name()),
+                            node -> answer(table.name(), node.only(KEYS)))));
+      }
     }
     return new RowAnswers(answers);
   }
@@ -68,10 +79,11 @@ public record RowAnswers(List<RowAnswer> all) {
         .collect(Collectors.groupingBy(RowAnswer::table, LinkedHashMap::new, Collectors.toList()));
   }
 
-  /** Returns the text of {@link #FILE}. */
-  public String yaml() {
+  /** Returns the text of one of {@link #FILES}. */
+  public String yaml(String file) {
     StringBuilder yaml = new StringBuilder(HEADER);
-    byTable()
+    new RowAnswers(all.stream().filter(answer -> answer.place().file().equals(file)).toList())
+        .byTable()
         .forEach(
             (table, answers) -> {
               yaml.append(YamlText.scalar(table)).append(":\n");
@@ -81,6 +93,8 @@ public record RowAnswers(List<RowAnswer> all) {
                           .append(keyText(answer.row()))
                           .append(", ")
                           .append(text(answer.decision()))
+                          .append(
+                              answer.seen().isEmpty() ? "" : ", seen: " + valueText(answer.seen()))
                           .append("}\n"));
             });
     return yaml.toString();
@@ -105,7 +119,12 @@ public record RowAnswers(List<RowAnswer> all) {
               new RowAnswer.Correct(
                   given.text(), node.get("was").textOrNull(), node.get("value").textOrNull());
         };
-    return new RowAnswer(table, key(node.get("row")), decision, node.place().line());
+    return new RowAnswer(
+        table,
+        key(node.get("row")),
+        requireNonNullElse(node.textOf("seen"), ""),
+        decision,
+        node.place());
   }
 
   private static Map<String, String> key(YamlNode node) {

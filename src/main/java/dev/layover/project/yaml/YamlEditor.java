@@ -65,11 +65,6 @@ public final class YamlEditor {
     changeAt(path).proposals.add(YamlText.comment(line));
   }
 
-  /** Removes the proposals that are in or just below an entry. */
-  public void clearProposals(List<String> path) {
-    clearProposals(path, line -> true);
-  }
-
   /** Removes those of an entry's proposals whose text after the mark passes a test. */
   public void clearProposals(List<String> path, Predicate<String> test) {
     cleared.merge(path, test, Predicate::or);
@@ -121,12 +116,11 @@ public final class YamlEditor {
   private String applied(Change change) {
     if (!source.isBlock(source.root())) {
       int start = source.start(source.root());
+      int end = source.end(source.root());
+      String comments =
+          source.comments(start, end).stream().map(comment -> comment + "\n").collect(joining());
       return replaced(
-          List.of(
-              new Replacement(
-                  start,
-                  source.end(source.root()),
-                  expanded(source.root(), change, "").stripTrailing())));
+          List.of(new Replacement(start, end, comments + expanded(source.root(), change, ""))));
     }
     List<Replacement> replacements = new ArrayList<>();
     edit((MappingNode) source.root(), change, replacements);

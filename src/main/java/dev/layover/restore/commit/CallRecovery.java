@@ -20,6 +20,7 @@ import dev.layover.spi.schema.Table;
 import dev.layover.sql.Sql;
 import dev.layover.staging.journal.CallJournal;
 import dev.layover.staging.journal.CallStore;
+import dev.layover.staging.journal.JournalEntry;
 import dev.layover.staging.journal.RowOutcome;
 import dev.layover.staging.journal.RowResult;
 import dev.layover.staging.journal.WriteBack;
@@ -31,6 +32,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Finds out whether calls took effect when their replies were lost, and records the answer in the
@@ -139,12 +142,13 @@ final class CallRecovery {
     RowResult predicted = call.line().result();
     Instant lostAt = call.writtenAt().plus(LONG_AGO).isBefore(start) ? call.writtenAt() : start;
     LostReply.Way way = call.isDoubted() ? LostReply.Way.LONG_AGO : LostReply.Way.SILENCE;
+    Map<JournalEntry.Header, Set<String>> results = new ConcurrentHashMap<>();
     LostReply loss =
         new LostReply(
             lostAt,
             way,
             "the run stopped before the reply came",
-            id -> calls.hasResult(call.line().heading(), id));
+            id -> results.computeIfAbsent(call.line().heading(), calls::results).contains(id));
     WriteOutcome outcome = session.settle(table, Json.read(claim), loss).orElse(null);
     if (outcome instanceof StoredRecord stored) {
       boolean mayBeEdited =

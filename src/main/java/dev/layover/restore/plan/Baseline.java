@@ -87,6 +87,9 @@ public final class Baseline {
       } else if (!row.mapping().isReference(field)
           && row.mapping().fields().get(field).column() != null) {
         baseline.set(field, earlier, null);
+      } else if (earlier == null && row.mapping().defaulted().contains(field)) {
+        // What the record holds is the destination's default, and was never sent.
+        baseline.set(field, null, null);
       } else if (lastWrite.mapping() != null) {
         baseline.set(
             field,

@@ -61,7 +61,7 @@ public final class TweakService {
 
   /** Counts the edited rows without sending any. */
   public List<EditCounts> preview(TweakSelection edits) {
-    return preview(edits, new ValueChanges(0));
+    return preview(edits, ValueChanges.none());
   }
 
   /** Counts the edited rows, and collects their values. */
@@ -78,7 +78,7 @@ public final class TweakService {
     PlanSender sender = senders.start(tables, run, threads);
     List<EditCounts> counts = new ArrayList<>();
     for (Mapping mapping : tables.mappings()) {
-      counts.add(tweak(edits, mapping, sender, new ValueChanges(0)));
+      counts.add(tweak(edits, mapping, sender, ValueChanges.none()));
       tables.processor().complete(mapping);
     }
     new StagedTableStore(sql).closeTweakBatches(tables.names());

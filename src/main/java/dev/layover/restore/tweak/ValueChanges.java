@@ -14,8 +14,13 @@ import dev.layover.spi.record.StoredRecord;
 import dev.layover.sql.Sql;
 import dev.layover.text.Json;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the old and new values of edited rows, for a dry run to show. */
@@ -36,10 +41,22 @@ public final class ValueChanges {
       @Nullable String remark) {}
 
   private final int rowsPerTable;
+  private final Supplier<Map<String, Set<String>>> sensitive;
+  private final String mask;
   private final List<Change> changes = new ArrayList<>();
 
-  /** Takes at most this many rows of each table. With 0 it collects nothing. */
-  public ValueChanges(int rowsPerTable) {
+  /** Returns one that collects nothing. */
+  static ValueChanges none() {
+    return new ValueChanges(0, Map::of, "");
+  }
+
+  /**
+   * Takes at most this many rows of each table. {@code mask} stands for each value that is made
+   * from a sensitive column.
+   */
+  public ValueChanges(int rowsPerTable, Supplier<Map<String, Set<String>>> sensitive, String mask) {
+    this.sensitive = sensitive;
+    this.mask = mask;
     this.rowsPerTable = rowsPerTable;
   }
 
@@ -68,14 +85,15 @@ public final class ValueChanges {
                 + rowsPerTable,
             row -> row.getLong(1));
     List<PlannedRow> rows = planner.sample(new Plan(sql, mapping, Selection.of(ids)));
+    Set<String> withheld = sensitive.get().getOrDefault(mapping.name(), Set.of());
     tables.processor().start(mapping, rows.size(), 1);
     tables.processor().preview(rows);
     rows.stream()
         .sorted(Comparator.comparingLong(PlannedRow::rowId))
-        .forEach(row -> add(row, update.edit(row)));
+        .forEach(row -> add(row, update.edit(row), withheld));
   }
 
-  private void add(PlannedRow row, RowEdit edit) {
+  private void add(PlannedRow row, RowEdit edit, Set<String> withheld) {
     StoredRecord record = edit.storedRecord();
     JsonNode held = record.json().isEmpty() ? Json.object() : Json.read(record.json());
     ReferenceTranslation translation =
@@ -89,15 +107,17 @@ public final class ValueChanges {
               : row.mapping().isReference(field)
                   ? translation.value(field)
                   : row.typed(field).plainText();
+      boolean isShown = Collections.disjoint(withheld, row.mapping().fields().get(field).inputs());
+      UnaryOperator<@Nullable String> shown = text -> isShown || text == null ? text : mask;
       changes.add(
           new Change(
               row.mapping().name(),
               row.rowId(),
               record.resultId(),
               name,
-              Json.text(held.get(name)),
-              value,
-              fault == null ? null : fault.subject()));
+              shown.apply(Json.text(held.get(name))),
+              shown.apply(value),
+              shown.apply(fault == null ? null : fault.subject())));
     }
   }
 }

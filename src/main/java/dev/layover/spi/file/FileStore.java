@@ -1,7 +1,5 @@
 package dev.layover.spi.file;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.layover.text.Digest;
 import dev.layover.text.PrivateFiles;
 import java.io.IOException;
@@ -10,8 +8,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
@@ -20,6 +22,8 @@ import org.apache.commons.io.FileUtils;
  * This class is thread-safe.
  */
 public final class FileStore {
+  private static final Pattern OWN_FILE = Pattern.compile("(known.)?([0-9a-f]{2}).\\2[0-9a-f]{62}");
+
   private final Path root;
 
   /** The hash and size of a file in the store. */
@@ -98,13 +102,34 @@ public final class FileStore {
     }
   }
 
-  /** Returns the folders that hold the stored files and what is known of them. */
-  public List<Path> folders() {
-    return Stream.of(requireNonNullElse(root.toFile().list(), new String[0]))
-        .filter(name -> name.matches("[0-9a-f]{2}|known"))
-        .sorted()
-        .map(root::resolve)
-        .toList();
+  /**
+   * Returns the stored files and what is known of them, by their paths in the store. The folder may
+   * hold other files too.
+   */
+  public List<Path> files() throws IOException {
+    if (!Files.isDirectory(root)) {
+      return List.of();
+    }
+    Path real = root.toRealPath();
+    try (Stream<Path> paths = Files.walk(real, 3)) {
+      return paths
+          .map(real::relativize)
+          .filter(path -> OWN_FILE.matcher(path.toString()).matches())
+          .sorted()
+          .toList();
+    }
+  }
+
+  /** Deletes the store's own files, and the folders that this leaves empty. */
+  public void delete() throws IOException {
+    deletePartialFiles();
+    NavigableSet<Path> folders = new TreeSet<>();
+    for (Path file : files()) {
+      Files.delete(root.resolve(file));
+      Stream.iterate(file.getParent(), Objects::nonNull, Path::getParent).forEach(folders::add);
+    }
+    // Deleting fails, as it should, for a folder that holds something else.
+    folders.descendingSet().forEach(folder -> root.resolve(folder).toFile().delete());
   }
 
   private Path pathOf(String sha256) {

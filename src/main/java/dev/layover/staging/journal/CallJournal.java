@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -89,9 +90,9 @@ public final class CallJournal {
         .ids(doubted ? CallStore.State.DOUBTED : CallStore.State.OPEN);
   }
 
-  /** Returns whether any row has been given a record of the header's destination table. */
-  public boolean hasResult(JournalEntry.Header header, String resultId) {
-    return staging.borrow(sql -> new CallStore(sql).hasResult(header, resultId));
+  /** Returns the ids of the records that rows have been given in the header's destination table. */
+  public Set<String> results(JournalEntry.Header header) {
+    return staging.borrow(sql -> new CallStore(sql).results(header));
   }
 
   public Open read(long id) {

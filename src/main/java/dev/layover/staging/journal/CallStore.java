@@ -7,9 +7,11 @@ import dev.layover.staging.ledger.Run;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.text.Json;
 import dev.layover.text.SqlTemplate;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Record1;
@@ -74,11 +76,10 @@ public final class CallStore {
 
   private static final String RESULTS =
       """
-      select from layover.journal
-      where destination = ? and destination_table = ? and state <> 'archived' and ? = any (result_ids)
+      select unnest(result_ids) from layover.journal where destination = ? and destination_table = ? and state <> 'archived'
       union all
-      select from layover.call, lateral (select replace(line, '\\u0000', '')::json as l) j
-      where state = 'answered' and l #>> '{heading,destinationTable}' = ? and l #>> '{result,held,resultId}' = ?""";
+      select l #>> '{result,held,resultId}' from layover.call, lateral (select replace(line, '\\u0000', '')::json as l) j
+      where state = 'answered' and l #>> '{heading,destinationTable}' = ?""";
 
   private final Sql sql;
 
@@ -136,9 +137,9 @@ public final class CallStore {
     sql.dsl().deleteFrom(CALL).where(State.ANSWERED.matches().not(), CALL.id.in(ids)).execute();
   }
 
-  boolean hasResult(JournalEntry.Header header, String resultId) {
+  Set<String> results(JournalEntry.Header header) {
     String table = header.destinationTable();
-    return sql.exists(RESULTS, header.destination(), table, resultId, table, resultId);
+    return new HashSet<>(sql.texts(RESULTS, header.destination(), table, table));
   }
 
   List<Long> ids(State state) {

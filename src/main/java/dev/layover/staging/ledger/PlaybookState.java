@@ -46,7 +46,7 @@ public final class PlaybookState {
               .map(
                   any ->
                       "The client's answers in "
-                          + RowAnswers.FILE
+                          + any.place().file()
                           + " have not been applied to the staged rows.");
     }
     Map<String, String> replayed = new PlaybookFileStore(sql).checksums();
@@ -171,15 +171,13 @@ public final class PlaybookState {
         sums.put(FOLDER + "/" + name, checksum(project, FOLDER + "/" + name));
       }
     }
-    if (RowAnswers.existIn(project)) {
-      sums.put(RowAnswers.FILE, checksum(project, RowAnswers.FILE));
-    }
+    RowAnswers.filesIn(project).forEach(file -> sums.put(file, checksum(project, file)));
     return sums;
   }
 
   /** Returns the files of statements among those that {@link #fileChecksums} gives. */
   public static List<String> scriptsAmong(Map<String, String> files) {
-    return files.keySet().stream().filter(file -> !file.equals(RowAnswers.FILE)).toList();
+    return files.keySet().stream().filter(file -> !RowAnswers.FILES.contains(file)).toList();
   }
 
   private static String checksum(Project project, String file) {
@@ -199,12 +197,12 @@ public final class PlaybookState {
 
   private static Map<String, String> withTotal(Map<String, String> files) {
     Map<String, String> sums = new LinkedHashMap<>(files);
-    if (!files.isEmpty()) {
+    if (!scriptsAmong(files).isEmpty()) {
       sums.put(
           FOLDER,
           Digest.of(
-              files.entrySet().stream()
-                  .map(file -> file.getValue() + "  " + file.getKey() + "\n")
+              scriptsAmong(files).stream()
+                  .map(file -> files.get(file) + "  " + file + "\n")
                   .collect(joining())));
     }
     return sums;

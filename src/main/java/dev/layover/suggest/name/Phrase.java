@@ -2,6 +2,8 @@ package dev.layover.suggest.name;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -66,6 +68,18 @@ public record Phrase(List<Word> words) {
                   || (stem.equals("number") && i == 0 && words.size() > 1)
                   || (stem.equals("out") && i > 0 && words.get(i - 1).stem().equals("opt"));
             });
+  }
+
+  /**
+   * Returns whether two names rule each other out, as "minutes" and "hours" or "net" and "gross"
+   * do.
+   */
+  public boolean excludes(Phrase other) {
+    return Vocabulary.SHIPPED.exclude(stems(), other.stems());
+  }
+
+  private Set<String> stems() {
+    return words.stream().map(Word::stem).collect(Collectors.toSet());
   }
 
   private double weight() {

@@ -1,6 +1,8 @@
 package dev.layover.suggest.name;
 
 import dev.layover.text.Resources;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -15,24 +17,28 @@ import org.apache.commons.lang3.StringUtils;
 final class Vocabulary {
   static final Vocabulary SHIPPED = new Vocabulary(Resources.read("suggest/vocabulary.txt"));
 
+  private static final String NO_WORD = "-";
   private static final double SYNONYM = 0.85;
   private static final double RELATED = 0.55;
 
   private final Map<String, List<String>> abbreviations = new HashMap<>();
   private final Map<String, Map<String, Double>> likeness = new HashMap<>();
   private final Set<String> opposites = new HashSet<>();
+  private final List<Set<String>> alternatives = new ArrayList<>();
   private final Set<String> words = new HashSet<>();
 
   private Vocabulary(String text) {
     for (String line :
         text.lines().filter(line -> !line.isBlank() && !line.startsWith("#")).toList()) {
-      List<String> all = List.of(StringUtils.split(StringUtils.stripStart(line, "~!")));
+      List<String> all = List.of(StringUtils.split(StringUtils.stripStart(line, "~!|")));
       int equals = all.indexOf("=");
       List<String> meant = all.subList(equals + 1, all.size());
-      words.addAll(meant);
+      meant.stream().filter(word -> !word.equals(NO_WORD)).forEach(words::add);
       List<String> stems = meant.stream().map(Vocabulary::stemOf).toList();
       if (equals >= 0) {
         all.subList(0, equals).forEach(word -> abbreviations.put(word, stems));
+      } else if (line.startsWith("|")) {
+        alternatives.add(Set.copyOf(stems));
       } else if (line.startsWith("!")) {
         opposites.addAll(stems);
       } else {
@@ -69,6 +75,22 @@ final class Vocabulary {
   /** Returns the stems that are like one, each with how much, from 0 to 1. */
   Map<String, Double> likenessOf(String stem) {
     return likeness.getOrDefault(stem, Map.of());
+  }
+
+  /**
+   * Returns whether two names, as stems, take different ones of some alternatives, such as units.
+   */
+  boolean exclude(Set<String> one, Set<String> other) {
+    return alternatives.stream()
+        .anyMatch(
+            set -> {
+              List<String> first = one.stream().filter(set::contains).toList();
+              List<String> second = other.stream().filter(set::contains).toList();
+              return Collections.disjoint(first, second)
+                  && (set.contains(NO_WORD)
+                      ? !first.isEmpty() || !second.isEmpty()
+                      : !first.isEmpty() && !second.isEmpty());
+            });
   }
 
   boolean meansInactive(String stem) {

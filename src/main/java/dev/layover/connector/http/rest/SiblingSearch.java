@@ -114,7 +114,7 @@ final class SiblingSearch {
       throw loss.doubt(
           "Record "
               + other.get()
-              + " is new, and may be its own with another "
+              + " may be new, and its own with another "
               + Messages.list(columns)
               + ".");
     }

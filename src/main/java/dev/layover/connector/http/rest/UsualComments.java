@@ -8,12 +8,12 @@ import dev.layover.spi.app.Call;
 import dev.layover.spi.app.Operation;
 import dev.layover.spi.record.ReferringColumns;
 import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.record.Rejection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Looks for comments in the usual places under a record that no definition describes. A record's
@@ -23,14 +23,11 @@ import java.util.concurrent.ConcurrentHashMap;
 final class UsualComments {
   private static final List<String> NAMES = List.of("comments", "notes", "replies");
 
-  /** An API may answer 404 for an empty list, so one such answer does not rule a path out. */
-  private static final int ENOUGH_REFUSALS = 10;
+  /** The statuses that say there is no such list. Any other may hide one. */
+  private static final Set<Integer> NO_SUCH_LIST = Set.of(400, 404, 405, 410, 422, 501);
 
   private final RestTable table;
   private final AutomaticFields automaticFields;
-
-  /** How often each name has given no list. A name that has given one is far below zero. */
-  private final Map<String, Integer> refusals = new ConcurrentHashMap<>();
 
   UsualComments(RestTable table, AutomaticFields automaticFields) {
     this.table = table;
@@ -51,23 +48,27 @@ final class UsualComments {
     for (String name : NAMES) {
       // The name goes before an ending such as ".json".
       String path = read.get().path().replaceFirst("(\\.\\w+)?(\\?.*)?$", "/" + name + "$0");
-      if (list(name, path, record).stream()
+      if (list(path, record).stream()
           .anyMatch(comment -> Collections.disjoint(CreationTime.textsIn(comment), created))) {
         throw new RejectedException(ReferringColumns.referredBy(path));
       }
     }
   }
 
-  private List<ObjectNode> list(String name, String path, ObjectNode record) {
-    if (refusals.getOrDefault(name, 0) >= ENOUGH_REFUSALS) {
-      return List.of();
-    }
+  private List<ObjectNode> list(String path, ObjectNode record) {
     try {
-      List<ObjectNode> comments = table.reads().records(Call.of("GET", path, Map.of()), record);
-      refusals.put(name, Integer.MIN_VALUE);
-      return comments;
-    } catch (NoListException | RefusedException noList) {
-      refusals.merge(name, 1, Integer::sum);
+      return table.reads().records(Call.of("GET", path, Map.of()), record);
+    } catch (NoListException e) {
+      int status = e.response().status();
+      if (!e.response().isOk() && !NO_SUCH_LIST.contains(status)) {
+        throw new RejectedException(
+            new Rejection(
+                Integer.toString(status),
+                "it may have comments, as " + path + " answers " + status,
+                "Undo again as a user who may read them, or delete the record yourself."));
+      }
+      return List.of();
+    } catch (RefusedException isNoList) {
       return List.of();
     }
   }

@@ -8,12 +8,15 @@ import dev.layover.testing.TestProject;
 import dev.layover.testing.api.RestSimulator;
 import dev.layover.testing.api.Simulator;
 import dev.layover.text.Json;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Fault 107, for a comment that arrives while Layover writes the ticket's other children. */
 class UsualCommentsTest {
-  @Test
-  void undoLeavesOnlyTheTicketThatHasAComment() {
+  /** With 403, Layover may not read the comment. */
+  @ParameterizedTest
+  @ValueSource(ints = {200, 403})
+  void undoLeavesOnlyTheTicketThatHasAComment(int status) {
     try (RestSimulator api = new RestSimulator()) {
       Database source =
           Database.sqlite(
@@ -33,6 +36,9 @@ class UsualCommentsTest {
             if (asked.method().equals("POST") && asked.path().equals("/tickets")) {
               ObjectNode ticket = ((ObjectNode) asked.json()).put("updated_at", "1");
               return Simulator.Answer.of(201, api.add("/tickets", ticket));
+            }
+            if (status != 200 && asked.path().equals("/tickets/501/comments")) {
+              return Simulator.Answer.of(status, Json.object());
             }
             if (asked.method().equals("POST")) {
               int id = asked.json().get("ticket_id").asInt();
