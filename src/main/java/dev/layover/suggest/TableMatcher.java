@@ -11,7 +11,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -211,8 +210,8 @@ final class TableMatcher {
     return sources.stream()
         .map(
             source -> {
-              Map<Phrase, Double> names = new IdentityHashMap<>(Map.of(source.phrase(), 2.0));
-              source.columns().forEach(column -> names.put(column.phrase(), 1.0));
+              Map<Phrase, Double> names = new HashMap<>(Map.of(source.phrase(), 2.0));
+              source.columns().forEach(column -> names.putIfAbsent(column.phrase(), 1.0));
               return index.nearest(names, CANDIDATES);
             })
         .toList();

@@ -87,7 +87,7 @@ public final class SheetCommand extends Subcommand {
         layover()
             .writeSheet(
                 new SheetRequest(
-                    SheetKind.values()[kinds.indexOf(name)],
+                    SheetKind.valueOf(name.toUpperCase(Locale.ROOT)),
                     tables,
                     by,
                     variables.variables(),

@@ -148,7 +148,7 @@ final class CreateOperation implements Operation<PlannedRow> {
 
     boolean regroups = inCycles.isEmpty() && !records.isEmpty() && mayInsertInAnyOrder();
     if (regroups) {
-      Map<Target, Integer> firstUse = new IdentityHashMap<>();
+      IdentityHashMap<Target, Integer> firstUse = new IdentityHashMap<>();
       records.forEach(record -> firstUse.putIfAbsent(record.target(), firstUse.size()));
       ready.sort(
           Comparator.comparing(each -> requireNonNull(firstUse.get(each.record().target()))));

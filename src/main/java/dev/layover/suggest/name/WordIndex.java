@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  */
 public final class WordIndex<T> {
   private final List<T> items = new ArrayList<>();
-  private final Map<T, Integer> positions = new IdentityHashMap<>();
+  private final IdentityHashMap<T, Integer> positions = new IdentityHashMap<>();
   private final Map<String, Map<Integer, Double>> byStem = new HashMap<>();
 
   /** Adds one of an item's names, with how much it counts. */
