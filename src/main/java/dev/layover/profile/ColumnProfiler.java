@@ -1,5 +1,6 @@
 package dev.layover.profile;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -129,7 +130,7 @@ public final class ColumnProfiler {
                 "wanted", RowConditions.WANTED,
                 "sets", each.apply(i -> "(c" + i + ")"))),
         line -> {
-          @Nullable String[] values = CopyText.decode(line, 4);
+          @Nullable String[] values = CopyText.decode(new String(line, 0, line.length - 1, UTF_8));
           tallies
               .get(Integer.parseInt(requireNonNull(values[0])))
               .add(requireNonNull(values[2]), Long.parseLong(requireNonNull(values[1])), values[3]);

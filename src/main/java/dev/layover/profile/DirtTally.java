@@ -20,7 +20,9 @@ final class DirtTally {
   void add(String problem, String value, long count) {
     rows.merge(problem, count, Long::sum);
     NavigableSet<String> first = examples.computeIfAbsent(problem, same -> new TreeSet<>());
-    first.add(Messages.brief(value, 80));
+    if (first.size() < EXAMPLES || value.compareTo(first.last()) < 0) {
+      first.add(value);
+    }
     if (first.size() > EXAMPLES) {
       first.pollLast();
     }
@@ -38,7 +40,10 @@ final class DirtTally {
                 new ColumnProfile.Dirt(
                     each.getKey(),
                     each.getValue(),
-                    List.copyOf(requireNonNull(examples.get(each.getKey())))))
+                    requireNonNull(examples.get(each.getKey())).stream()
+                        .map(value -> Messages.brief(value, 80))
+                        .distinct()
+                        .toList()))
         .toList();
   }
 }

@@ -1,5 +1,6 @@
 package dev.layover.profile;
 
+import static dev.layover.sql.Quoting.quote;
 import static dev.layover.sql.Quoting.quoted;
 import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNull;
@@ -32,6 +33,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs {@code layover profile}. It only reads. */
@@ -43,6 +45,9 @@ public final class Profiler {
       """
       select count(*), (array_agg(distinct {value}))[1:{examples}] as examples from {stage}
       where row_id in (select row_id from ({targets}) t where target = {missing}) and {wanted}""";
+
+  private static final String UNMATCHED =
+      "select count(*) from {child} c where c.{column} is not null and not exists (select from {parent} p where p.{key} = c.{column})";
 
   private static final String FILES =
       "select sha256, problem is not null, coalesce(size, 0), coalesce(content_type, 'unknown') from {stage} where {wanted}";
@@ -183,7 +188,41 @@ public final class Profiler {
     return keys;
   }
 
+  /**
+   * Most references have none, and this shows it in a third of the time that resolving every row
+   * takes.
+   */
+  private static boolean plainlyHasNoOrphans(Sql own, StagedReference reference) {
+    String column = reference.columns().get(0);
+    String key = reference.referred().get(0);
+    return reference.columns().size() == 1
+        && reference.child().type(column).equals(reference.parent().type(key))
+        && Set.of("int4", "int8", "text", "uuid").contains(reference.child().type(column))
+        && Stream.of(reference.child(), reference.parent())
+            .allMatch(table -> table.schema().sources().size() == 1)
+        && own.withoutPlannerMethod(
+                "nestloop",
+                () ->
+                    own.number(
+                        SqlTemplate.fill(
+                            UNMATCHED,
+                            Map.of(
+                                "child",
+                                reference.child().stage(),
+                                "column",
+                                quote(column),
+                                "parent",
+                                reference.parent().stage(),
+                                "key",
+                                quote(key)))))
+            == 0;
+  }
+
   private Profile.Link link(Sql own, StagedReference reference, String certainty, String evidence) {
+    if (plainlyHasNoOrphans(own, reference)) {
+      return new Profile.Link(
+          reference.columns(), reference.parent().name(), certainty, evidence, 0, List.of());
+    }
     String query =
         SqlTemplate.fill(
             ORPHANS,

@@ -7,8 +7,10 @@ import dev.layover.profile.ColumnProfile;
 import dev.layover.profile.Content;
 import dev.layover.text.Names;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -33,6 +35,7 @@ final class ColumnScorer {
 
   private final SourceLinks links;
   private final ValueMatcher values;
+  private final Map<String, String> looseNames = new HashMap<>();
 
   ColumnScorer(SourceLinks links, ValueMatcher values) {
     this.links = links;
@@ -210,8 +213,10 @@ final class ColumnScorer {
         List.of());
   }
 
-  private static double nameLikeness(SourceTable.Source column, TargetTable.Target target) {
-    return Names.loose(column.name()).equals(Names.loose(target.name()))
+  private double nameLikeness(SourceTable.Source column, TargetTable.Target target) {
+    return looseNames
+            .computeIfAbsent(column.name(), Names::loose)
+            .equals(looseNames.computeIfAbsent(target.name(), Names::loose))
         ? 1.05
         : column.phrase().likenessTo(target.phrase());
   }

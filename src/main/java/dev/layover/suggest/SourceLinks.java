@@ -15,6 +15,7 @@ import dev.layover.staging.table.RowConditions;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.suggest.name.WordIndex;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +25,6 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Knows which staged columns refer to which tables, and how surely. */
@@ -34,6 +34,7 @@ final class SourceLinks {
    */
   private static final double MOST_ARE_KEYS = 0.75;
 
+  private static final int FEW_KEYS = 500;
   private static final double SURE_NAME = 0.8;
   private static final double LIKELY_NAME = 0.5;
 
@@ -45,6 +46,7 @@ final class SourceLinks {
   private final Map<String, SourceTable> tables;
   private final StagedReferences references;
   private final Map<List<String>, Link> links = new HashMap<>();
+  private final Map<String, Set<String>> fewKeys = new HashMap<>();
   private final Map<List<String>, Boolean> fits = new HashMap<>();
   private final Map<String, Map<String, String>> labels = new HashMap<>();
   private final List<LikelyReferences.Finding> composites = new ArrayList<>();
@@ -151,19 +153,7 @@ final class SourceLinks {
                           column.profile().commonest().stream()
                               .filter(value -> !KeyValues.normalize(value.value()).isEmpty())
                               .toList();
-                      Stream<String> keys =
-                          key.profile().listsAllValues()
-                              ? key.profile().commonest().stream().map(ColumnProfile.Value::value)
-                              : values
-                                  .find(
-                                      parent.name(),
-                                      key.name(),
-                                      sample.stream()
-                                          .map(ColumnProfile.Value::value)
-                                          .collect(Collectors.toSet()))
-                                  .stream();
-                      Set<String> found =
-                          keys.map(KeyValues::normalize).collect(Collectors.toSet());
+                      Set<String> found = keysAmong(parent, key, sample);
                       long hits =
                           sample.stream()
                               .filter(value -> found.contains(KeyValues.normalize(value.value())))
@@ -175,6 +165,35 @@ final class SourceLinks {
                                   * sample.stream().mapToLong(ColumnProfile.Value::rows).sum();
                     })
                 .isPresent());
+  }
+
+  /** A small table's keys are read once, for all the columns that are tried against it. */
+  private Set<String> keysAmong(
+      SourceTable parent, SourceTable.Source key, List<ColumnProfile.Value> sample) {
+    return parent.rows() <= FEW_KEYS
+        ? fewKeys.computeIfAbsent(
+            parent.name(),
+            name ->
+                normalized(
+                    sql.texts(
+                        "select "
+                            + quote(key.name())
+                            + "::text from "
+                            + parent.staged().stage()
+                            + " where "
+                            + RowConditions.WANTED
+                            + " and "
+                            + quote(key.name())
+                            + " is not null")))
+        : normalized(
+            values.find(
+                parent.name(),
+                key.name(),
+                sample.stream().map(ColumnProfile.Value::value).collect(Collectors.toSet())));
+  }
+
+  private static Set<String> normalized(Collection<String> keys) {
+    return keys.stream().map(KeyValues::normalize).collect(Collectors.toSet());
   }
 
   /** Returns whether a column's values could hardly be keys by chance, as small numbers can. */

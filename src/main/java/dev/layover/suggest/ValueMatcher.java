@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +31,11 @@ public final class ValueMatcher {
 
   private record Candidate(String to, double score, String reason) {}
 
+  /** What is compared of a text. */
+  private record Forms(String loose, String initials, List<String> signs, Phrase phrase) {}
+
   private final NameReader names;
-  private final Map<String, Phrase> phrases = new HashMap<>();
+  private final Map<String, Forms> forms = new HashMap<>();
 
   public ValueMatcher(NameReader names) {
     this.names = names;
@@ -139,37 +143,28 @@ public final class ValueMatcher {
                 || phrase(text).excludes(phrase(toLabel)));
     return isOpposite
         ? new Candidate(to, 0, "")
-        : alike.score() == 1 || signsOf(text).equals(signsOf(toLabel))
+        : alike.score() == 1 || formsOf(text).signs().equals(formsOf(toLabel).signs())
             ? alike
             : new Candidate(to, Math.min(FAINT, alike.score()), "alike but for signs or numbers");
   }
 
-  private static List<String> signsOf(String text) {
-    return SIGN.matcher(text.strip()).results().map(MatchResult::group).toList();
-  }
-
   private Candidate likeness(String value, @Nullable String label, String to, String toLabel) {
     String text = label == null ? value : label;
-    String loose = Names.loose(text);
+    String loose = formsOf(text).loose();
     if (text.equals(toLabel) || (label == null && value.equals(to) && to.equals(toLabel))) {
       return new Candidate(to, 1, "the same");
     }
-    if (!loose.isEmpty() && loose.equals(Names.loose(toLabel))) {
+    if (!loose.isEmpty() && loose.equals(formsOf(toLabel).loose())) {
       return new Candidate(to, SAME, "the same but for case and punctuation");
     }
     String of = label == null ? "" : " as its label, " + label;
-    List<String> words = List.of(Names.snake(toLabel).split("_", -1));
-    String initials =
-        words.stream()
-            .filter(word -> !word.isEmpty())
-            .map(word -> word.substring(0, 1))
-            .collect(joining());
+    String initials = formsOf(toLabel).initials();
     double byLetters =
         loose.isEmpty() || !StringUtils.isAlpha(loose)
             ? 0
             : loose.length() > 1 && loose.equals(initials)
                 ? INITIALS
-                : Names.loose(toLabel).startsWith(loose)
+                : formsOf(toLabel).loose().startsWith(loose)
                     ? Math.min(INITIALS + 0.05, INITIAL + 0.05 * (loose.length() - 1))
                     : loose.length() == 1 && initials.contains(loose) ? FAINT : 0;
     double byWords =
@@ -180,6 +175,19 @@ public final class ValueMatcher {
   }
 
   private Phrase phrase(String text) {
-    return phrases.computeIfAbsent(text, names::read);
+    return formsOf(text).phrase();
+  }
+
+  private Forms formsOf(String value) {
+    return forms.computeIfAbsent(
+        value,
+        text ->
+            new Forms(
+                Names.loose(text),
+                Stream.of(StringUtils.split(Names.snake(text), '_'))
+                    .map(word -> word.substring(0, 1))
+                    .collect(joining()),
+                SIGN.matcher(text.strip()).results().map(MatchResult::group).toList(),
+                names.read(text)));
   }
 }

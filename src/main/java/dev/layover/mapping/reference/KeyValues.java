@@ -52,7 +52,11 @@ public interface KeyValues {
    * "none", such as 0 and -1, become empty.
    */
   static String normalize(String value) {
-    String bare = PADDING.matcher(value.strip().toLowerCase(Locale.ROOT)).replaceAll("");
+    String lower = value.strip().toLowerCase(Locale.ROOT);
+    String bare =
+        lower.startsWith("0") || lower.contains(".0")
+            ? PADDING.matcher(lower).replaceAll("")
+            : lower;
     return bare.equals("-1") || bare.equals("null") || bare.equals("\\n") ? "" : bare;
   }
 

@@ -48,6 +48,7 @@ final class ReferencesByValue {
 
   private final ReferenceTargets targets;
   private final KeyValues values;
+  private final List<Parent> keyed;
   private final Map<String, KeySample> keys = new HashMap<>();
 
   /** A column's values or list items, and the tables whose keys they may be. */
@@ -75,6 +76,10 @@ final class ReferencesByValue {
   ReferencesByValue(ReferenceTargets targets, KeyValues values) {
     this.targets = targets;
     this.values = values;
+    keyed =
+        targets.all.stream()
+            .filter(parent -> parent.key() != null && targets.isStaged(parent))
+            .toList();
   }
 
   /**
@@ -155,8 +160,7 @@ final class ReferencesByValue {
             .orElseThrow();
     boolean isHopeless = sample.values.isEmpty() || sample.hasCents;
     List<Parent> parents =
-        targets.all.stream()
-            .filter(parent -> !isHopeless && parent.key() != null && targets.isStaged(parent))
+        (isHopeless ? Stream.<Parent>empty() : keyed.stream())
             .filter(parent -> !(repeatsKey && parent.name().equals(sent.table())))
             .filter(parent -> keysOf(parent).mayHold(sample, sample.straysOfNearFit()))
             // A measure needs evidence far beyond chance, which keys without gaps cannot give.

@@ -3,6 +3,7 @@ package dev.layover.suggest.name;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -21,6 +22,9 @@ public record Phrase(List<Word> words) {
       return Math.max(senses.getOrDefault(other.stem, 0.0), other.senses.getOrDefault(stem, 0.0));
     }
   }
+
+  /** The stems of the few words that the code asks about. */
+  private static final Map<String, String> STEMS = new ConcurrentHashMap<>();
 
   /** The weight that is left to a word which only repeats its table's name. */
   private static final double REPEATED = 0.12;
@@ -49,7 +53,7 @@ public record Phrase(List<Word> words) {
   /** Returns whether a word of the name means one of these words, or nearly. */
   public boolean mentions(String... wanted) {
     return Stream.of(wanted)
-        .map(Vocabulary::stemOf)
+        .map(word -> STEMS.computeIfAbsent(word, Vocabulary::stemOf))
         .anyMatch(
             stem -> words.stream().anyMatch(word -> word.senses().getOrDefault(stem, 0.0) >= 0.8));
   }
