@@ -289,16 +289,10 @@ final class FieldResolver {
     return Mapping.Field.of(column, expression);
   }
 
-  /** It reads the faulty field's column, so that the column is not reported as lost too. */
+  /** It reads the faulty field's column and its namesake, so that those are not reported as lost too. */
   private Mapping.Field standIn(Column column, TableSpec.Field field) {
     List<Expression> uses =
-        field
-            .value()
-            .column()
-            .flatMap(layout.staged()::resolveColumn)
-            .map(compiler::column)
-            .stream()
-            .toList();
+        Stream.concat(field.value().column().stream(), Stream.of(field.name())).flatMap(name -> layout.staged().resolveColumn(name).stream()).distinct().map(compiler::column).toList();
     return Mapping.Field.of(column, compiler.query(use(field), "null::text", uses));
   }
 
