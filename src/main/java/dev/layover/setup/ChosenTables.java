@@ -39,7 +39,7 @@ final class ChosenTables {
       throw new RefusedException(
           source.hasUnknownColumns()
               ? "An API does not list what it has. Name its paths, as in: --table /contacts,/matters"
-              : "The source has no tables. Check that its URL names the right database, or a folder with .csv, .xlsx or .json files."
+              : "The source has no tables. Check that its URL names the right database, or a folder with .csv, .xlsx, .json or other files of tables."
                   + (source.nonTableNames().isEmpty()
                       ? ""
                       : "\nIt has: " + Messages.list(source.nonTableNames()) + "."));

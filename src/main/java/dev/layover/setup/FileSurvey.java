@@ -54,9 +54,7 @@ final class FileSurvey {
             listed.name(),
             false,
             false,
-            opened == null ? List.of() : opened.columns(),
-            List.of(),
-            List.of());
+            opened == null ? List.of() : opened.columns(), opened == null ? List.of() : listed.key(), opened == null ? List.of() : listed.foreignKeys());
   }
 
   /** Returns the YAML lines that give the file's location and layout. */

@@ -119,7 +119,7 @@ public final class ProjectDraft {
         ". To back one up, add a table with \"from: VIEW\".");
     if (source.isFiles()) {
       note(
-          "Left out, as they are no .csv, .tsv, .xlsx or .json files: ",
+          "Left out, as they hold no table that Layover knows: ",
           source.nonTableNames(),
           ". To read one as CSV, add a table with \"from: FILE\".");
     } else {

@@ -1,5 +1,6 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.spi.FileOptions;
 import dev.layover.text.Messages;
 import java.io.FilterReader;
@@ -129,3 +130,4 @@ record BackslashEscapes(FileOptions.Escape escape, char separator, char quote) {
     }
   }
 }
+

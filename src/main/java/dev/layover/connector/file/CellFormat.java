@@ -61,3 +61,4 @@ record CellFormat(ValueKind shown, @Nullable String mask) {
     return builtIn || letters.matches(".*[dmy].*") ? ValueKind.DATE : ValueKind.DECIMAL;
   }
 }
+

@@ -1,5 +1,7 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.connector.file.format.FileFormat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.spi.Extract;
@@ -167,3 +169,4 @@ record CsvFormat(String separators) implements FileFormat {
         spaced);
   }
 }
+

@@ -1,5 +1,7 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.connector.file.format.FileFormat;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.spi.FileOptions;
@@ -211,3 +213,4 @@ final class CsvTable {
     return isConsistent ? first : names.cells.length;
   }
 }
+

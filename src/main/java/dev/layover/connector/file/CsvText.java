@@ -1,5 +1,7 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.connector.file.format.FileFormat;
 import static java.util.Objects.requireNonNullElse;
 
 import de.siegmar.fastcsv.reader.CsvCallbackHandler;
@@ -160,3 +162,4 @@ record CsvText(
     }
   }
 }
+

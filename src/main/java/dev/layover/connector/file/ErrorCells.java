@@ -1,5 +1,6 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.spi.FileOptions;
 import dev.layover.text.Messages;
 import java.util.ArrayList;
@@ -73,3 +74,4 @@ final class ErrorCells {
         + (total > MAX_NAMED ? " and " + Messages.number(total - MAX_NAMED) + " more" : "");
   }
 }
+

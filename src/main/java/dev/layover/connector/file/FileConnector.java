@@ -1,5 +1,7 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.Archives;
+import org.apache.commons.io.FileUtils;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.Connector;
 import dev.layover.spi.Destination;
@@ -9,13 +11,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 
-/** Opens a CSV, Excel or JSON file, or a folder of them, as a source. */
+/** Opens a file of tables, or a folder or .zip file of them, as a source. */
 public final class FileConnector implements Connector {
   private static final Pattern PREFIX = Pattern.compile("(?i)^file:(//)?");
 
   @Override
   public String urlForm() {
-    return "the path of a CSV, Excel or JSON file or of a folder of them";
+    return "the path of a CSV, Excel, JSON, XML, Access or dBase file or of a folder of them";
   }
 
   @Override
@@ -36,8 +38,11 @@ public final class FileConnector implements Connector {
   public Source source(Endpoint endpoint) {
     Path path = endpoint.path(pathText(endpoint));
     Path parent = path.getParent();
+    // Before init there is no work folder.
+    Path work = endpoint.path(".layover");
+    Archives archives = new Archives(Files.isDirectory(work) ? work : FileUtils.getTempDirectory().toPath());
     if (parent != null && Files.isRegularFile(parent)) {
-      return new FileSource(parent).only(String.valueOf(path.getFileName()));
+      return new FileSource(parent, archives).only(String.valueOf(path.getFileName()));
     }
     if (!Files.exists(path)) {
       throw new RefusedException(
@@ -47,7 +52,7 @@ public final class FileConnector implements Connector {
               + path
               + ".\nCheck the path. A database takes a URL, such as postgresql://USER@HOST/DATABASE.");
     }
-    return new FileSource(path);
+    return new FileSource(path, archives).requireKnownKind(path);
   }
 
   @Override
@@ -62,3 +67,4 @@ public final class FileConnector implements Connector {
     return PREFIX.matcher(endpoint.url()).replaceFirst("");
   }
 }
+

@@ -1,5 +1,16 @@
 package dev.layover.connector.file;
 
+import java.util.function.Supplier;
+import java.util.ArrayList;
+import dev.layover.connector.file.format.Archives;
+import dev.layover.connector.file.format.ForeignFiles;
+import dev.layover.connector.file.legacy.DbfFormat;
+import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.connector.file.legacy.XmlFormat;
+import dev.layover.connector.file.legacy.AccessFormat;
+import dev.layover.connector.file.format.FileFormat;
+import java.util.function.BiFunction;
+import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.run.RefusedException;
@@ -46,20 +57,31 @@ final class FileSource implements Source, Grid {
       Pattern.compile(
           "\\..*|~\\$.*|layover\\.(yml|schema\\.json)|playbook|__MACOSX|Thumbs\\.db|desktop\\.ini");
 
+  private static final Pattern GZIP = Pattern.compile("(?i)\\.gz$");
   private static final Pattern UNNAMED =
       Pattern.compile(
           "(?i)(sheet|tabelle|feuil|feuille|hoja|foglio|blad|planilha) ?\\d*|data|records|results?|rows|values?");
 
+  /** The endings of the files that a folder's tables are in. Each may be followed by {@code .gz}. */
+  private static final String TABLES = "csv|tsv|tab|xls[xm]?|jsonl?|ndjson|xml|mdb|accdb|dbf";
+
+  private final Archives archives;
+  private final XmlFormat xml = new XmlFormat();
   private final Path folder;
   private final List<Path> files;
-  private final List<String> others;
+  private final List<String> others = new ArrayList<>();
   private final WorkbookFormat workbooks = new WorkbookFormat();
+  private final Map<Path, List<String>> parts = new HashMap<>();
   private final Map<Path, List<Table>> tables = new HashMap<>();
 
-  FileSource(Path path) {
+  /** Opens a file, a folder or a .zip file. The source closes {@code archives}. */
+  FileSource(Path given, Archives archives) {
+    this.archives = archives;
+    boolean isZip = Files.isRegularFile(given) && nameOf(given).matches("(?i).*\\.zip");
+    Path path = isZip ? unzip(given) : given;
     boolean single = !Files.isDirectory(path);
     folder = single ? requireNonNull(path.getParent()) : path;
-    try (Stream<Path> listed = single ? Stream.of(path) : Files.list(path)) {
+    try (Stream<Path> listed = single ? Stream.of(path) : isZip ? Files.walk(path).filter(Files::isRegularFile) : Files.list(path)) {
       Map<Boolean, List<Path>> taken =
           listed
               .filter(file -> single || !IGNORED.matcher(nameOf(file)).matches())
@@ -69,13 +91,35 @@ final class FileSource implements Source, Grid {
                       file ->
                           single
                               || (Files.isRegularFile(file)
-                                  && extension(file)
-                                      .matches("csv|tsv|tab|xls[xm]|jsonl?|ndjson"))));
+                                  && extension(file).matches(TABLES))));
       files = requireNonNull(taken.get(true));
-      others = requireNonNull(taken.get(false)).stream().map(FileSource::nameOf).toList();
+      requireNonNull(taken.get(false)).stream().filter(file -> !isMemoFile(file)).map(FileSource::nameOf).forEach(others::add);
     } catch (IOException e) {
       throw new RefusedException("Cannot list " + path + ". Check that you may read it.", e);
     }
+  }
+
+  private Path unzip(Path zip) {
+    Predicate<String> isIgnored = name -> Stream.of(name.split("/", -1)).anyMatch(IGNORED.asMatchPredicate());
+    try {
+      return explainingFailures(nameOf(zip), () -> archives.unzip(zip, name -> !isIgnored.test(name) && name.matches("(?is).*\\.(" + TABLES + "|dbt|fpt|txt)(\\.gz)?"),
+          name -> Optional.of(name).filter(isIgnored.negate()).ifPresent(others::add)));
+    } catch (RefusedException e) {
+      archives.close();
+      throw e;
+    }
+  }
+
+  private boolean isMemoFile(Path file) {
+    return extension(file).matches("dbt|fpt") && files.stream().anyMatch(table -> nameOf(table).equalsIgnoreCase(stemOf(file) + ".dbf"));
+  }
+
+  /** Refuses a source of one file that is of a kind which holds no table. */
+  FileSource requireKnownKind(Path file) {
+    if (files.equals(List.of(file)) && !GZIP.matcher(nameOf(file)).find()) {
+      inFile(file, (format, content) -> true);
+    }
+    return this;
   }
 
   /** Narrows a source of one file to one of its sheets or lists. */
@@ -107,7 +151,8 @@ final class FileSource implements Source, Grid {
 
   @Override
   public List<String> nonTableNames() {
-    return others;
+    return Stream.concat(others.stream(), files.stream().filter(file -> !partsOf(file).isEmpty())
+        .flatMap(file -> inFile(file, FileFormat::unread).stream().map(name -> placeOf(file) + "/" + name))).toList();
   }
 
   /**
@@ -127,7 +172,7 @@ final class FileSource implements Source, Grid {
       // If the file cannot be opened, report that instead of a missing sheet.
       if (tablesIn(container.get()).stream()
           .allMatch(table -> partOf(table, container.get()).isEmpty())) {
-        explainingFailures(container.get(), () -> formatOf(container.get()).parts(container.get()));
+        inFile(container.get(), FileFormat::parts);
       }
       return Names.find(
           name.substring(slash + 1),
@@ -145,10 +190,10 @@ final class FileSource implements Source, Grid {
             .findFirst()
             .orElseThrow()
             .getKey();
-    String version = FileVersion.of(file);
-    FileFormat.Contents contents =
-        explainingFailures(
-            file, () -> formatOf(file).open(file, partOf(table, file), request.file()));
+    List<Path> read = Stream.concat(Stream.of(file), inFile(file, FileFormat::companions).stream()).toList();
+    Supplier<String> versionNow = () -> read.stream().map(FileVersion::of).collect(joining(", "));
+    String version = versionNow.get();
+    FileFormat.Contents contents = inFile(file, (format, content) -> format.open(content, partOf(table, file), request.file()));
     Map<String, String> settings = new LinkedHashMap<>(Map.of("from", table.schema()));
     settings.putAll(contents.findings().settings());
     long limit = request.limitBeforeFilter();
@@ -164,8 +209,8 @@ final class FileSource implements Source, Grid {
                 }
                 return position[0] < limit;
               };
-          explainingFailures(file, () -> contents.reader().read(rowReceiver));
-          if (!FileVersion.of(file).equals(version)) {
+          explainingFailures(placeOf(file), () -> contents.reader().read(rowReceiver));
+          if (!versionNow.get().equals(version)) {
             throw new UnavailableException(nameOf(file) + " was changed while it was being read.");
           }
         };
@@ -190,12 +235,12 @@ final class FileSource implements Source, Grid {
 
   @Override
   public void readRows(Consumer<Grid.Row> receiver) {
-    files.forEach(file -> explainingFailures(file, () -> workbooks.readRows(file, receiver)));
+    files.forEach(file -> inFile(file, (format, content) -> workbooks.readRows(content, receiver)));
   }
 
   @Override
   public void close() {
-    // A file is open only while it is read.
+    archives.close();
   }
 
   private Optional<Path> file(String name) {
@@ -210,20 +255,21 @@ final class FileSource implements Source, Grid {
     return tables.computeIfAbsent(
         file,
         key -> {
-          String stem = nameOf(file).replaceFirst("(?<=.)\\.\\w+$", "");
-          List<String> parts = partsOf(file);
-          if (parts.isEmpty()) {
-            return List.of(table(placeOf(file), stem));
+          String stem = stemOf(file);
+          List<String> inside = partsOf(file);
+          if (inside.isEmpty()) {
+            return List.of(table(placeOf(file), stem, FileFormat.Keys.NONE));
           }
           // If just one part has a generic name, such as Sheet1 or "data", its table is named
           // after the file.
-          List<String> unnamed = parts.stream().filter(UNNAMED.asMatchPredicate()).toList();
-          return parts.stream()
-              .map(
-                  part ->
-                      table(
-                          placeOf(file) + "/" + part, unnamed.equals(List.of(part)) ? stem : part))
-              .toList();
+          List<String> unnamed = inside.stream().filter(UNNAMED.asMatchPredicate()).toList();
+          BiFunction<String, FileFormat.Keys, Table> tableOf = (part, own) -> table(placeOf(file) + "/" + part, unnamed.equals(List.of(part)) ? stem : part, own);
+          Map<String, FileFormat.Keys> keys = inFile(file, FileFormat::keys);
+          return inside.stream().map(part -> {
+            FileFormat.Keys own = keys.getOrDefault(part, FileFormat.Keys.NONE);
+            return tableOf.apply(part, new FileFormat.Keys(own.key(), own.foreignKeys().stream()
+                .map(link -> new Table.ForeignKey(link.columns(), tableOf.apply(link.table(), FileFormat.Keys.NONE).fullName(), link.referred())).toList()));
+          }).toList();
         });
   }
 
@@ -233,15 +279,15 @@ final class FileSource implements Source, Grid {
    */
   private List<String> partsOf(Path file) {
     try {
-      return explainingFailures(file, () -> formatOf(file).parts(file));
+      return parts.computeIfAbsent(file, same -> extension(file).matches("csv|tsv|tab|jsonl|ndjson|dbf") ? List.of() : inFile(file, FileFormat::parts));
     } catch (RefusedException e) {
       LOG.debug("Cannot look into {}", file, e);
       return List.of();
     }
   }
 
-  private static Table table(String place, String name) {
-    return new Table(place, name, false, false, List.of(), List.of(), List.of());
+  private static Table table(String place, String name, FileFormat.Keys keys) {
+    return new Table(place, name, false, false, List.of(), keys.key(), keys.foreignKeys());
   }
 
   private String placeOf(Path file) {
@@ -254,30 +300,32 @@ final class FileSource implements Source, Grid {
 
   private FileFormat formatOf(Path file) {
     return switch (extension(file)) {
-      case "xlsx", "xlsm" -> workbooks;
+      case "xlsx", "xlsm", "xls" -> workbooks;
+ case "mdb", "accdb" -> new AccessFormat();
+ case "dbf" -> new DbfFormat();
+ case "xml" -> xml;
       case "json" -> new JsonFormat(false);
       case "jsonl", "ndjson" -> new JsonFormat(true);
       case "tsv", "tab" -> new CsvFormat("\t,;|");
-      case "xls",
-          "xlsb",
-          "ods",
-          "numbers",
-          "xml",
-          "zip",
-          "gz",
-          "parquet",
-          "mdb",
-          "accdb",
-          "sql",
-          "bak",
-          "pdf" ->
-          throw new FileFormatException(
-              "is not a kind of file that Layover reads.\nSave or unpack it as .csv, .xlsx or .json.");
+      
       default -> new CsvFormat(",;\t|");
     };
   }
 
-  private <T> T explainingFailures(Path file, FileFormat.Work<T> work) {
+  /** Work on a file's content, in its format. */
+  private interface Reading<T> {
+    T on(FileFormat format, Path content) throws IOException;
+  }
+
+  private <T> T inFile(Path file, Reading<T> work) {
+    return explainingFailures(placeOf(file), () -> {
+      Path content = GZIP.matcher(nameOf(file)).find() ? archives.gunzip(file) : file;
+      ForeignFiles.refuse(content, extension(file));
+      return work.on(formatOf(file), content);
+    });
+  }
+
+  private static <T> T explainingFailures(String place, FileFormat.Work<T> work) {
     try {
       try {
         return work.get();
@@ -285,12 +333,12 @@ final class FileSource implements Source, Grid {
         throw e.getCause();
       }
     } catch (FileFormatException e) {
-      throw new RefusedException(placeOf(file) + " " + e.getMessage(), e);
+      throw new RefusedException(place + " " + e.getMessage(), e);
     } catch (CharacterCodingException e) {
-      throw new RefusedException(placeOf(file) + " " + FileFormatException.WRONG_ENCODING, e);
+      throw new RefusedException(place + " " + FileFormatException.WRONG_ENCODING, e);
     } catch (IOException e) {
       throw new RefusedException(
-          placeOf(file)
+          place
               + " cannot be read ("
               + e.getClass().getSimpleName()
               + ").\nCheck that it is whole and that you may read it.",
@@ -302,7 +350,11 @@ final class FileSource implements Source, Grid {
     return String.valueOf(file.getFileName());
   }
 
-  private static String extension(Path file) {
-    return nameOf(file).replaceFirst("(?s).*\\.", "").toLowerCase(Locale.ROOT);
+  private static String stemOf(Path file) {
+    return GZIP.matcher(nameOf(file)).replaceFirst("").replaceFirst("(?<=.)\\.\\w+$", "");
+  }
+
+  private static String extension(Path file) { return GZIP.matcher(nameOf(file)).replaceFirst("").replaceFirst("(?s).*\\.", "").toLowerCase(Locale.ROOT);
   }
 }
+

@@ -1,5 +1,6 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.FileFormatException;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.text.Messages;
@@ -90,3 +91,4 @@ final class Footer<R extends GridRow> implements Predicate<R> {
         .toList();
   }
 }
+

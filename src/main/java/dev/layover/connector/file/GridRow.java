@@ -69,3 +69,4 @@ class GridRow {
     return IntStream.range(0, cells.length).noneMatch(this::isData);
   }
 }
+

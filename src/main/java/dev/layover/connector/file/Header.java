@@ -1,5 +1,6 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.spi.FileOptions;
 import dev.layover.text.Messages;
 import java.io.IOException;
@@ -197,3 +198,4 @@ record Header(GridRow row, List<GridRow> written, List<GridRow> below, Set<Strin
     }
   }
 }
+

@@ -1,5 +1,6 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.FileFormatException;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.text.Messages;
@@ -129,3 +130,4 @@ final class HeaderRows {
     return IntStream.range(0, row.cells.length);
   }
 }
+

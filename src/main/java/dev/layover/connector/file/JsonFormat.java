@@ -1,5 +1,8 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.connector.file.format.ValueTypes;
+import dev.layover.connector.file.format.FileFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -325,3 +328,4 @@ record JsonFormat(boolean lines) implements FileFormat {
     return parser.currentLocation().getLineNr();
   }
 }
+

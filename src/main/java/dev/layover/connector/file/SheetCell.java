@@ -1,5 +1,6 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.ValueTypes;
 import dev.layover.value.Numbers;
 import dev.layover.value.ValueKind;
 import java.math.BigDecimal;
@@ -142,3 +143,4 @@ record SheetCell(ValueKind kind, String text, boolean isError) {
         .replace(".000", "");
   }
 }
+

@@ -1,5 +1,7 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.connector.file.format.FileFormat;
 import dev.layover.text.Messages;
 import dev.layover.value.Booleans;
 import dev.layover.value.ValueKind;
@@ -23,10 +25,7 @@ final class SheetReader {
   private final WorkbookParts book;
   private final String sheet;
   private final XmlPart xml;
-  private final Deque<CellRange> mergedBelow;
-
-  /** The merged ranges that reach the current row, each with the value of its first cell. */
-  private final Map<CellRange, @Nullable SheetCell> merged = new LinkedHashMap<>();
+  private final MergedCells merged;
 
   /** The ranges of array formulas. Only the first cell of each is marked as a formula. */
   private final List<CellRange> arrays = new ArrayList<>();
@@ -38,7 +37,7 @@ final class SheetReader {
     this.book = book;
     this.sheet = sheet;
     xml = book.open(book.entryOf(sheet));
-    mergedBelow = new ArrayDeque<>(merged);
+    this.merged = new MergedCells(merged);
   }
 
   /** Reads a sheet's merged ranges, sorted from the top down. The XML lists them after the rows. */
@@ -81,31 +80,16 @@ final class SheetReader {
         column = address.isEmpty() ? column + 1 : CellRange.column(address);
         SheetCell cell = cell(column);
         if (cell != null) {
-          put(cells, column, cell);
+          MergedCells.put(cells, column, cell);
           filled |= !cell.text().isBlank();
         }
       }
       arrays.removeIf(range -> range.bottom() <= line);
       if (filled) {
-        fillMerged(cells);
-        return new SheetRow(line, cells, List.copyOf(merged.keySet()));
+        return merged.row(line, cells);
       }
     }
     return null;
-  }
-
-  private void fillMerged(List<@Nullable SheetCell> cells) {
-    while (!mergedBelow.isEmpty() && mergedBelow.element().top() <= line) {
-      CellRange range = mergedBelow.remove();
-      merged.put(range, range.top() == line ? get(cells, range.left()) : null);
-    }
-    merged.keySet().removeIf(range -> range.bottom() < line);
-    merged.forEach(
-        (range, value) -> {
-          if (value != null && get(cells, range.left()) == null) {
-            put(cells, range.left(), value);
-          }
-        });
   }
 
   private @Nullable SheetCell cell(int column) throws XMLStreamException {
@@ -171,14 +155,6 @@ final class SheetReader {
     return sheet + "!" + CellRange.address(line, column);
   }
 
-  private static @Nullable SheetCell get(List<@Nullable SheetCell> cells, int column) {
-    return column < cells.size() ? cells.get(column) : null;
-  }
-
-  private static void put(List<@Nullable SheetCell> cells, int column, SheetCell cell) {
-    while (cells.size() <= column) {
-      cells.add(null);
-    }
-    cells.set(column, cell);
-  }
+  
 }
+

@@ -35,3 +35,4 @@ final class SheetRow extends GridRow {
     return merged.stream().anyMatch(range -> range.left() < index && index <= range.right());
   }
 }
+

@@ -1,5 +1,6 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.FileFormatException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -86,3 +87,4 @@ record WorkbookArchive(Set<String> merging) {
     return mentionsMerge;
   }
 }
+

@@ -1,5 +1,9 @@
 package dev.layover.connector.file;
 
+import dev.layover.connector.file.format.ForeignFiles;
+import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.connector.file.format.ValueTypes;
+import dev.layover.connector.file.format.FileFormat;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.spi.Extract;
@@ -21,32 +25,14 @@ import java.util.zip.ZipException;
 import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads Excel workbooks, with a table for each sheet that is not empty. A sheet is streamed twice:
- * once to find its columns' types, and once for the rows. Only one sheet is read at a time, because
- * a workbook's shared strings are held in memory.
+/** Reads Excel workbooks, with a table for each sheet that is not empty. A sheet is streamed twice: once to find its columns' types, and once for the rows.
  */
 final class WorkbookFormat implements FileFormat {
-  private final Map<Path, WorkbookArchive> archives = new HashMap<>();
-
-  /** Work on an open workbook. */
-  private interface Reading<T> {
-    T on(WorkbookParts book) throws IOException, XMLStreamException;
-  }
+  private final Sheets xlsx = new XlsxSheets();
 
   @Override
   public List<String> parts(Path file) throws IOException {
-    return read(
-        file,
-        book -> {
-          List<String> names = new ArrayList<>();
-          for (String sheet : book.sheets.keySet()) {
-            if (new SheetReader(book, sheet, List.of()).hasContent()) {
-              names.add(sheet);
-            }
-          }
-          return names;
-        });
+    return sheetsOf(file).names(file);
   }
 
   @Override
@@ -56,8 +42,9 @@ final class WorkbookFormat implements FileFormat {
       throw new FileFormatException(
           "has no sheet with anything in it.\nTake its table out of layover.yml.");
     }
-    List<CellRange> merged = read(file, book -> mergedRanges(file, book, part));
-    Header header = Header.find(receiver -> scan(file, part, merged, receiver), options);
+    Sheets sheets = sheetsOf(file);
+ List<CellRange> merged = sheets.merged(file, part);
+    Header header = Header.find(receiver -> sheets.scan(file, part, merged, receiver), options);
     Map<Integer, ValueTypes> types = new HashMap<>();
     BitSet used = new BitSet();
     ErrorCells errors = new ErrorCells(options.errorCells());
@@ -85,7 +72,7 @@ final class WorkbookFormat implements FileFormat {
               }
               return ++rows[0] > 0;
             });
-    scan(file, part, merged, below(header, survey));
+    sheets.scan(file, part, merged, below(header, survey));
     survey.end(header.notes());
     errors.note().ifPresent(header.notes()::add);
     int[] columns = header.columns(used);
@@ -98,7 +85,7 @@ final class WorkbookFormat implements FileFormat {
             header.settings(), header.notes(), TextOrigin.FILE, errors.emptied(header)),
         receiver -> {
           errors.requireSettled();
-          return scan(
+          return sheets.scan(
               file,
               part,
               merged,
@@ -113,10 +100,7 @@ final class WorkbookFormat implements FileFormat {
   /** Passes on every row that is not empty, with no search for a header. */
   boolean readRows(Path file, Consumer<Grid.Row> receiver) throws IOException {
     for (String sheet : parts(file)) {
-      scan(
-          file,
-          sheet,
-          read(file, book -> mergedRanges(file, book, sheet)),
+      sheetsOf(file).scan(file, sheet, sheetsOf(file).merged(file, sheet),
           row -> {
             receiver.accept(new Grid.Row(sheet, row.line, Arrays.asList(row.cells)));
             return true;
@@ -149,43 +133,9 @@ final class WorkbookFormat implements FileFormat {
         && (!cell.isError() || options.errorCells() == FileOptions.Errors.TEXT);
   }
 
-  private List<CellRange> mergedRanges(Path file, WorkbookParts book, String sheet)
-      throws IOException, XMLStreamException {
-    String entry = book.entryOf(sheet);
-    return requireNonNull(archives.get(file)).merging().contains(entry)
-        ? SheetReader.mergedRanges(book.open(entry))
-        : List.of();
-  }
-
-  /** Passes on the rows that are not empty. Returns whether it reached the end. */
-  private boolean scan(
-      Path file, String sheet, List<CellRange> merged, Predicate<? super SheetRow> receiver)
-      throws IOException {
-    return read(
-        file,
-        book -> {
-          SheetReader rows = new SheetReader(book, sheet, merged);
-          for (SheetRow row = rows.next(); row != null; row = rows.next()) {
-            if (!receiver.test(row)) {
-              return false;
-            }
-          }
-          return true;
-        });
-  }
-
-  private synchronized <T> T read(Path file, Reading<T> work) throws IOException {
-    try {
-      if (!archives.containsKey(file)) {
-        archives.put(file, WorkbookArchive.check(file));
-      }
-      try (WorkbookParts book = new WorkbookParts(file)) {
-        return work.on(book);
-      }
-    } catch (ZipException | XMLStreamException | NumberFormatException e) {
-      throw new FileFormatException(
-          "is damaged, has a password, or is no ordinary .xlsx workbook.\nOpen it in a spreadsheet program and save it again as .xlsx with no password.",
-          e);
-    }
+  /** A workbook's ending need not say which kind it is. */
+  private Sheets sheetsOf(Path file) throws IOException {
+    return ForeignFiles.isCompound(file) ? new XlsSheets() : xlsx;
   }
 }
+

@@ -162,3 +162,4 @@ final class WorkbookParts implements Closeable {
         .orElse(usual);
   }
 }
+

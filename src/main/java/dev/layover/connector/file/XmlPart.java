@@ -83,3 +83,4 @@ final class XmlPart {
     return text.toString();
   }
 }
+

@@ -1,2 +1,3 @@
 /** CSV, Excel and JSON files as sources. */
 package dev.layover.connector.file;
+

@@ -1,4 +1,4 @@
-package dev.layover.connector.file;
+package dev.layover.connector.file.format;
 
 import dev.layover.spi.FileOptions;
 import dev.layover.spi.schema.Column;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds the staging type that holds all the values of a column, in a file whose values have types.
  */
-final class ValueTypes {
+public final class ValueTypes {
   private static final Pattern WITH_COMMA = Pattern.compile("\\P{L}*\\d,\\d\\P{L}*");
   private static final Pattern LIKE_THOUSANDS = Pattern.compile("-?[1-9]\\d{0,2}\\.\\d{3}");
 
@@ -21,7 +21,7 @@ final class ValueTypes {
   private boolean typedCommas;
 
   /** Returns whether a number is an integer or a decimal. */
-  static ValueKind ofNumber(String text) {
+  public static ValueKind ofNumber(String text) {
     boolean whole =
         text.length() <= 18
             && text.chars().allMatch(c -> c == '-' || Character.isDigit(c))
@@ -29,7 +29,7 @@ final class ValueTypes {
     return whole ? ValueKind.INTEGER : ValueKind.DECIMAL;
   }
 
-  void see(ValueKind kind, @Nullable String value) {
+  public void see(ValueKind kind, @Nullable String value) {
     seen.add(kind);
     first = first == null ? value : first;
     typedCommas |=
@@ -43,7 +43,7 @@ final class ValueTypes {
    * Returns a number's text. In a column that also has texts with decimal commas, 1.234 becomes
    * 1.2340, so that it is not later read as 1234.
    */
-  String number(String value, FileOptions options) {
+  public String number(String value, FileOptions options) {
     return (typedCommas || options.decimalCommas())
             && seen.contains(ValueKind.TEXT)
             && LIKE_THOUSANDS.matcher(value).matches()
@@ -51,11 +51,11 @@ final class ValueTypes {
         : value;
   }
 
-  Column column(String name) {
+  public Column column(String name) {
     return FileFormat.column(name, staged(), first);
   }
 
-  String staged() {
+  public String staged() {
     if (seen.contains(ValueKind.JSON)) {
       return "jsonb";
     }

@@ -1,5 +1,8 @@
-package dev.layover.connector.file;
+package dev.layover.connector.file.format;
 
+import java.util.Map;
+import java.util.HexFormat;
+import dev.layover.spi.schema.Table;
 import dev.layover.spi.Extract;
 import dev.layover.spi.FileOptions;
 import dev.layover.spi.schema.CollationFolding;
@@ -22,7 +25,7 @@ import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one kind of file. Any method may throw a {@link FileFormatException}. */
-interface FileFormat {
+public interface FileFormat {
   /** The most characters that one value may have. */
   int LONGEST_VALUE = 32 << 20;
 
@@ -48,6 +51,31 @@ interface FileFormat {
    * Returns the names of the tables in a file, or an empty list if the file itself is the table.
    */
   List<String> parts(Path file) throws IOException;
+
+  /** A table's key, and its foreign keys, each of which names a part of the same file. */
+  record Keys(List<String> key, List<Table.ForeignKey> foreignKeys) {
+    public static final Keys NONE = new Keys(List.of(), List.of());
+  }
+
+  /** Returns the keys of those parts for which the file declares any. */
+  default Map<String, Keys> keys(Path file) throws IOException {
+    return Map.of();
+  }
+
+  /** Returns what else the file has that could hold rows, and that is not read. */
+  default List<String> unread(Path file) throws IOException {
+    return List.of();
+  }
+
+  /** Returns the other files that a table is read from, such as its memo file. */
+  default List<Path> companions(Path file) throws IOException {
+    return List.of();
+  }
+
+  /** Returns bytes as staging reads them. */
+  static String bytes(byte[] value) {
+    return "\\x" + HexFormat.of().formatHex(value);
+  }
 
   /** Opens one table. The part is empty if the file itself is the table. */
   Contents open(Path file, String part, FileOptions options) throws IOException;
