@@ -289,10 +289,17 @@ final class FieldResolver {
     return Mapping.Field.of(column, expression);
   }
 
-  /** It reads the faulty field's column and its namesake, so that those are not reported as lost too. */
+  /**
+   * It reads the faulty field's column and its namesake, so that those are not reported as lost
+   * too.
+   */
   private Mapping.Field standIn(Column column, TableSpec.Field field) {
     List<Expression> uses =
-        Stream.concat(field.value().column().stream(), Stream.of(field.name())).flatMap(name -> layout.staged().resolveColumn(name).stream()).distinct().map(compiler::column).toList();
+        Stream.concat(field.value().column().stream(), Stream.of(field.name()))
+            .flatMap(name -> layout.staged().resolveColumn(name).stream())
+            .distinct()
+            .map(compiler::column)
+            .toList();
     return Mapping.Field.of(column, compiler.query(use(field), "null::text", uses));
   }
 

@@ -54,7 +54,9 @@ final class FileSurvey {
             listed.name(),
             false,
             false,
-            opened == null ? List.of() : opened.columns(), opened == null ? List.of() : listed.key(), opened == null ? List.of() : listed.foreignKeys());
+            opened == null ? List.of() : opened.columns(),
+            opened == null ? List.of() : listed.key(),
+            opened == null ? List.of() : listed.foreignKeys());
   }
 
   /** Returns the YAML lines that give the file's location and layout. */

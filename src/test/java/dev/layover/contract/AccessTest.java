@@ -1,12 +1,13 @@
 package dev.layover.contract;
 
-import dev.layover.testing.Rows;
 import dev.layover.testing.LegacyFiles;
-import java.nio.file.Path;
+import dev.layover.testing.Rows;
 import java.io.IOException;
+import java.nio.file.Path;
+
 class AccessTest implements FileSourceContract {
   @Override
   public void save(Rows rows, Path folder) throws IOException {
-LegacyFiles.access(folder.resolve("firm.accdb"), rows);
+    LegacyFiles.access(folder.resolve("firm.accdb"), rows);
   }
 }

@@ -1,17 +1,20 @@
 package dev.layover.contract;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.layover.testing.Rows;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.io.IOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.zip.GZIPOutputStream;
+
 class GzipTest implements FileSourceContract {
   @Override
   public void save(Rows rows, Path folder) throws IOException {
-try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve("t.json.gz")))) {
- out.write(rows.json().getBytes(UTF_8));
-}
+    try (OutputStream out =
+        new GZIPOutputStream(Files.newOutputStream(folder.resolve("t.json.gz")))) {
+      out.write(rows.json().getBytes(UTF_8));
+    }
   }
 }

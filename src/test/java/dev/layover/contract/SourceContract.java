@@ -65,7 +65,14 @@ public interface SourceContract extends ConnectorContract {
 
     assertThat(project.staging().rows("select v from t order by row_id"))
         .containsExactly(
-            "∅", hasBlankText() ? " " : "∅", "NULL", "\\N", "\\.", "a\tb\rc\nd", "é😀'\"?{x}", hasEmptyText() ? "" : "∅");
+            "∅",
+            hasBlankText() ? " " : "∅",
+            "NULL",
+            "\\N",
+            "\\.",
+            "a\tb\rc\nd",
+            "é😀'\"?{x}",
+            hasEmptyText() ? "" : "∅");
   }
 
   /** Whether a text of spaces differs from none, which it cannot in a column of fixed width. */

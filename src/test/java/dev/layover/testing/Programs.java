@@ -1,11 +1,13 @@
 package dev.layover.testing;
 
-import java.io.UncheckedIOException;
-import java.util.stream.Stream;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.stream.Stream;
+
 /** Runs the other programs that tests compare Layover with. */
 public final class Programs {
   private Programs() {}
@@ -13,7 +15,8 @@ public final class Programs {
   /** Returns what a program prints. Where it is not installed the test is skipped, except in CI. */
   public static String output(String... command) {
     try {
-      Process process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
+      Process process =
+          new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
       String output = new String(process.getInputStream().readAllBytes(), UTF_8);
       require(process.waitFor() == 0, command[0]);
       return output;
@@ -28,11 +31,16 @@ public final class Programs {
 
   /** Runs a script with Debian's Python, which has the packages that {@code .ci/run} installs. */
   public static String python(String script, Object... arguments) {
-    return output(Stream.concat(Stream.of("/usr/bin/python3", "-c", script), Stream.of(arguments).map(String::valueOf)).toArray(String[]::new));
+    return output(
+        Stream.concat(
+                Stream.of("/usr/bin/python3", "-c", script),
+                Stream.of(arguments).map(String::valueOf))
+            .toArray(String[]::new));
   }
 
   private static void require(boolean hasRun, String program) {
-    assumeTrue(hasRun || System.getenv("CI") != null, program + " or a package of its is not installed");
+    assumeTrue(
+        hasRun || System.getenv("CI") != null, program + " or a package of its is not installed");
     assertThat(hasRun).as("%s has run", program).isTrue();
   }
 }

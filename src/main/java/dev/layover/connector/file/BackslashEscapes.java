@@ -130,4 +130,3 @@ record BackslashEscapes(FileOptions.Escape escape, char separator, char quote) {
     }
   }
 }
-

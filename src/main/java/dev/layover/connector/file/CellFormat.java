@@ -61,4 +61,3 @@ record CellFormat(ValueKind shown, @Nullable String mask) {
     return builtIn || letters.matches(".*[dmy].*") ? ValueKind.DATE : ValueKind.DECIMAL;
   }
 }
-

@@ -39,4 +39,3 @@ record CellRange(long top, int left, long bottom, int right) {
     return top <= row && row <= bottom && left <= column && column <= right;
   }
 }
-

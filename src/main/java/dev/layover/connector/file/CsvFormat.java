@@ -1,9 +1,9 @@
 package dev.layover.connector.file;
 
-import dev.layover.connector.file.format.FileFormatException;
-import dev.layover.connector.file.format.FileFormat;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.connector.file.format.FileFormat;
+import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.spi.Extract;
 import dev.layover.spi.FileOptions;
 import dev.layover.spi.TextOrigin;
@@ -169,4 +169,3 @@ record CsvFormat(String separators) implements FileFormat {
         spaced);
   }
 }
-

@@ -1,9 +1,9 @@
 package dev.layover.connector.file;
 
-import dev.layover.connector.file.format.FileFormatException;
-import dev.layover.connector.file.format.FileFormat;
 import static dev.layover.text.Messages.count;
 
+import dev.layover.connector.file.format.FileFormat;
+import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.spi.FileOptions;
 import dev.layover.spi.schema.Column;
 import java.io.IOException;
@@ -213,4 +213,3 @@ final class CsvTable {
     return isConsistent ? first : names.cells.length;
   }
 }
-

@@ -1,7 +1,5 @@
 package dev.layover.connector.file;
 
-import dev.layover.connector.file.format.FileFormatException;
-import dev.layover.connector.file.format.FileFormat;
 import static java.util.Objects.requireNonNullElse;
 
 import de.siegmar.fastcsv.reader.CsvCallbackHandler;
@@ -9,6 +7,8 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import de.siegmar.fastcsv.reader.RecordType;
+import dev.layover.connector.file.format.FileFormat;
+import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.spi.FileOptions;
 import dev.layover.text.Messages;
 import java.io.IOException;
@@ -162,4 +162,3 @@ record CsvText(
     }
   }
 }
-

@@ -74,4 +74,3 @@ final class ErrorCells {
         + (total > MAX_NAMED ? " and " + Messages.number(total - MAX_NAMED) + " more" : "");
   }
 }
-

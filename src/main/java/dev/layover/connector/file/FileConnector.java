@@ -1,7 +1,6 @@
 package dev.layover.connector.file;
 
 import dev.layover.connector.file.format.Archives;
-import org.apache.commons.io.FileUtils;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.Connector;
 import dev.layover.spi.Destination;
@@ -10,6 +9,7 @@ import dev.layover.spi.Source;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
+import org.apache.commons.io.FileUtils;
 
 /** Opens a file of tables, or a folder or .zip file of them, as a source. */
 public final class FileConnector implements Connector {
@@ -40,7 +40,8 @@ public final class FileConnector implements Connector {
     Path parent = path.getParent();
     // Before init there is no work folder.
     Path work = endpoint.path(".layover");
-    Archives archives = new Archives(Files.isDirectory(work) ? work : FileUtils.getTempDirectory().toPath());
+    Archives archives =
+        new Archives(Files.isDirectory(work) ? work : FileUtils.getTempDirectory().toPath());
     if (parent != null && Files.isRegularFile(parent)) {
       return new FileSource(parent, archives).only(String.valueOf(path.getFileName()));
     }
@@ -67,4 +68,3 @@ public final class FileConnector implements Connector {
     return PREFIX.matcher(endpoint.url()).replaceFirst("");
   }
 }
-

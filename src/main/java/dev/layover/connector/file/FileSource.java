@@ -1,18 +1,15 @@
 package dev.layover.connector.file;
 
-import java.util.function.Supplier;
-import java.util.ArrayList;
-import dev.layover.connector.file.format.Archives;
-import dev.layover.connector.file.format.ForeignFiles;
-import dev.layover.connector.file.legacy.DbfFormat;
-import dev.layover.connector.file.format.FileFormatException;
-import dev.layover.connector.file.legacy.XmlFormat;
-import dev.layover.connector.file.legacy.AccessFormat;
-import dev.layover.connector.file.format.FileFormat;
-import java.util.function.BiFunction;
-import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import dev.layover.connector.file.format.Archives;
+import dev.layover.connector.file.format.FileFormat;
+import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.connector.file.format.ForeignFiles;
+import dev.layover.connector.file.legacy.AccessFormat;
+import dev.layover.connector.file.legacy.DbfFormat;
+import dev.layover.connector.file.legacy.XmlFormat;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.Extract;
 import dev.layover.spi.ExtractRequest;
@@ -30,6 +27,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -37,8 +35,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -62,7 +62,9 @@ final class FileSource implements Source, Grid {
       Pattern.compile(
           "(?i)(sheet|tabelle|feuil|feuille|hoja|foglio|blad|planilha) ?\\d*|data|records|results?|rows|values?");
 
-  /** The endings of the files that a folder's tables are in. Each may be followed by {@code .gz}. */
+  /**
+   * The endings of the files that a folder's tables are in. Each may be followed by {@code .gz}.
+   */
   private static final String TABLES = "csv|tsv|tab|xls[xm]?|jsonl?|ndjson|xml|mdb|accdb|dbf";
 
   private final Archives archives;
@@ -81,7 +83,10 @@ final class FileSource implements Source, Grid {
     Path path = isZip ? unzip(given) : given;
     boolean single = !Files.isDirectory(path);
     folder = single ? requireNonNull(path.getParent()) : path;
-    try (Stream<Path> listed = single ? Stream.of(path) : isZip ? Files.walk(path).filter(Files::isRegularFile) : Files.list(path)) {
+    try (Stream<Path> listed =
+        single
+            ? Stream.of(path)
+            : isZip ? Files.walk(path).filter(Files::isRegularFile) : Files.list(path)) {
       Map<Boolean, List<Path>> taken =
           listed
               .filter(file -> single || !IGNORED.matcher(nameOf(file)).matches())
@@ -90,20 +95,30 @@ final class FileSource implements Source, Grid {
                   Collectors.partitioningBy(
                       file ->
                           single
-                              || (Files.isRegularFile(file)
-                                  && extension(file).matches(TABLES))));
+                              || (Files.isRegularFile(file) && extension(file).matches(TABLES))));
       files = requireNonNull(taken.get(true));
-      requireNonNull(taken.get(false)).stream().filter(file -> !isMemoFile(file)).map(FileSource::nameOf).forEach(others::add);
+      requireNonNull(taken.get(false)).stream()
+          .filter(file -> !isMemoFile(file))
+          .map(FileSource::nameOf)
+          .forEach(others::add);
     } catch (IOException e) {
       throw new RefusedException("Cannot list " + path + ". Check that you may read it.", e);
     }
   }
 
   private Path unzip(Path zip) {
-    Predicate<String> isIgnored = name -> Stream.of(name.split("/", -1)).anyMatch(IGNORED.asMatchPredicate());
+    Predicate<String> isIgnored =
+        name -> Stream.of(name.split("/", -1)).anyMatch(IGNORED.asMatchPredicate());
     try {
-      return explainingFailures(nameOf(zip), () -> archives.unzip(zip, name -> !isIgnored.test(name) && name.matches("(?is).*\\.(" + TABLES + "|dbt|fpt|txt)(\\.gz)?"),
-          name -> Optional.of(name).filter(isIgnored.negate()).ifPresent(others::add)));
+      return explainingFailures(
+          nameOf(zip),
+          () ->
+              archives.unzip(
+                  zip,
+                  name ->
+                      !isIgnored.test(name)
+                          && name.matches("(?is).*\\.(" + TABLES + "|dbt|fpt|txt)(\\.gz)?"),
+                  name -> Optional.of(name).filter(isIgnored.negate()).ifPresent(others::add)));
     } catch (RefusedException e) {
       archives.close();
       throw e;
@@ -111,7 +126,8 @@ final class FileSource implements Source, Grid {
   }
 
   private boolean isMemoFile(Path file) {
-    return extension(file).matches("dbt|fpt") && files.stream().anyMatch(table -> nameOf(table).equalsIgnoreCase(stemOf(file) + ".dbf"));
+    return extension(file).matches("dbt|fpt")
+        && files.stream().anyMatch(table -> nameOf(table).equalsIgnoreCase(stemOf(file) + ".dbf"));
   }
 
   /** Refuses a source of one file that is of a kind which holds no table. */
@@ -151,8 +167,15 @@ final class FileSource implements Source, Grid {
 
   @Override
   public List<String> nonTableNames() {
-    return Stream.concat(others.stream(), files.stream().filter(file -> !partsOf(file).isEmpty())
-        .flatMap(file -> inFile(file, FileFormat::unread).stream().map(name -> placeOf(file) + "/" + name))).toList();
+    return Stream.concat(
+            others.stream(),
+            files.stream()
+                .filter(file -> !partsOf(file).isEmpty())
+                .flatMap(
+                    file ->
+                        inFile(file, FileFormat::unread).stream()
+                            .map(name -> placeOf(file) + "/" + name)))
+        .toList();
   }
 
   /**
@@ -190,10 +213,13 @@ final class FileSource implements Source, Grid {
             .findFirst()
             .orElseThrow()
             .getKey();
-    List<Path> read = Stream.concat(Stream.of(file), inFile(file, FileFormat::companions).stream()).toList();
+    List<Path> read =
+        Stream.concat(Stream.of(file), inFile(file, FileFormat::companions).stream()).toList();
     Supplier<String> versionNow = () -> read.stream().map(FileVersion::of).collect(joining(", "));
     String version = versionNow.get();
-    FileFormat.Contents contents = inFile(file, (format, content) -> format.open(content, partOf(table, file), request.file()));
+    FileFormat.Contents contents =
+        inFile(
+            file, (format, content) -> format.open(content, partOf(table, file), request.file()));
     Map<String, String> settings = new LinkedHashMap<>(Map.of("from", table.schema()));
     settings.putAll(contents.findings().settings());
     long limit = request.limitBeforeFilter();
@@ -263,13 +289,31 @@ final class FileSource implements Source, Grid {
           // If just one part has a generic name, such as Sheet1 or "data", its table is named
           // after the file.
           List<String> unnamed = inside.stream().filter(UNNAMED.asMatchPredicate()).toList();
-          BiFunction<String, FileFormat.Keys, Table> tableOf = (part, own) -> table(placeOf(file) + "/" + part, unnamed.equals(List.of(part)) ? stem : part, own);
+          BiFunction<String, FileFormat.Keys, Table> tableOf =
+              (part, own) ->
+                  table(
+                      placeOf(file) + "/" + part, unnamed.equals(List.of(part)) ? stem : part, own);
           Map<String, FileFormat.Keys> keys = inFile(file, FileFormat::keys);
-          return inside.stream().map(part -> {
-            FileFormat.Keys own = keys.getOrDefault(part, FileFormat.Keys.NONE);
-            return tableOf.apply(part, new FileFormat.Keys(own.key(), own.foreignKeys().stream()
-                .map(link -> new Table.ForeignKey(link.columns(), tableOf.apply(link.table(), FileFormat.Keys.NONE).fullName(), link.referred())).toList()));
-          }).toList();
+          return inside.stream()
+              .map(
+                  part -> {
+                    FileFormat.Keys own = keys.getOrDefault(part, FileFormat.Keys.NONE);
+                    return tableOf.apply(
+                        part,
+                        new FileFormat.Keys(
+                            own.key(),
+                            own.foreignKeys().stream()
+                                .map(
+                                    link ->
+                                        new Table.ForeignKey(
+                                            link.columns(),
+                                            tableOf
+                                                .apply(link.table(), FileFormat.Keys.NONE)
+                                                .fullName(),
+                                            link.referred()))
+                                .toList()));
+                  })
+              .toList();
         });
   }
 
@@ -279,7 +323,12 @@ final class FileSource implements Source, Grid {
    */
   private List<String> partsOf(Path file) {
     try {
-      return parts.computeIfAbsent(file, same -> extension(file).matches("csv|tsv|tab|jsonl|ndjson|dbf") ? List.of() : inFile(file, FileFormat::parts));
+      return parts.computeIfAbsent(
+          file,
+          same ->
+              extension(file).matches("csv|tsv|tab|jsonl|ndjson|dbf")
+                  ? List.of()
+                  : inFile(file, FileFormat::parts));
     } catch (RefusedException e) {
       LOG.debug("Cannot look into {}", file, e);
       return List.of();
@@ -301,13 +350,13 @@ final class FileSource implements Source, Grid {
   private FileFormat formatOf(Path file) {
     return switch (extension(file)) {
       case "xlsx", "xlsm", "xls" -> workbooks;
- case "mdb", "accdb" -> new AccessFormat();
- case "dbf" -> new DbfFormat();
- case "xml" -> xml;
+      case "mdb", "accdb" -> new AccessFormat();
+      case "dbf" -> new DbfFormat();
+      case "xml" -> xml;
       case "json" -> new JsonFormat(false);
       case "jsonl", "ndjson" -> new JsonFormat(true);
       case "tsv", "tab" -> new CsvFormat("\t,;|");
-      
+
       default -> new CsvFormat(",;\t|");
     };
   }
@@ -318,11 +367,13 @@ final class FileSource implements Source, Grid {
   }
 
   private <T> T inFile(Path file, Reading<T> work) {
-    return explainingFailures(placeOf(file), () -> {
-      Path content = GZIP.matcher(nameOf(file)).find() ? archives.gunzip(file) : file;
-      ForeignFiles.refuse(content, extension(file));
-      return work.on(formatOf(file), content);
-    });
+    return explainingFailures(
+        placeOf(file),
+        () -> {
+          Path content = GZIP.matcher(nameOf(file)).find() ? archives.gunzip(file) : file;
+          ForeignFiles.refuse(content, extension(file));
+          return work.on(formatOf(file), content);
+        });
   }
 
   private static <T> T explainingFailures(String place, FileFormat.Work<T> work) {
@@ -354,7 +405,10 @@ final class FileSource implements Source, Grid {
     return GZIP.matcher(nameOf(file)).replaceFirst("").replaceFirst("(?<=.)\\.\\w+$", "");
   }
 
-  private static String extension(Path file) { return GZIP.matcher(nameOf(file)).replaceFirst("").replaceFirst("(?s).*\\.", "").toLowerCase(Locale.ROOT);
+  private static String extension(Path file) {
+    return GZIP.matcher(nameOf(file))
+        .replaceFirst("")
+        .replaceFirst("(?s).*\\.", "")
+        .toLowerCase(Locale.ROOT);
   }
 }
-

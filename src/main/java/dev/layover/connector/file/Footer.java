@@ -1,8 +1,8 @@
 package dev.layover.connector.file;
 
-import dev.layover.connector.file.format.FileFormatException;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.text.Messages;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -91,4 +91,3 @@ final class Footer<R extends GridRow> implements Predicate<R> {
         .toList();
   }
 }
-

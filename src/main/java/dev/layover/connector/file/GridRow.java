@@ -69,4 +69,3 @@ class GridRow {
     return IntStream.range(0, cells.length).noneMatch(this::isData);
   }
 }
-

@@ -198,4 +198,3 @@ record Header(GridRow row, List<GridRow> written, List<GridRow> below, Set<Strin
     }
   }
 }
-

@@ -1,8 +1,8 @@
 package dev.layover.connector.file;
 
-import dev.layover.connector.file.format.FileFormatException;
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.text.Messages;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -130,4 +130,3 @@ final class HeaderRows {
     return IntStream.range(0, row.cells.length);
   }
 }
-

@@ -1,8 +1,5 @@
 package dev.layover.connector.file;
 
-import dev.layover.connector.file.format.FileFormatException;
-import dev.layover.connector.file.format.ValueTypes;
-import dev.layover.connector.file.format.FileFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -14,6 +11,9 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import dev.layover.connector.file.format.FileFormat;
+import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.connector.file.format.ValueTypes;
 import dev.layover.spi.Extract;
 import dev.layover.spi.FileOptions;
 import dev.layover.spi.TextOrigin;
@@ -328,4 +328,3 @@ record JsonFormat(boolean lines) implements FileFormat {
     return parser.currentLocation().getLineNr();
   }
 }
-

@@ -1,12 +1,16 @@
 package dev.layover.connector.file;
 
-import java.util.Map;
-import java.util.List;
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Deque;
 import java.util.ArrayDeque;
-/** Makes a sheet's rows from the top down, and repeats a value that is merged down several rows in each. */
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a sheet's rows from the top down, and repeats a value that is merged down several rows in
+ * each.
+ */
 final class MergedCells {
   private final Deque<CellRange> below;
 
@@ -23,11 +27,12 @@ final class MergedCells {
       open.put(range, range.top() == line ? get(cells, range.left()) : null);
     }
     open.keySet().removeIf(range -> range.bottom() < line);
-    open.forEach((range, value) -> {
-      if (value != null && get(cells, range.left()) == null) {
-        put(cells, range.left(), value);
-      }
-    });
+    open.forEach(
+        (range, value) -> {
+          if (value != null && get(cells, range.left()) == null) {
+            put(cells, range.left(), value);
+          }
+        });
     return new SheetRow(line, cells, List.copyOf(open.keySet()));
   }
 
@@ -42,4 +47,3 @@ final class MergedCells {
     return column < cells.size() ? cells.get(column) : null;
   }
 }
-

@@ -143,4 +143,3 @@ record SheetCell(ValueKind kind, String text, boolean isError) {
         .replace(".000", "");
   }
 }
-

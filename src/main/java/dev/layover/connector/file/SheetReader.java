@@ -1,19 +1,15 @@
 package dev.layover.connector.file;
 
-import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.connector.file.format.FileFormat;
+import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.text.Messages;
 import dev.layover.value.Booleans;
 import dev.layover.value.ValueKind;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
 
@@ -154,7 +150,4 @@ final class SheetReader {
   private String place(int column) {
     return sheet + "!" + CellRange.address(line, column);
   }
-
-  
 }
-

@@ -35,4 +35,3 @@ final class SheetRow extends GridRow {
     return merged.stream().anyMatch(range -> range.left() < index && index <= range.right());
   }
 }
-

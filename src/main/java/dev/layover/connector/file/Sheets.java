@@ -1,9 +1,10 @@
 package dev.layover.connector.file;
 
-import java.util.List;
-import java.util.function.Predicate;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Predicate;
+
 /** Reads the cells of one kind of workbook. */
 interface Sheets {
   /** Returns the names of the sheets that are not empty. */
@@ -13,6 +14,7 @@ interface Sheets {
   List<CellRange> merged(Path file, String sheet) throws IOException;
 
   /** Passes on the rows that are not empty. Returns whether it reached the end. */
-  boolean scan(Path file, String sheet, List<CellRange> merged, Predicate<? super SheetRow> receiver) throws IOException;
+  boolean scan(
+      Path file, String sheet, List<CellRange> merged, Predicate<? super SheetRow> receiver)
+      throws IOException;
 }
-

@@ -87,4 +87,3 @@ record WorkbookArchive(Set<String> merging) {
     return mentionsMerge;
   }
 }
-

@@ -1,11 +1,9 @@
 package dev.layover.connector.file;
 
-import dev.layover.connector.file.format.ForeignFiles;
-import dev.layover.connector.file.format.FileFormatException;
-import dev.layover.connector.file.format.ValueTypes;
 import dev.layover.connector.file.format.FileFormat;
-import static java.util.Objects.requireNonNull;
-
+import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.connector.file.format.ForeignFiles;
+import dev.layover.connector.file.format.ValueTypes;
 import dev.layover.spi.Extract;
 import dev.layover.spi.FileOptions;
 import dev.layover.spi.TextOrigin;
@@ -13,7 +11,6 @@ import dev.layover.spi.file.Grid;
 import dev.layover.value.ValueKind;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -21,11 +18,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.zip.ZipException;
-import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads Excel workbooks, with a table for each sheet that is not empty. A sheet is streamed twice: once to find its columns' types, and once for the rows.
+/**
+ * Reads Excel workbooks, with a table for each sheet that is not empty. A sheet is streamed twice:
+ * once to find its columns' types, and once for the rows.
  */
 final class WorkbookFormat implements FileFormat {
   private final Sheets xlsx = new XlsxSheets();
@@ -43,7 +40,7 @@ final class WorkbookFormat implements FileFormat {
           "has no sheet with anything in it.\nTake its table out of layover.yml.");
     }
     Sheets sheets = sheetsOf(file);
- List<CellRange> merged = sheets.merged(file, part);
+    List<CellRange> merged = sheets.merged(file, part);
     Header header = Header.find(receiver -> sheets.scan(file, part, merged, receiver), options);
     Map<Integer, ValueTypes> types = new HashMap<>();
     BitSet used = new BitSet();
@@ -100,11 +97,15 @@ final class WorkbookFormat implements FileFormat {
   /** Passes on every row that is not empty, with no search for a header. */
   boolean readRows(Path file, Consumer<Grid.Row> receiver) throws IOException {
     for (String sheet : parts(file)) {
-      sheetsOf(file).scan(file, sheet, sheetsOf(file).merged(file, sheet),
-          row -> {
-            receiver.accept(new Grid.Row(sheet, row.line, Arrays.asList(row.cells)));
-            return true;
-          });
+      sheetsOf(file)
+          .scan(
+              file,
+              sheet,
+              sheetsOf(file).merged(file, sheet),
+              row -> {
+                receiver.accept(new Grid.Row(sheet, row.line, Arrays.asList(row.cells)));
+                return true;
+              });
     }
     return true;
   }
@@ -138,4 +139,3 @@ final class WorkbookFormat implements FileFormat {
     return ForeignFiles.isCompound(file) ? new XlsSheets() : xlsx;
   }
 }
-

@@ -162,4 +162,3 @@ final class WorkbookParts implements Closeable {
         .orElse(usual);
   }
 }
-

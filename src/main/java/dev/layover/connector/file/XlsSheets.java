@@ -1,24 +1,23 @@
 package dev.layover.connector.file;
 
-import java.util.ArrayList;
-import dev.layover.value.Numbers;
-import java.util.function.Predicate;
-import java.util.Comparator;
-import java.io.Closeable;
-import dev.layover.value.ValueKind;
-import java.util.Set;
-import java.util.stream.IntStream;
-import java.math.BigDecimal;
-import java.util.LinkedHashSet;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.List;
 import dev.layover.connector.file.format.FileFormatException;
-import java.util.function.BiPredicate;
-import java.io.IOException;
-import java.nio.file.Path;
+import dev.layover.value.Numbers;
+import dev.layover.value.ValueKind;
+import java.io.Closeable;
 import java.io.EOFException;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.apache.poi.EncryptedDocumentException;
 import org.apache.poi.OldFileFormatException;
 import org.apache.poi.hssf.record.BOFRecord;
@@ -41,6 +40,7 @@ import org.apache.poi.hssf.record.StringRecord;
 import org.apache.poi.hssf.usermodel.HSSFWorkbook;
 import org.apache.poi.poifs.filesystem.POIFSFileSystem;
 import org.apache.poi.ss.usermodel.FormulaError;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the .xls workbooks of Excel 97 to 2003, as a stream of Apache POI's records. */
 final class XlsSheets implements Sheets {
@@ -63,14 +63,21 @@ final class XlsSheets implements Sheets {
       while (cells.next()) {
         // The ranges follow a sheet's cells.
       }
-      return cells.merged.getOrDefault(sheet, List.of()).stream().sorted(Comparator.comparingLong(CellRange::top)).toList();
+      return cells.merged.getOrDefault(sheet, List.of()).stream()
+          .sorted(Comparator.comparingLong(CellRange::top))
+          .toList();
     }
   }
 
   @Override
-  public boolean scan(Path file, String sheet, List<CellRange> ranges, Predicate<? super SheetRow> receiver) throws IOException {
+  public boolean scan(
+      Path file, String sheet, List<CellRange> ranges, Predicate<? super SheetRow> receiver)
+      throws IOException {
     MergedCells merged = new MergedCells(ranges);
-    BiPredicate<Integer, List<@Nullable SheetCell>> passOn = (line, row) -> row.stream().allMatch(cell -> cell == null || cell.text().isBlank()) || receiver.test(merged.row(line, row));
+    BiPredicate<Integer, List<@Nullable SheetCell>> passOn =
+        (line, row) ->
+            row.stream().allMatch(cell -> cell == null || cell.text().isBlank())
+                || receiver.test(merged.row(line, row));
     List<@Nullable SheetCell> row = new ArrayList<>();
     int line = 0;
     try (Cells cells = new Cells(file)) {
@@ -79,7 +86,10 @@ final class XlsSheets implements Sheets {
           continue;
         }
         if (cells.line < line) {
-          throw new FileFormatException("has the rows of " + sheet + " out of order.\nOpen it in a spreadsheet program and save it again.");
+          throw new FileFormatException(
+              "has the rows of "
+                  + sheet
+                  + " out of order.\nOpen it in a spreadsheet program and save it again.");
         }
         if (cells.line > line) {
           if (!passOn.test(line, row)) {
@@ -125,9 +135,15 @@ final class XlsSheets implements Sheets {
     boolean next() {
       try {
         if (records == null) {
-          records = new RecordFactoryInputStream(file.createDocumentInputStream(HSSFWorkbook.getWorkbookDirEntryName(file.getRoot())), false);
+          records =
+              new RecordFactoryInputStream(
+                  file.createDocumentInputStream(
+                      HSSFWorkbook.getWorkbookDirEntryName(file.getRoot())),
+                  false);
         }
-        for (RecordBase record = records.nextRecord(); record != null; record = records.nextRecord()) {
+        for (RecordBase record = records.nextRecord();
+            record != null;
+            record = records.nextRecord()) {
           note(record);
           // A chart inside a sheet has cells of its own, one level down.
           SheetCell found = depth == 1 ? valueOf(record) : null;
@@ -164,10 +180,22 @@ final class XlsSheets implements Sheets {
       } else if (record instanceof FormatRecord format) {
         patterns.put(format.getIndexCode(), format.getFormatString());
       } else if (record instanceof ExtendedFormatRecord style) {
-        formats.add(CellFormat.of(style.getFormatIndex(), patterns.getOrDefault((int) style.getFormatIndex(), "")));
+        formats.add(
+            CellFormat.of(
+                style.getFormatIndex(), patterns.getOrDefault((int) style.getFormatIndex(), "")));
       } else if (record instanceof MergeCellsRecord areas) {
-        IntStream.range(0, areas.getNumAreas()).mapToObj(areas::getAreaAt).forEach(area -> merged.computeIfAbsent(sheet, name -> new ArrayList<>())
-            .add(new CellRange(area.getFirstRow() + 1L, area.getFirstColumn(), area.getLastRow() + 1L, area.getLastColumn())));
+        IntStream.range(0, areas.getNumAreas())
+            .mapToObj(areas::getAreaAt)
+            .forEach(
+                area ->
+                    merged
+                        .computeIfAbsent(sheet, name -> new ArrayList<>())
+                        .add(
+                            new CellRange(
+                                area.getFirstRow() + 1L,
+                                area.getFirstColumn(),
+                                area.getLastRow() + 1L,
+                                area.getLastColumn())));
       } else if (record instanceof CellValueRecordInterface cell) {
         line = cell.getRow() + 1;
         column = cell.getColumn();
@@ -198,7 +226,11 @@ final class XlsSheets implements Sheets {
     }
 
     private SheetCell number(double number, CellValueRecordInterface cell, boolean isCalculated) {
-      return SheetCell.ofNumber(new BigDecimal(Numbers.shortest(number)), cell.getXFIndex() < formats.size() ? formats.get(cell.getXFIndex()) : CellFormat.GENERAL, from1904, isCalculated);
+      return SheetCell.ofNumber(
+          new BigDecimal(Numbers.shortest(number)),
+          cell.getXFIndex() < formats.size() ? formats.get(cell.getXFIndex()) : CellFormat.GENERAL,
+          from1904,
+          isCalculated);
     }
 
     private static SheetCell flag(boolean isTrue) {
@@ -210,9 +242,16 @@ final class XlsSheets implements Sheets {
     }
 
     private static FileFormatException unreadable(Exception cause) {
-      String fault = cause instanceof EncryptedDocumentException ? "has a password" : cause instanceof OldFileFormatException ? "is from before Excel 97" : "is damaged, has a password, or is no workbook";
-      return new FileFormatException(fault + ".\nOpen it in a spreadsheet program and save it again as .xlsx with no password.", cause);
+      String fault =
+          cause instanceof EncryptedDocumentException
+              ? "has a password"
+              : cause instanceof OldFileFormatException
+                  ? "is from before Excel 97"
+                  : "is damaged, has a password, or is no workbook";
+      return new FileFormatException(
+          fault
+              + ".\nOpen it in a spreadsheet program and save it again as .xlsx with no password.",
+          cause);
     }
   }
 }
-

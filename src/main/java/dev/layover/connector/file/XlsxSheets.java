@@ -1,18 +1,22 @@
 package dev.layover.connector.file;
 
-import java.util.ArrayList;
-import java.util.function.Predicate;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.connector.file.format.FileFormatException;
 import java.io.IOException;
 import java.nio.file.Path;
-import static java.util.Objects.requireNonNull;
-import javax.xml.stream.XMLStreamException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import java.util.zip.ZipException;
+import javax.xml.stream.XMLStreamException;
 
-/** Reads .xlsx workbooks, one sheet at a time, because a workbook's shared strings are held in memory. */
+/**
+ * Reads .xlsx workbooks, one sheet at a time, because a workbook's shared strings are held in
+ * memory.
+ */
 final class XlsxSheets implements Sheets {
   private final Map<Path, WorkbookArchive> archives = new HashMap<>();
 
@@ -23,15 +27,17 @@ final class XlsxSheets implements Sheets {
 
   @Override
   public List<String> names(Path file) throws IOException {
-    return read(file, book -> {
-      List<String> names = new ArrayList<>();
-      for (String sheet : book.sheets.keySet()) {
-        if (new SheetReader(book, sheet, List.of()).hasContent()) {
-          names.add(sheet);
-        }
-      }
-      return names;
-    });
+    return read(
+        file,
+        book -> {
+          List<String> names = new ArrayList<>();
+          for (String sheet : book.sheets.keySet()) {
+            if (new SheetReader(book, sheet, List.of()).hasContent()) {
+              names.add(sheet);
+            }
+          }
+          return names;
+        });
   }
 
   @Override
@@ -79,4 +85,3 @@ final class XlsxSheets implements Sheets {
     }
   }
 }
-

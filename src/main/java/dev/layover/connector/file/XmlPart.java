@@ -83,4 +83,3 @@ final class XmlPart {
     return text.toString();
   }
 }
-

@@ -1,3 +1,2 @@
 /** CSV, Excel and JSON files as sources. */
 package dev.layover.connector.file;
-

@@ -1,13 +1,16 @@
 package dev.layover.connector.file;
 
-import java.util.List;
-import dev.layover.testing.Scratch;
-import org.junit.jupiter.api.Test;
-import dev.layover.testing.Database;
-import dev.layover.testing.TestProject;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.layover.testing.Database;
+import dev.layover.testing.Scratch;
+import dev.layover.testing.TestProject;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 class XmlFilesTest {
-  private static final String CLIENTS = """
+  private static final String CLIENTS =
+      """
       <?xml version="1.0" encoding="UTF-8"?>
       <export xmlns="urn:firm" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" made="2024-01-01">
         <xsd:schema xmlns:xsd="http://www.w3.org/2001/XMLSchema"><xsd:element name="a"/><xsd:element name="b"/></xsd:schema>
@@ -25,16 +28,26 @@ class XmlFilesTest {
 
   @Test
   void repeatedElementsAreRowsUnderTheirOwnParents() {
-    Database fresh = Database.postgres("""
+    Database fresh =
+        Database.postgres(
+            """
         create table client (id serial primary key, name text, address_kind text, address_town text);
         create table matter (id serial primary key, client_id int, title text); create table tag (id serial primary key, matter_id int, value text)""");
-    TestProject project = TestProject.ofFiles(fresh, "firm.xml", CLIENTS).edit("omit: [matter_digest]", "fields: {matter_id: matter_digest}");
+    TestProject project =
+        TestProject.ofFiles(fresh, "firm.xml", CLIENTS)
+            .edit("omit: [matter_digest]", "fields: {matter_id: matter_digest}");
 
     assertThat(project.ok("backup").err()).contains("not read: /@made");
     project.ok("restore");
 
-    assertThat(fresh.rows("select name, address_kind, address_town, title, value from tag join matter m on m.id = matter_id join client c on c.id = client_id order by value"))
-        .containsExactly("Ann & Co|home|Leeds|Will|a", "Ann & Co|home|Leeds|Will|b", "Ann & Co|home|Leeds|Sale <1>|c", "∅|∅|∅|Will|d");
+    assertThat(
+            fresh.rows(
+                "select name, address_kind, address_town, title, value from tag join matter m on m.id = matter_id join client c on c.id = client_id order by value"))
+        .containsExactly(
+            "Ann & Co|home|Leeds|Will|a",
+            "Ann & Co|home|Leeds|Will|b",
+            "Ann & Co|home|Leeds|Sale <1>|c",
+            "∅|∅|∅|Will|d");
   }
 
   @Test
@@ -42,18 +55,38 @@ class XmlFilesTest {
     TestProject project = TestProject.ofFiles(Database.sqlite(""), "firm.xml", CLIENTS).backedUp();
     List<String> before = project.staging().rows("select digest, title from matter");
 
-    project.write("in/firm.xml", CLIENTS.replaceFirst("<matter>", "<matter><title>New</title></matter><matter>")).backedUp();
+    project
+        .write(
+            "in/firm.xml",
+            CLIENTS.replaceFirst("<matter>", "<matter><title>New</title></matter><matter>"))
+        .backedUp();
 
-    assertThat(project.staging().rows("select digest, title from matter where row_gone is null")).hasSize(4).containsAll(before);
+    assertThat(project.staging().rows("select digest, title from matter where row_gone is null"))
+        .hasSize(4)
+        .containsAll(before);
   }
 
   @Test
   void noEntityIsLookedUpAndABrokenFileNamesItsLine() {
-    TestProject project = new TestProject(Scratch.folder()).write("other.txt", "not for the export");
-    project.write("layover.yml", "connections:\n  old: t.xml\nsource: old\ntables: {t: {from: t.xml}}\n").withSharedStaging();
+    TestProject project =
+        new TestProject(Scratch.folder()).write("other.txt", "not for the export");
+    project
+        .write(
+            "layover.yml", "connections:\n  old: t.xml\nsource: old\ntables: {t: {from: t.xml}}\n")
+        .withSharedStaging();
 
-    project.write("t.xml", "<!DOCTYPE a [<!ENTITY e SYSTEM '" + project.folder.resolve("other.txt").toUri() + "'>]>\n<a><t><v>&e;</v></t></a>").run("backup").refused("t.xml line 2", "entity");
-    project.write("t.xml", "<a>\n<t><v>1</v></t>\n<t><v>2</t></a>").run("backup").refused("t.xml line 3", "well-formed");
+    project
+        .write(
+            "t.xml",
+            "<!DOCTYPE a [<!ENTITY e SYSTEM '"
+                + project.folder.resolve("other.txt").toUri()
+                + "'>]>\n<a><t><v>&e;</v></t></a>")
+        .run("backup")
+        .refused("t.xml line 2", "entity");
+    project
+        .write("t.xml", "<a>\n<t><v>1</v></t>\n<t><v>2</t></a>")
+        .run("backup")
+        .refused("t.xml line 3", "well-formed");
     assertThat(project.staging().one("select to_regclass('stage.t')")).isEqualTo("∅");
 
     project.write("t.xml", "<!DOCTYPE a SYSTEM 'missing.dtd'><a><t><v>1</v></t></a>").ok("backup");

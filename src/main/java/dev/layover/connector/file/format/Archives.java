@@ -1,38 +1,42 @@
 package dev.layover.connector.file.format;
 
-import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import org.apache.commons.lang3.math.NumberUtils;
-import java.util.function.Predicate;
-import java.nio.file.Path;
-import java.util.Optional;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.text.Messages;
-import java.nio.file.DirectoryStream;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.HashMap;
-import org.apache.commons.io.FileUtils;
-import java.util.List;
-import java.io.OutputStream;
-import java.nio.charset.Charset;
-import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.io.IOUtils;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import static java.util.Objects.requireNonNull;
+import java.io.OutputStream;
+import java.nio.charset.Charset;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
-import java.io.EOFException;
-import java.util.zip.CheckedInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.jspecify.annotations.Nullable;
 
-/** Unpacks .zip and .gz files into a private folder, which it deletes when it is closed. Thread-safe. */
+/**
+ * Unpacks .zip and .gz files into a private folder, which it deletes when it is closed.
+ * Thread-safe.
+ */
 public final class Archives implements AutoCloseable {
   private static final long MOST_BYTES = 32L << 30;
   private static final int MOST_FILES = 10_000;
@@ -51,8 +55,10 @@ public final class Archives implements AutoCloseable {
   /** Returns the file inside a .gz file. */
   public synchronized Path gunzip(Path archive) throws IOException {
     if (!unpacked.containsKey(archive)) {
-      Path file = newFolder().resolve(FilenameUtils.removeExtension(String.valueOf(archive.getFileName())));
-      try (InputStream bytes = Files.newInputStream(archive); InputStream in = new GZIPInputStream(bytes, 1 << 16)) {
+      Path file =
+          newFolder().resolve(FilenameUtils.removeExtension(String.valueOf(archive.getFileName())));
+      try (InputStream bytes = Files.newInputStream(archive);
+          InputStream in = new GZIPInputStream(bytes, 1 << 16)) {
         write(in, file, archive);
       } catch (ZipException | EOFException e) {
         throw damaged(e);
@@ -62,25 +68,35 @@ public final class Archives implements AutoCloseable {
     return requireNonNull(unpacked.get(archive));
   }
 
-  /** Returns a folder with the entries of a .zip file that are wanted, and passes on the names of the others. */
-  public synchronized Path unzip(Path archive, Predicate<String> isWanted, Consumer<String> others) throws IOException {
+  /**
+   * Returns a folder with the entries of a .zip file that are wanted, and passes on the names of
+   * the others.
+   */
+  public synchronized Path unzip(Path archive, Predicate<String> isWanted, Consumer<String> others)
+      throws IOException {
     Path target = newFolder();
     // Names that are not marked as UTF-8 are in the format's own code page.
     try (ZipFile zip = new ZipFile(archive.toFile(), Charset.forName("IBM437"))) {
-      Map<Boolean, List<ZipEntry>> entries = zip.stream().filter(entry -> !entry.isDirectory()).collect(Collectors.partitioningBy(entry -> isWanted.test(entry.getName())));
+      Map<Boolean, List<ZipEntry>> entries =
+          zip.stream()
+              .filter(entry -> !entry.isDirectory())
+              .collect(Collectors.partitioningBy(entry -> isWanted.test(entry.getName())));
       List<ZipEntry> wanted = requireNonNull(entries.get(true));
       requireNonNull(entries.get(false)).forEach(entry -> others.accept(entry.getName()));
-      if (wanted.size() > MOST_FILES || wanted.stream().mapToDouble(ZipEntry::getSize).sum() > room) {
+      if (wanted.size() > MOST_FILES
+          || wanted.stream().mapToDouble(ZipEntry::getSize).sum() > room) {
         throw tooLarge();
       }
       for (ZipEntry entry : wanted) {
         String name = FilenameUtils.normalize(entry.getName(), true);
         if (name == null || FilenameUtils.getPrefixLength(name) != 0) {
-          throw new FileFormatException("has an entry whose path leads outside the archive.\nUnpack it yourself, and name the folder.");
+          throw new FileFormatException(
+              "has an entry whose path leads outside the archive.\nUnpack it yourself, and name the folder.");
         }
         Path file = target.resolve(name);
         Files.createDirectories(file.getParent());
-        try (CheckedInputStream in = new CheckedInputStream(zip.getInputStream(entry), new CRC32())) {
+        try (CheckedInputStream in =
+            new CheckedInputStream(zip.getInputStream(entry), new CRC32())) {
           write(in, file, archive);
           if (in.getChecksum().getValue() != entry.getCrc()) {
             throw new ZipException("Wrong checksum");
@@ -100,7 +116,8 @@ public final class Archives implements AutoCloseable {
 
   /** The file gets the archive's time, so that it counts as saved again when the archive is. */
   private void write(InputStream in, Path file, Path archive) throws IOException {
-    long most = Math.min(room, Files.getFileStore(requireNonNull(file.getParent())).getUsableSpace());
+    long most =
+        Math.min(room, Files.getFileStore(requireNonNull(file.getParent())).getUsableSpace());
     try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.CREATE_NEW)) {
       room -= IOUtils.copyLarge(in, out, 0, most);
     }
@@ -122,7 +139,9 @@ public final class Archives implements AutoCloseable {
   private void deleteAbandoned() throws IOException {
     try (DirectoryStream<Path> folders = Files.newDirectoryStream(parent, PREFIX + "*-*")) {
       for (Path each : folders) {
-        long pid = NumberUtils.toLong(StringUtils.substringBetween(String.valueOf(each.getFileName()), PREFIX, "-"));
+        long pid =
+            NumberUtils.toLong(
+                StringUtils.substringBetween(String.valueOf(each.getFileName()), PREFIX, "-"));
         if (pid > 0 && ProcessHandle.of(pid).isEmpty()) {
           FileUtils.deleteQuietly(each.toFile());
         }
@@ -131,10 +150,17 @@ public final class Archives implements AutoCloseable {
   }
 
   private static FileFormatException tooLarge() {
-    return new FileFormatException("unpacks to more than " + (MOST_BYTES >> 30) + " GiB, to more than " + Messages.number(MOST_FILES) + " files, or to more than the disk has room for.\nUnpack it yourself, and name the folder.");
+    return new FileFormatException(
+        "unpacks to more than "
+            + (MOST_BYTES >> 30)
+            + " GiB, to more than "
+            + Messages.number(MOST_FILES)
+            + " files, or to more than the disk has room for.\nUnpack it yourself, and name the folder.");
   }
 
   private static FileFormatException damaged(IOException cause) {
-    return new FileFormatException("is damaged, or has a password.\nCopy it again, or unpack it yourself and name the folder.", cause);
+    return new FileFormatException(
+        "is damaged, or has a password.\nCopy it again, or unpack it yourself and name the folder.",
+        cause);
   }
 }

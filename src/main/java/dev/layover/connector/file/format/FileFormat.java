@@ -1,12 +1,10 @@
 package dev.layover.connector.file.format;
 
-import java.util.Map;
-import java.util.HexFormat;
-import dev.layover.spi.schema.Table;
 import dev.layover.spi.Extract;
 import dev.layover.spi.FileOptions;
 import dev.layover.spi.schema.CollationFolding;
 import dev.layover.spi.schema.Column;
+import dev.layover.spi.schema.Table;
 import dev.layover.value.ColumnType;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -15,7 +13,9 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.commons.io.ByteOrderMark;

@@ -1,21 +1,7 @@
 package dev.layover.connector.file.legacy;
 
-import java.util.ArrayList;
-import dev.layover.spi.FileOptions;
-import dev.layover.spi.Extract;
-import java.util.stream.Stream;
-import dev.layover.connector.file.format.FileFormat;
-import java.util.Optional;
-import dev.layover.spi.TextOrigin;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.List;
-import dev.layover.connector.file.format.FileFormatException;
-import java.nio.charset.Charset;
-import java.io.IOException;
-import java.nio.file.Path;
 import static java.util.Objects.requireNonNull;
-import java.nio.file.FileSystemException;
+
 import com.healthmarketscience.jackcess.Database;
 import com.healthmarketscience.jackcess.DatabaseBuilder;
 import com.healthmarketscience.jackcess.DateTimeType;
@@ -23,11 +9,30 @@ import com.healthmarketscience.jackcess.Relationship;
 import com.healthmarketscience.jackcess.TableMetaData;
 import com.healthmarketscience.jackcess.impl.DatabaseImpl;
 import com.healthmarketscience.jackcess.impl.UnsupportedCodecException;
+import dev.layover.connector.file.format.FileFormat;
+import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.spi.Extract;
+import dev.layover.spi.FileOptions;
+import dev.layover.spi.TextOrigin;
 import dev.layover.spi.schema.Table;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Reads Access databases with Jackcess. It opens them read-only, and never follows a link to another file. */
+/**
+ * Reads Access databases with Jackcess. It opens them read-only, and never follows a link to
+ * another file.
+ */
 public final class AccessFormat implements FileFormat {
-  private static final String HAS_PASSWORD = "has a password, or is encrypted.\nOpen it exclusively in Access, remove the password from a copy, and name that copy.";
+  private static final String HAS_PASSWORD =
+      "has a password, or is encrypted.\nOpen it exclusively in Access, remove the password from a copy, and name that copy.";
 
   /** Work on an open database. */
   private interface Reading<T> {
@@ -50,47 +55,88 @@ public final class AccessFormat implements FileFormat {
 
   @Override
   public Map<String, Keys> keys(Path file) throws IOException {
-    return read(file, database -> {
-      Map<String, AccessTable> tables = AccessTable.all(database);
-      Map<String, List<Table.ForeignKey>> references = new HashMap<>();
-      for (Relationship link : database.getRelationships()) {
-        AccessTable parent = tables.get(link.getFromTable().getName());
-        List<String> referred = link.getFromColumns().stream().map(column -> column.getName()).toList();
-        // A line that someone only drew between two tables need not lead to a key.
-        if (parent != null && parent.isUnique(referred)) {
-          references.computeIfAbsent(link.getToTable().getName(), name -> new ArrayList<>())
-              .add(new Table.ForeignKey(link.getToColumns().stream().map(column -> column.getName()).toList(), link.getFromTable().getName(), referred));
-        }
-      }
-      Map<String, Keys> keys = new HashMap<>();
-      tables.forEach((name, table) -> keys.put(name, new Keys(table.key(), Stream.concat(table.owner().stream(), references.getOrDefault(name, List.of()).stream()).distinct().toList())));
-      return keys;
-    });
+    return read(
+        file,
+        database -> {
+          Map<String, AccessTable> tables = AccessTable.all(database);
+          Map<String, List<Table.ForeignKey>> references = new HashMap<>();
+          for (Relationship link : database.getRelationships()) {
+            AccessTable parent = tables.get(link.getFromTable().getName());
+            List<String> referred =
+                link.getFromColumns().stream().map(column -> column.getName()).toList();
+            // A line that someone only drew between two tables need not lead to a key.
+            if (parent != null && parent.isUnique(referred)) {
+              references
+                  .computeIfAbsent(link.getToTable().getName(), name -> new ArrayList<>())
+                  .add(
+                      new Table.ForeignKey(
+                          link.getToColumns().stream().map(column -> column.getName()).toList(),
+                          link.getFromTable().getName(),
+                          referred));
+            }
+          }
+          Map<String, Keys> keys = new HashMap<>();
+          tables.forEach(
+              (name, table) ->
+                  keys.put(
+                      name,
+                      new Keys(
+                          table.key(),
+                          Stream.concat(
+                                  table.owner().stream(),
+                                  references.getOrDefault(name, List.of()).stream())
+                              .distinct()
+                              .toList())));
+          return keys;
+        });
   }
 
   @Override
   public List<String> unread(Path file) throws IOException {
-    return read(file, database -> database.newTableMetaDataStream().filter(TableMetaData::isLinked).map(table -> table.getName() + " (linked to another database)").toList());
+    return read(
+        file,
+        database ->
+            database
+                .newTableMetaDataStream()
+                .filter(TableMetaData::isLinked)
+                .map(table -> table.getName() + " (linked to another database)")
+                .toList());
   }
 
   @Override
   public Contents open(Path file, String part, FileOptions options) throws IOException {
-    return read(file, database -> {
-      AccessTable table = tableOf(database, part);
-      return new Contents(table.columns(), table.estimatedRows(), new Extract.Findings(Map.of(), List.of(), TextOrigin.FILE),
-          receiver -> read(file, again -> tableOf(again, part).read(row -> {
-            try {
-              return receiver.test(row);
-            } catch (RuntimeException e) {
-              throw new ReceiverFailure(e);
-            }
-          })));
-    });
+    return read(
+        file,
+        database -> {
+          AccessTable table = tableOf(database, part);
+          return new Contents(
+              table.columns(),
+              table.estimatedRows(),
+              new Extract.Findings(Map.of(), List.of(), TextOrigin.FILE),
+              receiver ->
+                  read(
+                      file,
+                      again ->
+                          tableOf(again, part)
+                              .read(
+                                  row -> {
+                                    try {
+                                      return receiver.test(row);
+                                    } catch (RuntimeException e) {
+                                      throw new ReceiverFailure(e);
+                                    }
+                                  })));
+        });
   }
 
   private static AccessTable tableOf(Database database, String part) throws IOException {
     return Optional.ofNullable(AccessTable.all(database).get(part))
-        .orElseThrow(() -> new FileFormatException("has no table of its own" + (part.isEmpty() ? "" : " named " + part) + ".\nIf its tables are linked, name the file that they are in."));
+        .orElseThrow(
+            () ->
+                new FileFormatException(
+                    "has no table of its own"
+                        + (part.isEmpty() ? "" : " named " + part)
+                        + ".\nIf its tables are linked, name the file that they are in."));
   }
 
   private static <T> T read(Path file, Reading<T> work) throws IOException {
@@ -99,9 +145,10 @@ public final class AccessFormat implements FileFormat {
         throw new FileFormatException(HAS_PASSWORD);
       }
       database.setDateTimeType(DateTimeType.LOCAL_DATE_TIME);
-      database.setLinkResolver((linking, name) -> {
-        throw new IOException("A link is not followed");
-      });
+      database.setLinkResolver(
+          (linking, name) -> {
+            throw new IOException("A link is not followed");
+          });
       return work.on(database);
     } catch (ReceiverFailure e) {
       throw (RuntimeException) requireNonNull(e.getCause());
@@ -110,7 +157,9 @@ public final class AccessFormat implements FileFormat {
     } catch (FileFormatException | FileSystemException e) {
       throw e;
     } catch (IOException | RuntimeException e) {
-      throw new FileFormatException("is damaged, or is no database of Access 97 or later.\nCopy it again while nobody has it open, or run Compact and Repair on a copy in Access.", e);
+      throw new FileFormatException(
+          "is damaged, or is no database of Access 97 or later.\nCopy it again while nobody has it open, or run Compact and Repair on a copy in Access.",
+          e);
     }
   }
 
@@ -119,7 +168,8 @@ public final class AccessFormat implements FileFormat {
     DatabaseBuilder builder = new DatabaseBuilder(file).setReadOnly(true);
     try (Database first = builder.open()) {
       if (first.getFileFormat() == Database.FileFormat.V1997) {
-        builder.setCharset(Charset.forName("windows-" + ((DatabaseImpl) first).getDefaultCodePage()));
+        builder.setCharset(
+            Charset.forName("windows-" + ((DatabaseImpl) first).getDefaultCodePage()));
       }
     }
     return builder.open();

@@ -1,39 +1,41 @@
 package dev.layover.connector.file.legacy;
 
-import java.util.ArrayList;
-import dev.layover.spi.FileOptions;
-import dev.layover.spi.Extract;
-import dev.layover.value.DateTimes;
-import java.util.Arrays;
-import org.apache.commons.lang3.math.NumberUtils;
-import java.nio.charset.StandardCharsets;
-import dev.layover.connector.file.format.FileFormat;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import dev.layover.spi.TextOrigin;
-import java.math.BigDecimal;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import java.util.Map;
-import java.util.List;
-import dev.layover.connector.file.format.FileFormatException;
-import java.nio.charset.Charset;
-import java.time.LocalDate;
-import java.io.IOException;
+import static dev.layover.text.Messages.count;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static dev.layover.text.Messages.count;
+
+import dev.layover.connector.file.format.FileFormat;
+import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.spi.Extract;
+import dev.layover.spi.FileOptions;
+import dev.layover.spi.TextOrigin;
+import dev.layover.spi.schema.Column;
+import dev.layover.value.DateTimes;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
-import java.io.DataInputStream;
-import java.io.BufferedInputStream;
-import dev.layover.spi.schema.Column;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads dBase, Clipper and FoxPro tables. Dates and numbers that the file keeps as text are passed on
- * as they are, valid or not. JavaDBF is no help here: it cuts currency to 32 bits, and turns 31 February into 3 March.
+ * Reads dBase, Clipper and FoxPro tables. Dates and numbers that the file keeps as text are passed
+ * on as they are, valid or not. JavaDBF is no help here: it cuts currency to 32 bits, and turns 31
+ * February into 3 March.
  */
 public final class DbfFormat implements FileFormat {
   private static final byte DELETED = '*';
@@ -51,15 +53,21 @@ public final class DbfFormat implements FileFormat {
 
   @Override
   public List<Path> companions(Path file) throws IOException {
-    return DbfHeader.read(file).fields().stream().anyMatch(DbfHeader.Field::isInMemoFile) ? List.of(MemoFile.beside(file)) : List.of();
+    return DbfHeader.read(file).fields().stream().anyMatch(DbfHeader.Field::isInMemoFile)
+        ? List.of(MemoFile.beside(file))
+        : List.of();
   }
 
   @Override
   public Contents open(Path file, String part, FileOptions options) throws IOException {
     DbfHeader header = DbfHeader.read(file);
     // UTF-8 is the default of every file, so only another encoding overrides the file's own mark.
-    Charset encoding = options.encoding().equals(UTF_8) ? requireNonNullElse(header.encoding(), UTF_8) : options.encoding();
-    List<DbfHeader.Field> fields = header.fields().stream().filter(field -> !field.isFlags()).toList();
+    Charset encoding =
+        options.encoding().equals(UTF_8)
+            ? requireNonNullElse(header.encoding(), UTF_8)
+            : options.encoding();
+    List<DbfHeader.Field> fields =
+        header.fields().stream().filter(field -> !field.isFlags()).toList();
     List<Column> columns = new ArrayList<>();
     for (DbfHeader.Field field : fields) {
       String name = encoding.newDecoder().decode(field.name().duplicate()).toString().strip();
@@ -67,18 +75,28 @@ public final class DbfFormat implements FileFormat {
     }
     long[] deleted = {0};
     eachRecord(file, header, record -> (deleted[0] += record[0] == DELETED ? 1 : 0) >= 0);
-    List<String> notes = deleted[0] == 0 ? List.of() : List.of("left out, as marked deleted: " + count(deleted[0], "row") + ".");
+    List<String> notes =
+        deleted[0] == 0
+            ? List.of()
+            : List.of("left out, as marked deleted: " + count(deleted[0], "row") + ".");
     List<Path> memos = companions(file);
-    return new Contents(columns, header.records() - deleted[0], new Extract.Findings(Map.of(), notes, TextOrigin.FILE), receiver -> {
-      try (MemoFile memo = memos.isEmpty() ? null : new MemoFile(memos.get(0), header)) {
-        Values values = new Values(header, fields, encoding.newDecoder(), memo);
-        return eachRecord(file, header, record -> record[0] == DELETED || receiver.test(values.of(record)));
-      }
-    });
+    return new Contents(
+        columns,
+        header.records() - deleted[0],
+        new Extract.Findings(Map.of(), notes, TextOrigin.FILE),
+        receiver -> {
+          try (MemoFile memo = memos.isEmpty() ? null : new MemoFile(memos.get(0), header)) {
+            Values values = new Values(header, fields, encoding.newDecoder(), memo);
+            return eachRecord(
+                file, header, record -> record[0] == DELETED || receiver.test(values.of(record)));
+          }
+        });
   }
 
-  private static boolean eachRecord(Path file, DbfHeader header, Visitor visitor) throws IOException {
-    try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file), 1 << 16))) {
+  private static boolean eachRecord(Path file, DbfHeader header, Visitor visitor)
+      throws IOException {
+    try (DataInputStream in =
+        new DataInputStream(new BufferedInputStream(Files.newInputStream(file), 1 << 16))) {
       in.skipNBytes(header.start());
       byte[] record = new byte[header.recordLength()];
       for (long i = 0; i < header.records(); i++) {
@@ -87,7 +105,8 @@ public final class DbfFormat implements FileFormat {
           return false;
         }
       }
-      // A crash can leave records that the header does not count. Other programs mark the end, and may leave rubbish after that.
+      // A crash can leave records that the header does not count. Other programs mark the end, and
+      // may leave rubbish after that.
       if (in.readNBytes(record, 0, record.length) == record.length && record[0] == ' ') {
         throw DbfHeader.damaged("it has more records than its header counts");
       }
@@ -96,31 +115,42 @@ public final class DbfFormat implements FileFormat {
   }
 
   private static String typeOf(DbfHeader.Field field, String name, DbfHeader header) {
-    String type = switch (field.type()) {
-      case 'C', 'V', 'M' -> "text";
-      case 'N', 'F' -> field.decimals() == 0 && field.length() <= 18 ? "int8" : "numeric";
-      case 'D' -> field.length() == 8 ? "date" : "";
-      case 'L' -> "bool";
-      case 'I', '+' -> field.length() == Integer.BYTES ? "int4" : "";
-      case 'Y' -> field.length() == Long.BYTES ? "numeric" : "";
-      case 'T' -> field.length() == Long.BYTES && !header.isLevel7() ? "timestamp" : "";
-      case 'B' -> field.isInMemoFile() ? "bytea" : "float8";
-      case 'G', 'P', 'W', 'Q' -> "bytea";
-      default -> "";
-    };
+    String type =
+        switch (field.type()) {
+          case 'C', 'V', 'M' -> "text";
+          case 'N', 'F' -> field.decimals() == 0 && field.length() <= 18 ? "int8" : "numeric";
+          case 'D' -> field.length() == 8 ? "date" : "";
+          case 'L' -> "bool";
+          case 'I', '+' -> field.length() == Integer.BYTES ? "int4" : "";
+          case 'Y' -> field.length() == Long.BYTES ? "numeric" : "";
+          case 'T' -> field.length() == Long.BYTES && !header.isLevel7() ? "timestamp" : "";
+          case 'B' -> field.isInMemoFile() ? "bytea" : "float8";
+          case 'G', 'P', 'W', 'Q' -> "bytea";
+          default -> "";
+        };
     if (type.isEmpty()) {
-      throw new FileFormatException("has a kind of column that Layover cannot read: " + name + ", of type " + field.type() + ".\nExport the table from its own program as CSV.");
+      throw new FileFormatException(
+          "has a kind of column that Layover cannot read: "
+              + name
+              + ", of type "
+              + field.type()
+              + ".\nExport the table from its own program as CSV.");
     }
     return type;
   }
 
   /** Turns records into values. */
-  private record Values(DbfHeader header, List<DbfHeader.Field> fields, CharsetDecoder decoder, @Nullable MemoFile memo) {
+  private record Values(
+      DbfHeader header,
+      List<DbfHeader.Field> fields,
+      CharsetDecoder decoder,
+      @Nullable MemoFile memo) {
     @Nullable String[] of(byte[] record) throws IOException {
       ByteBuffer bytes = ByteBuffer.wrap(record).order(ByteOrder.LITTLE_ENDIAN);
       @Nullable String[] values = new String[fields.size()];
       for (int i = 0; i < values.length; i++) {
-        values[i] = isFlagged(record, fields.get(i).nullBit()) ? null : valueOf(fields.get(i), bytes);
+        values[i] =
+            isFlagged(record, fields.get(i).nullBit()) ? null : valueOf(fields.get(i), bytes);
       }
       return values;
     }
@@ -135,21 +165,41 @@ public final class DbfFormat implements FileFormat {
         case 'N', 'F' -> number(ascii(field, record), field);
         case 'D' -> date(ascii(field, record));
         case 'L' -> flag(ascii(field, record));
-        case 'I', '+' -> Integer.toString(header.isLevel7() ? Integer.reverseBytes(record.getInt(at)) ^ Integer.MIN_VALUE : record.getInt(at));
+        case 'I', '+' ->
+            Integer.toString(
+                header.isLevel7()
+                    ? Integer.reverseBytes(record.getInt(at)) ^ Integer.MIN_VALUE
+                    : record.getInt(at));
         case 'Y' -> BigDecimal.valueOf(record.getLong(at), 4).toPlainString();
         case 'B' -> Double.toString(record.getDouble(at));
-        case 'T' -> record.getInt(at) == 0 || ascii(field, record).isEmpty() ? null
-            : DateTimes.print(LocalDate.ofEpochDay(record.getInt(at) - JULIAN_DAY_OF_1970).atStartOfDay().plus(Duration.ofMillis(record.getInt(at + Integer.BYTES))));
+        case 'T' ->
+            record.getInt(at) == 0 || ascii(field, record).isEmpty()
+                ? null
+                : DateTimes.print(
+                    LocalDate.ofEpochDay(record.getInt(at) - JULIAN_DAY_OF_1970)
+                        .atStartOfDay()
+                        .plus(Duration.ofMillis(record.getInt(at + Integer.BYTES))));
         default -> {
-          int length = isFlagged(record.array(), field.shortBit()) ? Math.min(field.length() - 1, Byte.toUnsignedInt(record.get(at + field.length() - 1))) : field.length();
-          yield field.type() == 'V' ? decode(record.array(), at, length) : FileFormat.bytes(Arrays.copyOfRange(record.array(), at, at + length));
+          int length =
+              isFlagged(record.array(), field.shortBit())
+                  ? Math.min(
+                      field.length() - 1, Byte.toUnsignedInt(record.get(at + field.length() - 1)))
+                  : field.length();
+          yield field.type() == 'V'
+              ? decode(record.array(), at, length)
+              : FileFormat.bytes(Arrays.copyOfRange(record.array(), at, at + length));
         }
       };
     }
 
     private @Nullable String memoOf(DbfHeader.Field field, ByteBuffer record) throws IOException {
       String digits = ascii(field, record);
-      long block = digits.isEmpty() && field.length() != Integer.BYTES ? 0 : field.length() == Integer.BYTES ? Integer.toUnsignedLong(record.getInt(field.offset())) : NumberUtils.toLong(digits, -1);
+      long block =
+          digits.isEmpty() && field.length() != Integer.BYTES
+              ? 0
+              : field.length() == Integer.BYTES
+                  ? Integer.toUnsignedLong(record.getInt(field.offset()))
+                  : NumberUtils.toLong(digits, -1);
       if (block < 0) {
         throw DbfHeader.damaged("a memo has no valid place");
       }
@@ -175,20 +225,30 @@ public final class DbfFormat implements FileFormat {
 
     private boolean isFlagged(byte[] record, int bit) {
       DbfHeader.Field flags = header.fields().get(header.fields().size() - 1);
-      return bit >= 0 && flags.isFlags() && bit < Byte.SIZE * flags.length() && (record[flags.offset() + bit / Byte.SIZE] >> (bit % Byte.SIZE) & 1) == 1;
+      return bit >= 0
+          && flags.isFlags()
+          && bit < Byte.SIZE * flags.length()
+          && (record[flags.offset() + bit / Byte.SIZE] >> (bit % Byte.SIZE) & 1) == 1;
     }
 
     private static String ascii(DbfHeader.Field field, ByteBuffer record) {
-      return new String(record.array(), field.offset(), field.length(), StandardCharsets.ISO_8859_1).trim();
+      return new String(record.array(), field.offset(), field.length(), StandardCharsets.ISO_8859_1)
+          .trim();
     }
 
     /** Some programs write a decimal comma, and a lone point for no value. */
     private static @Nullable String number(String text, DbfHeader.Field field) {
-      return text.isEmpty() || text.equals(".") ? null : field.decimals() > 0 ? text.replace(',', '.') : text;
+      return text.isEmpty() || text.equals(".")
+          ? null
+          : field.decimals() > 0 ? text.replace(',', '.') : text;
     }
 
     private static @Nullable String date(String text) {
-      return text.isEmpty() || text.equals("00000000") ? null : text.length() == 8 ? text.substring(0, 4) + "-" + text.substring(4, 6) + "-" + text.substring(6) : text;
+      return text.isEmpty() || text.equals("00000000")
+          ? null
+          : text.length() == 8
+              ? text.substring(0, 4) + "-" + text.substring(4, 6) + "-" + text.substring(6)
+              : text;
     }
 
     private static @Nullable String flag(String text) {

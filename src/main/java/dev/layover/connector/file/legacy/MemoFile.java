@@ -1,21 +1,22 @@
 package dev.layover.connector.file.legacy;
 
-import java.util.regex.Pattern;
-import dev.layover.text.Messages;
-import org.apache.commons.lang3.ArrayUtils;
-import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.connector.file.format.FileFormat;
-import java.util.List;
 import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.text.Messages;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.io.IOException;
-import static java.util.Objects.requireNonNull;
-import java.io.RandomAccessFile;
-import java.io.EOFException;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** The .dbt or .fpt file that holds a dBase or FoxPro table's long values, in numbered blocks. */
 final class MemoFile implements Closeable {
@@ -35,7 +36,8 @@ final class MemoFile implements Closeable {
     int stated = 0;
     if (file.length() >= 22 && table.version() != 0x83) {
       file.seek(isFoxPro ? 6 : 20);
-      stated = Short.toUnsignedInt(isFoxPro ? file.readShort() : Short.reverseBytes(file.readShort()));
+      stated =
+          Short.toUnsignedInt(isFoxPro ? file.readShort() : Short.reverseBytes(file.readShort()));
     }
     blockSize = stated == 0 ? DBASE_3_BLOCK : stated;
   }
@@ -44,9 +46,20 @@ final class MemoFile implements Closeable {
   static Path beside(Path table) throws IOException {
     String stem = FilenameUtils.removeExtension(String.valueOf(table.getFileName()));
     try (Stream<Path> files = Files.list(requireNonNull(table.toAbsolutePath().getParent()))) {
-      List<Path> found = files.filter(each -> String.valueOf(each.getFileName()).matches("(?iu)" + Pattern.quote(stem) + "\\.(dbt|fpt)")).toList();
+      List<Path> found =
+          files
+              .filter(
+                  each ->
+                      String.valueOf(each.getFileName())
+                          .matches("(?iu)" + Pattern.quote(stem) + "\\.(dbt|fpt)"))
+              .toList();
       if (found.size() != 1) {
-        throw new FileFormatException("has memo columns, and needs one memo file, " + stem + ".fpt or " + stem + ".dbt.\nPut it in the same folder.");
+        throw new FileFormatException(
+            "has memo columns, and needs one memo file, "
+                + stem
+                + ".fpt or "
+                + stem
+                + ".dbt.\nPut it in the same folder.");
       }
       return found.get(0);
     }
@@ -100,7 +113,10 @@ final class MemoFile implements Closeable {
 
   private static void requireWithinLimit(int length) {
     if (length > FileFormat.LONGEST_VALUE) {
-      throw new FileFormatException("has a memo of more than " + Messages.number(FileFormat.LONGEST_VALUE) + " bytes.\nShorten it in its own program.");
+      throw new FileFormatException(
+          "has a memo of more than "
+              + Messages.number(FileFormat.LONGEST_VALUE)
+              + " bytes.\nShorten it in its own program.");
     }
   }
 }

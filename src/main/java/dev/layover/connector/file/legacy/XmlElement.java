@@ -1,23 +1,23 @@
 package dev.layover.connector.file.legacy;
 
-import java.util.ArrayList;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.ArrayDeque;
-import java.util.List;
-import dev.layover.connector.file.format.FileFormatException;
-import org.apache.commons.lang3.StringUtils;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-import java.nio.file.Files;
 import dev.layover.connector.file.format.FileFormat;
-import java.util.Deque;
+import dev.layover.connector.file.format.FileFormatException;
+import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import javax.xml.XMLConstants;
 import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An element of an XML file. Its attributes are children whose names start with {@code @}.
@@ -34,7 +34,10 @@ record XmlElement(String path, @Nullable String text, List<XmlElement> children)
     /** Returns whether the elements under this one are to be kept with it. */
     boolean keeps(String path);
 
-    /** Returns whether to go on. {@code siblings} counts the elements of its name that its parent has had so far. */
+    /**
+     * Returns whether to go on. {@code siblings} counts the elements of its name that its parent
+     * has had so far.
+     */
     boolean ended(XmlElement element, int siblings);
   }
 
@@ -53,7 +56,10 @@ record XmlElement(String path, @Nullable String text, List<XmlElement> children)
     }
   }
 
-  /** Reads a file, and returns whether it reached the end. It reads no DTD and no entity, and passes over an inline schema. */
+  /**
+   * Reads a file, and returns whether it reached the end. It reads no DTD and no entity, and passes
+   * over an inline schema.
+   */
   static boolean read(Path file, Visitor visitor) throws IOException {
     XMLInputFactory factory = XMLInputFactory.newFactory();
     factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
@@ -62,8 +68,10 @@ record XmlElement(String path, @Nullable String text, List<XmlElement> children)
     try (InputStream in = Files.newInputStream(file)) {
       return read(factory.createXMLStreamReader(in), visitor);
     } catch (XMLStreamException e) {
-      throw new FileFormatException((e.getLocation() == null ? "" : "line " + e.getLocation().getLineNumber() + " ")
-          + "is no well-formed XML, or uses an entity of its own, which Layover never looks up.\nExport it again, or correct it there.", e);
+      throw new FileFormatException(
+          (e.getLocation() == null ? "" : "line " + e.getLocation().getLineNumber() + " ")
+              + "is no well-formed XML, or uses an entity of its own, which Layover never looks up.\nExport it again, or correct it there.",
+          e);
     }
   }
 
@@ -72,25 +80,36 @@ record XmlElement(String path, @Nullable String text, List<XmlElement> children)
     int kept = 0;
     for (int inSchema = 0; xml.hasNext(); ) {
       xml.next();
-      if (inSchema > 0 || (xml.isStartElement() && XMLConstants.W3C_XML_SCHEMA_NS_URI.equals(xml.getNamespaceURI()))) {
+      if (inSchema > 0
+          || (xml.isStartElement()
+              && XMLConstants.W3C_XML_SCHEMA_NS_URI.equals(xml.getNamespaceURI()))) {
         inSchema += xml.isStartElement() ? 1 : xml.isEndElement() ? -1 : 0;
       } else if (xml.isStartElement()) {
         Open parent = open.peek();
         String path = parent == null ? "" : parent.path + "/" + xml.getLocalName();
         kept = parent != null && parent.keeps ? kept + 1 : 0;
-        require(open.size() < DEEPEST && kept < MOST_IN_A_RECORD, "more than " + DEEPEST + " levels, or a record of more than 1,000,000 elements");
+        require(
+            open.size() < DEEPEST && kept < MOST_IN_A_RECORD,
+            "more than " + DEEPEST + " levels, or a record of more than 1,000,000 elements");
         open.push(new Open(path, (parent != null && parent.keeps) || visitor.keeps(path)));
         addAttributes(xml, open.element(), visitor);
       } else if (xml.isEndElement()) {
         Open own = open.pop();
         boolean hasText = !own.isNil && (own.counts.isEmpty() || !StringUtils.isBlank(own.text));
-        if (!add(new XmlElement(own.path, hasText ? own.text.toString() : null, own.children), open.peek(), visitor)) {
+        if (!add(
+            new XmlElement(own.path, hasText ? own.text.toString() : null, own.children),
+            open.peek(),
+            visitor)) {
           return false;
         }
       } else if (xml.getEventType() == XMLStreamReader.ENTITY_REFERENCE) {
         throw new XMLStreamException("An entity", xml.getLocation());
-      } else if ((xml.isCharacters() || xml.getEventType() == XMLStreamReader.CDATA) && !open.isEmpty() && !(open.element().hasElements && xml.isWhiteSpace())) {
-        require(open.element().text.append(xml.getText()).length() <= FileFormat.LONGEST_VALUE, "a value of more than 33,554,432 characters");
+      } else if ((xml.isCharacters() || xml.getEventType() == XMLStreamReader.CDATA)
+          && !open.isEmpty()
+          && !(open.element().hasElements && xml.isWhiteSpace())) {
+        require(
+            open.element().text.append(xml.getText()).length() <= FileFormat.LONGEST_VALUE,
+            "a value of more than 33,554,432 characters");
       }
     }
     return true;
@@ -98,10 +117,17 @@ record XmlElement(String path, @Nullable String text, List<XmlElement> children)
 
   private static void addAttributes(XMLStreamReader xml, Open owner, Visitor visitor) {
     for (int i = 0; i < xml.getAttributeCount(); i++) {
-      if (xml.getAttributeLocalName(i).matches("nil|.*[sS]chemaLocation") && XMLConstants.W3C_XML_SCHEMA_INSTANCE_NS_URI.equals(xml.getAttributeNamespace(i))) {
+      if (xml.getAttributeLocalName(i).matches("nil|.*[sS]chemaLocation")
+          && XMLConstants.W3C_XML_SCHEMA_INSTANCE_NS_URI.equals(xml.getAttributeNamespace(i))) {
         owner.isNil |= xml.getAttributeValue(i).matches("true|1");
       } else {
-        add(new XmlElement(owner.path + "/@" + xml.getAttributeLocalName(i), xml.getAttributeValue(i), List.of()), owner, visitor);
+        add(
+            new XmlElement(
+                owner.path + "/@" + xml.getAttributeLocalName(i),
+                xml.getAttributeValue(i),
+                List.of()),
+            owner,
+            visitor);
       }
     }
   }

@@ -1,30 +1,34 @@
 package dev.layover.connector.file.legacy;
 
-import dev.layover.spi.TextOrigin;
-import java.util.ArrayList;
-import dev.layover.spi.FileOptions;
-import dev.layover.text.Messages;
-import dev.layover.spi.Extract;
-import java.util.Arrays;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
-import dev.layover.connector.file.format.FileFormat;
-import org.jspecify.annotations.Nullable;
-import dev.layover.text.Json;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.Optional;
-import java.util.List;
-import dev.layover.connector.file.format.FileFormatException;
-import java.util.Objects;
-import dev.layover.text.Digest;
-import java.io.IOException;
-import java.nio.file.Path;
 import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.file.format.FileFormat;
+import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.spi.Extract;
+import dev.layover.spi.FileOptions;
+import dev.layover.spi.TextOrigin;
 import dev.layover.spi.schema.Column;
 import dev.layover.spi.schema.Table;
+import dev.layover.text.Digest;
+import dev.layover.text.Json;
+import dev.layover.text.Messages;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Reads XML exports. A file is surveyed once, and then read once for each table. One outermost row is in memory at a time. */
+/**
+ * Reads XML exports. A file is surveyed once, and then read once for each table. One outermost row
+ * is in memory at a time.
+ */
 public final class XmlFormat implements FileFormat {
   private final Map<Path, XmlTables> surveys = new HashMap<>();
 
@@ -36,20 +40,50 @@ public final class XmlFormat implements FileFormat {
   @Override
   public Map<String, Keys> keys(Path file) throws IOException {
     Map<String, Keys> keys = new HashMap<>();
-    tablesOf(file).byName.forEach((name, rows) -> keys.put(name, new Keys(keyOf(rows),
-        Stream.ofNullable(rows.parent()).map(parent -> new Table.ForeignKey(List.of(rows.link().orElseThrow()), parent.name(), keyOf(parent))).toList())));
+    tablesOf(file)
+        .byName
+        .forEach(
+            (name, rows) ->
+                keys.put(
+                    name,
+                    new Keys(
+                        keyOf(rows),
+                        Stream.ofNullable(rows.parent())
+                            .map(
+                                parent ->
+                                    new Table.ForeignKey(
+                                        List.of(rows.link().orElseThrow()),
+                                        parent.name(),
+                                        keyOf(parent)))
+                            .toList())));
     return keys;
   }
 
   @Override
   public Contents open(Path file, String part, FileOptions options) throws IOException {
     XmlTables tables = tablesOf(file);
-    XmlTables.Rows rows = Optional.ofNullable(tables.byName.get(part))
-        .orElseThrow(() -> new FileFormatException("has no elements that could be rows.\nEach record must be an element of its own below the root."));
-    List<Column> columns = Stream.concat(rows.link().stream(), valuesOf(rows).stream().map(rows::nameOf)).map(name -> FileFormat.column(name, "text", null)).toList();
-    List<String> notes = tables.outside.isEmpty() || !part.equals(parts(file).get(0)) ? List.of()
-        : List.of("these stand outside all rows and are not read: " + Messages.list(tables.outside) + ".");
-    return new Contents(columns, rows.count(), new Extract.Findings(Map.of(), notes, TextOrigin.POINT_FILE), receiver -> XmlElement.read(file, new Reader(rows, receiver)));
+    XmlTables.Rows rows =
+        Optional.ofNullable(tables.byName.get(part))
+            .orElseThrow(
+                () ->
+                    new FileFormatException(
+                        "has no elements that could be rows.\nEach record must be an element of its own below the root."));
+    List<Column> columns =
+        Stream.concat(rows.link().stream(), valuesOf(rows).stream().map(rows::nameOf))
+            .map(name -> FileFormat.column(name, "text", null))
+            .toList();
+    List<String> notes =
+        tables.outside.isEmpty() || !part.equals(parts(file).get(0))
+            ? List.of()
+            : List.of(
+                "these stand outside all rows and are not read: "
+                    + Messages.list(tables.outside)
+                    + ".");
+    return new Contents(
+        columns,
+        rows.count(),
+        new Extract.Findings(Map.of(), notes, TextOrigin.POINT_FILE),
+        receiver -> XmlElement.read(file, new Reader(rows, receiver)));
   }
 
   private synchronized XmlTables tablesOf(Path file) throws IOException {
@@ -64,7 +98,9 @@ public final class XmlFormat implements FileFormat {
   }
 
   private static List<String> valuesOf(XmlTables.Rows rows) {
-    return Stream.concat(rows.columns().stream(), Stream.ofNullable(rows.key()).filter(XmlTables.DIGEST::equals)).toList();
+    return Stream.concat(
+            rows.columns().stream(), Stream.ofNullable(rows.key()).filter(XmlTables.DIGEST::equals))
+        .toList();
   }
 
   /** Passes on one table's rows. */
@@ -77,7 +113,8 @@ public final class XmlFormat implements FileFormat {
 
     Reader(XmlTables.Rows rows, Predicate<@Nullable String[]> receiver) {
       this.receiver = receiver;
-      Stream.iterate(rows, Objects::nonNull, XmlTables.Rows::parent).forEach(level -> levels.add(0, level));
+      Stream.iterate(rows, Objects::nonNull, XmlTables.Rows::parent)
+          .forEach(level -> levels.add(0, level));
     }
 
     @Override
@@ -95,13 +132,28 @@ public final class XmlFormat implements FileFormat {
       Map<String, @Nullable String> values = new HashMap<>();
       all(row).forEach(element -> values.put(element.path(), element.text()));
       if (XmlTables.DIGEST.equals(rows.key())) {
-        String digest = Digest.of(Json.write(Arrays.asList(rows.path(), parentKey, rows.columns().stream().sorted().map(values::get).filter(Objects::nonNull).toList()))).substring(0, 16);
+        String digest =
+            Digest.of(
+                    Json.write(
+                        Arrays.asList(
+                            rows.path(),
+                            parentKey,
+                            rows.columns().stream()
+                                .sorted()
+                                .map(values::get)
+                                .filter(Objects::nonNull)
+                                .toList())))
+                .substring(0, 16);
         values.put(XmlTables.DIGEST, digest + "-" + digestUses.merge(digest, 1, Integer::sum));
       }
       if (level == levels.size() - 1) {
-        return receiver.test(Stream.concat(Stream.ofNullable(parentKey), valuesOf(rows).stream().map(values::get)).toArray(String[]::new));
+        return receiver.test(
+            Stream.concat(Stream.ofNullable(parentKey), valuesOf(rows).stream().map(values::get))
+                .toArray(String[]::new));
       }
-      return all(row).stream().filter(element -> element.path().equals(levels.get(level + 1).path())).allMatch(child -> read(child, level + 1, values.get(rows.key())));
+      return all(row).stream()
+          .filter(element -> element.path().equals(levels.get(level + 1).path()))
+          .allMatch(child -> read(child, level + 1, values.get(rows.key())));
     }
 
     private static List<XmlElement> all(XmlElement top) {

@@ -1,28 +1,30 @@
 package dev.layover.connector.file.legacy;
 
-import java.util.regex.Pattern;
-import java.util.ArrayList;
-import java.util.stream.IntStream;
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.connector.file.format.FileFormat;
+import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.text.Messages;
 import dev.layover.text.Names;
-import java.util.stream.Stream;
-import java.util.stream.LongStream;
-import dev.layover.connector.file.format.FileFormat;
-import org.jspecify.annotations.Nullable;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.HashMap;
-import java.util.List;
-import dev.layover.connector.file.format.FileFormatException;
-import org.apache.commons.lang3.StringUtils;
-import java.util.LinkedHashMap;
-import java.io.IOException;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
 /**
- * The tables of an XML file. An element that repeats within its parent is a row, and so is one outside
- * all rows that has values of its own. Everything else under a row is one of its columns.
+ * The tables of an XML file. An element that repeats within its parent is a row, and so is one
+ * outside all rows that has values of its own. Everything else under a row is one of its columns.
  */
 final class XmlTables {
   /** The column of a row's own text. */
@@ -31,7 +33,9 @@ final class XmlTables {
   /** The column that identifies a row which has rows under it, and no id. */
   static final String DIGEST = "digest";
 
-  private static final Pattern ID = Pattern.compile("(?i)@?(.*[_-])?(id|key|code|no|number|ref)|@?.*[a-z](?-i:I[dD]|No|Key|Code|Number)");
+  private static final Pattern ID =
+      Pattern.compile(
+          "(?i)@?(.*[_-])?(id|key|code|no|number|ref)|@?.*[a-z](?-i:I[dD]|No|Key|Code|Number)");
 
   /** What the survey has seen of one path. */
   private static final class Seen {
@@ -39,7 +43,6 @@ final class XmlTables {
     boolean repeats;
     boolean hasText;
     boolean hasValues;
-
 
     /** The hashes of its values, if its name is like an id's. */
     final LongStream.Builder ids = LongStream.builder();
@@ -51,14 +54,25 @@ final class XmlTables {
    * @param columns the paths of its values
    * @param key the path of its id, or {@link #DIGEST}; null if it has neither
    */
-  record Rows(String name, String path, long count, List<String> columns, @Nullable String key, @Nullable Rows parent) {
+  record Rows(
+      String name,
+      String path,
+      long count,
+      List<String> columns,
+      @Nullable String key,
+      @Nullable Rows parent) {
     String nameOf(String column) {
-      return column.equals(DIGEST) ? DIGEST : column.equals(path) ? TEXT : column.substring(path.length() + 1).replace("@", "").replace('/', '.');
+      return column.equals(DIGEST)
+          ? DIGEST
+          : column.equals(path)
+              ? TEXT
+              : column.substring(path.length() + 1).replace("@", "").replace('/', '.');
     }
 
     /** Returns the column that holds the parent's key. */
     Optional<String> link() {
-      return Optional.ofNullable(parent).map(above -> above.name() + " " + above.nameOf(requireNonNull(above.key())));
+      return Optional.ofNullable(parent)
+          .map(above -> above.name() + " " + above.nameOf(requireNonNull(above.key())));
     }
   }
 
@@ -70,39 +84,66 @@ final class XmlTables {
   private final Map<String, Seen> seen = new LinkedHashMap<>();
 
   XmlTables(Path file) throws IOException {
-    XmlElement.read(file, new XmlElement.Visitor() {
-      @Override
-      public boolean keeps(String path) {
-        seenAt(path);
-        return false;
-      }
+    XmlElement.read(
+        file,
+        new XmlElement.Visitor() {
+          @Override
+          public boolean keeps(String path) {
+            seenAt(path);
+            return false;
+          }
 
-      @Override
-      public boolean ended(XmlElement element, int siblings) {
-        note(element, siblings);
-        return true;
-      }
-    });
+          @Override
+          public boolean ended(XmlElement element, int siblings) {
+            note(element, siblings);
+            return true;
+          }
+        });
     Map<String, List<String>> columns = new LinkedHashMap<>();
-    seen.forEach((path, found) -> {
-      if (!path.isEmpty() && (found.repeats || (found.hasValues && ownerOf(path, columns.keySet()) == null))) {
-        columns.put(path, new ArrayList<>());
-      }
-      if (found.hasText) {
-        String owner = ownerOf(path, columns.keySet());
-        (owner == null ? outside : requireNonNull(columns.get(owner))).add(path);
-      }
-    });
+    seen.forEach(
+        (path, found) -> {
+          if (!path.isEmpty()
+              && (found.repeats || (found.hasValues && ownerOf(path, columns.keySet()) == null))) {
+            columns.put(path, new ArrayList<>());
+          }
+          if (found.hasText) {
+            String owner = ownerOf(path, columns.keySet());
+            (owner == null ? outside : requireNonNull(columns.get(owner))).add(path);
+          }
+        });
     Map<String, Rows> byPath = new HashMap<>();
-    columns.forEach((path, own) -> {
-      boolean isParent = columns.keySet().stream().anyMatch(other -> other.startsWith(path + "/"));
-      String last = StringUtils.substringAfterLast(path, "/");
-      String name = columns.keySet().stream().filter(other -> other.endsWith("/" + last)).count() == 1 ? last : path.substring(1).replace('/', '.');
-      long count = seenAt(path).count;
-      String key = !isParent ? null : own.stream().filter(column -> parentOf(column).equals(path) && isOwnId(column, last) && isUnique(column, count)).findFirst().orElse(DIGEST);
-      byPath.put(path, new Rows(name, path, count, own, key, byPath.get(ownerOf(parentOf(path), columns.keySet()))));
-      byName.put(name, requireNonNull(byPath.get(path)));
-    });
+    columns.forEach(
+        (path, own) -> {
+          boolean isParent =
+              columns.keySet().stream().anyMatch(other -> other.startsWith(path + "/"));
+          String last = StringUtils.substringAfterLast(path, "/");
+          String name =
+              columns.keySet().stream().filter(other -> other.endsWith("/" + last)).count() == 1
+                  ? last
+                  : path.substring(1).replace('/', '.');
+          long count = seenAt(path).count;
+          String key =
+              !isParent
+                  ? null
+                  : own.stream()
+                      .filter(
+                          column ->
+                              parentOf(column).equals(path)
+                                  && isOwnId(column, last)
+                                  && isUnique(column, count))
+                      .findFirst()
+                      .orElse(DIGEST);
+          byPath.put(
+              path,
+              new Rows(
+                  name,
+                  path,
+                  count,
+                  own,
+                  key,
+                  byPath.get(ownerOf(parentOf(path), columns.keySet()))));
+          byName.put(name, requireNonNull(byPath.get(path)));
+        });
   }
 
   private void note(XmlElement element, int siblings) {
@@ -112,33 +153,49 @@ final class XmlTables {
     String text = element.text();
     own.hasText |= text != null;
     if (StringUtils.isNotBlank(text) && !element.path().isEmpty()) {
-      seenAt(parentOf(element.path())).hasValues |= !element.path().contains("@") || parentOf(element.path()).lastIndexOf('/') == 0;
+      seenAt(parentOf(element.path())).hasValues |=
+          !element.path().contains("@") || parentOf(element.path()).lastIndexOf('/') == 0;
       if (ID.matcher(StringUtils.substringAfterLast(element.path(), "/")).matches()) {
-        own.ids.add(text.strip().chars().asLongStream().reduce(0, (hash, letter) -> (hash ^ letter) * 0x100000001b3L + 1));
+        own.ids.add(
+            text.strip()
+                .chars()
+                .asLongStream()
+                .reduce(0, (hash, letter) -> (hash ^ letter) * 0x100000001b3L + 1));
       }
     }
   }
 
   /** Another record's id, such as an order's customer, may be unique by chance. */
   private static boolean isOwnId(String column, String row) {
-    return Names.loose(StringUtils.substringAfterLast(column, "/")).matches("(" + Pattern.quote(Names.loose(row).replaceFirst("s$", "")) + "s?)?(id|key|code|no|number|ref)");
+    return Names.loose(StringUtils.substringAfterLast(column, "/"))
+        .matches(
+            "("
+                + Pattern.quote(Names.loose(row).replaceFirst("s$", ""))
+                + "s?)?(id|key|code|no|number|ref)");
   }
 
   private boolean isUnique(String column, long rows) {
     long[] ids = seenAt(column).ids.build().sorted().toArray();
-    return ids.length == rows && IntStream.range(1, ids.length).noneMatch(i -> ids[i] == ids[i - 1]);
+    return ids.length == rows
+        && IntStream.range(1, ids.length).noneMatch(i -> ids[i] == ids[i - 1]);
   }
 
   private Seen seenAt(String path) {
     if (seen.size() > FileFormat.MAX_CELLS) {
-      throw new FileFormatException("has more than " + Messages.number(FileFormat.MAX_CELLS) + " different elements.\nIts elements must be named for what they hold, and not for a record.");
+      throw new FileFormatException(
+          "has more than "
+              + Messages.number(FileFormat.MAX_CELLS)
+              + " different elements.\nIts elements must be named for what they hold, and not for a record.");
     }
     return seen.computeIfAbsent(path, first -> new Seen());
   }
 
   /** Returns the nearest of some tables at or above a path. */
   private static @Nullable String ownerOf(String path, Set<String> tables) {
-    return Stream.iterate(path, each -> !each.isEmpty(), XmlTables::parentOf).filter(tables::contains).findFirst().orElse(null);
+    return Stream.iterate(path, each -> !each.isEmpty(), XmlTables::parentOf)
+        .filter(tables::contains)
+        .findFirst()
+        .orElse(null);
   }
 
   private static String parentOf(String path) {
