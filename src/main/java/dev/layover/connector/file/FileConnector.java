@@ -43,6 +43,12 @@ public final class FileConnector implements Connector {
     Archives archives =
         new Archives(Files.isDirectory(work) ? work : FileUtils.getTempDirectory().toPath());
     if (parent != null && Files.isRegularFile(parent)) {
+      if (parent.toString().matches("(?is).*\\.(zip|gz)")) {
+        throw new RefusedException(
+            "\""
+                + endpoint.name()
+                + "\" names a part of an archive.\nName the archive itself, and choose its tables with --table or \"from:\".");
+      }
       return new FileSource(parent, archives).only(String.valueOf(path.getFileName()));
     }
     if (!Files.exists(path)) {

@@ -108,7 +108,10 @@ final class FileSource implements Source, Grid {
 
   private Path unzip(Path zip) {
     Predicate<String> isIgnored =
-        name -> Stream.of(name.split("/", -1)).anyMatch(IGNORED.asMatchPredicate());
+        name ->
+            Stream.of(name.split("/", -1))
+                .filter(part -> !part.matches("\\.\\.?"))
+                .anyMatch(IGNORED.asMatchPredicate());
     try {
       return explainingFailures(
           nameOf(zip),
@@ -202,7 +205,22 @@ final class FileSource implements Source, Grid {
           tablesIn(container.get()),
           table -> partOf(table, container.get()));
     }
-    return Names.find(name, catalog().tables(), Table::name);
+    List<Table> all = catalog().tables();
+    List<String> namesakes =
+        all.stream()
+            .filter(table -> table.name().equalsIgnoreCase(name))
+            .map(Table::schema)
+            .toList();
+    Optional<Table> found = Names.find(name, all, Table::name);
+    if (found.isEmpty() && namesakes.size() > 1) {
+      throw new RefusedException(
+          "\""
+              + name
+              + "\" may be any of "
+              + Messages.list(namesakes)
+              + ".\nName one of them with \"from:\".");
+    }
+    return found;
   }
 
   @Override

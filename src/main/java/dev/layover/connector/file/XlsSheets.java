@@ -215,7 +215,7 @@ final class XlsSheets implements Sheets {
       } else if (record instanceof BoolErrRecord cell) {
         return cell.isError() ? error(cell.getErrorValue()) : flag(cell.getBooleanValue());
       } else if (record instanceof FormulaRecord formula) {
-        return switch (formula.getCachedResultTypeEnum()) {
+        return switch (formula.getCachedResultType()) {
           case NUMERIC -> number(formula.getValue(), formula, true);
           case BOOLEAN -> flag(formula.getCachedBooleanValue());
           case ERROR -> error(formula.getCachedErrorValue());

@@ -132,6 +132,22 @@ class AccessFilesTest {
   }
 
   @Test
+  void anAttachmentColumnIsBackedUpAsAttachments() {
+    TestProject project =
+        TestProject.reading(
+            PublicData.folder("access").resolve("complexDataTestV2010.accdb").toString(),
+            "table1: {attachments: {from: {table: complexDataTestV2010.accdb/Table1.attach-data, parent: Table1 id, blob: FileData, name: FileName}}}");
+
+    assertThat(
+            project
+                .backedUp()
+                .staging()
+                .rows(
+                    "select parent_id, name, size > 0 and problem is null from table1_attachments order by 1, 2"))
+        .containsExactly("row2|test_data.txt|t", "row2|test_data2.txt|t", "row4|test_data2.txt|t");
+  }
+
+  @Test
   void keysAndRelationshipsCarryAMigrationAndTheFileIsOnlyRead() throws IOException {
     Path file = firm();
     byte[] before = Files.readAllBytes(file);
@@ -165,7 +181,7 @@ class AccessFilesTest {
     // The header keeps the password from byte 66 on, and the key of an encrypted file before it.
     for (int place : List.of(66, 62)) {
       byte[] changed = whole.clone();
-      changed[place] ^= 'x';
+      changed[place] ^= (byte) 'x';
       Files.write(file, changed);
       project.run("backup").refused("firm.mdb has a password");
     }

@@ -112,7 +112,7 @@ class OtherFilesTest {
         Workbooks.zip(
             folder.resolve("export.zip"),
             Map.of(
-                "export/clients.csv",
+                "./export/clients.csv",
                 "id,name\n1,Ann\n",
                 "export/more/matters.json",
                 "[{\"id\": 2}]",
@@ -135,6 +135,15 @@ class OtherFilesTest {
                 .one("select name, m.id from clients, matters m"))
         .isEqualTo("Ann|2");
     assertThat(project.folder.resolve(".layover")).isDirectoryNotContaining("glob:**/*unpacked*");
+  }
+
+  @Test
+  void aBareNameThatFitsTwoFilesNamesBoth() {
+    new TestProject(folder).write("t.csv", "id\n1\n").write("old.xml", "<a><t><id>1</id></t></a>");
+
+    TestProject.reading(folder.toString(), "t: {}")
+        .run("backup")
+        .refused("old.xml/t, t.csv", "from:");
   }
 
   @Test

@@ -67,6 +67,69 @@ class XmlFilesTest {
   }
 
   @Test
+  void rowsWithTheSameValuesKeepTheirOwnChildren() {
+    String first = "<home><town>Leeds</town><person>Ann</person><person>Al</person></home>";
+    String rest =
+        "<home><town>Leeds</town><person>Bob</person><person>Bea</person></home><home><town>York</town></home></export>";
+    TestProject project =
+        TestProject.ofFiles(Database.sqlite(""), "firm.xml", "<export>" + first + rest).backedUp();
+
+    project.write("in/firm.xml", "<export>" + rest).backedUp();
+
+    assertThat(
+            project
+                .staging()
+                .rows(
+                    "select value from person join home h on digest = home_digest where h.row_gone is null"))
+        .containsExactlyInAnyOrder("Bob", "Bea");
+    assertThat(project.staging().rows("select row_id from home where row_gone is not null"))
+        .containsExactly("1");
+  }
+
+  @Test
+  void anEnvelopeIsNoParent() {
+    String export = CLIENTS.replace("<clients>", "<clients at='10:00'>");
+    TestProject project = TestProject.ofFiles(Database.sqlite(""), "firm.xml", export).backedUp();
+
+    project.write("in/firm.xml", export.replace("10:00", "11:00")).backedUp();
+
+    assertThat(
+            project
+                .staging()
+                .one(
+                    "select count(*), count(row_gone) from (select row_gone from client union all select row_gone from matter union all select row_gone from tag) r"))
+        .isEqualTo("9|0");
+  }
+
+  @Test
+  void aTextKeepsItsMarkup() {
+    TestProject project =
+        TestProject.ofFiles(
+            Database.sqlite(""),
+            "firm.xml",
+            "<a><note><body lang='en'>Call <b class='x'>Ann</b> &amp; <i>the</i> <i>bank</i></body></note><note><body>Pay</body></note></a>");
+
+    assertThat(
+            project.backedUp().staging().rows("select body, body_lang from note order by row_id"))
+        .containsExactly("Call <b class=\"x\">Ann</b> &amp; <i>the</i> <i>bank</i>|en", "Pay|∅");
+  }
+
+  @Test
+  void anElementThatStartsToRepeatIsNotPassedOverInSilence() {
+    TestProject project =
+        TestProject.ofFiles(
+                Database.sqlite("create table client (id integer primary key, phone text)"),
+                "c.xml",
+                "<a><client><id>1</id><phone>1</phone></client></a>")
+            .backedUp();
+
+    project.write("in/c.xml", "<a><client><id>1</id><phone>1</phone><phone>2</phone></client></a>");
+
+    assertThat(project.run("backup").err()).contains("tables of their own: phone");
+    project.run("restore").refused("nowhere to send phone_count");
+  }
+
+  @Test
   void noEntityIsLookedUpAndABrokenFileNamesItsLine() {
     TestProject project =
         new TestProject(Scratch.folder()).write("other.txt", "not for the export");

@@ -7,12 +7,13 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.charset.Charset;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +24,9 @@ import java.util.stream.Collectors;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.GZIPInputStream;
-import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
-import java.util.zip.ZipFile;
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOUtils;
@@ -75,19 +76,18 @@ public final class Archives implements AutoCloseable {
   public synchronized Path unzip(Path archive, Predicate<String> isWanted, Consumer<String> others)
       throws IOException {
     Path target = newFolder();
-    // Names that are not marked as UTF-8 are in the format's own code page.
-    try (ZipFile zip = new ZipFile(archive.toFile(), Charset.forName("IBM437"))) {
-      Map<Boolean, List<ZipEntry>> entries =
-          zip.stream()
+    try (ZipFile zip = open(archive)) {
+      Map<Boolean, List<ZipArchiveEntry>> entries =
+          Collections.list(zip.getEntries()).stream()
               .filter(entry -> !entry.isDirectory())
               .collect(Collectors.partitioningBy(entry -> isWanted.test(entry.getName())));
-      List<ZipEntry> wanted = requireNonNull(entries.get(true));
+      List<ZipArchiveEntry> wanted = requireNonNull(entries.get(true));
       requireNonNull(entries.get(false)).forEach(entry -> others.accept(entry.getName()));
       if (wanted.size() > MOST_FILES
-          || wanted.stream().mapToDouble(ZipEntry::getSize).sum() > room) {
+          || wanted.stream().mapToDouble(ZipArchiveEntry::getSize).sum() > room) {
         throw tooLarge();
       }
-      for (ZipEntry entry : wanted) {
+      for (ZipArchiveEntry entry : wanted) {
         String name = FilenameUtils.normalize(entry.getName(), true);
         if (name == null || FilenameUtils.getPrefixLength(name) != 0) {
           throw new FileFormatException(
@@ -112,6 +112,16 @@ public final class Archives implements AutoCloseable {
   @Override
   public synchronized void close() {
     Optional.ofNullable(folder).ifPresent(own -> FileUtils.deleteQuietly(own.toFile()));
+  }
+
+  private static ZipFile open(Path archive) throws IOException {
+    try {
+      return ZipFile.builder().setPath(archive).get();
+    } catch (FileSystemException e) {
+      throw e;
+    } catch (IOException e) {
+      throw damaged(e);
+    }
   }
 
   /** The file gets the archive's time, so that it counts as saved again when the archive is. */

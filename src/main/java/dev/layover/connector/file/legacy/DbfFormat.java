@@ -146,59 +146,58 @@ public final class DbfFormat implements FileFormat {
       CharsetDecoder decoder,
       @Nullable MemoFile memo) {
     @Nullable String[] of(byte[] record) throws IOException {
-      ByteBuffer bytes = ByteBuffer.wrap(record).order(ByteOrder.LITTLE_ENDIAN);
       @Nullable String[] values = new String[fields.size()];
       for (int i = 0; i < values.length; i++) {
         values[i] =
-            isFlagged(record, fields.get(i).nullBit()) ? null : valueOf(fields.get(i), bytes);
+            isFlagged(record, fields.get(i).nullBit()) ? null : valueOf(fields.get(i), record);
       }
       return values;
     }
 
-    private @Nullable String valueOf(DbfHeader.Field field, ByteBuffer record) throws IOException {
+    private @Nullable String valueOf(DbfHeader.Field field, byte[] record) throws IOException {
       int at = field.offset();
       if (field.isInMemoFile()) {
         return memoOf(field, record);
       }
       return switch (field.type()) {
-        case 'C' -> text(field, record.array());
+        case 'C' -> text(field, record);
         case 'N', 'F' -> number(ascii(field, record), field);
         case 'D' -> date(ascii(field, record));
         case 'L' -> flag(ascii(field, record));
         case 'I', '+' ->
             Integer.toString(
                 header.isLevel7()
-                    ? Integer.reverseBytes(record.getInt(at)) ^ Integer.MIN_VALUE
-                    : record.getInt(at));
-        case 'Y' -> BigDecimal.valueOf(record.getLong(at), 4).toPlainString();
-        case 'B' -> Double.toString(record.getDouble(at));
+                    ? Integer.reverseBytes(binary(record).getInt(at)) ^ Integer.MIN_VALUE
+                    : binary(record).getInt(at));
+        case 'Y' -> BigDecimal.valueOf(binary(record).getLong(at), 4).toPlainString();
+        case 'B' -> Double.toString(binary(record).getDouble(at));
         case 'T' ->
-            record.getInt(at) == 0 || ascii(field, record).isEmpty()
+            binary(record).getInt(at) == 0 || ascii(field, record).isEmpty()
                 ? null
                 : DateTimes.print(
-                    LocalDate.ofEpochDay(record.getInt(at) - JULIAN_DAY_OF_1970)
+                    LocalDate.ofEpochDay(binary(record).getInt(at) - JULIAN_DAY_OF_1970)
                         .atStartOfDay()
-                        .plus(Duration.ofMillis(record.getInt(at + Integer.BYTES))));
+                        .plus(Duration.ofMillis(binary(record).getInt(at + Integer.BYTES))));
         default -> {
           int length =
-              isFlagged(record.array(), field.shortBit())
+              isFlagged(record, field.shortBit())
                   ? Math.min(
-                      field.length() - 1, Byte.toUnsignedInt(record.get(at + field.length() - 1)))
+                      field.length() - 1, Byte.toUnsignedInt(record[at + field.length() - 1]))
                   : field.length();
           yield field.type() == 'V'
-              ? decode(record.array(), at, length)
-              : FileFormat.bytes(Arrays.copyOfRange(record.array(), at, at + length));
+              ? decode(record, at, length)
+              : FileFormat.bytes(Arrays.copyOfRange(record, at, at + length));
         }
       };
     }
 
-    private @Nullable String memoOf(DbfHeader.Field field, ByteBuffer record) throws IOException {
+    private @Nullable String memoOf(DbfHeader.Field field, byte[] record) throws IOException {
       String digits = ascii(field, record);
       long block =
           digits.isEmpty() && field.length() != Integer.BYTES
               ? 0
               : field.length() == Integer.BYTES
-                  ? Integer.toUnsignedLong(record.getInt(field.offset()))
+                  ? Integer.toUnsignedLong(binary(record).getInt(field.offset()))
                   : NumberUtils.toLong(digits, -1);
       if (block < 0) {
         throw DbfHeader.damaged("a memo has no valid place");
@@ -231,9 +230,12 @@ public final class DbfFormat implements FileFormat {
           && (record[flags.offset() + bit / Byte.SIZE] >> (bit % Byte.SIZE) & 1) == 1;
     }
 
-    private static String ascii(DbfHeader.Field field, ByteBuffer record) {
-      return new String(record.array(), field.offset(), field.length(), StandardCharsets.ISO_8859_1)
-          .trim();
+    private static ByteBuffer binary(byte[] record) {
+      return ByteBuffer.wrap(record).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private static String ascii(DbfHeader.Field field, byte[] record) {
+      return new String(record, field.offset(), field.length(), StandardCharsets.ISO_8859_1).trim();
     }
 
     /** Some programs write a decimal comma, and a lone point for no value. */

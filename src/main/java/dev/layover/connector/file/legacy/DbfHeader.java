@@ -10,7 +10,6 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -156,7 +155,8 @@ record DbfHeader(
     int offset = 1;
     int bit = 0;
     for (int at = isLevel7 ? 68 : 32; at + size <= start && bytes.get(at) != '\r'; at += size) {
-      byte[] name = Arrays.copyOfRange(bytes.array(), at, at + nameLength);
+      byte[] name = new byte[nameLength];
+      bytes.get(at, name);
       char type = (char) Byte.toUnsignedInt(bytes.get(at + nameLength));
       int sizes = at + (isLevel7 ? 33 : 16);
       int decimals = Byte.toUnsignedInt(bytes.get(sizes + 1));

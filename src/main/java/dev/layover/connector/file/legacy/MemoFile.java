@@ -59,7 +59,7 @@ final class MemoFile implements Closeable {
                 + stem
                 + ".fpt or "
                 + stem
-                + ".dbt.\nPut it in the same folder.");
+                + ".dbt.\nPut it in the same folder. To compress the two, use one .zip file.");
       }
       return found.get(0);
     }

@@ -12,27 +12,37 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import javax.xml.XMLConstants;
 import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.text.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An element of an XML file. Its attributes are children whose names start with {@code @}.
  *
  * @param path its name after those of its ancestors below the root, each after a slash
+ * @param isMixed whether it has both text and elements
  * @param text null if it is marked as nil, or has children and no text beside them
  */
-record XmlElement(String path, @Nullable String text, List<XmlElement> children) {
+record XmlElement(String path, @Nullable String text, List<XmlElement> children, boolean isMixed) {
+  private static final String TOO_LONG = "a value of more than 33,554,432 characters";
   private static final int DEEPEST = 100;
   private static final int MOST_IN_A_RECORD = 1_000_000;
 
   /** Receives the elements of a file as they end. */
   interface Visitor {
-    /** Returns whether the elements under this one are to be kept with it. */
-    boolean keeps(String path);
+    /**
+     * Returns whether an element is to be kept, with its children, for its end or for that of the
+     * kept element that it is in.
+     */
+    boolean keeps(String path, boolean isInKept);
+
+    /** Returns whether an element's content is one value, with its markup. */
+    boolean isMarkup(String path);
 
     /**
      * Returns whether to go on. {@code siblings} counts the elements of its name that its parent
@@ -70,7 +80,7 @@ record XmlElement(String path, @Nullable String text, List<XmlElement> children)
     } catch (XMLStreamException e) {
       throw new FileFormatException(
           (e.getLocation() == null ? "" : "line " + e.getLocation().getLineNumber() + " ")
-              + "is no well-formed XML, or uses an entity of its own, which Layover never looks up.\nExport it again, or correct it there.",
+              + "is no well-formed XML, has a control character, or uses an entity of its own, which Layover never looks up.\nCorrect it there. A file that is not in UTF-8 must start like this: <?xml version=\"1.0\" encoding=\"windows-1252\"?>",
           e);
     }
   }
@@ -87,32 +97,76 @@ record XmlElement(String path, @Nullable String text, List<XmlElement> children)
       } else if (xml.isStartElement()) {
         Open parent = open.peek();
         String path = parent == null ? "" : parent.path + "/" + xml.getLocalName();
-        kept = parent != null && parent.keeps ? kept + 1 : 0;
+        boolean isInKept = parent != null && parent.keeps;
+        boolean keeps = visitor.keeps(path, isInKept);
+        kept = isInKept && keeps ? kept + 1 : 0;
         require(
             open.size() < DEEPEST && kept < MOST_IN_A_RECORD,
             "more than " + DEEPEST + " levels, or a record of more than 1,000,000 elements");
-        open.push(new Open(path, (parent != null && parent.keeps) || visitor.keeps(path)));
+        open.push(new Open(path, keeps));
         addAttributes(xml, open.element(), visitor);
-      } else if (xml.isEndElement()) {
-        Open own = open.pop();
-        boolean hasText = !own.isNil && (own.counts.isEmpty() || !StringUtils.isBlank(own.text));
-        if (!add(
-            new XmlElement(own.path, hasText ? own.text.toString() : null, own.children),
-            open.peek(),
-            visitor)) {
-          return false;
+        if (visitor.isMarkup(path)) {
+          readMarkup(xml, open.element().text);
         }
       } else if (xml.getEventType() == XMLStreamReader.ENTITY_REFERENCE) {
         throw new XMLStreamException("An entity", xml.getLocation());
-      } else if ((xml.isCharacters() || xml.getEventType() == XMLStreamReader.CDATA)
+      } else if (isText(xml)
           && !open.isEmpty()
           && !(open.element().hasElements && xml.isWhiteSpace())) {
         require(
             open.element().text.append(xml.getText()).length() <= FileFormat.LONGEST_VALUE,
-            "a value of more than 33,554,432 characters");
+            TOO_LONG);
+      }
+      if (inSchema == 0
+          && xml.isEndElement()
+          && !XMLConstants.W3C_XML_SCHEMA_NS_URI.equals(xml.getNamespaceURI())) {
+        Open own = open.pop();
+        boolean hasText = !own.isNil && (own.counts.isEmpty() || !StringUtils.isBlank(own.text));
+        XmlElement element =
+            new XmlElement(
+                own.path,
+                hasText ? own.text.toString() : null,
+                own.children,
+                hasText && own.hasElements);
+        if (!add(element, open.peek(), own.keeps, visitor)) {
+          return false;
+        }
       }
     }
     return true;
+  }
+
+  /** Reads up to the end of the current element. */
+  private static void readMarkup(XMLStreamReader xml, StringBuilder markup)
+      throws XMLStreamException {
+    for (int depth = 1; depth > 0; ) {
+      xml.next();
+      if (xml.isStartElement()) {
+        depth++;
+        markup.append('<').append(xml.getLocalName());
+        IntStream.range(0, xml.getAttributeCount())
+            .forEach(
+                i ->
+                    markup
+                        .append(' ')
+                        .append(xml.getAttributeLocalName(i))
+                        .append("=\"")
+                        .append(StringEscapeUtils.escapeXml10(xml.getAttributeValue(i)))
+                        .append('"'));
+        markup.append('>');
+      } else if (xml.isEndElement() && --depth > 0) {
+        markup.append("</").append(xml.getLocalName()).append('>');
+      } else if (xml.getEventType() == XMLStreamReader.ENTITY_REFERENCE) {
+        throw new XMLStreamException("An entity", xml.getLocation());
+      } else if (isText(xml)) {
+        markup.append(xml.getText().replace("&", "&amp;").replace("<", "&lt;"));
+      }
+      require(markup.length() <= FileFormat.LONGEST_VALUE, TOO_LONG);
+    }
+  }
+
+  private static boolean isText(XMLStreamReader xml) {
+    return xml.isCharacters() || xml.getEventType() == XMLStreamReader.CDATA;
   }
 
   private static void addAttributes(XMLStreamReader xml, Open owner, Visitor visitor) {
@@ -125,19 +179,22 @@ record XmlElement(String path, @Nullable String text, List<XmlElement> children)
             new XmlElement(
                 owner.path + "/@" + xml.getAttributeLocalName(i),
                 xml.getAttributeValue(i),
-                List.of()),
+                List.of(),
+                false),
             owner,
+            true,
             visitor);
       }
     }
   }
 
-  private static boolean add(XmlElement element, @Nullable Open parent, Visitor visitor) {
+  private static boolean add(
+      XmlElement element, @Nullable Open parent, boolean isKept, Visitor visitor) {
     if (parent == null) {
       return visitor.ended(element, 1);
     }
     parent.hasElements |= !element.path().contains("@");
-    if (parent.keeps) {
+    if (parent.keeps && isKept) {
       parent.children.add(element);
     }
     return visitor.ended(element, parent.counts.merge(element.path(), 1, Integer::sum));

@@ -21,7 +21,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,22 +70,30 @@ public final class XmlFormat implements FileFormat {
                 () ->
                     new FileFormatException(
                         "has no elements that could be rows.\nEach record must be an element of its own below the root."));
+    // If an element starts to repeat, its column goes. The count is then a new column, which stops
+    // a restore until someone decides.
     List<Column> columns =
-        Stream.concat(rows.link().stream(), valuesOf(rows).stream().map(rows::nameOf))
-            .map(name -> FileFormat.column(name, "text", null))
+        Stream.concat(
+                Stream.concat(rows.link().stream(), valuesOf(rows).stream().map(rows::nameOf))
+                    .map(name -> FileFormat.column(name, "text", null)),
+                tables.under(rows).stream()
+                    .map(other -> FileFormat.column(other.name() + " count", "int8", null)))
             .toList();
-    List<String> notes =
-        tables.outside.isEmpty() || !part.equals(parts(file).get(0))
-            ? List.of()
-            : List.of(
-                "these stand outside all rows and are not read: "
-                    + Messages.list(tables.outside)
-                    + ".");
+    List<String> notes = new ArrayList<>();
+    if (!tables.outside.isEmpty() && part.equals(parts(file).get(0))) {
+      notes.add(
+          "these stand outside all rows and are not read: " + Messages.list(tables.outside) + ".");
+    }
+    List<String> under = tables.under(rows).stream().map(XmlTables.Rows::name).toList();
+    if (!under.isEmpty()) {
+      notes.add(
+          "these repeat within it, and so are tables of their own: " + Messages.list(under) + ".");
+    }
     return new Contents(
         columns,
         rows.count(),
         new Extract.Findings(Map.of(), notes, TextOrigin.POINT_FILE),
-        receiver -> XmlElement.read(file, new Reader(rows, receiver)));
+        receiver -> XmlElement.read(file, new Reader(tables, rows, receiver)));
   }
 
   private synchronized XmlTables tablesOf(Path file) throws IOException {
@@ -108,23 +118,38 @@ public final class XmlFormat implements FileFormat {
     /** The tables from the outermost down to the one that is read. */
     private final List<XmlTables.Rows> levels = new ArrayList<>();
 
+    private final List<XmlTables.Rows> counted;
+    private final Set<String> markup;
+    private final Set<String> outermost;
     private final Predicate<@Nullable String[]> receiver;
     private final Map<String, Integer> digestUses = new HashMap<>();
 
-    Reader(XmlTables.Rows rows, Predicate<@Nullable String[]> receiver) {
+    Reader(XmlTables tables, XmlTables.Rows rows, Predicate<@Nullable String[]> receiver) {
+      markup = tables.markup;
+      counted = tables.under(rows);
+      outermost =
+          tables.byName.values().stream()
+              .filter(each -> each.parent() == null)
+              .map(XmlTables.Rows::path)
+              .collect(Collectors.toSet());
       this.receiver = receiver;
       Stream.iterate(rows, Objects::nonNull, XmlTables.Rows::parent)
           .forEach(level -> levels.add(0, level));
     }
 
     @Override
-    public boolean keeps(String path) {
-      return path.equals(levels.get(0).path());
+    public boolean keeps(String path, boolean isInKept) {
+      return path.equals(levels.get(0).path()) || (isInKept && !outermost.contains(path));
+    }
+
+    @Override
+    public boolean isMarkup(String path) {
+      return markup.contains(path);
     }
 
     @Override
     public boolean ended(XmlElement element, int siblings) {
-      return !keeps(element.path()) || read(element, 0, null);
+      return !keeps(element.path(), false) || read(element, 0, null);
     }
 
     private boolean read(XmlElement row, int level, @Nullable String parentKey) {
@@ -132,23 +157,31 @@ public final class XmlFormat implements FileFormat {
       Map<String, @Nullable String> values = new HashMap<>();
       all(row).forEach(element -> values.put(element.path(), element.text()));
       if (XmlTables.DIGEST.equals(rows.key())) {
-        String digest =
-            Digest.of(
-                    Json.write(
-                        Arrays.asList(
-                            rows.path(),
-                            parentKey,
-                            rows.columns().stream()
-                                .sorted()
-                                .map(values::get)
-                                .filter(Objects::nonNull)
-                                .toList())))
-                .substring(0, 16);
+        // Rows with the same values of their own are told apart by the rows under them.
+        List<String> content =
+            all(row).stream()
+                .filter(element -> element.text() != null)
+                .map(element -> element.path() + "=" + element.text())
+                .toList();
+        String digest = Digest.of(Json.write(Arrays.asList(parentKey, content))).substring(0, 16);
         values.put(XmlTables.DIGEST, digest + "-" + digestUses.merge(digest, 1, Integer::sum));
       }
       if (level == levels.size() - 1) {
+        Stream<String> counts =
+            counted.stream()
+                .map(
+                    other ->
+                        Long.toString(
+                            other.parent() == null
+                                ? other.count()
+                                : all(row).stream()
+                                    .filter(element -> element.path().equals(other.path()))
+                                    .count()));
         return receiver.test(
-            Stream.concat(Stream.ofNullable(parentKey), valuesOf(rows).stream().map(values::get))
+            Stream.concat(
+                    Stream.concat(
+                        Stream.ofNullable(parentKey), valuesOf(rows).stream().map(values::get)),
+                    counts)
                 .toArray(String[]::new));
       }
       return all(row).stream()

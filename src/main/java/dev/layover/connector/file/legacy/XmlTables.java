@@ -10,12 +10,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -33,9 +35,8 @@ final class XmlTables {
   /** The column that identifies a row which has rows under it, and no id. */
   static final String DIGEST = "digest";
 
-  private static final Pattern ID =
-      Pattern.compile(
-          "(?i)@?(.*[_-])?(id|key|code|no|number|ref)|@?.*[a-z](?-i:I[dD]|No|Key|Code|Number)");
+  private static final int MOST_UNDER_A_LONE_ROW = 1_000;
+  private static final Pattern ID = Pattern.compile("(?i).*(id|key|code|no|number|ref)");
 
   /** What the survey has seen of one path. */
   private static final class Seen {
@@ -81,24 +82,20 @@ final class XmlTables {
   /** The paths of the values that are in no row. */
   final List<String> outside = new ArrayList<>();
 
+  /** The paths whose content is one value, with its markup. */
+  final Set<String> markup = new HashSet<>();
+
   private final Map<String, Seen> seen = new LinkedHashMap<>();
 
   XmlTables(Path file) throws IOException {
-    XmlElement.read(
-        file,
-        new XmlElement.Visitor() {
-          @Override
-          public boolean keeps(String path) {
-            seenAt(path);
-            return false;
-          }
-
-          @Override
-          public boolean ended(XmlElement element, int siblings) {
-            note(element, siblings);
-            return true;
-          }
-        });
+    // What lies within a text, such as <b>, is part of that text. So a file that has any is
+    // surveyed again.
+    Set<String> mixed = survey(file);
+    if (!mixed.isEmpty()) {
+      markup.addAll(mixed);
+      seen.clear();
+      survey(file);
+    }
     Map<String, List<String>> columns = new LinkedHashMap<>();
     seen.forEach(
         (path, found) -> {
@@ -114,25 +111,30 @@ final class XmlTables {
     Map<String, Rows> byPath = new HashMap<>();
     columns.forEach(
         (path, own) -> {
-          boolean isParent =
-              columns.keySet().stream().anyMatch(other -> other.startsWith(path + "/"));
+          long rowsUnder =
+              columns.keySet().stream()
+                  .filter(other -> other.startsWith(path + "/"))
+                  .mapToLong(other -> seenAt(other).count)
+                  .sum();
           String last = StringUtils.substringAfterLast(path, "/");
           String name =
               columns.keySet().stream().filter(other -> other.endsWith("/" + last)).count() == 1
                   ? last
                   : path.substring(1).replace('/', '.');
           long count = seenAt(path).count;
-          String key =
-              !isParent
-                  ? null
-                  : own.stream()
-                      .filter(
-                          column ->
-                              parentOf(column).equals(path)
-                                  && isOwnId(column, last)
-                                  && isUnique(column, count))
-                      .findFirst()
-                      .orElse(DIGEST);
+          Optional<String> id =
+              own.stream()
+                  .filter(
+                      column ->
+                          rowsUnder > 0
+                              && parentOf(column).equals(path)
+                              && isOwnId(column, last)
+                              && isUnique(column, count))
+                  .findFirst();
+          // What occurs once is usually an envelope, whose values change with every export.
+          boolean isParent =
+              rowsUnder > 0 && (count > 1 || (id.isPresent() && rowsUnder < MOST_UNDER_A_LONE_ROW));
+          Rows above = byPath.get(ownerOf(parentOf(path), columns.keySet()));
           byPath.put(
               path,
               new Rows(
@@ -140,10 +142,47 @@ final class XmlTables {
                   path,
                   count,
                   own,
-                  key,
-                  byPath.get(ownerOf(parentOf(path), columns.keySet()))));
+                  isParent ? id.orElse(DIGEST) : null,
+                  above == null || above.key() == null ? null : above));
           byName.put(name, requireNonNull(byPath.get(path)));
         });
+  }
+
+  /** Returns the tables whose rows are directly within a table's. */
+  List<Rows> under(Rows rows) {
+    Set<String> paths = byName.values().stream().map(Rows::path).collect(Collectors.toSet());
+    return byName.values().stream()
+        .filter(other -> rows.path().equals(ownerOf(parentOf(other.path()), paths)))
+        .toList();
+  }
+
+  /** Returns the paths that have both text and elements. */
+  private Set<String> survey(Path file) throws IOException {
+    Set<String> mixed = new HashSet<>();
+    XmlElement.read(
+        file,
+        new XmlElement.Visitor() {
+          @Override
+          public boolean keeps(String path, boolean isInKept) {
+            seenAt(path);
+            return false;
+          }
+
+          @Override
+          public boolean isMarkup(String path) {
+            return markup.contains(path);
+          }
+
+          @Override
+          public boolean ended(XmlElement element, int siblings) {
+            note(element, siblings);
+            if (element.isMixed() && !element.path().isEmpty()) {
+              mixed.add(element.path());
+            }
+            return true;
+          }
+        });
+    return mixed;
   }
 
   private void note(XmlElement element, int siblings) {
@@ -171,7 +210,7 @@ final class XmlTables {
         .matches(
             "("
                 + Pattern.quote(Names.loose(row).replaceFirst("s$", ""))
-                + "s?)?(id|key|code|no|number|ref)");
+                + "s?|record)?(id|guid|uuid|key|code|no|number|ref)");
   }
 
   private boolean isUnique(String column, long rows) {
