@@ -206,13 +206,17 @@ public final class Descendants {
         declared.stream()
             .filter(other -> other.child().id() == reference.child().id() && !isWithinTable(other))
             .allMatch(other -> other.columns().equals(reference.columns()));
+    List<String> parentNames =
+        Stream.of(
+                reference.parent().name(),
+                project.table(reference.parent().name()).orElseThrow().to())
+            .map(ReferenceName::plainTable)
+            .toList();
+    ReferenceName name = new ReferenceName(reference.columns().get(0));
+    // An owner is no role where there is a table of owners.
     boolean isOfStaff =
-        new ReferenceName(reference.columns().get(0)).isRole()
-            || Stream.of(
-                    reference.parent().name(),
-                    project.table(reference.parent().name()).orElseThrow().to())
-                .map(ReferenceName::plainTable)
-                .anyMatch(ReferenceName::isOfStaff);
+        parentNames.stream().anyMatch(ReferenceName::isOfStaff)
+            || (name.isRole() && name.match(parentNames, false) != ReferenceName.Match.EXACT);
     return isParent(reference)
         || (!isOfStaff
             && (isOnly || reference.choice() != null || weightOf(reference) >= NEARLY_ALL));

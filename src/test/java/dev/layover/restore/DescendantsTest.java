@@ -70,6 +70,17 @@ class DescendantsTest {
   }
 
   @Test
+  void aRecordBelongsToItsOwnerWhereOwnersAreATable() {
+    old.run(
+        "create table owners (id int primary key); insert into owners values (5); alter table matters add owner_id int default 5 references owners");
+    TestProject wider =
+        TestProject.reading(old.url(), "{clients: {}, matters: {}, owners: {}}").backedUp();
+
+    assertThat(wider.ok("exclude", "owners: true", "--reason", "left", "--yes").out())
+        .containsPattern("matters +3");
+  }
+
+  @Test
   void reversingFreesOnlyWhatThatExclusionTook() {
     project.staging().run("update tasks set row_exclusion = 'mine' where id = 22");
     project.ok("exclude", "matters: id = 10", "--reason", "closed", "--yes");

@@ -1,15 +1,14 @@
 package dev.layover.connector.file;
 
+import static dev.layover.connector.file.FileFormats.explainingFailures;
+import static dev.layover.connector.file.FileFormats.extension;
+import static dev.layover.connector.file.FileFormats.nameOf;
+import static dev.layover.connector.file.FileFormats.stemOf;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.connector.file.format.Archives;
 import dev.layover.connector.file.format.FileFormat;
-import dev.layover.connector.file.format.FileFormatException;
-import dev.layover.connector.file.format.ForeignFiles;
-import dev.layover.connector.file.legacy.AccessFormat;
-import dev.layover.connector.file.legacy.DbfFormat;
-import dev.layover.connector.file.legacy.XmlFormat;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.Extract;
 import dev.layover.spi.ExtractRequest;
@@ -23,8 +22,6 @@ import dev.layover.sql.CopyLine;
 import dev.layover.text.Messages;
 import dev.layover.text.Names;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -32,7 +29,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -47,9 +43,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A source that has a table for each file, each sheet of a workbook, or each list in a JSON object.
- * A table's schema holds its location, such as {@code contacts.csv} or {@code
- * clients.xlsx/Matters}.
+ * A source that has a table for each file, or for each part of one, such as a sheet. A table's
+ * schema holds its location, such as {@code contacts.csv} or {@code clients.xlsx/Matters}.
  */
 final class FileSource implements Source, Grid {
   private static final Logger LOG = LoggerFactory.getLogger(FileSource.class);
@@ -57,28 +52,22 @@ final class FileSource implements Source, Grid {
       Pattern.compile(
           "\\..*|~\\$.*|layover\\.(yml|schema\\.json)|playbook|__MACOSX|Thumbs\\.db|desktop\\.ini");
 
-  private static final Pattern GZIP = Pattern.compile("(?i)\\.gz$");
   private static final Pattern UNNAMED =
       Pattern.compile(
           "(?i)(sheet|tabelle|feuil|feuille|hoja|foglio|blad|planilha) ?\\d*|data|records|results?|rows|values?");
 
-  /**
-   * The endings of the files that a folder's tables are in. Each may be followed by {@code .gz}.
-   */
-  private static final String TABLES = "csv|tsv|tab|xls[xm]?|jsonl?|ndjson|xml|mdb|accdb|dbf";
-
   private final Archives archives;
-  private final XmlFormat xml = new XmlFormat();
+  private final FileFormats formats;
   private final Path folder;
   private final List<Path> files;
   private final List<String> others = new ArrayList<>();
-  private final WorkbookFormat workbooks = new WorkbookFormat();
   private final Map<Path, List<String>> parts = new HashMap<>();
   private final Map<Path, List<Table>> tables = new HashMap<>();
 
   /** Opens a file, a folder or a .zip file. The source closes {@code archives}. */
   FileSource(Path given, Archives archives) {
     this.archives = archives;
+    formats = new FileFormats(archives);
     boolean isZip = Files.isRegularFile(given) && nameOf(given).matches("(?i).*\\.zip");
     Path path = isZip ? unzip(given) : given;
     boolean single = !Files.isDirectory(path);
@@ -95,11 +84,12 @@ final class FileSource implements Source, Grid {
                   Collectors.partitioningBy(
                       file ->
                           single
-                              || (Files.isRegularFile(file) && extension(file).matches(TABLES))));
+                              || (Files.isRegularFile(file)
+                                  && extension(file).matches(FileFormats.TABLES))));
       files = requireNonNull(taken.get(true));
       requireNonNull(taken.get(false)).stream()
           .filter(file -> !isMemoFile(file))
-          .map(FileSource::nameOf)
+          .map(FileFormats::nameOf)
           .forEach(others::add);
     } catch (IOException e) {
       throw new RefusedException("Cannot list " + path + ". Check that you may read it.", e);
@@ -120,7 +110,8 @@ final class FileSource implements Source, Grid {
                   zip,
                   name ->
                       !isIgnored.test(name)
-                          && name.matches("(?is).*\\.(" + TABLES + "|dbt|fpt|txt)(\\.gz)?"),
+                          && name.matches(
+                              "(?is).*\\.(" + FileFormats.TABLES + "|dbt|fpt|txt)(\\.gz)?"),
                   name -> Optional.of(name).filter(isIgnored.negate()).ifPresent(others::add)));
     } catch (RefusedException e) {
       archives.close();
@@ -135,7 +126,7 @@ final class FileSource implements Source, Grid {
 
   /** Refuses a source of one file that is of a kind which holds no table. */
   FileSource requireKnownKind(Path file) {
-    if (files.equals(List.of(file)) && !GZIP.matcher(nameOf(file)).find()) {
+    if (files.equals(List.of(file)) && !FileFormats.isGzip(file)) {
       inFile(file, (format, content) -> true);
     }
     return this;
@@ -279,7 +270,8 @@ final class FileSource implements Source, Grid {
 
   @Override
   public void readRows(Consumer<Grid.Row> receiver) {
-    files.forEach(file -> inFile(file, (format, content) -> workbooks.readRows(content, receiver)));
+    files.forEach(
+        file -> inFile(file, (format, content) -> formats.workbooks.readRows(content, receiver)));
   }
 
   @Override
@@ -365,68 +357,7 @@ final class FileSource implements Source, Grid {
     return table.schema().substring(placeOf(file).length()).replaceFirst("^/", "");
   }
 
-  private FileFormat formatOf(Path file) {
-    return switch (extension(file)) {
-      case "xlsx", "xlsm", "xls" -> workbooks;
-      case "mdb", "accdb" -> new AccessFormat();
-      case "dbf" -> new DbfFormat();
-      case "xml" -> xml;
-      case "json" -> new JsonFormat(false);
-      case "jsonl", "ndjson" -> new JsonFormat(true);
-      case "tsv", "tab" -> new CsvFormat("\t,;|");
-
-      default -> new CsvFormat(",;\t|");
-    };
-  }
-
-  /** Work on a file's content, in its format. */
-  private interface Reading<T> {
-    T on(FileFormat format, Path content) throws IOException;
-  }
-
-  private <T> T inFile(Path file, Reading<T> work) {
-    return explainingFailures(
-        placeOf(file),
-        () -> {
-          Path content = GZIP.matcher(nameOf(file)).find() ? archives.gunzip(file) : file;
-          ForeignFiles.refuse(content, extension(file));
-          return work.on(formatOf(file), content);
-        });
-  }
-
-  private static <T> T explainingFailures(String place, FileFormat.Work<T> work) {
-    try {
-      try {
-        return work.get();
-      } catch (UncheckedIOException e) {
-        throw e.getCause();
-      }
-    } catch (FileFormatException e) {
-      throw new RefusedException(place + " " + e.getMessage(), e);
-    } catch (CharacterCodingException e) {
-      throw new RefusedException(place + " " + FileFormatException.WRONG_ENCODING, e);
-    } catch (IOException e) {
-      throw new RefusedException(
-          place
-              + " cannot be read ("
-              + e.getClass().getSimpleName()
-              + ").\nCheck that it is whole and that you may read it.",
-          e);
-    }
-  }
-
-  private static String nameOf(Path file) {
-    return String.valueOf(file.getFileName());
-  }
-
-  private static String stemOf(Path file) {
-    return GZIP.matcher(nameOf(file)).replaceFirst("").replaceFirst("(?<=.)\\.\\w+$", "");
-  }
-
-  private static String extension(Path file) {
-    return GZIP.matcher(nameOf(file))
-        .replaceFirst("")
-        .replaceFirst("(?s).*\\.", "")
-        .toLowerCase(Locale.ROOT);
+  private <T> T inFile(Path file, FileFormats.Reading<T> work) {
+    return formats.read(file, placeOf(file), work);
   }
 }
