@@ -52,6 +52,19 @@
 <section id="files">
   <h2>Where every file is</h2>
   <@accounts report.tables?filter(table -> table.isOfFiles()) "Files of"/>
+  <#assign sized = report.tables?filter(table -> table.bytes??) anyOpen = sized?filter(table -> table.bytes.open != 0)?has_content anyLeftOver = sized?filter(table -> table.bytes.leftOver() != 0)?has_content>
+  <table class="account" id="bytes">
+    <@equation "Bytes of" anyOpen false anyLeftOver/>
+    <#list sized as table><#assign bytes = table.bytes>
+    <tr data-bytes="${table.name}">
+      <th>${table.name}</th><td class="number"><span class="read">${bytes.source}</span></td>
+      <td class="number">${bytes.leftOut}</td><td class="number">${bytes.merged}</td><td class="number">${bytes.changed}</td>
+      <#if anyOpen><td class="number">${bytes.open}</td></#if><td class="number">${bytes.arrived}</td>
+      <#if anyLeftOver><td class="number bad">${bytes.leftOver()}</td></#if>
+    </tr>
+    </#list>
+  </table>
+  <p class="quiet">The bytes are those of the staged files. A file that is unclaimed, missing or outside a filter adds none.</p>
 </section>
 </#if>
 

@@ -89,7 +89,7 @@ class ArchitectureTest {
           "review",
           List.of(List.of("report"), List.of("")),
           "connector",
-          List.of(List.of("file", "document", "http", "jdbc"), List.of("call")),
+          List.of(List.of("file", "document", "http", "jdbc"), List.of("tree"), List.of("call")),
           "spi",
           List.of(
               List.of(""), List.of("file", "filter", "app"), List.of("record"), List.of("schema")));

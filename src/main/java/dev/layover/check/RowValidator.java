@@ -1,5 +1,10 @@
 package dev.layover.check;
 
+import java.util.Set;
+import dev.layover.mapping.FileFields;
+import dev.layover.connector.tree.TreeDestination;
+import java.util.Optional;
+import dev.layover.connector.document.FileColumns;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.stream.Collectors.joining;
 
@@ -53,6 +58,7 @@ final class RowValidator {
   private final Mapping mapping;
   private final Findings findings;
   private final Destination destination;
+ private final FileColumns fileColumns;
 
   /** The fields whose values this class has to compute for the validators that work in SQL. */
   private final int[] computedFields;
@@ -64,6 +70,7 @@ final class RowValidator {
     mapping = table.mapping();
     awaited = context.lookups().awaited();
     destination = context.destinationOf(mapping);
+ fileColumns = new FileColumns(Map.of(mapping.target().table().fullName(), Set.copyOf(FileFields.columnsOf(mapping.spec(), mapping.target().table()))), context.project().fileStore());
     computedFields =
         IntStream.range(0, mapping.fields().size())
             .filter(field -> OutgoingValues.isComputedInJava(mapping, field))
@@ -94,7 +101,7 @@ final class RowValidator {
     }
     awaited.nextTable(awaitedTables);
     boolean needsProcessing =
-        context.processor().hasWork(mapping) || mapping.spec().isAttachmentTable();
+        context.processor().hasWork(mapping) || isOfFiles() || !fileColumns.of(mapping.target().table()).isEmpty();
     context.processor().start(mapping, table.plan().selection().rows(), null);
     table.forEachChunk(
         sql,
@@ -224,6 +231,9 @@ final class RowValidator {
               .writeRules()
               .requireStorable(mapping.target().fields().get(field), values[field]);
         }
+        if (fileColumns.of(mapping.target().table()).contains(mapping.fields().get(field).name())) {
+          Optional.ofNullable(values[field]).ifPresent(fileColumns::fileOf);
+        }
         if (row.isLeftOut(field)) {
           absent.add(Integer.toString(field));
         }
@@ -237,7 +247,7 @@ final class RowValidator {
         }
       }
     }
-    if (accepted && mapping.spec().isAttachmentTable()) {
+    if (accepted && isOfFiles()) {
       validateFile(row, values);
     }
     Stream<@Nullable String> computed =
@@ -246,6 +256,10 @@ final class RowValidator {
     return CopyText.encode(
         Stream.concat(Stream.of(Long.toString(row.rowId()), absent.toString()), computed)
             .toArray(String[]::new));
+  }
+
+  private boolean isOfFiles() {
+    return mapping.spec().isAttachmentTable() || (destination instanceof TreeDestination && FileTable.listsFiles(mapping.target().table().columnNames()));
   }
 
   private List<String> ruleInputs(Rejection fault) {

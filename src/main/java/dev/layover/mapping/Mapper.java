@@ -120,8 +120,8 @@ public final class Mapper {
               .filter(newTable -> destination.find(spec.to()).isEmpty());
       draft.ifPresent(newTable -> drafted.add(spec.name()));
       Table destinationTable = draft.orElseGet(() -> destinationTable(spec, destination));
-      TableSpec used =
-          spec.model() == null ? spec : forApplication(spec.omitting(unfilled(table)), table);
+      FileFields.requireBlobs(spec, destinationTable, destination);
+TableSpec used = (spec.model() == null ? spec : forApplication(spec.omitting(unfilled(table)), table)).sending(FileFields.implied(spec, destinationTable, staged));
       ColumnLayout layout =
           new ColumnLayout(
               used,

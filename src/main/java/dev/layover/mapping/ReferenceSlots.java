@@ -59,6 +59,9 @@ record ReferenceSlots(
               + table
               + " has no key to refer to. Give it a primary key.");
     }
+    if (layout.spec().isAttachmentTable() && key.size() > 1) {
+      return new Reference.Slot(field, nullable, key.get(0), 0, 1, false);
+    }
     String target = referredColumn(column.name(), parent, stagedColumn, toWholeKey).orElse(null);
     if (target == null) {
       throw refusal.apply(

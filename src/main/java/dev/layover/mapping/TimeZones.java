@@ -1,5 +1,6 @@
 package dev.layover.mapping;
 
+import dev.layover.spi.file.FileTable;
 import static dev.layover.sql.Quoting.literal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -180,7 +181,7 @@ final class TimeZones {
   private @Nullable ZoneConversion conversion(Mapping.Field field) {
     ZoneConversion.Direction direction =
         ZoneConversion.Direction.into(field.destination().type().staged()).orElse(null);
-    if (direction == null || layout.spec().isAttachmentTable()) {
+    if (direction == null || (layout.spec().isAttachmentTable() && !field.name().equals(FileTable.MODIFIED_AT))) {
       return null;
     }
     Set<ZoneSetting> settings = Set.copyOf(settings(field, direction).values());

@@ -1,5 +1,6 @@
 package dev.layover.mapping;
 
+import dev.layover.spi.file.FileTable;
 import static dev.layover.sql.Quoting.literal;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.Objects.requireNonNull;
@@ -185,8 +186,7 @@ final class ZoneShifts {
    * reads a time without a zone and none with one, and does not handle zones itself.
    */
   private boolean givesSourceTime(Mapping.Field field) {
-    if (layout.spec().isAttachmentTable()
-        || field.expression().computation() instanceof Expression.DestinationSearch) {
+    if ((layout.spec().isAttachmentTable() && !field.name().equals(FileTable.MODIFIED_AT)) || field.expression().computation() instanceof Expression.DestinationSearch) {
       return false;
     }
     if (field.column() != null

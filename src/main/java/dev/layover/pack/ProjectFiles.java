@@ -1,5 +1,11 @@
 package dev.layover.pack;
 
+import java.util.stream.Collectors;
+import java.io.Reader;
+import org.apache.commons.io.IOUtils;
+import java.io.InputStreamReader;
+import org.apache.commons.lang3.StringUtils;
+import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.project.Project;
@@ -43,7 +49,10 @@ final class ProjectFiles {
   private static final Pattern RUN =
       Pattern.compile("playbook|answers|plugins|.*\\.(sql|py|sh|jar|ya?ml)");
 
-  private static final int LONGEST_WRITTEN = 4 << 20;
+  /** How many characters of a file are searched at once, and how many of those again with the next. */
+ private static final int WINDOW = 1 << 20;
+
+ private static final int OVERLAP = 1 << 14;
 
   /** A shorter password could be a word that is there by chance. */
   private static final int SHORTEST_PASSWORD = 8;
@@ -51,6 +60,7 @@ final class ProjectFiles {
   private final Project project;
   private final Path pack;
   private final List<String> passwords;
+ private final List<String> shortPasswords;
   private final Map<String, Path> files = new TreeMap<>();
   private final Set<String> leftOut = new TreeSet<>();
 
@@ -58,14 +68,10 @@ final class ProjectFiles {
     this.project = project;
     this.pack = pack;
     SecretMask mask = ProjectSecrets.maskOf(project);
-    passwords =
-        Stream.concat(
-                project.passwords().stream(), new Secrets(project.folder()).credentials().stream())
-            .filter(
-                password ->
-                    password.length() >= SHORTEST_PASSWORD
-                        && !mask.apply(password).equals(password))
-            .toList();
+    Map<Boolean, List<String>> byLength = Stream.concat(project.passwords().stream(), new Secrets(project.folder()).credentials().stream())
+        .filter(password -> !mask.apply(password).equals(password)).collect(Collectors.partitioningBy(password -> password.length() >= SHORTEST_PASSWORD));
+    passwords = requireNonNull(byLength.get(true));
+    shortPasswords = requireNonNull(byLength.get(false));
     add(project.folder(), "");
     for (String part : WORK) {
       add(project.workFolder().resolve(part), Project.WORK_FOLDER + "/" + part + "/");
@@ -90,12 +96,37 @@ final class ProjectFiles {
 
   /** Refuses a text with one of the project's passwords, or with any URL that has a password. */
   void requireNoPassword(String name, String text) {
+    requireNoPassword(name, text, 1);
+  }
+
+  /** Reads a file of any size, a window at a time. */
+  private void requireNoPassword(String name, Path file) throws IOException {
+    try (Reader reader = new InputStreamReader(Files.newInputStream(file), UTF_8)) {
+      char[] buffer = new char[WINDOW];
+      String kept = "";
+      long line = 1;
+      for (int read; (read = IOUtils.read(reader, buffer)) > 0; ) {
+        String text = kept + new String(buffer, 0, read);
+        requireNoPassword(name, text, line);
+        kept = StringUtils.right(text, OVERLAP);
+        line += StringUtils.countMatches(text, '\n') - StringUtils.countMatches(kept, '\n');
+      }
+    }
+  }
+
+  /** In a file of data, a short password counts only after a word such as "password", or in a URL. */
+  private static boolean hasShort(String line, String password, boolean isWritten) {
+    String before = isWritten ? "(?<![\\p{L}\\p{N}])" : "((?i:pass\\w*|pwd|token|secret)\\W{1,4}|://[^\\s/:]*:)";
+    return line.contains(password) && Pattern.compile(before + Pattern.quote(password) + "(?![\\p{L}\\p{N}])").matcher(line).find();
+  }
+
+  private void requireNoPassword(String name, String text, long firstLine) {
+    boolean isWritten = WRITTEN.matcher(name).matches();
     List<String> lines = text.lines().toList();
     for (int i = 0; i < lines.size(); i++) {
       String line = lines.get(i);
       boolean hasLogin =
-          WRITTEN.matcher(name).matches()
-              && Stream.of(line.split("[\\s'\"]+", -1))
+          isWritten && line.contains("://") && Stream.of(line.split("[\\s'\"]+", -1))
                   .anyMatch(
                       word ->
                           word.contains("://")
@@ -103,11 +134,11 @@ final class ProjectFiles {
                               && !UrlSecrets.withoutCredentials(word).equals(word));
       if (hasLogin
           || (name.equals(ProjectFile.NAME) && COMMENTED.matcher(line).find())
-          || passwords.stream().anyMatch(line::contains)) {
+          || passwords.stream().anyMatch(line::contains) || shortPasswords.stream().anyMatch(password -> hasShort(line, password, isWritten))) {
         throw new RefusedException(
             name
                 + ":"
-                + (i + 1)
+                + (firstLine + i)
                 + ": this line has a password, and a pack holds no secrets.\nMove it to .env, or take the file out of the project's folder.");
       }
     }
@@ -134,9 +165,7 @@ final class ProjectFiles {
         } else if (Files.isDirectory(entry) && !entry.equals(project.files())) {
           add(entry, prefix + name + "/");
         } else if (Files.isRegularFile(entry)) {
-          if (Files.size(entry) <= LONGEST_WRITTEN) {
-            requireNoPassword(prefix + name, new String(Files.readAllBytes(entry), UTF_8));
-          }
+          requireNoPassword(prefix + name, entry);
           files.put(prefix + name, entry);
         }
       }

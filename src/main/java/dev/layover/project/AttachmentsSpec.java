@@ -1,5 +1,6 @@
 package dev.layover.project;
 
+import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.yaml.YamlLocation;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param from the keys and values under {@code from:}; empty for the source's own attachments
  * @param to the keys and values under {@code to:}; empty for the destination's own attachments
  * @param with constants for further columns of the table that the files go to
+ * @param prefixes the starts of stored paths, each with the subfolder that stands for it
  * @param connection the owner's destination, or null if it has none
  */
 public record AttachmentsSpec(
@@ -32,39 +34,20 @@ public record AttachmentsSpec(
     String owner,
     Map<String, String> from,
     Map<String, String> to,
-    Map<String, String> with,
-    @Nullable String connection) {
+    Map<String, String> with, Map<String, String> prefixes, @Nullable String connection) {
   static final List<String> KEYS = List.of("table", "from", "to", "restore", "rules");
   static final List<String> FROM_KEYS =
       List.of(
           "blob",
           "base64",
           "path",
-          "folder",
-          "by",
-          "table",
-          "query",
-          "parent",
-          "key",
-          "filter",
-          "name",
-          "content_type");
+          "folder", "connection", "by", "pattern", "prefix", "table", "query", "parent", "key", "filter", "name", "content_type", "modified_at", "version");
   static final List<String> TO_KEYS =
       List.of(
-          "blob",
-          "folder",
-          "upload",
-          "table",
-          "parent",
-          "name",
-          "content_type",
-          "size",
-          "sha256",
-          "subfolder",
-          "with");
+          "blob", "folder", "connection", "upload", "table", "parent", "name", "content_type", "size", "sha256", "subfolder", "modified_at", "version", "with");
 
   /** Reads a table's attachments, or returns null if it has none. */
-  static @Nullable AttachmentsSpec read(YamlNode table, @Nullable String connection) {
+  static @Nullable AttachmentsSpec read(YamlNode table, @Nullable String connection, Set<String> connections) {
     YamlNode node = table.find("attachments").orElse(null);
     if (node == null || (!node.isMap() && !node.isEmpty() && !node.flag())) {
       return null;
@@ -90,10 +73,7 @@ public record AttachmentsSpec(
         node.place(),
         name,
         table.name(),
-        texts(from),
-        texts(to),
-        texts(to.flatMap(keys -> keys.find("with"))),
-        connection);
+        place(from, connections), place(to, connections), constants(to), from.flatMap(keys -> keys.find("prefix")).map(AttachmentsSpec::prefixes).orElse(Map.of()), connection);
   }
 
   /** Returns whether the files are in, or named by, columns of the owner's own rows. */
@@ -112,20 +92,19 @@ public record AttachmentsSpec(
         : List.of();
   }
 
-  /** Returns those of {@link FileTable#FOLDER_COLUMNS} that are sent to the destination. */
-  public List<String> folderColumnsSent() {
-    return FileTable.FOLDER_COLUMNS.stream()
-        .map(Column::name)
-        .filter(name -> to.containsKey("folder") || to.containsKey(name))
-        .toList();
+  /** Returns whether a column of {@link FileTable#OPTIONAL_COLUMNS} is staged. */
+  public boolean stages(String column) {
+    return from.containsKey(column) || (from.containsKey("folder") && !column.equals(FileTable.VERSION));
   }
 
-  /** Returns those of {@link FileTable#FOLDER_COLUMNS} that are not sent. */
-  public List<String> folderColumnsLeft() {
-    return FileTable.FOLDER_COLUMNS.stream()
-        .map(Column::name)
-        .filter(name -> !folderColumnsSent().contains(name))
-        .toList();
+  /** Returns whether the destination has a place for a column of {@link FileTable#OPTIONAL_COLUMNS}. */
+  public boolean sends(String column) {
+    return to.containsKey("folder") || to.containsKey(column);
+  }
+
+  /** Returns the columns that a key of {@code from:} or {@code to:} lists. */
+  public static List<String> columns(Map<String, String> keys, String key) {
+    return keys.containsKey(key) ? List.of(keys.get(key).split(",", -1)) : List.of();
   }
 
   public RefusedException refuse(String message) {
@@ -167,13 +146,7 @@ public record AttachmentsSpec(
                 connection == null ? TableSpec.NONE : owner,
                 List.of(),
                 null)),
-        List.of(FileTable.PARENT),
-        List.of(),
-        List.of(),
-        List.of(),
-        null,
-        null,
-        true,
+        connection == null ? List.of(FileTable.PARENT) : null, from.containsKey(FileTable.VERSION) ? List.of(FileTable.VERSION) : List.of(), List.of(), List.of(), null, null, true,
         node.isMap() ? RowLogicSpec.read(node) : RowLogicSpec.NONE,
         this,
         null,
@@ -191,11 +164,12 @@ public record AttachmentsSpec(
     Optional<YamlNode> column = from.oneOf(List.of("blob", "base64", "path"));
     boolean hasOwnTable = from.oneOf(List.of("table", "query")).isPresent();
     if (column.isEmpty()) {
-      from.named("from, with no blob, base64 or path").only(List.of("folder", "by")).get("folder");
-    } else if (column.get().name().equals("path")) {
-      from.named("from, with a path").get("folder");
-    } else {
-      from.oneOf(List.of(column.get().name(), "folder"));
+      from.named("from, with no blob, base64 or path").only(List.of("folder", "connection", "by", "pattern"));
+    }
+    if (column.isPresent() && !column.get().name().equals("path")) {
+      Stream.of("folder", "connection", "pattern", "prefix").forEach(key -> from.oneOf(List.of(column.get().name(), key)));
+    } else if (from.find("connection").isEmpty()) {
+      from.named(column.isEmpty() ? "from, with no blob, base64 or path" : "from, with a path").get("folder");
     }
     column.ifPresent(node -> from.oneOf(List.of(node.name(), "by")));
     if (hasOwnTable) {
@@ -215,10 +189,14 @@ public record AttachmentsSpec(
   }
 
   private static void checkTo(YamlNode to) {
+    if (to.find("connection").isPresent()) {
+      to.named("to, with a connection").only(List.of("connection", "folder"));
+      return;
+    }
     YamlNode kind =
         to.oneOf(List.of("blob", "folder", "upload"))
             .orElseThrow(
-                () -> to.place().refuse("\"to\" needs one of the keys blob, folder and upload."));
+                () -> to.place().refuse("\"to\" needs one of the keys blob, folder, connection and upload."));
     if (kind.name().equals("blob") && to.find("table").isPresent()) {
       to.named("to, with a table").get("parent");
     } else {
@@ -226,18 +204,44 @@ public record AttachmentsSpec(
     }
   }
 
+  /** Reads {@code from:} or {@code to:}. A connection with no folder stands for its own folder. */
+  private static Map<String, String> place(Optional<YamlNode> node, Set<String> connections) {
+    Map<String, String> keys = texts(node);
+    node.flatMap(given -> given.find("connection")).ifPresent(name -> {
+      keys.put("connection", ProjectFile.connectionName(name, connections));
+      keys.putIfAbsent("folder", "");
+    });
+    return keys;
+  }
+
+  private static Map<String, String> constants(Optional<YamlNode> to) {
+    Map<String, String> constants = new LinkedHashMap<>();
+    to.ifPresent(keys -> keys.entriesOf("with").forEach(entry -> constants.put(entry.name(), entry.expression())));
+    return constants;
+  }
+
+  /** Reads one prefix, a list of them, or a map from each to its subfolder. */
+  private static Map<String, String> prefixes(YamlNode node) {
+    Map<String, String> prefixes = new LinkedHashMap<>();
+    if (node.isMap()) {
+      node.entries().forEach(entry -> prefixes.put(entry.name(), entry.textOrEmpty()));
+    } else {
+      node.texts().forEach(prefix -> prefixes.put(prefix, ""));
+    }
+    return prefixes;
+  }
+
   private static Map<String, String> texts(Optional<YamlNode> node) {
     Map<String, String> texts = new LinkedHashMap<>();
     node.ifPresent(
         keys ->
             keys.entries().stream()
-                .filter(entry -> !(entry.name().equals("with") && entry.isMap()))
+                .filter(entry -> !entry.name().matches("with|prefix"))
                 .forEach(
                     entry ->
                         texts.put(
                             entry.name(),
-                            entry.name().equals("key")
-                                ? String.join(",", entry.names())
+                            entry.name().matches("key|by|parent") ? String.join(",", entry.names())
                                 : entry.expression())));
     return texts;
   }

@@ -71,7 +71,7 @@ final class TableReader {
   static final List<String> FROM_KEYS = List.of("query");
   static final List<String> REFERENCE_KEYS = List.of("table", "columns", "by", "tables", "none");
   static final List<String> FIELD_KEYS =
-      Stream.concat(ValueReader.KEYS.stream(), Stream.of("references", "verify", "on_null"))
+      Stream.concat(ValueReader.KEYS.stream(), Stream.of("references", "verify", "on_null", "file"))
           .toList();
 
   private final Map<String, ConnectionSpec> connections;
@@ -251,7 +251,7 @@ final class TableReader {
         setting(node, "match", TableReader::match).orElse(null),
         setting(node, "create", YamlNode::flag).orElse(true),
         problems.attempt(() -> RowLogicSpec.read(node)).orElse(RowLogicSpec.NONE),
-        problems.attempt(() -> AttachmentsSpec.read(node, destinationName)).orElse(null),
+        problems.attempt(() -> AttachmentsSpec.read(node, destinationName, connections.keySet())).orElse(null),
         modelled,
         problems.attempt(() -> VerificationSpec.read(node)).orElse(VerificationSpec.NONE),
         places);
@@ -344,6 +344,10 @@ final class TableReader {
   }
 
   private TableSpec.Field field(YamlNode node) {
+    if (node.isMap() && node.find("file").isPresent()) {
+      String column = node.named(node.name() + ", with a file").only(List.of("file")).get("file").text();
+      return new TableSpec.Field(node.place(), node.name(), new ValueSpec.File(new ValueSpec.Name(column)), null);
+    }
     return new TableSpec.Field(
         node.place(),
         node.name(),

@@ -1,5 +1,6 @@
 package dev.layover.project;
 
+import dev.layover.spi.file.FileTable;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.app.Losses;
@@ -221,9 +222,12 @@ public record TableSpec(
 
   /**
    * Returns the references without those of the model whose columns the table lacks, as it does if
-   * the playbook made it or an earlier version staged it.
-   */
+   * the playbook made it or an earlier version staged it. Attachments refer with as many columns as their parent's key has. */
   public List<Reference> referencesAmong(Set<String> staged) {
+    if (isAttachmentTable()) {
+      Reference parent = references.get(0);
+      return List.of(new Reference(parent.location(), FileTable.parentColumns(staged), parent.table(), List.of(), null));
+    }
     ModelSpec modelled = model;
     return references.stream()
         .filter(

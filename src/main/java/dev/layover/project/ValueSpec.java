@@ -14,7 +14,10 @@ public sealed interface ValueSpec {
     if (this instanceof Mapped mapped) {
       return mapped.from().column();
     }
-    if (this instanceof Lookup lookup) {
+    if (this instanceof File file) {
+ return file.from().column();
+}
+ if (this instanceof Lookup lookup) {
       return lookup.from().column();
     }
     return this instanceof Name name ? Optional.of(name.name()) : Optional.empty();
@@ -70,6 +73,9 @@ public sealed interface ValueSpec {
     IGNORE,
     CREATE
   }
+
+  /** The bytes of the file in the store whose SHA-256 is the value of {@code from}. */
+  record File(ValueSpec from) implements ValueSpec {}
 
   /** A named value, with the line that declares it. */
   record Named(YamlLocation location, String name, ValueSpec value) {}

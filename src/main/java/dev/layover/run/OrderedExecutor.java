@@ -19,10 +19,21 @@ public final class OrderedExecutor<T> implements AutoCloseable {
   private final Consumer<T> receiver;
   private final Queue<Pending<T>> pending = new ArrayDeque<>();
 
-  private record Pending<T>(CompletableFuture<T> result, long memory) {}
+  private long pendingMemory;
+
+ private record Pending<T>(CompletableFuture<T> result, long memory) {}
 
   /** Creates an executor whose receiver is called on the thread that adds tasks. */
   public OrderedExecutor(int threads, Consumer<T> receiver) {
+    this(threads, 2 * threads, receiver);
+  }
+
+  /** Returns an executor for tasks that hold little memory and differ much in length, so that many may finish behind a long one. */
+  public static <T> OrderedExecutor<T> forFiles(int threads, Consumer<T> receiver) {
+    return new OrderedExecutor<>(threads, 20_000, receiver);
+  }
+
+  private OrderedExecutor(int threads, int maxPending, Consumer<T> receiver) {
     this.threads =
         Executors.newFixedThreadPool(
             threads,
@@ -32,7 +43,7 @@ public final class OrderedExecutor<T> implements AutoCloseable {
               return thread;
             });
     this.receiver = receiver;
-    maxPending = 2 * threads;
+    this.maxPending = maxPending;
   }
 
   public void add(Supplier<T> work) {
@@ -45,12 +56,12 @@ public final class OrderedExecutor<T> implements AutoCloseable {
    */
   public void add(Supplier<T> work, long memory) {
     while (!pending.isEmpty()
-        && memory + pending.stream().mapToLong(Pending::memory).sum()
-            > Runtime.getRuntime().maxMemory() / 2) {
+        && memory + pendingMemory > Runtime.getRuntime().maxMemory() / 2) {
       deliverNext();
     }
     pending.add(new Pending<>(CompletableFuture.supplyAsync(work, threads), memory));
-    while (pending.size() > maxPending) {
+    pendingMemory += memory;
+ while (pending.size() > maxPending || (!pending.isEmpty() && pending.element().result().isDone())) {
       deliverNext();
     }
   }
@@ -68,7 +79,8 @@ public final class OrderedExecutor<T> implements AutoCloseable {
   }
 
   private void deliverNext() {
-    receiver.accept(resultOf(pending.remove().result()));
+    pendingMemory -= pending.element().memory();
+receiver.accept(resultOf(pending.remove().result()));
   }
 
   /** Waits for a task's result, and rethrows the task's own exception if it failed. */

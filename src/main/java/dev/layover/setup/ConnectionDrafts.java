@@ -1,5 +1,8 @@
 package dev.layover.setup;
 
+import dev.layover.connector.tree.TreeConnector;
+import dev.layover.spi.Connector;
+import dev.layover.spi.ConnectionKey;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -34,8 +37,7 @@ final class ConnectionDrafts {
   private final Connectors connectors;
   private final Path workingFolder;
   private final Path folder;
-  private final @Nullable String driver;
-  private final @Nullable String encoding;
+  private final SourceOptions options;
   private final StringBuilder secrets = new StringBuilder();
   private final List<Endpoint> endpoints = new ArrayList<>();
   private final Set<String> variables = new HashSet<>();
@@ -46,13 +48,11 @@ final class ConnectionDrafts {
       Connectors connectors,
       Path workingFolder,
       Path folder,
-      @Nullable String driver,
-      @Nullable String encoding) {
+      SourceOptions options) {
     this.connectors = connectors;
     this.workingFolder = workingFolder;
     this.folder = folder;
-    this.driver = driver;
-    this.encoding = encoding;
+    this.options = options;
   }
 
   /** Returns whether a URL names an application that has no connector of its own. */
@@ -84,6 +84,8 @@ final class ConnectionDrafts {
    */
   Endpoint add(String name, String url) {
     boolean isApplication = isApplication(url);
+ boolean isSource = name.equals(ProjectInitializer.SOURCE);
+ Map<ConnectionKey, String> ofTree = isSource ? options.ofTree() : Map.of();
     Endpoint given =
         new Endpoint(
             name,
@@ -92,12 +94,15 @@ final class ConnectionDrafts {
             null,
             null,
             workingFolder,
-            name.equals(ProjectInitializer.SOURCE) ? driver : null,
-            ApiSettings.UNSTATED,
+            isSource ? options.driver() : null, ApiSettings.ofOptions("", ofTree),
             UserChannel.none());
     endpoints.add(given);
     ProjectSecrets.maskOf(endpoints).install();
-    Endpoint portable = connectors.of(given).portable(given, folder);
+    Connector connector = connectors.of(given);
+    if (!connector.keys().containsAll(ofTree.keySet())) {
+      throw new RefusedException("--pattern and --inventory are for a folder of documents, a bucket or a WebDAV server. Leave them out, or check the source's path.");
+    }
+    Endpoint portable = connector.portable(given, folder);
     String password = portable.password();
     StringJoiner keys = new StringJoiner(", ", "  " + name + ": {", "}\n");
     String token = isApplication && password == null ? portable.user() : null;
@@ -121,9 +126,10 @@ final class ConnectionDrafts {
       }
     }
     Optional.ofNullable(portable.driver()).ifPresent(jar -> keys.add("driver: " + Json.write(jar)));
-    if (encoding != null && name.equals(ProjectInitializer.SOURCE)) {
-      keys.add("encoding: " + Json.write(encoding));
+    if (options.encoding() != null && isSource) {
+      keys.add("encoding: " + Json.write(options.encoding()));
     }
+    ofTree.forEach((key, value) -> keys.add(key.name() + ": " + (key.equals(TreeConnector.INVENTORY) ? value : Json.write(value))));
     connections.put(name, keys);
     return given;
   }

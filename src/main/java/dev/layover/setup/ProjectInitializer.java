@@ -1,5 +1,6 @@
 package dev.layover.setup;
 
+import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -50,22 +51,22 @@ public final class ProjectInitializer {
 
   private final Connectors connectors;
   private final Path folder;
-  private final @Nullable String encoding;
+  private final SourceOptions options;
+ private final SourceFolder sourceFolder;
   private final ConnectionDrafts connections;
 
   /**
-   * Prepares to write a project. Relative paths start from the working folder. The driver and the
-   * encoding apply to the source.
+   * Prepares to write a project. Relative paths start from the working folder.
    */
   public ProjectInitializer(
       Connectors connectors,
       Path workingFolder,
       Path folder,
-      @Nullable String driver,
-      @Nullable String encoding) {
-    this.encoding = encoding;
+      SourceOptions options) {
+ this.options = options;
+ sourceFolder = new SourceFolder(connectors, workingFolder, options);
     this.connectors = connectors;
-    connections = new ConnectionDrafts(connectors, workingFolder, folder, driver, encoding);
+    connections = new ConnectionDrafts(connectors, workingFolder, folder, options);
     this.folder = folder;
   }
 
@@ -88,7 +89,10 @@ public final class ProjectInitializer {
     Project existingProject =
         Files.exists(file) ? projectWithOnlyConnections(file, sourceUrl, destinationUrl) : null;
     if (existingProject != null) {
-      ProjectSecrets.maskOf(existingProject).install();
+      if (!options.ofTree().isEmpty()) {
+ throw new RefusedException("The connection is in " + file + " already. Give it \"pattern:\" or \"inventory: true\" there, and leave the option out.");
+}
+ ProjectSecrets.maskOf(existingProject).install();
       Optional<Model> through = modelOf(existingProject, sourceUrl, destinationUrl, model);
       if (through.isPresent()) {
         return throughModel(through.get(), sourceUrl, destinationUrl, tables);
@@ -98,7 +102,9 @@ public final class ProjectInitializer {
         (name, url) ->
             existingProject == null ? connections.add(name, url) : existingProject.endpoint(url);
     ProjectDraft projectDraft;
-    try (Source source = connectors.source(endpoint.apply(SOURCE, sourceUrl))) {
+    List<String> notes = new ArrayList<>();
+ String opened = existingProject == null ? sourceFolder.urlOf(sourceUrl, tables, notes) : sourceUrl;
+ try (Source source = connectors.source(endpoint.apply(SOURCE, opened))) {
       Catalog chosen = ChosenTables.of(source, tables);
       try (Destination destination =
           destinationUrl == null
@@ -108,10 +114,7 @@ public final class ProjectInitializer {
             new ProjectDraft(
                 source,
                 chosen,
-                encoding == null
-                    ? UTF_8
-                    : TextFiles.charset(
-                        encoding, problem -> new RefusedException("--encoding: " + problem)),
+                options.charset(),
                 destination,
                 existingProject == null);
       }
@@ -122,7 +125,8 @@ public final class ProjectInitializer {
                 ? header(destinationUrl != null)
                 : existing(ProjectFile.NAME, "") + sides(sourceUrl, destinationUrl))
             + projectDraft.yaml());
-    return new Written(projectDraft.tables(), projectDraft.unpaired(), projectDraft.notes());
+    notes.addAll(0, projectDraft.notes());
+ return new Written(projectDraft.tables(), projectDraft.unpaired(), notes);
   }
 
   /** The connections are written first, since a definition may need keys that a URL cannot give. */

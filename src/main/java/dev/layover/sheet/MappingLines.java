@@ -260,7 +260,10 @@ final class MappingLines {
                   : ". If not found: " + lookup.onMiss().name().toLowerCase(Locale.ROOT) + "."))
           .strip();
     }
-    if (value instanceof ValueSpec.Constant constant) {
+    if (value instanceof ValueSpec.File) {
+ return "The file itself";
+}
+ if (value instanceof ValueSpec.Constant constant) {
       return "Always " + requireNonNullElse(constant.text(), "empty");
     }
     if (value instanceof ValueSpec.Variable variable) {

@@ -1,5 +1,7 @@
 package dev.layover.project;
 
+import java.util.stream.Stream;
+import dev.layover.spi.ConnectionKey;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,6 +9,7 @@ import dev.layover.testing.Engine;
 import dev.layover.testing.Practice;
 import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
+import dev.layover.connector.http.s3.S3Connector;
 import dev.layover.text.Json;
 import dev.layover.text.Resources;
 import java.util.List;
@@ -152,7 +155,7 @@ class ProjectFileTest {
             "",
             ProjectFile.KEYS,
             "/definitions/connection",
-            ConnectionSpecReader.BUILT_IN_KEYS,
+            Stream.concat(ConnectionSpecReader.BUILT_IN_KEYS.stream(), new S3Connector().keys().stream().map(ConnectionKey::name)).distinct().toList(),
             "/definitions/table",
             TableReader.KEYS,
             "/definitions/from",

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param tables the source's tables to take; empty for all
  * @param template a universal model to start from
  * @param model the model to go through; null for that of either side's application, if any
+ * @param pattern names the levels of a tree of documents
+ * @param inventory whether backups only list such a tree
  */
 public record InitRequest(
     Path directory,
@@ -22,4 +24,4 @@ public record InitRequest(
     @Nullable String encoding,
     List<String> tables,
     @Nullable String template,
-    @Nullable String model) {}
+    @Nullable String model, @Nullable String pattern, boolean inventory) {}

@@ -1,5 +1,6 @@
 package dev.layover.api.usecase;
 
+import dev.layover.setup.SourceOptions;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.api.request.InitRequest;
@@ -23,7 +24,7 @@ public record InitUseCase(Path base, Connectors connectors) {
     // The plugins are those of the new project, not of the folder where the command is typed.
     Connectors ofProject = new Connectors(any -> connectors.availableIn(folder));
     ProjectInitializer projectInitializer =
-        new ProjectInitializer(ofProject, base, folder, request.driver(), request.encoding());
+        new ProjectInitializer(ofProject, base, folder, new SourceOptions(request.driver(), request.encoding(), request.pattern(), request.inventory()));
     if (request.template() != null) {
       return fromTemplate(
           projectInitializer, new ProjectTemplate(request.template()), folder, request);

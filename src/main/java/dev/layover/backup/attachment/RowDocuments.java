@@ -1,10 +1,13 @@
 package dev.layover.backup.attachment;
 
+import dev.layover.spi.file.FileTable;
+import dev.layover.value.ColumnType;
+import dev.layover.connector.document.TreeDocuments;
+import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.layover.connector.document.LocalDocuments;
 import dev.layover.project.AttachmentsSpec;
 import dev.layover.spi.Document;
 import dev.layover.spi.Extract;
@@ -37,9 +40,11 @@ import org.jspecify.annotations.Nullable;
 final class RowDocuments {
   private final AttachmentsSpec files;
   private final Extract rows;
-  private final @Nullable LocalDocuments folder;
+  private final @Nullable TreeDocuments folder;
   private final int contentIndex;
-  private final int parent;
+  private final int[] parent;
+ private final int modifiedAt;
+ private final int version;
   private final int name;
   private final int contentTypeIndex;
   private final int[] keyIndexes;
@@ -52,8 +57,7 @@ final class RowDocuments {
       AttachmentsSpec files,
       Extract rows,
       List<String> sourceKey,
-      String ownerKey,
-      @Nullable LocalDocuments folder) {
+      List<String> ownerKey, @Nullable TreeDocuments folder) {
     this.files = files;
     this.rows = rows;
     this.folder = folder;
@@ -64,13 +68,18 @@ final class RowDocuments {
                 .flatMap(setting -> Stream.ofNullable(from.get(setting)))
                 .findFirst()
                 .orElseThrow());
-    parent = position(from.getOrDefault("parent", ownerKey));
+    parent = (from.containsKey("parent") ? AttachmentsSpec.columns(from, "parent") : ownerKey).stream().mapToInt(this::position).toArray();
+    if (parent.length != ownerKey.size()) {
+      throw files.refuse("need as many columns under \"parent:\" as the table's key has: " + Messages.list(ownerKey) + ".");
+    }
+    modifiedAt = position(from.get(FileTable.MODIFIED_AT));
+    version = position(from.get(FileTable.VERSION));
     name = position(from.get("name"));
     contentTypeIndex = position(from.get("content_type"));
     keyIndexes =
         files.isInOwnRows()
-            ? new int[] {parent}
-            : (from.containsKey("key") ? List.of(from.get("key").split(",", -1)) : sourceKey)
+            ? parent
+            : (from.containsKey("key") ? AttachmentsSpec.columns(from, "key") : sourceKey)
                 .stream().mapToInt(this::position).toArray();
   }
 
@@ -78,17 +87,35 @@ final class RowDocuments {
    * Passes on a document for each row whose parent is wanted. An empty file column in an owner's
    * row means that the owner has no file.
    */
-  void forEach(Predicate<@Nullable String> wanted, Consumer<Document> receiver) {
+  void forEach(Predicate<@Nullable String> wanted, Consumer<Supplier<Attachment>> receiver) {
     rows.rows()
         .read(
             Extract.Bookmark.START,
             line -> {
               @Nullable String[] row = CopyText.decode(line, rows.columns().size());
               if (!(isBlank(row[contentIndex]) && files.isInOwnRows())
-                  && wanted.test(row[parent])) {
-                receiver.accept(document(idOf(line, row), row));
-              }
+                  && wanted.test(parentOf(row))) {
+ String id = idOf(line, row);
+ receiver.accept(() -> attachment(document(id, row), row)); }
             });
+  }
+
+  /** Returns an optional column of the table of files with the type of the source's column that fills it, if that is a time or a number. */
+  Column typed(Column column) {
+    int index = column.name().equals(FileTable.MODIFIED_AT) ? modifiedAt : column.name().equals(FileTable.VERSION) ? version : -1;
+    if (index < 0) {
+      return column;
+    }
+    ColumnType type = rows.columns().get(index).type();
+    return column.withType(type.kind().isNumber() || type.staged().matches("date|timestamp(tz)?") ? type : ColumnType.of("text", "text"));
+  }
+
+  private Attachment attachment(Document document, @Nullable String[] row) {
+    return new Attachment(document, modifiedAt < 0 ? FileTable.printTime(document.modifiedAt()) : text(row, modifiedAt), text(row, version));
+  }
+
+  private @Nullable String parentOf(@Nullable String[] row) {
+    return parent.length == 1 ? row[parent[0]] : ParentKeys.join(Arrays.stream(parent).mapToObj(index -> row[index]).toList());
   }
 
   private boolean isBlank(@Nullable String value) {
@@ -111,21 +138,21 @@ final class RowDocuments {
     if (isBlank(value)) {
       return Document.missing(
           id,
-          row[parent],
+          parentOf(row),
           requireNonNullElse(fileName, id),
           "its " + rows.columns().get(contentIndex).name() + " is empty");
     }
     if (folder != null) {
       return folder.at(
           id,
-          row[parent],
+          parentOf(row),
           requireNonNull(text(row, contentIndex)),
           fileName,
           text(row, contentTypeIndex));
     }
     return new Document(
         id,
-        row[parent],
+        parentOf(row),
         requireNonNullElse(fileName, id),
         text(row, contentTypeIndex),
         -1,

@@ -1,9 +1,14 @@
 package dev.layover.backup.attachment;
 
+import dev.layover.connector.tree.PathPattern;
+import dev.layover.connector.document.TreeDocuments;
+import dev.layover.connector.tree.LocalTree;
+import dev.layover.run.RefusedException;
+import java.io.IOException;
+import dev.layover.connector.tree.FileTree;
 import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNull;
 
-import dev.layover.connector.document.LocalDocuments;
 import dev.layover.project.AttachmentsSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
@@ -29,8 +34,8 @@ import java.util.stream.Stream;
  */
 public final class UnclaimedFiles {
   private final Project project;
-  private final Set<Path> claimed = ConcurrentHashMap.newKeySet();
-  private final Map<String, LocalDocuments> folders = new LinkedHashMap<>();
+  private final Set<String> claimed = ConcurrentHashMap.newKeySet();
+  private final Map<String, TreeDocuments> folders = new LinkedHashMap<>();
   private final Map<String, List<String>> byTable = new LinkedHashMap<>();
 
   public UnclaimedFiles(Project project) {
@@ -41,11 +46,11 @@ public final class UnclaimedFiles {
    * Returns the folder of a table of files. From now on, each file that is read from it counts as
    * claimed.
    */
-  LocalDocuments folder(AttachmentsSpec files, Path root) {
-    LocalDocuments folder = new LocalDocuments(root, claimed);
+  public TreeDocuments folder(AttachmentsSpec files, FileTree tree) {
+    TreeDocuments folder = new TreeDocuments(tree, files.prefixes(), patternOf(files), claimed);
     // A base folder that contains the project, such as the root, is not searched for unclaimed
     // files.
-    if (!files.isInRows() || !project.folder().toAbsolutePath().normalize().startsWith(root)) {
+    if (!files.isInRows() || !(tree instanceof LocalTree && project.folder().toAbsolutePath().normalize().startsWith(tree.place()))) {
       folders.put(files.table(), folder);
     }
     return folder;
@@ -76,8 +81,26 @@ public final class UnclaimedFiles {
 
   private static Optional<Path> rootOf(Project project, TableSpec spec) {
     return Optional.ofNullable(spec.isAttachmentTable() ? spec.attachments() : null)
-        .map(files -> files.from().get("folder"))
-        .map(folder -> project.folder().resolve(folder).toAbsolutePath().normalize());
+        .filter(files -> files.from().containsKey("folder"))
+        // A connection's name stands in for its place.
+        .map(files -> project.folder().resolve(files.from().getOrDefault("connection", "")).resolve(requireNonNull(files.from().get("folder"))).toAbsolutePath().normalize());
+  }
+
+  private static PathPattern patternOf(AttachmentsSpec files) {
+    try {
+      return Optional.ofNullable(files.from().get("pattern")).map(PathPattern::new).orElse(PathPattern.NONE);
+    } catch (RefusedException e) {
+      throw files.location().refuse(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Claims a folder that Layover itself writes to. */
+  private void claim(Path folder) {
+    try {
+      claimed.add(LocalTree.addressOf(folder.toRealPath()));
+    } catch (IOException missing) {
+      // A folder that is not there has nothing to report.
+    }
   }
 
   /**
@@ -92,9 +115,9 @@ public final class UnclaimedFiles {
             Stream.of(project.workFolder()),
             project.tables().stream()
                 .flatMap(spec -> Stream.ofNullable(spec.attachments()))
-                .flatMap(files -> Stream.ofNullable(files.to().get("folder")))
+                .filter(files -> !files.to().containsKey("connection")).flatMap(files -> Stream.ofNullable(files.to().get("folder")))
                 .map(project.folder()::resolve))
-        .forEach(ownFolder -> folders.values().iterator().next().claim(ownFolder));
+        .forEach(this::claim);
     folders.forEach(
         (table, folder) -> {
           List<String> paths = folder.claimRest();

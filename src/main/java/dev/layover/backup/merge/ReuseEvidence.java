@@ -1,5 +1,6 @@
 package dev.layover.backup.merge;
 
+import dev.layover.connector.tree.TreeTables;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.stream.Collectors.joining;
 
@@ -104,7 +105,7 @@ final class ReuseEvidence {
    *     otherwise null
    */
   Optional<String> pairs(@Nullable String counter) {
-    if (loaded.spec().isAttachmentTable()) {
+    if (loaded.spec().isAttachmentTable() || TreeTables.isOfSource(loaded.schema().names())) {
       return Optional.empty();
     }
     List<DistinctiveColumn> columns = DistinctiveColumn.among(sql, table, data);

@@ -125,8 +125,8 @@ final class EarlierRounds implements AutoCloseable {
     } else {
       key = LoadedTable.key(parent, schema, table);
     }
-    if (key.size() != 1) {
-      throw refusal.apply("needs a \"key:\" of one column for that.");
+    if (key.isEmpty() || (key.size() > 1 && !child.isAttachmentTable())) {
+      throw refusal.apply("needs a \"key:\"" + (child.isAttachmentTable() ? "" : " of one column") + " for that.");
     }
     List<String> columns =
         Stream.concat(schema.resolve(extraColumns, schema.names(), refusal).stream(), key.stream())
@@ -168,10 +168,11 @@ create temp table {relation} as
 select row_number() over (order by parts) as n, parts
 from (select distinct parts from {relation}_all where array_position(parts, null) is null) p;
 create index on {relation} (n);
-create index on {relation} (lower(btrim(parts[cardinality(parts)])));
-analyze {relation}""",
-            Map.of("relation", relation)));
-    return new ParentKeys(sql, relation, schema.column(key.get(0)).orElseThrow(), partial);
+create index on {relation} (lower(btrim(parts[1])));
+            create index on {relation} (lower(btrim(parts[{firstOfKey}])));
+analyze {relation}""", Map.of("relation", relation, "firstOfKey", extraColumns.size() + 1)));
+    List<SourceSchema.SourceColumn> described = columns.stream().map(name -> schema.column(name).orElseThrow()).toList();
+    return new ParentKeys(sql, relation, described.subList(0, extraColumns.size()), described.subList(extraColumns.size(), described.size()), partial);
   }
 
   /** Returns the statement that adds the columns of some rows to a list of parents. */

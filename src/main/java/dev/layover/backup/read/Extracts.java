@@ -1,5 +1,8 @@
 package dev.layover.backup.read;
 
+import dev.layover.connector.tree.TreeSource;
+import dev.layover.backup.attachment.DocumentReader;
+import dev.layover.backup.attachment.UnclaimedFiles;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.backup.attachment.AttachmentRows;
@@ -24,7 +27,7 @@ record Extracts(
     Sources sources,
     EarlierRounds earlierRounds,
     UserChannel user,
-    AttachmentRows.Handling handling,
+    DocumentReader reader, UnclaimedFiles unclaimed,
     int threads) {
   Extract of(TableSpec spec, String name) {
     return spec.isAttachmentTable() ? files(spec, name) : rows(spec, name);
@@ -56,9 +59,8 @@ record Extracts(
         spec,
         name,
         () ->
-            table != null
-                ? source.extract(table, inUtc(request, spec, name, table))
-                : ofQuery(request, spec, name));
+            table == null ? ofQuery(request, spec, name)
+ : source instanceof TreeSource tree && !spec.isAttachmentTable() ? tree.extract(table, inUtc(request, spec, name, table), reader::read) : source.extract(table, inUtc(request, spec, name, table)));
   }
 
   private Extract ofQuery(ExtractRequest request, TableSpec spec, String name) {
@@ -121,14 +123,9 @@ record Extracts(
     AttachmentsSpec files = requireNonNull(spec.attachments());
     TableSpec owner = project.table(files.owner()).orElseThrow();
     AttachmentRows rows =
-        new AttachmentRows(
-            project,
-            files,
+        new AttachmentRows(files,
             earlierRounds.parents(
-                spec, owner, name, Stream.ofNullable(files.from().get("by")).toList(), List.of()),
-            user,
-            handling,
-            threads);
+                spec, owner, name, AttachmentsSpec.columns(files.from(), "by"), List.of()), user, reader, () -> unclaimed.folder(files, sources.tree(files)), threads);
     if (files.isInRows()) {
       return rows.fromRows(
           spec,

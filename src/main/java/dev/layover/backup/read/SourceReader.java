@@ -1,5 +1,6 @@
 package dev.layover.backup.read;
 
+import dev.layover.backup.attachment.DocumentReader;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.backup.attachment.AttachmentRows;
@@ -72,7 +73,9 @@ public final class SourceReader {
     List<ReadScope> waiting =
         new ArrayList<>(tables.stream().filter(scope -> scope.table().isRead()).toList());
     UserChannel user = new UserChannel(progress::note, stop);
-    try (EarlierRounds earlier = new EarlierRounds(staging, staged, reads);
+    DocumentReader documents = new DocumentReader(project.fileStore(), use != LandingTable.Use.CHECK, stop);
+ documents.prepare();
+ try (EarlierRounds earlier = new EarlierRounds(staging, staged, reads);
         Sources sources = new Sources(project, connectors, user)) {
       Extracts extracts =
           new Extracts(
@@ -80,8 +83,7 @@ public final class SourceReader {
               sources,
               earlier,
               user,
-              new AttachmentRows.Handling(
-                  use != LandingTable.Use.CHECK, unreadData.unclaimedFiles()),
+              documents, unreadData.unclaimedFiles(),
               threads);
       ReadJobs jobs = new ReadJobs(project, sources, extracts, user, threads);
       while (!waiting.isEmpty()) {

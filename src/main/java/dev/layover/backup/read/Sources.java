@@ -1,5 +1,8 @@
 package dev.layover.backup.read;
 
+import dev.layover.connector.tree.TreeConnector;
+import dev.layover.connector.tree.LocalTree;
+import dev.layover.connector.tree.FileTree;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.project.AttachmentsSpec;
@@ -28,6 +31,7 @@ final class Sources implements AutoCloseable {
   private final Connectors connectors;
   private final UserChannel user;
   private final Map<String, Source> open = new HashMap<>();
+ private final Map<String, FileTree> trees = new HashMap<>();
 
   Sources(Project project, Connectors connectors, UserChannel user) {
     this.project = project;
@@ -37,6 +41,18 @@ final class Sources implements AutoCloseable {
 
   Source source(String name) {
     return open.computeIfAbsent(name, this::connect);
+  }
+
+  /** Opens the folder that a table's attachments are in. */
+  FileTree tree(AttachmentsSpec files) {
+    String folder = requireNonNull(files.from().get("folder"));
+    String connection = files.from().get("connection");
+    FileTree tree = trees.computeIfAbsent(files.table(), table -> connection == null ? new LocalTree(project.folder().resolve(folder), file -> false, user.stop())
+        : TreeConnector.open(connectors, project.endpoint(connection).withUser(user), folder, files::refuse));
+    if (!tree.exists()) {
+      throw files.refuse("come from " + tree.place() + ", which is no folder. Correct their \"folder:\", or mount it.");
+    }
+    return tree;
   }
 
   /** Returns the sources that have been opened, by connection name. */
@@ -169,6 +185,7 @@ final class Sources implements AutoCloseable {
   @Override
   public void close() {
     open.values().forEach(Source::close);
+ trees.values().forEach(FileTree::close);
   }
 
   private Source connect(String name) {

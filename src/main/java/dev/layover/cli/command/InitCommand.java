@@ -32,14 +32,14 @@ public final class InitCommand extends Subcommand {
       names = "--source",
       paramLabel = "URL",
       description =
-          "postgresql://USER@HOST/DATABASE, the same with mysql, mariadb or sqlserver, sqlite:PATH, a jdbc: URL, https:// for a REST API, NAME+https:// for an application (see: layover app list), a file or folder, or the name of a connection in layover.yml. To keep a password off the command line, write it as '$${NAME}' and set NAME in the environment.")
+          "postgresql://USER@HOST/DATABASE, the same with mysql, mariadb or sqlserver, sqlite:PATH, a jdbc: URL, https:// for a REST API, NAME+https:// for an application (see: layover app list), a file, a folder of tables or of documents, s3://BUCKET/PREFIX, webdav+https://HOST/PATH, or the name of a connection in layover.yml. To keep a password off the command line, write it as '$${NAME}' and set NAME in the environment.")
   @Nullable String source;
 
   @Option(
       names = "--destination",
       paramLabel = "URL",
       description =
-          "One of those databases, APIs or connections. Without it, the project can only back up.")
+          "One of those databases, APIs, servers or connections, or folder:PATH. Without it, the project can only back up.")
   @Nullable String destination;
 
   @Option(
@@ -75,6 +75,12 @@ public final class InitCommand extends Subcommand {
           "Go through a universal model: practice or service-desk. Default: that of the application on either side, other than ServiceNow and Jira.")
   @Nullable String model;
 
+  @Option(names = "--pattern", paramLabel = "PATTERN", description = "For a tree of documents: the levels that become columns, as in '{client}/{number} - {matter}/**'.")
+  @Nullable String pattern;
+
+  @Option(names = "--inventory", description = "For a tree of documents: have backups list the files, and copy none.")
+  boolean inventory;
+
   @Override
   public Integer call() {
     if (directory.toString().matches("(?is)(jdbc|sqlite):.*|\\w+:/.*")) {
@@ -85,7 +91,7 @@ public final class InitCommand extends Subcommand {
         layover()
             .init(
                 new InitRequest(
-                    directory, source, destination, driver, encoding, tables, template, model)),
+                    directory, source, destination, driver, encoding, tables, template, model, pattern, inventory)),
         this::describe);
   }
 

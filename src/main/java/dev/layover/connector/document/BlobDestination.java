@@ -20,7 +20,10 @@ import java.util.Set;
  * that it belongs to.
  */
 public final class BlobDestination implements Destination, WriteRules, WriteLimits, RecordTraits {
-  final Target target;
+  /** Stands among the {@link #sources} for the file itself. */
+ public static final String BYTES = "blob";
+
+ final Target target;
 
   /**
    * For each of the target's fields, the column of a {@link FileTable} that fills it. The first
@@ -31,7 +34,10 @@ public final class BlobDestination implements Destination, WriteRules, WriteLimi
   /** The constant values of the fields that follow those in {@link #sources}. */
   final List<String> constants;
 
-  final FileStore store;
+  /** Whether each file is written as its record is, and deleted with it. It is then only checked here. */
+ final boolean goesWithRecord;
+
+ final FileStore store;
   final Destination database;
   private final Table files;
 
@@ -40,8 +46,8 @@ public final class BlobDestination implements Destination, WriteRules, WriteLimi
       Table files,
       Target target,
       List<String> sources,
-      List<String> constants,
-      FileStore store) {
+      List<String> constants, boolean goesWithRecord, FileStore store) {
+ this.goesWithRecord = goesWithRecord;
     this.database = database;
     this.files = files;
     this.target = target;

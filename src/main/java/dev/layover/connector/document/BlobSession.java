@@ -1,5 +1,7 @@
 package dev.layover.connector.document;
 
+import java.util.Iterator;
+import dev.layover.spi.record.ResultIds;
 import static dev.layover.text.Messages.count;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -42,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  * is read back and checked by its hash.
  */
 final class BlobSession implements Session {
-  private static final long LARGEST = Math.min(Runtime.getRuntime().maxMemory() / 32, 200_000_000);
+  
 
   private final BlobDestination destination;
   private final Session session;
@@ -63,18 +65,20 @@ final class BlobSession implements Session {
         records,
         record -> {
           StoredFile file = requireFits(record.json());
-          @Nullable String[] values = values(file);
           if (!destination.isInOwnRecord()) {
             return verified(
-                session.create(List.of(new NewRecord(destination.target, values, 0))).get(0), file);
+                session.create(List.of(new NewRecord(destination.target, values(file, record.json()), 0))).get(0), file);
           }
           StoredRecord parent = existing(file.parent());
-          if (bytes(parent) != null) {
+          if (destination.goesWithRecord && Json.read(asFile(parent).json()).path(FileTable.SHA256).asText().equals(file.sha256())) {
+ return asFile(parent);
+}
+ if (bytes(parent) != null) {
             return new Rejection(
                 StatusCodes.MATCH_FOUND,
                 "its record has a file in " + destination.target.fieldNames().get(0) + " already");
           }
-          return verified(set(parent, values), file);
+          return verified(set(parent, Blobs.valueOf(file)), file);
         });
   }
 
@@ -115,10 +119,13 @@ final class BlobSession implements Session {
     return writeEach(
         records,
         file -> {
-          StoredRecord record = existing(file.resultId());
+          if (destination.goesWithRecord) {
+ return file;
+}
+ StoredRecord record = existing(file.resultId());
           WriteOutcome outcome =
               destination.isInOwnRecord()
-                  ? set(record, new String[1])
+                  ? set(record, null)
                   : session
                       .delete(
                           table,
@@ -160,10 +167,9 @@ final class BlobSession implements Session {
     }
     ObjectNode wanted = (ObjectNode) Json.read(storedFile.json());
     wanted.remove(FileTable.SIZE);
-    StoredFile file =
-        requireFits(
-            Json.object().put(FileTable.NAME, "file").<ObjectNode>setAll(wanted).setAll(changed));
-    @Nullable String[] values = values(file);
+    ObjectNode row = Json.object().put(FileTable.NAME, "file").<ObjectNode>setAll(wanted).setAll(changed);
+    StoredFile file = requireFits(row);
+    @Nullable String[] values = values(file, row);
     Map<Integer, @Nullable String> fields = new TreeMap<>();
     IntStream.range(0, destination.sources.size())
         .filter(i -> changed.has(i == 0 ? FileTable.SHA256 : destination.sources.get(i)))
@@ -181,11 +187,11 @@ final class BlobSession implements Session {
             file);
   }
 
-  private WriteOutcome set(StoredRecord record, @Nullable String[] values) {
+  private WriteOutcome set(StoredRecord record, @Nullable String value) {
     return session
         .update(
             destination.target,
-            List.of(new RecordChange(record, Collections.singletonMap(0, values[0]), true)))
+            List.of(new RecordChange(record, Collections.singletonMap(0, value), true)))
         .get(0);
   }
 
@@ -201,57 +207,28 @@ final class BlobSession implements Session {
   }
 
   private StoredFile requireFits(JsonNode row) {
-    StoredFile file;
     try {
-      file = StoredFile.of(row, destination.store);
+      return Blobs.requireFits(StoredFile.of(row, destination.store));
     } catch (RejectedException e) {
       throw new Refusal(e.rejection());
     }
-    if (file.size() > LARGEST) {
-      throw new Refusal(
-          new Rejection(
-              StatusCodes.TOO_LARGE,
-              "the file has "
-                  + count(file.size(), "byte")
-                  + ", and at most "
-                  + Messages.number(LARGEST)
-                  + " can go into a column",
-              "That is a 32nd of Java's heap, up to 200 MB. To raise it: LAYOVER_JAVA_OPTS=-Xmx8g"));
-    }
-    return file;
   }
 
-  private @Nullable String[] values(StoredFile file) {
-    try {
-      String bytes = "\\x" + HexFormat.of().formatHex(Files.readAllBytes(file.path()));
-      Map<String, String> parts =
-          Map.of(
-              FileTable.PARENT,
-              file.parent(),
-              FileTable.NAME,
-              file.name(),
-              FileTable.CONTENT_TYPE,
-              file.contentType(),
-              FileTable.SIZE,
-              Long.toString(file.size()),
-              FileTable.SHA256,
-              file.sha256());
-      return Stream.concat(
-              destination.sources.stream()
-                  .map(
-                      source ->
-                          source.equals(FileTable.SUBFOLDER)
-                              ? file.subfolder()
-                              : parts.getOrDefault(source, bytes)),
-              destination.constants.stream())
-          .toArray(String[]::new);
-    } catch (IOException e) {
-      throw new StoppedException(
-          "Cannot read " + file.path() + ".\nCheck that you may read the file store.", e);
-    }
+  private @Nullable String[] values(StoredFile file, JsonNode row) {
+    Iterator<String> parent = ResultIds.split(file.parent(), Collections.frequency(destination.sources, FileTable.PARENT)).iterator();
+    return Stream.concat(
+            destination.sources.stream().map(source -> switch (source) {
+              case BlobDestination.BYTES -> Blobs.valueOf(file);
+              case FileTable.PARENT -> parent.hasNext() ? parent.next() : null;
+              case FileTable.CONTENT_TYPE -> file.contentType();
+              case FileTable.SIZE -> Long.toString(file.size());
+              default -> Json.text(row.get(source));
+            }),
+            destination.constants.stream())
+        .toArray(String[]::new);
   }
 
-  /**
+/**
    * Checks the stored bytes. If they are wrong, the whole transaction must fail, because they have
    * been written.
    */
@@ -261,11 +238,7 @@ final class BlobSession implements Session {
     }
     StoredRecord storedFile = asFile(record);
     JsonNode arrived = Json.read(storedFile.json());
-    file.damage(arrived.path(FileTable.SIZE).asLong(), arrived.path(FileTable.SHA256).asText())
-        .ifPresent(
-            rejection -> {
-              throw new RejectedException(rejection);
-            });
+    file.requireArrived(arrived.path(FileTable.SIZE).asLong(), arrived.path(FileTable.SHA256).asText());
     return storedFile;
   }
 
@@ -273,12 +246,15 @@ final class BlobSession implements Session {
     JsonNode row = Json.read(record.json());
     ObjectNode file =
         Json.object().put(FileTable.ID, record.resultId()).put(FileTable.PARENT, record.resultId());
-    IntStream.range(1, destination.sources.size())
-        .forEach(
-            i ->
-                file.put(
-                    destination.sources.get(i),
-                    Json.text(row.get(destination.target.fieldNames().get(i)))));
+    List<String> parent = new ArrayList<>();
+    for (int i = 1; i < destination.sources.size(); i++) {
+      String value = Json.text(row.get(destination.target.fieldNames().get(i)));
+      if (destination.sources.get(i).equals(FileTable.PARENT) && value != null) {
+        parent.add(value);
+        value = ResultIds.join(parent);
+      }
+      file.put(destination.sources.get(i), value);
+    }
     byte[] bytes = bytes(record);
     return new StoredRecord(
         record.resultId(),
@@ -289,11 +265,7 @@ final class BlobSession implements Session {
 
   private byte @Nullable [] bytes(StoredRecord record) {
     String text = Json.text(Json.read(record.json()).get(destination.target.fieldNames().get(0)));
-    return text == null
-        ? null
-        : text.startsWith("\\x")
-            ? HexFormat.of().parseHex(text, 2, text.length())
-            : text.getBytes(UTF_8);
+    return text == null ? null : Blobs.bytesOf(text);
   }
 
   private static <T> List<WriteOutcome> writeEach(List<T> items, Function<T, WriteOutcome> write) {

@@ -1,5 +1,8 @@
 package dev.layover.connector.file;
 
+import org.apache.poi.ss.usermodel.CellType;
+import org.apache.poi.ss.util.CellAddress;
+import org.apache.poi.hssf.record.RecalcIdRecord;
 import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.value.Numbers;
 import dev.layover.value.ValueKind;
@@ -96,11 +99,10 @@ final class XlsSheets implements Sheets {
             return false;
           }
           row = new ArrayList<>();
-          line = cells.line;
-        }
-        MergedCells.put(row, cells.column, cells.value);
-      }
-    }
+          line = cells.line; }
+ MergedCells.put(row, cells.column, cells.value); }
+ cells.requireCalculated(sheet);
+ }
     return passOn.test(line, row);
   }
 
@@ -119,6 +121,13 @@ final class XlsSheets implements Sheets {
     private @Nullable RecordFactoryInputStream records;
     private SSTRecord texts = new SSTRecord();
     private boolean from1904;
+
+    /** The address of each sheet's first formula. */
+    private final Map<String, String> formulas = new HashMap<>();
+
+    /** Whether a spreadsheet program has left its mark, or any formula has a result other than 0 or nothing. */
+    private boolean isCalculated;
+
     private int depth;
 
     /** How many sheets have begun. The workbook's own records come first, and count as -1. */
@@ -166,7 +175,19 @@ final class XlsSheets implements Sheets {
       file.close();
     }
 
+    /** A program that writes formulas without calculating them stores 0 or nothing for each. Call this after the last cell. */
+    void requireCalculated(String name) {
+      if (!isCalculated && formulas.containsKey(name)) {
+        throw new FileFormatException("has a formula in " + formulas.get(name) + " that was never calculated.\nOpen it in a spreadsheet program and save it again.");
+      }
+    }
+
     private void note(RecordBase record) {
+      isCalculated |= record instanceof RecalcIdRecord engine && engine.getEngineId() != 0;
+      if (record instanceof FormulaRecord formula) {
+        formulas.computeIfAbsent(sheet, first -> new CellAddress(formula.getRow(), formula.getColumn()).formatAsString());
+        isCalculated |= formula.getCachedResultType() == CellType.NUMERIC ? formula.getValue() != 0 : formula.getCachedResultType() != CellType.STRING || formula.hasCachedResultString();
+      }
       if (record instanceof BOFRecord && depth++ == 0 && begun++ >= 0) {
         sheet = BoundSheetRecord.orderByBofPosition(sheets)[begun - 1].getSheetname();
       } else if (record instanceof EOFRecord) {

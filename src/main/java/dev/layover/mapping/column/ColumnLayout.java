@@ -1,5 +1,6 @@
 package dev.layover.mapping.column;
 
+import dev.layover.spi.file.FileTable;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.OpenQuestion;
@@ -182,6 +183,11 @@ public final class ColumnLayout {
             .toList();
   }
 
+  /** Returns the staged columns that say which file a row has, or which row a file. They go with the file. */
+  private List<String> describingFiles() {
+    return spec.isAttachmentTable() ? FileTable.parentColumns(staged.columns().keySet()) : attachmentColumns("path", "name", "content_type", FileTable.MODIFIED_AT, FileTable.VERSION);
+  }
+
   private Optional<String> columnOf(TableSpec.Field field) {
     List<String> present =
         Stream.concat(staged.columns().keySet().stream(), Stream.of("row_id", "row_source"))
@@ -238,7 +244,7 @@ public final class ColumnLayout {
                 !omitted.contains(name)
                     && !sent.containsValue(name)
                     && !read.contains(name)
-                    && !attachmentColumns("path", "name", "content_type").contains(name))
+                    && !describingFiles().contains(name))
         .filter(replacedByKey.or(computedByDestination()::contains).negate())
         .toList();
   }

@@ -1,5 +1,7 @@
 package dev.layover.mapping.column;
 
+import dev.layover.spi.file.FileTable;
+import dev.layover.spi.schema.Column;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.Expression;
@@ -70,8 +72,7 @@ public final class ExtraMembers {
   /** Returns the staged columns that {@code omit:} names. */
   public static List<String> omittedColumns(TableSpec spec, StagedTable staged) {
     if (spec.isAttachmentTable()) {
-      return requireNonNull(spec.attachments()).folderColumnsLeft().stream()
-          .filter(staged.columns()::containsKey)
+      return FileTable.OPTIONAL_COLUMNS.stream().map(Column::name).filter(name -> staged.columns().containsKey(name) && !requireNonNull(spec.attachments()).sends(name))
           .toList();
     }
     return staged.resolve(

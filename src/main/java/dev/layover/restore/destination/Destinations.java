@@ -1,5 +1,7 @@
 package dev.layover.restore.destination;
 
+import dev.layover.connector.tree.TreeDestination;
+import dev.layover.connector.document.FileColumns;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.project.Project;
@@ -31,7 +33,8 @@ public final class Destinations implements AutoCloseable {
   private final OutageRetry retry;
   private final ReadOnlyConnections readers;
   private final Map<String, Destination> opened = new HashMap<>();
-  private final Map<String, Deque<Session>> idle = new HashMap<>();
+  private final Map<String, FileColumns> fileColumns = new HashMap<>();
+ private final Map<String, Deque<Session>> idle = new HashMap<>();
 
   public Destinations(Project project, Connectors connectors, UserChannel user) {
     retry = new OutageRetry(user);
@@ -47,10 +50,20 @@ public final class Destinations implements AutoCloseable {
           name,
           project
               .filesAt(name)
-              .map(files -> FileDestinations.open(project, files, this::get, user))
+              .map(files -> new FileDestinations(project, connectors, user).open(files, this::get))
               .orElseGet(() -> openConnection(name)));
     }
     return requireNonNull(opened.get(name));
+  }
+
+  /** Returns the columns of a destination that the project fills with files. */
+  public synchronized FileColumns fileColumns(String name) {
+    return fileColumns.computeIfAbsent(name, same -> FileDestinations.columnsIn(project, name, get(name)));
+  }
+
+  /** Returns how many threads can usefully work on a table. Files in columns allow one, as each takes several times its size in heap. */
+  public int maxThreads(String name, Table table) {
+    return fileColumns(name).of(table).isEmpty() ? get(name).writeLimits().maxThreads(table) : 1;
   }
 
   /** Runs work on a read-only connection, for querying a destination by SQL. */
@@ -65,7 +78,8 @@ public final class Destinations implements AutoCloseable {
               + name
               + "\", which layover.yml no longer has. Give the connection, or the attachments, that name again.");
     }
-    return connectors.destination(project.endpoint(name).withUser(user));
+    Destination destination = connectors.destination(project.endpoint(name).withUser(user));
+ return destination instanceof TreeDestination tree ? tree.readingFrom(project.fileStore()) : destination;
   }
 
   /**
@@ -116,7 +130,8 @@ public final class Destinations implements AutoCloseable {
   /** Makes the next use of a destination read its catalogue again. */
   public synchronized void reopen(String name) {
     closeIdle();
-    Optional.ofNullable(opened.remove(name)).ifPresent(Destination::close);
+ fileColumns.remove(name);
+ Optional.ofNullable(opened.remove(name)).ifPresent(Destination::close);
   }
 
   /** Returns the table that a journal entry was written to, and refuses to go on if it is gone. */
@@ -152,7 +167,7 @@ public final class Destinations implements AutoCloseable {
   private Session openSession(String name) {
     // The user's connections may be limited, and an idle one must not take a writer's place.
     readers.closeIdle();
-    return get(name).open();
+    return fileColumns(name).exchangingIn(get(name).open());
   }
 
   private synchronized Optional<Session> takeIdle(String name) {

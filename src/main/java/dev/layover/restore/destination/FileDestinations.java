@@ -1,10 +1,20 @@
 package dev.layover.restore.destination;
 
+import java.util.Set;
+import dev.layover.spi.Connectors;
+import java.util.HashSet;
+import dev.layover.mapping.FileFields;
+import java.util.HashMap;
+import dev.layover.connector.tree.TreeDestination;
+import dev.layover.connector.tree.TreeConnector;
+import dev.layover.connector.tree.LocalTree;
+import dev.layover.connector.tree.FileTree;
+import dev.layover.connector.document.AttachedFiles;
+import dev.layover.connector.document.FileColumns;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.call.CallDestination;
 import dev.layover.connector.document.BlobDestination;
-import dev.layover.connector.document.FolderFiles;
 import dev.layover.mapping.Mapper;
 import dev.layover.mapping.column.ColumnPairing;
 import dev.layover.project.AttachmentsSpec;
@@ -29,14 +39,20 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Opens the destination of a table's attachments: a folder, a blob column or an API. */
-final class FileDestinations {
-  private FileDestinations() {}
+record FileDestinations(Project project, Connectors connectors, UserChannel user) {
+  /** Returns the columns of a connection's tables that are filled with files as their records are created. */
+  static FileColumns columnsIn(Project project, String connection, Destination destination) {
+    Map<String, Set<String>> columns = new HashMap<>();
+    for (TableSpec spec : project.tables()) {
+      if (connection.equals(spec.destination()) && destination.has(Capability.BLOB_COLUMNS)) {
+        destination.find(spec.to()).ifPresent(table -> FileFields.columnsOf(spec, table)
+            .forEach(column -> columns.computeIfAbsent(table.fullName(), name -> new HashSet<>()).add(column)));
+      }
+    }
+    return new FileColumns(columns, project.fileStore());
+  }
 
-  static Destination open(
-      Project project,
-      AttachmentsSpec files,
-      Function<String, Destination> connections,
-      UserChannel user) {
+  Destination open(AttachmentsSpec files, Function<String, Destination> connections) {
     Map<String, String> to = files.to();
     TableSpec owner = project.table(files.owner()).orElseThrow();
     Optional<Destination> connection = Optional.ofNullable(files.connection()).map(connections);
@@ -53,24 +69,14 @@ final class FileDestinations {
                         List.of(),
                         List.of(FileTable.ID),
                         List.of()));
-    if (parent.key().size() != 1) {
-      throw files.refuse("need a key of one column in " + parent.fullName() + " to belong to.");
+    if (parent.key().isEmpty()) {
+      throw files.refuse("need a key in " + parent.fullName() + " to belong to.");
     }
     if (to.containsKey("folder")) {
-      Path root = project.folder().resolve(to.get("folder")).toAbsolutePath().normalize();
-      return CallDestination.of(
-          files.table(),
-          user,
-          "folder " + to.get("folder"),
-          atOnce -> {},
-          new FolderFiles(
-              FileTable.of(parent, files.folderColumnsSent()),
-              root,
-              project.fileStore(),
-              user.stop()));
+      return inTree(files, parent, to.get("folder"));
     }
     if (to.containsKey("blob")) {
-      return inDatabase(project, files, connection.orElseThrow(), parent);
+      return inDatabase(files, owner, connection.orElseThrow(), parent);
     }
     return connection
         .orElseThrow()
@@ -81,11 +87,18 @@ final class FileDestinations {
                 files.refuse(
                     "cannot go to \""
                         + files.connection()
-                        + "\" like this. Under their \"to:\", a database needs blob: COLUMN, a REST API needs upload: PATH, and ServiceNow and Jira need nothing. folder: PATH serves all."));
+                        + "\" like this. Under their \"to:\", a database needs blob: COLUMN, a REST API needs upload: PATH, and ServiceNow and Jira need nothing. folder: PATH and connection: NAME serve all."));
   }
 
-  private static Destination inDatabase(
-      Project project, AttachmentsSpec files, Destination database, Table parent) {
+  private Destination inTree(AttachmentsSpec files, Table parent, String folder) {
+    String connection = files.to().get("connection");
+    FileTree tree = connection == null ? new LocalTree(project.folder().resolve(folder), file -> false, user.stop())
+        : TreeConnector.open(connectors, project.endpoint(connection).withUser(user), folder, files::refuse);
+    return new TreeDestination(files.table(), user, connection == null ? "folder " + folder : tree.place(), tree,
+        List.of(new AttachedFiles(FileTable.of(parent, FileTable.OPTIONAL_COLUMNS), tree, project.fileStore())));
+  }
+
+  private Destination inDatabase(AttachmentsSpec files, TableSpec owner, Destination database, Table parent) {
     Map<String, String> to = files.to();
     String name = to.get("table");
     Table table =
@@ -125,27 +138,25 @@ final class FileDestinations {
               + ". Name a column that holds bytes.");
     }
     List<Target.Field> fields = new ArrayList<>(List.of(new Target.Field(blob, ValueKind.BYTES)));
-    List<String> sources = new ArrayList<>(List.of("blob"));
-    for (String key :
-        List.of(
-            "parent",
-            FileTable.NAME,
-            FileTable.CONTENT_TYPE,
-            FileTable.SIZE,
-            FileTable.SHA256,
-            FileTable.SUBFOLDER)) {
+    List<String> sources = new ArrayList<>(List.of(BlobDestination.BYTES));
+    List<String> parentColumns = AttachmentsSpec.columns(to, "parent");
+    if (name != null && parentColumns.size() != parent.key().size()) {
+      throw files.refuse("need as many columns under \"parent:\" as the key of " + parent.fullName() + " has: " + Messages.list(parent.key()) + ".");
+    }
+    for (String each : parentColumns) {
+      fields.add(new Target.Field(column.apply(each), ValueKind.KEY));
+      sources.add(FileTable.PARENT);
+    }
+    for (String key : List.of(FileTable.NAME, FileTable.CONTENT_TYPE, FileTable.SIZE, FileTable.SHA256, FileTable.SUBFOLDER, FileTable.MODIFIED_AT, FileTable.VERSION)) {
       if (to.containsKey(key)) {
-        fields.add(
-            new Target.Field(
-                column.apply(to.get(key)),
-                key.equals("parent")
-                    ? ValueKind.KEY
-                    : key.equals(FileTable.SIZE) ? ValueKind.INTEGER : ValueKind.TEXT));
-        sources.add(key.equals("parent") ? FileTable.PARENT : key);
+        fields.add(new Target.Field(column.apply(to.get(key)), key.equals(FileTable.SIZE) ? ValueKind.INTEGER : ValueKind.TEXT));
+        sources.add(key);
       }
     }
-    files
-        .with()
+    // A date is converted for the column that it goes to.
+    List<Column> optional = FileTable.OPTIONAL_COLUMNS.stream().filter(each -> to.containsKey(each.name()))
+        .map(each -> each.name().equals(FileTable.MODIFIED_AT) ? each.withType(column.apply(to.get(each.name())).type()) : each).toList();
+    files.with()
         .keySet()
         .forEach(other -> fields.add(new Target.Field(column.apply(other), ValueKind.TEXT)));
     Target target =
@@ -157,14 +168,11 @@ final class FileDestinations {
               + table.fullName()
               + ", which needs a value for "
               + Messages.list(unfilled)
-              + ".\nName such a column as their name, content_type, size or sha256, or give it a constant under \"with:\".");
+              + ".\nName such a column as their name, content_type, size, sha256, subfolder, modified_at or version, or give it a constant under \"with:\".");
     }
     return new BlobDestination(
         database,
-        FileTable.of(parent, files.folderColumnsSent()),
-        target,
-        sources,
-        List.copyOf(files.with().values()),
+        FileTable.of(parent, optional), target, sources, List.copyOf(files.with().values()), FileFields.mandatoryBlob(owner, parent).isPresent(),
         project.fileStore());
   }
 }

@@ -1,5 +1,6 @@
 package dev.layover.restore.duplicate;
 
+import dev.layover.connector.tree.TreeDestination;
 import dev.layover.mapping.model.Mapping;
 import dev.layover.restore.destination.Destinations;
 import dev.layover.restore.destination.OwnRecords;
@@ -159,7 +160,7 @@ public final class DuplicateSearch {
     return !keyRefusesRepeats
         && mapping.spec().match() == null
         && mapping.spec().create()
-        && !mapping.spec().isAttachmentTable();
+        && !mapping.spec().isAttachmentTable() && !(destination instanceof TreeDestination);
   }
 
   private Duplicates search(String condition, boolean someAreMissing, Consumer<String> notes) {

@@ -132,7 +132,7 @@ public final class ChunkPipeline {
     int concurrency =
         scripted || (!byCalls && operation.isSerial(path.protocol()))
             ? 1
-            : Math.min(threads, destination.writeLimits().maxThreads(table));
+            : Math.min(threads, destinations.maxThreads(header.destination(), table));
     destination.writeLimits().limitCalls(concurrency);
 
     try (Progress.Meter meter = context.progress().meter(name, rows);

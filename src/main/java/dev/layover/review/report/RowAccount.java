@@ -1,5 +1,6 @@
 package dev.layover.review.report;
 
+import dev.layover.spi.file.FileTable;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  * @param selection the filter or query that the table was read with, or null
  * @param isCounted false if it is unknown how many rows that selection left out
  * @param emptied the cells of its files that show an error and were staged as null
+ * @param bytes null unless the table lists files
  */
 public record RowAccount(
     String name,
@@ -51,7 +53,7 @@ public record RowAccount(
     long surplus,
     @Nullable String selection,
     boolean isCounted,
-    List<SourceSchema.Emptied> emptied) {
+    List<SourceSchema.Emptied> emptied, @Nullable ByteAccount bytes) {
   /** The rows that were left out for one reason. */
   public record Reason(String state, String reason, long rows) {}
 
@@ -107,7 +109,7 @@ public record RowAccount(
         table.name(),
         spec.query() == null && spec.isRead() ? spec.from() : table.name(),
         spec.to(),
-        spec.isAttachmentTable(),
+        spec.isAttachmentTable() || FileTable.listsFiles(table.schema().names()),
         dispositions.inSource() + unselected + unclaimed,
         new Report.Excerpt<>(
             reasons.entrySet().stream()
@@ -137,7 +139,7 @@ public record RowAccount(
         sum(withDisposition(counts, Dispositions.SURPLUS)),
         read.selection() == null ? null : redactor.selection(table, spec, read.selection()),
         read.unselected() != null || (read.selection() == null && !read.isLimited()),
-        table.schema().emptied());
+        table.schema().emptied(), ByteAccount.of(sql, table));
   }
 
   public long openRows() {

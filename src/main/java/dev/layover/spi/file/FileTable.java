@@ -1,5 +1,10 @@
 package dev.layover.spi.file;
 
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import dev.layover.value.DateTimes;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
@@ -37,11 +42,18 @@ public final class FileTable {
 
   public static final String MODIFIED_AT = "modified_at";
 
-  /** The columns that only files in a folder have. They follow the {@linkplain #columns others}. */
-  public static final List<Column> FOLDER_COLUMNS =
+  /** The column that tells the versions of one document apart. */
+  public static final String VERSION = "version";
+
+  /** The columns that only some files have. They follow the {@linkplain #columns others}. */
+  public static final List<Column> OPTIONAL_COLUMNS =
       List.of(
           Column.of(SUBFOLDER, ColumnType.of("text", "text")),
-          Column.of(MODIFIED_AT, ColumnType.of("timestamptz", "timestamptz")));
+          Column.of(MODIFIED_AT, ColumnType.of("timestamptz", "timestamptz")),
+          Column.of(VERSION, ColumnType.of("text", "text")));
+
+  private static final Instant FIRST_TIME = Instant.parse("0001-01-01T00:00:00Z");
+  private static final Instant LAST_TIME = Instant.parse("9999-12-31T23:59:59Z");
 
   private FileTable() {}
 
@@ -57,13 +69,33 @@ public final class FileTable {
         Column.of(PROBLEM, text));
   }
 
-  /** Returns the table of files for a destination table, whose key must be a single column. */
+  /** Returns the staged column of one part of a parent's key, counted from 0. */
+  public static String parentColumn(int part) {
+    return part == 0 ? PARENT : PARENT + "_" + (part + 1);
+  }
+
+  /** Returns the columns of a staged table of files that hold its parent's key. */
+  public static List<String> parentColumns(Set<String> staged) {
+    return Stream.iterate(0, part -> part == 0 || staged.contains(parentColumn(part)), part -> part + 1).map(FileTable::parentColumn).toList();
+  }
+
+  /** Returns whether a table with these columns lists files in the store. */
+  public static boolean listsFiles(Collection<String> columns) {
+    return columns.containsAll(List.of(NAME, SIZE, SHA256, PROBLEM));
+  }
+
+  /** Prints a time to the microsecond, as staging stores it. Returns null for a year outside 1 to 9999, which means that the time is damaged. */
+  public static @Nullable String printTime(@Nullable Instant time) {
+    return time == null || time.isBefore(FIRST_TIME) || time.isAfter(LAST_TIME) ? null : DateTimes.print(time.truncatedTo(ChronoUnit.MICROS).atOffset(ZoneOffset.UTC));
+  }
+
+  /** Returns the table of files for a destination table. */
   public static Table of(Table parent) {
     return of(parent, List.of());
   }
 
-  /** Returns the table of files with the named {@link #FOLDER_COLUMNS} added. */
-  public static Table of(Table parent, List<String> folderColumns) {
+  /** Returns the table of files with more columns. Its parent column takes the whole result id of a record. */
+ public static Table of(Table parent, List<Column> more) {
     return new Table(
         "",
         "files of " + parent.fullName(),
@@ -71,10 +103,10 @@ public final class FileTable {
         false,
         Stream.concat(
                 columns(ColumnType.of("text", "text")).stream(),
-                FOLDER_COLUMNS.stream().filter(column -> folderColumns.contains(column.name())))
+                more.stream())
             .toList(),
         List.of(ID),
-        List.of(new Table.ForeignKey(List.of(PARENT), parent.fullName(), parent.key())));
+        parent.key().size() > 1 ? List.of() : List.of(new Table.ForeignKey(List.of(PARENT), parent.fullName(), parent.key())));
   }
 
   /** Returns the stored record that describes a file in a destination. */

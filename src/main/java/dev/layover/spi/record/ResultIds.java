@@ -33,12 +33,16 @@ public final class ResultIds {
     if (size == 1) {
       return List.of(resultId.equals("[\"\"]") ? "" : resultId);
     }
-    List<String> parts = new ArrayList<>();
+    List<String> parts = partsOf(resultId);
+    return parts.size() == size ? parts : List.of();
+  }
+
+  /** Returns the values of a composite key, or an empty list for a text that is none. */
+  public static List<String> partsOf(String resultId) {
     try {
-      Json.read(resultId).forEach(part -> parts.add(requireNonNullElse(Json.text(part), "")));
+      return Json.read(resultId).valueStream().map(part -> requireNonNullElse(Json.text(part), "")).toList();
     } catch (UncheckedIOException notJson) {
       return List.of();
     }
-    return parts.size() == size ? parts : List.of();
   }
 }

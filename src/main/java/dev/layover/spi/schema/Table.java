@@ -28,7 +28,10 @@ public record Table(
    */
   public record ForeignKey(List<String> columns, String table, List<String> referred) {}
 
-  public String fullName() {
+  /** The key that Layover gives to the elements of a file which have rows under them, and no id. It changes with anything in them. */
+ public static final String DIGEST = "digest";
+
+ public String fullName() {
     return schema.isEmpty() ? name : schema + "." + name;
   }
 

@@ -155,11 +155,12 @@ public final class XmlFormat implements FileFormat {
     private boolean read(XmlElement row, int level, @Nullable String parentKey) {
       XmlTables.Rows rows = levels.get(level);
       Map<String, @Nullable String> values = new HashMap<>();
-      all(row).forEach(element -> values.put(element.path(), element.text()));
+ List<XmlElement> all = all(row);
+ all.forEach(element -> values.put(element.path(), element.text()));
       if (XmlTables.DIGEST.equals(rows.key())) {
         // Rows with the same values of their own are told apart by the rows under them.
         List<String> content =
-            all(row).stream()
+            all.stream()
                 .filter(element -> element.text() != null)
                 .map(element -> element.path() + "=" + element.text())
                 .toList();
@@ -174,7 +175,7 @@ public final class XmlFormat implements FileFormat {
                         Long.toString(
                             other.parent() == null
                                 ? other.count()
-                                : all(row).stream()
+                                : all.stream()
                                     .filter(element -> element.path().equals(other.path()))
                                     .count()));
         return receiver.test(
@@ -184,7 +185,7 @@ public final class XmlFormat implements FileFormat {
                     counts)
                 .toArray(String[]::new));
       }
-      return all(row).stream()
+      return all.stream()
           .filter(element -> element.path().equals(levels.get(level + 1).path()))
           .allMatch(child -> read(child, level + 1, values.get(rows.key())));
     }

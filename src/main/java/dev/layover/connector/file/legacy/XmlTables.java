@@ -1,5 +1,6 @@
 package dev.layover.connector.file.legacy;
 
+import dev.layover.spi.schema.Table;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.file.format.FileFormat;
@@ -33,7 +34,7 @@ final class XmlTables {
   static final String TEXT = "value";
 
   /** The column that identifies a row which has rows under it, and no id. */
-  static final String DIGEST = "digest";
+  static final String DIGEST = Table.DIGEST;
 
   private static final int MOST_UNDER_A_LONE_ROW = 1_000;
   private static final Pattern ID = Pattern.compile("(?i).*(id|key|code|no|number|ref)");

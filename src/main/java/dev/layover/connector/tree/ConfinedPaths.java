@@ -1,4 +1,4 @@
-package dev.layover.connector.document;
+package dev.layover.connector.tree;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,0 +1,213 @@
+package dev.layover.connector.http.s3;
+
+import java.util.Map;
+import dev.layover.spi.record.Rejection;
+import java.util.ArrayList;
+import java.util.function.Consumer;
+import dev.layover.spi.file.StoredFile;
+import dev.layover.spi.record.StatusCodes;
+import org.jspecify.annotations.Nullable;
+import dev.layover.connector.tree.TreePaths;
+import dev.layover.connector.tree.TreeEntry;
+import java.util.function.Predicate;
+import java.util.Comparator;
+import java.util.Optional;
+import dev.layover.spi.record.RejectedException;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
+import dev.layover.connector.tree.FileTree;
+import java.util.HashMap;
+import java.time.Instant;
+import java.util.function.BiConsumer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.S3Object;
+import software.amazon.awssdk.services.s3.model.ObjectVersion;
+
+/** A prefix in a bucket as a tree. Its folders are those that its keys imply, and those that a key with a closing slash stands for. */
+final class S3Tree implements FileTree {
+  private static final int LONGEST_KEY = 1_024;
+
+  private final Bucket bucket;
+  private final S3Uploads uploads;
+
+  S3Tree(Bucket bucket) {
+    this.bucket = bucket;
+    uploads = new S3Uploads(bucket);
+  }
+
+  @Override
+  public String place() {
+    return bucket.place();
+  }
+
+  @Override
+  public boolean exists() {
+    return true;
+  }
+
+  @Override
+  public boolean hasFolders() {
+    return false;
+  }
+
+  @Override
+  public Optional<TreeEntry> find(String path) {
+    return bucket.call(() -> {
+      try {
+        HeadObjectResponse object = bucket.client().headObject(request -> request.bucket(bucket.name()).key(bucket.keyOf(path)));
+        return Optional.of(file(path, object.contentLength(), S3Uploads.dateIn(object.metadata()).orElse(object.lastModified()), object.eTag(), null));
+      } catch (S3Exception e) {
+        if (e.statusCode() == 404 || bucket.keyOf(path).getBytes(UTF_8).length > LONGEST_KEY) {
+          return Optional.empty();
+        }
+        throw e;
+      }
+    });
+  }
+
+  @Override
+  public List<TreeEntry> list(String folder) {
+    List<TreeEntry> entries = new ArrayList<>();
+    eachPage(folder, "/", page -> {
+      page.commonPrefixes().forEach(prefix -> entries.add(folder(StringUtils.chop(bucket.pathOf(prefix.prefix())))));
+      page.contents().stream().filter(object -> !isFolder(object.key(), object.size())).forEach(object -> entries.add(file(object)));
+    });
+    entries.sort(Comparator.comparing(TreeEntry::path));
+    return entries;
+  }
+
+  /** One listing of all keys takes far fewer calls than one for each folder. */
+  @Override
+  public void walk(String folder, Predicate<TreeEntry> visitor) {
+    Map<String, Boolean> isEntered = new HashMap<>();
+    eachPage(folder, null, page -> page.contents().forEach(object -> {
+      boolean isWanted = TreePaths.foldersAbove(bucket.pathOf(object.key())).stream().filter(above -> above.length() > folder.length())
+          .allMatch(above -> isEntered.computeIfAbsent(above, first -> visitor.test(folder(above))));
+      if (isWanted && !isFolder(object.key(), object.size())) {
+        visitor.test(file(object));
+      }
+    }));
+  }
+
+  @Override
+  public boolean hasVersions() {
+    return bucket.call(() -> {
+      try {
+        return bucket.client().getBucketVersioning(request -> request.bucket(bucket.name())).status() != null;
+      } catch (S3Exception e) {
+        if (e.statusCode() != 501) {
+          bucket.endpoint().userChannel().notes().accept("\"" + bucket.endpoint().name() + "\" does not say whether it keeps earlier versions of files (" + Bucket.reasonOf(e) + "), so none is read.");
+        }
+        return false;
+      }
+    });
+  }
+
+  @Override
+  public void earlierVersions(BiConsumer<TreeEntry, String> receiver) {
+    bucket.call(() -> {
+      for (ObjectVersion version : bucket.client().listObjectVersionsPaginator(request -> request.bucket(bucket.name()).prefix(bucket.keyOfFolder(""))).versions()) {
+        if (!version.isLatest() && !isFolder(version.key(), version.size())) {
+          receiver.accept(file(bucket.pathOf(version.key()), version.size(), version.lastModified(), version.eTag(), version.versionId()), version.versionId());
+        }
+      }
+      return true;
+    });
+  }
+
+  @Override
+  public int secondDigits() {
+    return 6;
+  }
+
+  @Override
+  public void requireWritable(String path) {
+    if (bucket.keyOf(path).getBytes(UTF_8).length > LONGEST_KEY) {
+      throw TreePaths.rejection("its path is too long for S3", path);
+    }
+  }
+
+  @Override
+  public Optional<TreeEntry> write(String path, StoredFile file, @Nullable Instant modifiedAt, boolean replaces) {
+    return bucket.call(() -> {
+      try {
+        return Optional.of(file(path, file.size(), modifiedAt, uploads.send(bucket.keyOf(path), file, modifiedAt, replaces, () -> find(path).isPresent()), null));
+      } catch (S3Exception e) {
+        // An earlier try, whose reply was lost, may have arrived.
+        if (!replaces && (e.statusCode() == 412 || find(path).isPresent())) {
+          return Optional.empty();
+        }
+        if (Bucket.isOfObject(e) || (e.statusCode() == 500 && !replaces)) {
+          throw new RejectedException(new Rejection(Integer.toString(e.statusCode()), Bucket.reasonOf(e)));
+        }
+        throw e;
+      }
+    });
+  }
+
+  @Override
+  public void discardUnfinished(String path) {
+    uploads.abortAll(bucket.keyOf(path));
+  }
+
+  @Override
+  public void delete(String path) {
+    bucket.call(() -> {
+      try {
+        return bucket.client().deleteObject(request -> request.bucket(bucket.name()).key(bucket.keyOf(path)));
+      } catch (S3Exception e) {
+        throw Bucket.isOfObject(e) ? new RejectedException(new Rejection(Integer.toString(e.statusCode()), Bucket.reasonOf(e))) : e;
+      }
+    });
+  }
+
+  @Override
+  public void createFolder(String path) {}
+
+  @Override
+  public boolean deleteFolder(String path) {
+    return false;
+  }
+
+  @Override
+  public void close() {
+    bucket.client().close();
+  }
+
+  private void eachPage(String folder, @Nullable String delimiter, Consumer<ListObjectsV2Response> receiver) {
+    bucket.call(() -> {
+      for (ListObjectsV2Response page : bucket.client().listObjectsV2Paginator(request -> request.bucket(bucket.name()).prefix(bucket.keyOfFolder(folder)).delimiter(delimiter))) {
+        bucket.endpoint().userChannel().stop().check();
+        receiver.accept(page);
+      }
+      return true;
+    });
+  }
+
+  private static boolean isFolder(String key, long size) {
+    return key.endsWith("/") && size == 0;
+  }
+
+  private TreeEntry folder(String path) {
+    return TreeEntry.ofFolder(path, place() + "/" + path, null);
+  }
+
+  private TreeEntry file(S3Object object) {
+    return file(bucket.pathOf(object.key()), object.size(), object.lastModified(), object.eTag(), null);
+  }
+
+  /** Where a server gives no ETag, the date stands in for it. */
+  private TreeEntry file(String path, long size, @Nullable Instant modifiedAt, @Nullable String eTag, @Nullable String version) {
+    String tag = StringUtils.defaultIfEmpty(StringUtils.strip(eTag, "\""), String.valueOf(modifiedAt));
+    return TreeEntry.ofFile(path, place() + "/" + path, size, modifiedAt, size + " " + tag, () -> bucket.call(() -> {
+      try {
+        return bucket.client().getObject(request -> request.bucket(bucket.name()).key(bucket.keyOf(path)).versionId(version));
+      } catch (S3Exception e) {
+        throw Bucket.isOfObject(e) ? new RejectedException(new Rejection(StatusCodes.FILE_MISSING, "the server answers " + Bucket.reasonOf(e))) : e;
+      }
+    }));
+  }
+}

@@ -1,0 +1,2 @@
+/** A WebDAV server, such as Nextcloud, as a tree of files. */
+package dev.layover.connector.http.webdav;
