@@ -274,6 +274,14 @@
   base: {connections: {legacy: "https://me:${OLD}@old.service-now.com", crm: "https://me:${NEW}@new.service-now.com"}, tables: {incident: {omit: [caller_id, company]}, journal: {from: incident/journal, to: incident/journal}}}
   after: *restored
   holds: ["select result_raw_content ->> 'value' ~ ':\\nhello$' from journal", t]
+- page: connectors/documents.md
+  old: create table matters (id integer primary key, matter_no int); insert into matters values (1, 1001)
+  new: create table matters (id integer primary key, matter_no int); create table document (id integer primary key, matter_id int not null references matters, title text, content blob not null)
+  base:
+    connections: {share: {url: "folder:share", pattern: "{client}/{number} - {matter}/**"}}
+  files: {share/Smith/1001 - Will/will.pdf: a}
+  after: *restored
+  holds: [select count(result_id) from files, "1"]
 - page: guides/attachments.md
   old: create table matters (id integer primary key, title text); create table Document (id integer primary key, MatterId int, FilePath text, Title text); insert into matters values (1, 'a'); insert into Document values (1, 1, 'a.txt', 'A')
   base:

@@ -92,7 +92,11 @@ class ArchitectureTest {
           List.of(List.of("file", "document", "http", "jdbc"), List.of("tree"), List.of("call")),
           "spi",
           List.of(
-              List.of(""), List.of("file", "filter", "app"), List.of("record"), List.of("schema")));
+              List.of(""),
+              List.of("tree"),
+              List.of("file", "filter", "app"),
+              List.of("record"),
+              List.of("schema")));
 
   @Test
   void packagesDependOneWayOnly() {

@@ -1,13 +1,10 @@
 package dev.layover.check;
 
-import java.util.Set;
-import dev.layover.mapping.FileFields;
-import dev.layover.connector.tree.TreeDestination;
-import java.util.Optional;
-import dev.layover.connector.document.FileColumns;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.connector.document.FileColumns;
+import dev.layover.mapping.FileFields;
 import dev.layover.mapping.model.Expression;
 import dev.layover.mapping.model.Mapping;
 import dev.layover.project.TableSpec;
@@ -15,6 +12,7 @@ import dev.layover.restore.plan.PlanTable;
 import dev.layover.restore.plan.PlannedRow;
 import dev.layover.restore.plan.ReferenceTranslation;
 import dev.layover.restore.transform.AwaitedLookups;
+import dev.layover.spi.Capability;
 import dev.layover.spi.Destination;
 import dev.layover.spi.file.FileTable;
 import dev.layover.spi.file.StoredFile;
@@ -33,6 +31,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -58,7 +58,7 @@ final class RowValidator {
   private final Mapping mapping;
   private final Findings findings;
   private final Destination destination;
- private final FileColumns fileColumns;
+  private final FileColumns fileColumns;
 
   /** The fields whose values this class has to compute for the validators that work in SQL. */
   private final int[] computedFields;
@@ -70,7 +70,12 @@ final class RowValidator {
     mapping = table.mapping();
     awaited = context.lookups().awaited();
     destination = context.destinationOf(mapping);
- fileColumns = new FileColumns(Map.of(mapping.target().table().fullName(), Set.copyOf(FileFields.columnsOf(mapping.spec(), mapping.target().table()))), context.project().fileStore());
+    fileColumns =
+        new FileColumns(
+            Map.of(
+                mapping.target().table().fullName(),
+                Set.copyOf(FileFields.columnsOf(mapping.spec(), mapping.target().table()))),
+            context.project().fileStore());
     computedFields =
         IntStream.range(0, mapping.fields().size())
             .filter(field -> OutgoingValues.isComputedInJava(mapping, field))
@@ -101,7 +106,9 @@ final class RowValidator {
     }
     awaited.nextTable(awaitedTables);
     boolean needsProcessing =
-        context.processor().hasWork(mapping) || isOfFiles() || !fileColumns.of(mapping.target().table()).isEmpty();
+        context.processor().hasWork(mapping)
+            || isOfFiles()
+            || !fileColumns.of(mapping.target().table()).isEmpty();
     context.processor().start(mapping, table.plan().selection().rows(), null);
     table.forEachChunk(
         sql,
@@ -259,7 +266,9 @@ final class RowValidator {
   }
 
   private boolean isOfFiles() {
-    return mapping.spec().isAttachmentTable() || (destination instanceof TreeDestination && FileTable.listsFiles(mapping.target().table().columnNames()));
+    return mapping.spec().isAttachmentTable()
+        || (destination.has(Capability.FILE_TREE)
+            && FileTable.listsFiles(mapping.target().table().columnNames()));
   }
 
   private List<String> ruleInputs(Rejection fault) {

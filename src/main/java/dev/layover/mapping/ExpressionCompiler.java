@@ -140,10 +140,12 @@ final class ExpressionCompiler {
     if (value instanceof ValueSpec.Expression expression) {
       return userSql(expression.sql(), use);
     }
-    if (value instanceof ValueSpec.Formula formula) { return formula(formula.text(), use, false); }
- if (value instanceof ValueSpec.File file) {
- return FileFields.compile(this, file, use);
-}
+    if (value instanceof ValueSpec.Formula formula) {
+      return formula(formula.text(), use, false);
+    }
+    if (value instanceof ValueSpec.File file) {
+      return FileFields.compile(this, file, use);
+    }
     return value instanceof ValueSpec.Mapped map
         ? ValueMaps.compile(this, map, use)
         : lookup((ValueSpec.Lookup) value, use);

@@ -121,7 +121,9 @@ public final class Mapper {
       draft.ifPresent(newTable -> drafted.add(spec.name()));
       Table destinationTable = draft.orElseGet(() -> destinationTable(spec, destination));
       FileFields.requireBlobs(spec, destinationTable, destination);
-TableSpec used = (spec.model() == null ? spec : forApplication(spec.omitting(unfilled(table)), table)).sending(FileFields.implied(spec, destinationTable, staged));
+      TableSpec used =
+          (spec.model() == null ? spec : forApplication(spec.omitting(unfilled(table)), table))
+              .sending(FileFields.implied(spec, destinationTable, staged));
       ColumnLayout layout =
           new ColumnLayout(
               used,

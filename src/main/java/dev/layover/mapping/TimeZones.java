@@ -1,6 +1,5 @@
 package dev.layover.mapping;
 
-import dev.layover.spi.file.FileTable;
 import static dev.layover.sql.Quoting.literal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -15,6 +14,7 @@ import dev.layover.mapping.zone.NamedZones;
 import dev.layover.project.Project;
 import dev.layover.project.TextFormats;
 import dev.layover.project.ZoneSetting;
+import dev.layover.spi.file.FileTable;
 import dev.layover.sql.DatabaseErrors;
 import dev.layover.sql.SqlFailure;
 import dev.layover.staging.table.StagedTableStore;
@@ -181,7 +181,8 @@ final class TimeZones {
   private @Nullable ZoneConversion conversion(Mapping.Field field) {
     ZoneConversion.Direction direction =
         ZoneConversion.Direction.into(field.destination().type().staged()).orElse(null);
-    if (direction == null || (layout.spec().isAttachmentTable() && !field.name().equals(FileTable.MODIFIED_AT))) {
+    if (direction == null
+        || (layout.spec().isAttachmentTable() && !field.name().equals(FileTable.MODIFIED_AT))) {
       return null;
     }
     Set<ZoneSetting> settings = Set.copyOf(settings(field, direction).values());

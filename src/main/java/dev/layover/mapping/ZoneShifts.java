@@ -1,6 +1,5 @@
 package dev.layover.mapping;
 
-import dev.layover.spi.file.FileTable;
 import static dev.layover.sql.Quoting.literal;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.Objects.requireNonNull;
@@ -13,6 +12,7 @@ import dev.layover.mapping.model.OpenQuestion;
 import dev.layover.mapping.model.ZoneConversion;
 import dev.layover.mapping.zone.NamedZones;
 import dev.layover.project.ZoneSetting;
+import dev.layover.spi.file.FileTable;
 import dev.layover.text.Names;
 import dev.layover.text.SqlTemplate;
 import dev.layover.value.ColumnType;
@@ -186,7 +186,8 @@ final class ZoneShifts {
    * reads a time without a zone and none with one, and does not handle zones itself.
    */
   private boolean givesSourceTime(Mapping.Field field) {
-    if ((layout.spec().isAttachmentTable() && !field.name().equals(FileTable.MODIFIED_AT)) || field.expression().computation() instanceof Expression.DestinationSearch) {
+    if ((layout.spec().isAttachmentTable() && !field.name().equals(FileTable.MODIFIED_AT))
+        || field.expression().computation() instanceof Expression.DestinationSearch) {
       return false;
     }
     if (field.column() != null

@@ -1,12 +1,7 @@
 package dev.layover.pack;
 
-import java.util.stream.Collectors;
-import java.io.Reader;
-import org.apache.commons.io.IOUtils;
-import java.io.InputStreamReader;
-import org.apache.commons.lang3.StringUtils;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.layover.project.Project;
 import dev.layover.project.ProjectFile;
@@ -16,6 +11,8 @@ import dev.layover.run.RefusedException;
 import dev.layover.text.SecretMask;
 import dev.layover.text.UrlSecrets;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,8 +22,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.StringUtils;
 
 /** Chooses the files that go into a pack, and refuses one that has a password in it. */
 final class ProjectFiles {
@@ -49,10 +49,12 @@ final class ProjectFiles {
   private static final Pattern RUN =
       Pattern.compile("playbook|answers|plugins|.*\\.(sql|py|sh|jar|ya?ml)");
 
-  /** How many characters of a file are searched at once, and how many of those again with the next. */
- private static final int WINDOW = 1 << 20;
+  /**
+   * How many characters of a file are searched at once, and how many of those again with the next.
+   */
+  private static final int WINDOW = 1 << 20;
 
- private static final int OVERLAP = 1 << 14;
+  private static final int OVERLAP = 1 << 14;
 
   /** A shorter password could be a word that is there by chance. */
   private static final int SHORTEST_PASSWORD = 8;
@@ -60,7 +62,7 @@ final class ProjectFiles {
   private final Project project;
   private final Path pack;
   private final List<String> passwords;
- private final List<String> shortPasswords;
+  private final List<String> shortPasswords;
   private final Map<String, Path> files = new TreeMap<>();
   private final Set<String> leftOut = new TreeSet<>();
 
@@ -68,8 +70,11 @@ final class ProjectFiles {
     this.project = project;
     this.pack = pack;
     SecretMask mask = ProjectSecrets.maskOf(project);
-    Map<Boolean, List<String>> byLength = Stream.concat(project.passwords().stream(), new Secrets(project.folder()).credentials().stream())
-        .filter(password -> !mask.apply(password).equals(password)).collect(Collectors.partitioningBy(password -> password.length() >= SHORTEST_PASSWORD));
+    Map<Boolean, List<String>> byLength =
+        Stream.concat(
+                project.passwords().stream(), new Secrets(project.folder()).credentials().stream())
+            .filter(password -> !mask.apply(password).equals(password))
+            .collect(Collectors.partitioningBy(password -> password.length() >= SHORTEST_PASSWORD));
     passwords = requireNonNull(byLength.get(true));
     shortPasswords = requireNonNull(byLength.get(false));
     add(project.folder(), "");
@@ -114,10 +119,18 @@ final class ProjectFiles {
     }
   }
 
-  /** In a file of data, a short password counts only after a word such as "password", or in a URL. */
+  /**
+   * In a file of data, a short password counts only after a word such as "password", or in a URL.
+   */
   private static boolean hasShort(String line, String password, boolean isWritten) {
-    String before = isWritten ? "(?<![\\p{L}\\p{N}])" : "((?i:pass\\w*|pwd|token|secret)\\W{1,4}|://[^\\s/:]*:)";
-    return line.contains(password) && Pattern.compile(before + Pattern.quote(password) + "(?![\\p{L}\\p{N}])").matcher(line).find();
+    String before =
+        isWritten
+            ? "(?<![\\p{L}\\p{N}])"
+            : "((?i:pass\\w*|pwd|token|secret)\\W{1,4}|://[^\\s/:]*:)";
+    return line.contains(password)
+        && Pattern.compile(before + Pattern.quote(password) + "(?![\\p{L}\\p{N}])")
+            .matcher(line)
+            .find();
   }
 
   private void requireNoPassword(String name, String text, long firstLine) {
@@ -126,7 +139,9 @@ final class ProjectFiles {
     for (int i = 0; i < lines.size(); i++) {
       String line = lines.get(i);
       boolean hasLogin =
-          isWritten && line.contains("://") && Stream.of(line.split("[\\s'\"]+", -1))
+          isWritten
+              && line.contains("://")
+              && Stream.of(line.split("[\\s'\"]+", -1))
                   .anyMatch(
                       word ->
                           word.contains("://")
@@ -134,7 +149,8 @@ final class ProjectFiles {
                               && !UrlSecrets.withoutCredentials(word).equals(word));
       if (hasLogin
           || (name.equals(ProjectFile.NAME) && COMMENTED.matcher(line).find())
-          || passwords.stream().anyMatch(line::contains) || shortPasswords.stream().anyMatch(password -> hasShort(line, password, isWritten))) {
+          || passwords.stream().anyMatch(line::contains)
+          || shortPasswords.stream().anyMatch(password -> hasShort(line, password, isWritten))) {
         throw new RefusedException(
             name
                 + ":"

@@ -1,6 +1,5 @@
 package dev.layover.project;
 
-import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.yaml.YamlLocation;
@@ -9,11 +8,11 @@ import dev.layover.run.RefusedException;
 import dev.layover.spi.ExtractRequest;
 import dev.layover.spi.file.FileTable;
 import dev.layover.spi.filter.Filter;
-import dev.layover.spi.schema.Column;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,20 +33,49 @@ public record AttachmentsSpec(
     String owner,
     Map<String, String> from,
     Map<String, String> to,
-    Map<String, String> with, Map<String, String> prefixes, @Nullable String connection) {
+    Map<String, String> with,
+    Map<String, String> prefixes,
+    @Nullable String connection) {
   static final List<String> KEYS = List.of("table", "from", "to", "restore", "rules");
   static final List<String> FROM_KEYS =
       List.of(
           "blob",
           "base64",
           "path",
-          "folder", "connection", "by", "pattern", "prefix", "table", "query", "parent", "key", "filter", "name", "content_type", "modified_at", "version");
+          "folder",
+          "connection",
+          "by",
+          "pattern",
+          "prefix",
+          "table",
+          "query",
+          "parent",
+          "key",
+          "filter",
+          "name",
+          "content_type",
+          "modified_at",
+          "version");
   static final List<String> TO_KEYS =
       List.of(
-          "blob", "folder", "connection", "upload", "table", "parent", "name", "content_type", "size", "sha256", "subfolder", "modified_at", "version", "with");
+          "blob",
+          "folder",
+          "connection",
+          "upload",
+          "table",
+          "parent",
+          "name",
+          "content_type",
+          "size",
+          "sha256",
+          "subfolder",
+          "modified_at",
+          "version",
+          "with");
 
   /** Reads a table's attachments, or returns null if it has none. */
-  static @Nullable AttachmentsSpec read(YamlNode table, @Nullable String connection, Set<String> connections) {
+  static @Nullable AttachmentsSpec read(
+      YamlNode table, @Nullable String connection, Set<String> connections) {
     YamlNode node = table.find("attachments").orElse(null);
     if (node == null || (!node.isMap() && !node.isEmpty() && !node.flag())) {
       return null;
@@ -73,7 +101,11 @@ public record AttachmentsSpec(
         node.place(),
         name,
         table.name(),
-        place(from, connections), place(to, connections), constants(to), from.flatMap(keys -> keys.find("prefix")).map(AttachmentsSpec::prefixes).orElse(Map.of()), connection);
+        place(from, connections),
+        place(to, connections),
+        constants(to),
+        from.flatMap(keys -> keys.find("prefix")).map(AttachmentsSpec::prefixes).orElse(Map.of()),
+        connection);
   }
 
   /** Returns whether the files are in, or named by, columns of the owner's own rows. */
@@ -94,10 +126,13 @@ public record AttachmentsSpec(
 
   /** Returns whether a column of {@link FileTable#OPTIONAL_COLUMNS} is staged. */
   public boolean stages(String column) {
-    return from.containsKey(column) || (from.containsKey("folder") && !column.equals(FileTable.VERSION));
+    return from.containsKey(column)
+        || (from.containsKey("folder") && !column.equals(FileTable.VERSION));
   }
 
-  /** Returns whether the destination has a place for a column of {@link FileTable#OPTIONAL_COLUMNS}. */
+  /**
+   * Returns whether the destination has a place for a column of {@link FileTable#OPTIONAL_COLUMNS}.
+   */
   public boolean sends(String column) {
     return to.containsKey("folder") || to.containsKey(column);
   }
@@ -132,7 +167,9 @@ public record AttachmentsSpec(
         isInOwnRows()
             ? ownerExtract
             : new ExtractSpec(ownerExtract.sources(), filter, ExtractRequest.ALL),
-        TextFormats.UNSTATED,
+        from.containsKey(FileTable.MODIFIED_AT) || to.containsKey(FileTable.MODIFIED_AT)
+            ? records.textFormats().ofEveryColumn()
+            : TextFormats.UNSTATED,
         from.getOrDefault("table", records.from()),
         isInOwnRows() ? records.query() : from.get("query"),
         restored ? (to.containsKey("folder") ? "folder" : connection) + "/" + table : null,
@@ -146,7 +183,13 @@ public record AttachmentsSpec(
                 connection == null ? TableSpec.NONE : owner,
                 List.of(),
                 null)),
-        connection == null ? List.of(FileTable.PARENT) : null, from.containsKey(FileTable.VERSION) ? List.of(FileTable.VERSION) : List.of(), List.of(), List.of(), null, null, true,
+        connection == null ? List.of(FileTable.PARENT) : null,
+        from.containsKey(FileTable.VERSION) ? List.of(FileTable.VERSION) : List.of(),
+        List.of(),
+        List.of(),
+        null,
+        null,
+        true,
         node.isMap() ? RowLogicSpec.read(node) : RowLogicSpec.NONE,
         this,
         null,
@@ -164,12 +207,15 @@ public record AttachmentsSpec(
     Optional<YamlNode> column = from.oneOf(List.of("blob", "base64", "path"));
     boolean hasOwnTable = from.oneOf(List.of("table", "query")).isPresent();
     if (column.isEmpty()) {
-      from.named("from, with no blob, base64 or path").only(List.of("folder", "connection", "by", "pattern"));
+      from.named("from, with no blob, base64 or path")
+          .only(List.of("folder", "connection", "by", "pattern"));
     }
     if (column.isPresent() && !column.get().name().equals("path")) {
-      Stream.of("folder", "connection", "pattern", "prefix").forEach(key -> from.oneOf(List.of(column.get().name(), key)));
+      Stream.of("folder", "connection", "pattern", "prefix")
+          .forEach(key -> from.oneOf(List.of(column.get().name(), key)));
     } else if (from.find("connection").isEmpty()) {
-      from.named(column.isEmpty() ? "from, with no blob, base64 or path" : "from, with a path").get("folder");
+      from.named(column.isEmpty() ? "from, with no blob, base64 or path" : "from, with a path")
+          .get("folder");
     }
     column.ifPresent(node -> from.oneOf(List.of(node.name(), "by")));
     if (hasOwnTable) {
@@ -196,7 +242,10 @@ public record AttachmentsSpec(
     YamlNode kind =
         to.oneOf(List.of("blob", "folder", "upload"))
             .orElseThrow(
-                () -> to.place().refuse("\"to\" needs one of the keys blob, folder, connection and upload."));
+                () ->
+                    to.place()
+                        .refuse(
+                            "\"to\" needs one of the keys blob, folder, connection and upload."));
     if (kind.name().equals("blob") && to.find("table").isPresent()) {
       to.named("to, with a table").get("parent");
     } else {
@@ -207,16 +256,21 @@ public record AttachmentsSpec(
   /** Reads {@code from:} or {@code to:}. A connection with no folder stands for its own folder. */
   private static Map<String, String> place(Optional<YamlNode> node, Set<String> connections) {
     Map<String, String> keys = texts(node);
-    node.flatMap(given -> given.find("connection")).ifPresent(name -> {
-      keys.put("connection", ProjectFile.connectionName(name, connections));
-      keys.putIfAbsent("folder", "");
-    });
+    node.flatMap(given -> given.find("connection"))
+        .ifPresent(
+            name -> {
+              keys.put("connection", ProjectFile.connectionName(name, connections));
+              keys.putIfAbsent("folder", "");
+            });
     return keys;
   }
 
   private static Map<String, String> constants(Optional<YamlNode> to) {
     Map<String, String> constants = new LinkedHashMap<>();
-    to.ifPresent(keys -> keys.entriesOf("with").forEach(entry -> constants.put(entry.name(), entry.expression())));
+    to.ifPresent(
+        keys ->
+            keys.entriesOf("with")
+                .forEach(entry -> constants.put(entry.name(), entry.expression())));
     return constants;
   }
 
@@ -241,7 +295,8 @@ public record AttachmentsSpec(
                     entry ->
                         texts.put(
                             entry.name(),
-                            entry.name().matches("key|by|parent") ? String.join(",", entry.names())
+                            entry.name().matches("key|by|parent")
+                                ? String.join(",", entry.names())
                                 : entry.expression())));
     return texts;
   }

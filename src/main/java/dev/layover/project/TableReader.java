@@ -251,7 +251,9 @@ final class TableReader {
         setting(node, "match", TableReader::match).orElse(null),
         setting(node, "create", YamlNode::flag).orElse(true),
         problems.attempt(() -> RowLogicSpec.read(node)).orElse(RowLogicSpec.NONE),
-        problems.attempt(() -> AttachmentsSpec.read(node, destinationName, connections.keySet())).orElse(null),
+        problems
+            .attempt(() -> AttachmentsSpec.read(node, destinationName, connections.keySet()))
+            .orElse(null),
         modelled,
         problems.attempt(() -> VerificationSpec.read(node)).orElse(VerificationSpec.NONE),
         places);
@@ -345,8 +347,10 @@ final class TableReader {
 
   private TableSpec.Field field(YamlNode node) {
     if (node.isMap() && node.find("file").isPresent()) {
-      String column = node.named(node.name() + ", with a file").only(List.of("file")).get("file").text();
-      return new TableSpec.Field(node.place(), node.name(), new ValueSpec.File(new ValueSpec.Name(column)), null);
+      String column =
+          node.named(node.name() + ", with a file").only(List.of("file")).get("file").text();
+      return new TableSpec.Field(
+          node.place(), node.name(), new ValueSpec.File(new ValueSpec.Name(column)), null);
     }
     return new TableSpec.Field(
         node.place(),

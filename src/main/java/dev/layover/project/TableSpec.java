@@ -1,12 +1,12 @@
 package dev.layover.project;
 
-import dev.layover.spi.file.FileTable;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.app.Losses;
 import dev.layover.project.yaml.YamlLocation;
 import dev.layover.project.yaml.YamlNode;
 import dev.layover.run.RefusedException;
+import dev.layover.spi.file.FileTable;
 import dev.layover.spi.filter.Filter;
 import java.util.List;
 import java.util.Map;
@@ -222,11 +222,15 @@ public record TableSpec(
 
   /**
    * Returns the references without those of the model whose columns the table lacks, as it does if
-   * the playbook made it or an earlier version staged it. Attachments refer with as many columns as their parent's key has. */
+   * the playbook made it or an earlier version staged it. Attachments refer with as many columns as
+   * their parent's key has.
+   */
   public List<Reference> referencesAmong(Set<String> staged) {
     if (isAttachmentTable()) {
       Reference parent = references.get(0);
-      return List.of(new Reference(parent.location(), FileTable.parentColumns(staged), parent.table(), List.of(), null));
+      return List.of(
+          new Reference(
+              parent.location(), FileTable.parentColumns(staged), parent.table(), List.of(), null));
     }
     ModelSpec modelled = model;
     return references.stream()

@@ -28,6 +28,18 @@ public record TextFormats(
   public static final TextFormats UNSTATED =
       new TextFormats(Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Map.of());
 
+  /** Returns the settings that are for every column, and so for the table's attachments too. */
+  TextFormats ofEveryColumn() {
+    return new TextFormats(
+        ofEvery(dateOrder), Map.of(), ofEvery(firstYear), Map.of(), ofEvery(times), Map.of());
+  }
+
+  private static <T> Map<String, T> ofEvery(Map<String, T> byColumn) {
+    return byColumn.containsKey(EVERY_COLUMN)
+        ? Map.of(EVERY_COLUMN, byColumn.get(EVERY_COLUMN))
+        : Map.of();
+  }
+
   static TextFormats read(YamlNode table) {
     Map<String, ZoneSetting> times =
         new HashMap<>(

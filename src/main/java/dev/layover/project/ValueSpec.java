@@ -15,9 +15,9 @@ public sealed interface ValueSpec {
       return mapped.from().column();
     }
     if (this instanceof File file) {
- return file.from().column();
-}
- if (this instanceof Lookup lookup) {
+      return file.from().column();
+    }
+    if (this instanceof Lookup lookup) {
       return lookup.from().column();
     }
     return this instanceof Name name ? Optional.of(name.name()) : Optional.empty();

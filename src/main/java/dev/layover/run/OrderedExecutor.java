@@ -21,14 +21,17 @@ public final class OrderedExecutor<T> implements AutoCloseable {
 
   private long pendingMemory;
 
- private record Pending<T>(CompletableFuture<T> result, long memory) {}
+  private record Pending<T>(CompletableFuture<T> result, long memory) {}
 
   /** Creates an executor whose receiver is called on the thread that adds tasks. */
   public OrderedExecutor(int threads, Consumer<T> receiver) {
     this(threads, 2 * threads, receiver);
   }
 
-  /** Returns an executor for tasks that hold little memory and differ much in length, so that many may finish behind a long one. */
+  /**
+   * Returns an executor for tasks that hold little memory and differ much in length, so that many
+   * may finish behind a long one.
+   */
   public static <T> OrderedExecutor<T> forFiles(int threads, Consumer<T> receiver) {
     return new OrderedExecutor<>(threads, 20_000, receiver);
   }
@@ -55,13 +58,13 @@ public final class OrderedExecutor<T> implements AutoCloseable {
    * delivers earlier results until the pending tasks fit in half of the heap.
    */
   public void add(Supplier<T> work, long memory) {
-    while (!pending.isEmpty()
-        && memory + pendingMemory > Runtime.getRuntime().maxMemory() / 2) {
+    while (!pending.isEmpty() && memory + pendingMemory > Runtime.getRuntime().maxMemory() / 2) {
       deliverNext();
     }
     pending.add(new Pending<>(CompletableFuture.supplyAsync(work, threads), memory));
     pendingMemory += memory;
- while (pending.size() > maxPending || (!pending.isEmpty() && pending.element().result().isDone())) {
+    while (pending.size() > maxPending
+        || (!pending.isEmpty() && pending.element().result().isDone())) {
       deliverNext();
     }
   }
@@ -80,7 +83,7 @@ public final class OrderedExecutor<T> implements AutoCloseable {
 
   private void deliverNext() {
     pendingMemory -= pending.element().memory();
-receiver.accept(resultOf(pending.remove().result()));
+    receiver.accept(resultOf(pending.remove().result()));
   }
 
   /** Waits for a task's result, and rethrows the task's own exception if it failed. */

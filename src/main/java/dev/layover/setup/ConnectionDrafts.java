@@ -1,11 +1,9 @@
 package dev.layover.setup;
 
-import dev.layover.connector.tree.TreeConnector;
-import dev.layover.spi.Connector;
-import dev.layover.spi.ConnectionKey;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.layover.connector.tree.TreeConnector;
 import dev.layover.project.ProjectSecrets;
 import dev.layover.project.Secrets;
 import dev.layover.project.ZoneSetting;
@@ -14,6 +12,8 @@ import dev.layover.project.yaml.YamlText;
 import dev.layover.run.RefusedException;
 import dev.layover.run.UserChannel;
 import dev.layover.spi.ApiSettings;
+import dev.layover.spi.ConnectionKey;
+import dev.layover.spi.Connector;
 import dev.layover.spi.Connectors;
 import dev.layover.spi.Endpoint;
 import dev.layover.text.Json;
@@ -28,7 +28,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the URLs that {@code init} is given into a project's connections, with their secrets apart.
@@ -44,11 +43,7 @@ final class ConnectionDrafts {
   private final Map<String, StringJoiner> connections = new LinkedHashMap<>();
 
   /** See {@link ProjectInitializer}. */
-  ConnectionDrafts(
-      Connectors connectors,
-      Path workingFolder,
-      Path folder,
-      SourceOptions options) {
+  ConnectionDrafts(Connectors connectors, Path workingFolder, Path folder, SourceOptions options) {
     this.connectors = connectors;
     this.workingFolder = workingFolder;
     this.folder = folder;
@@ -84,8 +79,8 @@ final class ConnectionDrafts {
    */
   Endpoint add(String name, String url) {
     boolean isApplication = isApplication(url);
- boolean isSource = name.equals(ProjectInitializer.SOURCE);
- Map<ConnectionKey, String> ofTree = isSource ? options.ofTree() : Map.of();
+    boolean isSource = name.equals(ProjectInitializer.SOURCE);
+    Map<ConnectionKey, String> ofTree = isSource ? options.ofTree() : Map.of();
     Endpoint given =
         new Endpoint(
             name,
@@ -94,13 +89,15 @@ final class ConnectionDrafts {
             null,
             null,
             workingFolder,
-            isSource ? options.driver() : null, ApiSettings.ofOptions("", ofTree),
+            isSource ? options.driver() : null,
+            ApiSettings.ofOptions("", ofTree),
             UserChannel.none());
     endpoints.add(given);
     ProjectSecrets.maskOf(endpoints).install();
     Connector connector = connectors.of(given);
     if (!connector.keys().containsAll(ofTree.keySet())) {
-      throw new RefusedException("--pattern and --inventory are for a folder of documents, a bucket or a WebDAV server. Leave them out, or check the source's path.");
+      throw new RefusedException(
+          "--pattern and --inventory are for a folder of documents, a bucket or a WebDAV server. Leave them out, or check the source's path.");
     }
     Endpoint portable = connector.portable(given, folder);
     String password = portable.password();
@@ -129,7 +126,12 @@ final class ConnectionDrafts {
     if (options.encoding() != null && isSource) {
       keys.add("encoding: " + Json.write(options.encoding()));
     }
-    ofTree.forEach((key, value) -> keys.add(key.name() + ": " + (key.equals(TreeConnector.INVENTORY) ? value : Json.write(value))));
+    ofTree.forEach(
+        (key, value) ->
+            keys.add(
+                key.name()
+                    + ": "
+                    + (key.equals(TreeConnector.INVENTORY) ? value : Json.write(value))));
     connections.put(name, keys);
     return given;
   }

@@ -1,7 +1,5 @@
 package dev.layover.setup;
 
-import java.util.ArrayList;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -27,6 +25,7 @@ import dev.layover.text.Resources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -52,19 +51,14 @@ public final class ProjectInitializer {
   private final Connectors connectors;
   private final Path folder;
   private final SourceOptions options;
- private final SourceFolder sourceFolder;
+  private final SourceFolder sourceFolder;
   private final ConnectionDrafts connections;
 
-  /**
-   * Prepares to write a project. Relative paths start from the working folder.
-   */
+  /** Prepares to write a project. Relative paths start from the working folder. */
   public ProjectInitializer(
-      Connectors connectors,
-      Path workingFolder,
-      Path folder,
-      SourceOptions options) {
- this.options = options;
- sourceFolder = new SourceFolder(connectors, workingFolder, options);
+      Connectors connectors, Path workingFolder, Path folder, SourceOptions options) {
+    this.options = options;
+    sourceFolder = new SourceFolder(connectors, workingFolder, options);
     this.connectors = connectors;
     connections = new ConnectionDrafts(connectors, workingFolder, folder, options);
     this.folder = folder;
@@ -90,9 +84,12 @@ public final class ProjectInitializer {
         Files.exists(file) ? projectWithOnlyConnections(file, sourceUrl, destinationUrl) : null;
     if (existingProject != null) {
       if (!options.ofTree().isEmpty()) {
- throw new RefusedException("The connection is in " + file + " already. Give it \"pattern:\" or \"inventory: true\" there, and leave the option out.");
-}
- ProjectSecrets.maskOf(existingProject).install();
+        throw new RefusedException(
+            "The connection is in "
+                + file
+                + " already. Give it \"pattern:\" or \"inventory: true\" there, and leave the option out.");
+      }
+      ProjectSecrets.maskOf(existingProject).install();
       Optional<Model> through = modelOf(existingProject, sourceUrl, destinationUrl, model);
       if (through.isPresent()) {
         return throughModel(through.get(), sourceUrl, destinationUrl, tables);
@@ -103,8 +100,9 @@ public final class ProjectInitializer {
             existingProject == null ? connections.add(name, url) : existingProject.endpoint(url);
     ProjectDraft projectDraft;
     List<String> notes = new ArrayList<>();
- String opened = existingProject == null ? sourceFolder.urlOf(sourceUrl, tables, notes) : sourceUrl;
- try (Source source = connectors.source(endpoint.apply(SOURCE, opened))) {
+    String opened =
+        existingProject == null ? sourceFolder.urlOf(sourceUrl, tables, notes) : sourceUrl;
+    try (Source source = connectors.source(endpoint.apply(SOURCE, opened))) {
       Catalog chosen = ChosenTables.of(source, tables);
       try (Destination destination =
           destinationUrl == null
@@ -112,11 +110,7 @@ public final class ProjectInitializer {
               : connectors.destination(endpoint.apply(DESTINATION, destinationUrl))) {
         projectDraft =
             new ProjectDraft(
-                source,
-                chosen,
-                options.charset(),
-                destination,
-                existingProject == null);
+                source, chosen, options.charset(), destination, existingProject == null);
       }
     }
     projectDraft.zones.forEach(connections::setZone);
@@ -126,7 +120,7 @@ public final class ProjectInitializer {
                 : existing(ProjectFile.NAME, "") + sides(sourceUrl, destinationUrl))
             + projectDraft.yaml());
     notes.addAll(0, projectDraft.notes());
- return new Written(projectDraft.tables(), projectDraft.unpaired(), notes);
+    return new Written(projectDraft.tables(), projectDraft.unpaired(), notes);
   }
 
   /** The connections are written first, since a definition may need keys that a URL cannot give. */

@@ -1,15 +1,17 @@
 package dev.layover.setup;
 
-import dev.layover.run.RefusedException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.layover.connector.tree.TreeConnector;
 import dev.layover.project.yaml.TextFiles;
-import java.util.LinkedHashMap;
-import java.nio.charset.Charset;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.layover.run.RefusedException;
 import dev.layover.spi.ConnectionKey;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.charset.Charset;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What {@code init} is told about the source, besides its URL.
  *
@@ -18,7 +20,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  * @param pattern names the levels of a tree of documents
  * @param inventory whether backups only list such a tree
  */
-public record SourceOptions(@Nullable String driver, @Nullable String encoding, @Nullable String pattern, boolean inventory) {
+public record SourceOptions(
+    @Nullable String driver,
+    @Nullable String encoding,
+    @Nullable String pattern,
+    boolean inventory) {
   /** Returns the keys of a connection to a tree of documents. */
   Map<ConnectionKey, String> ofTree() {
     Map<ConnectionKey, String> keys = new LinkedHashMap<>();
@@ -30,6 +36,8 @@ public record SourceOptions(@Nullable String driver, @Nullable String encoding, 
   }
 
   Charset charset() {
-    return encoding == null ? UTF_8 : TextFiles.charset(encoding, problem -> new RefusedException("--encoding: " + problem));
+    return encoding == null
+        ? UTF_8
+        : TextFiles.charset(encoding, problem -> new RefusedException("--encoding: " + problem));
   }
 }

@@ -261,9 +261,9 @@ final class MappingLines {
           .strip();
     }
     if (value instanceof ValueSpec.File) {
- return "The file itself";
-}
- if (value instanceof ValueSpec.Constant constant) {
+      return "The file itself";
+    }
+    if (value instanceof ValueSpec.Constant constant) {
       return "Always " + requireNonNullElse(constant.text(), "empty");
     }
     if (value instanceof ValueSpec.Variable variable) {

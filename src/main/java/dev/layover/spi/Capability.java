@@ -50,7 +50,13 @@ public enum Capability {
   BLANK_IS_NULL,
 
   /** Records have attachments of their own, so a project need not say where files go. */
-  NATIVE_ATTACHMENTS;
+  NATIVE_ATTACHMENTS,
+
+  /**
+   * The records are files and folders, each under its path. The engine calls {@link
+   * Destination#readingFrom}.
+   */
+  FILE_TREE;
 
   /** The capabilities of a relational database. */
   public static final Set<Capability> OF_A_DATABASE =

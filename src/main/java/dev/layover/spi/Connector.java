@@ -1,6 +1,7 @@
 package dev.layover.spi;
 
 import dev.layover.run.RefusedException;
+import dev.layover.spi.tree.FileTree;
 import dev.layover.sql.Sql;
 import dev.layover.text.ServerUrl;
 import java.net.URI;
@@ -79,6 +80,14 @@ public interface Connector {
   default Destination destination(Endpoint endpoint) {
     throw new RefusedException(
         "\"" + endpoint.name() + "\" can only be a source.\nName another destination.");
+  }
+
+  /**
+   * Opens a folder below the connection's, or the connection's own for "", for attachments to come
+   * from or go to. Returns empty if the system is no tree of files.
+   */
+  default Optional<FileTree> tree(Endpoint endpoint, String folder) {
+    return Optional.empty();
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.layover.spi;
 
+import dev.layover.spi.file.FileStore;
 import dev.layover.spi.schema.Catalog;
 import dev.layover.spi.schema.Table;
 import java.util.Optional;
@@ -52,6 +53,14 @@ public interface Destination extends AutoCloseable {
    */
   default String identity(Table table) {
     return address(table);
+  }
+
+  /**
+   * With {@link Capability#FILE_TREE}, returns the destination that takes its files' bytes from the
+   * project's store.
+   */
+  default Destination readingFrom(FileStore store) {
+    return this;
   }
 
   default boolean has(Capability capability) {

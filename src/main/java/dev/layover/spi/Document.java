@@ -1,8 +1,11 @@
 package dev.layover.spi;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
+import dev.layover.spi.tree.TreeEntry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
@@ -41,6 +44,29 @@ public record Document(
       @Nullable String version,
       Content content) {
     this(id, parent, name, contentType, size, sha256, version, content, null, null);
+  }
+
+  /** Returns a tree's file as a document. A null name stands for the file's own. */
+  public static Document of(
+      TreeEntry file,
+      String id,
+      @Nullable String parent,
+      @Nullable String otherName,
+      @Nullable String contentType) {
+    String name = requireNonNullElse(otherName, file.name());
+    return file.problem() != null
+        ? missing(id, parent, name, file.problem())
+        : new Document(
+            id,
+            parent,
+            name,
+            contentType,
+            file.size(),
+            null,
+            file.address() + " " + file.tag(),
+            file.content()::get,
+            null,
+            file.modifiedAt());
   }
 
   public Document in(@Nullable String folder) {

@@ -1,6 +1,7 @@
 package dev.layover.spi;
 
 import dev.layover.run.RefusedException;
+import dev.layover.spi.file.FileStore;
 import dev.layover.spi.schema.Catalog;
 import dev.layover.spi.schema.Column;
 import dev.layover.spi.schema.Table;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +76,15 @@ public interface Source extends AutoCloseable {
    * {@code FilterException} if the filter does not suit it.
    */
   Extract extract(Table table, ExtractRequest request);
+
+  /**
+   * Prepares to read a table whose rows are files, each of which {@code reader} copies or hashes.
+   * Returns empty if the source has no such tables.
+   */
+  default Optional<Extract> extractFiles(
+      Table table, ExtractRequest request, Function<Document, FileStore.StoredBytes> reader) {
+    return Optional.empty();
+  }
 
   /**
    * Returns the columns needed to ask for a table's rows, if they can be listed only one parent at

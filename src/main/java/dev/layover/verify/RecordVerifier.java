@@ -1,6 +1,5 @@
 package dev.layover.verify;
 
-import dev.layover.connector.tree.TreeDestination;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -172,10 +171,11 @@ final class RecordVerifier {
     if (mapping.spec().isAttachmentTable()) {
       return Set.of(FileTable.PARENT, FileTable.SIZE, FileTable.SHA256).contains(field.name());
     }
-    if (destination instanceof TreeDestination && Set.of(FileTable.PROBLEM, FileTable.CONTENT_TYPE).contains(field.name())) {
- return false;
-}
- boolean optsOut =
+    if (destination.has(Capability.FILE_TREE)
+        && Set.of(FileTable.PROBLEM, FileTable.CONTENT_TYPE).contains(field.name())) {
+      return false;
+    }
+    boolean optsOut =
         Names.find(field.name(), mapping.spec().verification().unverified()).isPresent();
     if (!optsOut && !field.isVolatile()) {
       return true;
@@ -194,7 +194,13 @@ final class RecordVerifier {
     boolean oneByOne =
         !destination.has(Capability.BULK_READS) || mapping.spec().isAttachmentTable();
     int readers =
-        mapping.spec().isAttachmentTable() || !destinations.fileColumns(mapping.destination()).of(mapping.target().table()).isEmpty() ? Math.min(threads, destinations.maxThreads(mapping.destination(), mapping.target().table()))
+        mapping.spec().isAttachmentTable()
+                || !destinations
+                    .fileColumns(mapping.destination())
+                    .of(mapping.target().table())
+                    .isEmpty()
+            ? Math.min(
+                threads, destinations.maxThreads(mapping.destination(), mapping.target().table()))
             : threads;
     // A refusal waits for the end of the query, since breaking that off closes the connection.
     List<RejectedException> refusals = new ArrayList<>();

@@ -163,6 +163,24 @@ class PackTest {
   }
 
   @Test
+  void aShortPasswordOrOneInALargeFileStopsThePack() {
+    project
+        .edit(
+            "connections:\n",
+            "connections:\n  a: {url: \"postgresql://db/a\", password: \"${SHORT}\"}\n  b: {url: \"postgresql://db/b\", password: \"${LONG}\"}\n")
+        .write(".env", project.read(".env") + "\nSHORT=k9x2q\nLONG=a-long-password\n");
+    String[] packing = {"pack", pack.toString(), "--hand-over"};
+
+    project.write("notes.md", "Log in with k9x2q\n").run(packing).refused("notes.md:1");
+    project
+        .write("notes.md", "")
+        .write("dump.csv", "a,b\n".repeat(1_500_000) + "1,a-long-password\n")
+        .run(packing)
+        .refused("dump.csv:1500001");
+    project.write("dump.csv", "code\nk9x2q\n").ok(packing);
+  }
+
+  @Test
   void aPasswordInAScriptStopsThePack() {
     project.write("notes.md", "Log in with psql postgresql://me:hunter2@db/crm\n");
 

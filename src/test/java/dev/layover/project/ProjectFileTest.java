@@ -1,20 +1,20 @@
 package dev.layover.project;
 
-import java.util.stream.Stream;
-import dev.layover.spi.ConnectionKey;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.connector.http.s3.S3Connector;
+import dev.layover.spi.ConnectionKey;
 import dev.layover.testing.Engine;
 import dev.layover.testing.Practice;
 import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
-import dev.layover.connector.http.s3.S3Connector;
 import dev.layover.text.Json;
 import dev.layover.text.Resources;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -155,7 +155,11 @@ class ProjectFileTest {
             "",
             ProjectFile.KEYS,
             "/definitions/connection",
-            Stream.concat(ConnectionSpecReader.BUILT_IN_KEYS.stream(), new S3Connector().keys().stream().map(ConnectionKey::name)).distinct().toList(),
+            Stream.concat(
+                    ConnectionSpecReader.BUILT_IN_KEYS.stream(),
+                    new S3Connector().keys().stream().map(ConnectionKey::name))
+                .distinct()
+                .toList(),
             "/definitions/table",
             TableReader.KEYS,
             "/definitions/from",

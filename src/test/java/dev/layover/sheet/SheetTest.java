@@ -93,6 +93,20 @@ class SheetTest {
   }
 
   @Test
+  void aCorrectionDoesNotGiveWayToThePlaybook() {
+    answerEverything();
+    String corrected = project.staging().one("select email from clients where id = 2");
+
+    project
+        .write("playbook/10.sql", "update clients set email = 'playbook@example.org' where id = 2;")
+        .run("playbook")
+        .refused("the client corrected email", "was");
+
+    assertThat(project.staging().one("select email from clients where id = 2"))
+        .isEqualTo(corrected);
+  }
+
+  @Test
   void anAnswerDoesNotFollowItsKeyToAnotherRecord() {
     answerEverything();
     project.write("playbook/10.sql", "update clients set name = upper(name);").ok("playbook");

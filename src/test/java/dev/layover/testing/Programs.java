@@ -1,11 +1,14 @@
 package dev.layover.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** Runs the other programs that tests compare Layover with. */
@@ -27,6 +30,20 @@ public final class Programs {
       Thread.currentThread().interrupt();
       throw new IllegalStateException(e);
     }
+  }
+
+  /** Returns the path of a program that {@code .ci/run} installs from conda-forge. */
+  public static String installed(String folder, String name) {
+    Path program =
+        Path.of(
+            requireNonNullElse(
+                System.getenv("XDG_CACHE_HOME"), System.getProperty("user.home") + "/.cache"),
+            "layover-tests",
+            folder,
+            "bin",
+            name);
+    require(Files.isExecutable(program), name);
+    return program.toString();
   }
 
   /** Runs a script with Debian's Python, which has the packages that {@code .ci/run} installs. */

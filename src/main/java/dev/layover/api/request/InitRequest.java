@@ -24,4 +24,6 @@ public record InitRequest(
     @Nullable String encoding,
     List<String> tables,
     @Nullable String template,
-    @Nullable String model, @Nullable String pattern, boolean inventory) {}
+    @Nullable String model,
+    @Nullable String pattern,
+    boolean inventory) {}

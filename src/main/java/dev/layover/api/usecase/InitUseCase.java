@@ -1,6 +1,5 @@
 package dev.layover.api.usecase;
 
-import dev.layover.setup.SourceOptions;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.api.request.InitRequest;
@@ -9,6 +8,7 @@ import dev.layover.project.ProjectFile;
 import dev.layover.run.RefusedException;
 import dev.layover.setup.ProjectInitializer;
 import dev.layover.setup.ProjectTemplate;
+import dev.layover.setup.SourceOptions;
 import dev.layover.setup.SqliteSample;
 import dev.layover.spi.Connectors;
 import java.nio.file.Files;
@@ -24,7 +24,12 @@ public record InitUseCase(Path base, Connectors connectors) {
     // The plugins are those of the new project, not of the folder where the command is typed.
     Connectors ofProject = new Connectors(any -> connectors.availableIn(folder));
     ProjectInitializer projectInitializer =
-        new ProjectInitializer(ofProject, base, folder, new SourceOptions(request.driver(), request.encoding(), request.pattern(), request.inventory()));
+        new ProjectInitializer(
+            ofProject,
+            base,
+            folder,
+            new SourceOptions(
+                request.driver(), request.encoding(), request.pattern(), request.inventory()));
     if (request.template() != null) {
       return fromTemplate(
           projectInitializer, new ProjectTemplate(request.template()), folder, request);

@@ -1,8 +1,9 @@
 package dev.layover.backup.attachment;
 
 import dev.layover.spi.Document;
-import org.jspecify.annotations.Nullable;
 import dev.layover.spi.file.FileTable;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A document, and what its row in the source says of it.
  *

@@ -1,23 +1,26 @@
 package dev.layover.backup.attachment;
 
+import dev.layover.run.StopSignal;
+import dev.layover.spi.Document;
+import dev.layover.spi.file.FileStore;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
-import java.util.HexFormat;
-import java.security.DigestOutputStream;
-import dev.layover.spi.file.FileStore;
 import dev.layover.spi.record.StatusCodes;
-import java.io.InputStream;
-import java.security.MessageDigest;
-import java.io.OutputStream;
-import dev.layover.spi.Document;
-import java.io.IOException;
 import dev.layover.text.Digest;
-import dev.layover.run.StopSignal;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.util.HexFormat;
 import java.util.Optional;
+
 /**
- * Reads a source's files, and tries again if one is cut short or has the wrong size or checksum. Thread-safe.
+ * Reads a source's files, and tries again if one is cut short or has the wrong size or checksum.
+ * Thread-safe.
  *
- * @param storesFiles true to copy the files into the store; false to only hash them afresh, as a comparison does
+ * @param storesFiles true to copy the files into the store; false to only hash them afresh, as a
+ *     comparison does
  */
 public record DocumentReader(FileStore store, boolean storesFiles, StopSignal stop) {
   private static final int MAX_ATTEMPTS = 4;
@@ -29,10 +32,14 @@ public record DocumentReader(FileStore store, boolean storesFiles, StopSignal st
     }
   }
 
-  /** Returns a file's hash and size, or throws a {@link RejectedException}. A version that the store has is not read again. */
+  /**
+   * Returns a file's hash and size, or throws a {@link RejectedException}. A version that the store
+   * has is not read again.
+   */
   public FileStore.StoredBytes read(Document document) {
     String version = storesFiles ? document.version() : null;
-    Optional<FileStore.StoredBytes> cached = Optional.ofNullable(version).flatMap(store::findByVersion);
+    Optional<FileStore.StoredBytes> cached =
+        Optional.ofNullable(version).flatMap(store::findByVersion);
     if (cached.isPresent()) {
       return cached.get();
     }
@@ -40,8 +47,11 @@ public record DocumentReader(FileStore store, boolean storesFiles, StopSignal st
     for (int tries = 0; tries < MAX_ATTEMPTS; tries++) {
       stop.check();
       try (InputStream bytes = document.content().open()) {
-        FileStore.StoredBytes storedBytes = storesFiles ? store.put(bytes, document.size(), stop::check) : hash(bytes);
-        if ((document.size() < 0 || document.size() == storedBytes.size()) && (document.sha256() == null || document.sha256().equalsIgnoreCase(storedBytes.sha256()))) {
+        FileStore.StoredBytes storedBytes =
+            storesFiles ? store.put(bytes, document.size(), stop::check) : hash(bytes);
+        if ((document.size() < 0 || document.size() == storedBytes.size())
+            && (document.sha256() == null
+                || document.sha256().equalsIgnoreCase(storedBytes.sha256()))) {
           Optional.ofNullable(version).ifPresent(key -> store.remember(key, storedBytes));
           return storedBytes;
         }

@@ -1,24 +1,33 @@
 package dev.layover.backup.attachment;
 
-import dev.layover.value.ValueKind;
-import java.util.List;
-import java.util.function.Consumer;
-import dev.layover.sql.Sql;
-import dev.layover.spi.ParentRows;
-import dev.layover.text.Json;
-import dev.layover.staging.table.SourceSchema;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.IntStream;
-import java.util.Collections;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
+
+import dev.layover.spi.ParentRows;
+import dev.layover.sql.Sql;
+import dev.layover.staging.table.SourceSchema;
+import dev.layover.text.Json;
+import dev.layover.value.ValueKind;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
- * The keys of a table's parent rows, kept in a temporary table. As one text, a composite key is a JSON array. Thread-safe.
+ * The keys of a table's parent rows, kept in a temporary table. As one text, a composite key is a
+ * JSON array. Thread-safe.
  *
  * @param further the parent's other columns that each row has, before its key
  * @param isPartial whether the project leaves some of the source's parents out
  */
-public record ParentKeys(Sql sql, String relation, List<SourceSchema.SourceColumn> further, List<SourceSchema.SourceColumn> key, boolean isPartial) implements ParentRows {
+public record ParentKeys(
+    Sql sql,
+    String relation,
+    List<SourceSchema.SourceColumn> further,
+    List<SourceSchema.SourceColumn> key,
+    boolean isPartial)
+    implements ParentRows {
   private static final int PAGE_SIZE = 50;
 
   @Override
@@ -51,7 +60,9 @@ public record ParentKeys(Sql sql, String relation, List<SourceSchema.SourceColum
 
   /** Returns one value for each column of the key. */
   List<@Nullable String> partsOf(@Nullable String parent) {
-    return parent == null || key.size() == 1 ? Collections.nCopies(key.size(), parent) : Json.read(parent).valueStream().map(Json::text).toList();
+    return parent == null || key.size() == 1
+        ? Collections.nCopies(key.size(), parent)
+        : Json.read(parent).valueStream().map(Json::text).toList();
   }
 
   /** Returns whether a parent has this key, ignoring case and surrounding spaces. */
@@ -59,22 +70,38 @@ public record ParentKeys(Sql sql, String relation, List<SourceSchema.SourceColum
     return !similar(further.size(), partsOf(parent)).isEmpty();
   }
 
-  /** Returns the keys of the parents with these {@link #sought} values. Case, surrounding spaces and a number's leading zeros count only to tell several apart. */
+  /**
+   * Returns the keys of the parents with these {@link #sought} values. Case, surrounding spaces and
+   * a number's leading zeros count only to tell several apart.
+   */
   List<String> having(List<String> given) {
-    List<String> values = IntStream.range(0, given.size())
-        .mapToObj(i -> ValueKind.ofStaged(sought().get(i).type()) == ValueKind.INTEGER ? given.get(i).strip().replaceFirst("^0+(?=\\d)", "") : given.get(i)).toList();
+    List<String> values =
+        IntStream.range(0, given.size())
+            .mapToObj(
+                i ->
+                    ValueKind.ofStaged(sought().get(i).type()) == ValueKind.INTEGER
+                        ? given.get(i).strip().replaceFirst("^0+(?=\\d)", "")
+                        : given.get(i))
+            .toList();
     List<List<String>> rows = similar(0, values);
     List<List<String>> exact = rows.stream().filter(row -> soughtOf(row).equals(values)).toList();
     return (exact.isEmpty() ? rows : exact).stream().map(this::keyOf).toList();
   }
 
   private List<List<String>> similar(int first, List<? extends @Nullable String> values) {
-    return select(IntStream.rangeClosed(1, values.size()).mapToObj(i -> "lower(btrim(parts[" + (first + i) + "])) = lower(btrim(?))").collect(joining(" and ")), values);
+    return select(
+        IntStream.rangeClosed(1, values.size())
+            .mapToObj(i -> "lower(btrim(parts[" + (first + i) + "])) = lower(btrim(?))")
+            .collect(joining(" and ")),
+        values);
   }
 
   private List<List<String>> select(String condition, List<?> values) {
     synchronized (sql) {
-      return sql.list("select parts from " + relation + " where " + condition, row -> Sql.strings(row, "parts"), values.toArray());
+      return sql.list(
+          "select parts from " + relation + " where " + condition,
+          row -> Sql.strings(row, "parts"),
+          values.toArray());
     }
   }
 }

@@ -1,16 +1,14 @@
 package dev.layover.backup.attachment;
 
-import dev.layover.spi.file.FileTable;
-import dev.layover.value.ColumnType;
-import dev.layover.connector.document.TreeDocuments;
-import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.connector.document.TreeDocuments;
 import dev.layover.project.AttachmentsSpec;
 import dev.layover.spi.Document;
 import dev.layover.spi.Extract;
+import dev.layover.spi.file.FileTable;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.ResultIds;
@@ -21,6 +19,7 @@ import dev.layover.sql.CopyText;
 import dev.layover.text.Digest;
 import dev.layover.text.Messages;
 import dev.layover.text.Names;
+import dev.layover.value.ColumnType;
 import dev.layover.value.ValueKind;
 import java.io.ByteArrayInputStream;
 import java.util.Arrays;
@@ -31,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +43,8 @@ final class RowDocuments {
   private final @Nullable TreeDocuments folder;
   private final int contentIndex;
   private final int[] parent;
- private final int modifiedAt;
- private final int version;
+  private final int modifiedAt;
+  private final int version;
   private final int name;
   private final int contentTypeIndex;
   private final int[] keyIndexes;
@@ -57,7 +57,8 @@ final class RowDocuments {
       AttachmentsSpec files,
       Extract rows,
       List<String> sourceKey,
-      List<String> ownerKey, @Nullable TreeDocuments folder) {
+      List<String> ownerKey,
+      @Nullable TreeDocuments folder) {
     this.files = files;
     this.rows = rows;
     this.folder = folder;
@@ -68,9 +69,14 @@ final class RowDocuments {
                 .flatMap(setting -> Stream.ofNullable(from.get(setting)))
                 .findFirst()
                 .orElseThrow());
-    parent = (from.containsKey("parent") ? AttachmentsSpec.columns(from, "parent") : ownerKey).stream().mapToInt(this::position).toArray();
+    parent =
+        (from.containsKey("parent") ? AttachmentsSpec.columns(from, "parent") : ownerKey)
+            .stream().mapToInt(this::position).toArray();
     if (parent.length != ownerKey.size()) {
-      throw files.refuse("need as many columns under \"parent:\" as the table's key has: " + Messages.list(ownerKey) + ".");
+      throw files.refuse(
+          "need as many columns under \"parent:\" as the table's key has: "
+              + Messages.list(ownerKey)
+              + ".");
     }
     modifiedAt = position(from.get(FileTable.MODIFIED_AT));
     version = position(from.get(FileTable.VERSION));
@@ -95,27 +101,42 @@ final class RowDocuments {
               @Nullable String[] row = CopyText.decode(line, rows.columns().size());
               if (!(isBlank(row[contentIndex]) && files.isInOwnRows())
                   && wanted.test(parentOf(row))) {
- String id = idOf(line, row);
- receiver.accept(() -> attachment(document(id, row), row)); }
+                String id = idOf(line, row);
+                receiver.accept(() -> attachment(document(id, row), row));
+              }
             });
   }
 
-  /** Returns an optional column of the table of files with the type of the source's column that fills it, if that is a time or a number. */
+  /**
+   * Returns an optional column of the table of files with the type of the source's column that
+   * fills it, if that is a time or a number.
+   */
   Column typed(Column column) {
-    int index = column.name().equals(FileTable.MODIFIED_AT) ? modifiedAt : column.name().equals(FileTable.VERSION) ? version : -1;
+    int index =
+        column.name().equals(FileTable.MODIFIED_AT)
+            ? modifiedAt
+            : column.name().equals(FileTable.VERSION) ? version : -1;
     if (index < 0) {
       return column;
     }
     ColumnType type = rows.columns().get(index).type();
-    return column.withType(type.kind().isNumber() || type.staged().matches("date|timestamp(tz)?") ? type : ColumnType.of("text", "text"));
+    return column.withType(
+        type.kind().isNumber() || type.staged().matches("date|timestamp(tz)?")
+            ? type
+            : ColumnType.of("text", "text"));
   }
 
   private Attachment attachment(Document document, @Nullable String[] row) {
-    return new Attachment(document, modifiedAt < 0 ? FileTable.printTime(document.modifiedAt()) : text(row, modifiedAt), text(row, version));
+    return new Attachment(
+        document,
+        modifiedAt < 0 ? FileTable.printTime(document.modifiedAt()) : text(row, modifiedAt),
+        text(row, version));
   }
 
   private @Nullable String parentOf(@Nullable String[] row) {
-    return parent.length == 1 ? row[parent[0]] : ParentKeys.join(Arrays.stream(parent).mapToObj(index -> row[index]).toList());
+    return parent.length == 1
+        ? row[parent[0]]
+        : ParentKeys.join(Arrays.stream(parent).mapToObj(index -> row[index]).toList());
   }
 
   private boolean isBlank(@Nullable String value) {

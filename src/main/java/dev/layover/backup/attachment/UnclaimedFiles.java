@@ -1,21 +1,21 @@
 package dev.layover.backup.attachment;
 
-import dev.layover.connector.tree.PathPattern;
-import dev.layover.connector.document.TreeDocuments;
-import dev.layover.connector.tree.LocalTree;
-import dev.layover.run.RefusedException;
-import java.io.IOException;
-import dev.layover.connector.tree.FileTree;
 import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNull;
 
+import dev.layover.connector.document.TreeDocuments;
+import dev.layover.connector.tree.LocalTree;
+import dev.layover.connector.tree.PathPattern;
 import dev.layover.project.AttachmentsSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
+import dev.layover.run.RefusedException;
+import dev.layover.spi.tree.FileTree;
 import dev.layover.sql.Sql;
 import dev.layover.staging.source.UnclaimedFileStore;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.text.Messages;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -50,7 +50,9 @@ public final class UnclaimedFiles {
     TreeDocuments folder = new TreeDocuments(tree, files.prefixes(), patternOf(files), claimed);
     // A base folder that contains the project, such as the root, is not searched for unclaimed
     // files.
-    if (!files.isInRows() || !(tree instanceof LocalTree && project.folder().toAbsolutePath().normalize().startsWith(tree.place()))) {
+    if (!files.isInRows()
+        || !(tree instanceof LocalTree
+            && project.folder().toAbsolutePath().normalize().startsWith(tree.place()))) {
       folders.put(files.table(), folder);
     }
     return folder;
@@ -83,12 +85,21 @@ public final class UnclaimedFiles {
     return Optional.ofNullable(spec.isAttachmentTable() ? spec.attachments() : null)
         .filter(files -> files.from().containsKey("folder"))
         // A connection's name stands in for its place.
-        .map(files -> project.folder().resolve(files.from().getOrDefault("connection", "")).resolve(requireNonNull(files.from().get("folder"))).toAbsolutePath().normalize());
+        .map(
+            files ->
+                project
+                    .folder()
+                    .resolve(files.from().getOrDefault("connection", ""))
+                    .resolve(requireNonNull(files.from().get("folder")))
+                    .toAbsolutePath()
+                    .normalize());
   }
 
   private static PathPattern patternOf(AttachmentsSpec files) {
     try {
-      return Optional.ofNullable(files.from().get("pattern")).map(PathPattern::new).orElse(PathPattern.NONE);
+      return Optional.ofNullable(files.from().get("pattern"))
+          .map(PathPattern::new)
+          .orElse(PathPattern.NONE);
     } catch (RefusedException e) {
       throw files.location().refuse(String.valueOf(e.getMessage()));
     }
@@ -115,7 +126,8 @@ public final class UnclaimedFiles {
             Stream.of(project.workFolder()),
             project.tables().stream()
                 .flatMap(spec -> Stream.ofNullable(spec.attachments()))
-                .filter(files -> !files.to().containsKey("connection")).flatMap(files -> Stream.ofNullable(files.to().get("folder")))
+                .filter(files -> !files.to().containsKey("connection"))
+                .flatMap(files -> Stream.ofNullable(files.to().get("folder")))
                 .map(project.folder()::resolve))
         .forEach(this::claim);
     folders.forEach(

@@ -1,13 +1,13 @@
 package dev.layover.backup.merge;
 
-import dev.layover.spi.TextOrigin;
-import dev.layover.spi.schema.Table;
 import static dev.layover.sql.Quoting.quote;
 import static dev.layover.sql.Quoting.quoted;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.backup.read.LoadedTable;
+import dev.layover.spi.TextOrigin;
 import dev.layover.spi.file.FileTable;
+import dev.layover.spi.schema.Table;
 import dev.layover.sql.Sql;
 import dev.layover.staging.ledger.ConflictStore;
 import dev.layover.staging.source.EarlierHolderStore;
@@ -213,10 +213,18 @@ delete from layover_diff where old_id in ({rows})""",
 create temp table layover_earlier as select old_id from {rows} c;
 analyze layover_earlier""",
             Map.of("rows", withRecordOrEdits(SqlTemplate.fill(UNPAIRED, placeholders)))));
-    if (!sql.exists("select from layover_earlier")) { return; }
-    if (key.equals(List.of(Table.DIGEST)) && loaded.schema().origin() == TextOrigin.POINT_FILE
-        && sql.exists("select from layover_missing m join layover_earlier e on e.old_id = m.row_id")) {
-      throw loaded.spec().refuse("key", "has rows that were restored or edited, and have since changed or gone. The file gives them no id, so Layover cannot tell which of its new rows they are.\nExport the file with an id in each of those elements, or undo the restore and back up again.");
+    if (!sql.exists("select from layover_earlier")) {
+      return;
+    }
+    if (key.equals(List.of(Table.DIGEST))
+        && loaded.schema().origin() == TextOrigin.POINT_FILE
+        && sql.exists(
+            "select from layover_missing m join layover_earlier e on e.old_id = m.row_id")) {
+      throw loaded
+          .spec()
+          .refuse(
+              "key",
+              "has rows that were restored or edited, and have since changed or gone. The file gives them no id, so Layover cannot tell which of its new rows they are.\nExport the file with an id in each of those elements, or undo the restore and back up again.");
     }
     UnaryOperator<String> plainNumbers =
         text ->

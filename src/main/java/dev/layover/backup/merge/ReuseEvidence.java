@@ -1,10 +1,10 @@
 package dev.layover.backup.merge;
 
-import dev.layover.connector.tree.TreeTables;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.backup.read.LoadedTable;
+import dev.layover.connector.tree.TreeTables;
 import dev.layover.sql.Quoting;
 import dev.layover.sql.Sql;
 import dev.layover.staging.table.SourceSchema;

@@ -79,7 +79,8 @@ public final class TableReferences {
       StagedTable child,
       DeclaredReferences.ProjectTable described,
       DeclaredReferences foreignKeys) {
-    List<TableSpec.Reference> references = new ArrayList<>(spec.referencesAmong(child.columns().keySet()));
+    List<TableSpec.Reference> references =
+        new ArrayList<>(spec.referencesAmong(child.columns().keySet()));
     for (TableSpec.Field field : spec.fields()) {
       String parent = field.references();
       described

@@ -37,8 +37,11 @@ final class AnswerReplay {
       update {table} s set {column} = a.value::{type} from unnest(?::bigint[], ?::text[], ?::text[]) a(row_id, was, value)
       where s.row_id = a.row_id and s.{column}::text is not distinct from a.was returning s.row_id""";
 
-  /** Of the rows whose value is not what the client saw, those in which the playbook has made it so. */
-  private static final String RESHAPED = """
+  /**
+   * Of the rows whose value is not what the client saw, those in which the playbook has made it so.
+   */
+  private static final String RESHAPED =
+      """
       select s.row_id from {table} s join unnest(?::bigint[], ?::text[]) a(row_id, value) using (row_id) left join {original} o using (row_id)
       where s.{column}::text is distinct from a.value and to_jsonb(s.{column}) #>> '{}' is distinct from to_jsonb(o) ->> ?""";
 
@@ -48,7 +51,7 @@ final class AnswerReplay {
   private final Sql sql;
   private final RowMerger merger;
   private final String relation;
- private final String original;
+  private final String original;
   private final List<RowAnswer> answers;
   private final Map<String, String> types;
   private final Map<Map<String, String>, Long> ids;
@@ -59,7 +62,7 @@ final class AnswerReplay {
     this.answers = answers;
     relation = "stage." + quote(spec.name());
     original = "original." + quote(spec.name());
- merger = new RowMerger(sql, spec, schema, relation);
+    merger = new RowMerger(sql, spec, schema, relation);
     types = StagedTable.columnsOf(sql, relation);
     answers.forEach(this::requireColumns);
     ids = RowFinder.find(sql, relation, answers.stream().flatMap(AnswerReplay::keysOf).toList());
@@ -72,8 +75,8 @@ final class AnswerReplay {
     merge();
     // The client may have corrected a value that came from a duplicate.
     correct();
- requireNoneReshaped();
- leaveOut();
+    requireNoneReshaped();
+    leaveOut();
     List<String> lapsed =
         answers.stream()
             .filter(
@@ -105,66 +108,95 @@ final class AnswerReplay {
   }
 
   private void correct() {
-    unapplied().forEach(
-        (column, corrections) -> {
-          String statement =
-              SqlTemplate.fill(
-                  CORRECT,
-                  Map.of(
-                      "table",
-                      relation,
-                      "column",
-                      quote(column),
-                      "type",
-                      quote(requireNonNull(types.get(column)))));
-          try {
-            Set<String> changed =
-                Set.copyOf(
-                    sql.withoutPlannerMethod(
-                        "nestloop",
-                        () ->
-                            sql.texts(
-                                statement,
-                                idsOf(corrections),
-                                corrections.stream()
-                                    .map(answer -> correction(answer).was())
-                                    .toList(),
-                                corrections.stream()
-                                    .map(answer -> correction(answer).value())
-                                    .toList())));
-            corrections.stream()
-                .filter(answer -> changed.contains(String.valueOf(ids.get(answer.row()))))
-                .forEach(applied::add);
-          } catch (SqlFailure e) {
-            throw e.is("22")
-                ? refusal(
-                    corrections.get(0),
-                    "this or a later value for "
-                        + column
-                        + " does not fit that column: "
-                        + DatabaseErrors.inFull(e.reason()))
-                : e;
-          }
-        });
+    unapplied()
+        .forEach(
+            (column, corrections) -> {
+              String statement =
+                  SqlTemplate.fill(
+                      CORRECT,
+                      Map.of(
+                          "table",
+                          relation,
+                          "column",
+                          quote(column),
+                          "type",
+                          quote(requireNonNull(types.get(column)))));
+              try {
+                Set<String> changed =
+                    Set.copyOf(
+                        sql.withoutPlannerMethod(
+                            "nestloop",
+                            () ->
+                                sql.texts(
+                                    statement,
+                                    idsOf(corrections),
+                                    corrections.stream()
+                                        .map(answer -> correction(answer).was())
+                                        .toList(),
+                                    corrections.stream()
+                                        .map(answer -> correction(answer).value())
+                                        .toList())));
+                corrections.stream()
+                    .filter(answer -> changed.contains(String.valueOf(ids.get(answer.row()))))
+                    .forEach(applied::add);
+              } catch (SqlFailure e) {
+                throw e.is("22")
+                    ? refusal(
+                        corrections.get(0),
+                        "this or a later value for "
+                            + column
+                            + " does not fit that column: "
+                            + DatabaseErrors.inFull(e.reason()))
+                    : e;
+              }
+            });
   }
 
-  /** A newer value of the source's wins over a correction. The playbook's does not, since nobody has chosen between the two. */
+  /**
+   * A newer value of the source's wins over a correction. The playbook's does not, since nobody has
+   * chosen between the two.
+   */
   private void requireNoneReshaped() {
     Problems problems = new Problems();
-    unapplied().forEach((column, corrections) -> {
-      Set<String> reshaped = Set.copyOf(sql.texts(
-          SqlTemplate.fill(RESHAPED, Map.of("table", relation, "original", original, "column", quote(column))),
-          idsOf(corrections), corrections.stream().map(answer -> correction(answer).value()).toList(), column));
-      corrections.stream().filter(answer -> reshaped.contains(String.valueOf(ids.get(answer.row()))))
-          .forEach(answer -> problems.add(refusal(answer, "the client corrected " + column + " in this row of " + answer.table()
-              + ", and the playbook now gives it another value than they saw.\nTo keep their correction, put the playbook's value under \"was\". To drop it, delete the line.")));
-    });
+    unapplied()
+        .forEach(
+            (column, corrections) -> {
+              Set<String> reshaped =
+                  Set.copyOf(
+                      sql.texts(
+                          SqlTemplate.fill(
+                              RESHAPED,
+                              Map.of(
+                                  "table",
+                                  relation,
+                                  "original",
+                                  original,
+                                  "column",
+                                  quote(column))),
+                          idsOf(corrections),
+                          corrections.stream().map(answer -> correction(answer).value()).toList(),
+                          column));
+              corrections.stream()
+                  .filter(answer -> reshaped.contains(String.valueOf(ids.get(answer.row()))))
+                  .forEach(
+                      answer ->
+                          problems.add(
+                              refusal(
+                                  answer,
+                                  "the client corrected "
+                                      + column
+                                      + " in this row of "
+                                      + answer.table()
+                                      + ", and the playbook now gives it another value than they saw.\nTo keep their correction, put the playbook's value under \"was\". To drop it, delete the line.")));
+            });
     problems.throwIfAny();
   }
 
   /** Returns the corrections that have not been applied though their rows are there, by column. */
   private Map<String, List<RowAnswer>> unapplied() {
-    return found(RowAnswer.Correct.class).stream().filter(answer -> !applied.contains(answer)).collect(Collectors.groupingBy(answer -> correction(answer).column()));
+    return found(RowAnswer.Correct.class).stream()
+        .filter(answer -> !applied.contains(answer))
+        .collect(Collectors.groupingBy(answer -> correction(answer).column()));
   }
 
   private void merge() {

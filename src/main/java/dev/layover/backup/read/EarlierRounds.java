@@ -126,7 +126,8 @@ final class EarlierRounds implements AutoCloseable {
       key = LoadedTable.key(parent, schema, table);
     }
     if (key.isEmpty() || (key.size() > 1 && !child.isAttachmentTable())) {
-      throw refusal.apply("needs a \"key:\"" + (child.isAttachmentTable() ? "" : " of one column") + " for that.");
+      throw refusal.apply(
+          "needs a \"key:\"" + (child.isAttachmentTable() ? "" : " of one column") + " for that.");
     }
     List<String> columns =
         Stream.concat(schema.resolve(extraColumns, schema.names(), refusal).stream(), key.stream())
@@ -170,9 +171,16 @@ from (select distinct parts from {relation}_all where array_position(parts, null
 create index on {relation} (n);
 create index on {relation} (lower(btrim(parts[1])));
             create index on {relation} (lower(btrim(parts[{firstOfKey}])));
-analyze {relation}""", Map.of("relation", relation, "firstOfKey", extraColumns.size() + 1)));
-    List<SourceSchema.SourceColumn> described = columns.stream().map(name -> schema.column(name).orElseThrow()).toList();
-    return new ParentKeys(sql, relation, described.subList(0, extraColumns.size()), described.subList(extraColumns.size(), described.size()), partial);
+analyze {relation}""",
+            Map.of("relation", relation, "firstOfKey", extraColumns.size() + 1)));
+    List<SourceSchema.SourceColumn> described =
+        columns.stream().map(name -> schema.column(name).orElseThrow()).toList();
+    return new ParentKeys(
+        sql,
+        relation,
+        described.subList(0, extraColumns.size()),
+        described.subList(extraColumns.size(), described.size()),
+        partial);
   }
 
   /** Returns the statement that adds the columns of some rows to a list of parents. */

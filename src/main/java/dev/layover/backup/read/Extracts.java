@@ -1,11 +1,10 @@
 package dev.layover.backup.read;
 
-import dev.layover.connector.tree.TreeSource;
-import dev.layover.backup.attachment.DocumentReader;
-import dev.layover.backup.attachment.UnclaimedFiles;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.backup.attachment.AttachmentRows;
+import dev.layover.backup.attachment.DocumentReader;
+import dev.layover.backup.attachment.UnclaimedFiles;
 import dev.layover.project.AttachmentsSpec;
 import dev.layover.project.ExtractSpec;
 import dev.layover.project.Project;
@@ -18,7 +17,6 @@ import dev.layover.spi.Source;
 import dev.layover.spi.schema.Table;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks a source for a table's rows or files. */
@@ -27,7 +25,8 @@ record Extracts(
     Sources sources,
     EarlierRounds earlierRounds,
     UserChannel user,
-    DocumentReader reader, UnclaimedFiles unclaimed,
+    DocumentReader reader,
+    UnclaimedFiles unclaimed,
     int threads) {
   Extract of(TableSpec spec, String name) {
     return spec.isAttachmentTable() ? files(spec, name) : rows(spec, name);
@@ -59,8 +58,15 @@ record Extracts(
         spec,
         name,
         () ->
-            table == null ? ofQuery(request, spec, name)
- : source instanceof TreeSource tree && !spec.isAttachmentTable() ? tree.extract(table, inUtc(request, spec, name, table), reader::read) : source.extract(table, inUtc(request, spec, name, table)));
+            table == null
+                ? ofQuery(request, spec, name)
+                : ofTable(source, table, inUtc(request, spec, name, table)));
+  }
+
+  private Extract ofTable(Source source, Table table, ExtractRequest request) {
+    return source
+        .extractFiles(table, request, reader::read)
+        .orElseGet(() -> source.extract(table, request));
   }
 
   private Extract ofQuery(ExtractRequest request, TableSpec spec, String name) {
@@ -123,9 +129,14 @@ record Extracts(
     AttachmentsSpec files = requireNonNull(spec.attachments());
     TableSpec owner = project.table(files.owner()).orElseThrow();
     AttachmentRows rows =
-        new AttachmentRows(files,
+        new AttachmentRows(
+            files,
             earlierRounds.parents(
-                spec, owner, name, AttachmentsSpec.columns(files.from(), "by"), List.of()), user, reader, () -> unclaimed.folder(files, sources.tree(files)), threads);
+                spec, owner, name, AttachmentsSpec.columns(files.from(), "by"), List.of()),
+            user,
+            reader,
+            () -> unclaimed.folder(files, sources.tree(files)),
+            threads);
     if (files.isInRows()) {
       return rows.fromRows(
           spec,

@@ -1,9 +1,8 @@
 package dev.layover.backup.read;
 
-import dev.layover.backup.attachment.DocumentReader;
 import static java.util.Objects.requireNonNull;
 
-import dev.layover.backup.attachment.AttachmentRows;
+import dev.layover.backup.attachment.DocumentReader;
 import dev.layover.project.AttachmentsSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
@@ -73,18 +72,14 @@ public final class SourceReader {
     List<ReadScope> waiting =
         new ArrayList<>(tables.stream().filter(scope -> scope.table().isRead()).toList());
     UserChannel user = new UserChannel(progress::note, stop);
-    DocumentReader documents = new DocumentReader(project.fileStore(), use != LandingTable.Use.CHECK, stop);
- documents.prepare();
- try (EarlierRounds earlier = new EarlierRounds(staging, staged, reads);
+    DocumentReader documents =
+        new DocumentReader(project.fileStore(), use != LandingTable.Use.CHECK, stop);
+    documents.prepare();
+    try (EarlierRounds earlier = new EarlierRounds(staging, staged, reads);
         Sources sources = new Sources(project, connectors, user)) {
       Extracts extracts =
           new Extracts(
-              project,
-              sources,
-              earlier,
-              user,
-              documents, unreadData.unclaimedFiles(),
-              threads);
+              project, sources, earlier, user, documents, unreadData.unclaimedFiles(), threads);
       ReadJobs jobs = new ReadJobs(project, sources, extracts, user, threads);
       while (!waiting.isEmpty()) {
         Set<String> names =

@@ -1,10 +1,8 @@
 package dev.layover.backup.read;
 
-import dev.layover.connector.tree.TreeConnector;
-import dev.layover.connector.tree.LocalTree;
-import dev.layover.connector.tree.FileTree;
 import static java.util.Objects.requireNonNull;
 
+import dev.layover.mapping.AttachmentTrees;
 import dev.layover.project.AttachmentsSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
@@ -13,6 +11,7 @@ import dev.layover.spi.Connectors;
 import dev.layover.spi.Source;
 import dev.layover.spi.schema.Column;
 import dev.layover.spi.schema.Table;
+import dev.layover.spi.tree.FileTree;
 import dev.layover.text.Messages;
 import dev.layover.text.Names;
 import java.util.HashMap;
@@ -31,7 +30,7 @@ final class Sources implements AutoCloseable {
   private final Connectors connectors;
   private final UserChannel user;
   private final Map<String, Source> open = new HashMap<>();
- private final Map<String, FileTree> trees = new HashMap<>();
+  private final Map<String, FileTree> trees = new HashMap<>();
 
   Sources(Project project, Connectors connectors, UserChannel user) {
     this.project = project;
@@ -45,12 +44,15 @@ final class Sources implements AutoCloseable {
 
   /** Opens the folder that a table's attachments are in. */
   FileTree tree(AttachmentsSpec files) {
-    String folder = requireNonNull(files.from().get("folder"));
-    String connection = files.from().get("connection");
-    FileTree tree = trees.computeIfAbsent(files.table(), table -> connection == null ? new LocalTree(project.folder().resolve(folder), file -> false, user.stop())
-        : TreeConnector.open(connectors, project.endpoint(connection).withUser(user), folder, files::refuse));
+    FileTree tree =
+        trees.computeIfAbsent(
+            files.table(),
+            table -> AttachmentTrees.open(project, connectors, user, files, files.from()));
     if (!tree.exists()) {
-      throw files.refuse("come from " + tree.place() + ", which is no folder. Correct their \"folder:\", or mount it.");
+      throw files.refuse(
+          "come from "
+              + tree.place()
+              + ", which is no folder. Correct their \"folder:\", or mount it.");
     }
     return tree;
   }
@@ -185,7 +187,7 @@ final class Sources implements AutoCloseable {
   @Override
   public void close() {
     open.values().forEach(Source::close);
- trees.values().forEach(FileTree::close);
+    trees.values().forEach(FileTree::close);
   }
 
   private Source connect(String name) {

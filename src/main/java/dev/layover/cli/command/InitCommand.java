@@ -75,10 +75,16 @@ public final class InitCommand extends Subcommand {
           "Go through a universal model: practice or service-desk. Default: that of the application on either side, other than ServiceNow and Jira.")
   @Nullable String model;
 
-  @Option(names = "--pattern", paramLabel = "PATTERN", description = "For a tree of documents: the levels that become columns, as in '{client}/{number} - {matter}/**'.")
+  @Option(
+      names = "--pattern",
+      paramLabel = "PATTERN",
+      description =
+          "For a tree of documents: the levels that become columns, as in '{client}/{number} - {matter}/**'.")
   @Nullable String pattern;
 
-  @Option(names = "--inventory", description = "For a tree of documents: have backups list the files, and copy none.")
+  @Option(
+      names = "--inventory",
+      description = "For a tree of documents: have backups list the files, and copy none.")
   boolean inventory;
 
   @Override
@@ -91,7 +97,16 @@ public final class InitCommand extends Subcommand {
         layover()
             .init(
                 new InitRequest(
-                    directory, source, destination, driver, encoding, tables, template, model, pattern, inventory)),
+                    directory,
+                    source,
+                    destination,
+                    driver,
+                    encoding,
+                    tables,
+                    template,
+                    model,
+                    pattern,
+                    inventory)),
         this::describe);
   }
 

@@ -1,22 +1,27 @@
 package dev.layover.connector.document;
 
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.tree.FileNames;
+import dev.layover.connector.tree.TreeFiles;
+import dev.layover.spi.file.FileStore;
+import dev.layover.spi.file.FileTable;
+import dev.layover.spi.record.ResultIds;
+import dev.layover.spi.record.StoredRecord;
 import dev.layover.spi.schema.Table;
+import dev.layover.spi.tree.FileTree;
+import dev.layover.spi.tree.TreePaths;
+import dev.layover.text.Json;
 import java.util.List;
 import java.util.stream.Stream;
-import dev.layover.connector.tree.FileNames;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.layover.spi.file.FileStore;
-import dev.layover.connector.tree.TreeFiles;
 import org.apache.commons.lang3.StringUtils;
-import dev.layover.connector.tree.FileTree;
-import dev.layover.spi.record.ResultIds;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.layover.text.Json;
-import dev.layover.spi.file.FileTable;
-import dev.layover.connector.tree.TreePaths;
-import dev.layover.spi.record.StoredRecord;
-import static java.util.stream.Collectors.joining;
-/** Writes attachments into a tree, each at PARENT/SUBFOLDER/NAME. A name that is taken gets a number. */
+
+/**
+ * Writes attachments into a tree, each at PARENT/SUBFOLDER/NAME. A name that is taken gets a
+ * number.
+ */
 public final class AttachedFiles extends TreeFiles {
   public AttachedFiles(Table table, FileTree tree, FileStore store) {
     super(table, tree, store);
@@ -27,15 +32,24 @@ public final class AttachedFiles extends TreeFiles {
   protected String pathOf(JsonNode row, String name, List<String> taken) {
     return Stream.of(
             Stream.of(folderOf(row.path(FileTable.PARENT).asText())),
-            Stream.of(StringUtils.split(row.path(FileTable.SUBFOLDER).asText(""), "/\\")).filter(part -> !part.equals(".")).map(FileNames::safe),
-            Stream.of(FileNames.suffixed(FileNames.safe(name), taken.isEmpty() ? "" : " (" + (taken.size() + 1) + ")")))
-        .flatMap(parts -> parts).collect(joining("/"));
+            Stream.of(StringUtils.split(row.path(FileTable.SUBFOLDER).asText(""), "/\\"))
+                .filter(part -> !part.equals("."))
+                .map(FileNames::safe),
+            Stream.of(
+                FileNames.suffixed(
+                    FileNames.safe(name), taken.isEmpty() ? "" : " (" + (taken.size() + 1) + ")")))
+        .flatMap(parts -> parts)
+        .collect(joining("/"));
   }
 
   @Override
   protected ObjectNode placeOf(String path, JsonNode row) {
     String parent = row.path(FileTable.PARENT).asText(StringUtils.substringBefore(path, "/"));
-    ObjectNode place = Json.object().put(FileTable.ID, path).put(FileTable.PARENT, parent).put(FileTable.NAME, TreePaths.nameOf(path));
+    ObjectNode place =
+        Json.object()
+            .put(FileTable.ID, path)
+            .put(FileTable.PARENT, parent)
+            .put(FileTable.NAME, TreePaths.nameOf(path));
     String subfolder = TreePaths.below(folderOf(parent), TreePaths.folderOf(path));
     return subfolder.isEmpty() ? place : place.put(FileTable.SUBFOLDER, subfolder);
   }
@@ -53,6 +67,7 @@ public final class AttachedFiles extends TreeFiles {
   /** A composite key has a level of folders for each of its values. */
   private static String folderOf(String parent) {
     List<String> parts = parent.startsWith("[") ? ResultIds.partsOf(parent) : List.of();
-    return (parts.size() > 1 ? parts : List.of(parent)).stream().map(FileNames::folderOf).collect(joining("/"));
+    return (parts.size() > 1 ? parts : List.of(parent))
+        .stream().map(FileNames::folderOf).collect(joining("/"));
   }
 }

@@ -21,9 +21,9 @@ import java.util.Set;
  */
 public final class BlobDestination implements Destination, WriteRules, WriteLimits, RecordTraits {
   /** Stands among the {@link #sources} for the file itself. */
- public static final String BYTES = "blob";
+  public static final String BYTES = "blob";
 
- final Target target;
+  final Target target;
 
   /**
    * For each of the target's fields, the column of a {@link FileTable} that fills it. The first
@@ -34,10 +34,13 @@ public final class BlobDestination implements Destination, WriteRules, WriteLimi
   /** The constant values of the fields that follow those in {@link #sources}. */
   final List<String> constants;
 
-  /** Whether each file is written as its record is, and deleted with it. It is then only checked here. */
- final boolean goesWithRecord;
+  /**
+   * Whether each file is written as its record is, and deleted with it. It is then only checked
+   * here.
+   */
+  final boolean goesWithRecord;
 
- final FileStore store;
+  final FileStore store;
   final Destination database;
   private final Table files;
 
@@ -46,8 +49,10 @@ public final class BlobDestination implements Destination, WriteRules, WriteLimi
       Table files,
       Target target,
       List<String> sources,
-      List<String> constants, boolean goesWithRecord, FileStore store) {
- this.goesWithRecord = goesWithRecord;
+      List<String> constants,
+      boolean goesWithRecord,
+      FileStore store) {
+    this.goesWithRecord = goesWithRecord;
     this.database = database;
     this.files = files;
     this.target = target;

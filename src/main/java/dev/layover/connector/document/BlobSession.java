@@ -1,13 +1,7 @@
 package dev.layover.connector.document;
 
-import java.util.Iterator;
-import dev.layover.spi.record.ResultIds;
-import static dev.layover.text.Messages.count;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.layover.run.StoppedException;
 import dev.layover.spi.Session;
 import dev.layover.spi.file.FileTable;
 import dev.layover.spi.file.StoredFile;
@@ -17,6 +11,7 @@ import dev.layover.spi.record.RecordRevert;
 import dev.layover.spi.record.ReferringColumns;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.ResultIds;
 import dev.layover.spi.record.StatusCodes;
 import dev.layover.spi.record.StoredRecord;
 import dev.layover.spi.record.WriteOutcome;
@@ -24,12 +19,9 @@ import dev.layover.spi.schema.Table;
 import dev.layover.spi.schema.Target;
 import dev.layover.text.Digest;
 import dev.layover.text.Json;
-import dev.layover.text.Messages;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HexFormat;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,7 +36,6 @@ import org.jspecify.annotations.Nullable;
  * is read back and checked by its hash.
  */
 final class BlobSession implements Session {
-  
 
   private final BlobDestination destination;
   private final Session session;
@@ -67,13 +58,21 @@ final class BlobSession implements Session {
           StoredFile file = requireFits(record.json());
           if (!destination.isInOwnRecord()) {
             return verified(
-                session.create(List.of(new NewRecord(destination.target, values(file, record.json()), 0))).get(0), file);
+                session
+                    .create(
+                        List.of(new NewRecord(destination.target, values(file, record.json()), 0)))
+                    .get(0),
+                file);
           }
           StoredRecord parent = existing(file.parent());
-          if (destination.goesWithRecord && Json.read(asFile(parent).json()).path(FileTable.SHA256).asText().equals(file.sha256())) {
- return asFile(parent);
-}
- if (bytes(parent) != null) {
+          if (destination.goesWithRecord
+              && Json.read(asFile(parent).json())
+                  .path(FileTable.SHA256)
+                  .asText()
+                  .equals(file.sha256())) {
+            return asFile(parent);
+          }
+          if (bytes(parent) != null) {
             return new Rejection(
                 StatusCodes.MATCH_FOUND,
                 "its record has a file in " + destination.target.fieldNames().get(0) + " already");
@@ -120,9 +119,9 @@ final class BlobSession implements Session {
         records,
         file -> {
           if (destination.goesWithRecord) {
- return file;
-}
- StoredRecord record = existing(file.resultId());
+            return file;
+          }
+          StoredRecord record = existing(file.resultId());
           WriteOutcome outcome =
               destination.isInOwnRecord()
                   ? set(record, null)
@@ -167,7 +166,8 @@ final class BlobSession implements Session {
     }
     ObjectNode wanted = (ObjectNode) Json.read(storedFile.json());
     wanted.remove(FileTable.SIZE);
-    ObjectNode row = Json.object().put(FileTable.NAME, "file").<ObjectNode>setAll(wanted).setAll(changed);
+    ObjectNode row =
+        Json.object().put(FileTable.NAME, "file").<ObjectNode>setAll(wanted).setAll(changed);
     StoredFile file = requireFits(row);
     @Nullable String[] values = values(file, row);
     Map<Integer, @Nullable String> fields = new TreeMap<>();
@@ -215,20 +215,25 @@ final class BlobSession implements Session {
   }
 
   private @Nullable String[] values(StoredFile file, JsonNode row) {
-    Iterator<String> parent = ResultIds.split(file.parent(), Collections.frequency(destination.sources, FileTable.PARENT)).iterator();
+    Iterator<String> parent =
+        ResultIds.split(file.parent(), Collections.frequency(destination.sources, FileTable.PARENT))
+            .iterator();
     return Stream.concat(
-            destination.sources.stream().map(source -> switch (source) {
-              case BlobDestination.BYTES -> Blobs.valueOf(file);
-              case FileTable.PARENT -> parent.hasNext() ? parent.next() : null;
-              case FileTable.CONTENT_TYPE -> file.contentType();
-              case FileTable.SIZE -> Long.toString(file.size());
-              default -> Json.text(row.get(source));
-            }),
+            destination.sources.stream()
+                .map(
+                    source ->
+                        switch (source) {
+                          case BlobDestination.BYTES -> Blobs.valueOf(file);
+                          case FileTable.PARENT -> parent.hasNext() ? parent.next() : null;
+                          case FileTable.CONTENT_TYPE -> file.contentType();
+                          case FileTable.SIZE -> Long.toString(file.size());
+                          default -> Json.text(row.get(source));
+                        }),
             destination.constants.stream())
         .toArray(String[]::new);
   }
 
-/**
+  /**
    * Checks the stored bytes. If they are wrong, the whole transaction must fail, because they have
    * been written.
    */
@@ -238,7 +243,8 @@ final class BlobSession implements Session {
     }
     StoredRecord storedFile = asFile(record);
     JsonNode arrived = Json.read(storedFile.json());
-    file.requireArrived(arrived.path(FileTable.SIZE).asLong(), arrived.path(FileTable.SHA256).asText());
+    file.requireArrived(
+        arrived.path(FileTable.SIZE).asLong(), arrived.path(FileTable.SHA256).asText());
     return storedFile;
   }
 

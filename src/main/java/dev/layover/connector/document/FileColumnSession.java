@@ -1,30 +1,35 @@
 package dev.layover.connector.document;
 
-import java.util.Map;
-import dev.layover.spi.record.RejectedException;
-import java.util.ArrayList;
-import dev.layover.spi.schema.Table;
-import dev.layover.spi.Session;
-import java.util.List;
-import java.util.function.UnaryOperator;
-import java.util.function.Function;
-import dev.layover.spi.record.RecordRevert;
-import dev.layover.spi.record.ReferringColumns;
-import dev.layover.spi.record.RecordChange;
-import dev.layover.spi.schema.Target;
-import java.util.function.IntFunction;
-import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.layover.text.Json;
-import org.jspecify.annotations.Nullable;
-import java.util.HashMap;
+import dev.layover.spi.Session;
 import dev.layover.spi.record.Deletion;
 import dev.layover.spi.record.NewRecord;
+import dev.layover.spi.record.RecordChange;
+import dev.layover.spi.record.RecordRevert;
+import dev.layover.spi.record.ReferringColumns;
+import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.StoredRecord;
 import dev.layover.spi.record.WriteOutcome;
+import dev.layover.spi.schema.Table;
+import dev.layover.spi.schema.Target;
+import dev.layover.text.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import static java.util.Objects.requireNonNull;
-/** A database's session that exchanges hashes for files in the {@link FileColumns}. It holds few files in memory at once, and checks each that it writes. */
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A database's session that exchanges hashes for files in the {@link FileColumns}. It holds few
+ * files in memory at once, and checks each that it writes.
+ */
 final class FileColumnSession implements Session {
   private final Session session;
   private final FileColumns columns;
@@ -50,13 +55,18 @@ final class FileColumnSession implements Session {
     long batchBytes = 0;
     for (int from = 0, to; from < records.size(); from = to) {
       int cycle = records.get(from).cycleGroup();
-      for (to = from + 1; cycle != 0 && to < records.size() && records.get(to).cycleGroup() == cycle; ) {
+      for (to = from + 1;
+          cycle != 0 && to < records.size() && records.get(to).cycleGroup() == cycle; ) {
         to++;
       }
       List<NewRecord> together = records.subList(from, to);
       long bytes;
       try {
-        bytes = together.stream().flatMap(record -> hashesOf(record).values().stream()).mapToLong(hash -> columns.fileOf(hash).size()).sum();
+        bytes =
+            together.stream()
+                .flatMap(record -> hashesOf(record).values().stream())
+                .mapToLong(hash -> columns.fileOf(hash).size())
+                .sum();
       } catch (RejectedException e) {
         together.forEach(record -> outcomes.put(record, e.rejection()));
         continue;
@@ -75,26 +85,40 @@ final class FileColumnSession implements Session {
 
   @Override
   public List<@Nullable StoredRecord> read(Table table, List<StoredRecord> records, boolean lock) {
-    return oneByOne(table, records, some -> session.read(table, some, lock), record -> record == null ? null : columns.hashed(table, record));
+    return oneByOne(
+        table,
+        records,
+        some -> session.read(table, some, lock),
+        record -> record == null ? null : columns.hashed(table, record));
   }
 
   @Override
-  public List<List<StoredRecord>> find(Table table, List<Target.Field> fields, boolean ignoreCase, List<List<String>> keys) {
-    return oneByOne(table, keys, some -> session.find(table, fields, ignoreCase, some), found -> found.stream().map(record -> columns.hashed(table, record)).toList());
+  public List<List<StoredRecord>> find(
+      Table table, List<Target.Field> fields, boolean ignoreCase, List<List<String>> keys) {
+    return oneByOne(
+        table,
+        keys,
+        some -> session.find(table, fields, ignoreCase, some),
+        found -> found.stream().map(record -> columns.hashed(table, record)).toList());
   }
 
   @Override
   public List<WriteOutcome> update(Target target, List<RecordChange> changes) {
-    return columns.of(target.table()).isEmpty() ? session.update(target, changes) : changes.stream().map(change -> update(target, change)).toList();
+    return columns.of(target.table()).isEmpty()
+        ? session.update(target, changes)
+        : changes.stream().map(change -> update(target, change)).toList();
   }
 
   @Override
   public List<WriteOutcome> putBack(Table table, List<RecordRevert> changes) {
-    return columns.of(table).isEmpty() ? session.putBack(table, changes) : changes.stream().map(change -> putBack(table, change)).toList();
+    return columns.of(table).isEmpty()
+        ? session.putBack(table, changes)
+        : changes.stream().map(change -> putBack(table, change)).toList();
   }
 
   @Override
-  public List<WriteOutcome> delete(Table table, List<StoredRecord> records, List<ReferringColumns> dependents) {
+  public List<WriteOutcome> delete(
+      Table table, List<StoredRecord> records, List<ReferringColumns> dependents) {
     return session.delete(table, records, dependents);
   }
 
@@ -104,7 +128,8 @@ final class FileColumnSession implements Session {
   }
 
   @Override
-  public List<Map.Entry<String, String>> referring(Table table, List<String> resultIds, ReferringColumns referring) {
+  public List<Map.Entry<String, String>> referring(
+      Table table, List<String> resultIds, ReferringColumns referring) {
     return session.referring(table, resultIds, referring);
   }
 
@@ -167,20 +192,34 @@ final class FileColumnSession implements Session {
       return e.rejection();
     }
     if (!hashes.isEmpty()) {
-      Optional.ofNullable(session.read(target.table(), List.of(change.record()), true).get(0)).ifPresent(now -> columns.keep(target.table(), now));
+      Optional.ofNullable(session.read(target.table(), List.of(change.record()), true).get(0))
+          .ifPresent(now -> columns.keep(target.table(), now));
     }
-    return checked(target, hashes, session.update(target, List.of(new RecordChange(change.record(), values, change.keepsTimes()))).get(0));
+    return checked(
+        target,
+        hashes,
+        session
+            .update(target, List.of(new RecordChange(change.record(), values, change.keepsTimes())))
+            .get(0));
   }
 
   private WriteOutcome putBack(Table table, RecordRevert change) {
     ObjectNode earlier = (ObjectNode) Json.read(change.json());
     try {
-      change.columns().stream().filter(column -> columns.of(table).contains(column) && earlier.hasNonNull(column))
-          .forEach(column -> earlier.put(column, Blobs.valueOf(columns.fileOf(earlier.get(column).asText()))));
+      change.columns().stream()
+          .filter(column -> columns.of(table).contains(column) && earlier.hasNonNull(column))
+          .forEach(
+              column ->
+                  earlier.put(column, Blobs.valueOf(columns.fileOf(earlier.get(column).asText()))));
     } catch (RejectedException e) {
       return e.rejection();
     }
-    WriteOutcome outcome = session.putBack(table, List.of(new RecordRevert(change.record(), change.columns(), Json.write(earlier)))).get(0);
+    WriteOutcome outcome =
+        session
+            .putBack(
+                table,
+                List.of(new RecordRevert(change.record(), change.columns(), Json.write(earlier))))
+            .get(0);
     return outcome instanceof StoredRecord record ? columns.hashed(table, record) : outcome;
   }
 
@@ -190,7 +229,16 @@ final class FileColumnSession implements Session {
       return outcome;
     }
     StoredRecord record = columns.hashed(target.table(), written);
-    hashes.forEach((field, hash) -> columns.fileOf(hash).requireArrived(-1, Json.read(record.json()).path(target.fieldNames().get(field)).asText().replace("\\x", "")));
+    hashes.forEach(
+        (field, hash) ->
+            columns
+                .fileOf(hash)
+                .requireArrived(
+                    -1,
+                    Json.read(record.json())
+                        .path(target.fieldNames().get(field))
+                        .asText()
+                        .replace("\\x", "")));
     return record;
   }
 
@@ -203,13 +251,17 @@ final class FileColumnSession implements Session {
     Map<Integer, String> hashes = new HashMap<>();
     for (String column : columns.of(target.table())) {
       int field = target.fieldNames().indexOf(column);
-      Optional.ofNullable(field < 0 ? null : values.apply(field)).ifPresent(hash -> hashes.put(field, hash));
+      Optional.ofNullable(field < 0 ? null : values.apply(field))
+          .ifPresent(hash -> hashes.put(field, hash));
     }
     return hashes;
   }
 
   /** The sizes of the files in a database are not known before they are read. */
-  private <A, B extends @Nullable Object> List<B> oneByOne(Table table, List<A> items, Function<List<A>, List<B>> read, UnaryOperator<B> hashed) {
-    return columns.of(table).isEmpty() ? read.apply(items) : items.stream().map(item -> hashed.apply(read.apply(List.of(item)).get(0))).toList();
+  private <A, B extends @Nullable Object> List<B> oneByOne(
+      Table table, List<A> items, Function<List<A>, List<B>> read, UnaryOperator<B> hashed) {
+    return columns.of(table).isEmpty()
+        ? read.apply(items)
+        : items.stream().map(item -> hashed.apply(read.apply(List.of(item)).get(0))).toList();
   }
 }

@@ -1,25 +1,29 @@
 package dev.layover.connector.document;
 
-import java.util.Map;
-import dev.layover.spi.schema.Table;
-import java.util.HexFormat;
-import dev.layover.spi.Session;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.layover.spi.file.FileStore;
-import dev.layover.spi.file.StoredFile;
-import java.io.UncheckedIOException;
-import java.util.Set;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.layover.text.Json;
-import dev.layover.spi.file.FileTable;
-import java.io.ByteArrayInputStream;
-import dev.layover.spi.record.StoredRecord;
-import java.io.IOException;
-import dev.layover.text.Digest;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.spi.Session;
+import dev.layover.spi.file.FileStore;
+import dev.layover.spi.file.FileTable;
+import dev.layover.spi.file.StoredFile;
+import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.StoredRecord;
+import dev.layover.spi.schema.Table;
+import dev.layover.text.Digest;
+import dev.layover.text.Json;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Set;
+
 /**
- * The columns of one destination that are filled with files. Outside the database's session, such a column's value is
- * the file's SHA-256, so that no journal, baseline or chunk holds a file.
+ * The columns of one destination that are filled with files. Outside the database's session, such a
+ * column's value is the file's SHA-256, so that no journal, baseline or chunk holds a file.
  *
  * @param byTable the columns, by their table's full name
  */
@@ -35,11 +39,29 @@ public record FileColumns(Map<String, Set<String>> byTable, FileStore store) {
     return byTable.isEmpty() ? session : new FileColumnSession(session, this);
   }
 
-  /** Returns the file that a column's value stands for, or throws a {@link RejectedException}. Any value but a hash is the reason why there is no file. */
+  /**
+   * Returns the file that a column's value stands for, or throws a {@link RejectedException}. Any
+   * value but a hash is the reason why there is no file.
+   */
   public StoredFile fileOf(String value) {
     byte[] bytes = Blobs.bytesOf(value);
     ObjectNode row = Json.object().put(FileTable.PARENT, "").put(FileTable.NAME, "file");
-    return Blobs.requireFits(StoredFile.of(bytes.length == HASH_BYTES ? row.put(FileTable.SHA256, HexFormat.of().formatHex(bytes)) : row.put(FileTable.PROBLEM, new String(bytes, UTF_8)), store));
+    StoredFile file;
+    try {
+      file =
+          StoredFile.of(
+              bytes.length == HASH_BYTES
+                  ? row.put(FileTable.SHA256, HexFormat.of().formatHex(bytes))
+                  : row.put(FileTable.PROBLEM, new String(bytes, UTF_8).strip()),
+              store);
+    } catch (RejectedException e) {
+      throw new RejectedException(
+          new Rejection(
+              e.rejection().code(),
+              e.rejection().subject(),
+              "Put the file in place, and then run layover backup and layover retry"));
+    }
+    return Blobs.requireFits(file);
   }
 
   /** Returns a record of the database with hashes in place of its files. */
@@ -48,7 +70,11 @@ public record FileColumns(Map<String, Set<String>> byTable, FileStore store) {
       return record;
     }
     ObjectNode json = (ObjectNode) Json.read(record.json());
-    of(table).stream().filter(json::hasNonNull).forEach(column -> json.put(column, "\\x" + Digest.of(Blobs.bytesOf(json.get(column).asText()))));
+    of(table).stream()
+        .filter(json::hasNonNull)
+        .forEach(
+            column ->
+                json.put(column, "\\x" + Digest.of(Blobs.bytesOf(json.get(column).asText()))));
     return new StoredRecord(record.resultId(), Json.write(json));
   }
 

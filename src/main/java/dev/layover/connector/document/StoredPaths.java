@@ -1,24 +1,28 @@
 package dev.layover.connector.document;
 
-import java.text.Normalizer;
-import java.util.Map;
-import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.RejectedException;
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
+import dev.layover.spi.tree.FileTree;
+import dev.layover.spi.tree.TreeEntry;
+import dev.layover.spi.tree.TreePaths;
+import java.text.Normalizer;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
-import dev.layover.connector.tree.FileTree;
-import java.util.Locale;
-import dev.layover.connector.tree.TreePaths;
-import dev.layover.connector.tree.TreeEntry;
-import java.util.Comparator;
-import java.util.Optional;
-/** Finds the files that a source's rows name by path. Such paths were often written on Windows, for a share that is now mounted elsewhere. Thread-safe. */
+
+/**
+ * Finds the files that a source's rows name by path. Such paths were often written on Windows, for
+ * a share that is now mounted elsewhere. Thread-safe.
+ */
 final class StoredPaths {
   private static final int MAX_CACHED_ENTRIES = 100_000;
   private static final Pattern ABSOLUTE = Pattern.compile("(?s)([A-Za-z]:|[a-z]+:/)?/.*");
@@ -35,14 +39,26 @@ final class StoredPaths {
 
   StoredPaths(FileTree tree, Map<String, String> prefixes) {
     this.tree = tree;
-    this.prefixes = Stream.concat(prefixes.entrySet().stream(), Stream.of(Map.entry(tree.place(), "")))
-        .map(prefix -> Map.entry(StringUtils.stripEnd(prefix.getKey().strip().replace('\\', '/'), "/") + "/", prefix.getValue()))
-        .sorted(Comparator.comparingInt(prefix -> -prefix.getKey().length())).toList();
+    this.prefixes =
+        Stream.concat(prefixes.entrySet().stream(), Stream.of(Map.entry(tree.place(), "")))
+            .map(
+                prefix ->
+                    Map.entry(
+                        StringUtils.stripEnd(prefix.getKey().strip().replace('\\', '/'), "/") + "/",
+                        prefix.getValue()))
+            .sorted(Comparator.comparingInt(prefix -> -prefix.getKey().length()))
+            .toList();
   }
 
-  /** Returns the file that a path names, or throws a {@link RejectedException} that says why there is none. */
+  /**
+   * Returns the file that a path names, or throws a {@link RejectedException} that says why there
+   * is none.
+   */
   TreeEntry find(String given) {
-    String path = relative(given).filter(found -> !found.isEmpty()).orElseThrow(() -> missing("its path leads outside the folder", given));
+    String path =
+        relative(given)
+            .filter(found -> !found.isEmpty())
+            .orElseThrow(() -> missing("its path leads outside the folder", given));
     Optional<TreeEntry> exact = tree.find(path);
     List<TreeEntry> files = exact.map(List::of).orElseGet(() -> inAnyCase(path));
     if (files.size() > 1) {
@@ -61,19 +77,31 @@ final class StoredPaths {
 
   private Optional<String> relative(String given) {
     String path = given.strip().replace('\\', '/');
-    return lacksPrefix(given) ? Optional.empty()
-        : TreePaths.normalize(prefixOf(path).map(prefix -> prefix.getValue() + "/" + path.substring(prefix.getKey().length())).orElse(path));
+    return lacksPrefix(given)
+        ? Optional.empty()
+        : TreePaths.normalize(
+            prefixOf(path)
+                .map(prefix -> prefix.getValue() + "/" + path.substring(prefix.getKey().length()))
+                .orElse(path));
   }
 
   private Optional<Map.Entry<String, String>> prefixOf(String path) {
-    return prefixes.stream().filter(prefix -> path.regionMatches(true, 0, prefix.getKey(), 0, prefix.getKey().length())).findFirst();
+    return prefixes.stream()
+        .filter(prefix -> path.regionMatches(true, 0, prefix.getKey(), 0, prefix.getKey().length()))
+        .findFirst();
   }
 
   /** Two folders may differ only in case, so every way down is tried. */
   private List<TreeEntry> inAnyCase(String path) {
     String folder = TreePaths.folderOf(path);
-    Stream<String> folders = folder.isEmpty() ? Stream.of("") : inAnyCase(folder).stream().filter(TreeEntry::isFolder).map(TreeEntry::path);
-    return folders.flatMap(each -> listing(each).getOrDefault(folded(TreePaths.nameOf(path)), List.of()).stream()).toList();
+    Stream<String> folders =
+        folder.isEmpty()
+            ? Stream.of("")
+            : inAnyCase(folder).stream().filter(TreeEntry::isFolder).map(TreeEntry::path);
+    return folders
+        .flatMap(
+            each -> listing(each).getOrDefault(folded(TreePaths.nameOf(path)), List.of()).stream())
+        .toList();
   }
 
   private Map<String, List<TreeEntry>> listing(String folder) {
@@ -81,11 +109,13 @@ final class StoredPaths {
       cachedEntries.set(0);
       listings.clear();
     }
-    return listings.computeIfAbsent(folder, same -> {
-      List<TreeEntry> entries = tree.list(folder);
-      cachedEntries.addAndGet(entries.size());
-      return entries.stream().collect(Collectors.groupingBy(entry -> folded(entry.name())));
-    });
+    return listings.computeIfAbsent(
+        folder,
+        same -> {
+          List<TreeEntry> entries = tree.list(folder);
+          cachedEntries.addAndGet(entries.size());
+          return entries.stream().collect(Collectors.groupingBy(entry -> folded(entry.name())));
+        });
   }
 
   /** macOS writes an accent as a character of its own, and Windows does not. */
@@ -94,6 +124,7 @@ final class StoredPaths {
   }
 
   private static RejectedException missing(String reason, String path) {
-    return new RejectedException(new Rejection(StatusCodes.FILE_MISSING, reason + ": \"" + path + "\""));
+    return new RejectedException(
+        new Rejection(StatusCodes.FILE_MISSING, reason + ": \"" + path + "\""));
   }
 }

@@ -1,26 +1,30 @@
 package dev.layover.connector.document;
 
-import java.util.Map;
-import dev.layover.spi.record.RejectedException;
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
-import org.apache.commons.lang3.StringUtils;
-import dev.layover.connector.tree.FileTree;
-import java.util.Set;
-import dev.layover.spi.Document;
-import org.jspecify.annotations.Nullable;
-import dev.layover.connector.tree.PathPattern;
-import dev.layover.connector.tree.TreePaths;
-import dev.layover.connector.tree.TreeEntry;
-import java.util.function.Predicate;
-import dev.layover.run.RefusedException;
-import java.util.Collections;
-import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
-/** Reads a table's attachments from a tree, and notes which files have been asked for. Thread-safe. */
+
+import dev.layover.connector.tree.PathPattern;
+import dev.layover.run.RefusedException;
+import dev.layover.spi.Document;
+import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.tree.FileTree;
+import dev.layover.spi.tree.TreeEntry;
+import dev.layover.spi.tree.TreePaths;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a table's attachments from a tree, and notes which files have been asked for. Thread-safe.
+ */
 public final class TreeDocuments {
   private final FileTree tree;
   private final StoredPaths paths;
@@ -34,24 +38,38 @@ public final class TreeDocuments {
    * @param prefixes the starts of stored paths, each with the folder of the tree that stands for it
    * @param claimed collects the addresses of the files and folders that rows have asked for
    */
-  public TreeDocuments(FileTree tree, Map<String, String> prefixes, PathPattern pattern, Set<String> claimed) {
+  public TreeDocuments(
+      FileTree tree, Map<String, String> prefixes, PathPattern pattern, Set<String> claimed) {
     this.tree = tree;
     this.pattern = pattern;
     this.claimed = claimed;
     paths = new StoredPaths(tree, prefixes);
   }
 
-  /** Returns the file that a row names. Its subfolder is the folder in its path, less what the pattern's levels take. */
-  public Document at(String id, @Nullable String parent, String given, @Nullable String name, @Nullable String contentType) {
+  /**
+   * Returns the file that a row names. Its subfolder is the folder in its path, less what the
+   * pattern's levels take.
+   */
+  public Document at(
+      String id,
+      @Nullable String parent,
+      String given,
+      @Nullable String name,
+      @Nullable String contentType) {
     try {
       TreeEntry file = claim(paths.find(given));
       PathPattern.Parts parts = pattern.match(file);
-      return file.document(id, parent, name, contentType).in(parts.fits() ? parts.subfolder() : StringUtils.defaultIfEmpty(file.folder(), null));
+      return Document.of(file, id, parent, name, contentType)
+          .in(parts.fits() ? parts.subfolder() : StringUtils.defaultIfEmpty(file.folder(), null));
     } catch (RejectedException e) {
       if (paths.lacksPrefix(given)) {
         withoutPrefix.compareAndSet(null, given);
       }
-      return Document.missing(id, parent, requireNonNullElse(name, given.strip().replaceFirst("(?s).*[/\\\\]", "")), e.rejection().subject());
+      return Document.missing(
+          id,
+          parent,
+          requireNonNullElse(name, given.strip().replaceFirst("(?s).*[/\\\\]", "")),
+          e.rejection().subject());
     }
   }
 
@@ -62,14 +80,31 @@ public final class TreeDocuments {
 
   /** Passes on every file in a record's own folder, at any depth. */
   public void under(String folder, String parent, Consumer<Document> receiver) {
-    Optional<TreeEntry> start = folder.matches("(?s)(.*/)?\\.{0,2}(/.*)?") ? Optional.empty()
-        : tree.hasFolders() ? tree.find(folder).or(() -> Optional.of(TreeEntry.ofFolder(folder, "", null))) : Optional.of(TreeEntry.ofFolder(folder, tree.place() + "/" + folder, null));
+    Optional<TreeEntry> start =
+        folder.matches("(?s)(.*/)?\\.{0,2}(/.*)?")
+            ? Optional.empty()
+            : tree.hasFolders()
+                ? tree.find(folder).or(() -> Optional.of(TreeEntry.ofFolder(folder, "", null)))
+                : Optional.of(TreeEntry.ofFolder(folder, tree.place() + "/" + folder, null));
     if (start.filter(found -> found.problem() == null).isEmpty()) {
-      receiver.accept(Document.missing(parent + "/", parent, folder, "its folder is outside the tree: \"" + folder + "\""));
+      receiver.accept(
+          Document.missing(
+              parent + "/", parent, folder, "its folder is outside the tree: \"" + folder + "\""));
     } else if (start.get().isFolder()) {
       claim(start.get());
-      eachFile(folder, file -> receiver.accept(file.document(parent + "/" + TreePaths.below(folder, file.path()), parent, null, null)
-          .in(StringUtils.defaultIfEmpty(TreePaths.below(folder, file.folder()), null))));
+      eachFile(
+          folder,
+          file ->
+              receiver.accept(
+                  Document.of(
+                          file,
+                          parent + "/" + TreePaths.below(folder, file.path()),
+                          parent,
+                          null,
+                          null)
+                      .in(
+                          StringUtils.defaultIfEmpty(
+                              TreePaths.below(folder, file.folder()), null))));
     }
   }
 
@@ -77,40 +112,64 @@ public final class TreeDocuments {
     return pattern.names();
   }
 
-  /** Passes on every file that fits the pattern and for whose values {@code parentsOf} gives a parent. With several parents, the file has none. */
-  public void matching(Function<List<@Nullable String>, List<String>> parentsOf, Consumer<Document> receiver) {
-    eachFile("", file -> {
-      PathPattern.Parts parts = pattern.match(file);
-      List<String> parents = parts.fits() ? parentsOf.apply(parts.values()) : List.of();
-      if (!parents.isEmpty()) {
-        receiver.accept(claim(file).document(file.path(), parents.size() == 1 ? parents.get(0) : null, null, null).in(parts.subfolder()));
-      }
-    });
+  /**
+   * Passes on every file that fits the pattern and for whose values {@code parentsOf} gives a
+   * parent. With several parents, the file has none.
+   */
+  public void matching(
+      Function<List<@Nullable String>, List<String>> parentsOf, Consumer<Document> receiver) {
+    eachFile(
+        "",
+        file -> {
+          PathPattern.Parts parts = pattern.match(file);
+          List<String> parents = parts.fits() ? parentsOf.apply(parts.values()) : List.of();
+          if (!parents.isEmpty()) {
+            receiver.accept(
+                Document.of(
+                        claim(file),
+                        file.path(),
+                        parents.size() == 1 ? parents.get(0) : null,
+                        null,
+                        null)
+                    .in(parts.subfolder()));
+          }
+        });
   }
 
-  /** Claims the files that are still unclaimed, at any depth, and returns their paths. A folder that cannot be listed is returned with a closing slash. */
+  /**
+   * Claims the files that are still unclaimed, at any depth, and returns their paths. A folder that
+   * cannot be listed is returned with a closing slash.
+   */
   public List<String> claimRest() {
     List<String> rest = new ArrayList<>();
-    walk("", entry -> {
-      if ((!entry.isFolder() || entry.problem() != null) && claimed.add(entry.address())) {
-        rest.add(entry.path() + (entry.isFolder() ? "/" : ""));
-      }
-      return !claimed.contains(entry.address());
-    });
+    walk(
+        "",
+        entry -> {
+          if ((!entry.isFolder() || entry.problem() != null) && claimed.add(entry.address())) {
+            rest.add(entry.path() + (entry.isFolder() ? "/" : ""));
+          }
+          return !claimed.contains(entry.address());
+        });
     Collections.sort(rest);
     return rest;
   }
 
-  /** A folder that cannot be listed refuses the backup if it is a record's own. Elsewhere it stays unclaimed. */
+  /**
+   * A folder that cannot be listed refuses the backup if it is a record's own. Elsewhere it stays
+   * unclaimed.
+   */
   private void eachFile(String folder, Consumer<TreeEntry> receiver) {
-    walk(folder, entry -> {
-      if (!entry.isFolder()) {
-        receiver.accept(entry);
-      } else if (entry.problem() != null && (!folder.isEmpty() || pattern.match(entry).fits())) {
-        throw unlistable(entry.path());
-      }
-      return true;
-    });
+    walk(
+        folder,
+        entry -> {
+          if (!entry.isFolder()) {
+            receiver.accept(entry);
+          } else if (entry.problem() != null
+              && (!folder.isEmpty() || pattern.match(entry).fits())) {
+            throw unlistable(entry.path());
+          }
+          return true;
+        });
   }
 
   private void walk(String folder, Predicate<TreeEntry> visitor) {
@@ -122,7 +181,10 @@ public final class TreeDocuments {
   }
 
   private RefusedException unlistable(String folder) {
-    return new RefusedException("the folder " + TreePaths.join(tree.place(), folder) + " cannot be listed.\nCheck that you may read all that is in it.");
+    return new RefusedException(
+        "the folder "
+            + TreePaths.join(tree.place(), folder)
+            + " cannot be listed.\nCheck that you may read all that is in it.");
   }
 
   /** For a link, what it leads to is claimed too. */

@@ -1,8 +1,5 @@
 package dev.layover.connector.file;
 
-import org.apache.poi.ss.usermodel.CellType;
-import org.apache.poi.ss.util.CellAddress;
-import org.apache.poi.hssf.record.RecalcIdRecord;
 import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.value.Numbers;
 import dev.layover.value.ValueKind;
@@ -36,13 +33,16 @@ import org.apache.poi.hssf.record.LabelRecord;
 import org.apache.poi.hssf.record.LabelSSTRecord;
 import org.apache.poi.hssf.record.MergeCellsRecord;
 import org.apache.poi.hssf.record.NumberRecord;
+import org.apache.poi.hssf.record.RecalcIdRecord;
 import org.apache.poi.hssf.record.RecordBase;
 import org.apache.poi.hssf.record.RecordFactoryInputStream;
 import org.apache.poi.hssf.record.SSTRecord;
 import org.apache.poi.hssf.record.StringRecord;
 import org.apache.poi.hssf.usermodel.HSSFWorkbook;
 import org.apache.poi.poifs.filesystem.POIFSFileSystem;
+import org.apache.poi.ss.usermodel.CellType;
 import org.apache.poi.ss.usermodel.FormulaError;
+import org.apache.poi.ss.util.CellAddress;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the .xls workbooks of Excel 97 to 2003, as a stream of Apache POI's records. */
@@ -99,10 +99,12 @@ final class XlsSheets implements Sheets {
             return false;
           }
           row = new ArrayList<>();
-          line = cells.line; }
- MergedCells.put(row, cells.column, cells.value); }
- cells.requireCalculated(sheet);
- }
+          line = cells.line;
+        }
+        MergedCells.put(row, cells.column, cells.value);
+      }
+      cells.requireCalculated(sheet);
+    }
     return passOn.test(line, row);
   }
 
@@ -125,7 +127,10 @@ final class XlsSheets implements Sheets {
     /** The address of each sheet's first formula. */
     private final Map<String, String> formulas = new HashMap<>();
 
-    /** Whether a spreadsheet program has left its mark, or any formula has a result other than 0 or nothing. */
+    /**
+     * Whether a spreadsheet program has left its mark, or any formula has a result other than 0 or
+     * nothing.
+     */
     private boolean isCalculated;
 
     private int depth;
@@ -175,18 +180,30 @@ final class XlsSheets implements Sheets {
       file.close();
     }
 
-    /** A program that writes formulas without calculating them stores 0 or nothing for each. Call this after the last cell. */
+    /**
+     * A program that writes formulas without calculating them stores 0 or nothing for each. Call
+     * this after the last cell.
+     */
     void requireCalculated(String name) {
       if (!isCalculated && formulas.containsKey(name)) {
-        throw new FileFormatException("has a formula in " + formulas.get(name) + " that was never calculated.\nOpen it in a spreadsheet program and save it again.");
+        throw new FileFormatException(
+            "has a formula in "
+                + formulas.get(name)
+                + " that was never calculated.\nOpen it in a spreadsheet program and save it again.");
       }
     }
 
     private void note(RecordBase record) {
       isCalculated |= record instanceof RecalcIdRecord engine && engine.getEngineId() != 0;
       if (record instanceof FormulaRecord formula) {
-        formulas.computeIfAbsent(sheet, first -> new CellAddress(formula.getRow(), formula.getColumn()).formatAsString());
-        isCalculated |= formula.getCachedResultType() == CellType.NUMERIC ? formula.getValue() != 0 : formula.getCachedResultType() != CellType.STRING || formula.hasCachedResultString();
+        formulas.computeIfAbsent(
+            sheet,
+            first -> new CellAddress(formula.getRow(), formula.getColumn()).formatAsString());
+        isCalculated |=
+            formula.getCachedResultType() == CellType.NUMERIC
+                ? formula.getValue() != 0
+                : formula.getCachedResultType() != CellType.STRING
+                    || formula.hasCachedResultString();
       }
       if (record instanceof BOFRecord && depth++ == 0 && begun++ >= 0) {
         sheet = BoundSheetRecord.orderByBofPosition(sheets)[begun - 1].getSheetname();

@@ -1,43 +1,51 @@
 package dev.layover.connector.tree;
 
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.Map;
-import dev.layover.spi.record.Rejection;
-import java.util.ArrayList;
-import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.layover.run.StopSignal;
+import dev.layover.spi.file.DurableFiles;
 import dev.layover.spi.file.FileStore;
 import dev.layover.spi.file.StoredFile;
+import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
-import dev.layover.spi.file.DurableFiles;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.layover.spi.tree.FileTree;
+import dev.layover.spi.tree.TreeEntry;
+import dev.layover.spi.tree.TreePaths;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.CopyOption;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import org.jspecify.annotations.Nullable;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
-import java.nio.file.LinkOption;
-import java.io.IOException;
-import dev.layover.run.StopSignal;
-import java.util.Optional;
-import java.nio.file.StandardCopyOption;
-import dev.layover.spi.record.RejectedException;
-import java.util.List;
-import java.io.UncheckedIOException;
-import java.io.InputStream;
-import org.apache.commons.lang3.StringUtils;
-import java.nio.file.Path;
-import java.time.Instant;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.CopyOption;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.NotDirectoryException;
-import org.apache.commons.lang3.SystemUtils;
 import org.apache.commons.io.function.IORunnable;
-/** A folder on a disk or a mounted share. Nothing outside it is ever opened, and a link to a folder is not walked. */
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.SystemUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A folder on a disk or a mounted share. Nothing outside it is ever opened, and a link to a folder
+ * is not walked.
+ */
 public final class LocalTree implements FileTree {
   private static final int LONGEST_NAME = 255;
   private static final int LONGEST_PATH = 3_500;
@@ -47,7 +55,10 @@ public final class LocalTree implements FileTree {
   private final Predicate<Path> isHidden;
   private final StopSignal stop;
 
-  /** The files whose names are not valid UTF-8, by their paths, in which such a name is percent-encoded. */
+  /**
+   * The files whose names are not valid UTF-8, by their paths, in which such a name is
+   * percent-encoded.
+   */
   private final Map<String, Path> encoded = new ConcurrentHashMap<>();
 
   /** {@code isHidden} is given real paths, and tells those that no list shows. */
@@ -76,9 +87,16 @@ public final class LocalTree implements FileTree {
   public Optional<TreeEntry> find(String path) {
     try {
       Optional<Path> file = resolve(path);
-      return Optional.of(file.isEmpty()
-          ? TreeEntry.ofFile(path, path, -1, null, "", InputStream::nullInputStream).unreadable(OUTSIDE)
-          : entry(path, requireNonNull(file.get().getParent()).toRealPath().resolve(file.get().getFileName()), true));
+      return Optional.of(
+          file.isEmpty()
+              ? TreeEntry.ofFile(path, path, -1, null, "", InputStream::nullInputStream)
+                  .unreadable(OUTSIDE)
+              : entry(
+                  path,
+                  requireNonNull(file.get().getParent())
+                      .toRealPath()
+                      .resolve(file.get().getFileName()),
+                  true));
     } catch (AccessDeniedException e) {
       return Optional.of(unreadable(path, root.resolve(path)));
     } catch (IOException missing) {
@@ -91,7 +109,8 @@ public final class LocalTree implements FileTree {
     stop.check();
     Optional<Path> start = folder.isEmpty() ? Optional.of(root) : resolve(folder);
     List<TreeEntry> entries = new ArrayList<>();
-    try (Stream<Path> listed = Files.list(start.orElseThrow(() -> TreePaths.rejection(OUTSIDE, folder)).toRealPath())) {
+    try (Stream<Path> listed =
+        Files.list(start.orElseThrow(() -> TreePaths.rejection(OUTSIDE, folder)).toRealPath())) {
       for (Path file : listed.filter(isHidden.negate()).sorted().toList()) {
         String path = pathOf(folder, file);
         try {
@@ -105,7 +124,9 @@ public final class LocalTree implements FileTree {
     } catch (NoSuchFileException | NotDirectoryException e) {
       return List.of();
     } catch (IOException | UncheckedIOException e) {
-      throw new RejectedException(new Rejection(StatusCodes.FILE_MISSING, "the folder " + start.orElseThrow() + " cannot be listed"));
+      throw new RejectedException(
+          new Rejection(
+              StatusCodes.FILE_MISSING, "the folder " + start.orElseThrow() + " cannot be listed"));
     }
     return entries;
   }
@@ -117,18 +138,24 @@ public final class LocalTree implements FileTree {
 
   @Override
   public void requireWritable(String path) {
-    if (path.getBytes(UTF_8).length > LONGEST_PATH || Stream.of(path.split("/", -1)).anyMatch(name -> name.getBytes(UTF_8).length > LONGEST_NAME)) {
+    if (path.getBytes(UTF_8).length > LONGEST_PATH
+        || Stream.of(path.split("/", -1))
+            .anyMatch(name -> name.getBytes(UTF_8).length > LONGEST_NAME)) {
       throw TreePaths.rejection("its path is too long", path);
     }
-    for (Path part = inside(path).getParent(); part != null && !part.equals(root); part = part.getParent()) {
+    for (Path part = inside(path).getParent();
+        part != null && !part.equals(root);
+        part = part.getParent()) {
       if (Files.exists(part) && !Files.isDirectory(part)) {
-        throw TreePaths.rejection("a file has the name of its folder", root.relativize(part).toString());
+        throw TreePaths.rejection(
+            "a file has the name of its folder", root.relativize(part).toString());
       }
     }
   }
 
   @Override
-  public Optional<TreeEntry> write(String path, StoredFile file, @Nullable Instant modifiedAt, boolean replaces) {
+  public Optional<TreeEntry> write(
+      String path, StoredFile file, @Nullable Instant modifiedAt, boolean replaces) {
     Path unfinished = inside(TreePaths.unfinished(path));
     try (InputStream bytes = Files.newInputStream(file.path())) {
       Files.deleteIfExists(unfinished);
@@ -137,7 +164,10 @@ public final class LocalTree implements FileTree {
       if (modifiedAt != null) {
         Files.setLastModifiedTime(unfinished, FileTime.from(modifiedAt));
       }
-      Files.move(unfinished, inside(path), replaces ? new CopyOption[] {StandardCopyOption.ATOMIC_MOVE} : new CopyOption[0]);
+      Files.move(
+          unfinished,
+          inside(path),
+          replaces ? new CopyOption[] {StandardCopyOption.ATOMIC_MOVE} : new CopyOption[0]);
       return find(path);
     } catch (FileAlreadyExistsException e) {
       return Optional.empty();
@@ -172,7 +202,8 @@ public final class LocalTree implements FileTree {
   @Override
   public boolean deleteFolder(String path) {
     Path folder = inside(path);
-    return !Files.exists(folder, LinkOption.NOFOLLOW_LINKS) || (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS) && folder.toFile().delete());
+    return !Files.exists(folder, LinkOption.NOFOLLOW_LINKS)
+        || (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS) && folder.toFile().delete());
   }
 
   @Override
@@ -181,7 +212,12 @@ public final class LocalTree implements FileTree {
   private String pathOf(String folder, Path file) {
     String name = String.valueOf(file.getFileName());
     boolean isInvalid = name.contains("\uFFFD");
-    String path = TreePaths.join(folder, isInvalid ? TreePaths.nameOf(StringUtils.stripEnd(file.toUri().getRawPath(), "/")) : name);
+    String path =
+        TreePaths.join(
+            folder,
+            isInvalid
+                ? TreePaths.nameOf(StringUtils.stripEnd(file.toUri().getRawPath(), "/"))
+                : name);
     if (isInvalid || encoded.containsKey(folder)) {
       encoded.put(path, file);
     }
@@ -190,22 +226,42 @@ public final class LocalTree implements FileTree {
 
   /** Describes a file whose folder is given by its real path. */
   private TreeEntry entry(String path, Path file, boolean followsFolderLink) throws IOException {
-    BasicFileAttributes own = Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+    BasicFileAttributes own =
+        Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
     Path target = own.isSymbolicLink() && Files.exists(file) ? file.toRealPath() : file;
     if (!target.equals(file) && !target.startsWith(root.toRealPath())) {
-      return TreeEntry.ofFile(path, addressOf(file), -1, null, "", InputStream::nullInputStream).unreadable(OUTSIDE);
+      return TreeEntry.ofFile(path, addressOf(file), -1, null, "", InputStream::nullInputStream)
+          .unreadable(OUTSIDE);
     }
-    BasicFileAttributes facts = target.equals(file) ? own : Files.readAttributes(target, BasicFileAttributes.class);
+    BasicFileAttributes facts =
+        target.equals(file) ? own : Files.readAttributes(target, BasicFileAttributes.class);
     boolean isFolder = own.isDirectory() || (followsFolderLink && facts.isDirectory());
     // Where Java cannot read the time of creation, it gives that of the last change.
-    boolean knowsCreation = !SystemUtils.IS_OS_LINUX || !facts.creationTime().equals(facts.lastModifiedTime());
-    TreeEntry entry = new TreeEntry(path, isFolder, facts.isRegularFile() ? facts.size() : -1, facts.lastModifiedTime().toInstant(),
-        knowsCreation ? facts.creationTime().toInstant() : null, addressOf(file), addressOf(target),
-        facts.size() + " " + facts.lastModifiedTime().to(TimeUnit.NANOSECONDS) + " " + facts.fileKey(), null, () -> open(path, target));
+    boolean knowsCreation =
+        !SystemUtils.IS_OS_LINUX || !facts.creationTime().equals(facts.lastModifiedTime());
+    TreeEntry entry =
+        new TreeEntry(
+            path,
+            isFolder,
+            facts.isRegularFile() ? facts.size() : -1,
+            facts.lastModifiedTime().toInstant(),
+            knowsCreation ? facts.creationTime().toInstant() : null,
+            addressOf(file),
+            addressOf(target),
+            facts.size()
+                + " "
+                + facts.lastModifiedTime().to(TimeUnit.NANOSECONDS)
+                + " "
+                + facts.fileKey(),
+            null,
+            () -> open(path, target));
     if (isFolder || facts.isRegularFile()) {
       return entry;
     }
-    return entry.unreadable(facts.isSymbolicLink() ? "its file is missing" : facts.isDirectory() ? "it is a link to a folder" : "its path is that of no file");
+    return entry.unreadable(
+        facts.isSymbolicLink()
+            ? "its file is missing"
+            : facts.isDirectory() ? "it is a link to a folder" : "its path is that of no file");
   }
 
   /** A link that has taken the file's place since it was listed is not followed. */
@@ -213,12 +269,15 @@ public final class LocalTree implements FileTree {
     try {
       return Files.newInputStream(file, LinkOption.NOFOLLOW_LINKS);
     } catch (AccessDeniedException e) {
-      throw new RejectedException(new Rejection(StatusCodes.FILE_MISSING, requireNonNull(unreadable(path, file).problem())));
+      throw new RejectedException(
+          new Rejection(
+              StatusCodes.FILE_MISSING, requireNonNull(unreadable(path, file).problem())));
     }
   }
 
   private static TreeEntry unreadable(String path, Path file) {
-    return TreeEntry.ofFile(path, addressOf(file), -1, null, "", InputStream::nullInputStream).unreadable("you may not read its file");
+    return TreeEntry.ofFile(path, addressOf(file), -1, null, "", InputStream::nullInputStream)
+        .unreadable("you may not read its file");
   }
 
   private Optional<Path> resolve(String path) {

@@ -1,36 +1,44 @@
 package dev.layover.connector.tree;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.call.Resource;
+import dev.layover.run.StoppedException;
+import dev.layover.spi.file.FileStore;
+import dev.layover.spi.file.FileTable;
+import dev.layover.spi.file.StoredFile;
+import dev.layover.spi.record.LostReply;
+import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.StatusCodes;
+import dev.layover.spi.record.StoredRecord;
+import dev.layover.spi.schema.Table;
+import dev.layover.spi.tree.FileTree;
+import dev.layover.spi.tree.TreeEntry;
+import dev.layover.spi.tree.TreePaths;
+import dev.layover.text.Digest;
+import dev.layover.text.Json;
+import dev.layover.value.DateTimes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import dev.layover.spi.file.FileStore;
-import dev.layover.spi.record.StatusCodes;
-import dev.layover.spi.file.StoredFile;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.layover.spi.record.LostReply;
-import dev.layover.value.DateTimes;
-import java.util.Set;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.jspecify.annotations.Nullable;
-import dev.layover.spi.record.StoredRecord;
-import java.io.IOException;
-import dev.layover.text.Digest;
-import java.util.Optional;
-import dev.layover.spi.record.RejectedException;
-import dev.layover.connector.call.Resource;
-import dev.layover.spi.schema.Table;
-import java.util.List;
-import dev.layover.run.StoppedException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.io.InputStream;
-import org.apache.commons.lang3.StringUtils;
-import dev.layover.text.Json;
-import dev.layover.spi.file.FileTable;
-import java.time.Instant;
-import static java.util.Objects.requireNonNull;
 import org.apache.commons.io.function.IOFunction;
-/** Writes files into a tree, exactly once and over nothing that is there. A file's path is its result id, and a subclass chooses it. */
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes files into a tree, exactly once and over nothing that is there. A file's path is its
+ * result id, and a subclass chooses it.
+ */
 public abstract class TreeFiles implements Resource {
   /** The member of a record that has the entry's {@link TreeEntry#tag}. */
   private static final String TAG = "modified";
@@ -48,10 +56,16 @@ public abstract class TreeFiles implements Resource {
     this.store = store;
   }
 
-  /** Returns the path for a row's file, given the name that it should have and the paths that were tried and are taken. */
+  /**
+   * Returns the path for a row's file, given the name that it should have and the paths that were
+   * tried and are taken.
+   */
   protected abstract String pathOf(JsonNode row, String name, List<String> taken);
 
-  /** Returns the columns that say where the file with this path is. {@code row} is what was last known of it, and may be empty. */
+  /**
+   * Returns the columns that say where the file with this path is. {@code row} is what was last
+   * known of it, and may be empty.
+   */
   protected abstract ObjectNode placeOf(String path, JsonNode row);
 
   @Override
@@ -92,11 +106,19 @@ public abstract class TreeFiles implements Resource {
   public StoredRecord create(JsonNode claim, Consumer<Boolean> inFlight) {
     inFlight.accept(true);
     String path = claim.path(FileTable.ID).asText();
-    return write(claim).orElseThrow(() -> new RejectedException(new Rejection(StatusCodes.MATCH_FOUND,
-        "another file took its path while it was sent: \"" + path + "\"", "Run: layover retry")));
+    return write(claim)
+        .orElseThrow(
+            () ->
+                new RejectedException(
+                    new Rejection(
+                        StatusCodes.MATCH_FOUND,
+                        "another file took its path while it was sent: \"" + path + "\"",
+                        "Run: layover retry")));
   }
 
-  /** A file that is not there is sent again to the same path, since the first call may yet arrive. */
+  /**
+   * A file that is not there is sent again to the same path, since the first call may yet arrive.
+   */
   @Override
   public Optional<StoredRecord> settle(JsonNode claim, LostReply loss) {
     String path = claim.path(FileTable.ID).asText();
@@ -106,7 +128,10 @@ public abstract class TreeFiles implements Resource {
 
   @Override
   public @Nullable StoredRecord read(StoredRecord stored, boolean exact) {
-    TreeEntry file = tree.find(stored.resultId()).filter(entry -> !entry.isFolder() && entry.problem() == null).orElse(null);
+    TreeEntry file =
+        tree.find(stored.resultId())
+            .filter(entry -> !entry.isFolder() && entry.problem() == null)
+            .orElse(null);
     JsonNode earlier = Json.read(stored.json());
     if (file == null || (!exact && earlier.path(TAG).asText().equals(file.tag()))) {
       return file == null ? null : stored;
@@ -116,7 +141,13 @@ public abstract class TreeFiles implements Resource {
 
   @Override
   public StoredRecord update(StoredRecord record, ObjectNode values) {
-    if (Stream.of(FileTable.PARENT, TreeTables.PARENT, FileTable.NAME, FileTable.SUBFOLDER, FileTable.VERSION).anyMatch(values::has)) {
+    if (Stream.of(
+            FileTable.PARENT,
+            TreeTables.PARENT,
+            FileTable.NAME,
+            FileTable.SUBFOLDER,
+            FileTable.VERSION)
+        .anyMatch(values::has)) {
       throw FileTable.cannotChange("moved or renamed");
     }
     String path = record.resultId();
@@ -131,9 +162,11 @@ public abstract class TreeFiles implements Resource {
     }
     // An undo puts back what is replaced, so the store must have it.
     if (store.find(Json.read(record.json()).path(FileTable.SHA256).asText()).isEmpty()) {
-      tree.find(path).ifPresent(file -> download(file, bytes -> store.put(bytes, file.size(), () -> {})));
+      tree.find(path)
+          .ifPresent(file -> download(file, bytes -> store.put(bytes, file.size(), () -> {})));
     }
-    StoredFile file = fileOf(wanted.without(values.has(FileTable.SIZE) ? List.of() : List.of(FileTable.SIZE)));
+    StoredFile file =
+        fileOf(wanted.without(values.has(FileTable.SIZE) ? List.of() : List.of(FileTable.SIZE)));
     return describe(tree.write(path, file, date, true).orElseThrow(), wanted, sha256);
   }
 
@@ -144,27 +177,36 @@ public abstract class TreeFiles implements Resource {
 
   @Override
   public List<String> edits(String earlier, String later) {
-    return StoredRecord.differences(earlier, later).stream().filter(field -> !field.equals(TAG) && !field.equals(FileTable.MODIFIED_AT)).toList();
+    return StoredRecord.differences(earlier, later).stream()
+        .filter(field -> !field.equals(TAG) && !field.equals(FileTable.MODIFIED_AT))
+        .toList();
   }
 
   /** Returns empty if another file has the claim's path. */
   private Optional<StoredRecord> write(JsonNode claim) {
     StoredFile file = fileOf(claim);
     return tree.write(claim.path(FileTable.ID).asText(), file, dateOf(claim), false)
-        .map(entry -> describe(entry, claim, file.sha256())).or(() -> arrived(claim));
+        .map(entry -> describe(entry, claim, file.sha256()))
+        .or(() -> arrived(claim));
   }
 
   private Optional<StoredRecord> arrived(JsonNode claim) {
-    return Optional.ofNullable(read(new StoredRecord(claim.path(FileTable.ID).asText(), Json.write(claim)), true))
-        .filter(there -> Json.read(there.json()).path(FileTable.SHA256).equals(claim.get(FileTable.SHA256)));
+    return Optional.ofNullable(
+            read(new StoredRecord(claim.path(FileTable.ID).asText(), Json.write(claim)), true))
+        .filter(
+            there ->
+                Json.read(there.json()).path(FileTable.SHA256).equals(claim.get(FileTable.SHA256)));
   }
 
   /** The record has a date only if the row gave it one. */
   private StoredRecord describe(TreeEntry file, JsonNode row, String sha256) {
-    ObjectNode record = placeOf(file.path(), row).put(FileTable.SIZE, file.size()).put(FileTable.SHA256, sha256);
+    ObjectNode record =
+        placeOf(file.path(), row).put(FileTable.SIZE, file.size()).put(FileTable.SHA256, sha256);
     String suffix = versionSuffix(row);
     if (row.hasNonNull(FileTable.VERSION) && file.name().contains(suffix)) {
-      record.put(FileTable.NAME, StringUtils.replaceOnce(file.name(), suffix, "")).set(FileTable.VERSION, row.get(FileTable.VERSION));
+      record
+          .put(FileTable.NAME, StringUtils.replaceOnce(file.name(), suffix, ""))
+          .set(FileTable.VERSION, row.get(FileTable.VERSION));
     }
     if (row.hasNonNull(FileTable.MODIFIED_AT)) {
       record.put(FileTable.MODIFIED_AT, FileTable.printTime(file.modifiedAt()));
@@ -173,23 +215,40 @@ public abstract class TreeFiles implements Resource {
   }
 
   private <T> T download(TreeEntry file, IOFunction<InputStream, T> reader) {
-    try (InputStream bytes = file.content().open()) {
+    try (InputStream bytes = file.content().get()) {
       return reader.apply(bytes);
     } catch (IOException | RejectedException e) {
-      throw new StoppedException("Cannot read " + file.path() + " in " + tree.place() + ": " + e.getMessage() + "\nCheck that you may read there.", e);
+      throw new StoppedException(
+          "Cannot read "
+              + file.path()
+              + " in "
+              + tree.place()
+              + ": "
+              + e.getMessage()
+              + "\nCheck that you may read there.",
+          e);
     }
   }
 
   private StoredFile fileOf(JsonNode row) {
-    return StoredFile.of(row.has(FileTable.PARENT) ? row : row.<ObjectNode>deepCopy().put(FileTable.PARENT, ""), store);
+    return StoredFile.of(
+        row.has(FileTable.PARENT) ? row : row.<ObjectNode>deepCopy().put(FileTable.PARENT, ""),
+        store);
   }
 
   private static String versionSuffix(JsonNode row) {
-    return row.hasNonNull(FileTable.VERSION) ? " (v" + FileNames.safe(row.path(FileTable.VERSION).asText()) + ")" : "";
+    return row.hasNonNull(FileTable.VERSION)
+        ? " (v" + FileNames.safe(row.path(FileTable.VERSION).asText()) + ")"
+        : "";
   }
 
   private static @Nullable Instant dateOf(JsonNode row) {
     String text = Json.text(row.get(FileTable.MODIFIED_AT));
-    return text == null ? null : DateTimes.parse(text).orElseThrow(() -> TreePaths.rejection("its modified_at is no time that a file can have", text)).toInstant();
+    return text == null
+        ? null
+        : DateTimes.parse(text)
+            .orElseThrow(
+                () -> TreePaths.rejection("its modified_at is no time that a file can have", text))
+            .toInstant();
   }
 }

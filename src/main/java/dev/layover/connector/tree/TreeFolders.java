@@ -1,22 +1,29 @@
 package dev.layover.connector.tree;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.layover.connector.call.Resource;
+import dev.layover.spi.file.FileTable;
+import dev.layover.spi.record.LostReply;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
-import dev.layover.connector.call.Resource;
-import dev.layover.spi.schema.Table;
-import java.util.function.Consumer;
-import java.util.List;
-import java.util.stream.Stream;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.spi.record.StatusCodes;
-import dev.layover.spi.record.LostReply;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.layover.text.Json;
-import org.jspecify.annotations.Nullable;
-import dev.layover.spi.file.FileTable;
 import dev.layover.spi.record.StoredRecord;
+import dev.layover.spi.schema.Table;
+import dev.layover.spi.tree.FileTree;
+import dev.layover.spi.tree.TreeEntry;
+import dev.layover.spi.tree.TreePaths;
+import dev.layover.text.Json;
+import java.util.List;
 import java.util.Optional;
-/** Creates the folders of a tree. A folder that is there already is used as it is, and is never deleted. */
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Creates the folders of a tree. A folder that is there already is used as it is, and is never
+ * deleted.
+ */
 final class TreeFolders implements Resource {
   private static final String WAS_THERE = "was_there";
 
@@ -59,13 +66,20 @@ final class TreeFolders implements Resource {
 
   @Override
   public @Nullable StoredRecord read(StoredRecord stored, boolean exact) {
-    return tree.find(stored.resultId()).filter(TreeEntry::isFolder)
-        .map(folder -> new StoredRecord(folder.path(), Json.write(TreeTables.placeOf(folder.path()).put(WAS_THERE, wasThere(stored))))).orElse(null);
+    return tree.find(stored.resultId())
+        .filter(TreeEntry::isFolder)
+        .map(
+            folder ->
+                new StoredRecord(
+                    folder.path(),
+                    Json.write(TreeTables.placeOf(folder.path()).put(WAS_THERE, wasThere(stored)))))
+        .orElse(null);
   }
 
   @Override
   public List<StoredRecord> find(ObjectNode values, boolean ignoreCase) {
-    return TreeTables.pathSought(values).map(path -> Stream.ofNullable(read(new StoredRecord(path, ""), false)).toList())
+    return TreeTables.pathSought(values)
+        .map(path -> Stream.ofNullable(read(new StoredRecord(path, ""), false)).toList())
         .orElseGet(() -> Resource.super.find(values, ignoreCase));
   }
 
@@ -77,7 +91,8 @@ final class TreeFolders implements Resource {
   @Override
   public void delete(StoredRecord record) {
     if (!wasThere(record) && !tree.deleteFolder(record.resultId())) {
-      throw new RejectedException(new Rejection(StatusCodes.HAS_CHILDREN, "the folder is not empty"));
+      throw new RejectedException(
+          new Rejection(StatusCodes.HAS_CHILDREN, "the folder is not empty"));
     }
   }
 

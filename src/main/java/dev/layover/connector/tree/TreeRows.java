@@ -1,29 +1,32 @@
 package dev.layover.connector.tree;
 
+import static dev.layover.text.Messages.count;
+
+import dev.layover.run.OrderedExecutor;
+import dev.layover.spi.Document;
+import dev.layover.spi.ExtractRequest;
+import dev.layover.spi.file.FileStore;
+import dev.layover.spi.file.FileTable;
+import dev.layover.spi.file.StoredFile;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.schema.Table;
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.List;
-import dev.layover.spi.file.FileStore;
-import dev.layover.spi.ExtractRequest;
-import dev.layover.spi.file.StoredFile;
-import java.util.function.Function;
-import java.util.Arrays;
-import org.apache.commons.lang3.StringUtils;
-import dev.layover.text.Messages;
-import dev.layover.spi.Document;
-import org.jspecify.annotations.Nullable;
-import dev.layover.spi.file.FileTable;
-import dev.layover.run.OrderedExecutor;
-import java.util.function.BiConsumer;
+import dev.layover.spi.tree.TreeEntry;
 import dev.layover.sql.CopyLine;
-import static dev.layover.text.Messages.count;
+import dev.layover.text.Messages;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
 /** Turns the entries of one listing of a tree into a table's rows, and counts them for the user. */
 final class TreeRows {
   private final String table;
- private final int[] wanted;
+  private final int[] wanted;
   private final PathPattern pattern;
   private final @Nullable Function<Document, FileStore.StoredBytes> reader;
   private final LongAdder bytes = new LongAdder();
@@ -38,33 +41,43 @@ final class TreeRows {
   }
 
   /** With no reader, no file is opened and no row has a hash. */
-  TreeRows(Table table, PathPattern pattern, @Nullable Function<Document, FileStore.StoredBytes> reader) {
+  TreeRows(
+      Table table,
+      PathPattern pattern,
+      @Nullable Function<Document, FileStore.StoredBytes> reader) {
     this.table = table.name();
     this.pattern = pattern;
- // The table may have only some of the columns.
- wanted = table.columnNames().stream().mapToInt(TreeTables.ofSource(this.table, pattern).columnNames()::indexOf).toArray();
+    // The table may have only some of the columns.
+    wanted =
+        table.columnNames().stream()
+            .mapToInt(TreeTables.ofSource(this.table, pattern).columnNames()::indexOf)
+            .toArray();
     this.reader = this.table.equals(TreeTables.FOLDERS) ? null : reader;
   }
 
   /** Passes on a COPY line for each entry of the listing, which also gives the entry's version. */
-  void write(ExtractRequest request, Consumer<BiConsumer<TreeEntry, String>> listing, Consumer<byte[]> receiver) {
+  void write(
+      ExtractRequest request,
+      Consumer<BiConsumer<TreeEntry, String>> listing,
+      Consumer<byte[]> receiver) {
     try (OrderedExecutor<byte[]> lines = OrderedExecutor.forFiles(request.threads(), receiver)) {
       try {
-        listing.accept((entry, version) -> {
-          if (rows == request.limitBeforeFilter()) {
-            throw new LimitReached();
-          }
-          rows++;
-          PathPattern.Parts parts = pattern.match(entry);
-          if (!parts.fits() && misfits++ == 0) {
-            firstMisfit = entry.path();
-          }
-          if (reader == null) {
-            receiver.accept(line(entry, version, parts));
-          } else {
-            lines.add(() -> line(entry, version, parts));
-          }
-        });
+        listing.accept(
+            (entry, version) -> {
+              if (rows == request.limitBeforeFilter()) {
+                throw new LimitReached();
+              }
+              rows++;
+              PathPattern.Parts parts = pattern.match(entry);
+              if (!parts.fits() && misfits++ == 0) {
+                firstMisfit = entry.path();
+              }
+              if (reader == null) {
+                receiver.accept(line(entry, version, parts));
+              } else {
+                lines.add(() -> line(entry, version, parts));
+              }
+            });
       } catch (LimitReached expected) {
         // The rows so far are all that is wanted.
       }
@@ -75,14 +88,26 @@ final class TreeRows {
   List<String> notes(boolean isInventory) {
     List<String> notes = new ArrayList<>();
     if (!table.equals(TreeTables.FOLDERS)) {
-      notes.add(count(rows, "file") + ", " + count(bytes.sum(), "byte")
-          + (isInventory ? ". This is an inventory. To copy the files, take \"inventory\" out of the connection and back up again." : "."));
+      notes.add(
+          count(rows, "file")
+              + ", "
+              + count(bytes.sum(), "byte")
+              + (isInventory
+                  ? ". This is an inventory. To copy the files, take \"inventory\" out of the connection and back up again."
+                  : "."));
       if (misfits > 0) {
-        notes.add("the pattern does not fit " + count(misfits, "file") + ", such as " + firstMisfit + ". Their columns are null from the level that does not fit.");
+        notes.add(
+            "the pattern does not fit "
+                + count(misfits, "file")
+                + ", such as "
+                + firstMisfit
+                + ". Their columns are null from the level that does not fit.");
       }
     }
     if (unreadable.sum() > 0) {
-      notes.add(Messages.number(unreadable.sum()) + " could not be read. The column \"problem\" says why.");
+      notes.add(
+          Messages.number(unreadable.sum())
+              + " could not be read. The column \"problem\" says why.");
     }
     return notes;
   }
@@ -92,16 +117,28 @@ final class TreeRows {
     String problem = entry.problem();
     FileStore.StoredBytes stored = null;
     try {
-      stored = reader == null ? null : reader.apply(entry.document(entry.path(), null, null, null));
+      stored =
+          reader == null ? null : reader.apply(Document.of(entry, entry.path(), null, null, null));
     } catch (RejectedException e) {
       problem = e.rejection().subject();
     }
-    List<@Nullable String> values = new ArrayList<>(Arrays.asList(entry.path(), entry.name(), StringUtils.defaultIfEmpty(entry.folder(), null),
-        FileTable.printTime(entry.modifiedAt()), FileTable.printTime(entry.createdAt()), problem));
+    List<@Nullable String> values =
+        new ArrayList<>(
+            Arrays.asList(
+                entry.path(),
+                entry.name(),
+                StringUtils.defaultIfEmpty(entry.folder(), null),
+                FileTable.printTime(entry.modifiedAt()),
+                FileTable.printTime(entry.createdAt()),
+                problem));
     if (!entry.isFolder()) {
       long size = stored == null ? entry.size() : stored.size();
       bytes.add(Math.max(0, size));
-      values.addAll(Arrays.asList(size < 0 ? null : Long.toString(size), StoredFile.typeOf(entry.name()), stored == null ? null : stored.sha256()));
+      values.addAll(
+          Arrays.asList(
+              size < 0 ? null : Long.toString(size),
+              StoredFile.typeOf(entry.name()),
+              stored == null ? null : stored.sha256()));
     }
     if (table.equals(TreeTables.VERSIONS)) {
       values.add(version);

@@ -1,30 +1,38 @@
 package dev.layover.connector.tree;
 
-import java.util.Map;
-import dev.layover.spi.record.RejectedException;
-import dev.layover.spi.schema.Table;
-import java.util.List;
-import java.util.stream.Stream;
-import dev.layover.spi.file.FileStore;
-import dev.layover.spi.ExtractRequest;
-import java.util.function.Function;
-import dev.layover.spi.Source;
-import dev.layover.spi.Endpoint;
-import java.util.Set;
-import dev.layover.spi.schema.Catalog;
-import dev.layover.text.Messages;
-import dev.layover.spi.Document;
-import dev.layover.spi.Extract;
-import java.util.Collection;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.UUID;
-import dev.layover.run.RefusedException;
-import java.util.function.BiConsumer;
-import dev.layover.spi.TextOrigin;
 import static dev.layover.text.Messages.count;
+
+import dev.layover.run.RefusedException;
+import dev.layover.spi.Document;
+import dev.layover.spi.Endpoint;
+import dev.layover.spi.Extract;
+import dev.layover.spi.ExtractRequest;
+import dev.layover.spi.Source;
+import dev.layover.spi.TextOrigin;
+import dev.layover.spi.file.FileStore;
+import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.schema.Catalog;
+import dev.layover.spi.schema.Table;
+import dev.layover.spi.tree.FileTree;
+import dev.layover.spi.tree.TreeEntry;
+import dev.layover.text.Messages;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListSet;
-/** A tree of files as a source. Each folder and each file is a row, and a file that cannot be read has its problem there. */
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A tree of files as a source. Each folder and each file is a row, and a file that cannot be read
+ * has its problem there.
+ */
 public final class TreeSource implements Source {
   private static final int MAX_NAMED_FOLDERS = 20;
 
@@ -38,17 +46,29 @@ public final class TreeSource implements Source {
     this.tree = tree;
     this.pattern = pattern;
     this.isInventory = isInventory;
-    catalog = new Catalog(Stream.of(TreeTables.FOLDERS, TreeTables.FILES, TreeTables.VERSIONS)
-        .filter(name -> !name.equals(TreeTables.VERSIONS) || tree.hasVersions()).map(name -> TreeTables.ofSource(name, pattern)).toList());
+    catalog =
+        new Catalog(
+            Stream.of(TreeTables.FOLDERS, TreeTables.FILES, TreeTables.VERSIONS)
+                .filter(name -> !name.equals(TreeTables.VERSIONS) || tree.hasVersions())
+                .map(name -> TreeTables.ofSource(name, pattern))
+                .toList());
     // A share that is not mounted looks empty, and all its files would count as gone.
     String fault;
     try {
-      fault = !tree.exists() ? "there is no folder " + tree.place() : tree.list("").isEmpty() ? tree.place() + " is empty" : null;
+      fault =
+          !tree.exists()
+              ? "there is no folder " + tree.place()
+              : tree.list("").isEmpty() ? tree.place() + " is empty" : null;
     } catch (RejectedException e) {
       fault = e.rejection().subject();
     }
     if (fault != null) {
-      throw new RefusedException("Cannot open \"" + endpoint.name() + "\": " + fault + ".\nCheck the path, that a share is mounted, and that you may read it.");
+      throw new RefusedException(
+          "Cannot open \""
+              + endpoint.name()
+              + "\": "
+              + fault
+              + ".\nCheck the path, that a share is mounted, and that you may read it.");
     }
   }
 
@@ -70,27 +90,48 @@ public final class TreeSource implements Source {
 
   @Override
   public List<String> withheld(Table table, boolean ofFiles) {
-    return unlisted.isEmpty() || !table.name().equals(TreeTables.FILES) ? List.of()
-        : List.of("What is in " + count(unlisted.size(), "folder") + " could not be listed: " + Messages.list(unlisted.stream().limit(MAX_NAMED_FOLDERS).toList()) + ".");
+    return unlisted.isEmpty() || !table.name().equals(TreeTables.FILES)
+        ? List.of()
+        : List.of(
+            "What is in "
+                + count(unlisted.size(), "folder")
+                + " could not be listed: "
+                + Messages.list(unlisted.stream().limit(MAX_NAMED_FOLDERS).toList())
+                + ".");
   }
 
   /** Lists a table without reading any file. */
   @Override
   public Extract extract(Table table, ExtractRequest request) {
-    return extract(table, request, null);
+    return listing(table, request, null);
   }
 
-  /** Lists a table, and has {@code reader} read each file unless the connection only takes an inventory. */
-  public Extract extract(Table table, ExtractRequest request, @Nullable Function<Document, FileStore.StoredBytes> reader) {
+  @Override
+  public Optional<Extract> extractFiles(
+      Table table, ExtractRequest request, Function<Document, FileStore.StoredBytes> reader) {
+    return Optional.of(listing(table, request, isInventory ? null : reader));
+  }
+
+  private Extract listing(
+      Table table,
+      ExtractRequest request,
+      @Nullable Function<Document, FileStore.StoredBytes> reader) {
     Collection<String> notes = new ConcurrentLinkedQueue<>();
-    Extract.Rows rows = (from, receiver) -> {
-      TreeRows lines = new TreeRows(table, pattern, isInventory ? null : reader);
-      lines.write(request, visitor -> list(table, visitor), receiver);
-      notes.clear();
-      notes.addAll(lines.notes(isInventory));
-    };
+    Extract.Rows rows =
+        (from, receiver) -> {
+          TreeRows lines = new TreeRows(table, pattern, reader);
+          lines.write(request, visitor -> list(table, visitor), receiver);
+          notes.clear();
+          notes.addAll(lines.notes(isInventory));
+        };
     // A listing cannot be resumed. The files that were stored are not read again, though.
-    return new Extract(table.columns(), 0, false, UUID.randomUUID().toString(), rows, new Extract.Findings(Map.of("from", table.name()), notes, TextOrigin.API));
+    return new Extract(
+        table.columns(),
+        0,
+        false,
+        UUID.randomUUID().toString(),
+        rows,
+        new Extract.Findings(Map.of("from", table.name()), notes, TextOrigin.API));
   }
 
   private void list(Table table, BiConsumer<TreeEntry, String> receiver) {
@@ -98,15 +139,17 @@ public final class TreeSource implements Source {
       tree.earlierVersions(receiver);
       return;
     }
-    tree.walk("", entry -> {
-      if (entry.isFolder() && entry.problem() != null) {
-        unlisted.add(entry.path());
-      }
-      if (entry.isFolder() == table.name().equals(TreeTables.FOLDERS)) {
-        receiver.accept(entry, "");
-      }
-      return true;
-    });
+    tree.walk(
+        "",
+        entry -> {
+          if (entry.isFolder() && entry.problem() != null) {
+            unlisted.add(entry.path());
+          }
+          if (entry.isFolder() == table.name().equals(TreeTables.FOLDERS)) {
+            receiver.accept(entry, "");
+          }
+          return true;
+        });
   }
 
   @Override

@@ -1,2 +1,5 @@
-/** Trees of files as sources and destinations, whatever system keeps them, and the local folder as one such tree. */
+/**
+ * Trees of files as sources and destinations, whatever system keeps them, and the local folder as
+ * one such tree.
+ */
 package dev.layover.connector.tree;

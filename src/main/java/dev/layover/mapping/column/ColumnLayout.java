@@ -1,6 +1,5 @@
 package dev.layover.mapping.column;
 
-import dev.layover.spi.file.FileTable;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.OpenQuestion;
@@ -10,6 +9,7 @@ import dev.layover.project.ValueSpec;
 import dev.layover.project.yaml.YamlLocation;
 import dev.layover.run.Problems;
 import dev.layover.spi.TextOrigin;
+import dev.layover.spi.file.FileTable;
 import dev.layover.spi.schema.Column;
 import dev.layover.spi.schema.Table;
 import dev.layover.staging.table.StagedTable;
@@ -183,9 +183,15 @@ public final class ColumnLayout {
             .toList();
   }
 
-  /** Returns the staged columns that say which file a row has, or which row a file. They go with the file. */
+  /**
+   * Returns the staged columns that say which file a row has, or which row a file. They go with the
+   * file.
+   */
   private List<String> describingFiles() {
-    return spec.isAttachmentTable() ? FileTable.parentColumns(staged.columns().keySet()) : attachmentColumns("path", "name", "content_type", FileTable.MODIFIED_AT, FileTable.VERSION);
+    return spec.isAttachmentTable()
+        ? FileTable.parentColumns(staged.columns().keySet())
+        : attachmentColumns(
+            "path", "name", "content_type", FileTable.MODIFIED_AT, FileTable.VERSION);
   }
 
   private Optional<String> columnOf(TableSpec.Field field) {

@@ -1,7 +1,5 @@
 package dev.layover.mapping.column;
 
-import dev.layover.spi.file.FileTable;
-import dev.layover.spi.schema.Column;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.model.Expression;
@@ -10,6 +8,8 @@ import dev.layover.mapping.model.OpenQuestion;
 import dev.layover.project.ModelSpec;
 import dev.layover.project.TableSpec;
 import dev.layover.script.Interpreter;
+import dev.layover.spi.file.FileTable;
+import dev.layover.spi.schema.Column;
 import dev.layover.sql.Sql;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.text.Messages;
@@ -72,7 +72,12 @@ public final class ExtraMembers {
   /** Returns the staged columns that {@code omit:} names. */
   public static List<String> omittedColumns(TableSpec spec, StagedTable staged) {
     if (spec.isAttachmentTable()) {
-      return FileTable.OPTIONAL_COLUMNS.stream().map(Column::name).filter(name -> staged.columns().containsKey(name) && !requireNonNull(spec.attachments()).sends(name))
+      return FileTable.OPTIONAL_COLUMNS.stream()
+          .map(Column::name)
+          .filter(
+              name ->
+                  staged.columns().containsKey(name)
+                      && !requireNonNull(spec.attachments()).sends(name))
           .toList();
     }
     return staged.resolve(

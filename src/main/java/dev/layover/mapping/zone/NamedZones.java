@@ -121,7 +121,11 @@ public record NamedZones(Project project, TableSpec spec) {
    */
   public List<String> connections(ZoneConversion.Direction direction) {
     if (direction == ZoneConversion.Direction.DROP_ZONE) {
-      return Stream.ofNullable(spec.isAttachmentTable() ? requireNonNull(spec.attachments()).connection() : spec.destination()).toList();
+      return Stream.ofNullable(
+              spec.isAttachmentTable()
+                  ? requireNonNull(spec.attachments()).connection()
+                  : spec.destination())
+          .toList();
     }
     return (spec.isMadeByPlaybook() ? project.tables() : List.of(spec))
         .stream().flatMap(table -> table.extract().sources().keySet().stream()).distinct().toList();

@@ -1,9 +1,8 @@
 package dev.layover.restore.destination;
 
-import dev.layover.connector.tree.TreeDestination;
-import dev.layover.connector.document.FileColumns;
 import static java.util.Objects.requireNonNull;
 
+import dev.layover.connector.document.FileColumns;
 import dev.layover.project.Project;
 import dev.layover.run.RefusedException;
 import dev.layover.run.UserChannel;
@@ -34,7 +33,7 @@ public final class Destinations implements AutoCloseable {
   private final ReadOnlyConnections readers;
   private final Map<String, Destination> opened = new HashMap<>();
   private final Map<String, FileColumns> fileColumns = new HashMap<>();
- private final Map<String, Deque<Session>> idle = new HashMap<>();
+  private final Map<String, Deque<Session>> idle = new HashMap<>();
 
   public Destinations(Project project, Connectors connectors, UserChannel user) {
     retry = new OutageRetry(user);
@@ -58,10 +57,14 @@ public final class Destinations implements AutoCloseable {
 
   /** Returns the columns of a destination that the project fills with files. */
   public synchronized FileColumns fileColumns(String name) {
-    return fileColumns.computeIfAbsent(name, same -> FileDestinations.columnsIn(project, name, get(name)));
+    return fileColumns.computeIfAbsent(
+        name, same -> FileDestinations.columnsIn(project, name, get(name)));
   }
 
-  /** Returns how many threads can usefully work on a table. Files in columns allow one, as each takes several times its size in heap. */
+  /**
+   * Returns how many threads can usefully work on a table. Files in columns allow one, as each
+   * takes several times its size in heap.
+   */
   public int maxThreads(String name, Table table) {
     return fileColumns(name).of(table).isEmpty() ? get(name).writeLimits().maxThreads(table) : 1;
   }
@@ -79,7 +82,9 @@ public final class Destinations implements AutoCloseable {
               + "\", which layover.yml no longer has. Give the connection, or the attachments, that name again.");
     }
     Destination destination = connectors.destination(project.endpoint(name).withUser(user));
- return destination instanceof TreeDestination tree ? tree.readingFrom(project.fileStore()) : destination;
+    return destination.has(Capability.FILE_TREE)
+        ? destination.readingFrom(project.fileStore())
+        : destination;
   }
 
   /**
@@ -130,8 +135,8 @@ public final class Destinations implements AutoCloseable {
   /** Makes the next use of a destination read its catalogue again. */
   public synchronized void reopen(String name) {
     closeIdle();
- fileColumns.remove(name);
- Optional.ofNullable(opened.remove(name)).ifPresent(Destination::close);
+    fileColumns.remove(name);
+    Optional.ofNullable(opened.remove(name)).ifPresent(Destination::close);
   }
 
   /** Returns the table that a journal entry was written to, and refuses to go on if it is gone. */

@@ -1,20 +1,13 @@
 package dev.layover.restore.destination;
 
-import java.util.Set;
-import dev.layover.spi.Connectors;
-import java.util.HashSet;
-import dev.layover.mapping.FileFields;
-import java.util.HashMap;
-import dev.layover.connector.tree.TreeDestination;
-import dev.layover.connector.tree.TreeConnector;
-import dev.layover.connector.tree.LocalTree;
-import dev.layover.connector.tree.FileTree;
-import dev.layover.connector.document.AttachedFiles;
-import dev.layover.connector.document.FileColumns;
 import static java.util.Objects.requireNonNull;
 
-import dev.layover.connector.call.CallDestination;
+import dev.layover.connector.document.AttachedFiles;
 import dev.layover.connector.document.BlobDestination;
+import dev.layover.connector.document.FileColumns;
+import dev.layover.connector.tree.TreeDestination;
+import dev.layover.mapping.AttachmentTrees;
+import dev.layover.mapping.FileFields;
 import dev.layover.mapping.Mapper;
 import dev.layover.mapping.column.ColumnPairing;
 import dev.layover.project.AttachmentsSpec;
@@ -22,31 +15,46 @@ import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.run.UserChannel;
 import dev.layover.spi.Capability;
+import dev.layover.spi.Connectors;
 import dev.layover.spi.Destination;
 import dev.layover.spi.file.FileTable;
 import dev.layover.spi.schema.Column;
 import dev.layover.spi.schema.Table;
 import dev.layover.spi.schema.Target;
+import dev.layover.spi.tree.FileTree;
 import dev.layover.text.Messages;
 import dev.layover.text.Names;
 import dev.layover.value.ColumnType;
 import dev.layover.value.ValueKind;
-import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Opens the destination of a table's attachments: a folder, a blob column or an API. */
 record FileDestinations(Project project, Connectors connectors, UserChannel user) {
-  /** Returns the columns of a connection's tables that are filled with files as their records are created. */
+  /**
+   * Returns the columns of a connection's tables that are filled with files as their records are
+   * created.
+   */
   static FileColumns columnsIn(Project project, String connection, Destination destination) {
     Map<String, Set<String>> columns = new HashMap<>();
     for (TableSpec spec : project.tables()) {
       if (connection.equals(spec.destination()) && destination.has(Capability.BLOB_COLUMNS)) {
-        destination.find(spec.to()).ifPresent(table -> FileFields.columnsOf(spec, table)
-            .forEach(column -> columns.computeIfAbsent(table.fullName(), name -> new HashSet<>()).add(column)));
+        destination
+            .find(spec.to())
+            .ifPresent(
+                table ->
+                    FileFields.columnsOf(spec, table)
+                        .forEach(
+                            column ->
+                                columns
+                                    .computeIfAbsent(table.fullName(), name -> new HashSet<>())
+                                    .add(column)));
       }
     }
     return new FileColumns(columns, project.fileStore());
@@ -91,14 +99,19 @@ record FileDestinations(Project project, Connectors connectors, UserChannel user
   }
 
   private Destination inTree(AttachmentsSpec files, Table parent, String folder) {
-    String connection = files.to().get("connection");
-    FileTree tree = connection == null ? new LocalTree(project.folder().resolve(folder), file -> false, user.stop())
-        : TreeConnector.open(connectors, project.endpoint(connection).withUser(user), folder, files::refuse);
-    return new TreeDestination(files.table(), user, connection == null ? "folder " + folder : tree.place(), tree,
-        List.of(new AttachedFiles(FileTable.of(parent, FileTable.OPTIONAL_COLUMNS), tree, project.fileStore())));
+    FileTree tree = AttachmentTrees.open(project, connectors, user, files, files.to());
+    return new TreeDestination(
+        files.table(),
+        user,
+        files.to().containsKey("connection") ? tree.place() : "folder " + folder,
+        tree,
+        List.of(
+            new AttachedFiles(
+                FileTable.of(parent, FileTable.OPTIONAL_COLUMNS), tree, project.fileStore())));
   }
 
-  private Destination inDatabase(AttachmentsSpec files, TableSpec owner, Destination database, Table parent) {
+  private Destination inDatabase(
+      AttachmentsSpec files, TableSpec owner, Destination database, Table parent) {
     Map<String, String> to = files.to();
     String name = to.get("table");
     Table table =
@@ -141,22 +154,46 @@ record FileDestinations(Project project, Connectors connectors, UserChannel user
     List<String> sources = new ArrayList<>(List.of(BlobDestination.BYTES));
     List<String> parentColumns = AttachmentsSpec.columns(to, "parent");
     if (name != null && parentColumns.size() != parent.key().size()) {
-      throw files.refuse("need as many columns under \"parent:\" as the key of " + parent.fullName() + " has: " + Messages.list(parent.key()) + ".");
+      throw files.refuse(
+          "need as many columns under \"parent:\" as the key of "
+              + parent.fullName()
+              + " has: "
+              + Messages.list(parent.key())
+              + ".");
     }
     for (String each : parentColumns) {
       fields.add(new Target.Field(column.apply(each), ValueKind.KEY));
       sources.add(FileTable.PARENT);
     }
-    for (String key : List.of(FileTable.NAME, FileTable.CONTENT_TYPE, FileTable.SIZE, FileTable.SHA256, FileTable.SUBFOLDER, FileTable.MODIFIED_AT, FileTable.VERSION)) {
+    for (String key :
+        List.of(
+            FileTable.NAME,
+            FileTable.CONTENT_TYPE,
+            FileTable.SIZE,
+            FileTable.SHA256,
+            FileTable.SUBFOLDER,
+            FileTable.MODIFIED_AT,
+            FileTable.VERSION)) {
       if (to.containsKey(key)) {
-        fields.add(new Target.Field(column.apply(to.get(key)), key.equals(FileTable.SIZE) ? ValueKind.INTEGER : ValueKind.TEXT));
+        fields.add(
+            new Target.Field(
+                column.apply(to.get(key)),
+                key.equals(FileTable.SIZE) ? ValueKind.INTEGER : ValueKind.TEXT));
         sources.add(key);
       }
     }
     // A date is converted for the column that it goes to.
-    List<Column> optional = FileTable.OPTIONAL_COLUMNS.stream().filter(each -> to.containsKey(each.name()))
-        .map(each -> each.name().equals(FileTable.MODIFIED_AT) ? each.withType(column.apply(to.get(each.name())).type()) : each).toList();
-    files.with()
+    List<Column> optional =
+        FileTable.OPTIONAL_COLUMNS.stream()
+            .filter(each -> to.containsKey(each.name()))
+            .map(
+                each ->
+                    each.name().equals(FileTable.MODIFIED_AT)
+                        ? each.withType(column.apply(to.get(each.name())).type())
+                        : each)
+            .toList();
+    files
+        .with()
         .keySet()
         .forEach(other -> fields.add(new Target.Field(column.apply(other), ValueKind.TEXT)));
     Target target =
@@ -172,7 +209,11 @@ record FileDestinations(Project project, Connectors connectors, UserChannel user
     }
     return new BlobDestination(
         database,
-        FileTable.of(parent, optional), target, sources, List.copyOf(files.with().values()), FileFields.mandatoryBlob(owner, parent).isPresent(),
+        FileTable.of(parent, optional),
+        target,
+        sources,
+        List.copyOf(files.with().values()),
+        FileFields.mandatoryBlob(owner, parent).isPresent(),
         project.fileStore());
   }
 }

@@ -1,6 +1,5 @@
 package dev.layover.restore.duplicate;
 
-import dev.layover.connector.tree.TreeDestination;
 import dev.layover.mapping.model.Mapping;
 import dev.layover.restore.destination.Destinations;
 import dev.layover.restore.destination.OwnRecords;
@@ -160,7 +159,8 @@ public final class DuplicateSearch {
     return !keyRefusesRepeats
         && mapping.spec().match() == null
         && mapping.spec().create()
-        && !mapping.spec().isAttachmentTable() && !(destination instanceof TreeDestination);
+        && !mapping.spec().isAttachmentTable()
+        && !destination.has(Capability.FILE_TREE);
   }
 
   private Duplicates search(String condition, boolean someAreMissing, Consumer<String> notes) {

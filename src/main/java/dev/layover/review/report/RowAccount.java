@@ -1,12 +1,12 @@
 package dev.layover.review.report;
 
-import dev.layover.spi.file.FileTable;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.TableSpec;
 import dev.layover.review.Redactor;
 import dev.layover.review.report.DispositionCounts.Count;
+import dev.layover.spi.file.FileTable;
 import dev.layover.sql.Sql;
 import dev.layover.staging.source.SourceReadStore;
 import dev.layover.staging.source.UnclaimedFileStore;
@@ -53,7 +53,8 @@ public record RowAccount(
     long surplus,
     @Nullable String selection,
     boolean isCounted,
-    List<SourceSchema.Emptied> emptied, @Nullable ByteAccount bytes) {
+    List<SourceSchema.Emptied> emptied,
+    @Nullable ByteAccount bytes) {
   /** The rows that were left out for one reason. */
   public record Reason(String state, String reason, long rows) {}
 
@@ -139,7 +140,8 @@ public record RowAccount(
         sum(withDisposition(counts, Dispositions.SURPLUS)),
         read.selection() == null ? null : redactor.selection(table, spec, read.selection()),
         read.unselected() != null || (read.selection() == null && !read.isLimited()),
-        table.schema().emptied(), ByteAccount.of(sql, table));
+        table.schema().emptied(),
+        ByteAccount.of(sql, table));
   }
 
   public long openRows() {

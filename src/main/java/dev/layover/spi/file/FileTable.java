@@ -1,10 +1,5 @@
 package dev.layover.spi.file;
 
-import java.time.temporal.ChronoUnit;
-import java.util.Collection;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import dev.layover.value.DateTimes;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
@@ -15,6 +10,11 @@ import dev.layover.spi.schema.Table;
 import dev.layover.text.Json;
 import dev.layover.text.Messages;
 import dev.layover.value.ColumnType;
+import dev.layover.value.DateTimes;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -76,7 +76,10 @@ public final class FileTable {
 
   /** Returns the columns of a staged table of files that hold its parent's key. */
   public static List<String> parentColumns(Set<String> staged) {
-    return Stream.iterate(0, part -> part == 0 || staged.contains(parentColumn(part)), part -> part + 1).map(FileTable::parentColumn).toList();
+    return Stream.iterate(
+            0, part -> part == 0 || staged.contains(parentColumn(part)), part -> part + 1)
+        .map(FileTable::parentColumn)
+        .toList();
   }
 
   /** Returns whether a table with these columns lists files in the store. */
@@ -84,9 +87,14 @@ public final class FileTable {
     return columns.containsAll(List.of(NAME, SIZE, SHA256, PROBLEM));
   }
 
-  /** Prints a time to the microsecond, as staging stores it. Returns null for a year outside 1 to 9999, which means that the time is damaged. */
+  /**
+   * Prints a time to the microsecond, as staging stores it. Returns null for a year outside 1 to
+   * 9999, which means that the time is damaged.
+   */
   public static @Nullable String printTime(@Nullable Instant time) {
-    return time == null || time.isBefore(FIRST_TIME) || time.isAfter(LAST_TIME) ? null : DateTimes.print(time.truncatedTo(ChronoUnit.MICROS).atOffset(ZoneOffset.UTC));
+    return time == null || time.isBefore(FIRST_TIME) || time.isAfter(LAST_TIME)
+        ? null
+        : DateTimes.print(time.truncatedTo(ChronoUnit.MICROS).atOffset(ZoneOffset.UTC));
   }
 
   /** Returns the table of files for a destination table. */
@@ -94,19 +102,21 @@ public final class FileTable {
     return of(parent, List.of());
   }
 
-  /** Returns the table of files with more columns. Its parent column takes the whole result id of a record. */
- public static Table of(Table parent, List<Column> more) {
+  /**
+   * Returns the table of files with more columns. Its parent column takes the whole result id of a
+   * record.
+   */
+  public static Table of(Table parent, List<Column> more) {
     return new Table(
         "",
         "files of " + parent.fullName(),
         false,
         false,
-        Stream.concat(
-                columns(ColumnType.of("text", "text")).stream(),
-                more.stream())
-            .toList(),
+        Stream.concat(columns(ColumnType.of("text", "text")).stream(), more.stream()).toList(),
         List.of(ID),
-        parent.key().size() > 1 ? List.of() : List.of(new Table.ForeignKey(List.of(PARENT), parent.fullName(), parent.key())));
+        parent.key().size() > 1
+            ? List.of()
+            : List.of(new Table.ForeignKey(List.of(PARENT), parent.fullName(), parent.key())));
   }
 
   /** Returns the stored record that describes a file in a destination. */

@@ -1,23 +1,22 @@
 package dev.layover.spi.file;
 
-import dev.layover.run.StoppedException;
-import java.io.InputStream;
-import dev.layover.text.Digest;
-import org.apache.commons.lang3.StringUtils;
-import java.io.IOException;
-import java.nio.file.Files;
-import org.apache.commons.io.function.IOFunction;
 import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.layover.run.StoppedException;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
+import dev.layover.text.Digest;
 import dev.layover.text.Json;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URLConnection;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
+import org.apache.commons.io.function.IOFunction;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A file in the {@link FileStore} that is about to be sent to a destination. */
@@ -39,7 +38,9 @@ public record StoredFile(
   public static StoredFile of(JsonNode row, FileStore store) {
     String sha256 = Json.text(row.get(FileTable.SHA256));
     if (sha256 == null) {
-      throw missing(requireNonNullElse(Json.text(row.get(FileTable.PROBLEM)), "it has no sha256, as in an inventory"));
+      throw missing(
+          requireNonNullElse(
+              Json.text(row.get(FileTable.PROBLEM)), "it has no sha256, as in an inventory"));
     }
     Path path =
         store
@@ -65,8 +66,7 @@ public record StoredFile(
     }
     String type = Json.text(row.get(FileTable.CONTENT_TYPE));
     if (type == null || !type.matches(TYPE)) {
-      type =
-          requireNonNullElse(typeOf(name), "application/octet-stream");
+      type = requireNonNullElse(typeOf(name), "application/octet-stream");
     }
     return new StoredFile(
         parent, name, type, size, sha256, path, Json.text(row.get(FileTable.SUBFOLDER)));
@@ -74,19 +74,36 @@ public record StoredFile(
 
   /** Returns the content type that a name's ending stands for, or null if it is unknown. */
   public static @Nullable String typeOf(String name) {
-    return URLConnection.guessContentTypeFromName("file." + StringUtils.substringAfterLast(name, "."));
+    return URLConnection.guessContentTypeFromName(
+        "file." + StringUtils.substringAfterLast(name, "."));
   }
 
-  /** Rejects the file if the size or hash that the destination reports shows damage in transit. See {@link FileTable#damage}. */
+  /**
+   * Rejects the file if the size or hash that the destination reports shows damage in transit. See
+   * {@link FileTable#damage}.
+   */
   public void requireArrived(long arrivedSize, @Nullable String arrivedSha256) {
-    FileTable.damage(Json.object().put(FileTable.NAME, name).put(FileTable.SIZE, size).put(FileTable.SHA256, sha256), arrivedSize, arrivedSha256)
-        .ifPresent(rejection -> { throw new RejectedException(rejection); });
+    FileTable.damage(
+            Json.object()
+                .put(FileTable.NAME, name)
+                .put(FileTable.SIZE, size)
+                .put(FileTable.SHA256, sha256),
+            arrivedSize,
+            arrivedSha256)
+        .ifPresent(
+            rejection -> {
+              throw new RejectedException(rejection);
+            });
   }
 
   /** Rejects the file if its copy in the store has been damaged. It reads the whole file. */
   public void requireIntact() {
     if (!read(Digest::of).equals(sha256)) {
-      throw new RejectedException(new Rejection(StatusCodes.FILE_DAMAGED, "its copy in the file store is damaged: \"" + sha256 + "\"", "Delete that file from the store, and run: layover delta"));
+      throw new RejectedException(
+          new Rejection(
+              StatusCodes.FILE_DAMAGED,
+              "its copy in the file store is damaged: \"" + sha256 + "\"",
+              "Delete that file from the store, and run: layover delta"));
     }
   }
 
@@ -95,7 +112,8 @@ public record StoredFile(
     try (InputStream bytes = Files.newInputStream(path)) {
       return reader.apply(bytes);
     } catch (IOException e) {
-      throw new StoppedException("Cannot read " + path + ".\nCheck that you may read the file store.", e);
+      throw new StoppedException(
+          "Cannot read " + path + ".\nCheck that you may read the file store.", e);
     }
   }
 

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.layover.text.Json;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -40,7 +39,10 @@ public final class ResultIds {
   /** Returns the values of a composite key, or an empty list for a text that is none. */
   public static List<String> partsOf(String resultId) {
     try {
-      return Json.read(resultId).valueStream().map(part -> requireNonNullElse(Json.text(part), "")).toList();
+      return Json.read(resultId)
+          .valueStream()
+          .map(part -> requireNonNullElse(Json.text(part), ""))
+          .toList();
     } catch (UncheckedIOException notJson) {
       return List.of();
     }

@@ -28,10 +28,13 @@ public record Table(
    */
   public record ForeignKey(List<String> columns, String table, List<String> referred) {}
 
-  /** The key that Layover gives to the elements of a file which have rows under them, and no id. It changes with anything in them. */
- public static final String DIGEST = "digest";
+  /**
+   * The key that Layover gives to the elements of a file which have rows under them, and no id. It
+   * changes with anything in them.
+   */
+  public static final String DIGEST = "digest";
 
- public String fullName() {
+  public String fullName() {
     return schema.isEmpty() ? name : schema + "." + name;
   }
 

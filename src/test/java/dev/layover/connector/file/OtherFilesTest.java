@@ -63,6 +63,22 @@ class OtherFilesTest {
   }
 
   @Test
+  void anXlsFormulaThatWasNeverCalculatedIsRefused() {
+    Programs.python(
+        """
+        import sys, xlwt
+        book = xlwt.Workbook()
+        sheet = book.add_sheet('t')
+        for row, values in enumerate([('n', 'twice'), (2, xlwt.Formula('A2*2'))]):
+            for column, value in enumerate(values):
+                sheet.write(row, column, value)
+        book.save(sys.argv[1])""",
+        folder.resolve("t.xls"));
+
+    TestProject.reading(folder.toString(), "t: {}").run("backup").refused("B2", "never calculated");
+  }
+
+  @Test
   void aDamagedOrProtectedXlsFileStagesNothing() throws IOException {
     Path file = folder.resolve("t.xls");
     Rows rows =

@@ -67,6 +67,23 @@ class XmlFilesTest {
   }
 
   @Test
+  void aRestoredRowWithNoIdIsNotCreatedAgainWhenItChanges() {
+    String orders =
+        "<orders><order><who>Ann</who><line>a</line><line>b</line></order><order><who>Bob</who><line>c</line></order></orders>";
+    Database destination =
+        Database.sqlite("create table orders (id integer primary key, who text)");
+    TestProject project = TestProject.ofFiles(destination, "shop.xml", orders);
+    project.ok("delta");
+
+    project
+        .write("in/shop.xml", orders.replace("Ann", "Anne"))
+        .run("delta")
+        .refused("gives them no id");
+
+    assertThat(destination.rows("select who from orders order by 1")).containsExactly("Ann", "Bob");
+  }
+
+  @Test
   void rowsWithTheSameValuesKeepTheirOwnChildren() {
     String first = "<home><town>Leeds</town><person>Ann</person><person>Al</person></home>";
     String rest =

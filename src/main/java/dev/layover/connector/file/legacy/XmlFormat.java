@@ -155,8 +155,8 @@ public final class XmlFormat implements FileFormat {
     private boolean read(XmlElement row, int level, @Nullable String parentKey) {
       XmlTables.Rows rows = levels.get(level);
       Map<String, @Nullable String> values = new HashMap<>();
- List<XmlElement> all = all(row);
- all.forEach(element -> values.put(element.path(), element.text()));
+      List<XmlElement> all = all(row);
+      all.forEach(element -> values.put(element.path(), element.text()));
       if (XmlTables.DIGEST.equals(rows.key())) {
         // Rows with the same values of their own are told apart by the rows under them.
         List<String> content =

@@ -1,10 +1,10 @@
 package dev.layover.connector.file.legacy;
 
-import dev.layover.spi.schema.Table;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.file.format.FileFormat;
 import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.spi.schema.Table;
 import dev.layover.text.Messages;
 import dev.layover.text.Names;
 import java.io.IOException;

@@ -1,13 +1,14 @@
 package dev.layover.connector.http.s3;
 
 import dev.layover.connector.http.StorageUrl;
-import java.util.List;
-import java.nio.file.Path;
-import dev.layover.spi.ConnectionKey;
 import dev.layover.connector.tree.TreeConnector;
+import dev.layover.spi.ConnectionKey;
 import dev.layover.spi.Endpoint;
-import dev.layover.connector.tree.FileTree;
+import dev.layover.spi.tree.FileTree;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+
 /** Opens a bucket, or a prefix in one. */
 public final class S3Connector extends TreeConnector {
   static final ConnectionKey REGION = ConnectionKey.text("region");
@@ -34,7 +35,7 @@ public final class S3Connector extends TreeConnector {
   }
 
   @Override
-  public FileTree tree(Endpoint endpoint, String folder) {
+  protected FileTree open(Endpoint endpoint, String folder) {
     return new S3Tree(Bucket.open(endpoint, urlOf(endpoint), folder));
   }
 

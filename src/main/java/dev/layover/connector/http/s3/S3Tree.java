@@ -1,32 +1,36 @@
 package dev.layover.connector.http.s3;
 
-import java.util.Map;
-import dev.layover.spi.record.Rejection;
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import dev.layover.spi.file.StoredFile;
-import dev.layover.spi.record.StatusCodes;
-import org.jspecify.annotations.Nullable;
-import dev.layover.connector.tree.TreePaths;
-import dev.layover.connector.tree.TreeEntry;
-import java.util.function.Predicate;
-import java.util.Comparator;
-import java.util.Optional;
-import dev.layover.spi.record.RejectedException;
-import java.util.List;
-import org.apache.commons.lang3.StringUtils;
-import dev.layover.connector.tree.FileTree;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.function.BiConsumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import software.amazon.awssdk.services.s3.model.S3Exception;
+
+import dev.layover.spi.file.StoredFile;
+import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.StatusCodes;
+import dev.layover.spi.tree.FileTree;
+import dev.layover.spi.tree.TreeEntry;
+import dev.layover.spi.tree.TreePaths;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
-import software.amazon.awssdk.services.s3.model.S3Object;
 import software.amazon.awssdk.services.s3.model.ObjectVersion;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.S3Object;
 
-/** A prefix in a bucket as a tree. Its folders are those that its keys imply, and those that a key with a closing slash stands for. */
+/**
+ * A prefix in a bucket as a tree. Its folders are those that its keys imply, and those that a key
+ * with a closing slash stands for.
+ */
 final class S3Tree implements FileTree {
   private static final int LONGEST_KEY = 1_024;
 
@@ -55,26 +59,43 @@ final class S3Tree implements FileTree {
 
   @Override
   public Optional<TreeEntry> find(String path) {
-    return bucket.call(() -> {
-      try {
-        HeadObjectResponse object = bucket.client().headObject(request -> request.bucket(bucket.name()).key(bucket.keyOf(path)));
-        return Optional.of(file(path, object.contentLength(), S3Uploads.dateIn(object.metadata()).orElse(object.lastModified()), object.eTag(), null));
-      } catch (S3Exception e) {
-        if (e.statusCode() == 404 || bucket.keyOf(path).getBytes(UTF_8).length > LONGEST_KEY) {
-          return Optional.empty();
-        }
-        throw e;
-      }
-    });
+    return bucket.call(
+        () -> {
+          try {
+            HeadObjectResponse object =
+                bucket
+                    .client()
+                    .headObject(request -> request.bucket(bucket.name()).key(bucket.keyOf(path)));
+            return Optional.of(
+                file(
+                    path,
+                    object.contentLength(),
+                    S3Uploads.dateIn(object.metadata()).orElse(object.lastModified()),
+                    object.eTag(),
+                    null));
+          } catch (S3Exception e) {
+            if (e.statusCode() == 404 || bucket.keyOf(path).getBytes(UTF_8).length > LONGEST_KEY) {
+              return Optional.empty();
+            }
+            throw e;
+          }
+        });
   }
 
   @Override
   public List<TreeEntry> list(String folder) {
     List<TreeEntry> entries = new ArrayList<>();
-    eachPage(folder, "/", page -> {
-      page.commonPrefixes().forEach(prefix -> entries.add(folder(StringUtils.chop(bucket.pathOf(prefix.prefix())))));
-      page.contents().stream().filter(object -> !isFolder(object.key(), object.size())).forEach(object -> entries.add(file(object)));
-    });
+    eachPage(
+        folder,
+        "/",
+        page -> {
+          page.commonPrefixes()
+              .forEach(
+                  prefix -> entries.add(folder(StringUtils.chop(bucket.pathOf(prefix.prefix())))));
+          page.contents().stream()
+              .filter(object -> !isFolder(object.key(), object.size()))
+              .forEach(object -> entries.add(file(object)));
+        });
     entries.sort(Comparator.comparing(TreeEntry::path));
     return entries;
   }
@@ -83,39 +104,77 @@ final class S3Tree implements FileTree {
   @Override
   public void walk(String folder, Predicate<TreeEntry> visitor) {
     Map<String, Boolean> isEntered = new HashMap<>();
-    eachPage(folder, null, page -> page.contents().forEach(object -> {
-      boolean isWanted = TreePaths.foldersAbove(bucket.pathOf(object.key())).stream().filter(above -> above.length() > folder.length())
-          .allMatch(above -> isEntered.computeIfAbsent(above, first -> visitor.test(folder(above))));
-      if (isWanted && !isFolder(object.key(), object.size())) {
-        visitor.test(file(object));
-      }
-    }));
+    eachPage(
+        folder,
+        null,
+        page ->
+            page.contents()
+                .forEach(
+                    object -> {
+                      boolean isWanted =
+                          TreePaths.foldersAbove(bucket.pathOf(object.key())).stream()
+                              .filter(above -> above.length() > folder.length())
+                              .allMatch(
+                                  above ->
+                                      isEntered.computeIfAbsent(
+                                          above, first -> visitor.test(folder(above))));
+                      if (isWanted && !isFolder(object.key(), object.size())) {
+                        visitor.test(file(object));
+                      }
+                    }));
   }
 
   @Override
   public boolean hasVersions() {
-    return bucket.call(() -> {
-      try {
-        return bucket.client().getBucketVersioning(request -> request.bucket(bucket.name())).status() != null;
-      } catch (S3Exception e) {
-        if (e.statusCode() != 501) {
-          bucket.endpoint().userChannel().notes().accept("\"" + bucket.endpoint().name() + "\" does not say whether it keeps earlier versions of files (" + Bucket.reasonOf(e) + "), so none is read.");
-        }
-        return false;
-      }
-    });
+    return bucket.call(
+        () -> {
+          try {
+            return bucket
+                    .client()
+                    .getBucketVersioning(request -> request.bucket(bucket.name()))
+                    .status()
+                != null;
+          } catch (S3Exception e) {
+            if (e.statusCode() != 501) {
+              bucket
+                  .endpoint()
+                  .userChannel()
+                  .notes()
+                  .accept(
+                      "\""
+                          + bucket.endpoint().name()
+                          + "\" does not say whether it keeps earlier versions of files ("
+                          + Bucket.reasonOf(e)
+                          + "), so none is read.");
+            }
+            return false;
+          }
+        });
   }
 
   @Override
   public void earlierVersions(BiConsumer<TreeEntry, String> receiver) {
-    bucket.call(() -> {
-      for (ObjectVersion version : bucket.client().listObjectVersionsPaginator(request -> request.bucket(bucket.name()).prefix(bucket.keyOfFolder(""))).versions()) {
-        if (!version.isLatest() && !isFolder(version.key(), version.size())) {
-          receiver.accept(file(bucket.pathOf(version.key()), version.size(), version.lastModified(), version.eTag(), version.versionId()), version.versionId());
-        }
-      }
-      return true;
-    });
+    bucket.call(
+        () -> {
+          for (ObjectVersion version :
+              bucket
+                  .client()
+                  .listObjectVersionsPaginator(
+                      request -> request.bucket(bucket.name()).prefix(bucket.keyOfFolder("")))
+                  .versions()) {
+            if (!version.isLatest() && !isFolder(version.key(), version.size())) {
+              receiver.accept(
+                  file(
+                      bucket.pathOf(version.key()),
+                      version.size(),
+                      version.lastModified(),
+                      version.eTag(),
+                      version.versionId()),
+                  version.versionId());
+            }
+          }
+          return true;
+        });
   }
 
   @Override
@@ -131,21 +190,35 @@ final class S3Tree implements FileTree {
   }
 
   @Override
-  public Optional<TreeEntry> write(String path, StoredFile file, @Nullable Instant modifiedAt, boolean replaces) {
-    return bucket.call(() -> {
-      try {
-        return Optional.of(file(path, file.size(), modifiedAt, uploads.send(bucket.keyOf(path), file, modifiedAt, replaces, () -> find(path).isPresent()), null));
-      } catch (S3Exception e) {
-        // An earlier try, whose reply was lost, may have arrived.
-        if (!replaces && (e.statusCode() == 412 || find(path).isPresent())) {
-          return Optional.empty();
-        }
-        if (Bucket.isOfObject(e) || (e.statusCode() == 500 && !replaces)) {
-          throw new RejectedException(new Rejection(Integer.toString(e.statusCode()), Bucket.reasonOf(e)));
-        }
-        throw e;
-      }
-    });
+  public Optional<TreeEntry> write(
+      String path, StoredFile file, @Nullable Instant modifiedAt, boolean replaces) {
+    return bucket.call(
+        () -> {
+          try {
+            return Optional.of(
+                file(
+                    path,
+                    file.size(),
+                    modifiedAt,
+                    uploads.send(
+                        bucket.keyOf(path),
+                        file,
+                        modifiedAt,
+                        replaces,
+                        () -> find(path).isPresent()),
+                    null));
+          } catch (S3Exception e) {
+            // An earlier try, whose reply was lost, may have arrived.
+            if (!replaces && (e.statusCode() == 412 || find(path).isPresent())) {
+              return Optional.empty();
+            }
+            if (Bucket.isOfObject(e) || (e.statusCode() == 500 && !replaces)) {
+              throw new RejectedException(
+                  new Rejection(Integer.toString(e.statusCode()), Bucket.reasonOf(e)));
+            }
+            throw e;
+          }
+        });
   }
 
   @Override
@@ -155,13 +228,19 @@ final class S3Tree implements FileTree {
 
   @Override
   public void delete(String path) {
-    bucket.call(() -> {
-      try {
-        return bucket.client().deleteObject(request -> request.bucket(bucket.name()).key(bucket.keyOf(path)));
-      } catch (S3Exception e) {
-        throw Bucket.isOfObject(e) ? new RejectedException(new Rejection(Integer.toString(e.statusCode()), Bucket.reasonOf(e))) : e;
-      }
-    });
+    bucket.call(
+        () -> {
+          try {
+            return bucket
+                .client()
+                .deleteObject(request -> request.bucket(bucket.name()).key(bucket.keyOf(path)));
+          } catch (S3Exception e) {
+            throw Bucket.isOfObject(e)
+                ? new RejectedException(
+                    new Rejection(Integer.toString(e.statusCode()), Bucket.reasonOf(e)))
+                : e;
+          }
+        });
   }
 
   @Override
@@ -177,14 +256,24 @@ final class S3Tree implements FileTree {
     bucket.client().close();
   }
 
-  private void eachPage(String folder, @Nullable String delimiter, Consumer<ListObjectsV2Response> receiver) {
-    bucket.call(() -> {
-      for (ListObjectsV2Response page : bucket.client().listObjectsV2Paginator(request -> request.bucket(bucket.name()).prefix(bucket.keyOfFolder(folder)).delimiter(delimiter))) {
-        bucket.endpoint().userChannel().stop().check();
-        receiver.accept(page);
-      }
-      return true;
-    });
+  private void eachPage(
+      String folder, @Nullable String delimiter, Consumer<ListObjectsV2Response> receiver) {
+    bucket.call(
+        () -> {
+          for (ListObjectsV2Response page :
+              bucket
+                  .client()
+                  .listObjectsV2Paginator(
+                      request ->
+                          request
+                              .bucket(bucket.name())
+                              .prefix(bucket.keyOfFolder(folder))
+                              .delimiter(delimiter))) {
+            bucket.endpoint().userChannel().stop().check();
+            receiver.accept(page);
+          }
+          return true;
+        });
   }
 
   private static boolean isFolder(String key, long size) {
@@ -196,18 +285,45 @@ final class S3Tree implements FileTree {
   }
 
   private TreeEntry file(S3Object object) {
-    return file(bucket.pathOf(object.key()), object.size(), object.lastModified(), object.eTag(), null);
+    return file(
+        bucket.pathOf(object.key()), object.size(), object.lastModified(), object.eTag(), null);
   }
 
   /** Where a server gives no ETag, the date stands in for it. */
-  private TreeEntry file(String path, long size, @Nullable Instant modifiedAt, @Nullable String eTag, @Nullable String version) {
-    String tag = StringUtils.defaultIfEmpty(StringUtils.strip(eTag, "\""), String.valueOf(modifiedAt));
-    return TreeEntry.ofFile(path, place() + "/" + path, size, modifiedAt, size + " " + tag, () -> bucket.call(() -> {
-      try {
-        return bucket.client().getObject(request -> request.bucket(bucket.name()).key(bucket.keyOf(path)).versionId(version));
-      } catch (S3Exception e) {
-        throw Bucket.isOfObject(e) ? new RejectedException(new Rejection(StatusCodes.FILE_MISSING, "the server answers " + Bucket.reasonOf(e))) : e;
-      }
-    }));
+  private TreeEntry file(
+      String path,
+      long size,
+      @Nullable Instant modifiedAt,
+      @Nullable String eTag,
+      @Nullable String version) {
+    String tag =
+        StringUtils.defaultIfEmpty(StringUtils.strip(eTag, "\""), String.valueOf(modifiedAt));
+    return TreeEntry.ofFile(
+        path,
+        place() + "/" + path,
+        size,
+        modifiedAt,
+        size + " " + tag,
+        () ->
+            bucket.call(
+                () -> {
+                  try {
+                    return bucket
+                        .client()
+                        .getObject(
+                            request ->
+                                request
+                                    .bucket(bucket.name())
+                                    .key(bucket.keyOf(path))
+                                    .versionId(version));
+                  } catch (S3Exception e) {
+                    throw Bucket.isOfObject(e)
+                        ? new RejectedException(
+                            new Rejection(
+                                StatusCodes.FILE_MISSING,
+                                "the server answers " + Bucket.reasonOf(e)))
+                        : e;
+                  }
+                }));
   }
 }

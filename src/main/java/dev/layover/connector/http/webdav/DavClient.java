@@ -1,47 +1,54 @@
 package dev.layover.connector.http.webdav;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.sardine.impl.SardineException;
+import com.github.sardine.impl.SardineImpl;
+import com.github.sardine.impl.SardineRedirectStrategy;
+import dev.layover.connector.http.ApacheSettings;
 import dev.layover.connector.http.StorageUrl;
-import dev.layover.spi.record.Rejection;
-import java.net.URLEncoder;
+import dev.layover.run.StoppedException;
 import dev.layover.spi.Endpoint;
-import java.util.Set;
+import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.record.Rejection;
 import dev.layover.text.Messages;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.Optional;
-import dev.layover.spi.record.RejectedException;
-import java.util.List;
-import dev.layover.run.StoppedException;
-import dev.layover.connector.http.ApacheSettings;
-import org.apache.commons.io.IOUtils;
 import java.net.URI;
-import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.github.sardine.impl.SardineImpl;
-import com.github.sardine.impl.SardineException;
-import com.github.sardine.impl.SardineRedirectStrategy;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import javax.net.ssl.SSLException;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOFunction;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.http.HttpRequest;
 import org.apache.http.HttpResponse;
 import org.apache.http.ProtocolException;
-import org.apache.http.protocol.HttpContext;
 import org.apache.http.auth.AuthScope;
 import org.apache.http.auth.UsernamePasswordCredentials;
 import org.apache.http.client.CredentialsProvider;
-import org.apache.http.client.config.RequestConfig;
 import org.apache.http.client.config.CookieSpecs;
+import org.apache.http.client.config.RequestConfig;
 import org.apache.http.client.utils.URIUtils;
 import org.apache.http.impl.client.BasicAuthCache;
-import org.apache.http.impl.client.HttpClients;
 import org.apache.http.impl.client.HttpClientBuilder;
-import org.apache.commons.io.function.IOFunction;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import javax.net.ssl.SSLException;
+import org.apache.http.impl.client.HttpClients;
+import org.apache.http.protocol.HttpContext;
 
-/** Makes calls to one WebDAV server, and repeats those that fail for a moment. It follows no redirect to another server. Thread-safe. */
+/**
+ * Makes calls to one WebDAV server, and repeats those that fail for a moment. It follows no
+ * redirect to another server. Thread-safe.
+ */
 final class DavClient implements AutoCloseable {
   private static final int MAX_ATTEMPTS = 5;
 
-  /** The statuses that are the server's or the login's fault, and no file's. All but the first may pass. */
+  /**
+   * The statuses that are the server's or the login's fault, and no file's. All but the first may
+   * pass.
+   */
   private static final Set<Integer> OF_THE_SERVER = Set.of(401, 408, 423, 429, 502, 503, 504, 507);
 
   final Endpoint endpoint;
@@ -53,22 +60,36 @@ final class DavClient implements AutoCloseable {
     server = url.server();
     CredentialsProvider credentials = ApacheSettings.credentials(server);
     if (url.user() != null) {
-      credentials.setCredentials(new AuthScope(server.getHost(), server.getPort()), new UsernamePasswordCredentials(url.user(), requireNonNullElse(url.password(), "")));
+      credentials.setCredentials(
+          new AuthScope(server.getHost(), server.getPort()),
+          new UsernamePasswordCredentials(url.user(), requireNonNullElse(url.password(), "")));
     }
-    HttpClientBuilder http = HttpClients.custom()
-        .setMaxConnTotal(ApacheSettings.MAX_CONNECTIONS).setMaxConnPerRoute(ApacheSettings.MAX_CONNECTIONS)
-        .setRoutePlanner(ApacheSettings.routes()).setDefaultCredentialsProvider(credentials)
-        .setSSLSocketFactory(ApacheSettings.sockets(endpoint.option(StorageUrl.CA_FILE).map(endpoint::path)))
-        // A stored .gz file would otherwise arrive unpacked from some servers.
-        .disableContentCompression().disableAutomaticRetries().setRedirectStrategy(new SameServer())
-        .setDefaultRequestConfig(RequestConfig.custom().setCookieSpec(CookieSpecs.STANDARD).setNormalizeUri(false)
-            .setConnectTimeout((int) ApacheSettings.CONNECT_TIMEOUT.toMillis()).setSocketTimeout((int) ApacheSettings.READ_TIMEOUT.toMillis()).build());
-    sardine = new SardineImpl(http) {
-      {
-        // The way to sign in is learnt from the first call, so that no file is sent twice.
-        context.setAuthCache(new BasicAuthCache());
-      }
-    };
+    HttpClientBuilder http =
+        HttpClients.custom()
+            .setMaxConnTotal(ApacheSettings.MAX_CONNECTIONS)
+            .setMaxConnPerRoute(ApacheSettings.MAX_CONNECTIONS)
+            .setRoutePlanner(ApacheSettings.routes())
+            .setDefaultCredentialsProvider(credentials)
+            .setSSLSocketFactory(
+                ApacheSettings.sockets(endpoint.option(StorageUrl.CA_FILE).map(endpoint::path)))
+            // A stored .gz file would otherwise arrive unpacked from some servers.
+            .disableContentCompression()
+            .disableAutomaticRetries()
+            .setRedirectStrategy(new SameServer())
+            .setDefaultRequestConfig(
+                RequestConfig.custom()
+                    .setCookieSpec(CookieSpecs.STANDARD)
+                    .setNormalizeUri(false)
+                    .setConnectTimeout((int) ApacheSettings.CONNECT_TIMEOUT.toMillis())
+                    .setSocketTimeout((int) ApacheSettings.READ_TIMEOUT.toMillis())
+                    .build());
+    sardine =
+        new SardineImpl(http) {
+          {
+            // The way to sign in is learnt from the first call, so that no file is sent twice.
+            context.setAuthCache(new BasicAuthCache());
+          }
+        };
   }
 
   /** Returns the URL of a path on the server. */
@@ -88,14 +109,30 @@ final class DavClient implements AutoCloseable {
         return Optional.of(work.apply(sardine));
       } catch (IOException e) {
         int status = e instanceof SardineException answer ? answer.getStatusCode() : 0;
-        String reason = e instanceof SardineException answer ? "the server answers " + status + " " + Messages.brief(answer.getResponsePhrase(), 100) : ExceptionUtils.getRootCauseMessage(e);
+        String reason =
+            e instanceof SardineException answer
+                ? "the server answers "
+                    + status
+                    + " "
+                    + Messages.brief(answer.getResponsePhrase(), 100)
+                : ExceptionUtils.getRootCauseMessage(e);
         if (List.of(expected).contains(status)) {
           return Optional.empty();
-        } else if (status != 0 && !OF_THE_SERVER.contains(status) && (status < 500 || attempt == MAX_ATTEMPTS)) {
+        } else if (status != 0
+            && !OF_THE_SERVER.contains(status)
+            && (status < 500 || attempt == MAX_ATTEMPTS)) {
           throw new RejectedException(new Rejection(Integer.toString(status), reason));
         } else if (status == 401 || e instanceof SSLException || attempt == MAX_ATTEMPTS) {
-          throw new StoppedException("\"" + endpoint.name() + "\" failed: " + reason + "\n"
-              + (status == 401 ? "Check the connection's user and password." : "Check the server. For a certificate of your own authority, add \"ca_file: PATH\"."), e);
+          throw new StoppedException(
+              "\""
+                  + endpoint.name()
+                  + "\" failed: "
+                  + reason
+                  + "\n"
+                  + (status == 401
+                      ? "Check the connection's user and password."
+                      : "Check the server. For a certificate of your own authority, add \"ca_file: PATH\"."),
+              e);
         }
         endpoint.userChannel().stop().pause(Duration.ofMillis(50L << attempt));
       }
@@ -110,9 +147,12 @@ final class DavClient implements AutoCloseable {
   /** Apache's server redirects a folder to its URL with a closing slash. */
   private final class SameServer extends SardineRedirectStrategy {
     @Override
-    public boolean isRedirected(HttpRequest request, HttpResponse response, HttpContext context) throws ProtocolException {
-      return request.getRequestLine().getMethod().matches("PROPFIND|GET") && super.isRedirected(request, response, context)
-          && URIUtils.extractHost(getLocationURI(request, response, context)).equals(URIUtils.extractHost(server));
+    public boolean isRedirected(HttpRequest request, HttpResponse response, HttpContext context)
+        throws ProtocolException {
+      return request.getRequestLine().getMethod().matches("PROPFIND|GET")
+          && super.isRedirected(request, response, context)
+          && URIUtils.extractHost(getLocationURI(request, response, context))
+              .equals(URIUtils.extractHost(server));
     }
   }
 }

@@ -1,14 +1,15 @@
 package dev.layover.connector.http.webdav;
 
 import dev.layover.connector.http.StorageUrl;
-import java.util.List;
-import java.nio.file.Path;
-import dev.layover.spi.ConnectionKey;
-import dev.layover.connector.tree.TreePaths;
 import dev.layover.connector.tree.TreeConnector;
+import dev.layover.spi.ConnectionKey;
 import dev.layover.spi.Endpoint;
-import dev.layover.connector.tree.FileTree;
+import dev.layover.spi.tree.FileTree;
+import dev.layover.spi.tree.TreePaths;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+
 /** Opens a folder on a WebDAV server. */
 public final class WebDavConnector extends TreeConnector {
   @Override
@@ -32,7 +33,7 @@ public final class WebDavConnector extends TreeConnector {
   }
 
   @Override
-  public FileTree tree(Endpoint endpoint, String folder) {
+  protected FileTree open(Endpoint endpoint, String folder) {
     StorageUrl url = urlOf(endpoint);
     return new WebDavTree(new DavClient(endpoint, url), TreePaths.join(url.path(), folder));
   }

@@ -1,35 +1,39 @@
 package dev.layover.connector.http.webdav;
 
-import java.util.ArrayList;
-import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.sardine.DavResource;
+import com.github.sardine.impl.SardineImpl;
+import dev.layover.run.RefusedException;
+import dev.layover.run.StoppedException;
 import dev.layover.spi.file.StoredFile;
+import dev.layover.spi.record.RejectedException;
+import dev.layover.spi.tree.FileTree;
+import dev.layover.spi.tree.TreeEntry;
+import dev.layover.spi.tree.TreePaths;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Date;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import dev.layover.connector.tree.TreePaths;
-import dev.layover.connector.tree.TreeEntry;
-import java.util.UUID;
-import java.util.Comparator;
-import dev.layover.run.RefusedException;
-import java.util.Optional;
-import dev.layover.spi.record.RejectedException;
-import dev.layover.run.StoppedException;
-import java.util.List;
-import org.apache.commons.lang3.StringUtils;
-import dev.layover.connector.tree.FileTree;
-import java.time.Instant;
-import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.IOFunction;
-import com.github.sardine.impl.SardineImpl;
-import com.github.sardine.DavResource;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.http.Header;
 import org.apache.http.entity.FileEntity;
 import org.apache.http.message.BasicHeader;
-import java.util.Date;
+import org.jspecify.annotations.Nullable;
 
-/** A folder on a WebDAV server. A file is sent under another name, checked by its size, and then moved to its own. */
+/**
+ * A folder on a WebDAV server. A file is sent under another name, checked by its size, and then
+ * moved to its own.
+ */
 final class WebDavTree implements FileTree {
   private static final int LONGEST_NAME = 255;
 
@@ -48,9 +52,17 @@ final class WebDavTree implements FileTree {
       exists = find("").filter(TreeEntry::isFolder).isPresent();
     } catch (StoppedException | RejectedException e) {
       client.close();
-      throw new RefusedException(e instanceof RejectedException refusal
-          ? "Cannot open \"" + client.endpoint.name() + "\" at " + place() + ": " + refusal.rejection().subject() + ".\nCheck that the URL is that of a WebDAV folder, and that you may read it."
-          : String.valueOf(e.getMessage()), e);
+      throw new RefusedException(
+          e instanceof RejectedException refusal
+              ? "Cannot open \""
+                  + client.endpoint.name()
+                  + "\" at "
+                  + place()
+                  + ": "
+                  + refusal.rejection().subject()
+                  + ".\nCheck that the URL is that of a WebDAV folder, and that you may read it."
+              : String.valueOf(e.getMessage()),
+          e);
     }
   }
 
@@ -66,19 +78,34 @@ final class WebDavTree implements FileTree {
 
   @Override
   public Optional<TreeEntry> find(String path) {
-    return client.call(dav -> dav.list(urlOf(path), 0, false), 404).flatMap(found -> found.stream().findFirst()).map(resource -> entry(path, resource));
+    return client
+        .call(dav -> dav.list(urlOf(path), 0, false), 404)
+        .flatMap(found -> found.stream().findFirst())
+        .map(resource -> entry(path, resource));
   }
 
-  /** The folder itself is in the server's answer, with the shortest path. A proxy may have changed how the paths start. */
+  /**
+   * The folder itself is in the server's answer, with the shortest path. A proxy may have changed
+   * how the paths start.
+   */
   @Override
   public List<TreeEntry> list(String folder) {
     client.endpoint.userChannel().stop().check();
-    List<DavResource> all = client.call(dav -> dav.list(StringUtils.stripEnd(urlOf(folder), "/") + "/", 1, false), 404).orElse(List.of());
-    Function<DavResource, String> pathOf = resource -> StringUtils.stripEnd(resource.getPath(), "/");
-    return all.stream().sorted(Comparator.comparingInt(resource -> pathOf.apply(resource).length())).skip(1)
-        .map(resource -> entry(TreePaths.join(folder, TreePaths.nameOf(pathOf.apply(resource))), resource))
+    List<DavResource> all =
+        client
+            .call(dav -> dav.list(StringUtils.stripEnd(urlOf(folder), "/") + "/", 1, false), 404)
+            .orElse(List.of());
+    Function<DavResource, String> pathOf =
+        resource -> StringUtils.stripEnd(resource.getPath(), "/");
+    return all.stream()
+        .sorted(Comparator.comparingInt(resource -> pathOf.apply(resource).length()))
+        .skip(1)
+        .map(
+            resource ->
+                entry(TreePaths.join(folder, TreePaths.nameOf(pathOf.apply(resource))), resource))
         .filter(entry -> !entry.name().matches("\\.{0,2}"))
-        .sorted(Comparator.comparing(TreeEntry::path)).toList();
+        .sorted(Comparator.comparing(TreeEntry::path))
+        .toList();
   }
 
   @Override
@@ -88,33 +115,48 @@ final class WebDavTree implements FileTree {
 
   @Override
   public void requireWritable(String path) {
-    if (Stream.of(path.split("/", -1)).anyMatch(name -> name.getBytes(UTF_8).length > LONGEST_NAME)) {
+    if (Stream.of(path.split("/", -1))
+        .anyMatch(name -> name.getBytes(UTF_8).length > LONGEST_NAME)) {
       throw TreePaths.rejection("its path is too long", path);
     }
   }
 
   @Override
-  public Optional<TreeEntry> write(String path, StoredFile file, @Nullable Instant modifiedAt, boolean replaces) {
+  public Optional<TreeEntry> write(
+      String path, StoredFile file, @Nullable Instant modifiedAt, boolean replaces) {
     file.requireIntact();
     createFolder(TreePaths.folderOf(path));
     String unfinished = TreePaths.unfinished(path);
-    List<Header> headers = new ArrayList<>(List.of(new BasicHeader("Content-Type", file.contentType())));
+    List<Header> headers =
+        new ArrayList<>(List.of(new BasicHeader("Content-Type", file.contentType())));
     // WebDAV has no way to set a date. Nextcloud, ownCloud and rclone take this header.
-    Optional.ofNullable(modifiedAt).ifPresent(date -> headers.add(new BasicHeader("X-OC-Mtime", Long.toString(date.getEpochSecond()))));
+    Optional.ofNullable(modifiedAt)
+        .ifPresent(
+            date ->
+                headers.add(new BasicHeader("X-OC-Mtime", Long.toString(date.getEpochSecond()))));
     boolean isMoved = false;
     try {
-      client.call(dav -> {
-        dav.put(urlOf(unfinished), new FileEntity(file.path().toFile()), headers);
-        return true;
-      });
+      client.call(
+          dav -> {
+            dav.put(urlOf(unfinished), new FileEntity(file.path().toFile()), headers);
+            return true;
+          });
       Optional<TreeEntry> sent = find(unfinished);
       file.requireArrived(sent.map(TreeEntry::size).orElse(file.size() + 1), null);
       // A move that is repeated after a lost reply finds nothing to move.
-      isMoved = client.call(dav -> {
-        dav.move(urlOf(unfinished), urlOf(path), replaces);
-        return true;
-      }, 412, 404).isPresent();
-      return isMoved ? sent.map(entry -> file(path, entry.size(), entry.modifiedAt(), entry.tag())) : replaces ? find(path) : Optional.empty();
+      isMoved =
+          client
+              .call(
+                  dav -> {
+                    dav.move(urlOf(unfinished), urlOf(path), replaces);
+                    return true;
+                  },
+                  412,
+                  404)
+              .isPresent();
+      return isMoved
+          ? sent.map(entry -> file(path, entry.size(), entry.modifiedAt(), entry.tag()))
+          : replaces ? find(path) : Optional.empty();
     } finally {
       if (!isMoved) {
         discardUnfinished(path);
@@ -160,11 +202,13 @@ final class WebDavTree implements FileTree {
     if (path.isEmpty() || (exists && path.length() <= root.length()) || folders.contains(path)) {
       return;
     }
-    IOFunction<SardineImpl, Boolean> create = dav -> {
-      dav.createDirectory(client.urlOf(path) + "/");
-      return true;
-    };
-    if (client.call(create, 405, 409, 404).isEmpty() && client.call(dav -> dav.list(client.urlOf(path) + "/", 0, false), 404).isEmpty()) {
+    IOFunction<SardineImpl, Boolean> create =
+        dav -> {
+          dav.createDirectory(client.urlOf(path) + "/");
+          return true;
+        };
+    if (client.call(create, 405, 409, 404).isEmpty()
+        && client.call(dav -> dav.list(client.urlOf(path) + "/", 0, false), 404).isEmpty()) {
       createOnServer(TreePaths.folderOf(path));
       client.call(create, 405);
     }
@@ -172,10 +216,12 @@ final class WebDavTree implements FileTree {
   }
 
   private void remove(String url) {
-    client.call(dav -> {
-      dav.delete(url);
-      return true;
-    }, 404);
+    client.call(
+        dav -> {
+          dav.delete(url);
+          return true;
+        },
+        404);
   }
 
   private String urlOf(String path) {
@@ -184,15 +230,29 @@ final class WebDavTree implements FileTree {
 
   @SuppressWarnings("JavaUtilDate") // Sardine gives dates so.
   private TreeEntry entry(String path, DavResource resource) {
-    Function<@Nullable Date, @Nullable Instant> instant = date -> date == null ? null : date.toInstant();
+    Function<@Nullable Date, @Nullable Instant> instant =
+        date -> date == null ? null : date.toInstant();
     Instant modifiedAt = instant.apply(resource.getModified());
     // A date to the second cannot show that a file is unchanged.
-    String tag = resource.getContentLength() + " " + modifiedAt + " " + requireNonNullElse(resource.getEtag(), UUID.randomUUID());
-    return (resource.isDirectory() ? TreeEntry.ofFolder(path, TreePaths.join(place(), path), modifiedAt) : file(path, resource.getContentLength(), modifiedAt, tag))
+    String tag =
+        resource.getContentLength()
+            + " "
+            + modifiedAt
+            + " "
+            + requireNonNullElse(resource.getEtag(), UUID.randomUUID());
+    return (resource.isDirectory()
+            ? TreeEntry.ofFolder(path, TreePaths.join(place(), path), modifiedAt)
+            : file(path, resource.getContentLength(), modifiedAt, tag))
         .created(instant.apply(resource.getCreation()));
   }
 
   private TreeEntry file(String path, long size, @Nullable Instant modifiedAt, String tag) {
-    return TreeEntry.ofFile(path, TreePaths.join(place(), path), size, modifiedAt, tag, () -> client.call(dav -> dav.get(urlOf(path))).orElseThrow());
+    return TreeEntry.ofFile(
+        path,
+        TreePaths.join(place(), path),
+        size,
+        modifiedAt,
+        tag,
+        () -> client.call(dav -> dav.get(urlOf(path))).orElseThrow());
   }
 }

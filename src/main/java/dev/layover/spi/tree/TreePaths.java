@@ -1,17 +1,21 @@
-package dev.layover.connector.tree;
+package dev.layover.spi.tree;
 
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
-import dev.layover.text.Digest;
-import java.util.List;
-import java.util.stream.IntStream;
-import dev.layover.text.Messages;
-import java.util.Deque;
-import java.util.ArrayDeque;
 import dev.layover.spi.record.StatusCodes;
-import org.apache.commons.lang3.StringUtils;
+import dev.layover.text.Digest;
+import dev.layover.text.Messages;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
-/** Works on the paths of a {@link FileTree}, which have slashes, and none at either end. The root's is "". */
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+
+/**
+ * Works on the paths of a {@link FileTree}, which have slashes, and none at either end. The root's
+ * is "".
+ */
 public final class TreePaths {
   private TreePaths() {}
 
@@ -34,10 +38,16 @@ public final class TreePaths {
 
   /** Returns the folders above a path, from the outermost and without the root. */
   public static List<String> foldersAbove(String path) {
-    return IntStream.range(1, path.length()).filter(i -> path.charAt(i) == '/').mapToObj(i -> path.substring(0, i)).toList();
+    return IntStream.range(1, path.length())
+        .filter(i -> path.charAt(i) == '/')
+        .mapToObj(i -> path.substring(0, i))
+        .toList();
   }
 
-  /** Returns a path without "." and ".." and with slashes for backslashes, or empty if it leads above the root. */
+  /**
+   * Returns a path without "." and ".." and with slashes for backslashes, or empty if it leads
+   * above the root.
+   */
   public static Optional<String> normalize(String given) {
     Deque<String> names = new ArrayDeque<>();
     for (String name : StringUtils.split(given, "/\\")) {
@@ -57,6 +67,8 @@ public final class TreePaths {
 
   /** Returns the rejection of a row whose file cannot have this path. */
   public static RejectedException rejection(String problem, String path) {
-    return new RejectedException(new Rejection(StatusCodes.VALUE_WOULD_CHANGE, problem + ": \"" + Messages.brief(path, 200) + "\""));
+    return new RejectedException(
+        new Rejection(
+            StatusCodes.VALUE_WOULD_CHANGE, problem + ": \"" + Messages.brief(path, 200) + "\""));
   }
 }

@@ -1,18 +1,20 @@
-package dev.layover.connector.tree;
+package dev.layover.spi.tree;
 
-import dev.layover.spi.record.RejectedException;
-import java.util.List;
 import dev.layover.spi.file.StoredFile;
-import org.jspecify.annotations.Nullable;
+import dev.layover.spi.record.RejectedException;
 import java.time.Instant;
-import java.util.function.Predicate;
-import java.util.function.BiConsumer;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /**
- * A folder of files at any depth: on a disk, in a bucket or on a server. Paths are as {@link TreePaths} describes them.
+ * A folder of files at any depth: on a disk, in a bucket or on a server. Paths are as {@link
+ * TreePaths} describes them.
  *
- * <p>A fault of one file throws a {@link RejectedException}, and means that nothing was written. A fault of the system
- * throws a {@link StoppedException}. Implementations must be thread-safe.
+ * <p>A fault of one file throws a {@link RejectedException}, and means that nothing was written. A
+ * fault of the system throws a {@link StoppedException}. Implementations must be thread-safe.
  */
 public interface FileTree extends AutoCloseable {
   /** Returns where the root is, with no secret, and the same however the connection spells it. */
@@ -21,14 +23,21 @@ public interface FileTree extends AutoCloseable {
   /** Returns false if the root is not there. Writing a file creates it. */
   boolean exists();
 
-  /** Returns the file or folder with exactly this path, which is not the root's. Without {@link #hasFolders}, only files are found. */
+  /**
+   * Returns the file or folder with exactly this path, which is not the root's. Without {@link
+   * #hasFolders}, only files are found.
+   */
   Optional<TreeEntry> find(String path);
 
-  /** Returns what is directly in a folder, in the order of the names. A folder that is not there is empty. */
+  /**
+   * Returns what is directly in a folder, in the order of the names. A folder that is not there is
+   * empty.
+   */
   List<TreeEntry> list(String folder);
 
   /**
-   * Visits everything under a folder, each folder before what is in it. A folder that cannot be listed is visited with its problem.
+   * Visits everything under a folder, each folder before what is in it. A folder that cannot be
+   * listed is visited with its problem.
    *
    * @param visitor returns false to pass over what is in a folder
    */
@@ -56,7 +65,10 @@ public interface FileTree extends AutoCloseable {
     return false;
   }
 
-  /** Passes on each version of a file that is not the current one, with the system's name for that version. */
+  /**
+   * Passes on each version of a file that is not the current one, with the system's name for that
+   * version.
+   */
   default void earlierVersions(BiConsumer<TreeEntry, String> receiver) {}
 
   /** Returns false if a folder is no more than the start of its files' paths. */
@@ -73,9 +85,11 @@ public interface FileTree extends AutoCloseable {
   /**
    * Writes a file whole or not at all, with any folders above it, and checks what arrived.
    *
-   * @return the file, or empty if {@code replaces} is false and the path is taken, perhaps by this very write
+   * @return the file, or empty if {@code replaces} is false and the path is taken, perhaps by this
+   *     very write
    */
-  Optional<TreeEntry> write(String path, StoredFile file, @Nullable Instant modifiedAt, boolean replaces);
+  Optional<TreeEntry> write(
+      String path, StoredFile file, @Nullable Instant modifiedAt, boolean replaces);
 
   /** Gives a file another date. Returns false if only writing it again can do that. */
   default boolean setDate(String path, Instant modifiedAt) {
