@@ -26,7 +26,7 @@ public final class AttachmentTrees {
     String folder = requireNonNull(place.get("folder"));
     String connection = place.get("connection");
     if (connection == null) {
-      return new LocalTree(project.folder().resolve(folder), file -> false, user.stop());
+      return new LocalTree(project.folder().resolve(folder), project.folder(), user.stop());
     }
     Endpoint endpoint = project.endpoint(connection).withUser(user);
     return connectors

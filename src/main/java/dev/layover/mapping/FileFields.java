@@ -1,5 +1,8 @@
 package dev.layover.mapping;
 
+import java.util.function.BiFunction;
+import dev.layover.project.Project;
+import java.util.Objects;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -33,17 +36,22 @@ import java.util.stream.Stream;
  */
 public final class FileFields {
   private static final String HASH_OR_REASON =
-      "(case when {value} ~ '^[0-9a-f]+$' and length({value}) = 64 then decode({value}, 'hex') else convert_to(rpad(coalesce({value}, 'it has no file'), greatest(length({value}), 33)), 'UTF8') end)";
+      "(case when {value} ~ '^[0-9a-f]+$' and length({value}) = 64 then decode({value}, 'hex') else convert_to(rpad({value}, greatest(length({value}), 33)), 'UTF8') end)";
 
   /**
-   * PostgreSQL builds the object once for each query. A file belongs to the key that its row was
-   * backed up with.
+   * PostgreSQL builds the object once for each query. As in any reference, a file's parent is found by the key that it
+   * was backed up with, or by its staged key if the file's row has been edited.
    */
   private static final String OF_OWN_ROW =
       """
-      (select jsonb_object_agg(s.row_id, coalesce(f.sha256, f.problem))
-      from {stage} s left join {original} o using (row_id) join {files} f on {sameKey}
-      where coalesce(f.row_exclusion, '') = '' and (f.row_gone is null or s.row_gone is not null)) ->> row_id::text""";
+      coalesce((select jsonb_object_agg(row_id, file) from (
+        select k.row_id, case when count(*) > 1 then 'it has several files' else min(coalesce(f.sha256, f.problem)) end as file
+        from {files} f left join {filesOriginal} fo using (row_id)
+        join (select s.row_id, s.row_source, s.row_gone, unedited, case when unedited and o.row_id is not null then {originalKey} else {stagedKey} end as key
+          from {stage} s left join {original} o using (row_id) cross join (values (true), (false)) u(unedited)) k
+        on k.key = {parent} and k.unedited = ({parent} is not distinct from {originalParent}) and {sameSource} and (f.row_gone is null) = (k.row_gone is null)
+        where coalesce(f.row_exclusion, '') = '' and f.row_merged_into is null and f.batch_number < {parked}
+        group by 1) f) ->> row_id::text, 'it has no file, or its file is held back')""";
 
   private FileFields() {}
 
@@ -115,20 +123,33 @@ public final class FileFields {
   static Expression compile(
       ExpressionCompiler compiler, ValueSpec.File file, ExpressionCompiler.Use use) {
     List<Expression> uses = new ArrayList<>(List.of(compiler.compile(file.from(), use)));
-    if (file.from() instanceof ValueSpec.Name
-        && compiler.staged.columns().containsKey(FileTable.PROBLEM)) {
+    boolean listsFiles = file.from() instanceof ValueSpec.Name && FileTable.listsFiles(compiler.staged.columns().keySet());
+    if (listsFiles) {
       uses.add(compiler.column(FileTable.PROBLEM));
     }
-    String value =
-        uses.stream()
-            .map(used -> "(" + used.inSql() + ")::text")
-            .collect(joining(", ", "coalesce(", ")"));
+    // In a table that is no list of files, a row may have none.
+    String value = uses.stream().map(used -> "(" + used.inSql() + ")::text").collect(joining(", ", "coalesce(", listsFiles ? ", 'it has no sha256, as in an inventory')" : ")"));
     return compiler.query(use, SqlTemplate.fill(HASH_OR_REASON, Map.of("value", value)), uses);
   }
 
-  /** Refuses a file that goes to a column which cannot hold it. */
-  static void requireBlobs(TableSpec spec, Table table, Destination destination) {
+  /** Refuses a project whose files cannot be written with their rows as it asks. */
+  static void requireSound(Project project, TableSpec spec, Table table, Destination destination) {
+    if (mandatoryBlob(spec, table).isPresent()) {
+      AttachmentsSpec files = requireNonNull(spec.attachments());
+      TableSpec listed = project.table(files.table()).orElseThrow();
+      if (listed.destination() == null || !listed.logic().rules().isEmpty()) {
+        throw files.refuse("go to a column that cannot be null, and so are written with their records. Move their \"rules:\" or \"restore: false\" to the table itself.");
+      }
+    }
     for (String name : columnsOf(spec, table)) {
+      if (spec.match() != null && Names.find(name, spec.match().by()).isPresent()) {
+        throw spec.refuse("match", "cannot match by " + name + ", which is a file. Match by other columns.");
+      }
+      for (TableSpec other : project.tables()) {
+        if (Objects.equals(other.destination(), spec.destination()) && !columnsOf(other, table).contains(name) && destination.find(other.to()).equals(Optional.of(table))) {
+          throw other.refuse("to", "goes to the same table as \"" + spec.name() + "\", which fills " + name + " with files.\nFill it with files here too, or give this table a destination connection of its own.");
+        }
+      }
       ColumnType type = table.column(name).type();
       if (!destination.has(Capability.BLOB_COLUMNS)
           || table.key().isEmpty()
@@ -151,27 +172,9 @@ public final class FileFields {
       throw spec.refuse(
           "key", "has another key than its attachments were backed up with. Run: layover backup");
     }
-    String sameKey =
-        IntStream.range(0, key.size())
-            .mapToObj(
-                i ->
-                    "f.%s::text = coalesce(o.%2$s::text, s.%2$s::text)"
-                        .formatted(quote(parent.get(i)), quote(key.get(i))))
-            .collect(
-                joining(
-                    " and ",
-                    "",
-                    owner.schema().sources().size() > 1 ? " and f.row_source = s.row_source" : ""));
-    return SqlTemplate.fill(
-        OF_OWN_ROW,
-        Map.of(
-            "stage",
-            owner.stage(),
-            "original",
-            owner.original(),
-            "files",
-            files.stage(),
-            "sameKey",
-            sameKey));
+    BiFunction<String, List<String>, String> array = (alias, columns) -> columns.stream().map(column -> alias + "." + quote(column) + "::text").collect(joining(", ", "array[", "]"));
+    return SqlTemplate.fill(OF_OWN_ROW, Map.of("stage", owner.stage(), "original", owner.original(), "files", files.stage(), "filesOriginal", files.original(),
+        "originalKey", array.apply("o", key), "stagedKey", array.apply("s", key), "parent", array.apply("f", parent), "originalParent", array.apply("fo", parent),
+        "sameSource", owner.schema().sources().size() > 1 ? "f.row_source = k.row_source" : "true", "parked", StagedTable.PARKED));
   }
 }

@@ -120,7 +120,7 @@ public final class Mapper {
               .filter(newTable -> destination.find(spec.to()).isEmpty());
       draft.ifPresent(newTable -> drafted.add(spec.name()));
       Table destinationTable = draft.orElseGet(() -> destinationTable(spec, destination));
-      FileFields.requireBlobs(spec, destinationTable, destination);
+      FileFields.requireSound(project, spec, destinationTable, destination);
       TableSpec used =
           (spec.model() == null ? spec : forApplication(spec.omitting(unfilled(table)), table))
               .sending(FileFields.implied(spec, destinationTable, staged));

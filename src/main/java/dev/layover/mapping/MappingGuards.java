@@ -1,5 +1,7 @@
 package dev.layover.mapping;
 
+import dev.layover.spi.Capability;
+import dev.layover.spi.tree.TreePaths;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.column.ColumnLayout;
@@ -38,6 +40,10 @@ record MappingGuards(Project project, Sql sql, Function<String, Destination> des
                     source -> requireNonNull(project.connections().get(source)).url().equals(url));
     String address =
         destinations.apply(requireNonNull(layout.spec().destination())).address(layout.table());
+    if (destinations.apply(requireNonNull(layout.spec().destination())).has(Capability.FILE_TREE)
+        && TreePaths.foldersAbove(address).stream().anyMatch(above -> new StagedTableStore(sql).wasReadFrom(layout.staged(), above + " " + layout.table().fullName()))) {
+      throw layout.spec().refuse("to", "would be restored into a folder of its own source, and be backed up again from there. Name a destination outside it.");
+    }
     if (sameUrl || new StagedTableStore(sql).wasReadFrom(layout.staged(), address)) {
       throw layout
           .spec()

@@ -1,5 +1,6 @@
 package dev.layover.profile;
 
+import dev.layover.text.Digest;
 import static dev.layover.sql.Quoting.quote;
 import static dev.layover.sql.Quoting.quoted;
 import static java.util.Objects.requireNonNull;
@@ -75,7 +76,7 @@ final class NameMatcher {
     LongStream.Builder hashes = LongStream.builder();
     sql.copyOut(
         "select name from (" + query + ") r(id, name)",
-        line -> hashes.add(hashOf(plain(CopyText.decode(line, 1)[0]))));
+        line -> hashes.add(Digest.quick(plain(CopyText.decode(line, 1)[0]))));
     long[] sorted = hashes.build().sorted().toArray();
     long[] repeated =
         IntStream.range(1, sorted.length)
@@ -89,7 +90,7 @@ final class NameMatcher {
           query,
           line -> {
             Row row = rowOf(CopyText.decode(line, 2 + details + parents));
-            if (!row.name().isEmpty() && Arrays.binarySearch(repeated, hashOf(row.name())) >= 0) {
+            if (!row.name().isEmpty() && Arrays.binarySearch(repeated, Digest.quick(row.name())) >= 0) {
               byName
                   .computeIfAbsent(List.of(row.name(), row.parents()), same -> new ArrayList<>())
                   .add(row);
@@ -161,9 +162,5 @@ final class NameMatcher {
     return BETWEEN_WORDS.splitAsStream(bare).filter(word -> !word.isEmpty());
   }
 
-  private static long hashOf(String name) {
-    return name.chars()
-        .asLongStream()
-        .reduce(0, (hash, letter) -> (hash ^ letter) * 0x100000001b3L + 1);
-  }
+  
 }

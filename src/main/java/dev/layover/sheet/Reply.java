@@ -1,5 +1,6 @@
 package dev.layover.sheet;
 
+import dev.layover.text.Spreadsheet;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.spi.file.Grid;
@@ -104,10 +105,6 @@ final class Reply {
 
   /** Returns a cell's place as a spreadsheet names it, such as {@code contacts!F7}. */
   static String addressOf(Grid.Row row, int column) {
-    return row.sheet() + "!" + lettersOf(column) + row.line();
-  }
-
-  private static String lettersOf(int column) {
-    return (column < 26 ? "" : lettersOf(column / 26 - 1)) + (char) ('A' + column % 26);
-  }
+    return row.sheet() + "!" + Spreadsheet.address(row.line(), column);
+ }
 }

@@ -74,6 +74,15 @@ public final class Spreadsheet {
     book.finish();
   }
 
+  /** Returns a cell's address, such as F7. Columns count from 0. */
+  public static String address(long row, int column) {
+    return lettersOf(column) + row;
+  }
+
+  private static String lettersOf(int column) {
+    return (column < 26 ? "" : lettersOf(column / 26 - 1)) + (char) ('A' + column % 26);
+  }
+
   /** Returns a text as a cell must store it. */
   public static String escaped(String text) {
     return ESCAPED

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  */
 public final class FileServer implements AutoCloseable {
   public static final String USER = "layover-test";
-  public static final String PASSWORD = "se/cret+of the@server";
+  public static final String PASSWORD = "se/cret+of the@sérver";
 
   /** The systems that keep a tree. */
   public enum Kind {

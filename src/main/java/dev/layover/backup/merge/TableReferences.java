@@ -149,7 +149,7 @@ public final class TableReferences {
           continue;
         }
         Map<String, String> sent = sentColumns(table);
-        String destination = sent.isEmpty() ? null : spec.destination();
+        String destination = sent.isEmpty() || spec.isAttachmentTable() ? null : spec.destination();
         Table destinationTable =
             destination == null
                 ? null

@@ -187,7 +187,7 @@ final class AnswerReplay {
                                       + column
                                       + " in this row of "
                                       + answer.table()
-                                      + ", and the playbook now gives it another value than they saw.\nTo keep their correction, put the playbook's value under \"was\". To drop it, delete the line.")));
+                                      + ", and after the playbook it now has another value than they saw.\nTo keep their correction, put that value under \"was\". To drop it, delete the line.")));
             });
     problems.throwIfAny();
   }

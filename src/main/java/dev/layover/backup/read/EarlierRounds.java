@@ -169,10 +169,10 @@ create temp table {relation} as
 select row_number() over (order by parts) as n, parts
 from (select distinct parts from {relation}_all where array_position(parts, null) is null) p;
 create index on {relation} (n);
-create index on {relation} (lower(btrim(parts[1])));
-            create index on {relation} (lower(btrim(parts[{firstOfKey}])));
+create index on {relation} ({all});
+            create index on {relation} ({key});
 analyze {relation}""",
-            Map.of("relation", relation, "firstOfKey", extraColumns.size() + 1)));
+            Map.of("relation", relation, "all", String.join(", ", ParentKeys.folded(0, columns.size())), "key", String.join(", ", ParentKeys.folded(extraColumns.size(), key.size())))));
     List<SourceSchema.SourceColumn> described =
         columns.stream().map(name -> schema.column(name).orElseThrow()).toList();
     return new ParentKeys(

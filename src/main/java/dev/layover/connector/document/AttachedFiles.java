@@ -1,5 +1,7 @@
 package dev.layover.connector.document;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -23,8 +25,20 @@ import org.apache.commons.lang3.StringUtils;
  * number.
  */
 public final class AttachedFiles extends TreeFiles {
+  /** The member of a record that has the deepest of its folders that Layover did not create. */
+  private static final String THEIRS = "folder_before";
+
+  private final Map<String, Boolean> wasThere = new ConcurrentHashMap<>();
+
   public AttachedFiles(Table table, FileTree tree, FileStore store) {
     super(table, tree, store);
+  }
+
+  @Override
+  public ObjectNode claim(ObjectNode values) {
+    String theirs = !tree.hasFolders() ? "" : TreePaths.foldersAbove(pathOf(values, "", List.of())).stream()
+        .takeWhile(folder -> wasThere.computeIfAbsent(folder, first -> tree.find(folder).isPresent())).reduce("", (outer, inner) -> inner);
+    return super.claim(values).put(THEIRS, theirs);
   }
 
   /** A ".." in the subfolder becomes an ordinary name. */
@@ -50,16 +64,20 @@ public final class AttachedFiles extends TreeFiles {
             .put(FileTable.ID, path)
             .put(FileTable.PARENT, parent)
             .put(FileTable.NAME, TreePaths.nameOf(path));
-    String subfolder = TreePaths.below(folderOf(parent), TreePaths.folderOf(path));
+    if (!row.path(THEIRS).asText().isEmpty()) {
+ place.set(THEIRS, row.get(THEIRS));
+}
+ String subfolder = TreePaths.below(folderOf(parent), TreePaths.folderOf(path));
     return subfolder.isEmpty() ? place : place.put(FileTable.SUBFOLDER, subfolder);
   }
 
-  /** Also deletes the folders that this leaves empty. */
+  /** Also deletes the folders that were made for the file, if this leaves them empty. */
   @Override
   public void delete(StoredRecord record) {
     super.delete(record);
     String folder = TreePaths.folderOf(record.resultId());
-    while (!folder.isEmpty() && tree.deleteFolder(folder)) {
+    int kept = Json.read(record.json()).path(THEIRS).asText().length();
+ while (folder.length() > kept && tree.deleteFolder(folder)) {
       folder = TreePaths.folderOf(folder);
     }
   }

@@ -27,13 +27,7 @@ record CellRange(long top, int left, long bottom, int right) {
     return Long.parseLong(address.replaceAll("\\D", ""));
   }
 
-  static String address(long row, int column) {
-    StringBuilder letters = new StringBuilder();
-    for (int left = column; left >= 0; left = left / 26 - 1) {
-      letters.append((char) ('A' + left % 26));
-    }
-    return letters.reverse().toString() + row;
-  }
+  
 
   boolean contains(long row, int column) {
     return top <= row && row <= bottom && left <= column && column <= right;

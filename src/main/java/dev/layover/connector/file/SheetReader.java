@@ -1,5 +1,6 @@
 package dev.layover.connector.file;
 
+import dev.layover.text.Spreadsheet;
 import dev.layover.connector.file.format.FileFormat;
 import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.text.Messages;
@@ -148,6 +149,6 @@ final class SheetReader {
   }
 
   private String place(int column) {
-    return sheet + "!" + CellRange.address(line, column);
+    return sheet + "!" + Spreadsheet.address(line, column);
   }
 }

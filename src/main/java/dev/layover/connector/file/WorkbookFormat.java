@@ -1,5 +1,6 @@
 package dev.layover.connector.file;
 
+import dev.layover.text.Spreadsheet;
 import dev.layover.connector.file.format.FileFormat;
 import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.connector.file.format.ForeignFiles;
@@ -58,7 +59,7 @@ final class WorkbookFormat implements FileFormat {
               for (int i = 0; i < row.cells.length; i++) {
                 SheetCell cell = row.value(i);
                 if (cell != null && cell.isError() && !cell.text().equals(options.nullText())) {
-                  errors.add(cell.text(), i, "in " + part + "!" + CellRange.address(row.line, i));
+                  errors.add(cell.text(), i, "in " + part + "!" + Spreadsheet.address(row.line, i));
                 }
                 if (cell != null && hasValue(cell, options)) {
                   types

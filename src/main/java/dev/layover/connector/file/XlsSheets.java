@@ -1,5 +1,6 @@
 package dev.layover.connector.file;
 
+import dev.layover.text.Spreadsheet;
 import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.value.Numbers;
 import dev.layover.value.ValueKind;
@@ -198,7 +199,7 @@ final class XlsSheets implements Sheets {
       if (record instanceof FormulaRecord formula) {
         formulas.computeIfAbsent(
             sheet,
-            first -> new CellAddress(formula.getRow(), formula.getColumn()).formatAsString());
+            first -> Spreadsheet.address(formula.getRow() + 1L, formula.getColumn()));
         isCalculated |=
             formula.getCachedResultType() == CellType.NUMERIC
                 ? formula.getValue() != 0

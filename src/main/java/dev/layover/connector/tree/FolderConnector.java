@@ -13,10 +13,6 @@ import java.util.Set;
 public final class FolderConnector extends TreeConnector {
   public static final String PREFIX = "folder:";
 
-  /** What Layover keeps in a project's folder. Two of these hold secrets. */
-  private static final Set<String> OWN_FILES =
-      Set.of(".layover", ".env", ".gitignore", "layover.yml", "layover.schema.json", "playbook");
-
   @Override
   public String urlForm() {
     return PREFIX + "PATH";
@@ -40,21 +36,7 @@ public final class FolderConnector extends TreeConnector {
       throw new RefusedException(
           "Cannot open \"" + endpoint.name() + "\": " + root + " is a file.\nName a folder.");
     }
-    try {
-      // A project that lies within the tree is no part of it.
-      Path project = endpoint.folder().toAbsolutePath().toRealPath();
-      boolean isProject = Files.exists(project.resolve("layover.yml"));
-      return new LocalTree(
-          root,
-          file ->
-              isProject
-                  && (file.equals(project)
-                      || (project.equals(file.getParent())
-                          && OWN_FILES.contains(String.valueOf(file.getFileName())))),
-          endpoint.userChannel().stop());
-    } catch (IOException e) {
-      throw new RefusedException("Cannot read the folder " + endpoint.folder() + ".", e);
-    }
+    return new LocalTree(root, endpoint.folder(), endpoint.userChannel().stop());
   }
 
   private static String pathText(Endpoint endpoint) {

@@ -1,5 +1,9 @@
 package dev.layover.connector.tree;
 
+import dev.layover.run.StoppedException;
+import java.util.Set;
+import org.apache.commons.io.function.Uncheck;
+import java.io.File;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -47,12 +51,14 @@ import org.jspecify.annotations.Nullable;
  * is not walked.
  */
 public final class LocalTree implements FileTree {
-  private static final int LONGEST_NAME = 255;
+  /** What Layover keeps in a project's folder. Some of it holds secrets. */
+  private static final Set<String> OWN_FILES = Set.of(".layover", ".env", ".gitignore", "layover.yml", "layover.schema.json", "playbook", "answers", "report.html");
+
   private static final int LONGEST_PATH = 3_500;
   private static final String OUTSIDE = "its path leads outside the folder";
 
   private final Path root;
-  private final Predicate<Path> isHidden;
+  private final Path project;
   private final StopSignal stop;
 
   /**
@@ -61,10 +67,10 @@ public final class LocalTree implements FileTree {
    */
   private final Map<String, Path> encoded = new ConcurrentHashMap<>();
 
-  /** {@code isHidden} is given real paths, and tells those that no list shows. */
-  public LocalTree(Path root, Predicate<Path> isHidden, StopSignal stop) {
+  /** Opens a folder. If it holds the project's folder, Layover's own files there are no part of it. */
+  public LocalTree(Path root, Path project, StopSignal stop) {
     this.root = root.toAbsolutePath().normalize();
-    this.isHidden = isHidden;
+    this.project = Uncheck.get(() -> project.toAbsolutePath().toRealPath());
     this.stop = stop;
   }
 
@@ -99,8 +105,11 @@ public final class LocalTree implements FileTree {
                   true));
     } catch (AccessDeniedException e) {
       return Optional.of(unreadable(path, root.resolve(path)));
-    } catch (IOException missing) {
-      return Optional.empty();
+    } catch (IOException e) {
+      if (e instanceof NoSuchFileException || isTooLong(path) || fileAbove(path).isPresent()) {
+        return Optional.empty();
+      }
+      throw new StoppedException("Cannot look for " + path + " in " + root + ": " + e.getMessage() + "\nCheck its disk or share.", e);
     }
   }
 
@@ -111,18 +120,14 @@ public final class LocalTree implements FileTree {
     List<TreeEntry> entries = new ArrayList<>();
     try (Stream<Path> listed =
         Files.list(start.orElseThrow(() -> TreePaths.rejection(OUTSIDE, folder)).toRealPath())) {
-      for (Path file : listed.filter(isHidden.negate()).sorted().toList()) {
+      for (Path file : listed.filter(each -> !isOwn(each)).sorted().toList()) {
         String path = pathOf(folder, file);
         try {
           entries.add(entry(path, file, false));
         } catch (IOException e) {
-          if (!(e instanceof NoSuchFileException)) {
-            entries.add(unreadable(path, file));
-          }
+          entries.add(unreadable(path, file));
         }
       }
-    } catch (NoSuchFileException | NotDirectoryException e) {
-      return List.of();
     } catch (IOException | UncheckedIOException e) {
       throw new RejectedException(
           new Rejection(
@@ -138,18 +143,12 @@ public final class LocalTree implements FileTree {
 
   @Override
   public void requireWritable(String path) {
-    if (path.getBytes(UTF_8).length > LONGEST_PATH
-        || Stream.of(path.split("/", -1))
-            .anyMatch(name -> name.getBytes(UTF_8).length > LONGEST_NAME)) {
+    if (isTooLong(path)) {
       throw TreePaths.rejection("its path is too long", path);
     }
-    for (Path part = inside(path).getParent();
-        part != null && !part.equals(root);
-        part = part.getParent()) {
-      if (Files.exists(part) && !Files.isDirectory(part)) {
-        throw TreePaths.rejection(
-            "a file has the name of its folder", root.relativize(part).toString());
-      }
+    Optional<String> file = fileAbove(root.relativize(inside(path)).toString().replace(File.separatorChar, '/'));
+    if (file.isPresent()) {
+      throw TreePaths.rejection("a file has the name of its folder", file.get());
     }
   }
 
@@ -209,6 +208,19 @@ public final class LocalTree implements FileTree {
   @Override
   public void close() {}
 
+  private static boolean isTooLong(String path) {
+    return path.getBytes(UTF_8).length > LONGEST_PATH || TreePaths.hasLongName(path);
+  }
+
+  private Optional<String> fileAbove(String path) {
+    return TreePaths.foldersAbove(path).stream().filter(above -> Files.exists(root.resolve(above)) && !Files.isDirectory(root.resolve(above))).findFirst();
+  }
+
+  /** Tells Layover's own files by their real paths. */
+  private boolean isOwn(Path file) {
+    return file.startsWith(project) && file.getNameCount() > project.getNameCount() && OWN_FILES.contains(file.getName(project.getNameCount()).toString());
+  }
+
   private String pathOf(String folder, Path file) {
     String name = String.valueOf(file.getFileName());
     boolean isInvalid = name.contains("\uFFFD");
@@ -229,7 +241,7 @@ public final class LocalTree implements FileTree {
     BasicFileAttributes own =
         Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
     Path target = own.isSymbolicLink() && Files.exists(file) ? file.toRealPath() : file;
-    if (!target.equals(file) && !target.startsWith(root.toRealPath())) {
+    if (isOwn(target) || (!target.equals(file) && !target.startsWith(root.toRealPath()))) {
       return TreeEntry.ofFile(path, addressOf(file), -1, null, "", InputStream::nullInputStream)
           .unreadable(OUTSIDE);
     }
@@ -276,8 +288,7 @@ public final class LocalTree implements FileTree {
   }
 
   private static TreeEntry unreadable(String path, Path file) {
-    return TreeEntry.ofFile(path, addressOf(file), -1, null, "", InputStream::nullInputStream)
-        .unreadable("you may not read its file");
+    return TreeEntry.ofFile(path, addressOf(file), 0, null, "", () -> open(path, file)).unreadable("you may not read its file");
   }
 
   private Optional<Path> resolve(String path) {

@@ -1,5 +1,9 @@
 package dev.layover.connector.tree;
 
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -47,8 +51,8 @@ public abstract class TreeFiles implements Resource {
   private final Table table;
   private final FileStore store;
 
-  /** The paths that threads are about to write. */
-  private final Set<String> claimed = ConcurrentHashMap.newKeySet();
+  /** The paths that threads are about to write, in lower case, since a system may not tell cases apart. */
+  private final Map<String, CompletableFuture<Void>> claimed = new ConcurrentHashMap<>();
 
   protected TreeFiles(Table table, FileTree tree, FileStore store) {
     this.table = table;
@@ -80,18 +84,8 @@ public abstract class TreeFiles implements Resource {
     for (List<String> taken = new ArrayList<>(); ; ) {
       String path = pathOf(values, name, taken);
       tree.requireWritable(path);
-      if (claimed.add(path)) {
-        boolean isFree = false;
-        try {
-          isFree = tree.find(path).isEmpty();
-        } finally {
-          if (!isFree) {
-            claimed.remove(path);
-          }
-        }
-        if (isFree) {
-          return values.deepCopy().put(FileTable.ID, path);
-        }
+      if (reserve(path)) {
+        return values.deepCopy().put(FileTable.ID, path);
       }
       taken.add(path);
     }
@@ -99,7 +93,7 @@ public abstract class TreeFiles implements Resource {
 
   @Override
   public void release(JsonNode claim, boolean isSettled) {
-    claimed.remove(claim.path(FileTable.ID).asText());
+    release(claim.path(FileTable.ID).asText());
   }
 
   @Override
@@ -122,15 +116,18 @@ public abstract class TreeFiles implements Resource {
   @Override
   public Optional<StoredRecord> settle(JsonNode claim, LostReply loss) {
     String path = claim.path(FileTable.ID).asText();
-    tree.discardUnfinished(path);
-    return tree.find(path).isPresent() ? arrived(claim) : write(claim);
+    boolean isTaken = surely(() -> {
+      tree.discardUnfinished(path);
+      return tree.find(path).isPresent();
+    });
+    return isTaken ? arrived(claim) : write(claim);
   }
 
   @Override
   public @Nullable StoredRecord read(StoredRecord stored, boolean exact) {
     TreeEntry file =
         tree.find(stored.resultId())
-            .filter(entry -> !entry.isFolder() && entry.problem() == null)
+            .filter(entry -> !entry.isFolder() && (entry.problem() == null || entry.size() >= 0))
             .orElse(null);
     JsonNode earlier = Json.read(stored.json());
     if (file == null || (!exact && earlier.path(TAG).asText().equals(file.tag()))) {
@@ -141,6 +138,10 @@ public abstract class TreeFiles implements Resource {
 
   @Override
   public StoredRecord update(StoredRecord record, ObjectNode values) {
+    // A file that the source has lost may have lost its name and subfolder too.
+    if (values.path(FileTable.SHA256).isNull()) {
+      fileOf(values);
+    }
     if (Stream.of(
             FileTable.PARENT,
             TreeTables.PARENT,
@@ -185,17 +186,46 @@ public abstract class TreeFiles implements Resource {
   /** Returns empty if another file has the claim's path. */
   private Optional<StoredRecord> write(JsonNode claim) {
     StoredFile file = fileOf(claim);
-    return tree.write(claim.path(FileTable.ID).asText(), file, dateOf(claim), false)
-        .map(entry -> describe(entry, claim, file.sha256()))
-        .or(() -> arrived(claim));
+    try {
+      return tree.write(claim.path(FileTable.ID).asText(), file, dateOf(claim), false).map(entry -> describe(entry, claim, file.sha256())).or(() -> arrived(claim));
+    } catch (RejectedException e) {
+      // What was refused may be the repeat of a call that had worked.
+      return Optional.of(arrived(claim).orElseThrow(() -> e));
+    }
   }
 
   private Optional<StoredRecord> arrived(JsonNode claim) {
-    return Optional.ofNullable(
-            read(new StoredRecord(claim.path(FileTable.ID).asText(), Json.write(claim)), true))
-        .filter(
-            there ->
-                Json.read(there.json()).path(FileTable.SHA256).equals(claim.get(FileTable.SHA256)));
+    return Optional.ofNullable(surely(() -> read(new StoredRecord(claim.path(FileTable.ID).asText(), Json.write(claim)), true)))
+        .filter(there -> Json.read(there.json()).path(FileTable.SHA256).equals(claim.get(FileTable.SHA256)));
+  }
+
+  /** Runs a look at a file that may have been written. A rejection would say that it was not, so the command stops instead. */
+  private <T extends @Nullable Object> T surely(Supplier<T> look) {
+    try {
+      return look.get();
+    } catch (RejectedException e) {
+      throw new StoppedException("Cannot tell whether a file has arrived in " + tree.place() + ": " + e.rejection().subject() + ".", e);
+    }
+  }
+
+  /** Waits for any other thread that is writing the path, and then takes it if it is free. */
+  private boolean reserve(String path) {
+    for (CompletableFuture<Void> other; (other = claimed.putIfAbsent(path.toLowerCase(Locale.ROOT), new CompletableFuture<>())) != null; ) {
+      other.join();
+    }
+    boolean isFree = false;
+    try {
+      isFree = tree.find(path).isEmpty();
+      return isFree;
+    } finally {
+      if (!isFree) {
+        release(path);
+      }
+    }
+  }
+
+  private void release(String path) {
+    Optional.ofNullable(claimed.remove(path.toLowerCase(Locale.ROOT))).ifPresent(waiting -> waiting.complete(null));
   }
 
   /** The record has a date only if the row gave it one. */

@@ -1,5 +1,6 @@
 package dev.layover.connector.tree;
 
+import java.util.ArrayList;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.run.RefusedException;
@@ -34,22 +35,28 @@ import org.jspecify.annotations.Nullable;
  * has its problem there.
  */
 public final class TreeSource implements Source {
-  private static final int MAX_NAMED_FOLDERS = 20;
+  
 
   private final FileTree tree;
   private final PathPattern pattern;
   private final boolean isInventory;
   private final Catalog catalog;
-  private final Set<String> unlisted = new ConcurrentSkipListSet<>();
+  private final List<String> withheld = new ArrayList<>();
+ private final Set<String> unlisted = new ConcurrentSkipListSet<>();
 
   TreeSource(Endpoint endpoint, FileTree tree, PathPattern pattern, boolean isInventory) {
     this.tree = tree;
     this.pattern = pattern;
     this.isInventory = isInventory;
-    catalog =
-        new Catalog(
+    boolean hasVersions = false;
+ try {
+ hasVersions = tree.hasVersions();
+ } catch (RejectedException e) {
+ withheld.add("It does not say whether it keeps earlier versions of files: " + e.rejection().subject() + ".");
+ }
+ catalog = new Catalog(
             Stream.of(TreeTables.FOLDERS, TreeTables.FILES, TreeTables.VERSIONS)
-                .filter(name -> !name.equals(TreeTables.VERSIONS) || tree.hasVersions())
+                .limit(hasVersions ? 3 : 2)
                 .map(name -> TreeTables.ofSource(name, pattern))
                 .toList());
     // A share that is not mounted looks empty, and all its files would count as gone.
@@ -90,14 +97,11 @@ public final class TreeSource implements Source {
 
   @Override
   public List<String> withheld(Table table, boolean ofFiles) {
-    return unlisted.isEmpty() || !table.name().equals(TreeTables.FILES)
-        ? List.of()
-        : List.of(
-            "What is in "
-                + count(unlisted.size(), "folder")
-                + " could not be listed: "
-                + Messages.list(unlisted.stream().limit(MAX_NAMED_FOLDERS).toList())
-                + ".");
+    List<String> all = new ArrayList<>(withheld);
+    if (!unlisted.isEmpty()) {
+      all.add("What is in " + count(unlisted.size(), "folder") + " could not be listed: " + Messages.list(unlisted) + ".");
+    }
+    return table.name().equals(TreeTables.FILES) ? all : List.of();
   }
 
   /** Lists a table without reading any file. */

@@ -1,5 +1,6 @@
 package dev.layover.mapping.reference;
 
+import dev.layover.connector.tree.TreeTables;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.column.ColumnLayout;
@@ -131,6 +132,10 @@ public final class LikelyReferences {
     targets = new ReferenceTargets(tables, layouts, declaredReferences, values);
   }
 
+  private boolean isOfTree(String table) {
+    return layouts.containsKey(table) && TreeTables.isOfSource(requireNonNull(layouts.get(table)).staged().schema().names());
+  }
+
   /** Searches these tables, each given with the fields that are known so far. */
   public List<Finding> find(Map<String, List<Mapping.Field>> tables) {
     List<SentValue> sent = new ArrayList<>();
@@ -153,8 +158,9 @@ public final class LikelyReferences {
         single.add(finding);
       }
     }
-    return withComposites(
-        single, new CompositeReferences(targets, layouts, values, single).find(sent));
+    // A file's name in the root is also its path.
+    single.removeIf(finding -> isOfTree(finding.table()) && finding.parents().stream().allMatch(this::isOfTree));
+    return withComposites(single, new CompositeReferences(targets, layouts, values, single).find(sent));
   }
 
   /**

@@ -1,5 +1,9 @@
 package dev.layover.review.report;
 
+import java.util.Optional;
+import java.util.stream.Stream;
+import dev.layover.project.AttachmentsSpec;
+import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.ApplicationLosses;
@@ -61,13 +65,10 @@ public record ReportScope(
     Function<String, String> described =
         connection -> redactor.maskSecrets(connection + " (" + location(project, connection) + ")");
     return new ReportScope(
-        sources.stream().map(described).toList(),
-        restored.stream()
+        Stream.concat(sources.stream().map(described), folders(project.tables(), AttachmentsSpec::from, described)).distinct().toList(), Stream.concat(restored.stream()
             .map(spec -> requireNonNull(spec.destination()))
             .filter(project.connections()::containsKey)
-            .distinct()
-            .map(described)
-            .toList(),
+            .map(described), folders(restored, AttachmentsSpec::to, described)).distinct().toList(),
         new SourceReadStore(sql).oldestRead(read),
         new SourceCheckStore(sql).oldestCheck(read),
         new UnreadTableStore(sql)
@@ -83,6 +84,13 @@ public record ReportScope(
                 .toList(),
         leftBehind,
         possibleReferences);
+  }
+
+  /** Returns the folders that attachments come from or go to. */
+  private static Stream<String> folders(List<TableSpec> tables, Function<AttachmentsSpec, Map<String, String>> side, Function<String, String> described) {
+    return tables.stream().filter(TableSpec::isAttachmentTable).map(spec -> side.apply(requireNonNull(spec.attachments()))).filter(place -> place.containsKey("folder"))
+        .map(place -> Stream.of(Optional.of(requireNonNull(place.get("folder"))).filter(folder -> !folder.isEmpty()).map("the folder "::concat), Optional.ofNullable(place.get("connection")).map(described))
+            .flatMap(Optional::stream).collect(joining(" of ")));
   }
 
   /**

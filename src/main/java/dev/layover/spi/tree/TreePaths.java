@@ -1,5 +1,7 @@
 package dev.layover.spi.tree;
 
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
@@ -58,6 +60,11 @@ public final class TreePaths {
       }
     }
     return Optional.of(String.join("/", names));
+  }
+
+  /** Returns whether a name in a path is longer than the 255 bytes that disks take. */
+  public static boolean hasLongName(String path) {
+    return Stream.of(path.split("/", -1)).anyMatch(name -> name.getBytes(UTF_8).length > 255);
   }
 
   /** Returns the path under which a file is written until it is whole. */

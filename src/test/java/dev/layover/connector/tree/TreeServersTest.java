@@ -1,5 +1,6 @@
 package dev.layover.connector.tree;
 
+import dev.layover.testing.Programs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.testing.Database;
@@ -101,14 +102,27 @@ class TreeServersTest {
   }
 
   @Test
+  void aFolderThatAServerCannotListKeepsTheReportFromBeingComplete() throws IOException {
+    try (FileServer server = new FileServer(FileServer.Kind.WEBDAV)) {
+      Programs.output("sh", "-c", "d=\"$0\"/bucket/old/$(printf 'caf\\351') && mkdir -p \"$d\" && echo lost > \"$d/lost.txt\"", server.disk.toString());
+      server.put("old/a.txt", "a");
+      TestProject project = Share.init("--source", server.url("old"), "--destination", "folder:out");
+      project.ok("delta");
+      project.ok("verify");
+
+      assertThat(project.run("report").out()).startsWith("Not complete").contains("could not be listed");
+    }
+  }
+
+  @Test
   void aBucketsEarlierVersionsAreKept() throws IOException {
     try (FileServer server = new FileServer(FileServer.Kind.MINIO)) {
       FileServer.client("backend", "versioning", server.remote(""), "Enabled");
-      server.put("old/a/will.pdf", "first").put("old/a/will.pdf", "second");
+      server.put("old/a/will.pdf", "first").put("old/a/will.pdf", "second").put("old/a b+\u0001", "");
 
       TestProject project = Share.init("--source", server.url("old")).backedUp();
 
-      assertThat(project.staging().rows("select path, size from files"))
+      assertThat(project.staging().rows("select path, size from files where size > 0"))
           .containsExactly("a/will.pdf|6");
       assertThat(
               project

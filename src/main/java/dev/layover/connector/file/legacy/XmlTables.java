@@ -1,5 +1,6 @@
 package dev.layover.connector.file.legacy;
 
+import dev.layover.text.Digest;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.file.format.FileFormat;
@@ -197,10 +198,7 @@ final class XmlTables {
           !element.path().contains("@") || parentOf(element.path()).lastIndexOf('/') == 0;
       if (ID.matcher(StringUtils.substringAfterLast(element.path(), "/")).matches()) {
         own.ids.add(
-            text.strip()
-                .chars()
-                .asLongStream()
-                .reduce(0, (hash, letter) -> (hash ^ letter) * 0x100000001b3L + 1));
+            Digest.quick(text.strip()));
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.layover.connector.http.rest;
 
+import java.util.ArrayList;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.http.rest.table.NoListException;
 import dev.layover.connector.http.rest.table.RestTable;
@@ -56,8 +57,8 @@ final class UsualComments {
   }
 
   private List<ObjectNode> list(String path, ObjectNode record) {
-    try {
-      return table.reads().records(Call.of("GET", path, Map.of()), record);
+    List<ObjectNode> found = new ArrayList<>();
+ try { return table.reads().addRecords(Call.of("GET", path, Map.of()), record, found);
     } catch (NoListException e) {
       int status = e.response().status();
       if (!e.response().isOk() && !NO_SUCH_LIST.contains(status)) {
@@ -68,7 +69,11 @@ final class UsualComments {
                 "Undo again as a user who may read them, or delete the record yourself."));
       }
       return List.of();
-    } catch (RefusedException isNoList) {
+    } catch (RefusedException e) {
+      if (!found.isEmpty()) {
+        throw new RejectedException(ReferringColumns.referredBy(path));
+      }
+      // What answers there is no list.
       return List.of();
     }
   }

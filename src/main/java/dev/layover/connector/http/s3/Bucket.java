@@ -1,5 +1,6 @@
 package dev.layover.connector.http.s3;
 
+import software.amazon.awssdk.services.s3.model.EncodingType;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.http.ApacheSettings;
@@ -76,7 +77,7 @@ record Bucket(S3Client client, String name, String prefix, String place, Endpoin
             endpoint);
     try {
       bucket.client.listObjectsV2(
-          request -> request.bucket(name).prefix(bucket.keyOfFolder("")).delimiter("/").maxKeys(1));
+          request -> request.bucket(name).prefix(bucket.keyOfFolder("")).delimiter("/").maxKeys(1).encodingType(EncodingType.URL));
       return bucket;
     } catch (SdkException e) {
       bucket.client.close();

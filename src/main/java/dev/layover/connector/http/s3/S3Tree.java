@@ -1,5 +1,6 @@
 package dev.layover.connector.http.s3;
 
+import software.amazon.awssdk.services.s3.model.EncodingType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.spi.file.StoredFile;
@@ -136,18 +137,9 @@ final class S3Tree implements FileTree {
                 != null;
           } catch (S3Exception e) {
             if (e.statusCode() != 501) {
-              bucket
-                  .endpoint()
-                  .userChannel()
-                  .notes()
-                  .accept(
-                      "\""
-                          + bucket.endpoint().name()
-                          + "\" does not say whether it keeps earlier versions of files ("
-                          + Bucket.reasonOf(e)
-                          + "), so none is read.");
-            }
-            return false;
+  throw Bucket.isOfObject(e) ? rejection(e) : e;
+}
+return false;
           }
         });
   }
@@ -160,7 +152,7 @@ final class S3Tree implements FileTree {
               bucket
                   .client()
                   .listObjectVersionsPaginator(
-                      request -> request.bucket(bucket.name()).prefix(bucket.keyOfFolder("")))
+                      request -> request.bucket(bucket.name()).prefix(bucket.keyOfFolder("")).encodingType(EncodingType.URL))
                   .versions()) {
             if (!version.isLatest() && !isFolder(version.key(), version.size())) {
               receiver.accept(
@@ -208,13 +200,12 @@ final class S3Tree implements FileTree {
                         () -> find(path).isPresent()),
                     null));
           } catch (S3Exception e) {
-            // An earlier try, whose reply was lost, may have arrived.
-            if (!replaces && (e.statusCode() == 412 || find(path).isPresent())) {
-              return Optional.empty();
-            }
-            if (Bucket.isOfObject(e) || (e.statusCode() == 500 && !replaces)) {
-              throw new RejectedException(
-                  new Rejection(Integer.toString(e.statusCode()), Bucket.reasonOf(e)));
+            if (e.statusCode() == 412) {
+ return Optional.empty();
+}
+// The status 409 says that another write to the key is under way, which may be an earlier try.
+if ((Bucket.isOfObject(e) && e.statusCode() != 409) || (e.statusCode() == 500 && !replaces)) {
+              throw rejection(e);
             }
             throw e;
           }
@@ -236,8 +227,7 @@ final class S3Tree implements FileTree {
                 .deleteObject(request -> request.bucket(bucket.name()).key(bucket.keyOf(path)));
           } catch (S3Exception e) {
             throw Bucket.isOfObject(e)
-                ? new RejectedException(
-                    new Rejection(Integer.toString(e.statusCode()), Bucket.reasonOf(e)))
+                ? rejection(e)
                 : e;
           }
         });
@@ -268,7 +258,7 @@ final class S3Tree implements FileTree {
                           request
                               .bucket(bucket.name())
                               .prefix(bucket.keyOfFolder(folder))
-                              .delimiter(delimiter))) {
+                              .delimiter(delimiter).encodingType(EncodingType.URL))) {
             bucket.endpoint().userChannel().stop().check();
             receiver.accept(page);
           }
@@ -276,7 +266,11 @@ final class S3Tree implements FileTree {
         });
   }
 
-  private static boolean isFolder(String key, long size) {
+  private static RejectedException rejection(S3Exception e) {
+ return new RejectedException(new Rejection(Integer.toString(e.statusCode()), Bucket.reasonOf(e)));
+}
+
+ private static boolean isFolder(String key, long size) {
     return key.endsWith("/") && size == 0;
   }
 

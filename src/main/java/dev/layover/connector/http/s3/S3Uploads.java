@@ -1,5 +1,7 @@
 package dev.layover.connector.http.s3;
 
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import dev.layover.run.OrderedExecutor;
 import dev.layover.spi.file.StoredFile;
 import java.io.InputStream;
@@ -124,27 +126,19 @@ final class S3Uploads {
                       .multipartUpload(upload -> upload.parts(parts)))
           .eTag();
     } catch (RuntimeException e) {
-      abortAll(key);
-      throw e;
+      abort(key, () -> Stream.of(id));
+ throw e;
     }
   }
 
   /** Drops the parts of unfinished uploads to a key, which a bucket would keep and charge for. */
   void abortAll(String key) {
+    abort(key, () -> bucket.client().listMultipartUploads(request -> request.bucket(bucket.name()).prefix(key)).uploads().stream().filter(upload -> upload.key().equals(key)).map(upload -> upload.uploadId()));
+  }
+
+  private void abort(String key, Supplier<Stream<String>> ids) {
     try {
-      bucket
-          .client()
-          .listMultipartUploads(request -> request.bucket(bucket.name()).prefix(key))
-          .uploads()
-          .stream()
-          .filter(upload -> upload.key().equals(key))
-          .forEach(
-              upload ->
-                  bucket
-                      .client()
-                      .abortMultipartUpload(
-                          request ->
-                              request.bucket(bucket.name()).key(key).uploadId(upload.uploadId())));
+      ids.get().forEach(id -> bucket.client().abortMultipartUpload(request -> request.bucket(bucket.name()).key(key).uploadId(id)));
     } catch (SdkException e) {
       // Some servers answer 404 when there is none.
       LoggerFactory.getLogger(S3Uploads.class)

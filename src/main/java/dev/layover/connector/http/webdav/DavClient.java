@@ -1,5 +1,10 @@
 package dev.layover.connector.http.webdav;
 
+import org.apache.http.impl.auth.DigestSchemeFactory;
+import org.apache.http.impl.auth.BasicSchemeFactory;
+import org.apache.http.client.config.AuthSchemes;
+import org.apache.http.auth.AuthSchemeProvider;
+import org.apache.http.config.RegistryBuilder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -70,6 +75,7 @@ final class DavClient implements AutoCloseable {
             .setMaxConnPerRoute(ApacheSettings.MAX_CONNECTIONS)
             .setRoutePlanner(ApacheSettings.routes())
             .setDefaultCredentialsProvider(credentials)
+ .setDefaultAuthSchemeRegistry(RegistryBuilder.<AuthSchemeProvider>create().register(AuthSchemes.BASIC, new BasicSchemeFactory(UTF_8)).register(AuthSchemes.DIGEST, new DigestSchemeFactory(UTF_8)).build())
             .setSSLSocketFactory(
                 ApacheSettings.sockets(endpoint.option(StorageUrl.CA_FILE).map(endpoint::path)))
             // A stored .gz file would otherwise arrive unpacked from some servers.
@@ -121,7 +127,7 @@ final class DavClient implements AutoCloseable {
         } else if (status != 0
             && !OF_THE_SERVER.contains(status)
             && (status < 500 || attempt == MAX_ATTEMPTS)) {
-          throw new RejectedException(new Rejection(Integer.toString(status), reason));
+          throw new RejectedException(new Rejection(Integer.toString(status), reason, status == 413 ? "Raise the server's limit on the size of a request, such as Apache's LimitRequestBody." : ""));
         } else if (status == 401 || e instanceof SSLException || attempt == MAX_ATTEMPTS) {
           throw new StoppedException(
               "\""

@@ -1,5 +1,6 @@
 package dev.layover.connector.http.webdav;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * moved to its own.
  */
 final class WebDavTree implements FileTree {
-  private static final int LONGEST_NAME = 255;
+  
 
   private final DavClient client;
   private final String root;
@@ -93,8 +94,7 @@ final class WebDavTree implements FileTree {
     client.endpoint.userChannel().stop().check();
     List<DavResource> all =
         client
-            .call(dav -> dav.list(StringUtils.stripEnd(urlOf(folder), "/") + "/", 1, false), 404)
-            .orElse(List.of());
+            .call(dav -> dav.list(StringUtils.stripEnd(urlOf(folder), "/") + "/", 1, false)).orElseThrow();
     Function<DavResource, String> pathOf =
         resource -> StringUtils.stripEnd(resource.getPath(), "/");
     return all.stream()
@@ -115,8 +115,7 @@ final class WebDavTree implements FileTree {
 
   @Override
   public void requireWritable(String path) {
-    if (Stream.of(path.split("/", -1))
-        .anyMatch(name -> name.getBytes(UTF_8).length > LONGEST_NAME)) {
+    if (TreePaths.hasLongName(path)) {
       throw TreePaths.rejection("its path is too long", path);
     }
   }
@@ -143,20 +142,11 @@ final class WebDavTree implements FileTree {
           });
       Optional<TreeEntry> sent = find(unfinished);
       file.requireArrived(sent.map(TreeEntry::size).orElse(file.size() + 1), null);
-      // A move that is repeated after a lost reply finds nothing to move.
-      isMoved =
-          client
-              .call(
-                  dav -> {
-                    dav.move(urlOf(unfinished), urlOf(path), replaces);
-                    return true;
-                  },
-                  412,
-                  404)
-              .isPresent();
-      return isMoved
-          ? sent.map(entry -> file(path, entry.size(), entry.modifiedAt(), entry.tag()))
-          : replaces ? find(path) : Optional.empty();
+      isMoved = move(unfinished, path, replaces);
+      if (isMoved) {
+        return sent.map(entry -> file(path, entry.size(), entry.modifiedAt(), entry.tag()));
+      }
+      return Optional.empty();
     } finally {
       if (!isMoved) {
         discardUnfinished(path);
@@ -184,8 +174,9 @@ final class WebDavTree implements FileTree {
   /** A server deletes a folder with all that is in it, so the folder is listed first. */
   @Override
   public boolean deleteFolder(String path) {
-    if (find(path).filter(entry -> !entry.isFolder()).isPresent() || !list(path).isEmpty()) {
-      return false;
+    Optional<TreeEntry> folder = find(path);
+    if (folder.isEmpty() || !folder.get().isFolder() || !list(path).isEmpty()) {
+      return folder.isEmpty();
     }
     folders.remove(TreePaths.join(root, path));
     remove(urlOf(path) + "/");
@@ -213,6 +204,17 @@ final class WebDavTree implements FileTree {
       client.call(create, 405);
     }
     folders.add(path);
+  }
+
+  /** Returns false if the path is taken. A move whose reply was lost is repeated only while there is something to move, since a server deletes the target first. */
+  private boolean move(String from, String to, boolean replaces) {
+    AtomicBoolean isRepeat = new AtomicBoolean();
+    return client.call(dav -> {
+      if (!isRepeat.getAndSet(true) || find(from).isPresent()) {
+        dav.move(urlOf(from), urlOf(to), replaces);
+      }
+      return true;
+    }, 412).isPresent();
   }
 
   private void remove(String url) {

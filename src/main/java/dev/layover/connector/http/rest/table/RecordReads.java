@@ -184,7 +184,11 @@ public final class RecordReads {
 
   /** Returns a list's records as the API gives them, and not as rows. */
   public List<ObjectNode> records(Call call, JsonNode values) {
-    List<ObjectNode> all = new ArrayList<>();
+    return addRecords(call, values, new ArrayList<>());
+  }
+
+  /** Adds the records that a call lists, so that the caller has those of the first pages if a later one fails. */
+  public List<ObjectNode> addRecords(Call call, JsonNode values, List<ObjectNode> all) {
     walkRecords(
         call,
         copyOf(values),
