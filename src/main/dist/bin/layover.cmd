@@ -9,5 +9,5 @@ if errorlevel 1 (
   echo error: Layover needs Java 17 or later. Install it, or set JAVA_HOME to its folder. 1>&2
   exit /b 2
 )
-"%LAYOVER_JAVA%" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -XX:InitialRAMPercentage=2 -Xlog:disable %LAYOVER_JAVA_OPTS% -jar "%~dp0..\layover.jar" %*
+"%LAYOVER_JAVA%" -XX:+UseSerialGC "@%~dp0java.options" "-XX:CompilerDirectivesFile=%~dp0compiler.json" %LAYOVER_JAVA_OPTS% -jar "%~dp0..\layover.jar" %*
 exit /b %ERRORLEVEL%

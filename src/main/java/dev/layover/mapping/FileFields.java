@@ -1,14 +1,12 @@
 package dev.layover.mapping;
 
-import java.util.function.BiFunction;
-import dev.layover.project.Project;
-import java.util.Objects;
 import static dev.layover.sql.Quoting.quote;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.mapping.model.Expression;
 import dev.layover.project.AttachmentsSpec;
+import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.project.ValueSpec;
 import dev.layover.spi.Capability;
@@ -24,8 +22,9 @@ import dev.layover.value.ValueKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /**
@@ -39,8 +38,8 @@ public final class FileFields {
       "(case when {value} ~ '^[0-9a-f]+$' and length({value}) = 64 then decode({value}, 'hex') else convert_to(rpad({value}, greatest(length({value}), 33)), 'UTF8') end)";
 
   /**
-   * PostgreSQL builds the object once for each query. As in any reference, a file's parent is found by the key that it
-   * was backed up with, or by its staged key if the file's row has been edited.
+   * PostgreSQL builds the object once for each query. As in any reference, a file's parent is found
+   * by the key that it was backed up with, or by its staged key if the file's row has been edited.
    */
   private static final String OF_OWN_ROW =
       """
@@ -123,12 +122,21 @@ public final class FileFields {
   static Expression compile(
       ExpressionCompiler compiler, ValueSpec.File file, ExpressionCompiler.Use use) {
     List<Expression> uses = new ArrayList<>(List.of(compiler.compile(file.from(), use)));
-    boolean listsFiles = file.from() instanceof ValueSpec.Name && FileTable.listsFiles(compiler.staged.columns().keySet());
+    boolean listsFiles =
+        file.from() instanceof ValueSpec.Name
+            && FileTable.listsFiles(compiler.staged.columns().keySet());
     if (listsFiles) {
       uses.add(compiler.column(FileTable.PROBLEM));
     }
     // In a table that is no list of files, a row may have none.
-    String value = uses.stream().map(used -> "(" + used.inSql() + ")::text").collect(joining(", ", "coalesce(", listsFiles ? ", 'it has no sha256, as in an inventory')" : ")"));
+    String value =
+        uses.stream()
+            .map(used -> "(" + used.inSql() + ")::text")
+            .collect(
+                joining(
+                    ", ",
+                    "coalesce(",
+                    listsFiles ? ", 'it has no sha256, as in an inventory')" : ")"));
     return compiler.query(use, SqlTemplate.fill(HASH_OR_REASON, Map.of("value", value)), uses);
   }
 
@@ -138,16 +146,26 @@ public final class FileFields {
       AttachmentsSpec files = requireNonNull(spec.attachments());
       TableSpec listed = project.table(files.table()).orElseThrow();
       if (listed.destination() == null || !listed.logic().rules().isEmpty()) {
-        throw files.refuse("go to a column that cannot be null, and so are written with their records. Move their \"rules:\" or \"restore: false\" to the table itself.");
+        throw files.refuse(
+            "go to a column that cannot be null, and so are written with their records. Move their \"rules:\" or \"restore: false\" to the table itself.");
       }
     }
     for (String name : columnsOf(spec, table)) {
       if (spec.match() != null && Names.find(name, spec.match().by()).isPresent()) {
-        throw spec.refuse("match", "cannot match by " + name + ", which is a file. Match by other columns.");
+        throw spec.refuse(
+            "match", "cannot match by " + name + ", which is a file. Match by other columns.");
       }
       for (TableSpec other : project.tables()) {
-        if (Objects.equals(other.destination(), spec.destination()) && !columnsOf(other, table).contains(name) && destination.find(other.to()).equals(Optional.of(table))) {
-          throw other.refuse("to", "goes to the same table as \"" + spec.name() + "\", which fills " + name + " with files.\nFill it with files here too, or give this table a destination connection of its own.");
+        if (Objects.equals(other.destination(), spec.destination())
+            && !columnsOf(other, table).contains(name)
+            && destination.find(other.to()).equals(Optional.of(table))) {
+          throw other.refuse(
+              "to",
+              "goes to the same table as \""
+                  + spec.name()
+                  + "\", which fills "
+                  + name
+                  + " with files.\nFill it with files here too, or give this table a destination connection of its own.");
         }
       }
       ColumnType type = table.column(name).type();
@@ -172,9 +190,33 @@ public final class FileFields {
       throw spec.refuse(
           "key", "has another key than its attachments were backed up with. Run: layover backup");
     }
-    BiFunction<String, List<String>, String> array = (alias, columns) -> columns.stream().map(column -> alias + "." + quote(column) + "::text").collect(joining(", ", "array[", "]"));
-    return SqlTemplate.fill(OF_OWN_ROW, Map.of("stage", owner.stage(), "original", owner.original(), "files", files.stage(), "filesOriginal", files.original(),
-        "originalKey", array.apply("o", key), "stagedKey", array.apply("s", key), "parent", array.apply("f", parent), "originalParent", array.apply("fo", parent),
-        "sameSource", owner.schema().sources().size() > 1 ? "f.row_source = k.row_source" : "true", "parked", StagedTable.PARKED));
+    BiFunction<String, List<String>, String> array =
+        (alias, columns) ->
+            columns.stream()
+                .map(column -> alias + "." + quote(column) + "::text")
+                .collect(joining(", ", "array[", "]"));
+    return SqlTemplate.fill(
+        OF_OWN_ROW,
+        Map.of(
+            "stage",
+            owner.stage(),
+            "original",
+            owner.original(),
+            "files",
+            files.stage(),
+            "filesOriginal",
+            files.original(),
+            "originalKey",
+            array.apply("o", key),
+            "stagedKey",
+            array.apply("s", key),
+            "parent",
+            array.apply("f", parent),
+            "originalParent",
+            array.apply("fo", parent),
+            "sameSource",
+            owner.schema().sources().size() > 1 ? "f.row_source = k.row_source" : "true",
+            "parked",
+            StagedTable.PARKED));
   }
 }

@@ -1,7 +1,5 @@
 package dev.layover.mapping;
 
-import dev.layover.spi.Capability;
-import dev.layover.spi.tree.TreePaths;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.column.ColumnLayout;
@@ -11,8 +9,10 @@ import dev.layover.project.ConnectionSpec;
 import dev.layover.project.ModelSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
+import dev.layover.spi.Capability;
 import dev.layover.spi.Destination;
 import dev.layover.spi.schema.Target;
+import dev.layover.spi.tree.TreePaths;
 import dev.layover.sql.Sql;
 import dev.layover.staging.table.SourceSchema;
 import dev.layover.staging.table.StagedTableStore;
@@ -41,8 +41,16 @@ record MappingGuards(Project project, Sql sql, Function<String, Destination> des
     String address =
         destinations.apply(requireNonNull(layout.spec().destination())).address(layout.table());
     if (destinations.apply(requireNonNull(layout.spec().destination())).has(Capability.FILE_TREE)
-        && TreePaths.foldersAbove(address).stream().anyMatch(above -> new StagedTableStore(sql).wasReadFrom(layout.staged(), above + " " + layout.table().fullName()))) {
-      throw layout.spec().refuse("to", "would be restored into a folder of its own source, and be backed up again from there. Name a destination outside it.");
+        && TreePaths.foldersAbove(address).stream()
+            .anyMatch(
+                above ->
+                    new StagedTableStore(sql)
+                        .wasReadFrom(layout.staged(), above + " " + layout.table().fullName()))) {
+      throw layout
+          .spec()
+          .refuse(
+              "to",
+              "would be restored into a folder of its own source, and be backed up again from there. Name a destination outside it.");
     }
     if (sameUrl || new StagedTableStore(sql).wasReadFrom(layout.staged(), address)) {
       throw layout

@@ -1,6 +1,5 @@
 package dev.layover.profile;
 
-import dev.layover.text.Digest;
 import static dev.layover.sql.Quoting.quote;
 import static dev.layover.sql.Quoting.quoted;
 import static java.util.Objects.requireNonNull;
@@ -11,6 +10,7 @@ import dev.layover.sql.CopyText;
 import dev.layover.sql.Sql;
 import dev.layover.staging.table.RowConditions;
 import dev.layover.staging.table.StagedTable;
+import dev.layover.text.Digest;
 import dev.layover.text.Names;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -90,7 +90,8 @@ final class NameMatcher {
           query,
           line -> {
             Row row = rowOf(CopyText.decode(line, 2 + details + parents));
-            if (!row.name().isEmpty() && Arrays.binarySearch(repeated, Digest.quick(row.name())) >= 0) {
+            if (!row.name().isEmpty()
+                && Arrays.binarySearch(repeated, Digest.quick(row.name())) >= 0) {
               byName
                   .computeIfAbsent(List.of(row.name(), row.parents()), same -> new ArrayList<>())
                   .add(row);
@@ -161,6 +162,4 @@ final class NameMatcher {
             .replace("’", "");
     return BETWEEN_WORDS.splitAsStream(bare).filter(word -> !word.isEmpty());
   }
-
-  
 }

@@ -1,11 +1,11 @@
 package dev.layover.sheet;
 
-import dev.layover.text.Spreadsheet;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.spi.file.Grid;
 import dev.layover.text.Messages;
 import dev.layover.text.Names;
+import dev.layover.text.Spreadsheet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -106,5 +106,5 @@ final class Reply {
   /** Returns a cell's place as a spreadsheet names it, such as {@code contacts!F7}. */
   static String addressOf(Grid.Row row, int column) {
     return row.sheet() + "!" + Spreadsheet.address(row.line(), column);
- }
+  }
 }

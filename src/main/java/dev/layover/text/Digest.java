@@ -29,9 +29,14 @@ public final class Digest {
     return HexFormat.of().formatHex(digest.digest());
   }
 
-  /** Returns a hash of 64 bits, for telling texts apart in memory where a rare collision does no harm. */
+  /**
+   * Returns a hash of 64 bits, for telling texts apart in memory where a rare collision does no
+   * harm.
+   */
   public static long quick(String text) {
-    return text.chars().asLongStream().reduce(0, (hash, letter) -> (hash ^ letter) * 0x100000001b3L + 1);
+    return text.chars()
+        .asLongStream()
+        .reduce(0, (hash, letter) -> (hash ^ letter) * 0x100000001b3L + 1);
   }
 
   public static MessageDigest start() {

@@ -80,13 +80,16 @@ class DocumentsTest {
 
   @Test
   void aFileThatGoesMissingIsSaidToBeAndUndoLeavesTheFoldersThatWereThere() throws IOException {
-    TestProject project = listing("(1, 1, 'IN/A.TXT', 1, null)", Database.sqlite(MATTER), "", "{folder: out}").write("docs/In/a.txt", "a");
+    TestProject project =
+        listing("(1, 1, 'IN/A.TXT', 1, null)", Database.sqlite(MATTER), "", "{folder: out}")
+            .write("docs/In/a.txt", "a");
     Files.createDirectories(project.folder.resolve("out/1"));
     project.ok("delta");
     Files.delete(project.folder.resolve("docs/In/a.txt"));
 
     project.run("delta").expect(1);
-    assertThat(project.staging().one("select status_referencecode from matter_attachments")).isEqualTo("FILE_MISSING");
+    assertThat(project.staging().one("select status_referencecode from matter_attachments"))
+        .isEqualTo("FILE_MISSING");
 
     project.ok("undo", "--run", "1", "--yes");
     assertThat(project.folder.resolve("out/1")).isEmptyDirectory();
@@ -94,25 +97,46 @@ class DocumentsTest {
 
   @Test
   void aMandatoryFileStaysWithItsOwnRecordOrHoldsItBack() {
-    Database source = Database.sqlite("create table ver (id integer primary key, path text); insert into ver values (1, 'a'), (2, 'b'), (3, 'c'), (4, 'd'), (5, 'e')");
-    Database destination = Database.sqlite("create table ver (id integer primary key, path text, content blob not null)");
-    TestProject project = TestProject.of(source, destination, "tables: {ver: {attachments: {from: {path: path, folder: docs}, to: {blob: content}}}}");
+    Database source =
+        Database.sqlite(
+            "create table ver (id integer primary key, path text); insert into ver values (1, 'a'), (2, 'b'), (3, 'c'), (4, 'd'), (5, 'e')");
+    Database destination =
+        Database.sqlite(
+            "create table ver (id integer primary key, path text, content blob not null)");
+    TestProject project =
+        TestProject.of(
+            source,
+            destination,
+            "tables: {ver: {attachments: {from: {path: path, folder: docs}, to: {blob: content}}}}");
     Stream.of("a", "b", "c", "d", "e").forEach(name -> project.write("docs/" + name, name));
-    project.backedUp().staging().run("""
+    project
+        .backedUp()
+        .staging()
+        .run(
+            """
         update ver set id = id + 1; update ver_attachments set parent_id = parent_id + 1;
         update ver_attachments set batch_number = 1000 where name = 'c'; update ver_attachments set parent_id = 3 where name = 'e'""");
 
     project.run("restore").expect(1);
 
-    assertThat(destination.rows("select path, cast(content as text) from ver")).containsExactly("a|a", "d|d");
+    assertThat(destination.rows("select path, cast(content as text) from ver"))
+        .containsExactly("a|a", "d|d");
     project.edit("{ver: {", "{ver: {match: {by: [content]}, ").run("retry").refused("is a file");
   }
 
   @Test
   void aReusedKeyDoesNotPutTheNewFileIntoTheOldRecord() {
-    Database source = Database.sqlite("create table ver (id integer primary key, path text); insert into ver values (1, 'a'), (2, 'b'), (3, 'c')");
-    Database destination = Database.sqlite("create table ver (id integer primary key, path text, content blob not null)");
-    TestProject project = TestProject.of(source, destination, "tables: {ver: {attachments: {from: {path: path, folder: docs}, to: {blob: content}}}}");
+    Database source =
+        Database.sqlite(
+            "create table ver (id integer primary key, path text); insert into ver values (1, 'a'), (2, 'b'), (3, 'c')");
+    Database destination =
+        Database.sqlite(
+            "create table ver (id integer primary key, path text, content blob not null)");
+    TestProject project =
+        TestProject.of(
+            source,
+            destination,
+            "tables: {ver: {attachments: {from: {path: path, folder: docs}, to: {blob: content}}}}");
     Stream.of("a", "b", "c", "d").forEach(name -> project.write("docs/" + name, name));
     project.ok("delta");
     source.run("delete from ver where id = 3");
@@ -121,7 +145,8 @@ class DocumentsTest {
 
     project.run("delta").expect(1);
 
-    assertThat(destination.rows("select path, cast(content as text) from ver")).containsExactly("a|a", "b|b", "c|c");
+    assertThat(destination.rows("select path, cast(content as text) from ver"))
+        .containsExactly("a|a", "b|b", "c|c");
   }
 
   @Test

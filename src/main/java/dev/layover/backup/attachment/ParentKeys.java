@@ -88,13 +88,22 @@ public record ParentKeys(
     return (exact.isEmpty() ? rows : exact).stream().map(this::keyOf).toList();
   }
 
-  /** Returns SQL for some of a row's values as they are compared, for which the table needs an index. */
+  /**
+   * Returns SQL for some of a row's values as they are compared, for which the table needs an
+   * index.
+   */
   public static List<String> folded(int first, int count) {
-    return IntStream.rangeClosed(first + 1, first + count).mapToObj(i -> "lower(btrim(parts[" + i + "]))").toList();
+    return IntStream.rangeClosed(first + 1, first + count)
+        .mapToObj(i -> "lower(btrim(parts[" + i + "]))")
+        .toList();
   }
 
   private List<List<String>> similar(int first, List<? extends @Nullable String> values) {
-    return select(folded(first, values.size()).stream().map(part -> part + " = lower(btrim(?))").collect(joining(" and ")), values);
+    return select(
+        folded(first, values.size()).stream()
+            .map(part -> part + " = lower(btrim(?))")
+            .collect(joining(" and ")),
+        values);
   }
 
   private List<List<String>> select(String condition, List<?> values) {

@@ -172,7 +172,13 @@ create index on {relation} (n);
 create index on {relation} ({all});
             create index on {relation} ({key});
 analyze {relation}""",
-            Map.of("relation", relation, "all", String.join(", ", ParentKeys.folded(0, columns.size())), "key", String.join(", ", ParentKeys.folded(extraColumns.size(), key.size())))));
+            Map.of(
+                "relation",
+                relation,
+                "all",
+                String.join(", ", ParentKeys.folded(0, columns.size())),
+                "key",
+                String.join(", ", ParentKeys.folded(extraColumns.size(), key.size())))));
     List<SourceSchema.SourceColumn> described =
         columns.stream().map(name -> schema.column(name).orElseThrow()).toList();
     return new ParentKeys(

@@ -1,7 +1,5 @@
 package dev.layover.connector.document;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,6 +15,8 @@ import dev.layover.spi.tree.FileTree;
 import dev.layover.spi.tree.TreePaths;
 import dev.layover.text.Json;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
@@ -36,8 +36,14 @@ public final class AttachedFiles extends TreeFiles {
 
   @Override
   public ObjectNode claim(ObjectNode values) {
-    String theirs = !tree.hasFolders() ? "" : TreePaths.foldersAbove(pathOf(values, "", List.of())).stream()
-        .takeWhile(folder -> wasThere.computeIfAbsent(folder, first -> tree.find(folder).isPresent())).reduce("", (outer, inner) -> inner);
+    String theirs =
+        !tree.hasFolders()
+            ? ""
+            : TreePaths.foldersAbove(pathOf(values, "", List.of())).stream()
+                .takeWhile(
+                    folder ->
+                        wasThere.computeIfAbsent(folder, first -> tree.find(folder).isPresent()))
+                .reduce("", (outer, inner) -> inner);
     return super.claim(values).put(THEIRS, theirs);
   }
 
@@ -65,9 +71,9 @@ public final class AttachedFiles extends TreeFiles {
             .put(FileTable.PARENT, parent)
             .put(FileTable.NAME, TreePaths.nameOf(path));
     if (!row.path(THEIRS).asText().isEmpty()) {
- place.set(THEIRS, row.get(THEIRS));
-}
- String subfolder = TreePaths.below(folderOf(parent), TreePaths.folderOf(path));
+      place.set(THEIRS, row.get(THEIRS));
+    }
+    String subfolder = TreePaths.below(folderOf(parent), TreePaths.folderOf(path));
     return subfolder.isEmpty() ? place : place.put(FileTable.SUBFOLDER, subfolder);
   }
 
@@ -77,7 +83,7 @@ public final class AttachedFiles extends TreeFiles {
     super.delete(record);
     String folder = TreePaths.folderOf(record.resultId());
     int kept = Json.read(record.json()).path(THEIRS).asText().length();
- while (folder.length() > kept && tree.deleteFolder(folder)) {
+    while (folder.length() > kept && tree.deleteFolder(folder)) {
       folder = TreePaths.folderOf(folder);
     }
   }

@@ -188,9 +188,10 @@ final class FileColumnSession implements Session {
     Map<Integer, String> hashes = hashesOf(target, values::get);
     try {
       hashes.forEach((field, hash) -> values.put(field, Blobs.valueOf(columns.fileOf(hash))));
-    if (!hashes.isEmpty()) {
-      Optional.ofNullable(session.read(target.table(), List.of(change.record()), true).get(0)).ifPresent(now -> columns.keep(target.table(), now));
-    }
+      if (!hashes.isEmpty()) {
+        Optional.ofNullable(session.read(target.table(), List.of(change.record()), true).get(0))
+            .ifPresent(now -> columns.keep(target.table(), now));
+      }
     } catch (RejectedException e) {
       return e.rejection();
     }

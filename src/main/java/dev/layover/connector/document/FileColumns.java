@@ -78,15 +78,21 @@ public record FileColumns(Map<String, Set<String>> byTable, FileStore store) {
     return new StoredRecord(record.resultId(), Json.write(json));
   }
 
-  /** Copies a database record's files into the store, so that an undo can put them back. It rejects a file that is too large for that. */
+  /**
+   * Copies a database record's files into the store, so that an undo can put them back. It rejects
+   * a file that is too large for that.
+   */
   void keep(Table table, StoredRecord record) {
     JsonNode json = Json.read(record.json());
     for (String column : of(table).stream().filter(json::hasNonNull).toList()) {
       byte[] bytes = Blobs.bytesOf(json.get(column).asText());
       String sha256 = Digest.of(bytes);
- try { if (store.find(sha256).isEmpty()) { store.put(new ByteArrayInputStream(bytes), bytes.length, () -> {}); }
- fileOf("\\x" + sha256);
- } catch (IOException e) {
+      try {
+        if (store.find(sha256).isEmpty()) {
+          store.put(new ByteArrayInputStream(bytes), bytes.length, () -> {});
+        }
+        fileOf("\\x" + sha256);
+      } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
     }

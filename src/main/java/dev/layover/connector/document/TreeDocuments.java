@@ -81,9 +81,14 @@ public final class TreeDocuments {
   /** Passes on every file in a record's own folder, at any depth. */
   public void under(String folder, String parent, Consumer<Document> receiver) {
     boolean climbs = folder.matches("(?s)(.*/)?\\.{0,2}(/.*)?");
- Optional<TreeEntry> start = tree.hasFolders() && !climbs ? tree.find(folder) : Optional.of(TreeEntry.ofFolder(folder, tree.place() + "/" + folder, null));
+    Optional<TreeEntry> start =
+        tree.hasFolders() && !climbs
+            ? tree.find(folder)
+            : Optional.of(TreeEntry.ofFolder(folder, tree.place() + "/" + folder, null));
     if (climbs || start.filter(found -> found.problem() != null).isPresent()) {
-      receiver.accept(Document.missing(parent + "/", parent, folder, "its folder is outside the tree: \"" + folder + "\""));
+      receiver.accept(
+          Document.missing(
+              parent + "/", parent, folder, "its folder is outside the tree: \"" + folder + "\""));
     } else if (start.filter(TreeEntry::isFolder).isPresent()) {
       claim(start.get());
       eachFile(

@@ -27,8 +27,6 @@ record CellRange(long top, int left, long bottom, int right) {
     return Long.parseLong(address.replaceAll("\\D", ""));
   }
 
-  
-
   boolean contains(long row, int column) {
     return top <= row && row <= bottom && left <= column && column <= right;
   }

@@ -1,9 +1,9 @@
 package dev.layover.connector.file;
 
-import dev.layover.text.Spreadsheet;
 import dev.layover.connector.file.format.FileFormat;
 import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.text.Messages;
+import dev.layover.text.Spreadsheet;
 import dev.layover.value.Booleans;
 import dev.layover.value.ValueKind;
 import java.io.IOException;

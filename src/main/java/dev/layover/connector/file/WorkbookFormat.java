@@ -1,6 +1,5 @@
 package dev.layover.connector.file;
 
-import dev.layover.text.Spreadsheet;
 import dev.layover.connector.file.format.FileFormat;
 import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.connector.file.format.ForeignFiles;
@@ -9,6 +8,7 @@ import dev.layover.spi.Extract;
 import dev.layover.spi.FileOptions;
 import dev.layover.spi.TextOrigin;
 import dev.layover.spi.file.Grid;
+import dev.layover.text.Spreadsheet;
 import dev.layover.value.ValueKind;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.layover.connector.file;
 
-import dev.layover.text.Spreadsheet;
 import dev.layover.connector.file.format.FileFormatException;
+import dev.layover.text.Spreadsheet;
 import dev.layover.value.Numbers;
 import dev.layover.value.ValueKind;
 import java.io.Closeable;
@@ -43,7 +43,6 @@ import org.apache.poi.hssf.usermodel.HSSFWorkbook;
 import org.apache.poi.poifs.filesystem.POIFSFileSystem;
 import org.apache.poi.ss.usermodel.CellType;
 import org.apache.poi.ss.usermodel.FormulaError;
-import org.apache.poi.ss.util.CellAddress;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the .xls workbooks of Excel 97 to 2003, as a stream of Apache POI's records. */
@@ -198,8 +197,7 @@ final class XlsSheets implements Sheets {
       isCalculated |= record instanceof RecalcIdRecord engine && engine.getEngineId() != 0;
       if (record instanceof FormulaRecord formula) {
         formulas.computeIfAbsent(
-            sheet,
-            first -> Spreadsheet.address(formula.getRow() + 1L, formula.getColumn()));
+            sheet, first -> Spreadsheet.address(formula.getRow() + 1L, formula.getColumn()));
         isCalculated |=
             formula.getCachedResultType() == CellType.NUMERIC
                 ? formula.getValue() != 0

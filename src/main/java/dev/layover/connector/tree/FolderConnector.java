@@ -3,11 +3,9 @@ package dev.layover.connector.tree;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.Endpoint;
 import dev.layover.spi.tree.FileTree;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.Set;
 
 /** Opens a local folder as a tree of documents. */
 public final class FolderConnector extends TreeConnector {

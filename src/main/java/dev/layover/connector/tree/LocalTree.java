@@ -1,13 +1,10 @@
 package dev.layover.connector.tree;
 
-import dev.layover.run.StoppedException;
-import java.util.Set;
-import org.apache.commons.io.function.Uncheck;
-import java.io.File;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.run.StopSignal;
+import dev.layover.run.StoppedException;
 import dev.layover.spi.file.DurableFiles;
 import dev.layover.spi.file.FileStore;
 import dev.layover.spi.file.StoredFile;
@@ -17,6 +14,7 @@ import dev.layover.spi.record.StatusCodes;
 import dev.layover.spi.tree.FileTree;
 import dev.layover.spi.tree.TreeEntry;
 import dev.layover.spi.tree.TreePaths;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -26,7 +24,6 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -36,12 +33,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.function.IORunnable;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.SystemUtils;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +50,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LocalTree implements FileTree {
   /** What Layover keeps in a project's folder. Some of it holds secrets. */
-  private static final Set<String> OWN_FILES = Set.of(".layover", ".env", ".gitignore", "layover.yml", "layover.schema.json", "playbook", "answers", "report.html");
+  private static final Set<String> OWN_FILES =
+      Set.of(
+          ".layover",
+          ".env",
+          ".gitignore",
+          "layover.yml",
+          "layover.schema.json",
+          "playbook",
+          "answers",
+          "report.html");
 
   private static final int LONGEST_PATH = 3_500;
   private static final String OUTSIDE = "its path leads outside the folder";
@@ -67,7 +74,9 @@ public final class LocalTree implements FileTree {
    */
   private final Map<String, Path> encoded = new ConcurrentHashMap<>();
 
-  /** Opens a folder. If it holds the project's folder, Layover's own files there are no part of it. */
+  /**
+   * Opens a folder. If it holds the project's folder, Layover's own files there are no part of it.
+   */
   public LocalTree(Path root, Path project, StopSignal stop) {
     this.root = root.toAbsolutePath().normalize();
     this.project = Uncheck.get(() -> project.toAbsolutePath().toRealPath());
@@ -109,7 +118,15 @@ public final class LocalTree implements FileTree {
       if (e instanceof NoSuchFileException || isTooLong(path) || fileAbove(path).isPresent()) {
         return Optional.empty();
       }
-      throw new StoppedException("Cannot look for " + path + " in " + root + ": " + e.getMessage() + "\nCheck its disk or share.", e);
+      throw new StoppedException(
+          "Cannot look for "
+              + path
+              + " in "
+              + root
+              + ": "
+              + e.getMessage()
+              + "\nCheck its disk or share.",
+          e);
     }
   }
 
@@ -146,7 +163,8 @@ public final class LocalTree implements FileTree {
     if (isTooLong(path)) {
       throw TreePaths.rejection("its path is too long", path);
     }
-    Optional<String> file = fileAbove(root.relativize(inside(path)).toString().replace(File.separatorChar, '/'));
+    Optional<String> file =
+        fileAbove(root.relativize(inside(path)).toString().replace(File.separatorChar, '/'));
     if (file.isPresent()) {
       throw TreePaths.rejection("a file has the name of its folder", file.get());
     }
@@ -213,12 +231,17 @@ public final class LocalTree implements FileTree {
   }
 
   private Optional<String> fileAbove(String path) {
-    return TreePaths.foldersAbove(path).stream().filter(above -> Files.exists(root.resolve(above)) && !Files.isDirectory(root.resolve(above))).findFirst();
+    return TreePaths.foldersAbove(path).stream()
+        .filter(
+            above -> Files.exists(root.resolve(above)) && !Files.isDirectory(root.resolve(above)))
+        .findFirst();
   }
 
   /** Tells Layover's own files by their real paths. */
   private boolean isOwn(Path file) {
-    return file.startsWith(project) && file.getNameCount() > project.getNameCount() && OWN_FILES.contains(file.getName(project.getNameCount()).toString());
+    return file.startsWith(project)
+        && file.getNameCount() > project.getNameCount()
+        && OWN_FILES.contains(file.getName(project.getNameCount()).toString());
   }
 
   private String pathOf(String folder, Path file) {
@@ -288,7 +311,8 @@ public final class LocalTree implements FileTree {
   }
 
   private static TreeEntry unreadable(String path, Path file) {
-    return TreeEntry.ofFile(path, addressOf(file), 0, null, "", () -> open(path, file)).unreadable("you may not read its file");
+    return TreeEntry.ofFile(path, addressOf(file), 0, null, "", () -> open(path, file))
+        .unreadable("you may not read its file");
   }
 
   private Optional<Path> resolve(String path) {

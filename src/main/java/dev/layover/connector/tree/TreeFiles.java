@@ -1,9 +1,5 @@
 package dev.layover.connector.tree;
 
-import java.util.Locale;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -30,10 +26,13 @@ import java.io.InputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.lang3.StringUtils;
@@ -51,7 +50,10 @@ public abstract class TreeFiles implements Resource {
   private final Table table;
   private final FileStore store;
 
-  /** The paths that threads are about to write, in lower case, since a system may not tell cases apart. */
+  /**
+   * The paths that threads are about to write, in lower case, since a system may not tell cases
+   * apart.
+   */
   private final Map<String, CompletableFuture<Void>> claimed = new ConcurrentHashMap<>();
 
   protected TreeFiles(Table table, FileTree tree, FileStore store) {
@@ -116,10 +118,12 @@ public abstract class TreeFiles implements Resource {
   @Override
   public Optional<StoredRecord> settle(JsonNode claim, LostReply loss) {
     String path = claim.path(FileTable.ID).asText();
-    boolean isTaken = surely(() -> {
-      tree.discardUnfinished(path);
-      return tree.find(path).isPresent();
-    });
+    boolean isTaken =
+        surely(
+            () -> {
+              tree.discardUnfinished(path);
+              return tree.find(path).isPresent();
+            });
     return isTaken ? arrived(claim) : write(claim);
   }
 
@@ -187,7 +191,9 @@ public abstract class TreeFiles implements Resource {
   private Optional<StoredRecord> write(JsonNode claim) {
     StoredFile file = fileOf(claim);
     try {
-      return tree.write(claim.path(FileTable.ID).asText(), file, dateOf(claim), false).map(entry -> describe(entry, claim, file.sha256())).or(() -> arrived(claim));
+      return tree.write(claim.path(FileTable.ID).asText(), file, dateOf(claim), false)
+          .map(entry -> describe(entry, claim, file.sha256()))
+          .or(() -> arrived(claim));
     } catch (RejectedException e) {
       // What was refused may be the repeat of a call that had worked.
       return Optional.of(arrived(claim).orElseThrow(() -> e));
@@ -195,22 +201,40 @@ public abstract class TreeFiles implements Resource {
   }
 
   private Optional<StoredRecord> arrived(JsonNode claim) {
-    return Optional.ofNullable(surely(() -> read(new StoredRecord(claim.path(FileTable.ID).asText(), Json.write(claim)), true)))
-        .filter(there -> Json.read(there.json()).path(FileTable.SHA256).equals(claim.get(FileTable.SHA256)));
+    return Optional.ofNullable(
+            surely(
+                () ->
+                    read(
+                        new StoredRecord(claim.path(FileTable.ID).asText(), Json.write(claim)),
+                        true)))
+        .filter(
+            there ->
+                Json.read(there.json()).path(FileTable.SHA256).equals(claim.get(FileTable.SHA256)));
   }
 
-  /** Runs a look at a file that may have been written. A rejection would say that it was not, so the command stops instead. */
+  /**
+   * Runs a look at a file that may have been written. A rejection would say that it was not, so the
+   * command stops instead.
+   */
   private <T extends @Nullable Object> T surely(Supplier<T> look) {
     try {
       return look.get();
     } catch (RejectedException e) {
-      throw new StoppedException("Cannot tell whether a file has arrived in " + tree.place() + ": " + e.rejection().subject() + ".", e);
+      throw new StoppedException(
+          "Cannot tell whether a file has arrived in "
+              + tree.place()
+              + ": "
+              + e.rejection().subject()
+              + ".",
+          e);
     }
   }
 
   /** Waits for any other thread that is writing the path, and then takes it if it is free. */
   private boolean reserve(String path) {
-    for (CompletableFuture<Void> other; (other = claimed.putIfAbsent(path.toLowerCase(Locale.ROOT), new CompletableFuture<>())) != null; ) {
+    for (CompletableFuture<Void> other;
+        (other = claimed.putIfAbsent(path.toLowerCase(Locale.ROOT), new CompletableFuture<>()))
+            != null; ) {
       other.join();
     }
     boolean isFree = false;
@@ -225,7 +249,8 @@ public abstract class TreeFiles implements Resource {
   }
 
   private void release(String path) {
-    Optional.ofNullable(claimed.remove(path.toLowerCase(Locale.ROOT))).ifPresent(waiting -> waiting.complete(null));
+    Optional.ofNullable(claimed.remove(path.toLowerCase(Locale.ROOT)))
+        .ifPresent(waiting -> waiting.complete(null));
   }
 
   /** The record has a date only if the row gave it one. */

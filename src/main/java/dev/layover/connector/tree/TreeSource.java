@@ -1,6 +1,5 @@
 package dev.layover.connector.tree;
 
-import java.util.ArrayList;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.run.RefusedException;
@@ -17,6 +16,7 @@ import dev.layover.spi.schema.Table;
 import dev.layover.spi.tree.FileTree;
 import dev.layover.spi.tree.TreeEntry;
 import dev.layover.text.Messages;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -35,26 +35,29 @@ import org.jspecify.annotations.Nullable;
  * has its problem there.
  */
 public final class TreeSource implements Source {
-  
 
   private final FileTree tree;
   private final PathPattern pattern;
   private final boolean isInventory;
   private final Catalog catalog;
   private final List<String> withheld = new ArrayList<>();
- private final Set<String> unlisted = new ConcurrentSkipListSet<>();
+  private final Set<String> unlisted = new ConcurrentSkipListSet<>();
 
   TreeSource(Endpoint endpoint, FileTree tree, PathPattern pattern, boolean isInventory) {
     this.tree = tree;
     this.pattern = pattern;
     this.isInventory = isInventory;
     boolean hasVersions = false;
- try {
- hasVersions = tree.hasVersions();
- } catch (RejectedException e) {
- withheld.add("It does not say whether it keeps earlier versions of files: " + e.rejection().subject() + ".");
- }
- catalog = new Catalog(
+    try {
+      hasVersions = tree.hasVersions();
+    } catch (RejectedException e) {
+      withheld.add(
+          "It does not say whether it keeps earlier versions of files: "
+              + e.rejection().subject()
+              + ".");
+    }
+    catalog =
+        new Catalog(
             Stream.of(TreeTables.FOLDERS, TreeTables.FILES, TreeTables.VERSIONS)
                 .limit(hasVersions ? 3 : 2)
                 .map(name -> TreeTables.ofSource(name, pattern))
@@ -99,7 +102,12 @@ public final class TreeSource implements Source {
   public List<String> withheld(Table table, boolean ofFiles) {
     List<String> all = new ArrayList<>(withheld);
     if (!unlisted.isEmpty()) {
-      all.add("What is in " + count(unlisted.size(), "folder") + " could not be listed: " + Messages.list(unlisted) + ".");
+      all.add(
+          "What is in "
+              + count(unlisted.size(), "folder")
+              + " could not be listed: "
+              + Messages.list(unlisted)
+              + ".");
     }
     return table.name().equals(TreeTables.FILES) ? all : List.of();
   }

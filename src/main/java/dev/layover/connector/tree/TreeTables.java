@@ -118,7 +118,7 @@ public final class TreeTables {
     if (name.isEmpty()
         || name.contains("/")
         || path.contains("\0")
-        || Stream.of(path.split("/", -1)).anyMatch(part -> part.matches("\\.{0,2}"))) {
+        || Stream.of(path.split("/", -1)).anyMatch(part -> "..".startsWith(part))) {
       throw TreePaths.rejection("its parent and name make no path", path);
     }
     return path;

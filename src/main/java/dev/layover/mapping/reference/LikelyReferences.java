@@ -1,8 +1,8 @@
 package dev.layover.mapping.reference;
 
-import dev.layover.connector.tree.TreeTables;
 import static java.util.Objects.requireNonNull;
 
+import dev.layover.connector.tree.TreeTables;
 import dev.layover.mapping.column.ColumnLayout;
 import dev.layover.mapping.column.DeclaredReferences;
 import dev.layover.mapping.model.Mapping;
@@ -133,7 +133,8 @@ public final class LikelyReferences {
   }
 
   private boolean isOfTree(String table) {
-    return layouts.containsKey(table) && TreeTables.isOfSource(requireNonNull(layouts.get(table)).staged().schema().names());
+    return layouts.containsKey(table)
+        && TreeTables.isOfSource(requireNonNull(layouts.get(table)).staged().schema().names());
   }
 
   /** Searches these tables, each given with the fields that are known so far. */
@@ -159,8 +160,11 @@ public final class LikelyReferences {
       }
     }
     // A file's name in the root is also its path.
-    single.removeIf(finding -> isOfTree(finding.table()) && finding.parents().stream().allMatch(this::isOfTree));
-    return withComposites(single, new CompositeReferences(targets, layouts, values, single).find(sent));
+    single.removeIf(
+        finding ->
+            isOfTree(finding.table()) && finding.parents().stream().allMatch(this::isOfTree));
+    return withComposites(
+        single, new CompositeReferences(targets, layouts, values, single).find(sent));
   }
 
   /**

@@ -1,12 +1,10 @@
 package dev.layover.review.report;
 
-import java.util.Optional;
-import java.util.stream.Stream;
-import dev.layover.project.AttachmentsSpec;
-import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.layover.mapping.ApplicationLosses;
+import dev.layover.project.AttachmentsSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.review.Redactor;
@@ -19,7 +17,9 @@ import dev.layover.staging.source.UnreadTableStore;
 import dev.layover.staging.table.StagedTableStore;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,10 +65,19 @@ public record ReportScope(
     Function<String, String> described =
         connection -> redactor.maskSecrets(connection + " (" + location(project, connection) + ")");
     return new ReportScope(
-        Stream.concat(sources.stream().map(described), folders(project.tables(), AttachmentsSpec::from, described)).distinct().toList(), Stream.concat(restored.stream()
-            .map(spec -> requireNonNull(spec.destination()))
-            .filter(project.connections()::containsKey)
-            .map(described), folders(restored, AttachmentsSpec::to, described)).distinct().toList(),
+        Stream.concat(
+                sources.stream().map(described),
+                folders(project.tables(), AttachmentsSpec::from, described))
+            .distinct()
+            .toList(),
+        Stream.concat(
+                restored.stream()
+                    .map(spec -> requireNonNull(spec.destination()))
+                    .filter(project.connections()::containsKey)
+                    .map(described),
+                folders(restored, AttachmentsSpec::to, described))
+            .distinct()
+            .toList(),
         new SourceReadStore(sql).oldestRead(read),
         new SourceCheckStore(sql).oldestCheck(read),
         new UnreadTableStore(sql)
@@ -87,10 +96,23 @@ public record ReportScope(
   }
 
   /** Returns the folders that attachments come from or go to. */
-  private static Stream<String> folders(List<TableSpec> tables, Function<AttachmentsSpec, Map<String, String>> side, Function<String, String> described) {
-    return tables.stream().filter(TableSpec::isAttachmentTable).map(spec -> side.apply(requireNonNull(spec.attachments()))).filter(place -> place.containsKey("folder"))
-        .map(place -> Stream.of(Optional.of(requireNonNull(place.get("folder"))).filter(folder -> !folder.isEmpty()).map("the folder "::concat), Optional.ofNullable(place.get("connection")).map(described))
-            .flatMap(Optional::stream).collect(joining(" of ")));
+  private static Stream<String> folders(
+      List<TableSpec> tables,
+      Function<AttachmentsSpec, Map<String, String>> side,
+      Function<String, String> described) {
+    return tables.stream()
+        .filter(TableSpec::isAttachmentTable)
+        .map(spec -> side.apply(requireNonNull(spec.attachments())))
+        .filter(place -> place.containsKey("folder"))
+        .map(
+            place ->
+                Stream.of(
+                        Optional.of(requireNonNull(place.get("folder")))
+                            .filter(folder -> !folder.isEmpty())
+                            .map("the folder "::concat),
+                        Optional.ofNullable(place.get("connection")).map(described))
+                    .flatMap(Optional::stream)
+                    .collect(joining(" of ")));
   }
 
   /**

@@ -108,7 +108,8 @@ public record RowAccount(
     reasons.put(List.of("unclaimed", "in a folder or under a name that no record has"), unclaimed);
     return new RowAccount(
         table.name(),
-        spec.query() == null && spec.isRead() ? spec.from() : table.name(), spec.to(),
+        spec.query() == null && spec.isRead() ? spec.from() : table.name(),
+        spec.to(),
         spec.isAttachmentTable() || FileTable.listsFiles(table.schema().names()),
         dispositions.inSource() + unselected + unclaimed,
         new Report.Excerpt<>(

@@ -2,6 +2,7 @@ package dev.layover.spi.file;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.layover.run.OrderedExecutor;
 import dev.layover.run.StoppedException;
 import dev.layover.text.Digest;
 import dev.layover.text.Messages;
@@ -14,7 +15,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.security.MessageDigest;
 import java.util.HexFormat;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 
 /** Writes files so that they survive a crash, and stops before the disk is full. */
 public final class DurableFiles {
@@ -22,6 +27,11 @@ public final class DurableFiles {
   private static final long RESERVE = 256L << 20;
 
   private static final long BETWEEN_CHECKS = 32L << 20;
+
+  private static final int BLOCK = 1 << 19;
+  private static final Executor HELPERS =
+      Executors.newCachedThreadPool(
+          BasicThreadFactory.builder().daemon(true).namingPattern("file-%d").build());
 
   private DurableFiles() {}
 
@@ -35,7 +45,7 @@ public final class DurableFiles {
   public static FileStore.StoredBytes write(
       InputStream bytes, long expected, Path file, Runnable check) throws IOException {
     MessageDigest digest = Digest.start();
-    byte[] buffer = new byte[expected >= 0 && expected < 1 << 16 ? 1 << 13 : 1 << 18];
+    int blockBytes = expected >= 0 && expected < BLOCK ? (int) expected + 1 : BLOCK;
     long size = 0;
     try (FileChannel out =
         onDisk(
@@ -43,25 +53,36 @@ public final class DurableFiles {
             () ->
                 FileChannel.open(
                     inFolder(file), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE))) {
+      // A large file is hashed, and flushed to the disk, while its next blocks are copied.
+      CompletableFuture<Void> hashed = CompletableFuture.completedFuture(null);
+      CompletableFuture<Void> flushed = hashed;
       long checkAt = 0;
-      for (int read; (read = bytes.readNBytes(buffer, 0, buffer.length)) > 0; size += read) {
+      for (int read = blockBytes; read == blockBytes; size += read) {
+        blockBytes = size == 0 ? blockBytes : BLOCK;
+        byte[] buffer = new byte[blockBytes];
+        int length = bytes.readNBytes(buffer, 0, blockBytes);
+        read = length;
         if (size >= checkAt) {
           check.run();
-          requireRoom(file, Math.max(expected - size, read));
+          requireRoom(file, Math.max(expected - size, length));
           checkAt += BETWEEN_CHECKS;
+          flushed =
+              size > 0 && flushed.isDone()
+                  ? flushed.thenRunAsync(() -> flush(file, out), HELPERS)
+                  : flushed;
         }
-        digest.update(buffer, 0, read);
-        ByteBuffer block = ByteBuffer.wrap(buffer, 0, read);
+        hashed.join();
+        hashed =
+            hashed.thenRunAsync(
+                () -> digest.update(buffer, 0, length), length == BLOCK ? HELPERS : Runnable::run);
+        ByteBuffer block = ByteBuffer.wrap(buffer, 0, length);
         while (block.hasRemaining()) {
           onDisk(file, () -> out.write(block));
         }
       }
-      onDisk(
-          file,
-          () -> {
-            out.force(false);
-            return true;
-          });
+      hashed.join();
+      OrderedExecutor.resultOf(flushed);
+      flush(file, out);
     }
     return new FileStore.StoredBytes(HexFormat.of().formatHex(digest.digest()), size);
   }
@@ -85,6 +106,15 @@ public final class DurableFiles {
             + e.getMessage()
             + "\nCheck that you may write there, and that its disk has room.",
         e);
+  }
+
+  private static void flush(Path file, FileChannel out) {
+    onDisk(
+        file,
+        () -> {
+          out.force(false);
+          return true;
+        });
   }
 
   private static void requireRoom(Path file, long bytes) {

@@ -24,6 +24,8 @@ import org.apache.commons.io.FileUtils;
 public final class FileStore {
   private static final Pattern OWN_FILE = Pattern.compile("(known.)?([0-9a-f]{2}).\\2[0-9a-f]{62}");
 
+  private static final Pattern SHA256 = Pattern.compile("[0-9a-f]{64}");
+
   private final Path root;
 
   /** The hash and size of a file in the store. */
@@ -36,7 +38,7 @@ public final class FileStore {
   /** Returns the file with this hash, or empty if the store lacks it or the text is no SHA-256. */
   public Optional<Path> find(String sha256) {
     return Optional.of(sha256)
-        .filter(text -> text.matches("[0-9a-f]{64}"))
+        .filter(SHA256.asMatchPredicate())
         .map(this::pathOf)
         .filter(Files::isRegularFile);
   }

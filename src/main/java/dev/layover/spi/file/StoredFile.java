@@ -15,6 +15,7 @@ import java.io.InputStream;
 import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,8 @@ public record StoredFile(
     String sha256,
     Path path,
     @Nullable String subfolder) {
-  private static final String TYPE = "[\\w.+-]+/[\\w.+-]+( *; *[\\w-]+=[\\w.\"-]+)*";
+  private static final Pattern TYPE =
+      Pattern.compile("[\\w.+-]+/[\\w.+-]+( *; *[\\w-]+=[\\w.\"-]+)*");
 
   /**
    * Returns the file that a row of a {@link FileTable} describes.
@@ -65,7 +67,7 @@ public record StoredFile(
               + "\"");
     }
     String type = Json.text(row.get(FileTable.CONTENT_TYPE));
-    if (type == null || !type.matches(TYPE)) {
+    if (type == null || !TYPE.matcher(type).matches()) {
       type = requireNonNullElse(typeOf(name), "application/octet-stream");
     }
     return new StoredFile(

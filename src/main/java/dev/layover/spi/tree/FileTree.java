@@ -29,7 +29,10 @@ public interface FileTree extends AutoCloseable {
    */
   Optional<TreeEntry> find(String path);
 
-  /** Returns what is directly in a folder, in the order of the names. A folder that is not there is rejected. */
+  /**
+   * Returns what is directly in a folder, in the order of the names. A folder that is not there is
+   * rejected.
+   */
   List<TreeEntry> list(String folder);
 
   /**
@@ -57,7 +60,10 @@ public interface FileTree extends AutoCloseable {
     }
   }
 
-  /** Returns whether the system keeps the earlier versions of files. It rejects the question if the login may not ask it. */
+  /**
+   * Returns whether the system keeps the earlier versions of files. It rejects the question if the
+   * login may not ask it.
+   */
   default boolean hasVersions() {
     return false;
   }

@@ -1,7 +1,7 @@
 package dev.layover.spi.tree;
 
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
@@ -12,6 +12,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /**

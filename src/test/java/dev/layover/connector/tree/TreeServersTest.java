@@ -1,11 +1,11 @@
 package dev.layover.connector.tree;
 
-import dev.layover.testing.Programs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.testing.Database;
 import dev.layover.testing.Extended;
 import dev.layover.testing.FileServer;
+import dev.layover.testing.Programs;
 import dev.layover.testing.Scratch;
 import dev.layover.testing.TestProject;
 import dev.layover.text.Json;
@@ -104,13 +104,20 @@ class TreeServersTest {
   @Test
   void aFolderThatAServerCannotListKeepsTheReportFromBeingComplete() throws IOException {
     try (FileServer server = new FileServer(FileServer.Kind.WEBDAV)) {
-      Programs.output("sh", "-c", "d=\"$0\"/bucket/old/$(printf 'caf\\351') && mkdir -p \"$d\" && echo lost > \"$d/lost.txt\"", server.disk.toString());
+      Programs.output(
+          "sh",
+          "-c",
+          "d=\"$0\"/bucket/old/$(printf 'caf\\351') && mkdir -p \"$d\" && echo lost > \"$d/lost.txt\"",
+          server.disk.toString());
       server.put("old/a.txt", "a");
-      TestProject project = Share.init("--source", server.url("old"), "--destination", "folder:out");
+      TestProject project =
+          Share.init("--source", server.url("old"), "--destination", "folder:out");
       project.ok("delta");
       project.ok("verify");
 
-      assertThat(project.run("report").out()).startsWith("Not complete").contains("could not be listed");
+      assertThat(project.run("report").out())
+          .startsWith("Not complete")
+          .contains("could not be listed");
     }
   }
 
@@ -118,7 +125,10 @@ class TreeServersTest {
   void aBucketsEarlierVersionsAreKept() throws IOException {
     try (FileServer server = new FileServer(FileServer.Kind.MINIO)) {
       FileServer.client("backend", "versioning", server.remote(""), "Enabled");
-      server.put("old/a/will.pdf", "first").put("old/a/will.pdf", "second").put("old/a b+\u0001", "");
+      server
+          .put("old/a/will.pdf", "first")
+          .put("old/a/will.pdf", "second")
+          .put("old/a b+\u0001", "");
 
       TestProject project = Share.init("--source", server.url("old")).backedUp();
 

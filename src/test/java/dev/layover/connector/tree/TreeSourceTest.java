@@ -130,13 +130,21 @@ class TreeSourceTest {
 
   @Test
   void aProjectInsideTheTreeKeepsOnlyItsOwnFilesOutOfIt() throws IOException {
-    new TestProject(share.folder).ok("init", "Smith", "--source", ".", "--destination", "folder:Smith/out");
+    new TestProject(share.folder)
+        .ok("init", "Smith", "--source", ".", "--destination", "folder:Smith/out");
     Files.createSymbolicLink(share.folder.resolve("env.txt"), share.folder.resolve("Smith/.env"));
     share.put("Vacant/readme.txt", "named like a path");
-    TestProject project = new TestProject(share.folder.resolve("Smith")).withSharedStaging().backedUp().backedUp();
+    TestProject project =
+        new TestProject(share.folder.resolve("Smith")).withSharedStaging().backedUp().backedUp();
 
-    assertThat(project.staging().rows("select count(*), count(sha256), min(path) filter (where sha256 is null) from files")).containsExactly("7|6|env.txt");
-    assertThat(project.run("restore").refused("a folder of its own source").err()).doesNotContain("seems to refer");
+    assertThat(
+            project
+                .staging()
+                .rows(
+                    "select count(*), count(sha256), min(path) filter (where sha256 is null) from files"))
+        .containsExactly("7|6|env.txt");
+    assertThat(project.run("restore").refused("a folder of its own source").err())
+        .doesNotContain("seems to refer");
     project.edit("folder:out", "folder:" + Scratch.folder()).run("restore").expect(1);
   }
 

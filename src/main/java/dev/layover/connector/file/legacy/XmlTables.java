@@ -1,11 +1,11 @@
 package dev.layover.connector.file.legacy;
 
-import dev.layover.text.Digest;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.connector.file.format.FileFormat;
 import dev.layover.connector.file.format.FileFormatException;
 import dev.layover.spi.schema.Table;
+import dev.layover.text.Digest;
 import dev.layover.text.Messages;
 import dev.layover.text.Names;
 import java.io.IOException;
@@ -197,8 +197,7 @@ final class XmlTables {
       seenAt(parentOf(element.path())).hasValues |=
           !element.path().contains("@") || parentOf(element.path()).lastIndexOf('/') == 0;
       if (ID.matcher(StringUtils.substringAfterLast(element.path(), "/")).matches()) {
-        own.ids.add(
-            Digest.quick(text.strip()));
+        own.ids.add(Digest.quick(text.strip()));
       }
     }
   }

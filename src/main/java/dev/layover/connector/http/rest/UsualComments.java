@@ -1,6 +1,5 @@
 package dev.layover.connector.http.rest;
 
-import java.util.ArrayList;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.connector.http.rest.table.NoListException;
 import dev.layover.connector.http.rest.table.RestTable;
@@ -10,6 +9,7 @@ import dev.layover.spi.app.Operation;
 import dev.layover.spi.record.ReferringColumns;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +58,8 @@ final class UsualComments {
 
   private List<ObjectNode> list(String path, ObjectNode record) {
     List<ObjectNode> found = new ArrayList<>();
- try { return table.reads().addRecords(Call.of("GET", path, Map.of()), record, found);
+    try {
+      return table.reads().addRecords(Call.of("GET", path, Map.of()), record, found);
     } catch (NoListException e) {
       int status = e.response().status();
       if (!e.response().isOk() && !NO_SUCH_LIST.contains(status)) {

@@ -1,6 +1,5 @@
 package dev.layover.connector.http.s3;
 
-import software.amazon.awssdk.services.s3.model.EncodingType;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.connector.http.ApacheSettings;
@@ -31,6 +30,7 @@ import software.amazon.awssdk.http.apache.ProxyConfiguration;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /**
@@ -77,7 +77,13 @@ record Bucket(S3Client client, String name, String prefix, String place, Endpoin
             endpoint);
     try {
       bucket.client.listObjectsV2(
-          request -> request.bucket(name).prefix(bucket.keyOfFolder("")).delimiter("/").maxKeys(1).encodingType(EncodingType.URL));
+          request ->
+              request
+                  .bucket(name)
+                  .prefix(bucket.keyOfFolder(""))
+                  .delimiter("/")
+                  .maxKeys(1)
+                  .encodingType(EncodingType.URL));
       return bucket;
     } catch (SdkException e) {
       bucket.client.close();

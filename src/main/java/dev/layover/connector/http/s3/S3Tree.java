@@ -1,6 +1,5 @@
 package dev.layover.connector.http.s3;
 
-import software.amazon.awssdk.services.s3.model.EncodingType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.spi.file.StoredFile;
@@ -22,6 +21,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.ObjectVersion;
@@ -137,9 +137,9 @@ final class S3Tree implements FileTree {
                 != null;
           } catch (S3Exception e) {
             if (e.statusCode() != 501) {
-  throw Bucket.isOfObject(e) ? rejection(e) : e;
-}
-return false;
+              throw Bucket.isOfObject(e) ? rejection(e) : e;
+            }
+            return false;
           }
         });
   }
@@ -152,7 +152,11 @@ return false;
               bucket
                   .client()
                   .listObjectVersionsPaginator(
-                      request -> request.bucket(bucket.name()).prefix(bucket.keyOfFolder("")).encodingType(EncodingType.URL))
+                      request ->
+                          request
+                              .bucket(bucket.name())
+                              .prefix(bucket.keyOfFolder(""))
+                              .encodingType(EncodingType.URL))
                   .versions()) {
             if (!version.isLatest() && !isFolder(version.key(), version.size())) {
               receiver.accept(
@@ -201,10 +205,12 @@ return false;
                     null));
           } catch (S3Exception e) {
             if (e.statusCode() == 412) {
- return Optional.empty();
-}
-// The status 409 says that another write to the key is under way, which may be an earlier try.
-if ((Bucket.isOfObject(e) && e.statusCode() != 409) || (e.statusCode() == 500 && !replaces)) {
+              return Optional.empty();
+            }
+            // The status 409 says that another write to the key is under way, which may be an
+            // earlier try.
+            if ((Bucket.isOfObject(e) && e.statusCode() != 409)
+                || (e.statusCode() == 500 && !replaces)) {
               throw rejection(e);
             }
             throw e;
@@ -226,9 +232,7 @@ if ((Bucket.isOfObject(e) && e.statusCode() != 409) || (e.statusCode() == 500 &&
                 .client()
                 .deleteObject(request -> request.bucket(bucket.name()).key(bucket.keyOf(path)));
           } catch (S3Exception e) {
-            throw Bucket.isOfObject(e)
-                ? rejection(e)
-                : e;
+            throw Bucket.isOfObject(e) ? rejection(e) : e;
           }
         });
   }
@@ -258,7 +262,8 @@ if ((Bucket.isOfObject(e) && e.statusCode() != 409) || (e.statusCode() == 500 &&
                           request
                               .bucket(bucket.name())
                               .prefix(bucket.keyOfFolder(folder))
-                              .delimiter(delimiter).encodingType(EncodingType.URL))) {
+                              .delimiter(delimiter)
+                              .encodingType(EncodingType.URL))) {
             bucket.endpoint().userChannel().stop().check();
             receiver.accept(page);
           }
@@ -267,10 +272,11 @@ if ((Bucket.isOfObject(e) && e.statusCode() != 409) || (e.statusCode() == 500 &&
   }
 
   private static RejectedException rejection(S3Exception e) {
- return new RejectedException(new Rejection(Integer.toString(e.statusCode()), Bucket.reasonOf(e)));
-}
+    return new RejectedException(
+        new Rejection(Integer.toString(e.statusCode()), Bucket.reasonOf(e)));
+  }
 
- private static boolean isFolder(String key, long size) {
+  private static boolean isFolder(String key, long size) {
     return key.endsWith("/") && size == 0;
   }
 

@@ -1,7 +1,5 @@
 package dev.layover.connector.http.s3;
 
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import dev.layover.run.OrderedExecutor;
 import dev.layover.spi.file.StoredFile;
 import java.io.InputStream;
@@ -14,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
@@ -127,18 +127,33 @@ final class S3Uploads {
           .eTag();
     } catch (RuntimeException e) {
       abort(key, () -> Stream.of(id));
- throw e;
+      throw e;
     }
   }
 
   /** Drops the parts of unfinished uploads to a key, which a bucket would keep and charge for. */
   void abortAll(String key) {
-    abort(key, () -> bucket.client().listMultipartUploads(request -> request.bucket(bucket.name()).prefix(key)).uploads().stream().filter(upload -> upload.key().equals(key)).map(upload -> upload.uploadId()));
+    abort(
+        key,
+        () ->
+            bucket
+                .client()
+                .listMultipartUploads(request -> request.bucket(bucket.name()).prefix(key))
+                .uploads()
+                .stream()
+                .filter(upload -> upload.key().equals(key))
+                .map(upload -> upload.uploadId()));
   }
 
   private void abort(String key, Supplier<Stream<String>> ids) {
     try {
-      ids.get().forEach(id -> bucket.client().abortMultipartUpload(request -> request.bucket(bucket.name()).key(key).uploadId(id)));
+      ids.get()
+          .forEach(
+              id ->
+                  bucket
+                      .client()
+                      .abortMultipartUpload(
+                          request -> request.bucket(bucket.name()).key(key).uploadId(id)));
     } catch (SdkException e) {
       // Some servers answer 404 when there is none.
       LoggerFactory.getLogger(S3Uploads.class)

@@ -1,10 +1,5 @@
 package dev.layover.connector.http.webdav;
 
-import org.apache.http.impl.auth.DigestSchemeFactory;
-import org.apache.http.impl.auth.BasicSchemeFactory;
-import org.apache.http.client.config.AuthSchemes;
-import org.apache.http.auth.AuthSchemeProvider;
-import org.apache.http.config.RegistryBuilder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -32,12 +27,17 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.http.HttpRequest;
 import org.apache.http.HttpResponse;
 import org.apache.http.ProtocolException;
+import org.apache.http.auth.AuthSchemeProvider;
 import org.apache.http.auth.AuthScope;
 import org.apache.http.auth.UsernamePasswordCredentials;
 import org.apache.http.client.CredentialsProvider;
+import org.apache.http.client.config.AuthSchemes;
 import org.apache.http.client.config.CookieSpecs;
 import org.apache.http.client.config.RequestConfig;
 import org.apache.http.client.utils.URIUtils;
+import org.apache.http.config.RegistryBuilder;
+import org.apache.http.impl.auth.BasicSchemeFactory;
+import org.apache.http.impl.auth.DigestSchemeFactory;
 import org.apache.http.impl.client.BasicAuthCache;
 import org.apache.http.impl.client.HttpClientBuilder;
 import org.apache.http.impl.client.HttpClients;
@@ -75,7 +75,11 @@ final class DavClient implements AutoCloseable {
             .setMaxConnPerRoute(ApacheSettings.MAX_CONNECTIONS)
             .setRoutePlanner(ApacheSettings.routes())
             .setDefaultCredentialsProvider(credentials)
- .setDefaultAuthSchemeRegistry(RegistryBuilder.<AuthSchemeProvider>create().register(AuthSchemes.BASIC, new BasicSchemeFactory(UTF_8)).register(AuthSchemes.DIGEST, new DigestSchemeFactory(UTF_8)).build())
+            .setDefaultAuthSchemeRegistry(
+                RegistryBuilder.<AuthSchemeProvider>create()
+                    .register(AuthSchemes.BASIC, new BasicSchemeFactory(UTF_8))
+                    .register(AuthSchemes.DIGEST, new DigestSchemeFactory(UTF_8))
+                    .build())
             .setSSLSocketFactory(
                 ApacheSettings.sockets(endpoint.option(StorageUrl.CA_FILE).map(endpoint::path)))
             // A stored .gz file would otherwise arrive unpacked from some servers.
@@ -127,7 +131,13 @@ final class DavClient implements AutoCloseable {
         } else if (status != 0
             && !OF_THE_SERVER.contains(status)
             && (status < 500 || attempt == MAX_ATTEMPTS)) {
-          throw new RejectedException(new Rejection(Integer.toString(status), reason, status == 413 ? "Raise the server's limit on the size of a request, such as Apache's LimitRequestBody." : ""));
+          throw new RejectedException(
+              new Rejection(
+                  Integer.toString(status),
+                  reason,
+                  status == 413
+                      ? "Raise the server's limit on the size of a request, such as Apache's LimitRequestBody."
+                      : ""));
         } else if (status == 401 || e instanceof SSLException || attempt == MAX_ATTEMPTS) {
           throw new StoppedException(
               "\""

@@ -1,7 +1,5 @@
 package dev.layover.connector.http.webdav;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.sardine.DavResource;
@@ -22,8 +20,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.http.Header;
@@ -36,7 +34,6 @@ import org.jspecify.annotations.Nullable;
  * moved to its own.
  */
 final class WebDavTree implements FileTree {
-  
 
   private final DavClient client;
   private final String root;
@@ -94,7 +91,8 @@ final class WebDavTree implements FileTree {
     client.endpoint.userChannel().stop().check();
     List<DavResource> all =
         client
-            .call(dav -> dav.list(StringUtils.stripEnd(urlOf(folder), "/") + "/", 1, false)).orElseThrow();
+            .call(dav -> dav.list(StringUtils.stripEnd(urlOf(folder), "/") + "/", 1, false))
+            .orElseThrow();
     Function<DavResource, String> pathOf =
         resource -> StringUtils.stripEnd(resource.getPath(), "/");
     return all.stream()
@@ -206,15 +204,22 @@ final class WebDavTree implements FileTree {
     folders.add(path);
   }
 
-  /** Returns false if the path is taken. A move whose reply was lost is repeated only while there is something to move, since a server deletes the target first. */
+  /**
+   * Returns false if the path is taken. A move whose reply was lost is repeated only while there is
+   * something to move, since a server deletes the target first.
+   */
   private boolean move(String from, String to, boolean replaces) {
     AtomicBoolean isRepeat = new AtomicBoolean();
-    return client.call(dav -> {
-      if (!isRepeat.getAndSet(true) || find(from).isPresent()) {
-        dav.move(urlOf(from), urlOf(to), replaces);
-      }
-      return true;
-    }, 412).isPresent();
+    return client
+        .call(
+            dav -> {
+              if (!isRepeat.getAndSet(true) || find(from).isPresent()) {
+                dav.move(urlOf(from), urlOf(to), replaces);
+              }
+              return true;
+            },
+            412)
+        .isPresent();
   }
 
   private void remove(String url) {

@@ -187,7 +187,10 @@ public final class RecordReads {
     return addRecords(call, values, new ArrayList<>());
   }
 
-  /** Adds the records that a call lists, so that the caller has those of the first pages if a later one fails. */
+  /**
+   * Adds the records that a call lists, so that the caller has those of the first pages if a later
+   * one fails.
+   */
   public List<ObjectNode> addRecords(Call call, JsonNode values, List<ObjectNode> all) {
     walkRecords(
         call,
