@@ -153,18 +153,17 @@
       <artifactId>methanol</artifactId>
       <version>1.9.0</version>
     </dependency>
-    <!-- S3 and WebDAV share one HTTP client, so the SDK's own two are left out. -->
+    <!-- Layover makes no asynchronous call, which is what Netty is for. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>s3</artifactId>
       <exclusions>
         <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
-        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
       </exclusions>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
-      <artifactId>apache-client</artifactId>
+      <artifactId>apache5-client</artifactId>
     </dependency>
     <dependency>
       <groupId>com.github.lookfirst</groupId>

@@ -68,7 +68,7 @@ class InstallTest {
     Path built = clone.resolve("target/app");
     run(clone, "mvn", "-B", "-q", "package", "-Dmaven.test.skip", "-Dbuild.folder=" + built);
     assertThat(run(built, "jar", "tf", archive(built, "windows-x64.zip")).out())
-        .contains("bin/layover.cmd", "lib/postgres-binaries.jar");
+        .contains("bin/layover.cmd", "bin/java.options", "lib/postgres-binaries.jar");
     Map.of(
             "linux-arm64",
             "linux-arm_64",

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -40,7 +41,8 @@ public final class FileServer implements AutoCloseable {
   public final int port;
   private final Process process;
 
-  public FileServer(Kind kind) throws IOException {
+  /** Starts the server, with any further options of its own. */
+  public FileServer(Kind kind, String... options) throws IOException {
     this.kind = kind;
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
@@ -49,43 +51,45 @@ public final class FileServer implements AutoCloseable {
     String address = "127.0.0.1:" + port;
     ProcessBuilder server =
         new ProcessBuilder(
-            switch (kind) {
-              case FOLDER -> List.of("true");
-              case MINIO ->
-                  List.of(
-                      Programs.installed("minio-2025", "minio"),
-                      "server",
-                      "--quiet",
-                      "--address",
-                      address,
-                      "--console-address",
-                      "127.0.0.1:0",
-                      disk.toString());
-              case RCLONE_S3 ->
-                  List.of(
-                      rclone(),
-                      "serve",
-                      "s3",
-                      disk.toString(),
-                      "--addr",
-                      address,
-                      "--dir-cache-time",
-                      "1h",
-                      "--auth-key",
-                      USER + "," + PASSWORD);
-              case WEBDAV ->
-                  List.of(
-                      rclone(),
-                      "serve",
-                      "webdav",
-                      disk.toString(),
-                      "--addr",
-                      address,
-                      "--user",
-                      USER,
-                      "--pass",
-                      PASSWORD);
-            });
+            new ArrayList<>(
+                switch (kind) {
+                  case FOLDER -> List.of("true");
+                  case MINIO ->
+                      List.of(
+                          Programs.installed("minio-2025", "minio"),
+                          "server",
+                          "--quiet",
+                          "--address",
+                          address,
+                          "--console-address",
+                          "127.0.0.1:0",
+                          disk.toString());
+                  case RCLONE_S3 ->
+                      List.of(
+                          rclone(),
+                          "serve",
+                          "s3",
+                          disk.toString(),
+                          "--addr",
+                          address,
+                          "--dir-cache-time",
+                          "1h",
+                          "--auth-key",
+                          USER + "," + PASSWORD);
+                  case WEBDAV ->
+                      List.of(
+                          rclone(),
+                          "serve",
+                          "webdav",
+                          disk.toString(),
+                          "--addr",
+                          address,
+                          "--user",
+                          USER,
+                          "--pass",
+                          PASSWORD);
+                }));
+    server.command().addAll(List.of(options));
     server
         .environment()
         .putAll(
@@ -113,11 +117,13 @@ public final class FileServer implements AutoCloseable {
           .ignoreExceptions()
           .until(
               () -> {
-                new Socket("127.0.0.1", port).close();
+                new Socket(InetAddress.getLoopbackAddress(), port).close();
                 return true;
               });
     }
-    client("mkdir", remote(""));
+    if (kind == Kind.MINIO) {
+      client("mkdir", remote(""));
+    }
   }
 
   /** Returns the URL of a folder of the bucket, with the login. */

@@ -13,6 +13,7 @@ import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 
@@ -25,6 +26,21 @@ final class TrustedCertificates {
    * downloads may come from public hosts.
    */
   static SSLContext context(Path file) {
+    return context(managers(file));
+  }
+
+  /** With no managers, the context trusts Java's own authorities. */
+  static SSLContext context(List<TrustManager> managers) {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, managers.isEmpty() ? null : managers.toArray(TrustManager[]::new), null);
+      return context;
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  static List<TrustManager> managers(Path file) {
     try (InputStream bytes = Files.newInputStream(file)) {
       List<Certificate> trusted =
           new ArrayList<>(CertificateFactory.getInstance("X.509").generateCertificates(bytes));
@@ -42,9 +58,7 @@ final class TrustedCertificates {
         store.setCertificateEntry(Integer.toString(i), trusted.get(i));
       }
       factory.init(store);
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, factory.getTrustManagers(), null);
-      return context;
+      return List.of(factory.getTrustManagers());
     } catch (IOException e) {
       throw new RefusedException(
           "Cannot read "

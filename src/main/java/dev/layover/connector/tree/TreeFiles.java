@@ -35,7 +35,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOFunction;
-import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -260,7 +260,7 @@ public abstract class TreeFiles implements Resource {
     String suffix = versionSuffix(row);
     if (row.hasNonNull(FileTable.VERSION) && file.name().contains(suffix)) {
       record
-          .put(FileTable.NAME, StringUtils.replaceOnce(file.name(), suffix, ""))
+          .put(FileTable.NAME, Strings.CS.replaceOnce(file.name(), suffix, ""))
           .set(FileTable.VERSION, row.get(FileTable.VERSION));
     }
     if (row.hasNonNull(FileTable.MODIFIED_AT)) {

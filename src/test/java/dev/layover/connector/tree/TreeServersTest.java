@@ -11,6 +11,7 @@ import dev.layover.testing.TestProject;
 import dev.layover.text.Json;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
@@ -118,6 +119,40 @@ class TreeServersTest {
       assertThat(project.run("report").out())
           .startsWith("Not complete")
           .contains("could not be listed");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"RCLONE_S3", "WEBDAV"})
+  void aCertificateIsCheckedAndMayBeOfAPrivateAuthority(FileServer.Kind kind) throws IOException {
+    Path keys = Scratch.folder();
+    Programs.output(
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-subj",
+        "/CN=files",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+        "-keyout",
+        keys + "/key.pem",
+        "-out",
+        keys + "/cert.pem");
+    try (FileServer server =
+        new FileServer(kind, "--cert", keys + "/cert.pem", "--key", keys + "/key.pem")) {
+      Files.writeString(server.disk.resolve("bucket/a.txt"), "a");
+      String url = server.url("").replace("+http:", "+https:");
+      TestProject project =
+          TestProject.between("\"" + url + "\"", "folder:out", "tables: {files: {restore: false}}");
+
+      project.run("backup").refused("ca_file");
+      project
+          .edit("\"" + url + "\"", "{url: \"" + url + "\", ca_file: " + keys + "/cert.pem}")
+          .ok("backup");
+      assertThat(project.staging().rows("select path, size from files")).containsExactly("a.txt|1");
     }
   }
 

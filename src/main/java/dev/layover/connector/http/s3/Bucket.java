@@ -2,7 +2,7 @@ package dev.layover.connector.http.s3;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.layover.connector.http.ApacheSettings;
+import dev.layover.connector.http.ServerAccess;
 import dev.layover.connector.http.StorageUrl;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StoppedException;
@@ -13,6 +13,7 @@ import java.net.URI;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import javax.net.ssl.TrustManager;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
@@ -25,8 +26,8 @@ import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
-import software.amazon.awssdk.http.apache.ApacheHttpClient;
-import software.amazon.awssdk.http.apache.ProxyConfiguration;
+import software.amazon.awssdk.http.apache5.Apache5HttpClient;
+import software.amazon.awssdk.http.apache5.ProxyConfiguration;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -194,22 +195,24 @@ record Bucket(S3Client client, String name, String prefix, String place, Endpoin
                         AwsRetryStrategy.standardRetryStrategy().toBuilder()
                             .maxAttempts(MAX_ATTEMPTS)
                             .build()))
-        .httpClientBuilder(
-            ApacheHttpClient.builder()
-                .maxConnections(ApacheSettings.MAX_CONNECTIONS)
-                .connectionTimeout(ApacheSettings.CONNECT_TIMEOUT)
-                .socketTimeout(ApacheSettings.READ_TIMEOUT)
-                .proxyConfiguration(
-                    ProxyConfiguration.builder()
-                        .useEnvironmentVariableValues(false)
-                        .useSystemPropertyValues(false)
-                        .build())
-                .httpRoutePlanner(ApacheSettings.routes())
-                .credentialsProvider(ApacheSettings.credentials(server))
-                .socketFactory(
-                    ApacheSettings.sockets(
-                        endpoint.option(StorageUrl.CA_FILE).map(endpoint::path))))
+        .httpClientBuilder(httpClientOf(ServerAccess.of(endpoint, server)))
         .build();
+  }
+
+  private static Apache5HttpClient.Builder httpClientOf(ServerAccess access) {
+    ProxyConfiguration.Builder proxy =
+        ProxyConfiguration.builder().useEnvironmentVariableValues(false);
+    access.proxy().ifPresent(proxy::endpoint);
+    if (!access.proxyLogin().isEmpty()) {
+      proxy.username(access.proxyLogin().get(0)).password(access.proxyLogin().get(1));
+    }
+    return Apache5HttpClient.builder()
+        .maxConnections(ServerAccess.MAX_CONNECTIONS)
+        .connectionTimeout(ServerAccess.CONNECT_TIMEOUT)
+        .socketTimeout(ServerAccess.READ_TIMEOUT)
+        .proxyConfiguration(proxy.build())
+        .tlsTrustManagersProvider(
+            access.trust().isEmpty() ? null : () -> access.trust().toArray(TrustManager[]::new));
   }
 
   private static AwsCredentialsProvider credentialsOf(Endpoint endpoint, StorageUrl url) {

@@ -120,7 +120,7 @@ final class S3Tree implements FileTree {
                                       isEntered.computeIfAbsent(
                                           above, first -> visitor.test(folder(above))));
                       if (isWanted && !isFolder(object.key(), object.size())) {
-                        visitor.test(file(object));
+                        var unused = visitor.test(file(object));
                       }
                     }));
   }

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.github.sardine.impl.SardineException;
 import com.github.sardine.impl.SardineImpl;
 import com.github.sardine.impl.SardineRedirectStrategy;
-import dev.layover.connector.http.ApacheSettings;
+import dev.layover.connector.http.ServerAccess;
 import dev.layover.connector.http.StorageUrl;
 import dev.layover.run.StoppedException;
 import dev.layover.spi.Endpoint;
@@ -24,6 +24,7 @@ import javax.net.ssl.SSLException;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.http.HttpHost;
 import org.apache.http.HttpRequest;
 import org.apache.http.HttpResponse;
 import org.apache.http.ProtocolException;
@@ -39,6 +40,7 @@ import org.apache.http.config.RegistryBuilder;
 import org.apache.http.impl.auth.BasicSchemeFactory;
 import org.apache.http.impl.auth.DigestSchemeFactory;
 import org.apache.http.impl.client.BasicAuthCache;
+import org.apache.http.impl.client.BasicCredentialsProvider;
 import org.apache.http.impl.client.HttpClientBuilder;
 import org.apache.http.impl.client.HttpClients;
 import org.apache.http.protocol.HttpContext;
@@ -63,7 +65,14 @@ final class DavClient implements AutoCloseable {
   DavClient(Endpoint endpoint, StorageUrl url) {
     this.endpoint = endpoint;
     server = url.server();
-    CredentialsProvider credentials = ApacheSettings.credentials(server);
+    ServerAccess access = ServerAccess.of(endpoint, server);
+    HttpHost proxy = access.proxy().map(URIUtils::extractHost).orElse(null);
+    CredentialsProvider credentials = new BasicCredentialsProvider();
+    if (proxy != null && !access.proxyLogin().isEmpty()) {
+      credentials.setCredentials(
+          new AuthScope(proxy),
+          new UsernamePasswordCredentials(access.proxyLogin().get(0), access.proxyLogin().get(1)));
+    }
     if (url.user() != null) {
       credentials.setCredentials(
           new AuthScope(server.getHost(), server.getPort()),
@@ -71,17 +80,16 @@ final class DavClient implements AutoCloseable {
     }
     HttpClientBuilder http =
         HttpClients.custom()
-            .setMaxConnTotal(ApacheSettings.MAX_CONNECTIONS)
-            .setMaxConnPerRoute(ApacheSettings.MAX_CONNECTIONS)
-            .setRoutePlanner(ApacheSettings.routes())
+            .setMaxConnTotal(ServerAccess.MAX_CONNECTIONS)
+            .setMaxConnPerRoute(ServerAccess.MAX_CONNECTIONS)
+            .setProxy(proxy)
             .setDefaultCredentialsProvider(credentials)
             .setDefaultAuthSchemeRegistry(
                 RegistryBuilder.<AuthSchemeProvider>create()
                     .register(AuthSchemes.BASIC, new BasicSchemeFactory(UTF_8))
                     .register(AuthSchemes.DIGEST, new DigestSchemeFactory(UTF_8))
                     .build())
-            .setSSLSocketFactory(
-                ApacheSettings.sockets(endpoint.option(StorageUrl.CA_FILE).map(endpoint::path)))
+            .setSSLContext(access.tls())
             // A stored .gz file would otherwise arrive unpacked from some servers.
             .disableContentCompression()
             .disableAutomaticRetries()
@@ -90,8 +98,8 @@ final class DavClient implements AutoCloseable {
                 RequestConfig.custom()
                     .setCookieSpec(CookieSpecs.STANDARD)
                     .setNormalizeUri(false)
-                    .setConnectTimeout((int) ApacheSettings.CONNECT_TIMEOUT.toMillis())
-                    .setSocketTimeout((int) ApacheSettings.READ_TIMEOUT.toMillis())
+                    .setConnectTimeout((int) ServerAccess.CONNECT_TIMEOUT.toMillis())
+                    .setSocketTimeout((int) ServerAccess.READ_TIMEOUT.toMillis())
                     .build());
     sardine =
         new SardineImpl(http) {
