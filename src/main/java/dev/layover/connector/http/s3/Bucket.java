@@ -147,7 +147,7 @@ record Bucket(S3Client client, String name, String prefix, String place, Endpoin
                 + Messages.brief(
                     requireNonNullElse(answer.awsErrorDetails().errorMessage(), ""), 200))
             .strip()
-        : ExceptionUtils.getRootCauseMessage(e);
+        : requireNonNullElse(ExceptionUtils.getRootCause(e).getMessage(), "no reply");
   }
 
   private static String adviceOn(SdkException e, StorageUrl url, String region) {

@@ -133,7 +133,7 @@ final class DavClient implements AutoCloseable {
                     + status
                     + " "
                     + Messages.brief(answer.getResponsePhrase(), 100)
-                : ExceptionUtils.getRootCauseMessage(e);
+                : requireNonNullElse(ExceptionUtils.getRootCause(e).getMessage(), "no reply");
         if (List.of(expected).contains(status)) {
           return Optional.empty();
         } else if (status != 0
