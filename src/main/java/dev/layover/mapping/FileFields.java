@@ -47,9 +47,10 @@ public final class FileFields {
         select k.row_id, case when count(*) > 1 then 'it has several files' else min(coalesce(f.sha256, f.problem)) end as file
         from {files} f left join {filesOriginal} fo using (row_id)
         join (select s.row_id, s.row_source, s.row_gone, unedited, case when unedited and o.row_id is not null then {originalKey} else {stagedKey} end as key
-          from {stage} s left join {original} o using (row_id) cross join (values (true), (false)) u(unedited)) k
+          from {stage} s left join {original} o using (row_id) cross join (values (true), (false)) u(unedited)
+          where not unedited or o.row_id is not null or {stagedKey} not in (select {originalKey} from {original} o)) k
         on k.key = {parent} and k.unedited = ({parent} is not distinct from {originalParent}) and {sameSource} and (f.row_gone is null) = (k.row_gone is null)
-        where coalesce(f.row_exclusion, '') = '' and f.row_merged_into is null and f.batch_number < {parked}
+        where f.parent_id is not null and coalesce(f.row_exclusion, '') = '' and f.row_merged_into is null and f.batch_number < {parked}
         group by 1) f) ->> row_id::text, 'it has no file, or its file is held back')""";
 
   private FileFields() {}

@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -15,6 +16,7 @@ import java.util.function.Supplier;
  */
 public final class OrderedExecutor<T> implements AutoCloseable {
   private final ExecutorService threads;
+  private final ExecutorService forLongTasks;
   private final int maxPending;
   private final Consumer<T> receiver;
   private final Queue<Pending<T>> pending = new ArrayDeque<>();
@@ -37,14 +39,14 @@ public final class OrderedExecutor<T> implements AutoCloseable {
   }
 
   private OrderedExecutor(int threads, int maxPending, Consumer<T> receiver) {
-    this.threads =
-        Executors.newFixedThreadPool(
-            threads,
-            work -> {
-              Thread thread = new Thread(work, "ahead");
-              thread.setDaemon(true);
-              return thread;
-            });
+    ThreadFactory daemons =
+        work -> {
+          Thread thread = new Thread(work, "ahead");
+          thread.setDaemon(true);
+          return thread;
+        };
+    this.threads = Executors.newFixedThreadPool(threads, daemons);
+    forLongTasks = Executors.newFixedThreadPool(threads, daemons);
     this.receiver = receiver;
     this.maxPending = maxPending;
   }
@@ -53,15 +55,24 @@ public final class OrderedExecutor<T> implements AutoCloseable {
     add(work, 0);
   }
 
+  /** Adds a long task, which starts beside the short ones that are waiting and not after them. */
+  public void addLong(Supplier<T> work) {
+    add(work, 0, forLongTasks);
+  }
+
   /**
    * Adds a task that occupies about {@code memory} bytes until its result is delivered. It first
    * delivers earlier results until the pending tasks fit in half of the heap.
    */
   public void add(Supplier<T> work, long memory) {
+    add(work, memory, threads);
+  }
+
+  private void add(Supplier<T> work, long memory, ExecutorService pool) {
     while (!pending.isEmpty() && memory + pendingMemory > Runtime.getRuntime().maxMemory() / 2) {
       deliverNext();
     }
-    pending.add(new Pending<>(CompletableFuture.supplyAsync(work, threads), memory));
+    pending.add(new Pending<>(CompletableFuture.supplyAsync(work, pool), memory));
     pendingMemory += memory;
     while (pending.size() > maxPending
         || (!pending.isEmpty() && pending.element().result().isDone())) {
@@ -79,6 +90,7 @@ public final class OrderedExecutor<T> implements AutoCloseable {
   @Override
   public void close() {
     threads.shutdownNow();
+    forLongTasks.shutdownNow();
   }
 
   private void deliverNext() {

@@ -282,7 +282,7 @@ class DocumentsTest {
             .write("docs/b.txt", "two")
             .backedUp();
     // A file follows the key that its row was backed up with.
-    project.staging().run("update ver set id = id + 1");
+    project.staging().run("update ver set id = id + 1; insert into ver (id, n) values (1, 9)");
 
     project.run("restore").expect(1);
     assertThat(destination.rows(contents)).containsExactly("1|one", "2|two");
@@ -294,6 +294,7 @@ class DocumentsTest {
     assertThat(project.staging().one("select result_raw_content::text from ver where n = 1"))
         .doesNotContain(HexFormat.of().formatHex("one".getBytes(UTF_8)));
 
+    project.staging().run("delete from ver where n = 9");
     project.write("docs/c.txt", "three").backedUp().ok("retry");
     project.write("docs/a.txt", "one again").ok("delta");
     assertThat(destination.rows(contents)).containsExactly("1|one again", "2|two", "3|three");

@@ -163,6 +163,9 @@ public final class LocalTree implements FileTree {
     if (isTooLong(path)) {
       throw TreePaths.rejection("its path is too long", path);
     }
+    if (find(path).filter(found -> found.problem() != null && found.size() >= 0).isPresent()) {
+      throw TreePaths.rejection("you may not write in its folder", path);
+    }
     Optional<String> file =
         fileAbove(root.relativize(inside(path)).toString().replace(File.separatorChar, '/'));
     if (file.isPresent()) {
@@ -185,6 +188,7 @@ public final class LocalTree implements FileTree {
           unfinished,
           inside(path),
           replaces ? new CopyOption[] {StandardCopyOption.ATOMIC_MOVE} : new CopyOption[0]);
+      DurableFiles.flushFolder(requireNonNull(unfinished.getParent()));
       return find(path);
     } catch (FileAlreadyExistsException e) {
       return Optional.empty();

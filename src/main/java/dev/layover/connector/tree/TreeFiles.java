@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -55,6 +56,9 @@ public abstract class TreeFiles implements Resource {
    * apart.
    */
   private final Map<String, CompletableFuture<Void>> claimed = new ConcurrentHashMap<>();
+
+  /** The paths whose writes may yet arrive, likewise. */
+  private final Set<String> unsettled = ConcurrentHashMap.newKeySet();
 
   protected TreeFiles(Table table, FileTree tree, FileStore store) {
     this.table = table;
@@ -95,7 +99,11 @@ public abstract class TreeFiles implements Resource {
 
   @Override
   public void release(JsonNode claim, boolean isSettled) {
-    release(claim.path(FileTable.ID).asText());
+    String path = claim.path(FileTable.ID).asText();
+    if (!isSettled) {
+      unsettled.add(path.toLowerCase(Locale.ROOT));
+    }
+    release(path);
   }
 
   @Override
@@ -124,7 +132,14 @@ public abstract class TreeFiles implements Resource {
               tree.discardUnfinished(path);
               return tree.find(path).isPresent();
             });
-    return isTaken ? arrived(claim) : write(claim);
+    Optional<StoredRecord> record = isTaken ? arrived(claim) : write(claim);
+    return Optional.of(
+        record.orElseThrow(
+            () ->
+                loss.doubt(
+                    "There is a file with other bytes at "
+                        + path
+                        + ". It may be this one, edited since.")));
   }
 
   @Override
@@ -239,7 +254,11 @@ public abstract class TreeFiles implements Resource {
     }
     boolean isFree = false;
     try {
-      isFree = tree.find(path).isEmpty();
+      if (unsettled.contains(path.toLowerCase(Locale.ROOT))) {
+        throw new StoppedException(
+            "Another row's file may have gone to " + path + ".\nRun the command again.");
+      }
+      isFree = tree.isFree(path);
       return isFree;
     } finally {
       if (!isFree) {

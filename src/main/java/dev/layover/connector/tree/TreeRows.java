@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the entries of one listing of a tree into a table's rows, and counts them for the user. */
 final class TreeRows {
+  private static final long LARGE = 32L << 20;
+
   private final String table;
   private final int[] wanted;
   private final PathPattern pattern;
@@ -60,7 +62,9 @@ final class TreeRows {
       ExtractRequest request,
       Consumer<BiConsumer<TreeEntry, String>> listing,
       Consumer<byte[]> receiver) {
-    try (OrderedExecutor<byte[]> lines = OrderedExecutor.forFiles(request.threads(), receiver)) {
+    // A small file spends half of its time waiting for the disk.
+    try (OrderedExecutor<byte[]> lines =
+        OrderedExecutor.forFiles(2 * request.threads(), receiver)) {
       try {
         listing.accept(
             (entry, version) -> {
@@ -74,6 +78,8 @@ final class TreeRows {
               }
               if (reader == null) {
                 receiver.accept(line(entry, version, parts));
+              } else if (entry.size() > LARGE) {
+                lines.addLong(() -> line(entry, version, parts));
               } else {
                 lines.add(() -> line(entry, version, parts));
               }

@@ -87,6 +87,18 @@ public final class DurableFiles {
     return new FileStore.StoredBytes(HexFormat.of().formatHex(digest.digest()), size);
   }
 
+  /**
+   * Makes a file's new name in a folder outlast a power cut, where the system lets a folder be
+   * flushed.
+   */
+  public static void flushFolder(Path folder) {
+    try (FileChannel entries = FileChannel.open(folder)) {
+      entries.force(true);
+    } catch (IOException unsupported) {
+      // Windows and some shares refuse this, and record a rename at once.
+    }
+  }
+
   /** Creates the file's folder if need be, and returns the path that was given. */
   public static Path inFolder(Path file) throws IOException {
     Path folder = requireNonNull(file.getParent());

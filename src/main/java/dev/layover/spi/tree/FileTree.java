@@ -79,6 +79,11 @@ public interface FileTree extends AutoCloseable {
     return true;
   }
 
+  /** Returns whether nothing has a path that is about to be written. */
+  default boolean isFree(String path) {
+    return find(path).isEmpty();
+  }
+
   /** Returns how many digits of a second a file's date keeps. */
   int secondDigits();
 

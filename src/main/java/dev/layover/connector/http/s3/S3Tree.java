@@ -37,10 +37,12 @@ final class S3Tree implements FileTree {
 
   private final Bucket bucket;
   private final S3Uploads uploads;
+  private final RecentListings listings;
 
   S3Tree(Bucket bucket) {
     this.bucket = bucket;
     uploads = new S3Uploads(bucket);
+    listings = new RecentListings(bucket);
   }
 
   @Override
@@ -174,6 +176,11 @@ final class S3Tree implements FileTree {
   }
 
   @Override
+  public boolean isFree(String path) {
+    return listings.showsFree(path) || find(path).isEmpty();
+  }
+
+  @Override
   public int secondDigits() {
     return 6;
   }
@@ -188,6 +195,7 @@ final class S3Tree implements FileTree {
   @Override
   public Optional<TreeEntry> write(
       String path, StoredFile file, @Nullable Instant modifiedAt, boolean replaces) {
+    listings.noteWrite(path);
     return bucket.call(
         () -> {
           try {

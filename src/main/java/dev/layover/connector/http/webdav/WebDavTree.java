@@ -28,6 +28,7 @@ import org.apache.http.Header;
 import org.apache.http.entity.FileEntity;
 import org.apache.http.message.BasicHeader;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * A folder on a WebDAV server. A file is sent under another name, checked by its size, and then
@@ -146,8 +147,13 @@ final class WebDavTree implements FileTree {
       }
       return Optional.empty();
     } finally {
-      if (!isMoved) {
-        discardUnfinished(path);
+      try {
+        if (!isMoved) {
+          discardUnfinished(path);
+        }
+      } catch (RejectedException | StoppedException e) {
+        // The write's own failure says what may have happened.
+        LoggerFactory.getLogger(WebDavTree.class).debug("Cannot delete {}", unfinished, e);
       }
     }
   }
@@ -171,7 +177,7 @@ final class WebDavTree implements FileTree {
 
   /** A server deletes a folder with all that is in it, so the folder is listed first. */
   @Override
-  public boolean deleteFolder(String path) {
+  public synchronized boolean deleteFolder(String path) {
     Optional<TreeEntry> folder = find(path);
     if (folder.isEmpty() || !folder.get().isFolder() || !list(path).isEmpty()) {
       return folder.isEmpty();
