@@ -26,6 +26,7 @@ class ArchitectureTest {
   private static final List<List<String>> LAYERS =
       List.of(
           List.of("cli"),
+          List.of("web"),
           List.of("api"),
           List.of("procedure", "sheet"),
           List.of("suggest"),
@@ -146,10 +147,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void theCommandLineTouchesNoSqlAndNoService() {
+  void aFrontEndTouchesNoSqlAndNoService() {
     noClasses()
         .that()
-        .resideInAPackage("dev.layover.cli..")
+        .resideInAnyPackage("dev.layover.cli..", "dev.layover.web..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(

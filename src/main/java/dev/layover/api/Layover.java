@@ -64,6 +64,7 @@ import dev.layover.api.usecase.VerifyUseCase;
 import dev.layover.api.usecase.Workspace;
 import dev.layover.backup.merge.IdentityAnswers;
 import dev.layover.profile.Profile;
+import dev.layover.project.TableSpec;
 import dev.layover.restore.tweak.ConflictSettlement;
 import dev.layover.review.Recipe;
 import dev.layover.review.RunDetail;
@@ -72,6 +73,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -89,7 +91,7 @@ import org.jspecify.annotations.Nullable;
  * other exception means that the work stopped early and can be resumed; {@link StopMessage} puts it
  * into words.
  */
-public final class Layover {
+public final class Layover implements ProjectView {
   private final Path folder;
   private final Connectors connectors;
   private final FrontEnd frontEnd;
@@ -332,14 +334,19 @@ public final class Layover {
     }
   }
 
-  /** Counts the rows of the given tables, or of all, by state. */
+  @Override
+  public List<String> tableNames() {
+    return Workspace.readProject(folder, frontEnd).tables().stream().map(TableSpec::name).toList();
+  }
+
+  @Override
   public StatusResult status(List<String> tables) {
     try (Workspace workspace = open(tables)) {
       return new StatusUseCase(workspace).status(tables);
     }
   }
 
-  /** Groups the rows in error by cause. */
+  @Override
   public ErrorsResult errors(List<String> tables, Map<String, String> variables) {
     try (Workspace workspace = open(tables)) {
       return new ErrorsUseCase(workspace).grouped(tables, variables);
@@ -353,21 +360,21 @@ public final class Layover {
     }
   }
 
-  /** Lists the runs so far. */
+  @Override
   public Listings.Runs runs() {
     try (Workspace workspace = open(List.of())) {
       return new StatusUseCase(workspace).runs();
     }
   }
 
-  /** Shows one run with its steps, variables, log and artifacts. */
+  @Override
   public RunDetail runDetail(int number) {
     try (Workspace workspace = open(List.of())) {
       return new StatusUseCase(workspace).run(number);
     }
   }
 
-  /** Shows the rows that have a source key, a result or a reference code. */
+  @Override
   public Listings.TracedRows trace(String table, String key, Map<String, String> variables) {
     try (Workspace workspace = open(List.of(table))) {
       return new StatusUseCase(workspace).trace(table, key, variables);
@@ -415,6 +422,17 @@ public final class Layover {
   /** Stops the embedded server, unless a command is writing. */
   public StagingResult.Stopped stopStaging() {
     return staging().stop();
+  }
+
+  /** Returns the view for someone who may not see the sensitive columns. */
+  public ProjectView forWatcher() {
+    return new Watcher(this);
+  }
+
+  Map<String, Set<String>> sensitiveColumns() {
+    try (Workspace workspace = open(List.of())) {
+      return new StatusUseCase(workspace).sensitiveColumns();
+    }
   }
 
   private StagingUseCase staging() {

@@ -40,6 +40,7 @@ import dev.layover.cli.prepare.SheetCommand;
 import dev.layover.cli.prepare.SuggestCommand;
 import dev.layover.cli.team.PackCommand;
 import dev.layover.cli.team.PurgeCommand;
+import dev.layover.cli.team.ServeCommand;
 import dev.layover.cli.team.UnpackCommand;
 import dev.layover.cli.terminal.Console;
 import dev.layover.cli.terminal.ExitStatus;
@@ -110,6 +111,7 @@ public final class LayoverCommand implements Invocation {
           VerifyCommand.class,
           AcceptCommand.class,
           ReportCommand.class,
+          ServeCommand.class,
           PackCommand.class,
           UnpackCommand.class,
           PurgeCommand.class,

@@ -15,15 +15,20 @@ import java.util.Map;
 public final class Pages {
   private Pages() {}
 
-  public static void write(String template, Map<String, ?> values, Writer out) throws IOException {
+  /** Returns an engine for the templates in a folder of the class path. */
+  public static Configuration engine(String folder) {
     Configuration engine = new Configuration(Configuration.VERSION_2_3_33);
-    engine.setClassForTemplateLoading(Pages.class, "/report");
+    engine.setClassForTemplateLoading(Pages.class, folder);
     engine.setDefaultEncoding("UTF-8");
     engine.setLocale(Locale.US);
     engine.setLocalizedLookup(false);
     engine.setTemplateExceptionHandler(TemplateExceptionHandler.RETHROW_HANDLER);
+    return engine;
+  }
+
+  public static void write(String template, Map<String, ?> values, Writer out) throws IOException {
     try {
-      engine.getTemplate(template).process(values, out);
+      engine("/report").getTemplate(template).process(values, out);
     } catch (TemplateException e) {
       throw new IllegalStateException(e);
     }

@@ -37,6 +37,15 @@ public final class StopSignal {
     }
   }
 
+  /** Waits until a stop is requested. */
+  public void await() {
+    try {
+      raised.await();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
   /** Sleeps, but throws a {@link StoppedException} as soon as a stop is requested. */
   public void pause(Duration time) {
     try {

@@ -25,6 +25,10 @@ public final class Spawned {
     }
   }
 
+  public String outputSoFar() {
+    return TextFiles.read(folder.resolve("out"));
+  }
+
   public String errorsSoFar() {
     return TextFiles.read(folder.resolve("err"));
   }

@@ -3,10 +3,13 @@ package dev.layover.api.usecase;
 import dev.layover.api.result.Listings;
 import dev.layover.api.result.RowStates;
 import dev.layover.api.result.StatusResult;
+import dev.layover.mapping.reference.StagedReference;
+import dev.layover.mapping.reference.StagedReferences;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.review.RunDetail;
 import dev.layover.review.RunRecord;
+import dev.layover.review.SensitiveColumns;
 import dev.layover.review.Status;
 import dev.layover.review.SurplusRecords;
 import dev.layover.review.Trace;
@@ -21,6 +24,9 @@ import dev.layover.staging.table.StagedTable;
 import dev.layover.staging.table.StagedTableStore;
 import dev.layover.staging.table.StateCounts;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +72,38 @@ public record StatusUseCase(Workspace workspace) {
         unfinished,
         stale.orElse(null),
         running.orElse(null));
+  }
+
+  /**
+   * Returns the sensitive columns, and those that refer to them, by table. A table that is not
+   * staged yet has an empty entry.
+   */
+  public Map<String, Set<String>> sensitiveColumns() {
+    Map<String, StagedTable> staged = StagedTable.all(workspace.sql());
+    Map<String, Set<String>> columns = new HashMap<>();
+    workspace.project().tables().stream()
+        .filter(spec -> !spec.verification().sensitive().isEmpty())
+        .forEach(spec -> columns.put(spec.name(), new HashSet<>()));
+    if (columns.isEmpty()) {
+      return columns;
+    }
+    SensitiveColumns.of(workspace.project(), staged)
+        .forEach((table, names) -> columns.put(table, new HashSet<>(names)));
+    List<StagedReference> references =
+        new StagedReferences(workspace.project(), workspace.sql(), staged, Map.of()).declared();
+    for (boolean grows = true; grows; ) {
+      grows = false;
+      for (StagedReference reference : references) {
+        if (!Collections.disjoint(
+            reference.referred(), columns.getOrDefault(reference.parent().name(), Set.of()))) {
+          grows |=
+              columns
+                  .computeIfAbsent(reference.child().name(), table -> new HashSet<>())
+                  .addAll(reference.columns());
+        }
+      }
+    }
+    return columns;
   }
 
   public Listings.Runs runs() {

@@ -59,7 +59,7 @@ public final class Workspace implements AutoCloseable {
     return new Workspace(project, Staging.open(project, frontEnd.progress()), connectors, frontEnd);
   }
 
-  static Project readProject(Path folder, FrontEnd frontEnd) {
+  public static Project readProject(Path folder, FrontEnd frontEnd) {
     Project project = ProjectFile.read(folder);
     ProjectSecrets.maskOf(project).install();
     frontEnd.projectRead(project);

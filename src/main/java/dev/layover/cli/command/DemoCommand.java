@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -48,13 +49,13 @@ public final class DemoCommand extends Subcommand {
     }
     say(
         "That is the whole job. The project is yours to play with; staging starts again when it is needed.");
-    console().out().println("  layover -C " + ShellQuoting.word(shown.toString()) + " status");
-    console()
-        .out()
-        .println(
-            "  layover -C "
-                + ShellQuoting.word(shown.toString())
-                + " sql \"select * from matters limit 5\"");
+    Stream.of("status", "sql \"select * from matters limit 5\"", "serve")
+        .forEach(
+            command ->
+                console()
+                    .out()
+                    .println(
+                        "  layover -C " + ShellQuoting.word(shown.toString()) + " " + command));
     return ExitStatus.DONE;
   }
 
