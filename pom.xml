@@ -179,6 +179,10 @@
       <groupId>io.javalin</groupId>
       <artifactId>javalin</artifactId>
       <version>7.3.0</version>
+      <!-- The console is no web archive, so nothing is scanned for annotations. -->
+      <exclusions>
+        <exclusion><groupId>org.eclipse.jetty.ee10</groupId><artifactId>jetty-ee10-annotations</artifactId></exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.freemarker</groupId>

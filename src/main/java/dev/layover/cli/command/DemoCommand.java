@@ -14,7 +14,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.stream.Stream;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -49,13 +49,11 @@ public final class DemoCommand extends Subcommand {
     }
     say(
         "That is the whole job. The project is yours to play with; staging starts again when it is needed.");
-    Stream.of("status", "sql \"select * from matters limit 5\"", "serve")
-        .forEach(
-            command ->
-                console()
-                    .out()
-                    .println(
-                        "  layover -C " + ShellQuoting.word(shown.toString()) + " " + command));
+    for (String command : List.of("status", "sql \"select * from matters limit 5\"", "serve")) {
+      console()
+          .out()
+          .println("  layover -C " + ShellQuoting.word(shown.toString()) + " " + command);
+    }
     return ExitStatus.DONE;
   }
 
