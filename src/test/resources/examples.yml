@@ -276,7 +276,7 @@
   holds: ["select result_raw_content ->> 'value' ~ ':\\nhello$' from journal", t]
 - page: connectors/documents.md
   old: create table matters (id integer primary key, matter_no int); insert into matters values (1, 1001)
-  new: create table matters (id integer primary key, matter_no int); create table document (id integer primary key, matter_id int not null references matters, title text, content blob not null)
+  new: create table matters (id serial primary key, matter_no int); create table document (id serial primary key, matter_id int not null references matters, title text, content bytea not null)
   base:
     connections: {share: {url: "folder:share", pattern: "{client}/{number} - {matter}/**"}}
   files: {share/Smith/1001 - Will/will.pdf: a}

@@ -23,8 +23,11 @@ import dev.layover.value.ColumnType;
 import dev.layover.value.ValueKind;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
@@ -66,7 +69,9 @@ public record AttachmentRows(
         receiver ->
             parents.eachPage(
                 page ->
-                    listing.accept(page.stream().map(values -> values.get(0)).toList(), receiver)));
+                    listing.accept(
+                        page.stream().map(values -> values.get(0)).toList(),
+                        document -> receiver.accept(() -> document))));
   }
 
   /** Returns the attachments in a folder that has a subfolder for each parent row. */
@@ -91,16 +96,20 @@ public record AttachmentRows(
     return ofDocuments(
         receiver -> {
           AtomicLong ambiguous = new AtomicLong();
+          // A folder's files come one after another.
+          Map<List<String>, List<String>> last = new HashMap<>();
           documents.matching(
-              values ->
-                  parents.having(
-                      Arrays.stream(positions)
-                          .mapToObj(at -> requireNonNull(values.get(at)))
-                          .toList()),
-              document -> {
-                ambiguous.addAndGet(document.parent() == null ? 1 : 0);
-                receiver.accept(document);
-              });
+              values -> {
+                List<String> sought =
+                    Arrays.stream(positions)
+                        .mapToObj(at -> requireNonNull(values.get(at)))
+                        .toList();
+                last.keySet().retainAll(Set.of(sought));
+                List<String> found = last.computeIfAbsent(sought, parents::having);
+                ambiguous.addAndGet(found.size() > 1 ? 1 : 0);
+                return found;
+              },
+              receiver);
           note(
               ambiguous.get(),
               "",
@@ -164,11 +173,12 @@ public record AttachmentRows(
                         + "}.\nCall a part of the pattern after the column that it holds, and name that column under \"by:\"."));
   }
 
-  private Extract ofDocuments(Consumer<Consumer<Document>> documents) {
+  private Extract ofDocuments(Consumer<Consumer<Supplier<Document>>> documents) {
     return extract(
         threads,
         column -> column,
-        receiver -> documents.accept(document -> receiver.accept(() -> new Attachment(document))),
+        receiver ->
+            documents.accept(document -> receiver.accept(() -> new Attachment(document.get()))),
         () -> "");
   }
 

@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -79,7 +80,7 @@ public final class TreeDocuments {
   }
 
   /** Passes on every file in a record's own folder, at any depth. */
-  public void under(String folder, String parent, Consumer<Document> receiver) {
+  public void under(String folder, String parent, Consumer<Supplier<Document>> receiver) {
     boolean climbs = folder.matches("(?s)(.*/)?\\.{0,2}(/.*)?");
     Optional<TreeEntry> start =
         tree.hasFolders() && !climbs
@@ -87,23 +88,28 @@ public final class TreeDocuments {
             : Optional.of(TreeEntry.ofFolder(folder, tree.place() + "/" + folder, null));
     if (climbs || start.filter(found -> found.problem() != null).isPresent()) {
       receiver.accept(
-          Document.missing(
-              parent + "/", parent, folder, "its folder is outside the tree: \"" + folder + "\""));
+          () ->
+              Document.missing(
+                  parent + "/",
+                  parent,
+                  folder,
+                  "its folder is outside the tree: \"" + folder + "\""));
     } else if (start.filter(TreeEntry::isFolder).isPresent()) {
       claim(start.get());
       eachFile(
           folder,
           file ->
               receiver.accept(
-                  Document.of(
-                          file,
-                          parent + "/" + TreePaths.below(folder, file.path()),
-                          parent,
-                          null,
-                          null)
-                      .in(
-                          StringUtils.defaultIfEmpty(
-                              TreePaths.below(folder, file.folder()), null))));
+                  () ->
+                      Document.of(
+                              tree.dated(file),
+                              parent + "/" + TreePaths.below(folder, file.path()),
+                              parent,
+                              null,
+                              null)
+                          .in(
+                              StringUtils.defaultIfEmpty(
+                                  TreePaths.below(folder, file.folder()), null))));
     }
   }
 
@@ -116,7 +122,8 @@ public final class TreeDocuments {
    * parent. With several parents, the file has none.
    */
   public void matching(
-      Function<List<@Nullable String>, List<String>> parentsOf, Consumer<Document> receiver) {
+      Function<List<@Nullable String>, List<String>> parentsOf,
+      Consumer<Supplier<Document>> receiver) {
     eachFile(
         "",
         file -> {
@@ -124,13 +131,14 @@ public final class TreeDocuments {
           List<String> parents = parts.fits() ? parentsOf.apply(parts.values()) : List.of();
           if (!parents.isEmpty()) {
             receiver.accept(
-                Document.of(
-                        claim(file),
-                        file.path(),
-                        parents.size() == 1 ? parents.get(0) : null,
-                        null,
-                        null)
-                    .in(parts.subfolder()));
+                () ->
+                    Document.of(
+                            tree.dated(claim(file)),
+                            file.path(),
+                            parents.size() == 1 ? parents.get(0) : null,
+                            null,
+                            null)
+                        .in(parts.subfolder()));
           }
         });
   }

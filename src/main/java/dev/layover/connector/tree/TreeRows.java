@@ -10,6 +10,7 @@ import dev.layover.spi.file.FileTable;
 import dev.layover.spi.file.StoredFile;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.schema.Table;
+import dev.layover.spi.tree.FileTree;
 import dev.layover.spi.tree.TreeEntry;
 import dev.layover.sql.CopyLine;
 import dev.layover.text.Messages;
@@ -29,6 +30,7 @@ final class TreeRows {
 
   private final String table;
   private final int[] wanted;
+  private final FileTree tree;
   private final PathPattern pattern;
   private final @Nullable Function<Document, FileStore.StoredBytes> reader;
   private final LongAdder bytes = new LongAdder();
@@ -45,9 +47,11 @@ final class TreeRows {
   /** With no reader, no file is opened and no row has a hash. */
   TreeRows(
       Table table,
+      FileTree tree,
       PathPattern pattern,
       @Nullable Function<Document, FileStore.StoredBytes> reader) {
     this.table = table.name();
+    this.tree = tree;
     this.pattern = pattern;
     // The table may have only some of the columns.
     wanted =
@@ -119,7 +123,9 @@ final class TreeRows {
   }
 
   /** The values are in the order of {@link TreeTables#ofSource}. */
-  private byte[] line(TreeEntry entry, String version, PathPattern.Parts parts) {
+  private byte[] line(TreeEntry listed, String version, PathPattern.Parts parts) {
+    TreeEntry entry =
+        reader != null && table.equals(TreeTables.FILES) ? tree.dated(listed) : listed;
     String problem = entry.problem();
     FileStore.StoredBytes stored = null;
     try {

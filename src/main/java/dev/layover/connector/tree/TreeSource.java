@@ -131,7 +131,7 @@ public final class TreeSource implements Source {
     Collection<String> notes = new ConcurrentLinkedQueue<>();
     Extract.Rows rows =
         (from, receiver) -> {
-          TreeRows lines = new TreeRows(table, pattern, reader);
+          TreeRows lines = new TreeRows(table, tree, pattern, reader);
           lines.write(request, visitor -> list(table, visitor), receiver);
           notes.clear();
           notes.addAll(lines.notes(isInventory));

@@ -84,6 +84,11 @@ public interface FileTree extends AutoCloseable {
     return find(path).isEmpty();
   }
 
+  /** Returns a listed file with its own date, where a listing does not show that. */
+  default TreeEntry dated(TreeEntry file) {
+    return file;
+  }
+
   /** Returns how many digits of a second a file's date keeps. */
   int secondDigits();
 

@@ -84,6 +84,8 @@ class TreeServersTest {
       tree.ok("delta");
       assertThat(FileServer.hashesOf(tree.folder.resolve("out")))
           .isEqualTo(FileServer.hashesOf(share.folder));
+      assertThat(Files.getLastModifiedTime(tree.folder.resolve("out/" + Share.WILL)).toString())
+          .startsWith("2011-03-04T05:06:07");
 
       String table = "create table matter (id integer primary key, path text)";
       TestProject records =
@@ -122,6 +124,7 @@ class TreeServersTest {
     }
   }
 
+  @Extended
   @ParameterizedTest
   @EnumSource(names = {"RCLONE_S3", "WEBDAV"})
   void aCertificateIsCheckedAndMayBeOfAPrivateAuthority(FileServer.Kind kind) throws IOException {
@@ -156,6 +159,7 @@ class TreeServersTest {
     }
   }
 
+  @Extended
   @Test
   void aBucketsEarlierVersionsAreKept() throws IOException {
     try (FileServer server = new FileServer(FileServer.Kind.MINIO)) {
@@ -177,6 +181,7 @@ class TreeServersTest {
     }
   }
 
+  @Extended
   @ParameterizedTest
   @EnumSource(names = {"RCLONE_S3", "WEBDAV"})
   void aWrongLoginIsRefusedAndNoneComesFromTheEnvironment(FileServer.Kind kind) throws IOException {
@@ -200,6 +205,7 @@ class TreeServersTest {
     }
   }
 
+  @Extended
   @ParameterizedTest
   @EnumSource(names = {"FOLDER", "RCLONE_S3", "WEBDAV"})
   void aFileThatIsDamagedInTheStoreIsNotSent(FileServer.Kind kind) throws IOException {

@@ -53,7 +53,9 @@ final class RecentListings {
       }
     }
     long now = System.nanoTime();
-    byFolder.values().removeIf(listing -> now - listing.madeAt() > FRESH.toNanos());
+    byFolder
+        .values()
+        .removeIf(listing -> listing.keys() != null && now - listing.madeAt() > FRESH.toNanos());
     Set<String> keys = byFolder.computeIfAbsent(TreePaths.folderOf(path), this::list).keys();
     return keys != null && !keys.contains(bucket.keyOf(path).toLowerCase(Locale.ROOT));
   }

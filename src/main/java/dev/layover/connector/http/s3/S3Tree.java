@@ -180,6 +180,12 @@ final class S3Tree implements FileTree {
     return listings.showsFree(path) || find(path).isEmpty();
   }
 
+  /** A listing has only the time of the upload. */
+  @Override
+  public TreeEntry dated(TreeEntry file) {
+    return find(file.path()).orElse(file);
+  }
+
   @Override
   public int secondDigits() {
     return 6;
