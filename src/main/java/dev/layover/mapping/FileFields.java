@@ -40,6 +40,7 @@ public final class FileFields {
   /**
    * PostgreSQL builds the object once for each query. As in any reference, a file's parent is found
    * by the key that it was backed up with, or by its staged key if the file's row has been edited.
+   * Without {@code offset 0}, PostgreSQL may pair every file with every row first.
    */
   private static final String OF_OWN_ROW =
       """
@@ -48,7 +49,7 @@ public final class FileFields {
         from {files} f left join {filesOriginal} fo using (row_id)
         join (select s.row_id, s.row_source, s.row_gone, unedited, case when unedited and o.row_id is not null then {originalKey} else {stagedKey} end as key
           from {stage} s left join {original} o using (row_id) cross join (values (true), (false)) u(unedited)
-          where not unedited or o.row_id is not null or {stagedKey} not in (select {originalKey} from {original} o)) k
+          where not unedited or o.row_id is not null or {stagedKey} not in (select {originalKey} from {original} o) offset 0) k
         on k.key = {parent} and k.unedited = ({parent} is not distinct from {originalParent}) and {sameSource} and (f.row_gone is null) = (k.row_gone is null)
         where f.parent_id is not null and coalesce(f.row_exclusion, '') = '' and f.row_merged_into is null and f.batch_number < {parked}
         group by 1) f) ->> row_id::text, 'it has no file, or its file is held back')""";
