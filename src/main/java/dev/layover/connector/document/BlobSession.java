@@ -35,15 +35,14 @@ import org.jspecify.annotations.Nullable;
  * Writes files into a database column, one at a time within the database's transaction. Each file
  * is read back and checked by its hash.
  */
-final class BlobSession implements Session {
+final class BlobSession extends WrappingSession {
 
   private final BlobDestination destination;
-  private final Session session;
   private final Table table;
 
   BlobSession(BlobDestination destination, Session session) {
+    super(session);
     this.destination = destination;
-    this.session = session;
     table = destination.target.table();
   }
 
@@ -65,14 +64,13 @@ final class BlobSession implements Session {
                 file);
           }
           StoredRecord parent = existing(file.parent());
-          if (destination.goesWithRecord
-              && Json.read(asFile(parent).json())
-                  .path(FileTable.SHA256)
-                  .asText()
-                  .equals(file.sha256())) {
-            return asFile(parent);
+          if (destination.goesWithRecord) {
+            StoredRecord there = asFile(parent);
+            if (Json.read(there.json()).path(FileTable.SHA256).asText().equals(file.sha256())) {
+              return there;
+            }
           }
-          if (bytes(parent) != null) {
+          if (bytes(Json.read(parent.json())) != null) {
             return new Rejection(
                 StatusCodes.MATCH_FOUND,
                 "its record has a file in " + destination.target.fieldNames().get(0) + " already");
@@ -89,7 +87,7 @@ final class BlobSession implements Session {
       StoredRecord record =
           session.read(table, List.of(new StoredRecord(previous.resultId(), "")), lock).get(0);
       current.add(
-          record == null || (destination.isInOwnRecord() && bytes(record) == null)
+          record == null || (destination.isInOwnRecord() && bytes(Json.read(record.json())) == null)
               ? null
               : asFile(record));
     }
@@ -133,31 +131,6 @@ final class BlobSession implements Session {
                       .get(0);
           return outcome instanceof StoredRecord ? file : outcome;
         });
-  }
-
-  @Override
-  public String transactionId() {
-    return session.transactionId();
-  }
-
-  @Override
-  public void commit() {
-    session.commit();
-  }
-
-  @Override
-  public void rollback() {
-    session.rollback();
-  }
-
-  @Override
-  public TransactionStatus statusOf(String receipt) {
-    return session.statusOf(receipt);
-  }
-
-  @Override
-  public void close() {
-    session.close();
   }
 
   private WriteOutcome replace(StoredRecord storedFile, ObjectNode changed) {
@@ -261,7 +234,7 @@ final class BlobSession implements Session {
       }
       file.put(destination.sources.get(i), value);
     }
-    byte[] bytes = bytes(record);
+    byte[] bytes = bytes(row);
     return new StoredRecord(
         record.resultId(),
         Json.write(
@@ -269,8 +242,8 @@ final class BlobSession implements Session {
                 .put(FileTable.SHA256, bytes == null ? null : Digest.of(bytes))));
   }
 
-  private byte @Nullable [] bytes(StoredRecord record) {
-    String text = Json.text(Json.read(record.json()).get(destination.target.fieldNames().get(0)));
+  private byte @Nullable [] bytes(JsonNode row) {
+    String text = Json.text(row.get(destination.target.fieldNames().get(0)));
     return text == null ? null : Blobs.bytesOf(text);
   }
 

@@ -30,12 +30,11 @@ import org.jspecify.annotations.Nullable;
  * A database's session that exchanges hashes for files in the {@link FileColumns}. It holds few
  * files in memory at once, and checks each that it writes.
  */
-final class FileColumnSession implements Session {
-  private final Session session;
+final class FileColumnSession extends WrappingSession {
   private final FileColumns columns;
 
   FileColumnSession(Session session, FileColumns columns) {
-    this.session = session;
+    super(session);
     this.columns = columns;
   }
 
@@ -134,33 +133,8 @@ final class FileColumnSession implements Session {
   }
 
   @Override
-  public String transactionId() {
-    return session.transactionId();
-  }
-
-  @Override
   public void runDeferred() {
     session.runDeferred();
-  }
-
-  @Override
-  public void commit() {
-    session.commit();
-  }
-
-  @Override
-  public void rollback() {
-    session.rollback();
-  }
-
-  @Override
-  public TransactionStatus statusOf(String transactionId) {
-    return session.statusOf(transactionId);
-  }
-
-  @Override
-  public void close() {
-    session.close();
   }
 
   /** A record has its files in place of its hashes only during the call. */
