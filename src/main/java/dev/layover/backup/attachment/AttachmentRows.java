@@ -214,8 +214,9 @@ public record AttachmentRows(
         isFromFolder ? UUID.randomUUID().toString() : files.from().toString(),
         (from, receiver) -> {
           AtomicLong unreadable = new AtomicLong();
+          // A file that a row names holds that whole row while it waits, so few may wait.
           try (OrderedExecutor<byte[]> lines =
-              isFromFolder
+              isFromFolder && !files.isInRows()
                   ? OrderedExecutor.forFiles(parallelism, receiver)
                   : new OrderedExecutor<>(parallelism, receiver)) {
             attachments.accept(attachment -> lines.add(() -> line(attachment.get(), unreadable)));
