@@ -258,7 +258,7 @@ public abstract class TreeFiles implements Resource {
         throw new StoppedException(
             "Another row's file may have gone to " + path + ".\nRun the command again.");
       }
-      isFree = tree.isFree(path);
+      isFree = tree.find(path).isEmpty();
       return isFree;
     } finally {
       if (!isFree) {

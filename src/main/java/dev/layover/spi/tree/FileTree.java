@@ -79,11 +79,6 @@ public interface FileTree extends AutoCloseable {
     return true;
   }
 
-  /** Returns whether nothing has a path that is about to be written. */
-  default boolean isFree(String path) {
-    return find(path).isEmpty();
-  }
-
   /** Returns a listed file with its own date, where a listing does not show that. */
   default TreeEntry dated(TreeEntry file) {
     return file;

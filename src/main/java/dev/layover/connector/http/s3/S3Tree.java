@@ -37,12 +37,10 @@ final class S3Tree implements FileTree {
 
   private final Bucket bucket;
   private final S3Uploads uploads;
-  private final RecentListings listings;
 
   S3Tree(Bucket bucket) {
     this.bucket = bucket;
     uploads = new S3Uploads(bucket);
-    listings = new RecentListings(bucket);
   }
 
   @Override
@@ -175,11 +173,6 @@ final class S3Tree implements FileTree {
         });
   }
 
-  @Override
-  public boolean isFree(String path) {
-    return listings.showsFree(path) || find(path).isEmpty();
-  }
-
   /** A listing has only the time of the upload. */
   @Override
   public TreeEntry dated(TreeEntry file) {
@@ -201,7 +194,7 @@ final class S3Tree implements FileTree {
   @Override
   public Optional<TreeEntry> write(
       String path, StoredFile file, @Nullable Instant modifiedAt, boolean replaces) {
-    listings.noteWrite(path);
+
     return bucket.call(
         () -> {
           try {
