@@ -460,3 +460,41 @@ create table layover.handover (
   packed_by text not null,
   packed_at timestamptz not null default now()
 );
+
+-- What the last check found, as JSON. layover.finding has the rows.
+create table layover.last_check (
+  is_only boolean primary key default true check (is_only),
+  checked_at timestamptz not null default now(),
+  findings text not null
+);
+
+-- How far the command that has the write lock is, as JSON, and whether someone has asked it to stop.
+create table layover.progress (
+  is_only boolean primary key default true check (is_only),
+  tasks text not null default '[]',
+  is_stop_asked boolean not null default false
+);
+
+-- The table of db-scheduler, with a row for each procedure that has a schedule.
+create table layover.scheduled_task (
+  task_name text not null,
+  task_instance text not null,
+  task_data bytea,
+  execution_time timestamptz not null,
+  picked boolean not null,
+  picked_by text,
+  last_success timestamptz,
+  last_failure timestamptz,
+  consecutive_failures integer,
+  last_heartbeat timestamptz,
+  version bigint not null,
+  primary key (task_name, task_instance)
+);
+
+-- Whether a procedure's schedule is paused, and what came of its last time.
+create table layover.schedule (
+  procedure text primary key,
+  is_paused boolean not null default false,
+  last_due timestamptz,
+  last_outcome text
+);

@@ -1,38 +1,32 @@
 <#import "layout.ftlh" as ui>
-<#macro pairs heading values>
-  <#list values>
-  <section><h3>${heading}</h3><table><tbody><#items as name, text><tr><th scope="row">${name}</th><td><@ui.value text!false/></td></tr></#items></tbody></table></section>
-  </#list>
-</#macro>
-<#macro related heading groups>
-  <#list groups>
-  <section><h3>${heading}</h3><#items as group>
-    <p>${ui.plural(group.rows, "row")} of <b>${group.table}</b>, by ${group.by}</p>
-    <ul><#list group.first as other><li><@ui.rowLink group.table other.rowId>${other.key!"row ${other.rowId?c}"}</@ui.rowLink> <@ui.badge other.state/></li></#list></ul>
-  </#items></section>
-  </#list>
-</#macro>
 <@ui.page>
-<form action="${root}record">
-  <label>Table <select name="table"><#list tables as name><option<#if name == table> selected</#if>>${name}</option></#list></select></label>
-  <label>Source key, result id or reference code <input name="key" value="${key}" required></label>
-  <button>Find</button>
+<#if !tables?has_content><@ui.nothingStaged/><#else>
+<form action="${root}record" class="toolbar">
+  <label>Table <select name="table"><#list tables as each><option<#if each.table == table> selected</#if>>${each.table}</option></#list></select></label>
+  <label class="grow">Source key, result id or reference code <input name="key" value="${key}" required></label>
+  <button class="primary">Find</button>
 </form>
-<#if problem?has_content><section class="notice bad" role="alert"><p class="value">${problem}</p></section>
-<#elseif !rows?has_content><p class="quiet">Follow one record from the source to the destination. Put commas between the parts of a key, or write <code>#12</code> for a <code>row_id</code>.</p></#if>
+<#if problem?has_content><@ui.problem problem/>
+<#elseif !rows?has_content><p class="quiet">Follow one record from the source to the destination. Put commas between the parts of a key, or write <code>#12</code> for a <code>row_id</code>. In the <a href="${root}rows?table=${table?url}">grid</a>, a row's number leads here.</p></#if>
+</#if>
 <#list rows as row><#assign trace = row.trace>
-<h2>Row ${trace.rowId?c} of ${trace.table} <@ui.badge trace.state/></h2>
+<div class="heading section">
+  <h2>Row ${trace.rowId?c} of ${trace.table} <@ui.badge trace.state/></h2>
+  <span class="toolbar"><#if row.fields?size gt 30><@ui.finder "fields"/></#if><a class="button" href="${ui.rowsAt(trace.table, '.row_id', trace.rowId?c)}">Open in the grid</a></span>
+</div>
+<#list trace.log><@ui.log "Log of row ${trace.rowId?c}"><#items as line>${line}
+</#items></@ui.log></#list>
+<div class="scroller" tabindex="0" role="region" aria-label="Values of row ${trace.rowId?c}" data-found="fields">
 <table class="fields">
   <thead><tr><th>Column</th><th>As backed up</th><th>Staged</th></tr></thead>
   <tbody>
   <#list row.fields as field>
-  <tr><th scope="row">${field.name}</th><td><@ui.value field.original!false/></td><td<#if field.isEdited()> class="edited"</#if>><@ui.value field.staged!false/><#if field.isEdited()> <span class="badge">changed</span></#if></td></tr>
+  <tr data-name="${field.name}"><th scope="row">${field.name}</th><td><@ui.value field.original!false/></td><td<#if field.isEdited()> class="edited"</#if>><@ui.value field.staged!false/><#if field.isEdited()> <span class="badge edited">changed</span></#if></td></tr>
   </#list>
   </tbody>
 </table>
-<div class="columns"><@pairs "Last sent" trace.sent/><@pairs "In the destination" row.result/></div>
-<div class="columns"><@related "Parents" trace.parents/><@related "Children and files" trace.children/></div>
-<#list trace.log><h3>Log</h3><pre><#items as line>${line}
-</#items></pre></#list>
+</div>
+<@ui.pairs "In the destination" row.result/>
+<@ui.part path="record/relatives?table=${trace.table?url}&row=${trace.rowId?c}" loading="Looking for what was sent, and for its parents, children and files…"/>
 </#list>
 </@ui.page>

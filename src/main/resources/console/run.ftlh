@@ -1,19 +1,5 @@
 <#import "layout.ftlh" as ui>
-<#assign run = detail.run>
-<@ui.page live=(run.state == "running")>
-<p><@ui.badge run.state/> <code>layover ${run.command}</code></p>
-<p class="quiet">Started at ${run.startedAt}<#list run.by> by <#items as who>${who}<#sep>, </#items></#list><#if run.seconds??>, and took ${run.seconds?string(",##0.0")} s</#if>.</p>
-<#if run.message??><section class="notice bad"><p class="value">${run.message}</p></section></#if>
-<#list run.rows><dl class="figures"><#items as outcome, rows><div><dt>${outcome?replace("_", " ")?cap_first}</dt><dd>${rows}</dd></div></#items></dl></#list>
-<#list detail.steps>
-<h2>Steps</h2>
-<table>
-  <thead><tr><th>Step</th><th>Name</th><th>State</th><th class="number">Seconds</th><th>Message</th></tr></thead>
-  <tbody><#items as step><tr><th scope="row">${step.step}</th><td>${step.name}</td><td><@ui.badge step.state/></td><td class="number">${(step.seconds?string(",##0.0"))!}</td><td class="value">${step.message!}</td></tr></#items></tbody>
-</table>
-</#list>
-<#list detail.variables><h2>Variables</h2><table><tbody><#items as name, text><tr><th scope="row">${name}</th><td><@ui.value text!false/></td></tr></#items></tbody></table></#list>
-<#list detail.log><h2>Log</h2><pre><#items as line>${line}
-</#items></pre></#list>
-<#list detail.artifacts><h2>Artifacts</h2><ul><#items as path><li><code>${path}</code></li></#items></ul></#list>
+<@ui.page>
+<#if detail.run.state == "running"><@ui.part path="live" every=2000 cheap=true loading="Reading its progress…"/></#if>
+<@ui.part path="runs/${detail.run.id?c}/detail" every=2000><#include "run-detail.ftlh"></@ui.part>
 </@ui.page>

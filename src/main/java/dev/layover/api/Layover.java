@@ -1,5 +1,24 @@
 package dev.layover.api;
 
+import java.nio.file.Files;
+import dev.layover.review.report.Diagram;
+import dev.layover.api.usecase.MappingUseCase;
+import java.util.Optional;
+import dev.layover.review.WriteTargets;
+import dev.layover.api.result.MappingPreview;
+import dev.layover.review.rows.RowChange;
+import dev.layover.suggest.edit.MappingEdit;
+import dev.layover.review.rows.RowEditor;
+import dev.layover.api.usecase.RowsUseCase;
+import dev.layover.review.rows.GridColumn;
+import dev.layover.schedule.ScheduleKeeper;
+import dev.layover.review.rows.RowBrowser;
+import dev.layover.review.RowFile;
+import dev.layover.review.rows.GridRow;
+import java.util.function.Function;
+import dev.layover.suggest.edit.TableMapping;
+import dev.layover.project.ProjectFile;
+import dev.layover.review.rows.RowQuery;
 import dev.layover.api.callback.Confirmation;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.callback.SqlListener;
@@ -41,13 +60,13 @@ import dev.layover.api.result.StatusResult;
 import dev.layover.api.result.SuggestResult;
 import dev.layover.api.result.VerifyResult;
 import dev.layover.api.result.WriteResult;
-import dev.layover.api.usecase.AppUseCase;
+import dev.layover.api.setup.AppUseCase;
 import dev.layover.api.usecase.BackupUseCase;
 import dev.layover.api.usecase.CheckUseCase;
 import dev.layover.api.usecase.ConflictsUseCase;
 import dev.layover.api.usecase.DeltaUseCase;
 import dev.layover.api.usecase.ErrorsUseCase;
-import dev.layover.api.usecase.InitUseCase;
+import dev.layover.api.setup.InitUseCase;
 import dev.layover.api.usecase.PackUseCase;
 import dev.layover.api.usecase.ProcedureUseCase;
 import dev.layover.api.usecase.ProfileUseCase;
@@ -108,6 +127,11 @@ public final class Layover implements ProjectView {
     return new InitUseCase(folder, connectors).init(request);
   }
 
+  /** Connects to a new project's source or else its destination, and lists that side's tables. It writes nothing. */
+  public List<String> tryConnection(InitRequest request) {
+    return new InitUseCase(folder, connectors).tryConnection(request);
+  }
+
   /** Describes one application's definition or, for null, all that ship with Layover. */
   public AppResult.Listed applications(@Nullable String type) {
     return new AppUseCase(folder, connectors, frontEnd).list(type);
@@ -130,60 +154,69 @@ public final class Layover implements ProjectView {
 
   /** Reads the source into staging. Edits and results that are there stay. */
   public WriteResult backup(BackupRequest request) {
-    try (Workspace workspace = open(request.tables())) {
-      return new BackupUseCase(workspace).backup(request);
-    }
+    return with(request.tables(), workspace -> new BackupUseCase(workspace).backup(request));
   }
 
   /** Replays the playbook on the backed-up rows. */
   public PlaybookResult playbook(boolean dryRun) {
-    try (Workspace workspace = open(List.of())) {
-      return new BackupUseCase(workspace).playbook(dryRun);
-    }
+    return with(workspace -> new BackupUseCase(workspace).playbook(dryRun));
+  }
+
+  /** Adds a script to the end of the playbook, and returns its file. It is not run. */
+  public String addToPlaybook(String name, String script) {
+    return with(workspace -> new BackupUseCase(workspace).addToPlaybook(name, script));
   }
 
   /**
    * Describes the staged data of the given tables, or of all. It is written to the file, if any.
    */
   public Profile profile(List<String> tables, @Nullable Path file) {
-    try (Workspace workspace = open(tables)) {
-      return new ProfileUseCase(workspace).profile(tables, file);
-    }
+    return with(tables, workspace -> new ProfileUseCase(workspace).profile(tables, file));
+  }
+
+  @Override
+  public Profile profile(List<String> tables) {
+    return profile(tables, null);
   }
 
   /** Finds the rows that may be duplicates, by the given columns or else by Layover's own rules. */
   public Listings.DuplicateGroups duplicates(List<String> tables, List<String> by) {
-    try (Workspace workspace = open(tables)) {
-      return new ProfileUseCase(workspace).duplicates(tables, by);
-    }
+    return with(tables, workspace -> new ProfileUseCase(workspace).duplicates(tables, by));
   }
 
   /** Merges a table's duplicates. It asks first. */
   public EditResult merge(MergeRequest request, Confirmation confirmation) {
-    try (Workspace workspace = open(List.of(request.table()))) {
-      return new RowEditUseCase(workspace).merge(request, confirmation);
-    }
+    return with(List.of(request.table()), workspace -> new RowEditUseCase(workspace).merge(request, confirmation));
   }
 
   /** Leaves rows out with everything under them, or takes that back. It asks first. */
   public EditResult exclude(ExcludeRequest request, Confirmation confirmation) {
-    try (Workspace workspace = open(List.of())) {
-      return new RowEditUseCase(workspace).exclude(request, confirmation);
-    }
+    return with(workspace -> new RowEditUseCase(workspace).exclude(request, confirmation));
   }
 
   /** Proposes a mapping, and writes it into the project if that is asked for. */
   public SuggestResult suggest(SuggestRequest request) {
-    try (Workspace workspace = open(request.tables())) {
-      return new SuggestUseCase(workspace).suggest(request);
-    }
+    return with(request.tables(), workspace -> new SuggestUseCase(workspace).suggest(request));
+  }
+
+  /** Shows a table's staged columns beside its destination's. */
+  public TableMapping mapping(String table) {
+    return with(workspace -> new MappingUseCase(workspace).describe(table));
+  }
+
+  /** Shows what a table's first rows would send if a change were saved. The condition may be empty. */
+  public MappingPreview previewMapping(String table, @Nullable MappingEdit edit, String where) {
+    return with(workspace -> new MappingUseCase(workspace).preview(table, edit, where));
+  }
+
+  /** Writes a change into {@code layover.yml}, unless the file has changed since it was shown. */
+  public TableMapping editMapping(MappingEdit edit) {
+    return with(workspace -> new MappingUseCase(workspace).save(edit));
   }
 
   /** Writes a workbook of questions for the client. */
   public SheetResult.Written writeSheet(SheetRequest request) {
-    try (Workspace workspace = open(request.tables())) {
-      return new SheetUseCase(workspace).write(request);
-    }
+    return with(request.tables(), workspace -> new SheetUseCase(workspace).write(request));
   }
 
   /**
@@ -191,23 +224,17 @@ public final class Layover implements ProjectView {
    * unless {@code partial} is true.
    */
   public SheetResult.Loaded loadSheet(Path file, boolean partial) {
-    try (Workspace workspace = open(List.of())) {
-      return new SheetUseCase(workspace).load(file, partial);
-    }
+    return with(workspace -> new SheetUseCase(workspace).load(file, partial));
   }
 
   /** Writes the whole engagement into a file. After a handover, the project refuses to write. */
   public PackResult.Packed pack(Path file, boolean handsOver) {
-    try (Workspace workspace = open(List.of())) {
-      return new PackUseCase(workspace).pack(file, handsOver);
-    }
+    return with(workspace -> new PackUseCase(workspace).pack(file, handsOver));
   }
 
   /** Lets a project that was handed over write again. It asks first. */
   public PackResult.TakenBack takeBack(Confirmation confirmation) {
-    try (Workspace workspace = open(List.of())) {
-      return new PackUseCase(workspace).takeBack(confirmation);
-    }
+    return with(workspace -> new PackUseCase(workspace).takeBack(confirmation));
   }
 
   /** Opens a pack into this folder, which must be new or empty. */
@@ -217,9 +244,7 @@ public final class Layover implements ProjectView {
 
   /** Removes staging, the stored files and the logs. It asks first. */
   public PackResult.Purged purge(Confirmation confirmation) {
-    try (Workspace workspace = open(List.of())) {
-      return new PackUseCase(workspace).purge(confirmation);
-    }
+    return with(workspace -> new PackUseCase(workspace).purge(confirmation));
   }
 
   /** Runs SQL against staging. */
@@ -243,114 +268,184 @@ public final class Layover implements ProjectView {
 
   /** Finds the rows that a restore would fail or block. */
   public CheckResult check(CheckRequest request) {
-    try (Workspace workspace = open(request.tables())) {
-      return new CheckUseCase(workspace).check(request);
-    }
+    return with(request.tables(), workspace -> new CheckUseCase(workspace).check(request));
+  }
+
+  @Override
+  public Optional<Listings.LastCheck> lastCheck() {
+    return with(workspace -> new CheckUseCase(workspace).last());
   }
 
   /** Shows what would be sent for a few rows. */
   public Listings.PreviewRows preview(PreviewRequest request) {
-    try (Workspace workspace = open(request.tables())) {
-      return new CheckUseCase(workspace).preview(request);
-    }
+    return with(request.tables(), workspace -> new CheckUseCase(workspace).preview(request));
   }
 
   /** Creates the rows of each table's lowest batch. */
   public WriteResult restore(RestoreRequest request) {
-    try (Workspace workspace = open(request.options().tables())) {
-      return new RestoreUseCase(workspace).restore(request);
-    }
+    return with(request.options().tables(), workspace -> new RestoreUseCase(workspace).restore(request));
   }
 
   /** Tries failed, blocked and skipped rows again. */
   public WriteResult retry(RetryRequest request) {
-    try (Workspace workspace = open(request.options().tables())) {
-      return new RestoreUseCase(workspace).retry(request);
-    }
+    return with(request.options().tables(), workspace -> new RestoreUseCase(workspace).retry(request));
   }
 
   /** Sends later edits of restored rows. */
   public WriteResult tweak(TweakRequest request) {
-    try (Workspace workspace = open(request.options().tables())) {
-      return new RestoreUseCase(workspace).tweak(request);
-    }
+    return with(request.options().tables(), workspace -> new RestoreUseCase(workspace).tweak(request));
   }
 
   /**
    * Backs up, replays the playbook, and sends what is new or changed. It asks before it deletes.
    */
   public WriteResult delta(DeltaRequest request, Confirmation confirmation) {
-    try (Workspace workspace = open(request.options().tables())) {
-      return new DeltaUseCase(workspace).delta(request, confirmation);
-    }
+    return with(request.options().tables(), workspace -> new DeltaUseCase(workspace).delta(request, confirmation));
   }
 
   /** Runs a procedure. If it stops early, {@code stopped} is given the run as far as it got. */
   public RunResult runProcedure(ProcedureRequest request, Consumer<RunDetail> stopped) {
-    try (Workspace workspace = open(List.of())) {
-      return new ProcedureUseCase(workspace).run(request, stopped);
-    }
+    return with(workspace -> new ProcedureUseCase(workspace).run(request, stopped));
+  }
+
+  @Override
+  public Listings.Schedules schedules() {
+    return with(workspace -> new ProcedureUseCase(workspace).schedules());
+  }
+
+  /** Pauses a procedure's schedule on every machine, or lets it go on. */
+  public Listings.Schedules pauseSchedule(String procedure, boolean paused) {
+    return with(workspace -> new ProcedureUseCase(workspace).pauseSchedule(procedure, paused));
+  }
+
+  /** Has each procedure run at the times of its schedule, until the result is closed. */
+  public ScheduleKeeper keepSchedules(ScheduleKeeper.Runner runner) {
+    return new ScheduleKeeper(folder, () -> Workspace.project(folder, connectors, frontEnd), runner, frontEnd.progress());
   }
 
   /** Takes a run back. */
   public WriteResult undo(UndoRequest request, Confirmation confirmation) {
-    try (Workspace workspace = open(List.of())) {
-      return new UndoUseCase(workspace).undo(request, confirmation);
-    }
+    return with(workspace -> new UndoUseCase(workspace).undo(request, confirmation));
   }
 
   /** Deletes the records that were created for rows that are now excluded, merged or deleted. */
   public WriteResult remove(SendOptions options, Confirmation confirmation) {
-    try (Workspace workspace = open(options.tables())) {
-      return new UndoUseCase(workspace).remove(options, confirmation);
-    }
+    return with(options.tables(), workspace -> new UndoUseCase(workspace).remove(options, confirmation));
   }
 
   /** Frees staging from the destination that its results belong to. */
   public WriteResult reset(ResetRequest request, Confirmation confirmation) {
-    try (Workspace workspace = open(List.of())) {
-      return new UndoUseCase(workspace).reset(request, confirmation);
-    }
+    return with(workspace -> new UndoUseCase(workspace).reset(request, confirmation));
   }
 
   /** Lists the fields in dispute, up to a limit. */
   public Listings.DisputedFields conflicts(ConflictsRequest request, long limit) {
-    try (Workspace workspace = open(request.tables())) {
-      return new ConflictsUseCase(workspace).list(request, limit);
-    }
+    return with(request.tables(), workspace -> new ConflictsUseCase(workspace).list(request, limit));
   }
 
   /** Lets one side's values stand, and sends what that takes. */
   public WriteResult settleConflicts(ConflictsRequest request, ConflictSettlement.Side side) {
-    try (Workspace workspace = open(request.tables())) {
-      return new ConflictsUseCase(workspace).settle(request, side);
-    }
+    return with(request.tables(), workspace -> new ConflictsUseCase(workspace).settle(request, side));
   }
 
   /** Says whether rows that are held for a reused or respelt key are the same as the gone ones. */
   public WriteResult answerHeldRows(ConflictsRequest request, IdentityAnswers.Answer answer) {
-    try (Workspace workspace = open(request.tables())) {
-      return new ConflictsUseCase(workspace).answer(request, answer);
-    }
+    return with(request.tables(), workspace -> new ConflictsUseCase(workspace).answer(request, answer));
   }
 
   @Override
-  public List<String> tableNames() {
-    return Workspace.readProject(folder, frontEnd).tables().stream().map(TableSpec::name).toList();
+  public boolean hasProject() {
+    return Files.exists(folder.resolve(ProjectFile.NAME));
+  }
+
+  @Override
+  public boolean isStagingStopped() {
+    return staging().isStopped();
+  }
+
+  @Override
+  public List<Listings.StagedName> stagedTables() {
+    return with(workspace -> new RowsUseCase(workspace).tables());
+  }
+
+  @Override
+  public Optional<StatusResult.ActiveRun> runUnderWay() {
+    return with(workspace -> new StatusUseCase(workspace).runUnderWay());
+  }
+
+  /** Asks a run to stop between chunks, wherever it was started. */
+  public Listings.StopAsked stopRun(int number) {
+    return with(workspace -> new StatusUseCase(workspace).stop(number));
+  }
+
+  /** Says where the project's commands and procedures write. */
+  public WriteTargets writeTargets() {
+    return with(workspace -> new StatusUseCase(workspace).writeTargets());
+  }
+
+  @Override
+  public Diagram diagram() {
+    return with(workspace -> new RowsUseCase(workspace).diagram());
+  }
+
+  @Override
+  public List<GridColumn> gridColumns(String table) {
+    return with(workspace -> new RowsUseCase(workspace).columns(table));
+  }
+
+  @Override
+  public RowBrowser.Ids rowIds(RowQuery query, long offset) {
+    return browsing(query.table(), rows -> rows.ids(query, offset));
+  }
+
+  @Override
+  public RowBrowser.Count countRows(RowQuery query, boolean withVersion) {
+    return browsing(query.table(), rows -> rows.count(query, withVersion));
+  }
+
+  @Override
+  public List<GridRow> rows(String table, List<Long> rowIds) {
+    return browsing(table, rows -> rows.rows(rowIds));
+  }
+
+  @Override
+  public GridRow cell(String table, long rowId, String column) {
+    return browsing(table, rows -> rows.cell(rowId, column));
+  }
+
+  /** Counts the rows that have each of a column's commonest values. */
+  public Map<String, Long> commonestValues(String table, String column) {
+    return browsing(table, rows -> rows.values(column));
+  }
+
+  /** Sets a column of some rows, unless one of them has changed since it was shown. */
+  public RowEditor.Done changeRows(RowChange change) {
+    return with(workspace -> new RowsUseCase(workspace).change(change));
+  }
+
+  @Override
+  public List<RowFile> filesOf(String table, long rowId) {
+    return with(workspace -> new RowsUseCase(workspace).files(table, rowId));
+  }
+
+  /** Finds a backed-up file in the store. */
+  public Path storedFile(String sha256) {
+    return with(workspace -> new RowsUseCase(workspace).storedFile(sha256));
+  }
+
+  /** Finds one of the artifacts that {@link #runDetail} lists. */
+  public Path artifact(int run, String path) {
+    return with(workspace -> new StatusUseCase(workspace).artifact(run, path));
   }
 
   @Override
   public StatusResult status(List<String> tables) {
-    try (Workspace workspace = open(tables)) {
-      return new StatusUseCase(workspace).status(tables);
-    }
+    return with(tables, workspace -> new StatusUseCase(workspace).status(tables));
   }
 
   @Override
-  public ErrorsResult errors(List<String> tables, Map<String, String> variables) {
-    try (Workspace workspace = open(tables)) {
-      return new ErrorsUseCase(workspace).grouped(tables, variables);
-    }
+  public ErrorsResult errors(List<String> tables, Map<String, String> variables, boolean traces) {
+    return with(tables, workspace -> new ErrorsUseCase(workspace).grouped(tables, variables, traces));
   }
 
   /** Streams every row in error. */
@@ -362,44 +457,32 @@ public final class Layover implements ProjectView {
 
   @Override
   public Listings.Runs runs() {
-    try (Workspace workspace = open(List.of())) {
-      return new StatusUseCase(workspace).runs();
-    }
+    return with(workspace -> new StatusUseCase(workspace).runs());
   }
 
   @Override
   public RunDetail runDetail(int number) {
-    try (Workspace workspace = open(List.of())) {
-      return new StatusUseCase(workspace).run(number);
-    }
+    return with(workspace -> new StatusUseCase(workspace).run(number));
   }
 
   @Override
-  public Listings.TracedRows trace(String table, String key, Map<String, String> variables) {
-    try (Workspace workspace = open(List.of(table))) {
-      return new StatusUseCase(workspace).trace(table, key, variables);
-    }
+  public Listings.TracedRows trace(String table, String key, Map<String, String> variables, boolean inFull) {
+    return with(List.of(table), workspace -> new StatusUseCase(workspace).trace(table, key, variables, inFull));
   }
 
   /** Reads restored records back, and compares them with what was meant. */
   public VerifyResult verify(VerifyRequest request) {
-    try (Workspace workspace = open(request.tables())) {
-      return new VerifyUseCase(workspace).verify(request);
-    }
+    return with(request.tables(), workspace -> new VerifyUseCase(workspace).verify(request));
   }
 
   /** Lists discrepancies, accepts some, or withdraws their acceptance. */
   public Listings.DiscrepancyList accept(AcceptRequest request) {
-    try (Workspace workspace = open(List.of())) {
-      return new VerifyUseCase(workspace).accept(request);
-    }
+    return with(workspace -> new VerifyUseCase(workspace).accept(request));
   }
 
   /** Writes the sign-off report to a file. */
   public ReportResult report(Path file, Map<String, String> variables) {
-    try (Workspace workspace = open(List.of())) {
-      return new ReportUseCase(workspace).report(file, variables);
-    }
+    return with(workspace -> new ReportUseCase(workspace).report(file, variables));
   }
 
   /** Streams each source key beside its destination key. */
@@ -429,17 +512,31 @@ public final class Layover implements ProjectView {
     return new Watcher(this);
   }
 
-  Map<String, Set<String>> sensitiveColumns() {
-    try (Workspace workspace = open(List.of())) {
-      return new StatusUseCase(workspace).sensitiveColumns();
-    }
+  /** It does not open staging. */
+  boolean hasSensitiveColumns() {
+    return ProjectFile.read(folder).tables().stream().anyMatch(spec -> !spec.verification().sensitive().isEmpty());
+  }
+
+  Set<String> sensitiveColumns(String table) {
+ return with(List.of(table), workspace -> new StatusUseCase(workspace).sensitiveColumns(table));
   }
 
   private StagingUseCase staging() {
     return new StagingUseCase(folder, connectors, frontEnd);
   }
 
-  private Workspace open(List<String> tables) {
-    return Workspace.open(folder, tables, connectors, frontEnd);
+  private <T> T browsing(String table, Function<RowBrowser, T> work) {
+    return with(workspace -> new RowsUseCase(workspace).reading(table, work));
   }
+
+  private <T> T with(Function<Workspace, T> work) {
+    return with(List.of(), work);
+  }
+
+  /** Does work with staging open, and first refuses an unknown name among the tables. */
+  private <T> T with(List<String> tables, Function<Workspace, T> work) {
+    try (Workspace workspace = open(tables)) { return work.apply(workspace); }
+  }
+
+  private Workspace open(List<String> tables) { return Workspace.open(folder, tables, connectors, frontEnd); }
 }

@@ -1,5 +1,6 @@
 package dev.layover.check;
 
+import dev.layover.text.Json;
 import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNull;
 
@@ -60,7 +61,7 @@ public final class RowInspector {
 
     /** Stores the rows of each cause, for the findings' queries to select. */
     public void save(Sql sql) {
-      new FindingStore(sql).replaceAll(marks);
+      new FindingStore(sql).replaceAll(marks, Json.write(findings));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.layover.cli;
 
+import dev.layover.cli.team.SchedulesCommand;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.api.Layover;
@@ -111,7 +112,7 @@ public final class LayoverCommand implements Invocation {
           VerifyCommand.class,
           AcceptCommand.class,
           ReportCommand.class,
-          ServeCommand.class,
+          ServeCommand.class, SchedulesCommand.class,
           PackCommand.class,
           UnpackCommand.class,
           PurgeCommand.class,
@@ -157,13 +158,7 @@ public final class LayoverCommand implements Invocation {
     LogFile.silence();
     SecretMask.NONE.install();
     LayoverCommand root = new LayoverCommand(console, workingFolder);
-    CommandLine line = new CommandLine(root);
-    commandsFor(arguments).forEach(line::addSubcommand);
-    // A query may start with @ or with a -- comment.
-    line.setExpandAtFiles(false)
-        .setOut(console.out())
-        .setErr(console.err())
-        .setCaseInsensitiveEnumValuesAllowed(true);
+    CommandLine line = root.parser(arguments).setOut(console.out()).setErr(console.err());
     line.getCommandSpec()
         .version(
             "layover "
@@ -187,6 +182,13 @@ public final class LayoverCommand implements Invocation {
     } finally {
       console.out().flush();
     }
+  }
+
+  private CommandLine parser(String... arguments) {
+    CommandLine line = new CommandLine(this);
+    commandsFor(arguments).forEach(line::addSubcommand);
+    // A query may start with @ or with a -- comment.
+    return line.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
   }
 
   /**
@@ -235,7 +237,16 @@ public final class LayoverCommand implements Invocation {
   }
 
   @Override
-  public int runIn(Path folder, String... arguments) {
+  public CommandLine parserFor(String command) {
+    return new LayoverCommand(console, workingFolder).parser(command);
+  }
+
+  @Override
+  public String mainClass() {
+    return Main.class.getName();
+  }
+
+  @Override public int runIn(Path folder, String... arguments) {
     return run(console, folder, arguments);
   }
 

@@ -58,7 +58,7 @@ public record ColumnProfile(
   /**
    * Returns a copy for people to read: with a few repeated values, or with none if it is sensitive.
    */
-  ColumnProfile shown(boolean masks) {
+  public ColumnProfile shown(boolean masks) {
     List<Value> values =
         content == Content.PICK_LIST
             ? commonest

@@ -121,6 +121,17 @@ public final class DuplicateFinder {
     return undecided(table, joined(groups));
   }
 
+  /** Returns some rows as one group, and refuses any that is absent or left out. */
+  public DuplicateGroup groupOf(StagedTable table, List<Long> rowIds) {
+    List<Long> ids = rowIds.stream().distinct().sorted().toList();
+    long wanted = sql.number("select count(*) from " + table.stage() + " where row_id = any (?::bigint[]) and " + RowConditions.WANTED, ids.stream().map(String::valueOf).toList());
+    if (ids.size() < 2 || wanted < ids.size()) {
+      throw new RefusedException("Name two or more rows of " + table.name() + " by row_id, none of which is excluded, merged or gone.");
+    }
+    Map<Long, DuplicateGroup.Row> rows = members(table, List.of(ids));
+    return describe(table, List.of(), ids.stream().map(id -> requireNonNull(rows.get(id))).toList());
+  }
+
   /** Returns the ids of the rows that the client has said stay. */
   public Set<Long> keptIds(StagedTable table) {
     return Set.copyOf(

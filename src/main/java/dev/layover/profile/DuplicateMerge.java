@@ -1,5 +1,6 @@
 package dev.layover.profile;
 
+import java.util.stream.Stream;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.text.Messages;
@@ -15,6 +16,12 @@ import java.util.Set;
  * @param survivors the id of the row that stays, by the id of each duplicate
  */
 public record DuplicateMerge(Map<Long, Long> survivors, List<String> remarks) {
+  /** Merges rows that the user has named one by one, and says which of them stays. */
+  public static DuplicateMerge ofNamed(DuplicateGroup group) {
+    DuplicateMerge merge = of(List.of(group), true, Set.of());
+    return new DuplicateMerge(merge.survivors, Stream.concat(Stream.of("The row that stays is row_id " + group.rows().get(0).rowId() + "."), merge.remarks.stream()).toList());
+  }
+
   /**
    * Unless the user has named the columns to go by, a group whose rows contradict each other is
    * left.

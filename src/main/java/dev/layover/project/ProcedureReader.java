@@ -1,5 +1,7 @@
 package dev.layover.project;
 
+import java.time.Instant;
+import org.apache.commons.lang3.StringUtils;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.yaml.YamlNode;
@@ -16,7 +18,8 @@ import java.util.stream.Stream;
 
 /** Reads the entries of {@code procedures:}. */
 final class ProcedureReader {
-  static final List<String> KEYS = List.of("variables", "overlap", "steps", "finally");
+  static final List<String> KEYS = List.of("variables", "overlap", "steps", "finally", "schedule");
+  static final List<String> SCHEDULE_KEYS = List.of("cron", ZoneSetting.ZONE);
   static final List<String> VARIABLE_KEYS = List.of("type", "default", "formula");
   static final List<String> VALUE_KEYS = List.of("constant", "variable", "formula");
 
@@ -50,7 +53,26 @@ final class ProcedureReader {
         node.entriesOf("variables").stream().map(ProcedureReader::variable).toList(),
         overlap(node, overlap),
         node.itemsOf("steps").stream().map(step -> step(step, connections)).toList(),
-        node.itemsOf("finally").stream().map(step -> step(step, connections)).toList());
+        node.itemsOf("finally").stream().map(step -> step(step, connections)).toList(),
+        node.find("schedule").map(ProcedureReader::schedule).orElse(null));
+  }
+
+  /** The zone is never assumed, as two machines that share staging may be in different ones. */
+  private static ProcedureSpec.Schedule schedule(YamlNode node) {
+    String example = "as in: schedule: {cron: \"30 2 * * *\", time_zone: Europe/Berlin}";
+    if (!node.isMap() || node.only(SCHEDULE_KEYS).entries().size() < SCHEDULE_KEYS.size()) {
+      throw node.place().refuse("\"schedule\" needs its times and their zone, " + example);
+    }
+    YamlNode cron = node.get("cron");
+    ProcedureSpec.Schedule schedule = new ProcedureSpec.Schedule(StringUtils.normalizeSpace(cron.text()), ZoneSetting.zone(node.get(ZoneSetting.ZONE)));
+    try {
+      if (schedule.after(Instant.now()).isPresent()) {
+        return schedule;
+      }
+    } catch (IllegalArgumentException | UnsupportedOperationException e) {
+      throw cron.place().refuse("\"" + cron.text() + "\" is no cron expression.\nGive the minute, hour, day, month and weekday, " + example);
+    }
+    throw cron.place().refuse("\"" + cron.text() + "\" never comes. Check its day and month.");
   }
 
   static Duration overlap(YamlNode owner, Duration otherwise) {

@@ -1,5 +1,6 @@
 package dev.layover.project;
 
+import dev.layover.sql.Quoting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.text.Digest;
@@ -100,6 +101,11 @@ public final class StagedNames {
       }
     }
     return List.of(result);
+  }
+
+  /** Returns a name for SQL that a user will read: in quotes only if it needs them. */
+  public static String inSql(String name) {
+    return name.matches("[a-z_][a-z0-9_]*") && !RESERVED.contains(name) ? name : Quoting.quote(name);
   }
 
   private static String identifier(String name, String kind) {

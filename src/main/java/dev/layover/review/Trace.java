@@ -83,7 +83,7 @@ public record Trace(
                             + "\" is not in staging yet. Run: layover backup"));
     List<String> conditions =
         key.matches("#\\d{1,18}")
-            ? List.of("'#' || row_id = ?")
+            ? List.of("row_id = substr(?, 2)::bigint")
             : List.of(keyOf(project, table) + " = ?", "? in (result_id, result_referencecode)");
     List<String> ids =
         conditions.stream()

@@ -1,5 +1,7 @@
 package dev.layover.run;
 
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 /** Reports progress to the user. Implementations are thread-safe. */
 public interface Progress {
   /** Shows a one-line message. */
@@ -11,6 +13,9 @@ public interface Progress {
   /** Counts the rows of one task. */
   interface Meter extends AutoCloseable {
     void advance(long rows);
+
+    /** Says how to learn which rows are being sent. It may be asked at any time, on any thread. */
+    default void describeBy(Supplier<@Nullable InFlight> rows) {}
 
     @Override
     void close();

@@ -247,6 +247,15 @@ public final class Sql implements AutoCloseable {
         });
   }
 
+  /** Fails the statement that a PostgreSQL session is running, if any. Any thread may call it. */
+  public void cancel() {
+    try {
+      connection.unwrap(PGConnection.class).cancelQuery();
+    } catch (SQLException e) {
+      LOG.debug("There is nothing to cancel", e);
+    }
+  }
+
   public void commit() {
     with(
         open -> {

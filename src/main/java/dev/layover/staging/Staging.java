@@ -1,5 +1,8 @@
 package dev.layover.staging;
 
+import javax.sql.DataSource;
+import java.sql.Connection;
+import org.postgresql.ds.PGSimpleDataSource;
 import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariConfig;
@@ -87,6 +90,36 @@ public final class Staging implements StagingConnections, AutoCloseable {
       staging.close();
       throw e;
     }
+  }
+
+  /**
+   * Opens a project's staging, and returns a source of connections to it for a process that outlives
+   * the server. It starts a stopped server again, but never makes one anew after a purge.
+   */
+  public static DataSource lastingSource(Project project, Progress progress) {
+    open(project, progress).close();
+    return new PGSimpleDataSource() {
+      private static final long serialVersionUID = 1;
+
+      @Override
+      public Connection getConnection() throws SQLException {
+        if (project.staging() == null && !embeddedServerOf(project).exists()) {
+          throw new SQLException("Staging has been removed.");
+        }
+        return login(project, progress).open();
+      }
+    };
+  }
+
+  /** Returns whether a project's staging is an embedded server that is not running. */
+  public static boolean isStopped(Project project) {
+    EmbeddedServer server = embeddedServerOf(project);
+    return project.staging() == null && !(server.exists() && server.isRunning());
+  }
+
+  /** It does not make the work folder, as {@link Project#workFolder} would. */
+  private static EmbeddedServer embeddedServerOf(Project project) {
+    return new EmbeddedServer(project.folder().resolve(Project.WORK_FOLDER));
   }
 
   /** The format of the staging databases that this version makes. */

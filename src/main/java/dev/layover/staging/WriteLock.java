@@ -33,7 +33,7 @@ public final class WriteLock implements AutoCloseable {
     holder = staging.connect();
     try {
       holder.execute(
-          "set idle_session_timeout = 0; set tcp_keepalives_idle = 20; set tcp_keepalives_interval = 5; set lock_timeout = '3s'");
+          "set idle_session_timeout = 0; set tcp_keepalives_idle = 20; set tcp_keepalives_interval = 5; set lock_timeout = '3s'; set synchronous_commit = off");
       holder.execute("select pg_advisory_lock(" + FIRST + ", " + SECOND + ")");
       // Another project may have staged its first rows while this one waited.
       staging.ownership().requireForWriting();
@@ -65,8 +65,11 @@ public final class WriteLock implements AutoCloseable {
     return sql.exists("select where " + HELD);
   }
 
-  @Override
-  public void close() {
+  Sql connection() {
+    return holder;
+  }
+
+  @Override public void close() {
     holder.close();
   }
 }

@@ -98,8 +98,12 @@ public final class DestinationReader implements AutoCloseable {
     if (parent.isPresent()) {
       return AllowedValues.ofRecords(parent.get(), sample(parent.get()));
     }
-    List<Choices.Choice> choices =
-        destination instanceof Choices lists
+    return listedValues(table, column);
+  }
+
+  /** Returns the values that a column's own list, type or check allows. It reads no record. */
+  public Optional<AllowedValues> listedValues(Table table, Column column) {
+    List<Choices.Choice> choices = destination instanceof Choices lists
             ? lists.choices(table).getOrDefault(column.name(), List.of())
             : List.of();
     Map<String, String> labels = new LinkedHashMap<>();

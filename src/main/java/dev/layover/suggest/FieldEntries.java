@@ -1,5 +1,6 @@
 package dev.layover.suggest;
 
+import static dev.layover.project.yaml.YamlEditor.append;
 import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -71,10 +72,6 @@ record FieldEntries(YamlEditor editor, List<String> path, Confidence least) {
   /** Returns whether the field only sends a column as it is. */
   static boolean isPlain(Suggestion.Field field) {
     return field.keys().isEmpty() && field.values().isEmpty();
-  }
-
-  static List<String> append(List<String> path, String key) {
-    return Stream.concat(path.stream(), Stream.of(key)).toList();
   }
 
   private boolean isTaken(Suggestion.Value value) {

@@ -1,6 +1,6 @@
 package dev.layover.suggest;
 
-import static dev.layover.suggest.FieldEntries.append;
+import static dev.layover.project.yaml.YamlEditor.append;
 import static java.util.Objects.requireNonNull;
 
 import dev.layover.mapping.column.ColumnPairing;

@@ -41,14 +41,10 @@ record TableChoices(
         isMarked.test("omit")
             ? spec.omit().stream().filter(name -> staged.resolveColumn(name).isEmpty()).toList()
             : spec.omit();
-    Set<String> words =
-        Stream.of("fields", "variables")
-            .flatMap(key -> entry.entriesOf(key).stream())
-            .flatMap(TableChoices::wordsIn)
-            .collect(Collectors.toSet());
+    
     Set<String> placed =
         Stream.of(
-                words.stream(),
+                ReadWords.of(entry),
                 omitted.stream(),
                 spec.fields().stream().flatMap(field -> field.value().column().stream()),
                 Stream.ofNullable(spec.attachments())
@@ -81,14 +77,5 @@ record TableChoices(
 
   boolean has(String key) {
     return entry.find(key).isPresent();
-  }
-
-  /** Returns the words of a value's SQL or formula, among which are the columns that it reads. */
-  private static Stream<String> wordsIn(YamlNode value) {
-    return Stream.of("sql", "formula", "from")
-        .flatMap(key -> value.find(key).stream())
-        .flatMap(
-            text ->
-                Stream.of(text.text().replaceAll("'[^']*'", " ").split("[^\\p{L}\\p{N}_]+", -1)));
   }
 }

@@ -1,62 +1,81 @@
 package dev.layover.web;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
-import dev.layover.api.Layover;
-import dev.layover.api.StopMessage;
+import java.nio.file.Path;
 import dev.layover.run.RefusedException;
-import dev.layover.text.Messages;
-import dev.layover.text.Resources;
-import io.javalin.Javalin;
-import io.javalin.config.JavalinConfig;
-import io.javalin.http.Context;
-import io.javalin.util.JavalinBindException;
+import dev.layover.web.screen.RecordScreen;
+import dev.layover.web.screen.ErrorsScreen;
+import dev.layover.web.screen.SqlScreen;
+import dev.layover.web.screen.SetupScreen;
+import dev.layover.web.screen.RowsScreen;
+import dev.layover.web.screen.RunsScreen;
+import dev.layover.web.screen.MappingScreen;
+import dev.layover.api.ProjectView;
+import dev.layover.schedule.ScheduleKeeper;
+import dev.layover.web.http.Routes;
 import java.net.URI;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
-import org.slf4j.LoggerFactory;
-
+import dev.layover.web.job.CommandCatalog;
+import dev.layover.web.screen.OverviewScreen;
+import dev.layover.api.Layover;
+import dev.layover.web.screen.OwnerActions;
+import dev.layover.web.screen.CommandScreen;
+import dev.layover.web.job.Jobs;
+import dev.layover.web.screen.ProfileScreen;
+import io.javalin.util.JavalinBindException;
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
 /**
- * Serves one project's console on loopback. It opens staging for each request, and so holds nothing
- * while it is idle.
+ * Serves one project's console on loopback, and keeps its schedules. It opens staging for each
+ * request, and so holds nothing while it is idle.
  */
 public final class ConsoleServer implements AutoCloseable {
   private static final String HOST = "127.0.0.1";
+  private static final long LARGEST_REQUEST = 16 << 20;
 
   private final Access access = new Access();
-  private final Templates templates = new Templates();
-  private final String project;
-  private final UnaryOperator<String> quoting;
   private final Javalin server;
+  private final ScheduleKeeper schedules;
 
   /**
    * Starts listening.
    *
-   * @param project the name to show
    * @param port 0 for any that is free
-   * @param quoting spells a word of a command for the user's shell
    */
-  public ConsoleServer(Layover layover, String project, int port, UnaryOperator<String> quoting) {
-    this.project = project;
-    this.quoting = quoting;
+  public ConsoleServer(Layover layover, Path folder, int port, CommandCatalog commands) {
+    Jobs jobs = new Jobs(layover, folder, commands);
+    String project = String.valueOf(folder.getFileName());
     server =
         Javalin.create(
             config -> {
               config.startup.showJavalinBanner = false;
+              config.http.maxRequestSize = LARGEST_REQUEST;
+              config.http.compressionStrategy = CompressionStrategy.NONE;
               config.routes.before(access::check);
-              addRoutes(config, access.own, new Screens(layover));
-              addRoutes(config, access.watching, new Screens(layover.forWatcher()));
+              ProjectView watcher = layover.forWatcher();
+              addViews(new Routes(config, new Routes.Site(access.watching, project, false, commands::quoted), watcher), watcher);
+              Routes own = new Routes(config, new Routes.Site(access.own, project, true, commands::quoted), layover);
+              addViews(own, layover);
+              new OwnerActions(layover).addTo(own);
+              new MappingScreen(layover).addTo(own);
+              new SqlScreen(layover, folder).addTo(own);
+              new CommandScreen(layover, commands, jobs).addTo(own);
+              new SetupScreen(layover).addTo(own);
             });
     try {
       server.start(HOST, port);
     } catch (JavalinBindException e) {
-      throw new RefusedException(
-          "Cannot listen on port " + port + ". Name another with --port, or leave that out.", e);
+      throw new RefusedException("Cannot listen on port " + port + ". Name another with --port, or leave that out.", e);
     }
+    schedules = layover.keepSchedules(jobs::runScheduled);
+  }
+
+  /** Adds the screens that only show. Those who watch have no other route. */
+  private static void addViews(Routes routes, ProjectView view) {
+    new OverviewScreen(view).addTo(routes);
+    new RowsScreen(view).addTo(routes);
+    new ErrorsScreen(view).addTo(routes);
+    new RecordScreen(view).addTo(routes);
+    new ProfileScreen(view).addTo(routes);
+    new RunsScreen(view).addTo(routes);
   }
 
   /** Returns the address to open, which has the token. */
@@ -71,72 +90,7 @@ public final class ConsoleServer implements AutoCloseable {
 
   @Override
   public void close() {
+    schedules.close();
     server.stop();
-  }
-
-  private void addRoutes(JavalinConfig config, String root, Screens screens) {
-    Map.<String, Function<Context, Screens.Screen>>of(
-            "",
-            screens::overview,
-            "errors",
-            screens::errors,
-            "record",
-            screens::record,
-            "runs",
-            screens::runs,
-            "runs/{number}",
-            screens::run)
-        .forEach(
-            (path, screen) ->
-                config.routes.get(root + path, request -> show(request, root, screen)));
-    Map.of("console.css", "text/css", "console.js", "text/javascript")
-        .forEach(
-            (name, type) ->
-                config.routes.get(
-                    root + name,
-                    request ->
-                        request
-                            .contentType(type + "; charset=utf-8")
-                            .result(Resources.read("console/" + name).getBytes(UTF_8))));
-  }
-
-  /** One request at a time, so that many open pages weigh on a run no more than one. */
-  private synchronized void show(
-      Context request, String root, Function<Context, Screens.Screen> asked) {
-    Screens.Screen screen;
-    try {
-      screen = asked.apply(request);
-    } catch (RuntimeException e) {
-      boolean isRefusal = e instanceof RefusedException;
-      LoggerFactory.getLogger(ConsoleServer.class).debug("A screen cannot be shown", e);
-      request.status(isRefusal ? 422 : 500);
-      screen =
-          new Screens.Screen(
-              "problem",
-              "This cannot be shown",
-              List.of(),
-              Map.of(
-                  "problem",
-                  Messages.withoutPasswords(
-                      isRefusal
-                          ? String.valueOf(e.getMessage())
-                          : new StopMessage(e, false, null).text())));
-    }
-    Map<String, Object> values = new HashMap<>(screen.values());
-    values.putAll(
-        Map.of(
-            "root",
-            root,
-            "project",
-            project,
-            "screen",
-            screen.template(),
-            "title",
-            screen.title(),
-            "command",
-            screen.command().stream().map(quoting).collect(joining(" "))));
-    request
-        .contentType("text/html; charset=utf-8")
-        .result(templates.fill(screen.template(), values).getBytes(UTF_8));
   }
 }

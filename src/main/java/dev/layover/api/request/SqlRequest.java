@@ -9,5 +9,6 @@ import org.jspecify.annotations.Nullable;
  * @param script is read only once the project is known to be sound, since it may wait for the user
  *     to type
  * @param file the name to give in an error, if the script is from a file
+ * @param onlyReads whether a statement that writes is refused
  */
-public record SqlRequest(Supplier<String> script, @Nullable String file) {}
+public record SqlRequest(Supplier<String> script, @Nullable String file, boolean onlyReads) {}

@@ -1,5 +1,7 @@
 package dev.layover.api.result;
 
+import dev.layover.check.Finding;
+import dev.layover.schedule.ScheduleStatus;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.layover.check.PreviewService;
 import dev.layover.profile.DuplicateGroup;
@@ -20,6 +22,18 @@ public final class Listings {
 
   /** The rows that may be duplicates, with the values of sensitive columns withheld. */
   public record DuplicateGroups(List<DuplicateGroup> groups) implements CommandResult {}
+
+  /** A run that has been asked to stop, which it does between chunks. */
+  public record StopAsked(int run) implements CommandResult {}
+
+  /** The procedures that have a schedule. */
+  public record Schedules(List<ScheduleStatus> schedules) implements CommandResult {}
+
+  /** A staged table, with the rows that backups have read and its data columns. */
+  public record StagedName(String table, long read, List<String> columns) {}
+
+  /** What the last check found and when, and whether a run has started since. */
+  public record LastCheck(String checkedAt, boolean precedesRun, List<Finding> findings) {}
 
   /** Every run, oldest first. */
   public record Runs(List<RunRecord> runs) implements CommandResult {}

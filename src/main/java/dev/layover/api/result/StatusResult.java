@@ -1,5 +1,6 @@
 package dev.layover.api.result;
 
+import dev.layover.run.TaskProgress;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.util.List;
@@ -22,5 +23,5 @@ public record StatusResult(
     @JsonIgnore @Nullable ActiveRun runUnderWay)
     implements CommandResult {
   /** A run that has not ended. */
-  public record ActiveRun(int run, String command) {}
+  public record ActiveRun(int run, String command, List<TaskProgress> tasks) {}
 }

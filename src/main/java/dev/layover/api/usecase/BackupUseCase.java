@@ -1,5 +1,7 @@
 package dev.layover.api.usecase;
 
+import dev.layover.staging.ledger.HandoverStore;
+import dev.layover.backup.playbook.PlaybookAppender;
 import dev.layover.api.request.BackupRequest;
 import dev.layover.api.result.BackupResult;
 import dev.layover.api.result.Counts;
@@ -56,6 +58,11 @@ public record BackupUseCase(Workspace workspace) {
               ChangeSummary.remarks(changes, false),
               first && !project.hasApplication() && !Playbook.read(project).isEmpty());
         });
+  }
+
+  public String addToPlaybook(String name, String script) {
+    new HandoverStore(workspace.sql()).requireNone();
+    return new PlaybookAppender(workspace.project()).add(name, script);
   }
 
   public PlaybookResult playbook(boolean dryRun) {

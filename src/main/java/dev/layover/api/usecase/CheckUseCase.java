@@ -1,5 +1,8 @@
 package dev.layover.api.usecase;
 
+import java.util.Optional;
+import dev.layover.staging.ledger.FindingStore;
+import dev.layover.text.Json;
 import dev.layover.api.request.CheckRequest;
 import dev.layover.api.request.PreviewRequest;
 import dev.layover.api.result.CheckResult;
@@ -99,6 +102,10 @@ public record CheckUseCase(Workspace workspace) {
           problems.throwIfAny();
           return true;
         });
+  }
+
+  public Optional<Listings.LastCheck> last() {
+    return new FindingStore(workspace.sql()).last().map(check -> new Listings.LastCheck(check.checkedAt(), check.precedesRun(), List.of(Json.read(check.causes(), Finding[].class))));
   }
 
   public Listings.PreviewRows preview(PreviewRequest request) {

@@ -85,11 +85,10 @@ final class Engine implements AutoCloseable {
       Staging staging,
       Connectors connectors,
       BackupPipeline pipeline,
-      FrontEnd frontEnd,
+      Progress progress, StopSignal stop,
       boolean holdsLock) {
     Sql sql = staging.sql();
-    Progress progress = frontEnd.progress();
-    StopSignal stop = frontEnd.stop();
+    
     context = new RunContext(project, new RunLog(staging, progress), progress, stop);
     destinations = new Destinations(project, connectors, new UserChannel(progress::note, stop));
     newReader = name -> new DestinationReader(project, connectors, name, destinations.get(name));

@@ -22,15 +22,16 @@ import java.util.function.Predicate;
 /** Shows the rows that are in error. */
 public record ErrorsUseCase(Workspace workspace) {
 
-  public ErrorsResult grouped(List<String> tables, Map<String, String> variables) {
+  /** Without {@code traces} it does not work out which cause blocks which rows, and is much quicker. */
+  public ErrorsResult grouped(List<String> tables, Map<String, String> variables, boolean traces) {
     Sql sql = workspace.sql();
     List<ErrorGroup> groups = ErrorGroup.of(sql, staged(tables));
     RootCauses roots = new RootCauses();
     List<ErrorGroup> all =
-        tables.isEmpty() || groups.stream().noneMatch(ErrorGroup::lacksParents)
+        tables.isEmpty() || !traces || groups.stream().noneMatch(ErrorGroup::lacksParents)
             ? groups
             : ErrorGroup.of(sql, staged(List.of()));
-    if (groups.stream().anyMatch(ErrorGroup::lacksParents) && all.size() > 1) {
+    if (traces && groups.stream().anyMatch(ErrorGroup::lacksParents) && all.size() > 1) {
       trace(roots, all, groups, variables);
     }
     return new ErrorsResult(

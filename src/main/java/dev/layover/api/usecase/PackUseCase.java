@@ -1,5 +1,8 @@
 package dev.layover.api.usecase;
 
+import dev.layover.text.Messages;
+import java.util.List;
+import dev.layover.schedule.ScheduleStore;
 import static dev.layover.sql.Quoting.quote;
 import static dev.layover.text.Messages.count;
 
@@ -84,6 +87,10 @@ public record PackUseCase(Workspace workspace) {
     // The project's own file may name plugins, which must not run until the user works with it.
     try (Staging staging =
         Staging.open(ProjectFile.read(folder, "connections: {}"), frontEnd.progress())) {
+      List<String> paused = new ScheduleStore(staging.sql()).pauseAll();
+      if (!paused.isEmpty()) {
+        frontEnd.progress().note("Paused here, so that two copies do not both run them: the schedules of " + Messages.list(paused) + ". See: layover schedules");
+      }
       return new PackResult.Unpacked(folder.toString(), total(rows(staging.sql())), manifest);
     }
   }

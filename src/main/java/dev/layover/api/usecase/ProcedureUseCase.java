@@ -1,5 +1,9 @@
 package dev.layover.api.usecase;
 
+import dev.layover.project.ProcedureSpec;
+import dev.layover.run.RefusedException;
+import dev.layover.schedule.ScheduleStore;
+import dev.layover.api.result.Listings;
 import dev.layover.api.request.ProcedureRequest;
 import dev.layover.api.result.RunResult;
 import dev.layover.procedure.Procedure;
@@ -11,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Runs a procedure of the project. */
+/** Runs the procedures of the project, and pauses their schedules. */
 public record ProcedureUseCase(Workspace workspace) {
 
   /**
@@ -54,6 +58,19 @@ public record ProcedureUseCase(Workspace workspace) {
           results.add(new RunResult.ProcedureDetails(detail.steps(), detail.variables()));
           return results.of(run, workspace.namesOf(List.of()));
         });
+  }
+
+  public Listings.Schedules schedules() {
+    return new Listings.Schedules(new ScheduleStore(workspace.sql()).statuses(workspace.project()));
+  }
+
+  public Listings.Schedules pauseSchedule(String name, boolean paused) {
+    ProcedureSpec procedure = workspace.project().procedure(name, problem -> new RefusedException("The command " + problem));
+    if (procedure.schedule() == null) {
+      throw procedure.location().refuse("the procedure \"" + procedure.name() + "\" has no \"schedule:\". See: layover schedules");
+    }
+    new ScheduleStore(workspace.sql()).setPaused(procedure.name(), paused);
+    return schedules();
   }
 
   /**

@@ -1,5 +1,8 @@
 package dev.layover.api.usecase;
 
+import org.jspecify.annotations.Nullable;
+import dev.layover.restore.RowChoice;
+import dev.layover.restore.create.RetryService;
 import dev.layover.api.request.RestoreRequest;
 import dev.layover.api.request.RetryRequest;
 import dev.layover.api.request.SendOptions;
@@ -48,19 +51,12 @@ public record RestoreUseCase(Workspace workspace) {
     return sending(
         options,
         engine -> {
-          Supplier<RestoreSelection> select =
-              () ->
-                  engine.retries.select(
-                      engine.resolver.forWriting(options.tables()),
-                      options.batch(),
-                      request.resend(),
+          Supplier<RetryService.Retries> select = () -> engine.retries.select( engine.resolver.forWriting(options.tables()), options.batch(), among(request.only()), request.resend(),
                       options.threads());
           if (options.dryRun()) {
             return dryRun(
                 () -> {
-                  RestoreSelection selection = select.get();
-                  return new Counts()
-                      .add(Measure.TO_CREATE, selection.rows())
+                  RetryService.Retries selection = select.get(); return new Counts() .add(Measure.TO_CREATE, selection.creations().rows())
                       .add(
                           Measure.TO_UPDATE,
                           engine.retries.previewUpdates(selection),
@@ -69,15 +65,24 @@ public record RestoreUseCase(Workspace workspace) {
                 });
           }
           RunResults results = new RunResults(workspace);
-          RestoreSelection selection = select.get();
-          return results.run(
-              RunName.of(RunRequest.Kind.RETRY, options).with(request.resend(), "--resend"),
-              selection.tables().names(),
+          RetryService.Retries selection = select.get(); return results.run( RunName.of(RunRequest.Kind.RETRY, options).with(request.resend(), "--resend").with(request.only() != null, "(some rows)"), selection.creations().tables().names(),
               run -> {
                 engine.retries.run(selection, run, options.threads());
                 engine.tweaks.sendHeldValues(workspace.project(), run, options.threads());
               });
         });
+  }
+
+  /** Returns each table's condition for the rows that {@code --only} names. It lists their ids, as they are now. */
+  private Function<StagedTable, String> among(@Nullable String only) {
+    if (only == null) {
+      return table -> "true";
+    }
+    RowChoice choice = RowChoice.parse(only, RowChoice.ONLY_USAGE);
+    StagedTable named = choice.staged(workspace.project(), workspace.staged());
+    String ids = String.join(",", workspace.sql().texts(
+        "select row_id from " + named.stage() + " where status_referencecode <> '' and row_id in (" + choice.rowIds(workspace.project(), workspace.sql(), named) + ")"));
+    return table -> table.id() == named.id() ? "row_id = any ('{" + ids + "}')" : "false";
   }
 
   public WriteResult tweak(TweakRequest request) {

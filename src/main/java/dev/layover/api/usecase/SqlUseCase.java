@@ -50,9 +50,8 @@ public final class SqlUseCase {
         Sql sql = staging.connectAsUser()) {
       StatementZones zones = new StatementZones(project, sql);
       handover = new HandoverStore(sql).find().orElse("");
-      if (!handover.isEmpty()) {
-        sql.execute("set default_transaction_read_only = on");
-      }
+      if (!handover.isEmpty() || request.onlyReads()) { sql.execute("set default_transaction_read_only = on"); }
+      listener.started(sql::cancel);
       sql.setAutoCommit(!atomic);
       for (int i = 0; i < statements.size(); i++) {
         run(sql, zones, statements.get(i), i == statements.size() - 1, atomic);
@@ -122,7 +121,7 @@ public final class SqlUseCase {
             ? "\nFor COPY to or from this terminal, use: psql \"$(layover db url)\""
             : failure.is("42P01")
                 ? "\nSee the staged tables with: layover status"
-                : failure.is("25006") && !handover.isEmpty()
+                : failure.is("25006") && request.onlyReads() ? "\nAn export only reads. Select just the query." : failure.is("25006") && !handover.isEmpty()
                     ? "\n" + handover + " To write again: layover pack --take-back"
                     : "";
     return new RefusedException(

@@ -1,5 +1,6 @@
 package dev.layover.api.usecase;
 
+import dev.layover.project.ProjectFile;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.result.StagingResult;
 import dev.layover.project.Project;
@@ -24,6 +25,10 @@ public record StagingUseCase(Path folder, Connectors connectors, FrontEnd frontE
               handover -> workspace.note(handover + " An edit here does not reach that pack."));
       return new StagingResult.Url(workspace.staging().url());
     }
+  }
+
+  public boolean isStopped() {
+    return Staging.isStopped(ProjectFile.read(folder));
   }
 
   public StagingResult.Adopted adopt() {

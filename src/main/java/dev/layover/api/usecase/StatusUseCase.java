@@ -1,5 +1,10 @@
 package dev.layover.api.usecase;
 
+import java.nio.file.Path;
+import dev.layover.run.RefusedException;
+import dev.layover.review.WriteTargetReader;
+import dev.layover.staging.ProgressStore;
+import dev.layover.review.WriteTargets;
 import dev.layover.api.result.Listings;
 import dev.layover.api.result.RowStates;
 import dev.layover.api.result.StatusResult;
@@ -46,10 +51,7 @@ public record StatusUseCase(Workspace workspace) {
     }
     Status status = Status.of(sql, List.copyOf(names));
     Optional<StatusResult.ActiveRun> running =
-        new RunStore(sql)
-            .findRunning()
-            .filter(run -> WriteLock.isHeld(sql))
-            .map(run -> new StatusResult.ActiveRun(run.id(), run.command()));
+        runUnderWay();
     long unsettled = new JournalStore(sql).unsettledRows();
     List<String> unfinished =
         running.isPresent() ? List.of() : new LandingTableStore(sql).tablesWithUnfinishedBackup();
@@ -74,19 +76,11 @@ public record StatusUseCase(Workspace workspace) {
         running.orElse(null));
   }
 
-  /**
-   * Returns the sensitive columns, and those that refer to them, by table. A table that is not
-   * staged yet has an empty entry.
-   */
-  public Map<String, Set<String>> sensitiveColumns() {
+  /** Returns a table's sensitive columns, and those that refer to a sensitive one. */
+  public Set<String> sensitiveColumns(String name) {
     Map<String, StagedTable> staged = StagedTable.all(workspace.sql());
     Map<String, Set<String>> columns = new HashMap<>();
-    workspace.project().tables().stream()
-        .filter(spec -> !spec.verification().sensitive().isEmpty())
-        .forEach(spec -> columns.put(spec.name(), new HashSet<>()));
-    if (columns.isEmpty()) {
-      return columns;
-    }
+    
     SensitiveColumns.of(workspace.project(), staged)
         .forEach((table, names) -> columns.put(table, new HashSet<>(names)));
     List<StagedReference> references =
@@ -103,7 +97,29 @@ public record StatusUseCase(Workspace workspace) {
         }
       }
     }
-    return columns;
+    return columns.getOrDefault(workspace.staged(name).name(), Set.of()); }
+
+  public Optional<StatusResult.ActiveRun> runUnderWay() {
+    Sql sql = workspace.sql();
+    return new RunStore(sql).findRunning().filter(run -> WriteLock.isHeld(sql)).map(run -> new StatusResult.ActiveRun(run.id(), run.command(), new ProgressStore(sql).tasks()));
+  }
+
+  public Listings.StopAsked stop(int run) {
+    if (!new ProgressStore(workspace.sql()).askToStop(run)) {
+      throw new RefusedException("Run " + run + " is not under way. See: layover runs");
+    }
+    return new Listings.StopAsked(run);
+  }
+
+  public Path artifact(int run, String path) {
+    if (!run(run).artifacts().contains(path)) {
+      throw new RefusedException("Run " + run + " has no such artifact. See: layover runs " + run);
+    }
+    return workspace.project().folder().resolve(path);
+  }
+
+  public WriteTargets writeTargets() {
+    return new WriteTargetReader(workspace.project(), workspace.sql()).targets();
   }
 
   public Listings.Runs runs() {
@@ -114,9 +130,10 @@ public record StatusUseCase(Workspace workspace) {
     return RunDetail.of(workspace.project(), workspace.sql(), number);
   }
 
-  public Listings.TracedRows trace(String table, String key, Map<String, String> variables) {
+  /** Without {@code inFull} it leaves out what was sent, the parents and the children, which need the destination and take far longer. */
+  public Listings.TracedRows trace(String table, String key, Map<String, String> variables, boolean inFull) {
     Project project = workspace.project();
-    boolean restores = project.tables().stream().anyMatch(spec -> spec.destination() != null);
+    boolean restores = inFull && project.tables().stream().anyMatch(spec -> spec.destination() != null);
     return new Listings.TracedRows(
         workspace.reading(
             variables,

@@ -21,9 +21,6 @@ import java.util.List;
 
 /** Takes results back: undo, remove and reset. */
 public record UndoUseCase(Workspace workspace) {
-  private static final String ONLY_USAGE =
-      "--only takes a table and one condition, with no semicolon, as in: --only \"matters: number = 'M-17'\"";
-
   public WriteResult undo(UndoRequest request, Confirmation confirmation) {
     return workspace.writing(
         request.dryRun(),
@@ -32,7 +29,7 @@ public record UndoUseCase(Workspace workspace) {
           UndoService.UndoPlan plan =
               only == null
                   ? engine.undos.plan(request.run())
-                  : engine.undos.plan(request.run(), RowChoice.parse(only, ONLY_USAGE));
+                  : engine.undos.plan(request.run(), RowChoice.parse(only, RowChoice.ONLY_USAGE));
           int last = plan.runs().get(0);
           plan.remarks().forEach(workspace::note);
           Counts counts =

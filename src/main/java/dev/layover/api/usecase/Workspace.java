@@ -1,5 +1,7 @@
 package dev.layover.api.usecase;
 
+import dev.layover.run.RecordedProgress;
+import dev.layover.staging.ProgressPublisher;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.result.ResultRows;
 import dev.layover.backup.BackupPipeline;
@@ -36,12 +38,14 @@ public final class Workspace implements AutoCloseable {
   private final Staging staging;
   private final Connectors connectors;
   private final FrontEnd frontEnd;
+  private final RecordedProgress progress;
 
   private Workspace(Project project, Staging staging, Connectors connectors, FrontEnd frontEnd) {
     this.project = project;
     this.staging = staging;
     this.connectors = connectors;
     this.frontEnd = frontEnd;
+    progress = new RecordedProgress(frontEnd.progress());
   }
 
   /** Reads the project in a folder, for a call that goes on to use its staging. */
@@ -104,7 +108,7 @@ public final class Workspace implements AutoCloseable {
   }
 
   BackupPipeline backup() {
-    return new BackupPipeline(project, connectors, staging, frontEnd.progress(), frontEnd.stop());
+    return new BackupPipeline(project, connectors, staging, progress, frontEnd.stop());
   }
 
   CommandVariables variables(Map<String, String> given) {
@@ -144,7 +148,7 @@ public final class Workspace implements AutoCloseable {
     return locked(
         () -> {
           new HandoverStore(sql()).requireNone();
-          try (Engine engine = new Engine(project, staging, connectors, backup(), frontEnd, true)) {
+          try (Engine engine = engine(true)) {
             return work.apply(engine);
           }
         });
@@ -152,10 +156,21 @@ public final class Workspace implements AutoCloseable {
 
   /** Does work under the write lock, even if the project is handed over. */
   <T> T locked(Supplier<T> work) {
-    WriteLock lock = new WriteLock(staging);
-    try (lock) {
-      return work.get();
+    try (WriteLock lock = new WriteLock(staging)) {
+      ProgressPublisher publisher = new ProgressPublisher(lock, progress, frontEnd.stop());
+      try (publisher) {
+        return work.get();
+      }
     }
+  }
+
+  private Engine engine(boolean holdsLock) {
+    return new Engine(project, staging, connectors, backup(), progress, frontEnd.stop(), holdsLock);
+  }
+
+  /** Returns this staging with a project that is not saved. Only this workspace is to be closed. */
+  Workspace with(Project draft) {
+    return new Workspace(draft, staging, connectors, frontEnd);
   }
 
   FrontEnd frontEnd() {
@@ -180,6 +195,11 @@ public final class Workspace implements AutoCloseable {
     return stagedSpecs(tables).stream().filter(spec -> !spec.isAttachmentTable()).toList();
   }
 
+  /** Returns one staged table, and refuses a name that the project or staging lacks. */
+  StagedTable staged(String table) {
+    return new RowChoice(table, UserCondition.ALL_ROWS).staged(project, staged());
+  }
+
   /** Returns the staged tables, and refuses if there are none. */
   Map<String, StagedTable> staged() {
     return Optional.of(StagedTable.all(sql()))
@@ -200,7 +220,7 @@ public final class Workspace implements AutoCloseable {
 
   /** The same for work that evaluates no field, and so needs no variables. */
   <T> T withDestinations(Function<Engine, T> work) {
-    try (Engine engine = new Engine(project, staging, connectors, backup(), frontEnd, false)) {
+    try (Engine engine = engine(false)) {
       return work.apply(engine);
     }
   }

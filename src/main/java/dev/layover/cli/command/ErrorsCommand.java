@@ -1,5 +1,6 @@
 package dev.layover.cli.command;
 
+import dev.layover.api.export.ExportFormat;
 import dev.layover.cli.option.ExportOptions;
 import dev.layover.cli.option.TablesCommand;
 import dev.layover.cli.option.VariableOptions;
@@ -19,9 +20,9 @@ public final class ErrorsCommand extends TablesCommand {
 
   @Override
   public Integer call() {
-    Optional<ExportOptions.Format> format = export.chosen(parent);
+    Optional<ExportFormat> format = export.chosen(parent);
     if (format.isEmpty()) {
-      return print(layover().errors(tables, variables.variables()), ErrorsView::print);
+      return print(layover().errors(tables, variables.variables(), true), ErrorsView::print);
     }
     layover().errorRows(tables, rows -> export.write(parent, format.get(), rows));
     return ExitStatus.DONE;

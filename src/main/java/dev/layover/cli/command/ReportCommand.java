@@ -1,5 +1,6 @@
 package dev.layover.cli.command;
 
+import dev.layover.api.export.ExportFormat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.cli.option.ExportOptions;
@@ -28,10 +29,10 @@ public final class ReportCommand extends Subcommand {
   @Override
   public Integer call() {
     if (ids) {
-      ExportOptions.Format format =
+      ExportFormat format =
           export
               .chosen(parent)
-              .orElse(parent.json() ? ExportOptions.Format.JSON : ExportOptions.Format.CSV);
+              .orElse(parent.json() ? ExportFormat.JSON : ExportFormat.CSV);
       layover().crossReference(rows -> export.write(parent, format, rows));
       return ExitStatus.DONE;
     }

@@ -1,5 +1,6 @@
 package dev.layover.cli.command;
 
+import org.jspecify.annotations.Nullable;
 import dev.layover.api.request.RetryRequest;
 import dev.layover.cli.option.SendingCommand;
 import picocli.CommandLine.Command;
@@ -13,8 +14,11 @@ public final class RetryCommand extends SendingCommand {
           "Also send the rows that are in doubt. Any that did arrive will be there twice.")
   boolean resend;
 
+  @Option(names = "--only", paramLabel = "'TABLE: SQL'", description = "Only these rows, and not those that they block.")
+  @Nullable String only;
+
   @Override
   public Integer call() {
-    return print(layover().retry(new RetryRequest(options(), resend)));
+    return print(layover().retry(new RetryRequest(options(), resend, only)));
   }
 }

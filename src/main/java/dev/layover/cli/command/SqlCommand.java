@@ -1,5 +1,6 @@
 package dev.layover.cli.command;
 
+import dev.layover.api.export.ExportFormat;
 import static dev.layover.text.Messages.count;
 import static java.util.stream.Collectors.joining;
 
@@ -62,13 +63,13 @@ public final class SqlCommand extends Subcommand {
     if (recipes) {
       return showRecipes();
     }
-    Optional<ExportOptions.Format> format =
+    Optional<ExportFormat> format =
         export
             .chosen(parent)
-            .or(() -> Optional.of(ExportOptions.Format.JSON).filter(json -> parent.json()));
+            .or(() -> Optional.of(ExportFormat.JSON).filter(json -> parent.json()));
     layover()
         .sql(
-            new SqlRequest(this::script, file == null ? null : file.toString()),
+            new SqlRequest(this::script, file == null ? null : file.toString(), false),
             new Printer(format.orElse(null)));
     return ExitStatus.DONE;
   }
@@ -121,9 +122,9 @@ public final class SqlCommand extends Subcommand {
 
   /** Prints each statement's result as text or, in a format, only the last one's. */
   private final class Printer implements SqlListener {
-    private final ExportOptions.@Nullable Format format;
+    private final @Nullable ExportFormat format;
 
-    Printer(ExportOptions.@Nullable Format format) {
+    Printer(@Nullable ExportFormat format) {
       this.format = format;
     }
 

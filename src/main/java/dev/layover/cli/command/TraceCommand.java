@@ -25,6 +25,6 @@ public final class TraceCommand extends Subcommand {
 
   @Override
   public Integer call() {
-    return print(layover().trace(table, key, variables.variables()), TraceView::print);
+    return print(layover().trace(table, key, variables.variables(), true), TraceView::print);
   }
 }

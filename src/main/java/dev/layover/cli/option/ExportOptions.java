@@ -1,12 +1,10 @@
 package dev.layover.cli.option;
 
+import dev.layover.api.export.ExportFormat;
 import static dev.layover.text.Messages.count;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.layover.api.result.ResultRows;
-import dev.layover.cli.output.CsvExport;
-import dev.layover.cli.output.JsonExport;
-import dev.layover.cli.output.WorkbookExport;
 import dev.layover.cli.terminal.Console;
 import dev.layover.run.RefusedException;
 import dev.layover.text.OutputFiles;
@@ -29,18 +27,11 @@ import picocli.CommandLine.Option;
  */
 public final class ExportOptions {
 
-  /** A file format that rows can be exported in. */
-  public enum Format {
-    CSV,
-    XLSX,
-    JSON
-  }
-
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
       description = "Write the rows as csv, xlsx or json. Default: what the name after -o ends in.")
-  private @Nullable Format format;
+  private @Nullable ExportFormat format;
 
   @Option(
       names = {"-o", "--output"},
@@ -52,23 +43,23 @@ public final class ExportOptions {
    * Returns the format that the options or the file's name ask for, or empty if no export was asked
    * for.
    */
-  public Optional<Format> chosen(Invocation parent) {
-    Optional<Format> named =
-        Arrays.stream(Format.values())
+  public Optional<ExportFormat> chosen(Invocation parent) {
+    Optional<ExportFormat> named =
+        Arrays.stream(ExportFormat.values())
             .filter(
                 each ->
                     output != null
                         && output.toString().toUpperCase(Locale.ROOT).endsWith("." + each))
             .findFirst();
-    Optional<Format> chosen = Optional.ofNullable(format).or(() -> named);
+    Optional<ExportFormat> chosen = Optional.ofNullable(format).or(() -> named);
     if (output != null && chosen.isEmpty()) {
       throw new RefusedException(
           "Say what kind of file " + output + " is to be, with --format csv, xlsx or json.");
     }
-    if (parent.json() && chosen.isPresent() && output == null && format != Format.JSON) {
+    if (parent.json() && chosen.isPresent() && output == null && format != ExportFormat.JSON) {
       throw new RefusedException("Give either --json or --format.");
     }
-    if (format == Format.XLSX && output == null && Boolean.getBoolean("layover.printsToTerminal")) {
+    if (format == ExportFormat.XLSX && output == null && Boolean.getBoolean("layover.printsToTerminal")) {
       throw new RefusedException(
           "A workbook cannot be shown on a terminal. Name a file with: -o FILE.xlsx");
     }
@@ -76,39 +67,29 @@ public final class ExportOptions {
   }
 
   /** Writes the rows to the named file, or to standard output if none is named. */
-  public void write(Invocation parent, Format kind, ResultRows rows) {
+  public void write(Invocation parent, ExportFormat kind, ResultRows rows) {
     Console console = parent.console();
     if (output == null || output.toString().equals("/dev/stdout")) {
       try {
         console.out().flush();
-        write(kind, rows, console.bytes());
+        kind.write(rows, console.bytes());
         console.bytes().flush();
       } catch (IOException | UncheckedIOException e) {
         throw OutputFiles.cannotWrite(output == null ? "standard output" : output.toString(), e);
       }
     } else {
-      OutputFiles.replace(parent.path(output), out -> write(kind, rows, out));
+      OutputFiles.replace(parent.path(output), out -> kind.write(rows, out));
     }
     if (output != null) {
       console.progress().note("Wrote " + count(rows.read(), "row") + " to " + output + ".");
     }
   }
 
-  private static void write(Format kind, ResultRows rows, OutputStream out) throws IOException {
-    Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
-    switch (kind) {
-      case CSV -> CsvExport.write(rows, text);
-      case JSON -> JsonExport.write(rows, text);
-      case XLSX -> new WorkbookExport(rows).write(out);
-    }
-    text.flush();
-  }
-
   public @Nullable Path output() {
     return output;
   }
 
-  public @Nullable Format format() {
+  public @Nullable ExportFormat format() {
     return format;
   }
 }

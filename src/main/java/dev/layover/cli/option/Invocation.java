@@ -1,5 +1,6 @@
 package dev.layover.cli.option;
 
+import picocli.CommandLine;
 import dev.layover.api.Layover;
 import dev.layover.cli.terminal.Console;
 import java.nio.file.Path;
@@ -26,6 +27,12 @@ public interface Invocation {
   }
 
   Layover layover(Path folder);
+
+  /** Returns a new parser that has the named command in full. For {@code completion} it has them all. */
+  CommandLine parserFor(String command);
+
+  /** The class that starts Layover as a process. */
+  String mainClass();
 
   /** Runs another command as if it were typed in a folder, and returns its exit status. */
   int runIn(Path folder, String... arguments);

@@ -1,5 +1,6 @@
 package dev.layover.cli.output;
 
+import dev.layover.schedule.ScheduleStatus;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -39,6 +40,19 @@ public final class RunsView {
           (run.rows().isEmpty() ? "none" : words(run.rows())) + why);
     }
     table.print(out);
+  }
+
+  public static void printSchedules(Listings.Schedules all, PrintWriter out) {
+    if (all.schedules().isEmpty()) {
+      out.println("No procedure in layover.yml has a \"schedule:\".");
+      return;
+    }
+    TextTable table = new TextTable(List.of("Procedure", "Cron", "Zone", "Next", "Last", "Outcome"));
+    for (ScheduleStatus each : all.schedules()) {
+      table.add(each.procedure(), each.cron(), each.timeZone(), requireNonNullElse(each.next(), "paused"), requireNonNullElse(each.last(), ""), TextTable.cell(requireNonNullElse(each.outcome(), ""), 100));
+    }
+    table.print(out);
+    out.println("They run only while layover serve does.");
   }
 
   public static void printDetail(RunDetail detail, PrintWriter out) {

@@ -1,5 +1,9 @@
 package dev.layover.cli.output;
 
+import dev.layover.run.InFlight;
+import dev.layover.run.TaskProgress;
+import java.util.concurrent.TimeUnit;
+import static java.util.stream.Collectors.joining;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.api.result.RowStates;
@@ -25,7 +29,7 @@ public final class StatusView {
     }
     Optional<String> running =
         Optional.ofNullable(status.runUnderWay())
-            .map(run -> "Run " + run.run() + " (" + run.command() + ") is under way.");
+            .map(run -> "Run " + run.run() + " (" + run.command() + ") is under way." + run.tasks().stream().map(task -> "\n" + inWords(task)).collect(joining()));
     if (status.states().tables().isEmpty()) {
       out.println(running.orElse("Nothing is staged yet. Next: layover backup"));
       return;
@@ -41,6 +45,16 @@ public final class StatusView {
               + count(status.unsettled(), "row")
               + " counted above may have been written since. The next command that writes settles them.");
     }
+  }
+
+  private static String inWords(TaskProgress task) {
+    Long left = task.secondsLeft();
+    InFlight sending = task.sending();
+    return task.name() + ": " + (left == null ? count(task.done(), "row") : Messages.number(task.done()) + " of " + count(task.total(), "row"))
+        + ", " + Messages.number(task.rate()) + " a second"
+        + (left == null ? "" : ", " + LineProgress.time(TimeUnit.SECONDS.toNanos(left)) + " left")
+        + (sending == null || sending.batch() == null ? "" : ", in batch " + sending.batch() + ", group " + sending.group())
+        + (sending == null || sending.parents() == 0 ? "" : ", with " + count(sending.parents(), "parent") + " in flight");
   }
 
   /** Only the states that some row is in get a column, so each line adds up to its rows. */

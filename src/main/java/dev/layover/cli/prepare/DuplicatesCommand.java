@@ -28,6 +28,9 @@ public final class DuplicatesCommand extends TablesCommand {
           "Merge each group into its first row, and fill that row's blanks from the others.")
   boolean merges;
 
+  @Option(names = "--rows", split = ",", paramLabel = "ROW_ID", description = "With --merge: merge just these rows into one, whatever their values.")
+  List<Long> rowIds = new ArrayList<>();
+
   @Option(names = "--no-fill", description = "Merge, but leave the blanks.")
   boolean leavesBlanks;
 
@@ -38,17 +41,18 @@ public final class DuplicatesCommand extends TablesCommand {
 
   @Override
   public Integer call() {
-    if (!merges && !leavesBlanks) {
+    if (!merges && !leavesBlanks && rowIds.isEmpty()) {
       return print(layover().duplicates(tables, by), ProfileView::printDuplicates);
     }
     if (!merges || tables.size() != 1) {
       throw new RefusedException(
           "Merge one table at a time, as in: layover duplicates contacts --merge");
     }
-    return print(
-        layover()
-            .merge(
-                new MergeRequest(tables.get(0), by, !leavesBlanks, writes.dryRun()),
+    if (!by.isEmpty() && !rowIds.isEmpty()) {
+      throw new RefusedException("Give --by or --rows, not both.");
+    }
+    return print( layover() .merge(
+                new MergeRequest(tables.get(0), by, rowIds, !leavesBlanks, writes.dryRun()),
                 confirmation(yes)),
         (result, out) -> out.println(WriteResultView.outcomeOf(result, "Merged")));
   }

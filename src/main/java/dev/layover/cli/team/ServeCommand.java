@@ -10,7 +10,7 @@ import java.net.URI;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "serve", description = "Follow the migration in a browser.")
+@Command(name = "serve", description = "See, fix and run the migration in a browser, and keep its schedules.")
 public final class ServeCommand extends Subcommand {
   @Option(
       names = "--port",
@@ -30,7 +30,7 @@ public final class ServeCommand extends Subcommand {
     }
     try (ConsoleServer server =
         new ConsoleServer(
-            layover(), String.valueOf(parent.folder().getFileName()), port, ShellQuoting::word)) {
+            layover(), parent.folder(), port, new ConsoleCommands(parent))) {
       print(
           new Urls(server.url(), server.watchingUrl()),
           (urls, out) -> {
@@ -41,7 +41,7 @@ public final class ServeCommand extends Subcommand {
       console()
           .progress()
           .note(
-              "Whoever has the first URL can read all the staged data. Stop the console with Ctrl-C.");
+              "Whoever has the first URL can read all the data and run any command. Stop the console with Ctrl-C.");
       if (!noBrowser && !BrowserLauncher.open(server.url(), parent.folder())) {
         console().progress().note("No browser could be started. Open the URL yourself.");
       }

@@ -33,7 +33,7 @@ public final class LogFile {
    * Starts logging to the project's log, and returns its path. Returns empty if the folder is not
    * writable.
    */
-  public static Optional<Path> into(Project project) {
+  public static synchronized Optional<Path> into(Project project) {
     try {
       Path file = project.workFolder().resolve("layover.log");
       Handler handler =

@@ -1,5 +1,10 @@
 package dev.layover.project.yaml;
 
+import java.util.NavigableMap;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import java.util.stream.Stream;
+import java.util.TreeMap;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -31,9 +36,11 @@ public final class YamlEditor {
     @Nullable String value;
     boolean removes;
 
+    /** New texts for the items of a list, by position. An empty one removes its item. */
+    final NavigableMap<Integer, String> items = new TreeMap<>();
+
     boolean adds() {
-      return value != null
-          || !proposals.isEmpty()
+      return value != null || !proposals.isEmpty() || !items.isEmpty()
           || children.values().stream().anyMatch(Change::adds);
     }
   }
@@ -60,6 +67,11 @@ public final class YamlEditor {
     changeAt(path).removes = true;
   }
 
+  /** Gives an item of a list a value on one line, or for an empty text removes it. A position past the end adds one. */
+  public void setItem(List<String> path, int position, String value) {
+    changeAt(path).items.put(position, value);
+  }
+
   /** Adds a line that starts with {@link #PROPOSAL} below the entries of a map. */
   public void propose(List<String> path, String line) {
     changeAt(path).proposals.add(YamlText.comment(line));
@@ -68,6 +80,16 @@ public final class YamlEditor {
   /** Removes those of an entry's proposals whose text after the mark passes a test. */
   public void clearProposals(List<String> path, Predicate<String> test) {
     cleared.merge(path, test, Predicate::or);
+  }
+
+  /** Returns the path of an entry under another. */
+  public static List<String> append(List<String> path, String key) {
+    return Stream.concat(path.stream(), Stream.of(key)).toList();
+  }
+
+  /** Returns whether an entry was a map with a line for each key. */
+  public boolean isBlock(List<String> path) {
+    return source.find(path).filter(entry -> source.isBlock(entry.getValueNode())).isPresent();
   }
 
   /** Returns whether the text had an entry before any change. */
@@ -137,12 +159,35 @@ public final class YamlEditor {
           && !own.removes
           && source.isBlock(entry.getValueNode())) {
         edit((MappingNode) entry.getValueNode(), own, replacements);
+      } else if (own != null && !own.items.isEmpty() && entry.getValueNode() instanceof SequenceNode list && list.getFlowStyle() == DumperOptions.FlowStyle.BLOCK) {
+        own.items.forEach((position, value) -> replacements.add(rewrittenItem(list, position, value)));
       } else if (own != null) {
         replacements.add(rewritten(entry, own, indent));
       }
     }
     int end = source.nextLine(source.end(map) - 1);
     replacements.add(new Replacement(end, end, additions(added, change.proposals, indent)));
+  }
+
+  /** The item's comments stay, on lines of their own. */
+  private Replacement rewrittenItem(SequenceNode list, int position, String value) {
+    String indent = " ".repeat(list.getStartMark().getColumn());
+    boolean isNew = position >= list.getValue().size();
+    Node item = isNew ? list : list.getValue().get(position);
+    int end = source.nextLine(source.end(item) - 1);
+    int start = isNew ? end : source.dashLine(item);
+    return new Replacement(
+        start, end,
+        source.comments(start, end).stream().map(comment -> indent + comment + "\n").collect(joining()) + (value.isEmpty() ? "" : indent + "- " + value + "\n"));
+  }
+
+  private String listed(@Nullable Node old, Change change, String indent) {
+    NavigableMap<Integer, String> items = new TreeMap<>();
+    if (old instanceof SequenceNode list) {
+      list.getValue().forEach(item -> items.put(items.size(), source.withoutComments(item)));
+    }
+    items.putAll(change.items);
+    return items.values().stream().filter(item -> !item.isEmpty()).map(item -> indent + "- " + item + "\n").collect(joining());
   }
 
   /**
@@ -186,6 +231,9 @@ public final class YamlEditor {
   }
 
   private String expanded(@Nullable Node old, Change change, String indent) {
+    if (!change.items.isEmpty()) {
+      return listed(old, change, indent);
+    }
     StringBuilder lines = new StringBuilder();
     Map<String, Change> added = new LinkedHashMap<>(change.children);
     if (old instanceof MappingNode map) {

@@ -148,6 +148,15 @@ final class YamlSource {
     return text.lastIndexOf('\n', offset - 1) + 1;
   }
 
+  /** Returns the start of the line that has the dash of a list's item. */
+  int dashLine(Node item) {
+    int line = lineStart(start(item));
+    while (!text.substring(line, lineEnd(line)).stripLeading().startsWith("-")) {
+      line = lineStart(line - 1);
+    }
+    return line;
+  }
+
   int lineEnd(int offset) {
     return text.indexOf('\n', offset);
   }

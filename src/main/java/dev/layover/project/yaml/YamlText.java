@@ -33,6 +33,17 @@ public final class YamlText {
         .replaceAll(found -> "\\\\u" + HexFormat.of().toHexDigits(found.group().charAt(0)));
   }
 
+  /** Returns a node on one line. Its numbers stay as they were spelt. */
+  public static String inOneLine(YamlNode node) {
+    if (node.isMap()) {
+      return node.entries().stream().map(entry -> scalar(entry.name()) + ": " + inOneLine(entry)).collect(joining(", ", "{", "}"));
+    }
+    if (node.json().isArray()) {
+      return node.asItems().stream().map(YamlText::inOneLine).collect(joining(", ", "[", "]"));
+    }
+    return node.isEmpty() ? "null" : node.json().isTextual() ? scalar(node.textOrEmpty()) : node.textOrEmpty();
+  }
+
   /** Returns a list of scalars in brackets. */
   public static String list(Collection<String> items) {
     return items.stream().map(YamlText::scalar).collect(joining(", ", "[", "]"));

@@ -1,5 +1,7 @@
 package dev.layover.restore.create;
 
+import dev.layover.staging.table.StagedTable;
+import java.util.function.Function;
 import dev.layover.restore.MappedTables;
 import dev.layover.restore.tweak.TweakSelection;
 import dev.layover.restore.tweak.TweakService;
@@ -24,23 +26,21 @@ public final class RetryService {
     this.tweaks = tweaks;
   }
 
-  /** Selects the rows to create again. With {@code resend}, rows in doubt are included. */
-  public RestoreSelection select(
-      MappedTables tables, @Nullable Integer batch, boolean resend, int threads) {
-    return selector.ofFailures(tables, batch, resend, threads);
+  /** The rows to create again, and the updates to send again. */
+  public record Retries(RestoreSelection creations, TweakSelection updates) {}
+
+  /** Selects among the rows that meet their table's condition. With {@code resend}, rows in doubt are included. */
+  public Retries select(MappedTables tables, @Nullable Integer batch, Function<StagedTable, String> among, boolean resend, int threads) {
+    return new Retries(selector.ofFailures(tables, batch, among, resend, threads), TweakSelection.ofFailures(tables, batch, among));
   }
 
   /** Counts the updates that would be sent again. */
-  public List<TweakService.EditCounts> previewUpdates(RestoreSelection creations) {
-    return tweaks.preview(updates(creations));
+  public List<TweakService.EditCounts> previewUpdates(Retries retries) {
+    return tweaks.preview(retries.updates());
   }
 
-  public void run(RestoreSelection creations, Run run, int threads) {
-    restores.run(creations, run, threads, HookCompletion.KEEP_OPEN);
-    tweaks.run(updates(creations), run, threads);
-  }
-
-  private static TweakSelection updates(RestoreSelection creations) {
-    return TweakSelection.ofFailures(creations.tables(), creations.namedBatch());
+  public void run(Retries retries, Run run, int threads) {
+    restores.run(retries.creations(), run, threads, HookCompletion.KEEP_OPEN);
+    tweaks.run(retries.updates(), run, threads);
   }
 }

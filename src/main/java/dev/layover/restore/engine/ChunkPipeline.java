@@ -138,10 +138,9 @@ public final class ChunkPipeline {
     try (Progress.Meter meter = context.progress().meter(name, rows);
         Scheduler scheduler =
             new Scheduler(byCalls ? threadsForCalls(concurrency) : concurrency, context.stop())) {
-      BiConsumer<List<R>, Scheduler.Turn> send =
-          (chunk, turn) -> {
-            if (!chunk.isEmpty()) {
-              sender.send(path, chunk, turn);
+      ChunksInFlight inFlight = new ChunksInFlight();
+      meter.describeBy(inFlight::describe);
+      BiConsumer<List<R>, Scheduler.Turn> send = (chunk, turn) -> { if (!chunk.isEmpty()) { inFlight.during(chunk, () -> sender.send(path, chunk, turn));
               meter.advance(chunk.size());
             }
           };

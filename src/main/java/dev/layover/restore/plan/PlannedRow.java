@@ -83,6 +83,15 @@ public final class PlannedRow implements OutgoingRow {
     return cycleGroup;
   }
 
+  /** Returns the row's batch. A line has 0 in place of what all the selected rows share. */
+  public int batch() {
+    return number(1) != 0 ? (int) number(1) : plan.selection().lowest().batch();
+  }
+
+  public int batchGroup() {
+    return plan.selection().oneGroup() ? plan.selection().lowest().group() : (int) number(2);
+  }
+
   public boolean isInWaveOf(PlannedRow other) {
     return Arrays.equals(line, 1, Plan.PARENT, other.line, 1, Plan.PARENT);
   }

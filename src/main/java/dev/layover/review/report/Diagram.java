@@ -33,7 +33,7 @@ public record Diagram(List<Box> boxes, int height) {
       String name, long rows, int x, int y, int parentBottom, List<String> references) {}
 
   /** Lays the tables out. {@code rows} must have them in the project's order. */
-  static Diagram of(
+  public static Diagram of(
       Map<String, Long> rows, Map<String, List<Verification.OutlineReference>> references) {
     Map<String, String> parents = new HashMap<>();
     Map<String, Integer> depths = new HashMap<>();

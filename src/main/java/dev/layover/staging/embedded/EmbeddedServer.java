@@ -121,6 +121,11 @@ public final class EmbeddedServer {
         });
   }
 
+  /** Returns whether the server has been created. */
+  public boolean exists() {
+    return Files.exists(data);
+  }
+
   public boolean isRunning() {
     return locked(() -> runningServer().isPresent());
   }

@@ -1,0 +1,24 @@
+package dev.layover.api.export;
+
+import java.io.BufferedWriter;
+import dev.layover.api.result.ResultRows;
+import java.io.OutputStream;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** A file format that rows can be exported in. */
+public enum ExportFormat {
+  CSV, XLSX, JSON;
+
+  /** Writes all the rows, and leaves the stream open. */
+  public void write(ResultRows rows, OutputStream out) throws IOException {
+    Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
+    switch (this) {
+      case CSV -> CsvExport.write(rows, text);
+      case JSON -> JsonExport.write(rows, text);
+      case XLSX -> new WorkbookExport(rows).write(out);
+    }
+    text.flush();
+  }
+}

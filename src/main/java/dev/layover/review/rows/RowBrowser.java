@@ -1,0 +1,149 @@
+package dev.layover.review.rows;
+
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.apache.commons.lang3.StringUtils;
+import dev.layover.mapping.zone.StatementZones;
+import java.sql.ResultSet;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.stream.Stream;
+import java.util.Arrays;
+import dev.layover.sql.Sql;
+import java.util.function.Function;
+import dev.layover.run.RefusedException;
+import dev.layover.text.SqlTemplate;
+import dev.layover.staging.table.RowConditions;
+import java.util.Set;
+import dev.layover.text.Messages;
+import java.util.List;
+import java.util.stream.Collectors;
+import dev.layover.sql.UserCondition;
+import dev.layover.project.Project;
+import static java.util.stream.Collectors.joining;
+/**
+ * Reads a staged table for the grid. Filtering and sorting scan the table once for thousands of row
+ * ids, and each page of those is then read by its key.
+ */
+public record RowBrowser(Project project, Sql sql, GridTable table) {
+  private static final int IDS_IN_A_SCAN = 5_000;
+  private static final int ROWS_IN_A_PAGE = 500;
+  private static final int SHOWN_CHARACTERS = 200;
+  private static final int MOST_CHARACTERS = 1_000_000;
+  private static final int MOST_VALUES = 200;
+
+  private static final String PAGE =
+      """
+      select s.row_id, s.version::text::bigint, o.row_id is null, s.shown, array[{changed}]::bool[], array[{originals}]::text[]
+      from unnest(?::bigint[]) with ordinality wanted(id, place)
+      join lateral (select xmin as version, row_id, array[{values}] as shown from {stage} where row_id = wanted.id) s on true
+      join {stage} t on t.row_id = s.row_id left join {original} o on o.row_id = s.row_id order by place""";
+
+  /**
+   * The ids of some of a query's rows, in its order.
+   *
+   * @param condition the SQL that selects all of them
+   * @param statement the whole query as a user would write it
+   */
+  public record Ids(List<Long> rowIds, boolean hasMore, String condition, String statement) {}
+
+  /**
+   * How many rows a query has.
+   *
+   * @param version the sum of their versions, or 0 if that was not asked for
+   */
+  public record Count(long rows, long version, String condition) {}
+
+  public Ids ids(RowQuery query, long offset) {
+    String condition = table.condition(query);
+    String rest = " from " + table.name() + (condition.equals("true") ? "" : " where " + condition) + " order by " + table.order(query);
+    List<Long> ids = select(query, "select row_id" + rest + " offset " + Math.max(0, offset) + " limit " + (IDS_IN_A_SCAN + 1), row -> row.getLong(1));
+    return new Ids(ids.subList(0, Math.min(ids.size(), IDS_IN_A_SCAN)), ids.size() > IDS_IN_A_SCAN, condition, "select *" + rest);
+  }
+
+  public Count count(RowQuery query, boolean withVersion) {
+    String condition = table.condition(query);
+    return select(
+            query,
+            "select count(*), " + (withVersion ? "sum(xmin::text::bigint)" : "0") + " from " + table.staged.stage() + " where " + condition,
+            row -> new Count(row.getLong(1), row.getLong(2), condition))
+        .get(0);
+  }
+
+  /** Reads rows in the order of their ids. One that has been deleted is absent. */
+  public List<GridRow> rows(List<Long> rowIds) {
+    if (rowIds.size() > ROWS_IN_A_PAGE) {
+      throw new RefusedException("Ask for at most " + ROWS_IN_A_PAGE + " rows at a time.");
+    }
+    return read(rowIds, table.columns(), SHOWN_CHARACTERS);
+  }
+
+  /** Reads one whole value, as a row with just that column. */
+  public GridRow cell(long rowId, String column) {
+    GridRow cell =
+        read(List.of(rowId), List.of(table.column(column)), MOST_CHARACTERS).stream().findFirst()
+            .orElseThrow(() -> new RefusedException("Row " + rowId + " has been deleted. Load the rows again."));
+    if (Stream.concat(cell.values().stream(), cell.originals().values().stream()).anyMatch(value -> StringUtils.length(value) > MOST_CHARACTERS)) {
+      throw new RefusedException("This value has more than " + Messages.count(MOST_CHARACTERS, "character") + ". Read or change it with SQL.");
+    }
+    return cell;
+  }
+
+  /** Returns a column's commonest values, among the rows that are not left out. */
+  public Map<String, Long> values(String name) {
+    String value = table.column(name).sql();
+    Map<String, Long> counts = new LinkedHashMap<>();
+    sql.list(
+            "select " + value + "::text, count(*) from " + table.staged.stage() + " where " + value + " is not null and " + RowConditions.WANTED + " group by 1 order by 2 desc, 1 limit " + MOST_VALUES,
+            row -> Map.entry(row.getString(1), row.getLong(2)))
+        .forEach(count -> counts.put(count.getKey(), count.getValue()));
+    return counts;
+  }
+
+  private List<GridRow> read(List<Long> rowIds, List<GridColumn> columns, int characters) {
+    Set<GridColumn> compared = table.compared().collect(Collectors.toSet());
+    Function<Function<GridColumn, String>, String> each = part -> columns.stream().map(part).collect(joining(", "));
+    String query =
+        SqlTemplate.fill(
+            PAGE,
+            Map.of(
+                "stage", table.staged.stage(),
+                "original", table.staged.original(),
+                "values", each.apply(column -> start(column, column.sql(), characters)),
+                "changed", each.apply(column -> compared.contains(column) ? "o.row_id is not null and " + table.differs(column, "t") : "false"),
+                "originals", each.apply(column -> compared.contains(column) ? "left(o." + column.sql() + "::text, " + (characters + 1) + ")" : "null")));
+    return sql.list(query, RowBrowser::rowOf, rowIds.stream().map(String::valueOf).toList());
+  }
+
+  /** Returns SQL for a value's first characters, and one more to show that it goes on. */
+  private static String start(GridColumn column, String value, int characters) {
+    return "left(" + (column.type().equals("bytea") ? "substr(" + value + ", 1, " + characters + ")" : value) + "::text, " + (characters + 1) + ")";
+  }
+
+  private static GridRow rowOf(ResultSet row) throws SQLException {
+    Boolean[] changed = (Boolean[]) row.getArray(5).getArray();
+    String[] backedUp = (String[]) row.getArray(6).getArray();
+    Map<Integer, @Nullable String> originals = new HashMap<>();
+    IntStream.range(0, changed.length).filter(i -> changed[i]).forEach(i -> originals.put(i, backedUp[i]));
+    return new GridRow(row.getLong(1), row.getLong(2), Arrays.asList((String[]) row.getArray(4).getArray()), originals, row.getBoolean(3));
+  }
+
+  /** A condition may call a function that writes, so its transaction is rolled back. */
+  private <T> List<T> select(RowQuery query, String statement, Sql.RowReader<T> reader) {
+    List<T> rows = new ArrayList<>();
+    return sql.inTransaction(
+        true,
+        () ->
+            UserCondition.explainingFailure(
+                "The filter",
+                query.table(),
+                "",
+                () -> {
+                  new StatementZones(project, sql).runAndShow(statement, text -> rows.addAll(sql.list(text, reader)), RefusedException::new);
+                  return rows;
+                }));
+  }
+}

@@ -1,0 +1,77 @@
+package dev.layover.schedule;
+
+import dev.layover.project.ProcedureSpec;
+import dev.layover.project.ZoneSetting;
+import java.util.Map;
+import java.time.format.DateTimeFormatter;
+import java.util.Optional;
+import dev.layover.text.Messages;
+import java.util.List;
+import java.time.OffsetDateTime;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.function.Function;
+import dev.layover.sql.Sql;
+import dev.layover.project.Project;
+import static java.util.Objects.requireNonNull;
+/** Stores which schedules are paused and what came of each last, in {@code layover.schedule}. */
+public record ScheduleStore(Sql sql) {
+  /** The table in which db-scheduler keeps the next times. A task has its procedure's name. */
+  static final String TASKS = "layover.scheduled_task";
+
+  private static final String PAUSE =
+      "insert into layover.schedule (procedure, is_paused) values (?, ?) on conflict (procedure) do update set is_paused = excluded.is_paused";
+  private static final String RECORD =
+      """
+      insert into layover.schedule (procedure, last_due, last_outcome) values (?, ?::timestamptz, ?)
+      on conflict (procedure) do update set last_due = excluded.last_due, last_outcome = excluded.last_outcome""";
+  private static final String READ =
+      "select is_paused, last_due, last_outcome from (select) one left join layover.schedule on procedure = ?";
+
+  public List<ScheduleStatus> statuses(Project project) {
+    return schedulesOf(project).entrySet().stream().map(each -> status(each.getKey(), each.getValue())).toList();
+  }
+
+  /** Returns the project's schedules by procedure. */
+  static Map<String, ProcedureSpec.Schedule> schedulesOf(Project project) {
+    Map<String, ProcedureSpec.Schedule> schedules = new LinkedHashMap<>();
+    project.procedures().stream().filter(each -> each.schedule() != null).forEach(each -> schedules.put(each.name(), requireNonNull(each.schedule())));
+    return schedules;
+  }
+
+  public void setPaused(String procedure, boolean paused) {
+    sql.execute(PAUSE, procedure, paused);
+  }
+
+  /** Pauses every schedule that a console has taken up, and returns their procedures. */
+  public List<String> pauseAll() {
+    List<String> procedures = sql.texts("select task_name from " + TASKS + " order by 1");
+    procedures.forEach(procedure -> setPaused(procedure, true));
+    return procedures;
+  }
+
+  boolean isPaused(String procedure) {
+    return sql.exists("select from layover.schedule where is_paused and procedure = ?", procedure);
+  }
+
+  void record(String procedure, Instant due, String outcome) {
+    sql.execute(RECORD, procedure, due.toString(), Messages.withoutPasswords(outcome));
+  }
+
+  private ScheduleStatus status(String procedure, ProcedureSpec.Schedule schedule) {
+    Function<Instant, String> shown = time -> DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atZone(schedule.zone()));
+    return sql.list(
+            READ,
+            row ->
+                new ScheduleStatus(
+                    procedure,
+                    schedule.cron(),
+                    ZoneSetting.nameOf(schedule.zone()),
+                    row.getBoolean(1),
+                    row.getBoolean(1) ? null : schedule.after(Instant.now()).map(shown).orElse(null),
+                    Optional.ofNullable(row.getObject(2, OffsetDateTime.class)).map(OffsetDateTime::toInstant).map(shown).orElse(null),
+                    row.getString(3)),
+            procedure)
+        .get(0);
+  }
+}

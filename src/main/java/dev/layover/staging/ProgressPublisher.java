@@ -1,0 +1,48 @@
+package dev.layover.staging;
+
+import org.slf4j.LoggerFactory;
+import dev.layover.run.RecordedProgress;
+import org.slf4j.Logger;
+import dev.layover.run.StopSignal;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+/**
+ * Shows other processes how far a command is, and stops it when one of them asks. It writes on the
+ * idle connection of the {@link WriteLock}, so a command that has lost the lock shows nothing.
+ */
+public final class ProgressPublisher implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ProgressPublisher.class);
+
+  private final ProgressStore store;
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(BasicThreadFactory.builder().namingPattern("progress").daemon(true).build());
+  private final Future<?> publishing;
+
+  public ProgressPublisher(WriteLock lock, RecordedProgress progress, StopSignal stop) {
+    store = new ProgressStore(lock.connection());
+    store.clear();
+    publishing = timer.scheduleWithFixedDelay(() -> publish(progress, stop), 1, 1, TimeUnit.SECONDS);
+  }
+
+  private synchronized void publish(RecordedProgress progress, StopSignal stop) {
+    try {
+      if (!timer.isShutdown() && store.publish(progress.tasks())) {
+        // Once only, as a procedure lowers the signal to run its last steps.
+        store.clear();
+        progress.note("Asked to stop. Stopping once the chunks in flight are written...");
+        stop.raise();
+      }
+    } catch (RuntimeException e) {
+      LOG.debug("Progress cannot be published", e);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    publishing.cancel(false);
+    timer.shutdown();
+  }
+}

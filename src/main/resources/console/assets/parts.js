@@ -1,0 +1,107 @@
+// Loads the parts of a page that come later, and keeps live ones up to date.
+import { applyFinders, button, find, findAll, problem, request } from "./page.js";
+
+/** A part is asked for again only after so many times its own making, so that watching costs a run little. */
+const PAUSE_PER_MILLISECOND = 60;
+const CHEAP_PAUSE_PER_MILLISECOND = 5;
+
+const timers = new Map();
+const shown = new Map();
+
+/** @type {(part: HTMLElement) => string} */
+const runIn = (part) => find("[data-run]", part)?.dataset.run ?? "";
+
+/** @type {(part: HTMLElement) => any[]} */
+const focusable = (part) => findAll("a, button, [tabindex]", part);
+
+/**
+ * Replaces a part's content, and keeps the focus and the scrolling where they were.
+ * @param {HTMLElement} part
+ * @param {string} html made and escaped by the console's templates
+ */
+function replace(part, html) {
+  const focused = document.activeElement;
+  const position = focusable(part).indexOf(focused);
+  const scrolled = findAll(".scroller", part).map((each) => each.scrollTop);
+  part.replaceChildren(...new DOMParser().parseFromString(html, "text/html").body.childNodes);
+  findAll(".scroller", part).forEach((each, i) => (each.scrollTop = scrolled[i] ?? 0));
+  findAll(".log", part).forEach((log) => (log.scrollTop = log.scrollHeight));
+  // A button of another name may have taken the place, such as the one that agrees to a write.
+  const same = focusable(part)[position];
+  if (same?.matches(".scroller, .log") || (same && same.textContent === focused.textContent)) {
+    same.focus({ preventScroll: true });
+  } else if (position >= 0) {
+    part.tabIndex = -1;
+    part.focus({ preventScroll: true });
+  }
+  applyFinders();
+  part.dispatchEvent(new Event("loaded", { bubbles: true }));
+}
+
+/**
+ * @param {HTMLElement} part
+ * @param {boolean} isRefresh whether nobody asked for it
+ */
+async function load(part, isRefresh) {
+  clearTimeout(timers.get(part));
+  const started = performance.now();
+  const isSelected = !getSelection().isCollapsed && part.contains(getSelection().anchorNode);
+  if (!isRefresh || !(document.hidden || isSelected)) {
+    try {
+      const html = await (await request(part.dataset.part, { headers: isRefresh ? { "Layover-Refresh": "true" } : {} })).text();
+      const before = runIn(part);
+      if (html !== shown.get(part)) {
+        shown.set(part, html);
+        replace(part, html);
+      }
+      find("#offline").hidden = true;
+      if (isRefresh && runIn(part) !== before) {
+        reloadParts(part);
+      }
+    } catch (error) {
+      fail(part, error.message, isRefresh);
+    }
+    delete part.dataset.pending;
+  }
+  schedule(part, performance.now() - started);
+}
+
+/** @type {(part: HTMLElement, message: string, isRefresh: boolean) => void} */
+function fail(part, message, isRefresh) {
+  if (isRefresh) {
+    Object.assign(find("#offline"), { textContent: message, hidden: false });
+  } else {
+    shown.delete(part);
+    findAll(".loading, [role=alert]", part).forEach((each) => each.remove());
+    part.prepend(problem(message, " ", button("Try again", () => load(part, false))));
+  }
+}
+
+/** @type {(part: HTMLElement, took: number) => void} */
+function schedule(part, took) {
+  clearTimeout(timers.get(part));
+  if (part.dataset.every && !find("[data-final]", part)) {
+    const pause = took * ("cheap" in part.dataset ? CHEAP_PAUSE_PER_MILLISECOND : PAUSE_PER_MILLISECOND);
+    timers.set(part, setTimeout(() => load(part, true), Math.max(Number(part.dataset.every), pause)));
+  }
+}
+
+/**
+ * Loads the live parts again now, as after a run has started or ended.
+ * @param {HTMLElement} [except]
+ */
+export function reloadParts(except) {
+  findAll("[data-every], [data-part$=diagram]").filter((part) => part !== except).forEach((part) => load(part, false));
+}
+
+/** Starts loading. A part that came with the page took about as long as the page did. */
+export function startParts() {
+  const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  for (const part of findAll("[data-part]")) {
+    if ("pending" in part.dataset) {
+      load(part, false);
+    } else {
+      schedule(part, "cheap" in part.dataset ? 0 : navigation.responseStart - navigation.requestStart);
+    }
+  }
+}
