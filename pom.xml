@@ -320,9 +320,6 @@
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>
       <scope>test</scope>
-      <exclusions>
-        <exclusion><groupId>org.seleniumhq.selenium</groupId><artifactId>selenium-manager</artifactId></exclusion>
-      </exclusions>
     </dependency>
     <!-- Only for its copy of axe-core. -->
     <dependency>

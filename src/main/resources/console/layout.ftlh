@@ -37,9 +37,9 @@
 </html>
 </#macro>
 
-<#-- A part that is loaded from a path: at once if it is empty, and again every so many milliseconds. -->
-<#macro part path every=0 loading="" cheap=false>
-<div data-part="${path}"<#if every != 0> data-every="${every?c}"</#if><#if cheap> data-cheap</#if><#if loading?has_content> data-pending</#if>><#if loading?has_content><p class="loading">${loading}</p></#if><#nested></div>
+<#-- A part that is loaded from a path: at once if it is empty, and again every so many milliseconds. One that scans reads every staged row. -->
+<#macro part path every=0 loading="" scans=false>
+<div data-part="${path}"<#if every != 0> data-every="${every?c}"</#if><#if scans> data-scans</#if><#if loading?has_content> data-pending</#if>><#if loading?has_content><p class="loading">${loading}</p></#if><#nested></div>
 </#macro>
 
 <#-- A button that starts a command. One that writes is tried and asks first. Those who watch get none. -->
@@ -50,7 +50,7 @@
 
 <#macro tablePicker path>
 <form action="${root}${path}" class="picker">
-  <label>Table <select name="table"><#list tables as each><option<#if each.table == table> selected</#if>>${each.table}</option></#list></select></label>
+  <label>Table <select name="table"><#list tables?sort_by("table") as each><option<#if each.table == table> selected</#if>>${each.table}</option></#list></select></label>
   <#nested>
 </form>
 </#macro>

@@ -27,6 +27,7 @@
   <#list total.shares as share><div><dt><span class="dot ${ui.tone(share.state.word())}"></span>${share.state.word()?cap_first}</dt><dd>${share.rows}</dd></div></#list>
 </dl>
 <#if status.unsettled != 0><p class="quiet">The results of ${ui.plural(status.unsettled, "row")} are still on their way to staging.</p></#if>
+<#if isMany><div class="toolbar"><@ui.finder "tables"/><span class="quiet hint">Tables with rows that need attention come first.</span></div></#if>
 <div class="scroller" tabindex="0" role="region" aria-label="Tables by state" data-found="tables">
 <table>
   <thead><tr><th>Table</th><th class="progress">By state</th><th class="number">Rows</th><#list total.shares as share><th class="number">${share.state.word()?cap_first}</th></#list></tr></thead>

@@ -2,7 +2,7 @@
 <@ui.page>
 <#if !tables?has_content><@ui.nothingStaged/><#else>
 <form action="${root}record" class="toolbar">
-  <label>Table <select name="table"><#list tables as each><option<#if each.table == table> selected</#if>>${each.table}</option></#list></select></label>
+  <label>Table <select name="table"><#list tables?sort_by("table") as each><option<#if each.table == table> selected</#if>>${each.table}</option></#list></select></label>
   <label class="grow">Source key, result id or reference code <input name="key" value="${key}" required></label>
   <button class="primary">Find</button>
 </form>

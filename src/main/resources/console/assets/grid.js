@@ -31,6 +31,7 @@ export class Grid {
     this.later = button("Later columns", () => this.turnTo(this.first + COLUMNS_AT_A_TIME));
     this.toolbar = element("div", { className: "toolbar" }, element("label", { className: "inline" }, "Find a column", this.finder), this.earlier, this.later, this.shownColumns);
     this.area = element("div", { className: "grid" });
+    host.addEventListener("keydown", (event) => /** @type {Element} */ (event.target).closest(".tabulator-tableholder") && this.press(event), { capture: true });
   }
 
   /**
@@ -95,6 +96,7 @@ export class Grid {
       renderVerticalBuffer: 140,
       placeholder: element("p", { className: "quiet" }, this.options.empty),
       selectableRange: true,
+      selectableRangeAutoFocus: false,
       keybindings: { navNext: false, navPrev: false },
     });
     this.table = table;
@@ -102,8 +104,6 @@ export class Grid {
     table.on("rangeChanged", () => this.options.onSelect?.());
     table.on("renderComplete", () => this.describe());
     await new Promise((resolve) => table.on("tableBuilt", resolve));
-    const body = find(".tabulator-tableholder", this.area);
-    body.onkeydown = (event) => this.press(event);
     this.describe();
   }
 
@@ -136,9 +136,11 @@ export class Grid {
   /** @param {KeyboardEvent} event */
   press(event) {
     const cells = this.rows.length === 0 ? [] : this.table.getRanges().at(-1).getStructuredCells();
-    if (event.key === "Enter" && cells.length > 0) {
+    if (event.key === "Enter") {
+      // Tabulator would start an editor of its own.
+      event.stopPropagation();
       event.preventDefault();
-      this.open(cells[0][0]);
+      cells.slice(0, 1).forEach(([cell]) => this.open(cell));
     } else if (event.key === "c" && (event.ctrlKey || event.metaKey)) {
       // A spreadsheet would run a text that starts as a formula does.
       const plain = (text) => (/^[=@]|^[+-](?![\d.]+$)/.test(text) ? `'${text}` : text);

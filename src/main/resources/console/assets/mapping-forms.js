@@ -9,6 +9,7 @@ const TYPING_PAUSE = 350;
  * @typedef {object} Editing
  * @property {string} table
  * @property {() => string[]} sources
+ * @property {() => string} version
  * @property {(edit: any) => Promise<any>} preview
  * @property {(edit: any) => Promise<void>} save
  */
@@ -26,16 +27,18 @@ const suggestions = (id, values) => element("datalist", { id }, values.map((each
  * @param {{title: string, content: any[], edit: () => any, isReady: () => boolean, cells: (row: any) => any[], headings: string[], others?: any[]}} form
  */
 function openWithPreview(editing, { title, content, edit, isReady, cells, headings, others }) {
+  // The page reads the file again after a refusal, but this form is still of the one before.
+  const version = editing.version();
   const place = element("div", { className: "preview", role: "status" });
   const outcome = (row) => [badge(row.outcome, /fail|block/.test(row.outcome) ? "bad" : "good"), " ", row.message ?? row.warnings.join(" ")];
   const update = latestOnly(async (isLatest) => {
-    const found = isReady() ? await editing.preview(edit()).catch((error) => ({ rows: [], problem: error.message })) : { rows: [] };
+    const found = isReady() ? await editing.preview({ ...edit(), version }).catch((error) => ({ rows: [], problem: error.message })) : { rows: [] };
     if (isLatest()) {
       const rows = found.rows.map((row) => ({ cells: [String(row.row_id), ...cells(row), outcome(row)] }));
       place.replaceChildren(rows.length > 0 ? table(["Row", ...headings, "Outcome"], rows) : found.problem ? problem(found.problem) : element("p", { className: "quiet" }, "Real rows are previewed here as you type."));
     }
   });
-  const dialog = openDialog(title, [element("div", { className: "columns" }, element("div", { className: "stack" }, content), place)], { submit: () => editing.save(edit()), others, isWide: true });
+  const dialog = openDialog(title, [element("div", { className: "columns" }, element("div", { className: "stack" }, content), place)], { submit: () => editing.save({ ...edit(), version }), others, isWide: true });
   let timer;
   dialog.addEventListener("input", () => {
     clearTimeout(timer);
@@ -115,7 +118,8 @@ export function openField(editing, target, given) {
     more: more.value,
   });
   const cellIn = (row) => row.fields.find((cell) => cell.field === target.name) ?? { source: {}, value: null };
-  const remove = () => attempt(() => editing.save({ kind: "FIELD", subject: target.name }).then(() => dialog.close()));
+  const removal = { kind: "FIELD", subject: target.name, version: editing.version() };
+  const remove = () => attempt(() => editing.save(removal).then(() => dialog.close()));
   const dialog = openWithPreview(editing, {
     title: `${target.name} (${target.type}${target.isRequired ? ", required" : ""})`,
     content: [
@@ -130,7 +134,7 @@ export function openField(editing, target, given) {
     cells: (row) => [Object.values(cellIn(row).source).flatMap((each, i) => [i ? ", " : "", value(each)]), cellIn(row).remark ?? value(cellIn(row).value)],
     others: [target.filling === "FIELD" && button("Remove the field", remove, { className: "" })],
   });
-  dialog.addEventListener("input", arrange);
+  ["input", "change"].forEach((event) => dialog.addEventListener(event, arrange));
   arrange();
 }
 

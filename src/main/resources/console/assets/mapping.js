@@ -13,11 +13,12 @@ let preview = { rows: [], problem: null };
 let previewed = 0;
 let proposals = [];
 
-/** What the dialogs need. An edit carries the version of the file that is on show. */
+/** What the dialogs need. An edit that names no version is of the file that is on show. */
 const editing = {
   table,
   sources: () => mapping.sources.map((source) => source.name),
-  preview: (edit) => call("mapping/preview", { table, edit: edit && { table, version: mapping.version, ...edit }, where: find("#where").value }),
+  version: () => mapping.version,
+  preview: (edit) => call("mapping/preview", { table, edit: edit && { table, ...edit }, where: find("#where").value }),
   async save(edit) {
     try {
       mapping = await call("mapping/save", { table, version: mapping.version, ...edit });

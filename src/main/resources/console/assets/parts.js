@@ -1,9 +1,9 @@
 // Loads the parts of a page that come later, and keeps live ones up to date.
 import { applyFinders, button, find, findAll, problem, request } from "./page.js";
 
-/** A part is asked for again only after so many times its own making, so that watching costs a run little. */
-const PAUSE_PER_MILLISECOND = 60;
-const CHEAP_PAUSE_PER_MILLISECOND = 5;
+/** A part is asked for again only after so many times its own making. One that counts rows waits longest during a run. */
+const PAUSE_PER_MILLISECOND = 8;
+const PAUSE_PER_MILLISECOND_OF_COUNTING = 60;
 
 const timers = new Map();
 const shown = new Map();
@@ -12,7 +12,7 @@ const shown = new Map();
 const runIn = (part) => find("[data-run]", part)?.dataset.run ?? "";
 
 /** @type {(part: HTMLElement) => any[]} */
-const focusable = (part) => findAll("a, button, [tabindex]", part);
+const focusable = (part) => findAll("a, button, input, [tabindex]", part);
 
 /**
  * Replaces a part's content, and keeps the focus and the scrolling where they were.
@@ -23,7 +23,11 @@ function replace(part, html) {
   const focused = document.activeElement;
   const position = focusable(part).indexOf(focused);
   const scrolled = findAll(".scroller", part).map((each) => each.scrollTop);
+  const finder = find("[data-finds]", part);
   part.replaceChildren(...new DOMParser().parseFromString(html, "text/html").body.childNodes);
+  if (finder) {
+    find("[data-finds]", part)?.replaceWith(finder);
+  }
   findAll(".scroller", part).forEach((each, i) => (each.scrollTop = scrolled[i] ?? 0));
   findAll(".log", part).forEach((log) => (log.scrollTop = log.scrollHeight));
   // A button of another name may have taken the place, such as the one that agrees to a write.
@@ -81,7 +85,7 @@ function fail(part, message, isRefresh) {
 function schedule(part, took) {
   clearTimeout(timers.get(part));
   if (part.dataset.every && !find("[data-final]", part)) {
-    const pause = took * ("cheap" in part.dataset ? CHEAP_PAUSE_PER_MILLISECOND : PAUSE_PER_MILLISECOND);
+    const pause = took * ("scans" in part.dataset && runIn(document.body) ? PAUSE_PER_MILLISECOND_OF_COUNTING : PAUSE_PER_MILLISECOND);
     timers.set(part, setTimeout(() => load(part, true), Math.max(Number(part.dataset.every), pause)));
   }
 }
@@ -94,14 +98,14 @@ export function reloadParts(except) {
   findAll("[data-every], [data-part$=diagram]").filter((part) => part !== except).forEach((part) => load(part, false));
 }
 
-/** Starts loading. A part that came with the page took about as long as the page did. */
+/** Starts loading. A scan that came with the page took about as long as the page did. */
 export function startParts() {
   const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   for (const part of findAll("[data-part]")) {
     if ("pending" in part.dataset) {
       load(part, false);
     } else {
-      schedule(part, "cheap" in part.dataset ? 0 : navigation.responseStart - navigation.requestStart);
+      schedule(part, "scans" in part.dataset ? navigation.responseStart - navigation.requestStart : 0);
     }
   }
 }

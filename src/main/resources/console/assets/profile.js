@@ -8,7 +8,7 @@ const LONGEST_LABEL = 24;
 function draw(canvas) {
   const color = (name) => getComputedStyle(canvas).getPropertyValue(name);
   const labels = JSON.parse(canvas.dataset.labels);
-  const short = (position) => (labels[position].length > LONGEST_LABEL ? `${labels[position].slice(0, LONGEST_LABEL)}…` : labels[position]);
+  const short = (position) => (labels[position].length > LONGEST_LABEL ? `${labels[position].slice(0, LONGEST_LABEL - 8)}…${labels[position].slice(-8)}` : labels[position]);
   Chart.getChart(canvas)?.destroy();
   new Chart(canvas, {
     type: "bar",

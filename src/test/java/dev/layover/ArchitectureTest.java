@@ -28,7 +28,7 @@ class ArchitectureTest {
           List.of("cli"),
           List.of("web"),
           List.of("api"),
-          List.of("procedure", "sheet"),
+          List.of("procedure", "schedule", "sheet"),
           List.of("suggest"),
           List.of("profile"),
           List.of("backup", "check", "verify", "review", "setup", "pack"),
@@ -54,7 +54,11 @@ class ArchitectureTest {
               List.of("output")),
           "api",
           List.of(
-              List.of(""), List.of("usecase"), List.of("callback", "request"), List.of("result")),
+              List.of(""),
+              List.of("setup"),
+              List.of("usecase"),
+              List.of("callback", "request", "export"),
+              List.of("result")),
           "backup",
           List.of(
               List.of(""),
@@ -159,6 +163,7 @@ class ArchitectureTest {
             "dev.layover.sql..",
             "dev.layover.staging",
             "dev.layover.api.usecase..",
+            "dev.layover.api.setup..",
             "dev.layover.procedure..")
         .check(CLASSES);
   }

@@ -1,24 +1,5 @@
 package dev.layover.api;
 
-import java.nio.file.Files;
-import dev.layover.review.report.Diagram;
-import dev.layover.api.usecase.MappingUseCase;
-import java.util.Optional;
-import dev.layover.review.WriteTargets;
-import dev.layover.api.result.MappingPreview;
-import dev.layover.review.rows.RowChange;
-import dev.layover.suggest.edit.MappingEdit;
-import dev.layover.review.rows.RowEditor;
-import dev.layover.api.usecase.RowsUseCase;
-import dev.layover.review.rows.GridColumn;
-import dev.layover.schedule.ScheduleKeeper;
-import dev.layover.review.rows.RowBrowser;
-import dev.layover.review.RowFile;
-import dev.layover.review.rows.GridRow;
-import java.util.function.Function;
-import dev.layover.suggest.edit.TableMapping;
-import dev.layover.project.ProjectFile;
-import dev.layover.review.rows.RowQuery;
 import dev.layover.api.callback.Confirmation;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.callback.SqlListener;
@@ -49,6 +30,7 @@ import dev.layover.api.result.EditResult;
 import dev.layover.api.result.ErrorsResult;
 import dev.layover.api.result.InitResult;
 import dev.layover.api.result.Listings;
+import dev.layover.api.result.MappingPreview;
 import dev.layover.api.result.PackResult;
 import dev.layover.api.result.PlaybookResult;
 import dev.layover.api.result.ReportResult;
@@ -61,18 +43,20 @@ import dev.layover.api.result.SuggestResult;
 import dev.layover.api.result.VerifyResult;
 import dev.layover.api.result.WriteResult;
 import dev.layover.api.setup.AppUseCase;
+import dev.layover.api.setup.InitUseCase;
 import dev.layover.api.usecase.BackupUseCase;
 import dev.layover.api.usecase.CheckUseCase;
 import dev.layover.api.usecase.ConflictsUseCase;
 import dev.layover.api.usecase.DeltaUseCase;
 import dev.layover.api.usecase.ErrorsUseCase;
-import dev.layover.api.setup.InitUseCase;
+import dev.layover.api.usecase.MappingUseCase;
 import dev.layover.api.usecase.PackUseCase;
 import dev.layover.api.usecase.ProcedureUseCase;
 import dev.layover.api.usecase.ProfileUseCase;
 import dev.layover.api.usecase.ReportUseCase;
 import dev.layover.api.usecase.RestoreUseCase;
 import dev.layover.api.usecase.RowEditUseCase;
+import dev.layover.api.usecase.RowsUseCase;
 import dev.layover.api.usecase.SheetUseCase;
 import dev.layover.api.usecase.SqlUseCase;
 import dev.layover.api.usecase.StagingUseCase;
@@ -83,17 +67,32 @@ import dev.layover.api.usecase.VerifyUseCase;
 import dev.layover.api.usecase.Workspace;
 import dev.layover.backup.merge.IdentityAnswers;
 import dev.layover.profile.Profile;
-import dev.layover.project.TableSpec;
+import dev.layover.project.ProjectFile;
 import dev.layover.restore.tweak.ConflictSettlement;
 import dev.layover.review.Recipe;
+import dev.layover.review.RowFile;
 import dev.layover.review.RunDetail;
+import dev.layover.review.WriteTargets;
+import dev.layover.review.report.Diagram;
+import dev.layover.review.rows.GridColumn;
+import dev.layover.review.rows.GridRow;
+import dev.layover.review.rows.RowBrowser;
+import dev.layover.review.rows.RowChange;
+import dev.layover.review.rows.RowEditor;
+import dev.layover.review.rows.RowQuery;
+import dev.layover.schedule.ScheduleKeeper;
 import dev.layover.spi.Connectors;
+import dev.layover.suggest.edit.MappingEdit;
+import dev.layover.suggest.edit.TableMapping;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,7 +126,10 @@ public final class Layover implements ProjectView {
     return new InitUseCase(folder, connectors).init(request);
   }
 
-  /** Connects to a new project's source or else its destination, and lists that side's tables. It writes nothing. */
+  /**
+   * Connects to a new project's source or else its destination, and lists that side's tables. It
+   * writes nothing.
+   */
   public List<String> tryConnection(InitRequest request) {
     return new InitUseCase(folder, connectors).tryConnection(request);
   }
@@ -186,7 +188,9 @@ public final class Layover implements ProjectView {
 
   /** Merges a table's duplicates. It asks first. */
   public EditResult merge(MergeRequest request, Confirmation confirmation) {
-    return with(List.of(request.table()), workspace -> new RowEditUseCase(workspace).merge(request, confirmation));
+    return with(
+        List.of(request.table()),
+        workspace -> new RowEditUseCase(workspace).merge(request, confirmation));
   }
 
   /** Leaves rows out with everything under them, or takes that back. It asks first. */
@@ -204,7 +208,9 @@ public final class Layover implements ProjectView {
     return with(workspace -> new MappingUseCase(workspace).describe(table));
   }
 
-  /** Shows what a table's first rows would send if a change were saved. The condition may be empty. */
+  /**
+   * Shows what a table's first rows would send if a change were saved. The condition may be empty.
+   */
   public MappingPreview previewMapping(String table, @Nullable MappingEdit edit, String where) {
     return with(workspace -> new MappingUseCase(workspace).preview(table, edit, where));
   }
@@ -283,24 +289,29 @@ public final class Layover implements ProjectView {
 
   /** Creates the rows of each table's lowest batch. */
   public WriteResult restore(RestoreRequest request) {
-    return with(request.options().tables(), workspace -> new RestoreUseCase(workspace).restore(request));
+    return with(
+        request.options().tables(), workspace -> new RestoreUseCase(workspace).restore(request));
   }
 
   /** Tries failed, blocked and skipped rows again. */
   public WriteResult retry(RetryRequest request) {
-    return with(request.options().tables(), workspace -> new RestoreUseCase(workspace).retry(request));
+    return with(
+        request.options().tables(), workspace -> new RestoreUseCase(workspace).retry(request));
   }
 
   /** Sends later edits of restored rows. */
   public WriteResult tweak(TweakRequest request) {
-    return with(request.options().tables(), workspace -> new RestoreUseCase(workspace).tweak(request));
+    return with(
+        request.options().tables(), workspace -> new RestoreUseCase(workspace).tweak(request));
   }
 
   /**
    * Backs up, replays the playbook, and sends what is new or changed. It asks before it deletes.
    */
   public WriteResult delta(DeltaRequest request, Confirmation confirmation) {
-    return with(request.options().tables(), workspace -> new DeltaUseCase(workspace).delta(request, confirmation));
+    return with(
+        request.options().tables(),
+        workspace -> new DeltaUseCase(workspace).delta(request, confirmation));
   }
 
   /** Runs a procedure. If it stops early, {@code stopped} is given the run as far as it got. */
@@ -320,7 +331,8 @@ public final class Layover implements ProjectView {
 
   /** Has each procedure run at the times of its schedule, until the result is closed. */
   public ScheduleKeeper keepSchedules(ScheduleKeeper.Runner runner) {
-    return new ScheduleKeeper(folder, () -> Workspace.project(folder, connectors, frontEnd), runner, frontEnd.progress());
+    return new ScheduleKeeper(
+        folder, () -> Workspace.project(folder, connectors, frontEnd), runner, frontEnd.progress());
   }
 
   /** Takes a run back. */
@@ -330,7 +342,8 @@ public final class Layover implements ProjectView {
 
   /** Deletes the records that were created for rows that are now excluded, merged or deleted. */
   public WriteResult remove(SendOptions options, Confirmation confirmation) {
-    return with(options.tables(), workspace -> new UndoUseCase(workspace).remove(options, confirmation));
+    return with(
+        options.tables(), workspace -> new UndoUseCase(workspace).remove(options, confirmation));
   }
 
   /** Frees staging from the destination that its results belong to. */
@@ -340,17 +353,20 @@ public final class Layover implements ProjectView {
 
   /** Lists the fields in dispute, up to a limit. */
   public Listings.DisputedFields conflicts(ConflictsRequest request, long limit) {
-    return with(request.tables(), workspace -> new ConflictsUseCase(workspace).list(request, limit));
+    return with(
+        request.tables(), workspace -> new ConflictsUseCase(workspace).list(request, limit));
   }
 
   /** Lets one side's values stand, and sends what that takes. */
   public WriteResult settleConflicts(ConflictsRequest request, ConflictSettlement.Side side) {
-    return with(request.tables(), workspace -> new ConflictsUseCase(workspace).settle(request, side));
+    return with(
+        request.tables(), workspace -> new ConflictsUseCase(workspace).settle(request, side));
   }
 
   /** Says whether rows that are held for a reused or respelt key are the same as the gone ones. */
   public WriteResult answerHeldRows(ConflictsRequest request, IdentityAnswers.Answer answer) {
-    return with(request.tables(), workspace -> new ConflictsUseCase(workspace).answer(request, answer));
+    return with(
+        request.tables(), workspace -> new ConflictsUseCase(workspace).answer(request, answer));
   }
 
   @Override
@@ -445,7 +461,8 @@ public final class Layover implements ProjectView {
 
   @Override
   public ErrorsResult errors(List<String> tables, Map<String, String> variables, boolean traces) {
-    return with(tables, workspace -> new ErrorsUseCase(workspace).grouped(tables, variables, traces));
+    return with(
+        tables, workspace -> new ErrorsUseCase(workspace).grouped(tables, variables, traces));
   }
 
   /** Streams every row in error. */
@@ -466,8 +483,11 @@ public final class Layover implements ProjectView {
   }
 
   @Override
-  public Listings.TracedRows trace(String table, String key, Map<String, String> variables, boolean inFull) {
-    return with(List.of(table), workspace -> new StatusUseCase(workspace).trace(table, key, variables, inFull));
+  public Listings.TracedRows trace(
+      String table, String key, Map<String, String> variables, boolean inFull) {
+    return with(
+        List.of(table),
+        workspace -> new StatusUseCase(workspace).trace(table, key, variables, inFull));
   }
 
   /** Reads restored records back, and compares them with what was meant. */
@@ -514,11 +534,12 @@ public final class Layover implements ProjectView {
 
   /** It does not open staging. */
   boolean hasSensitiveColumns() {
-    return ProjectFile.read(folder).tables().stream().anyMatch(spec -> !spec.verification().sensitive().isEmpty());
+    return ProjectFile.read(folder).tables().stream()
+        .anyMatch(spec -> !spec.verification().sensitive().isEmpty());
   }
 
   Set<String> sensitiveColumns(String table) {
- return with(List.of(table), workspace -> new StatusUseCase(workspace).sensitiveColumns(table));
+    return with(List.of(table), workspace -> new StatusUseCase(workspace).sensitiveColumns(table));
   }
 
   private StagingUseCase staging() {
@@ -535,8 +556,12 @@ public final class Layover implements ProjectView {
 
   /** Does work with staging open, and first refuses an unknown name among the tables. */
   private <T> T with(List<String> tables, Function<Workspace, T> work) {
-    try (Workspace workspace = open(tables)) { return work.apply(workspace); }
+    try (Workspace workspace = open(tables)) {
+      return work.apply(workspace);
+    }
   }
 
-  private Workspace open(List<String> tables) { return Workspace.open(folder, tables, connectors, frontEnd); }
+  private Workspace open(List<String> tables) {
+    return Workspace.open(folder, tables, connectors, frontEnd);
+  }
 }

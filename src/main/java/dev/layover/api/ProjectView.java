@@ -1,19 +1,20 @@
 package dev.layover.api;
 
-import dev.layover.api.result.StatusResult;
-import java.util.Map;
-import dev.layover.review.report.Diagram;
-import dev.layover.review.RunDetail;
-import java.util.Optional;
-import dev.layover.review.rows.GridColumn;
-import dev.layover.profile.Profile;
-import java.util.List;
-import dev.layover.review.rows.RowBrowser;
-import dev.layover.review.RowFile;
 import dev.layover.api.result.ErrorsResult;
-import dev.layover.review.rows.GridRow;
 import dev.layover.api.result.Listings;
+import dev.layover.api.result.StatusResult;
+import dev.layover.profile.Profile;
+import dev.layover.review.RowFile;
+import dev.layover.review.RunDetail;
+import dev.layover.review.report.Diagram;
+import dev.layover.review.rows.GridColumn;
+import dev.layover.review.rows.GridRow;
+import dev.layover.review.rows.RowBrowser;
 import dev.layover.review.rows.RowQuery;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
 /** The calls that show how a migration stands. None of them takes a lock or changes anything. */
 public interface ProjectView {
   /** Returns whether the folder has a {@code layover.yml}. */
@@ -49,17 +50,21 @@ public interface ProjectView {
   /** Reads one whole value. */
   GridRow cell(String table, long rowId, String column);
 
-  /** Groups the rows in error by cause. With {@code traces} it works out what each blocks, which takes longer. */
+  /**
+   * Groups the rows in error by cause. With {@code traces} it works out what each blocks, which
+   * takes longer.
+   */
   ErrorsResult errors(List<String> tables, Map<String, String> variables, boolean traces);
 
   /** Shows what the last check found. */
   Optional<Listings.LastCheck> lastCheck();
 
   /**
-   * Shows the rows that have a source key, a result or a reference code. With {@code inFull} it adds
-   * what was sent, the parents and the children, which takes longer.
+   * Shows the rows that have a source key, a result or a reference code. With {@code inFull} it
+   * adds what was sent, the parents and the children, which takes longer.
    */
-  Listings.TracedRows trace(String table, String key, Map<String, String> variables, boolean inFull);
+  Listings.TracedRows trace(
+      String table, String key, Map<String, String> variables, boolean inFull);
 
   /** Lists the backed-up files of a row. */
   List<RowFile> filesOf(String table, long rowId);

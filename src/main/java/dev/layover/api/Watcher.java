@@ -1,30 +1,32 @@
 package dev.layover.api;
 
-import dev.layover.run.RefusedException;
+import dev.layover.api.result.ErrorsResult;
+import dev.layover.api.result.Listings;
 import dev.layover.api.result.StatusResult;
-import java.util.Map;
-import dev.layover.review.report.Diagram;
-import dev.layover.review.RunDetail;
-import dev.layover.review.rows.RowQuery;
-import java.util.Optional;
-import dev.layover.review.rows.GridColumn;
 import dev.layover.profile.Profile;
+import dev.layover.review.Redactor;
+import dev.layover.review.RowFile;
+import dev.layover.review.RunDetail;
+import dev.layover.review.report.Diagram;
+import dev.layover.review.rows.GridColumn;
+import dev.layover.review.rows.GridRow;
+import dev.layover.review.rows.RowBrowser;
+import dev.layover.review.rows.RowQuery;
+import dev.layover.run.Problems;
+import dev.layover.run.RefusedException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.Set;
-import dev.layover.api.result.Listings;
-import java.util.List;
-import dev.layover.review.rows.RowBrowser;
-import dev.layover.review.RowFile;
-import dev.layover.api.result.ErrorsResult;
-import dev.layover.review.rows.GridRow;
-import dev.layover.run.Problems;
-import dev.layover.review.Redactor;
-import java.util.HashSet;
+
 /**
  * What someone who only watches a migration may see of it. No SQL of theirs is run. The values of
- * {@code sensitive:} columns are masked. In a project that has any, so is every text that could quote
- * one: messages, logs, options, columns that were added in staging, and records as they were sent.
+ * {@code sensitive:} columns are masked. In a project that has any, so is every text that could
+ * quote one: messages, logs, options, columns that were added in staging, and records as they were
+ * sent.
  */
 final class Watcher implements ProjectView {
   private final Layover layover;
@@ -111,35 +113,53 @@ final class Watcher implements ProjectView {
     return shown(layover::lastCheck, check -> check.map(WatcherMasks::masked));
   }
 
-  /** A search by key would show whether a sensitive value is there, so a project that has any takes only a row's id. */
+  /**
+   * A search by key would show whether a sensitive value is there, so a project that has any takes
+   * only a row's id.
+   */
   @Override
-  public Listings.TracedRows trace(String table, String key, Map<String, String> variables, boolean inFull) {
+  public Listings.TracedRows trace(
+      String table, String key, Map<String, String> variables, boolean inFull) {
     if (!key.matches("#\\d{1,18}") && layover.hasSensitiveColumns()) {
-      throw new RefusedException("This project has sensitive columns, so name the row by its row_id, as in #12.");
+      throw new RefusedException(
+          "This project has sensitive columns, so name the row by its row_id, as in #12.");
     }
     return shown(
         () -> layover.trace(table, key, variables, inFull),
         all -> {
           Set<String> sensitive = layover.sensitiveColumns(table);
-          return new Listings.TracedRows(all.rows().stream().map(row -> WatcherMasks.masked(row, sensitive)).toList());
+          return new Listings.TracedRows(
+              all.rows().stream().map(row -> WatcherMasks.masked(row, sensitive)).toList());
         });
   }
 
   @Override
   public List<RowFile> filesOf(String table, long rowId) {
-    return shown(() -> layover.filesOf(table, rowId), all -> all.stream().map(file -> new RowFile(Redactor.MASK, file.size(), null, null)).toList());
+    return shown(
+        () -> layover.filesOf(table, rowId),
+        all ->
+            all.stream().map(file -> new RowFile(Redactor.MASK, file.size(), null, null)).toList());
   }
 
   @Override
   public Profile profile(List<String> tables) {
     return shown(
         () -> layover.profile(tables),
-        all -> new Profile(all.project(), all.madeAt(), all.tables().stream().map(table -> WatcherMasks.masked(table, gridColumns(table.table()))).toList(), List.of()));
+        all ->
+            new Profile(
+                all.project(),
+                all.madeAt(),
+                all.tables().stream()
+                    .map(table -> WatcherMasks.masked(table, gridColumns(table.table())))
+                    .toList(),
+                List.of()));
   }
 
   @Override
   public Listings.Runs runs() {
-    return shown(layover::runs, all -> new Listings.Runs(all.runs().stream().map(WatcherMasks::masked).toList()));
+    return shown(
+        layover::runs,
+        all -> new Listings.Runs(all.runs().stream().map(WatcherMasks::masked).toList()));
   }
 
   @Override
@@ -149,13 +169,16 @@ final class Watcher implements ProjectView {
 
   @Override
   public Listings.Schedules schedules() {
-    return shown(layover::schedules, all -> new Listings.Schedules(all.schedules().stream().map(WatcherMasks::masked).toList()));
+    return shown(
+        layover::schedules,
+        all -> new Listings.Schedules(all.schedules().stream().map(WatcherMasks::masked).toList()));
   }
 
   /** A filter or an order would give a masked value away bit by bit. */
   private void requireAllowed(RowQuery query) {
     if (!query.where().isEmpty()) {
-      throw new RefusedException("This address only watches, and runs no SQL. Filter in the boxes above the columns.");
+      throw new RefusedException(
+          "This address only watches, and runs no SQL. Filter in the boxes above the columns.");
     }
     Set<String> used = new HashSet<>(query.filters().keySet());
     used.add(query.sort());
@@ -163,19 +186,25 @@ final class Watcher implements ProjectView {
   }
 
   private void requireUnmasked(String table, Set<String> columns) {
-    if (gridColumns(table).stream().anyMatch(column -> column.isMasked() && columns.contains(column.name()))) {
+    if (gridColumns(table).stream()
+        .anyMatch(column -> column.isMasked() && columns.contains(column.name()))) {
       throw new RefusedException("That column is masked for those who watch. Choose another.");
     }
   }
 
-  /** Returns a call's result, masked if the project has sensitive columns. Its failure may quote a value too. */
+  /**
+   * Returns a call's result, masked if the project has sensitive columns. Its failure may quote a
+   * value too.
+   */
   private <T> T shown(Supplier<T> call, UnaryOperator<T> mask) {
     try {
       T result = call.get();
       return layover.hasSensitiveColumns() ? mask.apply(result) : result;
     } catch (RuntimeException e) {
       if (new Problems().attempt(layover::hasSensitiveColumns).orElse(true)) {
-        throw new RefusedException("This is not there, or cannot be read. The reason is withheld, as it may quote a sensitive value. Ask whoever runs the console.", e);
+        throw new RefusedException(
+            "This is not there, or cannot be read. The reason is withheld, as it may quote a sensitive value. Ask whoever runs the console.",
+            e);
       }
       throw e;
     }

@@ -1,32 +1,33 @@
 package dev.layover.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.layover.run.RefusedException;
-import dev.layover.api.result.StatusResult;
-import java.util.Map;
-import dev.layover.review.RunRecord;
-import dev.layover.review.RunDetail;
-import org.jspecify.annotations.Nullable;
-import org.apache.commons.lang3.StringUtils;
-import dev.layover.review.rows.GridColumn;
-import dev.layover.api.result.RowExample;
-import dev.layover.profile.Profile;
-import dev.layover.review.Trace;
-import java.util.function.UnaryOperator;
-import dev.layover.text.Json;
-import java.util.Set;
-import java.util.List;
-import java.util.stream.Collectors;
-import dev.layover.check.Finding;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.api.result.ErrorsResult;
+import dev.layover.api.result.Listings;
+import dev.layover.api.result.RowExample;
+import dev.layover.api.result.StatusResult;
+import dev.layover.check.Finding;
+import dev.layover.profile.Profile;
+import dev.layover.project.StagedNames;
+import dev.layover.review.Redactor;
+import dev.layover.review.RunDetail;
+import dev.layover.review.RunRecord;
+import dev.layover.review.Trace;
+import dev.layover.review.rows.GridColumn;
 import dev.layover.review.rows.GridRow;
+import dev.layover.run.RefusedException;
+import dev.layover.schedule.ScheduleStatus;
+import dev.layover.text.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.layover.review.Redactor;
-import dev.layover.schedule.ScheduleStatus;
-import dev.layover.api.result.Listings;
-import dev.layover.project.StagedNames;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
 /** Takes out of each result what could show a sensitive value to someone who only watches. */
 final class WatcherMasks {
   private static final String CAUSE = "The cause is withheld, as it may quote a sensitive value";
@@ -35,7 +36,13 @@ final class WatcherMasks {
 
   static StatusResult masked(StatusResult all) {
     StatusResult.ActiveRun run = all.runUnderWay();
-    return new StatusResult(all.states(), all.running(), all.unsettled(), all.unfinishedBackup(), all.stalePlaybook(), run == null ? null : masked(run));
+    return new StatusResult(
+        all.states(),
+        all.running(),
+        all.unsettled(),
+        all.unfinishedBackup(),
+        all.stalePlaybook(),
+        run == null ? null : masked(run));
   }
 
   static StatusResult.ActiveRun masked(StatusResult.ActiveRun run) {
@@ -44,7 +51,10 @@ final class WatcherMasks {
 
   /** Layover's own texts, such as a result or a message, may have any value in them. */
   static GridColumn masked(GridColumn column, Set<String> sensitive) {
-    boolean hides = column.isOwn() ? column.name().matches("result_id|status_subject|row_exclusion") : column.isAdded() || sensitive.contains(column.name());
+    boolean hides =
+        column.isOwn()
+            ? column.name().matches("result_id|status_subject|row_exclusion")
+            : column.isAdded() || sensitive.contains(column.name());
     return hides ? column.masked() : column;
   }
 
@@ -65,34 +75,73 @@ final class WatcherMasks {
 
   static Listings.LastCheck masked(Listings.LastCheck check) {
     return new Listings.LastCheck(
-        check.checkedAt(), check.precedesRun(),
+        check.checkedAt(),
+        check.precedesRun(),
         check.findings().stream()
-            .map(each -> new Finding(each.number(), each.table(), CAUSE, each.missingField(), each.skips(), each.rows(), each.blocks(), each.exampleRow(), "", "", List.of()))
+            .map(
+                each ->
+                    new Finding(
+                        each.number(),
+                        each.table(),
+                        CAUSE,
+                        each.missingField(),
+                        each.skips(),
+                        each.rows(),
+                        each.blocks(),
+                        each.exampleRow(),
+                        "",
+                        "",
+                        List.of()))
             .toList());
   }
 
   static Profile.TableProfile masked(Profile.TableProfile table, List<GridColumn> columns) {
-    Set<String> shown = columns.stream().filter(column -> !column.isMasked()).map(GridColumn::name).collect(Collectors.toSet());
+    Set<String> shown =
+        columns.stream()
+            .filter(column -> !column.isMasked())
+            .map(GridColumn::name)
+            .collect(Collectors.toSet());
     return new Profile.TableProfile(
-        table.table(), table.rows(), table.leftOut(), table.keys(),
-        table.references().stream().map(link -> new Profile.Link(link.columns(), link.table(), link.certainty(), "", link.orphans(), List.of())).toList(),
+        table.table(),
+        table.rows(),
+        table.leftOut(),
+        table.keys(),
+        table.references().stream()
+            .map(
+                link ->
+                    new Profile.Link(
+                        link.columns(),
+                        link.table(),
+                        link.certainty(),
+                        "",
+                        link.orphans(),
+                        List.of()))
+            .toList(),
         table.duplicates(),
-        table.columns().stream().map(column -> shown.contains(column.column()) ? column : column.shown(true)).toList());
+        table.columns().stream()
+            .map(column -> shown.contains(column.column()) ? column : column.shown(true))
+            .toList());
   }
 
   static RunDetail masked(RunDetail all) {
     return new RunDetail(
         masked(all.run()),
-        all.steps().stream().map(step -> new RunDetail.Step(step.step(), "", step.state(), step.seconds(), null)).toList(),
-        Map.of(), List.of(), List.of());
+        all.steps().stream()
+            .map(step -> new RunDetail.Step(step.step(), "", step.state(), step.seconds(), null))
+            .toList(),
+        Map.of(),
+        List.of(),
+        List.of());
   }
 
   static ScheduleStatus masked(ScheduleStatus all) {
-    return new ScheduleStatus(all.procedure(), all.cron(), all.timeZone(), all.paused(), all.next(), all.last(), null);
+    return new ScheduleStatus(
+        all.procedure(), all.cron(), all.timeZone(), all.paused(), all.next(), all.last(), null);
   }
 
   static ErrorsResult masked(ErrorsResult all) {
-    return new ErrorsResult(masked(all.failed()), masked(all.blocked()), masked(all.inOtherTables()));
+    return new ErrorsResult(
+        masked(all.failed()), masked(all.blocked()), masked(all.inOtherTables()));
   }
 
   private static List<ErrorsResult.Group> masked(List<ErrorsResult.Group> groups) {
@@ -124,7 +173,7 @@ final class WatcherMasks {
               .filter(
                   column ->
                       columns.contains(column)
-                          || (!(row.original().has(column) && row.staged().has(column))))
+                          || !(row.original().has(column) && row.staged().has(column)))
               .forEach(column -> copy.put(column, Redactor.MASK));
           return copy;
         };

@@ -1,6 +1,5 @@
 package dev.layover.check;
 
-import dev.layover.text.Json;
 import static dev.layover.text.Messages.count;
 import static java.util.Objects.requireNonNull;
 
@@ -19,6 +18,7 @@ import dev.layover.spi.schema.Table;
 import dev.layover.sql.Sql;
 import dev.layover.staging.ledger.FindingStore;
 import dev.layover.staging.table.RowConditions;
+import dev.layover.text.Json;
 import dev.layover.text.SqlTemplate;
 import java.util.ArrayList;
 import java.util.HashMap;

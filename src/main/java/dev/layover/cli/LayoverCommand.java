@@ -1,6 +1,5 @@
 package dev.layover.cli;
 
-import dev.layover.cli.team.SchedulesCommand;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.api.Layover;
@@ -41,6 +40,7 @@ import dev.layover.cli.prepare.SheetCommand;
 import dev.layover.cli.prepare.SuggestCommand;
 import dev.layover.cli.team.PackCommand;
 import dev.layover.cli.team.PurgeCommand;
+import dev.layover.cli.team.SchedulesCommand;
 import dev.layover.cli.team.ServeCommand;
 import dev.layover.cli.team.UnpackCommand;
 import dev.layover.cli.terminal.Console;
@@ -112,7 +112,8 @@ public final class LayoverCommand implements Invocation {
           VerifyCommand.class,
           AcceptCommand.class,
           ReportCommand.class,
-          ServeCommand.class, SchedulesCommand.class,
+          ServeCommand.class,
+          SchedulesCommand.class,
           PackCommand.class,
           UnpackCommand.class,
           PurgeCommand.class,
@@ -246,7 +247,8 @@ public final class LayoverCommand implements Invocation {
     return Main.class.getName();
   }
 
-  @Override public int runIn(Path folder, String... arguments) {
+  @Override
+  public int runIn(Path folder, String... arguments) {
     return run(console, folder, arguments);
   }
 

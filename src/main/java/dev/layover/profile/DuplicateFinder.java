@@ -124,12 +124,22 @@ public final class DuplicateFinder {
   /** Returns some rows as one group, and refuses any that is absent or left out. */
   public DuplicateGroup groupOf(StagedTable table, List<Long> rowIds) {
     List<Long> ids = rowIds.stream().distinct().sorted().toList();
-    long wanted = sql.number("select count(*) from " + table.stage() + " where row_id = any (?::bigint[]) and " + RowConditions.WANTED, ids.stream().map(String::valueOf).toList());
+    long wanted =
+        sql.number(
+            "select count(*) from "
+                + table.stage()
+                + " where row_id = any (?::bigint[]) and "
+                + RowConditions.WANTED,
+            ids.stream().map(String::valueOf).toList());
     if (ids.size() < 2 || wanted < ids.size()) {
-      throw new RefusedException("Name two or more rows of " + table.name() + " by row_id, none of which is excluded, merged or gone.");
+      throw new RefusedException(
+          "Name two or more rows of "
+              + table.name()
+              + " by row_id, none of which is excluded, merged or gone.");
     }
     Map<Long, DuplicateGroup.Row> rows = members(table, List.of(ids));
-    return describe(table, List.of(), ids.stream().map(id -> requireNonNull(rows.get(id))).toList());
+    return describe(
+        table, List.of(), ids.stream().map(id -> requireNonNull(rows.get(id))).toList());
   }
 
   /** Returns the ids of the rows that the client has said stay. */

@@ -1,6 +1,5 @@
 package dev.layover.profile;
 
-import java.util.stream.Stream;
 import static dev.layover.text.Messages.count;
 
 import dev.layover.text.Messages;
@@ -9,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Decides which duplicates can be merged without asking about each.
@@ -19,7 +19,12 @@ public record DuplicateMerge(Map<Long, Long> survivors, List<String> remarks) {
   /** Merges rows that the user has named one by one, and says which of them stays. */
   public static DuplicateMerge ofNamed(DuplicateGroup group) {
     DuplicateMerge merge = of(List.of(group), true, Set.of());
-    return new DuplicateMerge(merge.survivors, Stream.concat(Stream.of("The row that stays is row_id " + group.rows().get(0).rowId() + "."), merge.remarks.stream()).toList());
+    return new DuplicateMerge(
+        merge.survivors,
+        Stream.concat(
+                Stream.of("The row that stays is row_id " + group.rows().get(0).rowId() + "."),
+                merge.remarks.stream())
+            .toList());
   }
 
   /**

@@ -1,12 +1,12 @@
 package dev.layover.project;
 
-import java.time.Instant;
-import org.apache.commons.lang3.StringUtils;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.project.yaml.YamlNode;
 import dev.layover.text.Messages;
+import dev.layover.value.CronTimes;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Reads the entries of {@code procedures:}. */
 final class ProcedureReader {
@@ -58,19 +59,26 @@ final class ProcedureReader {
   }
 
   /** The zone is never assumed, as two machines that share staging may be in different ones. */
-  private static ProcedureSpec.Schedule schedule(YamlNode node) {
+  private static CronTimes schedule(YamlNode node) {
     String example = "as in: schedule: {cron: \"30 2 * * *\", time_zone: Europe/Berlin}";
     if (!node.isMap() || node.only(SCHEDULE_KEYS).entries().size() < SCHEDULE_KEYS.size()) {
       throw node.place().refuse("\"schedule\" needs its times and their zone, " + example);
     }
     YamlNode cron = node.get("cron");
-    ProcedureSpec.Schedule schedule = new ProcedureSpec.Schedule(StringUtils.normalizeSpace(cron.text()), ZoneSetting.zone(node.get(ZoneSetting.ZONE)));
+    CronTimes schedule =
+        new CronTimes(
+            StringUtils.normalizeSpace(cron.text()), ZoneSetting.zone(node.get(ZoneSetting.ZONE)));
     try {
       if (schedule.after(Instant.now()).isPresent()) {
         return schedule;
       }
-    } catch (IllegalArgumentException | UnsupportedOperationException e) {
-      throw cron.place().refuse("\"" + cron.text() + "\" is no cron expression.\nGive the minute, hour, day, month and weekday, " + example);
+    } catch (IllegalArgumentException e) {
+      throw cron.place()
+          .refuse(
+              "\""
+                  + cron.text()
+                  + "\" is no cron expression.\nGive the minute, hour, day, month and weekday, "
+                  + example);
     }
     throw cron.place().refuse("\"" + cron.text() + "\" never comes. Check its day and month.");
   }

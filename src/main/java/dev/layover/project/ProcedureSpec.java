@@ -1,13 +1,9 @@
 package dev.layover.project;
 
-import java.time.ZoneId;
-import java.time.Instant;
-import com.github.kagkarlsson.scheduler.task.ExecutionComplete;
-import com.github.kagkarlsson.scheduler.task.schedule.CronStyle;
-import com.github.kagkarlsson.scheduler.task.schedule.CronSchedule;
 import dev.layover.project.yaml.YamlLocation;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.filter.Filter;
+import dev.layover.value.CronTimes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * An entry of {@code procedures:}.
  *
  * @param last the steps of {@code finally:}
+ * @param schedule when the console runs it; null for never
  */
 public record ProcedureSpec(
     String name,
@@ -27,25 +24,8 @@ public record ProcedureSpec(
     List<Variable> variables,
     Duration overlap,
     List<Step> steps,
-    List<Step> last, @Nullable Schedule schedule) {
-  /** When the console runs a procedure. */
-  public record Schedule(String cron, ZoneId zone) {
-    /**
-     * Returns its times. With six fields the first is the second.
-     *
-     * @throws IllegalArgumentException if it is no cron expression
-     */
-    public CronSchedule times() {
-      return new CronSchedule(cron, zone, cron.split(" ", -1).length == 6 ? CronStyle.SPRING53 : CronStyle.UNIX);
-    }
-
-    /** Returns its first time after a moment, or empty for a date such as 30 February. */
-    public Optional<Instant> after(Instant moment) {
-      return Optional.of(times().getNextExecutionTime(ExecutionComplete.simulatedSuccess(moment))).filter(time -> !time.equals(CronSchedule.NEVER));
-    }
-  }
-
-
+    List<Step> last,
+    @Nullable CronTimes schedule) {
   /** A variable of a procedure. {@code initial} is null if the caller must supply the value. */
   public record Variable(
       YamlLocation location, String name, VariableType type, @Nullable ValueSpec initial) {}

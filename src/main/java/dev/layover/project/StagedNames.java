@@ -1,8 +1,8 @@
 package dev.layover.project;
 
-import dev.layover.sql.Quoting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.layover.sql.Quoting;
 import dev.layover.text.Digest;
 import dev.layover.text.Names;
 import java.util.Collection;
@@ -105,7 +105,9 @@ public final class StagedNames {
 
   /** Returns a name for SQL that a user will read: in quotes only if it needs them. */
   public static String inSql(String name) {
-    return name.matches("[a-z_][a-z0-9_]*") && !RESERVED.contains(name) ? name : Quoting.quote(name);
+    return name.matches("[a-z_][a-z0-9_]*") && !RESERVED.contains(name)
+        ? name
+        : Quoting.quote(name);
   }
 
   private static String identifier(String name, String kind) {

@@ -12,7 +12,8 @@ import java.util.Optional;
 
 /** Some rows of one table, as a user names them: {@code TABLE: CONDITION}. */
 public record RowChoice(String table, UserCondition condition) {
-  public static final String ONLY_USAGE = "--only takes a table and one condition, with no semicolon, as in: --only \"matters: number = 'M-17'\"";
+  public static final String ONLY_USAGE =
+      "--only takes a table and one condition, with no semicolon, as in: --only \"matters: number = 'M-17'\"";
 
   /** Parses the text, in which a table's name alone means all its rows. */
   public static RowChoice parse(String text, String usage) {

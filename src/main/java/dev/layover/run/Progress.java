@@ -1,7 +1,8 @@
 package dev.layover.run;
 
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Reports progress to the user. Implementations are thread-safe. */
 public interface Progress {
   /** Shows a one-line message. */

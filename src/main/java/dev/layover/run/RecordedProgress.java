@@ -1,11 +1,12 @@
 package dev.layover.run;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Passes progress on, and keeps the state of its open meters for another thread to read. */
 public final class RecordedProgress implements Progress {
   private final Progress shown;
@@ -46,7 +47,12 @@ public final class RecordedProgress implements Progress {
     }
 
     TaskProgress now() {
-      return new TaskProgress(name, done.get(), total, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start), inFlight.get());
+      return new TaskProgress(
+          name,
+          done.get(),
+          total,
+          TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start),
+          inFlight.get());
     }
 
     @Override

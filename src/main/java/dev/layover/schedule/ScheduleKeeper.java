@@ -1,31 +1,34 @@
 package dev.layover.schedule;
 
-import java.nio.file.Path;
-import org.slf4j.Logger;
-import java.util.Map;
-import java.nio.file.Files;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import dev.layover.run.Operator;
-import org.slf4j.LoggerFactory;
-import dev.layover.run.StopSignal;
-import java.time.Instant;
-import java.util.Objects;
-import dev.layover.project.ProcedureSpec;
-import java.time.Duration;
-import dev.layover.run.Progress;
-import dev.layover.text.Messages;
-import dev.layover.staging.Staging;
-import java.util.List;
-import javax.sql.DataSource;
-import dev.layover.run.StoppedException;
-import dev.layover.project.Project;
-import dev.layover.project.ProjectFile;
+import com.github.kagkarlsson.scheduler.Scheduler;
+import com.github.kagkarlsson.scheduler.SchedulerName;
+import com.github.kagkarlsson.scheduler.jdbc.PostgreSqlJdbcCustomization;
+import com.github.kagkarlsson.scheduler.task.ExecutionComplete;
 import com.github.kagkarlsson.scheduler.task.helper.RecurringTask;
 import com.github.kagkarlsson.scheduler.task.helper.Tasks;
-import com.github.kagkarlsson.scheduler.jdbc.PostgreSqlJdbcCustomization;
-import com.github.kagkarlsson.scheduler.SchedulerName;
-import com.github.kagkarlsson.scheduler.Scheduler;
+import com.github.kagkarlsson.scheduler.task.schedule.Schedule;
+import dev.layover.project.Project;
+import dev.layover.project.ProjectFile;
+import dev.layover.run.Operator;
+import dev.layover.run.Progress;
+import dev.layover.run.StopSignal;
+import dev.layover.run.StoppedException;
+import dev.layover.staging.Staging;
+import dev.layover.text.Messages;
+import dev.layover.value.CronTimes;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * Keeps a project's schedules until it is closed, and follows changes to them. It does not touch
  * staging while the project has none, and holds no connection between looks.
@@ -34,7 +37,9 @@ public final class ScheduleKeeper implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ScheduleKeeper.class);
   private static final Duration INTERVAL = Duration.ofSeconds(3);
 
-  /** After four missed heartbeats the schedule of a console that died goes on with its next time. */
+  /**
+   * After four missed heartbeats the schedule of a console that died goes on with its next time.
+   */
   private static final Duration HEARTBEAT = Duration.ofSeconds(10);
 
   /** Runs a procedure, and returns when it has ended. */
@@ -52,7 +57,7 @@ public final class ScheduleKeeper implements AutoCloseable {
   private final StopSignal closed = new StopSignal();
   private final Thread follower = new Thread(this::follow, "schedules");
   private String keptText = "";
-  private Map<String, ProcedureSpec.Schedule> kept = Map.of();
+  private Map<String, CronTimes> kept = Map.of();
   private @Nullable String keptStaging;
   private @Nullable Scheduler scheduler;
 
@@ -92,12 +97,16 @@ public final class ScheduleKeeper implements AutoCloseable {
 
   private void takeUpChanges() {
     String text = Files.exists(folder.resolve(ProjectFile.NAME)) ? ProjectFile.text(folder) : "";
-    if (text.equals(keptText) || (scheduler != null && !scheduler.getCurrentlyExecuting().isEmpty())) {
+    if (text.equals(keptText)
+        || (scheduler != null && !scheduler.getCurrentlyExecuting().isEmpty())) {
       return;
     }
     Project project = text.contains("schedule") ? reader.get() : null;
-    Map<String, ProcedureSpec.Schedule> wanted = project == null ? Map.of() : ScheduleStore.schedulesOf(project);
-    String staging = project == null || project.staging() == null ? null : project.endpoint(project.staging()).url();
+    Map<String, CronTimes> wanted = project == null ? Map.of() : ScheduleStore.schedulesOf(project);
+    String staging =
+        project == null || project.staging() == null
+            ? null
+            : project.endpoint(project.staging()).url();
     if (!wanted.equals(kept) || !Objects.equals(staging, keptStaging)) {
       stopScheduler();
       if (project != null && !wanted.isEmpty()) {
@@ -109,11 +118,17 @@ public final class ScheduleKeeper implements AutoCloseable {
     keptText = text;
   }
 
-  private void start(Project project, Map<String, ProcedureSpec.Schedule> schedules) {
+  private void start(Project project, Map<String, CronTimes> schedules) {
     DataSource staging = Staging.lastingSource(project, progress);
     Instant since = Instant.now();
     List<RecurringTask<Void>> tasks =
-        schedules.entrySet().stream().map(each -> task(new ScheduledRun(each.getKey(), staging, runner, since, closed), each.getValue())).toList();
+        schedules.entrySet().stream()
+            .map(
+                each ->
+                    task(
+                        new ScheduledRun(each.getKey(), staging, runner, since, closed),
+                        each.getValue()))
+            .toList();
     scheduler =
         Scheduler.create(staging)
             .startTasks(tasks)
@@ -130,9 +145,22 @@ public final class ScheduleKeeper implements AutoCloseable {
     progress.note("Keeping the schedules of: " + Messages.list(schedules.keySet()) + ".");
   }
 
-  private static RecurringTask<Void> task(ScheduledRun run, ProcedureSpec.Schedule schedule) {
-    return Tasks.recurring(run.procedure(), schedule.times())
-        .onDeadExecution((dead, operations) -> operations.reschedule(dead, schedule.after(Instant.now()).orElseThrow()))
+  private static RecurringTask<Void> task(ScheduledRun run, CronTimes schedule) {
+    Schedule times =
+        new Schedule() {
+          @Override
+          public Instant getNextExecutionTime(ExecutionComplete last) {
+            return schedule.after(last.getTimeDone()).orElse(NEVER);
+          }
+
+          @Override
+          public boolean isDeterministic() {
+            return true;
+          }
+        };
+    return Tasks.recurring(run.procedure(), times)
+        .onDeadExecution(
+            (dead, operations) -> operations.reschedule(dead, times.getNextExecutionTime(dead)))
         .execute((instance, context) -> run.fire(context.getExecution().getExecutionTime()));
   }
 

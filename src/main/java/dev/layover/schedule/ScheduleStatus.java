@@ -2,6 +2,7 @@ package dev.layover.schedule;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Where one procedure's schedule stands. Times are in its own zone.
  *
@@ -10,4 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param outcome what came of that, in words
  */
 public record ScheduleStatus(
-    String procedure, String cron, @JsonProperty("time_zone") String timeZone, boolean paused, @Nullable String next, @Nullable String last, @Nullable String outcome) {}
+    String procedure,
+    String cron,
+    @JsonProperty("time_zone") String timeZone,
+    boolean paused,
+    @Nullable String next,
+    @Nullable String last,
+    @Nullable String outcome) {}

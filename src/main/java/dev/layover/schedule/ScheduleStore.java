@@ -1,19 +1,21 @@
 package dev.layover.schedule;
 
-import dev.layover.project.ProcedureSpec;
-import dev.layover.project.ZoneSetting;
-import java.util.Map;
-import java.time.format.DateTimeFormatter;
-import java.util.Optional;
-import dev.layover.text.Messages;
-import java.util.List;
-import java.time.OffsetDateTime;
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.function.Function;
-import dev.layover.sql.Sql;
-import dev.layover.project.Project;
 import static java.util.Objects.requireNonNull;
+
+import dev.layover.project.Project;
+import dev.layover.project.ZoneSetting;
+import dev.layover.sql.Sql;
+import dev.layover.text.Messages;
+import dev.layover.value.CronTimes;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
 /** Stores which schedules are paused and what came of each last, in {@code layover.schedule}. */
 public record ScheduleStore(Sql sql) {
   /** The table in which db-scheduler keeps the next times. A task has its procedure's name. */
@@ -29,13 +31,17 @@ public record ScheduleStore(Sql sql) {
       "select is_paused, last_due, last_outcome from (select) one left join layover.schedule on procedure = ?";
 
   public List<ScheduleStatus> statuses(Project project) {
-    return schedulesOf(project).entrySet().stream().map(each -> status(each.getKey(), each.getValue())).toList();
+    return schedulesOf(project).entrySet().stream()
+        .map(each -> status(each.getKey(), each.getValue()))
+        .toList();
   }
 
   /** Returns the project's schedules by procedure. */
-  static Map<String, ProcedureSpec.Schedule> schedulesOf(Project project) {
-    Map<String, ProcedureSpec.Schedule> schedules = new LinkedHashMap<>();
-    project.procedures().stream().filter(each -> each.schedule() != null).forEach(each -> schedules.put(each.name(), requireNonNull(each.schedule())));
+  static Map<String, CronTimes> schedulesOf(Project project) {
+    Map<String, CronTimes> schedules = new LinkedHashMap<>();
+    project.procedures().stream()
+        .filter(each -> each.schedule() != null)
+        .forEach(each -> schedules.put(each.name(), requireNonNull(each.schedule())));
     return schedules;
   }
 
@@ -58,8 +64,9 @@ public record ScheduleStore(Sql sql) {
     sql.execute(RECORD, procedure, due.toString(), Messages.withoutPasswords(outcome));
   }
 
-  private ScheduleStatus status(String procedure, ProcedureSpec.Schedule schedule) {
-    Function<Instant, String> shown = time -> DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atZone(schedule.zone()));
+  private ScheduleStatus status(String procedure, CronTimes schedule) {
+    Function<Instant, String> shown =
+        time -> DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atZone(schedule.zone()));
     return sql.list(
             READ,
             row ->
@@ -68,8 +75,13 @@ public record ScheduleStore(Sql sql) {
                     schedule.cron(),
                     ZoneSetting.nameOf(schedule.zone()),
                     row.getBoolean(1),
-                    row.getBoolean(1) ? null : schedule.after(Instant.now()).map(shown).orElse(null),
-                    Optional.ofNullable(row.getObject(2, OffsetDateTime.class)).map(OffsetDateTime::toInstant).map(shown).orElse(null),
+                    row.getBoolean(1)
+                        ? null
+                        : schedule.after(Instant.now()).map(shown).orElse(null),
+                    Optional.ofNullable(row.getObject(2, OffsetDateTime.class))
+                        .map(OffsetDateTime::toInstant)
+                        .map(shown)
+                        .orElse(null),
                     row.getString(3)),
             procedure)
         .get(0);

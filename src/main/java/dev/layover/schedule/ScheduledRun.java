@@ -1,15 +1,16 @@
 package dev.layover.schedule;
 
-import java.sql.SQLException;
 import dev.layover.run.RefusedException;
-import dev.layover.staging.WriteLock;
-import java.time.Duration;
-import java.util.function.Predicate;
-import java.time.Instant;
-import javax.sql.DataSource;
 import dev.layover.run.StopSignal;
-import dev.layover.sql.SqlFailure;
 import dev.layover.sql.Sql;
+import dev.layover.sql.SqlFailure;
+import dev.layover.staging.WriteLock;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Predicate;
+import javax.sql.DataSource;
+
 /**
  * What happens when a procedure's time comes. db-scheduler gives each time to one machine, and none
  * to any while this lasts.
@@ -17,8 +18,16 @@ import dev.layover.sql.Sql;
  * @param runner runs a procedure to its end, and says in words how that went
  * @param since when this console began to keep the schedule
  */
-record ScheduledRun(String procedure, DataSource staging, ScheduleKeeper.Runner runner, Instant since, StopSignal stop) {
-  /** A time that passed in so short a restart is made up for. An older one could fall in anyone's working hours. */
+record ScheduledRun(
+    String procedure,
+    DataSource staging,
+    ScheduleKeeper.Runner runner,
+    Instant since,
+    StopSignal stop) {
+  /**
+   * A time that passed in so short a restart is made up for. An older one could fall in anyone's
+   * working hours.
+   */
   private static final Duration LONGEST_RESTART = Duration.ofMinutes(10);
 
   private static final Duration LOCK_INTERVAL = Duration.ofSeconds(1);

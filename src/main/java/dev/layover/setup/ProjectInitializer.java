@@ -126,10 +126,13 @@ public final class ProjectInitializer {
   /** Opens one side as {@link #run} would, and returns its tables. It writes nothing. */
   public List<String> tablesOf(String url, boolean isSource, List<String> named) {
     if (ConnectionDrafts.isApplication(url)) {
-      throw new RefusedException("An application is read through its definition, so it is first tried when the project is made. Go on, and see what that says.");
+      throw new RefusedException(
+          "An application is read through its definition, so it is first tried when the project is made. Go on, and see what that says.");
     }
     if (isSource) {
-      try (Source source = connectors.source(connections.add(SOURCE, sourceFolder.urlOf(url, named, new ArrayList<>())))) {
+      try (Source source =
+          connectors.source(
+              connections.add(SOURCE, sourceFolder.urlOf(url, named, new ArrayList<>())))) {
         return ChosenTables.of(source, named).names();
       }
     }

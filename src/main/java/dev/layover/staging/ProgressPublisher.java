@@ -1,14 +1,15 @@
 package dev.layover.staging;
 
-import org.slf4j.LoggerFactory;
 import dev.layover.run.RecordedProgress;
-import org.slf4j.Logger;
 import dev.layover.run.StopSignal;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * Shows other processes how far a command is, and stops it when one of them asks. It writes on the
  * idle connection of the {@link WriteLock}, so a command that has lost the lock shows nothing.
@@ -18,13 +19,15 @@ public final class ProgressPublisher implements AutoCloseable {
 
   private final ProgressStore store;
   private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(BasicThreadFactory.builder().namingPattern("progress").daemon(true).build());
+      Executors.newSingleThreadScheduledExecutor(
+          BasicThreadFactory.builder().namingPattern("progress").daemon(true).build());
   private final Future<?> publishing;
 
   public ProgressPublisher(WriteLock lock, RecordedProgress progress, StopSignal stop) {
     store = new ProgressStore(lock.connection());
     store.clear();
-    publishing = timer.scheduleWithFixedDelay(() -> publish(progress, stop), 1, 1, TimeUnit.SECONDS);
+    publishing =
+        timer.scheduleWithFixedDelay(() -> publish(progress, stop), 1, 1, TimeUnit.SECONDS);
   }
 
   private synchronized void publish(RecordedProgress progress, StopSignal stop) {

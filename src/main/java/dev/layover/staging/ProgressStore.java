@@ -1,14 +1,15 @@
 package dev.layover.staging;
 
-import java.util.List;
 import dev.layover.run.TaskProgress;
-import dev.layover.text.Json;
-import java.util.Map;
-import dev.layover.text.SqlTemplate;
 import dev.layover.sql.Sql;
+import dev.layover.text.Json;
+import dev.layover.text.SqlTemplate;
+import java.util.List;
+import java.util.Map;
+
 /**
- * Stores how far the holder of the write lock is, in {@code layover.progress}. The row means nothing
- * while no run is under way.
+ * Stores how far the holder of the write lock is, in {@code layover.progress}. The row means
+ * nothing while no run is under way.
  */
 public record ProgressStore(Sql sql) {
   private static final String PUBLISH =
@@ -20,7 +21,9 @@ public record ProgressStore(Sql sql) {
       on conflict (is_only) do update set is_stop_asked = true""";
 
   public List<TaskProgress> tasks() {
-    return sql.text("select tasks from layover.progress").map(json -> List.of(Json.read(json, TaskProgress[].class))).orElse(List.of());
+    return sql.text("select tasks from layover.progress")
+        .map(json -> List.of(Json.read(json, TaskProgress[].class)))
+        .orElse(List.of());
   }
 
   /** Asks a run to stop, and returns false if it is not under way. */

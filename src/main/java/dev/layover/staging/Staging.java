@@ -1,8 +1,5 @@
 package dev.layover.staging;
 
-import javax.sql.DataSource;
-import java.sql.Connection;
-import org.postgresql.ds.PGSimpleDataSource;
 import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariConfig;
@@ -22,6 +19,7 @@ import dev.layover.staging.embedded.EmbeddedServer;
 import dev.layover.staging.ledger.StagingConnections;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.text.ServerUrl;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -29,7 +27,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /**
  * The staging database of one project, started and migrated to the current format. Thread-safe,
@@ -93,8 +93,8 @@ public final class Staging implements StagingConnections, AutoCloseable {
   }
 
   /**
-   * Opens a project's staging, and returns a source of connections to it for a process that outlives
-   * the server. It starts a stopped server again, but never makes one anew after a purge.
+   * Opens a project's staging, and returns a source of connections to it for a process that
+   * outlives the server. It starts a stopped server again, but never makes one anew after a purge.
    */
   public static DataSource lastingSource(Project project, Progress progress) {
     open(project, progress).close();

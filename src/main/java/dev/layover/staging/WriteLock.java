@@ -69,7 +69,8 @@ public final class WriteLock implements AutoCloseable {
     return holder;
   }
 
-  @Override public void close() {
+  @Override
+  public void close() {
     holder.close();
   }
 }

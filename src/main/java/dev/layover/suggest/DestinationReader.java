@@ -103,7 +103,8 @@ public final class DestinationReader implements AutoCloseable {
 
   /** Returns the values that a column's own list, type or check allows. It reads no record. */
   public Optional<AllowedValues> listedValues(Table table, Column column) {
-    List<Choices.Choice> choices = destination instanceof Choices lists
+    List<Choices.Choice> choices =
+        destination instanceof Choices lists
             ? lists.choices(table).getOrDefault(column.name(), List.of())
             : List.of();
     Map<String, String> labels = new LinkedHashMap<>();

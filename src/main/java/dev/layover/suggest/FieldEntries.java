@@ -11,7 +11,6 @@ import dev.layover.text.Messages;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * Writes proposed fields under one key of a table: as entries if they are taken, and else as

@@ -1,7 +1,8 @@
 package dev.layover.suggest;
 
-import java.util.stream.Stream;
 import dev.layover.project.yaml.YamlNode;
+import java.util.stream.Stream;
+
 /** Finds the columns that a table's entry may read, without compiling its SQL or formulas. */
 public final class ReadWords {
   private ReadWords() {}
@@ -10,7 +11,10 @@ public final class ReadWords {
   public static Stream<String> of(YamlNode entry) {
     return Stream.of("fields", "variables")
         .flatMap(key -> entry.entriesOf(key).stream())
-        .flatMap(value -> Stream.of("sql", "formula", "from").flatMap(key -> value.find(key).stream()))
-        .flatMap(text -> Stream.of(text.text().replaceAll("'[^']*'", " ").split("[^\\p{L}\\p{N}_]+", -1)));
+        .flatMap(
+            value -> Stream.of("sql", "formula", "from").flatMap(key -> value.find(key).stream()))
+        .flatMap(
+            text ->
+                Stream.of(text.text().replaceAll("'[^']*'", " ").split("[^\\p{L}\\p{N}_]+", -1)));
   }
 }

@@ -41,7 +41,7 @@ record TableChoices(
         isMarked.test("omit")
             ? spec.omit().stream().filter(name -> staged.resolveColumn(name).isEmpty()).toList()
             : spec.omit();
-    
+
     Set<String> placed =
         Stream.of(
                 ReadWords.of(entry),

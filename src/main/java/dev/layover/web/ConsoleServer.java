@@ -1,28 +1,29 @@
 package dev.layover.web;
 
-import java.nio.file.Path;
-import dev.layover.run.RefusedException;
-import dev.layover.web.screen.RecordScreen;
-import dev.layover.web.screen.ErrorsScreen;
-import dev.layover.web.screen.SqlScreen;
-import dev.layover.web.screen.SetupScreen;
-import dev.layover.web.screen.RowsScreen;
-import dev.layover.web.screen.RunsScreen;
-import dev.layover.web.screen.MappingScreen;
+import dev.layover.api.Layover;
 import dev.layover.api.ProjectView;
+import dev.layover.run.RefusedException;
 import dev.layover.schedule.ScheduleKeeper;
 import dev.layover.web.http.Routes;
-import java.net.URI;
 import dev.layover.web.job.CommandCatalog;
-import dev.layover.web.screen.OverviewScreen;
-import dev.layover.api.Layover;
-import dev.layover.web.screen.OwnerActions;
-import dev.layover.web.screen.CommandScreen;
 import dev.layover.web.job.Jobs;
+import dev.layover.web.screen.CommandScreen;
+import dev.layover.web.screen.ErrorsScreen;
+import dev.layover.web.screen.MappingScreen;
+import dev.layover.web.screen.OverviewScreen;
+import dev.layover.web.screen.OwnerActions;
 import dev.layover.web.screen.ProfileScreen;
-import io.javalin.util.JavalinBindException;
+import dev.layover.web.screen.RecordScreen;
+import dev.layover.web.screen.RowsScreen;
+import dev.layover.web.screen.RunsScreen;
+import dev.layover.web.screen.SetupScreen;
+import dev.layover.web.screen.SqlScreen;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
+import io.javalin.util.JavalinBindException;
+import java.net.URI;
+import java.nio.file.Path;
+
 /**
  * Serves one project's console on loopback, and keeps its schedules. It opens staging for each
  * request, and so holds nothing while it is idle.
@@ -51,8 +52,17 @@ public final class ConsoleServer implements AutoCloseable {
               config.http.compressionStrategy = CompressionStrategy.NONE;
               config.routes.before(access::check);
               ProjectView watcher = layover.forWatcher();
-              addViews(new Routes(config, new Routes.Site(access.watching, project, false, commands::quoted), watcher), watcher);
-              Routes own = new Routes(config, new Routes.Site(access.own, project, true, commands::quoted), layover);
+              addViews(
+                  new Routes(
+                      config,
+                      new Routes.Site(access.watching, project, false, commands::quoted),
+                      watcher),
+                  watcher);
+              Routes own =
+                  new Routes(
+                      config,
+                      new Routes.Site(access.own, project, true, commands::quoted),
+                      layover);
               addViews(own, layover);
               new OwnerActions(layover).addTo(own);
               new MappingScreen(layover).addTo(own);
@@ -63,7 +73,8 @@ public final class ConsoleServer implements AutoCloseable {
     try {
       server.start(HOST, port);
     } catch (JavalinBindException e) {
-      throw new RefusedException("Cannot listen on port " + port + ". Name another with --port, or leave that out.", e);
+      throw new RefusedException(
+          "Cannot listen on port " + port + ". Name another with --port, or leave that out.", e);
     }
     schedules = layover.keepSchedules(jobs::runScheduled);
   }

@@ -144,6 +144,8 @@ class ProjectFileTest {
             RowLogicSpec.RULE_KEYS,
             "/definitions/procedure",
             ProcedureReader.KEYS,
+            "/definitions/schedule",
+            ProcedureReader.SCHEDULE_KEYS,
             "/definitions/procedure_variable",
             ProcedureReader.VARIABLE_KEYS,
             "/definitions/step",

@@ -18,6 +18,32 @@ class YamlEditorTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
+        "a: [one, {b: two}, three] # c1\n# c2\nz: end\n",
+        "a:\n- one # c1\n-\n  b: two # c2\n- three\nz: end\n",
+        "a:\r\n    # c1\r\n    - one\r\n    - b:\r\n        two # c2\r\n    - three",
+        "{a: [one, {b: two}, three], # c1\n z: end} # c2\n"
+      })
+  void anItemOfAListIsChangedRemovedOrAddedAndEveryCommentStays(String original)
+      throws IOException {
+    for (int position = 0; position < 4; position++) {
+      for (String value : List.of("new", "")) {
+        YamlEditor editor = new YamlEditor(original, comment -> false);
+        editor.setItem(List.of("a"), position, value);
+        ObjectNode expected = (ObjectNode) YAML.readTree(original);
+        expected.withArray("a").remove(position);
+        if (!value.isEmpty()) {
+          expected.withArray("a").insert(position, value);
+        }
+
+        assertThat(YAML.readTree(editor.text())).as(editor.text()).isEqualTo(expected);
+        assertThat(editor.text()).contains("# c1", "# c2");
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
         "# top\na:\n  b: {a: one}  # c1\n\n  # c2\n  c: two\nz: end # c3\n",
         "# top\r\na:\r\n    b:   # c1\r\n        a: 'one'\r\n    # c2\r\nz: \"😀\" # c3",
         "# top\na: {b: {a: one}, # c1\n  c: two} # c2\nz: |\n  text\n  # no comment\n# c3\n",

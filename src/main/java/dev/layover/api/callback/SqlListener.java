@@ -7,7 +7,10 @@ import dev.layover.api.result.StatementResult;
  * Is told what each statement of a script gives, as it runs. A method may throw to stop the script.
  */
 public interface SqlListener {
-  /** The script is about to run. Any thread may call {@code cancel} to fail the statement that is running. */
+  /**
+   * The script is about to run. Any thread may call {@code cancel} to fail the statement that is
+   * running.
+   */
   default void started(Runnable cancel) {}
 
   /** A notice or warning from the database. */

@@ -1,15 +1,19 @@
 package dev.layover.api.export;
 
-import java.io.BufferedWriter;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.layover.api.result.ResultRows;
-import java.io.OutputStream;
+import java.io.BufferedWriter;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** A file format that rows can be exported in. */
 public enum ExportFormat {
-  CSV, XLSX, JSON;
+  CSV,
+  XLSX,
+  JSON;
 
   /** Writes all the rows, and leaves the stream open. */
   public void write(ResultRows rows, OutputStream out) throws IOException {

@@ -9,4 +9,5 @@ import java.util.List;
  * @param rowIds rows that the user says are one, in place of a search; or empty
  * @param fills whether the row that stays gets the values that only its duplicates have
  */
-public record MergeRequest(String table, List<String> by, List<Long> rowIds, boolean fills, boolean dryRun) {}
+public record MergeRequest(
+    String table, List<String> by, List<Long> rowIds, boolean fills, boolean dryRun) {}

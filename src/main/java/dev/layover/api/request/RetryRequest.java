@@ -1,6 +1,7 @@
 package dev.layover.api.request;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * Asks for failed, blocked and skipped rows to be tried again.
  *

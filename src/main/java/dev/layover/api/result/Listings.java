@@ -1,13 +1,13 @@
 package dev.layover.api.result;
 
-import dev.layover.check.Finding;
-import dev.layover.schedule.ScheduleStatus;
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.layover.check.Finding;
 import dev.layover.check.PreviewService;
 import dev.layover.profile.DuplicateGroup;
 import dev.layover.restore.tweak.ConflictListing;
 import dev.layover.review.RunRecord;
 import dev.layover.review.Trace;
+import dev.layover.schedule.ScheduleStatus;
 import java.util.List;
 
 /** The results that are only a list. */

@@ -1,8 +1,9 @@
 package dev.layover.api.result;
 
-import java.util.List;
 import dev.layover.check.PreviewService;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What a mapping would send for a few rows.
  *

@@ -1,8 +1,8 @@
 package dev.layover.api.result;
 
-import dev.layover.run.TaskProgress;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.layover.run.TaskProgress;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

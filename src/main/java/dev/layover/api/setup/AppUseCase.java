@@ -1,6 +1,5 @@
 package dev.layover.api.setup;
 
-import dev.layover.api.usecase.Workspace;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -9,6 +8,7 @@ import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.request.NewAppRequest;
 import dev.layover.api.result.AppResult;
 import dev.layover.api.result.Counts;
+import dev.layover.api.usecase.Workspace;
 import dev.layover.project.ConnectionSpec;
 import dev.layover.project.Project;
 import dev.layover.project.app.Application;

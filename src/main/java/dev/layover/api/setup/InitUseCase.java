@@ -1,7 +1,5 @@
 package dev.layover.api.setup;
 
-import java.util.List;
-import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.api.request.InitRequest;
@@ -15,6 +13,8 @@ import dev.layover.setup.SqliteSample;
 import dev.layover.spi.Connectors;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 
 /** Writes new projects. Relative paths start from {@code base}. */
 public record InitUseCase(Path base, Connectors connectors) {
@@ -41,14 +41,23 @@ public record InitUseCase(Path base, Connectors connectors) {
 
   /** Connects to the request's source or else its destination, and returns that side's tables. */
   public List<String> tryConnection(InitRequest request) {
-    String url = Optional.ofNullable(request.source()).or(() -> Optional.ofNullable(request.destination())).orElseThrow(() -> new RefusedException("Give the URL to try."));
-    return initializer(base.resolve(request.directory()).normalize(), request).tablesOf(url, request.source() != null, request.tables());
+    String url =
+        Optional.ofNullable(request.source())
+            .or(() -> Optional.ofNullable(request.destination()))
+            .orElseThrow(() -> new RefusedException("Give the URL to try."));
+    return initializer(base.resolve(request.directory()).normalize(), request)
+        .tablesOf(url, request.source() != null, request.tables());
   }
 
   private ProjectInitializer initializer(Path folder, InitRequest request) {
     // The plugins are those of the new project, not of the folder where the command is typed.
     Connectors ofProject = new Connectors(any -> connectors.availableIn(folder));
-    return new ProjectInitializer(ofProject, base, folder, new SourceOptions(request.driver(), request.encoding(), request.pattern(), request.inventory()));
+    return new ProjectInitializer(
+        ofProject,
+        base,
+        folder,
+        new SourceOptions(
+            request.driver(), request.encoding(), request.pattern(), request.inventory()));
   }
 
   /** A side that the request does not name gets the template's sample database. */

@@ -1,7 +1,5 @@
 package dev.layover.api.usecase;
 
-import dev.layover.staging.ledger.HandoverStore;
-import dev.layover.backup.playbook.PlaybookAppender;
 import dev.layover.api.request.BackupRequest;
 import dev.layover.api.result.BackupResult;
 import dev.layover.api.result.Counts;
@@ -10,10 +8,12 @@ import dev.layover.api.result.PlaybookResult;
 import dev.layover.api.result.WriteResult;
 import dev.layover.backup.merge.TableChanges;
 import dev.layover.backup.playbook.Playbook;
+import dev.layover.backup.playbook.PlaybookAppender;
 import dev.layover.backup.read.IncrementalWindow;
 import dev.layover.project.Project;
 import dev.layover.sql.Sql;
 import dev.layover.staging.journal.RunLifecycle;
+import dev.layover.staging.ledger.HandoverStore;
 import dev.layover.staging.ledger.RunRequest;
 import dev.layover.staging.table.StagedTable;
 import java.util.ArrayList;

@@ -1,8 +1,5 @@
 package dev.layover.api.usecase;
 
-import java.util.Optional;
-import dev.layover.staging.ledger.FindingStore;
-import dev.layover.text.Json;
 import dev.layover.api.request.CheckRequest;
 import dev.layover.api.request.PreviewRequest;
 import dev.layover.api.result.CheckResult;
@@ -19,9 +16,12 @@ import dev.layover.run.Problems;
 import dev.layover.run.RefusedException;
 import dev.layover.sql.Sql;
 import dev.layover.sql.UserCondition;
+import dev.layover.staging.ledger.FindingStore;
 import dev.layover.staging.table.StagedTable;
+import dev.layover.text.Json;
 import dev.layover.text.Messages;
 import java.util.List;
+import java.util.Optional;
 
 /** Looks ahead without writing: check and preview. */
 public record CheckUseCase(Workspace workspace) {
@@ -105,7 +105,14 @@ public record CheckUseCase(Workspace workspace) {
   }
 
   public Optional<Listings.LastCheck> last() {
-    return new FindingStore(workspace.sql()).last().map(check -> new Listings.LastCheck(check.checkedAt(), check.precedesRun(), List.of(Json.read(check.causes(), Finding[].class))));
+    return new FindingStore(workspace.sql())
+        .last()
+        .map(
+            check ->
+                new Listings.LastCheck(
+                    check.checkedAt(),
+                    check.precedesRun(),
+                    List.of(Json.read(check.causes(), Finding[].class))));
   }
 
   public Listings.PreviewRows preview(PreviewRequest request) {

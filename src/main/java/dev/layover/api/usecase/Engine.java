@@ -1,6 +1,5 @@
 package dev.layover.api.usecase;
 
-import dev.layover.api.callback.FrontEnd;
 import dev.layover.backup.BackupPipeline;
 import dev.layover.backup.BackupService;
 import dev.layover.check.CheckService;
@@ -85,10 +84,11 @@ final class Engine implements AutoCloseable {
       Staging staging,
       Connectors connectors,
       BackupPipeline pipeline,
-      Progress progress, StopSignal stop,
+      Progress progress,
+      StopSignal stop,
       boolean holdsLock) {
     Sql sql = staging.sql();
-    
+
     context = new RunContext(project, new RunLog(staging, progress), progress, stop);
     destinations = new Destinations(project, connectors, new UserChannel(progress::note, stop));
     newReader = name -> new DestinationReader(project, connectors, name, destinations.get(name));

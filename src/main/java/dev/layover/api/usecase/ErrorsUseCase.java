@@ -22,7 +22,9 @@ import java.util.function.Predicate;
 /** Shows the rows that are in error. */
 public record ErrorsUseCase(Workspace workspace) {
 
-  /** Without {@code traces} it does not work out which cause blocks which rows, and is much quicker. */
+  /**
+   * Without {@code traces} it does not work out which cause blocks which rows, and is much quicker.
+   */
   public ErrorsResult grouped(List<String> tables, Map<String, String> variables, boolean traces) {
     Sql sql = workspace.sql();
     List<ErrorGroup> groups = ErrorGroup.of(sql, staged(tables));

@@ -1,8 +1,5 @@
 package dev.layover.api.usecase;
 
-import dev.layover.text.Messages;
-import java.util.List;
-import dev.layover.schedule.ScheduleStore;
 import static dev.layover.sql.Quoting.quote;
 import static dev.layover.text.Messages.count;
 
@@ -17,14 +14,17 @@ import dev.layover.pack.PackWriter;
 import dev.layover.pack.Purge;
 import dev.layover.project.ProjectFile;
 import dev.layover.run.RefusedException;
+import dev.layover.schedule.ScheduleStore;
 import dev.layover.sql.Sql;
 import dev.layover.staging.Staging;
 import dev.layover.staging.ledger.HandoverStore;
 import dev.layover.staging.table.RowConditions;
 import dev.layover.staging.table.StagedTable;
+import dev.layover.text.Messages;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -89,7 +89,12 @@ public record PackUseCase(Workspace workspace) {
         Staging.open(ProjectFile.read(folder, "connections: {}"), frontEnd.progress())) {
       List<String> paused = new ScheduleStore(staging.sql()).pauseAll();
       if (!paused.isEmpty()) {
-        frontEnd.progress().note("Paused here, so that two copies do not both run them: the schedules of " + Messages.list(paused) + ". See: layover schedules");
+        frontEnd
+            .progress()
+            .note(
+                "Paused here, so that two copies do not both run them: the schedules of "
+                    + Messages.list(paused)
+                    + ". See: layover schedules");
       }
       return new PackResult.Unpacked(folder.toString(), total(rows(staging.sql())), manifest);
     }

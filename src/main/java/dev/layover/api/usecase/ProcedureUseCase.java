@@ -1,14 +1,14 @@
 package dev.layover.api.usecase;
 
-import dev.layover.project.ProcedureSpec;
-import dev.layover.run.RefusedException;
-import dev.layover.schedule.ScheduleStore;
-import dev.layover.api.result.Listings;
 import dev.layover.api.request.ProcedureRequest;
+import dev.layover.api.result.Listings;
 import dev.layover.api.result.RunResult;
 import dev.layover.procedure.Procedure;
+import dev.layover.project.ProcedureSpec;
 import dev.layover.review.RunDetail;
+import dev.layover.run.RefusedException;
 import dev.layover.run.StoppedException;
+import dev.layover.schedule.ScheduleStore;
 import dev.layover.sql.SqlFailure;
 import dev.layover.staging.ledger.Run;
 import java.util.List;
@@ -65,9 +65,17 @@ public record ProcedureUseCase(Workspace workspace) {
   }
 
   public Listings.Schedules pauseSchedule(String name, boolean paused) {
-    ProcedureSpec procedure = workspace.project().procedure(name, problem -> new RefusedException("The command " + problem));
+    ProcedureSpec procedure =
+        workspace
+            .project()
+            .procedure(name, problem -> new RefusedException("The command " + problem));
     if (procedure.schedule() == null) {
-      throw procedure.location().refuse("the procedure \"" + procedure.name() + "\" has no \"schedule:\". See: layover schedules");
+      throw procedure
+          .location()
+          .refuse(
+              "the procedure \""
+                  + procedure.name()
+                  + "\" has no \"schedule:\". See: layover schedules");
     }
     new ScheduleStore(workspace.sql()).setPaused(procedure.name(), paused);
     return schedules();

@@ -1,8 +1,5 @@
 package dev.layover.api.usecase;
 
-import org.jspecify.annotations.Nullable;
-import dev.layover.restore.RowChoice;
-import dev.layover.restore.create.RetryService;
 import dev.layover.api.request.RestoreRequest;
 import dev.layover.api.request.RetryRequest;
 import dev.layover.api.request.SendOptions;
@@ -12,9 +9,11 @@ import dev.layover.api.result.Counts.Measure;
 import dev.layover.api.result.WriteResult;
 import dev.layover.restore.MappedTables;
 import dev.layover.restore.MissingTables;
+import dev.layover.restore.RowChoice;
 import dev.layover.restore.create.HookCompletion;
 import dev.layover.restore.create.Pilot;
 import dev.layover.restore.create.RestoreSelection;
+import dev.layover.restore.create.RetryService;
 import dev.layover.restore.tweak.TweakSelection;
 import dev.layover.restore.tweak.TweakService;
 import dev.layover.restore.tweak.ValueChanges;
@@ -27,6 +26,7 @@ import dev.layover.staging.table.StagedTable;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Sends staged rows to the destination: restore, retry and tweak. */
 public record RestoreUseCase(Workspace workspace) {
@@ -51,12 +51,20 @@ public record RestoreUseCase(Workspace workspace) {
     return sending(
         options,
         engine -> {
-          Supplier<RetryService.Retries> select = () -> engine.retries.select( engine.resolver.forWriting(options.tables()), options.batch(), among(request.only()), request.resend(),
+          Supplier<RetryService.Retries> select =
+              () ->
+                  engine.retries.select(
+                      engine.resolver.forWriting(options.tables()),
+                      options.batch(),
+                      among(request.only()),
+                      request.resend(),
                       options.threads());
           if (options.dryRun()) {
             return dryRun(
                 () -> {
-                  RetryService.Retries selection = select.get(); return new Counts() .add(Measure.TO_CREATE, selection.creations().rows())
+                  RetryService.Retries selection = select.get();
+                  return new Counts()
+                      .add(Measure.TO_CREATE, selection.creations().rows())
                       .add(
                           Measure.TO_UPDATE,
                           engine.retries.previewUpdates(selection),
@@ -65,7 +73,12 @@ public record RestoreUseCase(Workspace workspace) {
                 });
           }
           RunResults results = new RunResults(workspace);
-          RetryService.Retries selection = select.get(); return results.run( RunName.of(RunRequest.Kind.RETRY, options).with(request.resend(), "--resend").with(request.only() != null, "(some rows)"), selection.creations().tables().names(),
+          RetryService.Retries selection = select.get();
+          return results.run(
+              RunName.of(RunRequest.Kind.RETRY, options)
+                  .with(request.resend(), "--resend")
+                  .with(request.only() != null, "(some rows)"),
+              selection.creations().tables().names(),
               run -> {
                 engine.retries.run(selection, run, options.threads());
                 engine.tweaks.sendHeldValues(workspace.project(), run, options.threads());
@@ -73,15 +86,27 @@ public record RestoreUseCase(Workspace workspace) {
         });
   }
 
-  /** Returns each table's condition for the rows that {@code --only} names. It lists their ids, as they are now. */
+  /**
+   * Returns each table's condition for the rows that {@code --only} names. It lists their ids, as
+   * they are now.
+   */
   private Function<StagedTable, String> among(@Nullable String only) {
     if (only == null) {
       return table -> "true";
     }
     RowChoice choice = RowChoice.parse(only, RowChoice.ONLY_USAGE);
     StagedTable named = choice.staged(workspace.project(), workspace.staged());
-    String ids = String.join(",", workspace.sql().texts(
-        "select row_id from " + named.stage() + " where status_referencecode <> '' and row_id in (" + choice.rowIds(workspace.project(), workspace.sql(), named) + ")"));
+    String ids =
+        String.join(
+            ",",
+            workspace
+                .sql()
+                .texts(
+                    "select row_id from "
+                        + named.stage()
+                        + " where status_referencecode <> '' and row_id in ("
+                        + choice.rowIds(workspace.project(), workspace.sql(), named)
+                        + ")"));
     return table -> table.id() == named.id() ? "row_id = any ('{" + ids + "}')" : "false";
   }
 

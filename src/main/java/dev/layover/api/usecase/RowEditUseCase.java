@@ -70,8 +70,13 @@ public record RowEditUseCase(Workspace workspace) {
           StagedTable table =
               new RowChoice(request.table(), UserCondition.ALL_ROWS).staged(project, staged);
           DuplicateFinder finder = new DuplicateFinder(project, workspace.sql(), staged);
-          DuplicateMerge merge = request.rowIds().isEmpty() ? DuplicateMerge.of( finder.find(table, request.by()), !request.by().isEmpty(), finder.keptIds(table))
-   : DuplicateMerge.ofNamed(finder.groupOf(table, request.rowIds()));
+          DuplicateMerge merge =
+              request.rowIds().isEmpty()
+                  ? DuplicateMerge.of(
+                      finder.find(table, request.by()),
+                      !request.by().isEmpty(),
+                      finder.keptIds(table))
+                  : DuplicateMerge.ofNamed(finder.groupOf(table, request.rowIds()));
           long filled =
               new RowMerger(
                       workspace.sql(),

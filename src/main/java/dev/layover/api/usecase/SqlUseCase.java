@@ -50,7 +50,9 @@ public final class SqlUseCase {
         Sql sql = staging.connectAsUser()) {
       StatementZones zones = new StatementZones(project, sql);
       handover = new HandoverStore(sql).find().orElse("");
-      if (!handover.isEmpty() || request.onlyReads()) { sql.execute("set default_transaction_read_only = on"); }
+      if (!handover.isEmpty() || request.onlyReads()) {
+        sql.execute("set default_transaction_read_only = on");
+      }
       listener.started(sql::cancel);
       sql.setAutoCommit(!atomic);
       for (int i = 0; i < statements.size(); i++) {
@@ -121,9 +123,11 @@ public final class SqlUseCase {
             ? "\nFor COPY to or from this terminal, use: psql \"$(layover db url)\""
             : failure.is("42P01")
                 ? "\nSee the staged tables with: layover status"
-                : failure.is("25006") && request.onlyReads() ? "\nAn export only reads. Select just the query." : failure.is("25006") && !handover.isEmpty()
-                    ? "\n" + handover + " To write again: layover pack --take-back"
-                    : "";
+                : failure.is("25006") && request.onlyReads()
+                    ? "\nAn export only reads. Select just the query."
+                    : failure.is("25006") && !handover.isEmpty()
+                        ? "\n" + handover + " To write again: layover pack --take-back"
+                        : "";
     return new RefusedException(
         place(part.lineOf(failure.reason()))
             + DatabaseErrors.inFull(failure.reason())

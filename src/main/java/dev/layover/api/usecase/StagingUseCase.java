@@ -1,9 +1,9 @@
 package dev.layover.api.usecase;
 
-import dev.layover.project.ProjectFile;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.result.StagingResult;
 import dev.layover.project.Project;
+import dev.layover.project.ProjectFile;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.Connectors;
 import dev.layover.sql.Sql;

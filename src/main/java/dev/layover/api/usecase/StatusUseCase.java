@@ -1,10 +1,5 @@
 package dev.layover.api.usecase;
 
-import java.nio.file.Path;
-import dev.layover.run.RefusedException;
-import dev.layover.review.WriteTargetReader;
-import dev.layover.staging.ProgressStore;
-import dev.layover.review.WriteTargets;
 import dev.layover.api.result.Listings;
 import dev.layover.api.result.RowStates;
 import dev.layover.api.result.StatusResult;
@@ -18,7 +13,11 @@ import dev.layover.review.SensitiveColumns;
 import dev.layover.review.Status;
 import dev.layover.review.SurplusRecords;
 import dev.layover.review.Trace;
+import dev.layover.review.WriteTargetReader;
+import dev.layover.review.WriteTargets;
+import dev.layover.run.RefusedException;
 import dev.layover.sql.Sql;
+import dev.layover.staging.ProgressStore;
 import dev.layover.staging.WriteLock;
 import dev.layover.staging.journal.JournalStore;
 import dev.layover.staging.ledger.PlaybookState;
@@ -28,6 +27,7 @@ import dev.layover.staging.table.RowState;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.staging.table.StagedTableStore;
 import dev.layover.staging.table.StateCounts;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -50,8 +50,7 @@ public record StatusUseCase(Workspace workspace) {
       names.addAll(new StagedTableStore(sql).names());
     }
     Status status = Status.of(sql, List.copyOf(names));
-    Optional<StatusResult.ActiveRun> running =
-        runUnderWay();
+    Optional<StatusResult.ActiveRun> running = runUnderWay();
     long unsettled = new JournalStore(sql).unsettledRows();
     List<String> unfinished =
         running.isPresent() ? List.of() : new LandingTableStore(sql).tablesWithUnfinishedBackup();
@@ -80,7 +79,7 @@ public record StatusUseCase(Workspace workspace) {
   public Set<String> sensitiveColumns(String name) {
     Map<String, StagedTable> staged = StagedTable.all(workspace.sql());
     Map<String, Set<String>> columns = new HashMap<>();
-    
+
     SensitiveColumns.of(workspace.project(), staged)
         .forEach((table, names) -> columns.put(table, new HashSet<>(names)));
     List<StagedReference> references =
@@ -97,11 +96,18 @@ public record StatusUseCase(Workspace workspace) {
         }
       }
     }
-    return columns.getOrDefault(workspace.staged(name).name(), Set.of()); }
+    return columns.getOrDefault(workspace.staged(name).name(), Set.of());
+  }
 
   public Optional<StatusResult.ActiveRun> runUnderWay() {
     Sql sql = workspace.sql();
-    return new RunStore(sql).findRunning().filter(run -> WriteLock.isHeld(sql)).map(run -> new StatusResult.ActiveRun(run.id(), run.command(), new ProgressStore(sql).tasks()));
+    return new RunStore(sql)
+        .findRunning()
+        .filter(run -> WriteLock.isHeld(sql))
+        .map(
+            run ->
+                new StatusResult.ActiveRun(
+                    run.id(), run.command(), new ProgressStore(sql).tasks()));
   }
 
   public Listings.StopAsked stop(int run) {
@@ -130,10 +136,15 @@ public record StatusUseCase(Workspace workspace) {
     return RunDetail.of(workspace.project(), workspace.sql(), number);
   }
 
-  /** Without {@code inFull} it leaves out what was sent, the parents and the children, which need the destination and take far longer. */
-  public Listings.TracedRows trace(String table, String key, Map<String, String> variables, boolean inFull) {
+  /**
+   * Without {@code inFull} it leaves out what was sent, the parents and the children, which need
+   * the destination and take far longer.
+   */
+  public Listings.TracedRows trace(
+      String table, String key, Map<String, String> variables, boolean inFull) {
     Project project = workspace.project();
-    boolean restores = inFull && project.tables().stream().anyMatch(spec -> spec.destination() != null);
+    boolean restores =
+        inFull && project.tables().stream().anyMatch(spec -> spec.destination() != null);
     return new Listings.TracedRows(
         workspace.reading(
             variables,

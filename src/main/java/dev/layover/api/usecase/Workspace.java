@@ -1,7 +1,5 @@
 package dev.layover.api.usecase;
 
-import dev.layover.run.RecordedProgress;
-import dev.layover.staging.ProgressPublisher;
 import dev.layover.api.callback.FrontEnd;
 import dev.layover.api.result.ResultRows;
 import dev.layover.backup.BackupPipeline;
@@ -12,10 +10,12 @@ import dev.layover.project.ProjectSecrets;
 import dev.layover.project.TableSpec;
 import dev.layover.project.Variables;
 import dev.layover.restore.RowChoice;
+import dev.layover.run.RecordedProgress;
 import dev.layover.run.RefusedException;
 import dev.layover.spi.Connectors;
 import dev.layover.sql.Sql;
 import dev.layover.sql.UserCondition;
+import dev.layover.staging.ProgressPublisher;
 import dev.layover.staging.Staging;
 import dev.layover.staging.WriteLock;
 import dev.layover.staging.ledger.HandoverStore;

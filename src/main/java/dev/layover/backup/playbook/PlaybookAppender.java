@@ -1,20 +1,21 @@
 package dev.layover.backup.playbook;
 
-import dev.layover.text.Names;
+import dev.layover.project.Project;
 import dev.layover.run.RefusedException;
-import java.nio.file.Path;
-import java.util.regex.Matcher;
+import dev.layover.spi.file.DurableFiles;
 import dev.layover.sql.SqlScript;
-import java.nio.file.Files;
 import dev.layover.staging.ledger.PlaybookState;
+import dev.layover.text.Names;
 import dev.layover.text.OutputFiles;
-import org.apache.commons.lang3.StringUtils;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
-import java.io.IOException;
-import dev.layover.project.Project;
-import dev.layover.spi.file.DurableFiles;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+
 /** Adds a file to the end of a project's playbook. */
 public record PlaybookAppender(Project project) {
   private static final Pattern NUMBERED = Pattern.compile(PlaybookState.FOLDER + "/(\\d{1,9}).*");
@@ -23,12 +24,16 @@ public record PlaybookAppender(Project project) {
   public String add(String title, String script) {
     String name = Names.snake(title.replaceFirst("(?i)\\.sql$", "")).replace('_', '-');
     if (name.isEmpty() || name.length() > 80 || SqlScript.split(script).isEmpty()) {
-      throw new RefusedException("Give a statement, and a short name for its file, such as: tidy emails");
+      throw new RefusedException(
+          "Give a statement, and a short name for its file, such as: tidy emails");
     }
     String file = after(PlaybookState.scriptsAmong(PlaybookState.fileChecksums(project)), name);
     Path path = project.folder().resolve(file);
     try {
-      Files.writeString(DurableFiles.inFolder(path), script.stripTrailing() + "\n", StandardOpenOption.CREATE_NEW);
+      Files.writeString(
+          DurableFiles.inFolder(path),
+          script.stripTrailing() + "\n",
+          StandardOpenOption.CREATE_NEW);
     } catch (IOException e) {
       throw OutputFiles.cannotWrite(file, e);
     }
@@ -41,8 +46,18 @@ public record PlaybookAppender(Project project) {
     Matcher number = NUMBERED.matcher(last);
     String next =
         number.matches()
-            ? PlaybookState.FOLDER + "/" + StringUtils.leftPad(Integer.toString(Integer.parseInt(number.group(1)) + 10), number.group(1).length(), '0') + "-" + name + ".sql"
+            ? PlaybookState.FOLDER
+                + "/"
+                + StringUtils.leftPad(
+                    Integer.toString(Integer.parseInt(number.group(1)) + 10),
+                    number.group(1).length(),
+                    '0')
+                + "-"
+                + name
+                + ".sql"
             : "";
-    return next.compareTo(last) > 0 ? next : last.replaceFirst("(?i)\\.sql$", "") + "_" + name + ".sql";
+    return next.compareTo(last) > 0
+        ? next
+        : last.replaceFirst("(?i)\\.sql$", "") + "_" + name + ".sql";
   }
 }

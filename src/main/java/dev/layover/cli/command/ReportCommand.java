@@ -1,8 +1,8 @@
 package dev.layover.cli.command;
 
-import dev.layover.api.export.ExportFormat;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.layover.api.export.ExportFormat;
 import dev.layover.cli.option.ExportOptions;
 import dev.layover.cli.option.Subcommand;
 import dev.layover.cli.option.VariableOptions;
@@ -30,9 +30,7 @@ public final class ReportCommand extends Subcommand {
   public Integer call() {
     if (ids) {
       ExportFormat format =
-          export
-              .chosen(parent)
-              .orElse(parent.json() ? ExportFormat.JSON : ExportFormat.CSV);
+          export.chosen(parent).orElse(parent.json() ? ExportFormat.JSON : ExportFormat.CSV);
       layover().crossReference(rows -> export.write(parent, format, rows));
       return ExitStatus.DONE;
     }

@@ -1,8 +1,8 @@
 package dev.layover.cli.command;
 
-import org.jspecify.annotations.Nullable;
 import dev.layover.api.request.RetryRequest;
 import dev.layover.cli.option.SendingCommand;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -14,7 +14,10 @@ public final class RetryCommand extends SendingCommand {
           "Also send the rows that are in doubt. Any that did arrive will be there twice.")
   boolean resend;
 
-  @Option(names = "--only", paramLabel = "'TABLE: SQL'", description = "Only these rows, and not those that they block.")
+  @Option(
+      names = "--only",
+      paramLabel = "'TABLE: SQL'",
+      description = "Only these rows, and not those that they block.")
   @Nullable String only;
 
   @Override

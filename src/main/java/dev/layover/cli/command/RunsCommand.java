@@ -1,11 +1,11 @@
 package dev.layover.cli.command;
 
-import dev.layover.run.RefusedException;
-import picocli.CommandLine.Option;
 import dev.layover.cli.option.Subcommand;
 import dev.layover.cli.output.RunsView;
+import dev.layover.run.RefusedException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -18,12 +18,16 @@ public final class RunsCommand extends Subcommand {
   @Option(names = "--stop", description = "Stop that run as Ctrl-C would, wherever it was started.")
   boolean stops;
 
-  @Override public Integer call() {
+  @Override
+  public Integer call() {
     if (stops) {
       if (number == null) {
         throw new RefusedException("Name the run to stop, as in: layover runs 7 --stop");
       }
-      return print(layover().stopRun(number), (asked, out) -> out.println("Run " + asked.run() + " stops once its chunks in flight are written."));
+      return print(
+          layover().stopRun(number),
+          (asked, out) ->
+              out.println("Run " + asked.run() + " stops once its chunks in flight are written."));
     }
     return number == null
         ? print(layover().runs(), RunsView::print)

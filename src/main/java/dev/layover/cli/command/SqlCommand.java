@@ -1,10 +1,10 @@
 package dev.layover.cli.command;
 
-import dev.layover.api.export.ExportFormat;
 import static dev.layover.text.Messages.count;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.api.callback.SqlListener;
+import dev.layover.api.export.ExportFormat;
 import dev.layover.api.request.SqlRequest;
 import dev.layover.api.result.ResultRows;
 import dev.layover.api.result.StatementResult;

@@ -1,19 +1,14 @@
 package dev.layover.cli.option;
 
-import dev.layover.api.export.ExportFormat;
 import static dev.layover.text.Messages.count;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.layover.api.export.ExportFormat;
 import dev.layover.api.result.ResultRows;
 import dev.layover.cli.terminal.Console;
 import dev.layover.run.RefusedException;
 import dev.layover.text.OutputFiles;
-import java.io.BufferedWriter;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
-import java.io.Writer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
@@ -59,7 +54,9 @@ public final class ExportOptions {
     if (parent.json() && chosen.isPresent() && output == null && format != ExportFormat.JSON) {
       throw new RefusedException("Give either --json or --format.");
     }
-    if (format == ExportFormat.XLSX && output == null && Boolean.getBoolean("layover.printsToTerminal")) {
+    if (format == ExportFormat.XLSX
+        && output == null
+        && Boolean.getBoolean("layover.printsToTerminal")) {
       throw new RefusedException(
           "A workbook cannot be shown on a terminal. Name a file with: -o FILE.xlsx");
     }

@@ -1,9 +1,9 @@
 package dev.layover.cli.option;
 
-import picocli.CommandLine;
 import dev.layover.api.Layover;
 import dev.layover.cli.terminal.Console;
 import java.nio.file.Path;
+import picocli.CommandLine;
 
 /**
  * What a command knows of the command line that called it: the options before its name, and the
@@ -28,7 +28,10 @@ public interface Invocation {
 
   Layover layover(Path folder);
 
-  /** Returns a new parser that has the named command in full. For {@code completion} it has them all. */
+  /**
+   * Returns a new parser that has the named command in full. For {@code completion} it has them
+   * all.
+   */
   CommandLine parserFor(String command);
 
   /** The class that starts Layover as a process. */

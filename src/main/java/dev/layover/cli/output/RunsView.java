@@ -1,12 +1,12 @@
 package dev.layover.cli.output;
 
-import dev.layover.schedule.ScheduleStatus;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.api.result.Listings;
 import dev.layover.review.RunDetail;
 import dev.layover.review.RunRecord;
+import dev.layover.schedule.ScheduleStatus;
 import dev.layover.text.Messages;
 import java.io.PrintWriter;
 import java.util.List;
@@ -47,9 +47,16 @@ public final class RunsView {
       out.println("No procedure in layover.yml has a \"schedule:\".");
       return;
     }
-    TextTable table = new TextTable(List.of("Procedure", "Cron", "Zone", "Next", "Last", "Outcome"));
+    TextTable table =
+        new TextTable(List.of("Procedure", "Cron", "Zone", "Next", "Last", "Outcome"));
     for (ScheduleStatus each : all.schedules()) {
-      table.add(each.procedure(), each.cron(), each.timeZone(), requireNonNullElse(each.next(), "paused"), requireNonNullElse(each.last(), ""), TextTable.cell(requireNonNullElse(each.outcome(), ""), 100));
+      table.add(
+          each.procedure(),
+          each.cron(),
+          each.timeZone(),
+          requireNonNullElse(each.next(), "paused"),
+          requireNonNullElse(each.last(), ""),
+          TextTable.cell(requireNonNullElse(each.outcome(), ""), 100));
     }
     table.print(out);
     out.println("They run only while layover serve does.");

@@ -1,13 +1,12 @@
 package dev.layover.cli.output;
 
-import dev.layover.run.InFlight;
-import dev.layover.run.TaskProgress;
-import java.util.concurrent.TimeUnit;
-import static java.util.stream.Collectors.joining;
 import static dev.layover.text.Messages.count;
+import static java.util.stream.Collectors.joining;
 
 import dev.layover.api.result.RowStates;
 import dev.layover.api.result.StatusResult;
+import dev.layover.run.InFlight;
+import dev.layover.run.TaskProgress;
 import dev.layover.staging.table.RowState;
 import dev.layover.text.Messages;
 import java.io.PrintWriter;
@@ -15,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /** Prints where a project's rows stand. */
 public final class StatusView {
@@ -29,7 +29,16 @@ public final class StatusView {
     }
     Optional<String> running =
         Optional.ofNullable(status.runUnderWay())
-            .map(run -> "Run " + run.run() + " (" + run.command() + ") is under way." + run.tasks().stream().map(task -> "\n" + inWords(task)).collect(joining()));
+            .map(
+                run ->
+                    "Run "
+                        + run.run()
+                        + " ("
+                        + run.command()
+                        + ") is under way."
+                        + run.tasks().stream()
+                            .map(task -> "\n" + inWords(task))
+                            .collect(joining()));
     if (status.states().tables().isEmpty()) {
       out.println(running.orElse("Nothing is staged yet. Next: layover backup"));
       return;
@@ -50,11 +59,21 @@ public final class StatusView {
   private static String inWords(TaskProgress task) {
     Long left = task.secondsLeft();
     InFlight sending = task.sending();
-    return task.name() + ": " + (left == null ? count(task.done(), "row") : Messages.number(task.done()) + " of " + count(task.total(), "row"))
-        + ", " + Messages.number(task.rate()) + " a second"
+    return task.name()
+        + ": "
+        + (left == null
+            ? count(task.done(), "row")
+            : Messages.number(task.done()) + " of " + count(task.total(), "row"))
+        + ", "
+        + Messages.number(task.rate())
+        + " a second"
         + (left == null ? "" : ", " + LineProgress.time(TimeUnit.SECONDS.toNanos(left)) + " left")
-        + (sending == null || sending.batch() == null ? "" : ", in batch " + sending.batch() + ", group " + sending.group())
-        + (sending == null || sending.parents() == 0 ? "" : ", with " + count(sending.parents(), "parent") + " in flight");
+        + (sending == null || sending.batch() == null
+            ? ""
+            : ", in batch " + sending.batch() + ", group " + sending.group())
+        + (sending == null || sending.parents() == 0
+            ? ""
+            : ", with " + count(sending.parents(), "parent") + " in flight");
   }
 
   /** Only the states that some row is in get a column, so each line adds up to its rows. */

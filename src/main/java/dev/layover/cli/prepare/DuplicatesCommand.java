@@ -28,7 +28,11 @@ public final class DuplicatesCommand extends TablesCommand {
           "Merge each group into its first row, and fill that row's blanks from the others.")
   boolean merges;
 
-  @Option(names = "--rows", split = ",", paramLabel = "ROW_ID", description = "With --merge: merge just these rows into one, whatever their values.")
+  @Option(
+      names = "--rows",
+      split = ",",
+      paramLabel = "ROW_ID",
+      description = "With --merge: merge just these rows into one, whatever their values.")
   List<Long> rowIds = new ArrayList<>();
 
   @Option(names = "--no-fill", description = "Merge, but leave the blanks.")
@@ -51,7 +55,9 @@ public final class DuplicatesCommand extends TablesCommand {
     if (!by.isEmpty() && !rowIds.isEmpty()) {
       throw new RefusedException("Give --by or --rows, not both.");
     }
-    return print( layover() .merge(
+    return print(
+        layover()
+            .merge(
                 new MergeRequest(tables.get(0), by, rowIds, !leavesBlanks, writes.dryRun()),
                 confirmation(yes)),
         (result, out) -> out.println(WriteResultView.outcomeOf(result, "Merged")));

@@ -1,7 +1,6 @@
 package dev.layover.cli.team;
 
 import dev.layover.cli.option.Subcommand;
-import dev.layover.cli.output.ShellQuoting;
 import dev.layover.cli.terminal.ExitStatus;
 import dev.layover.run.RefusedException;
 import dev.layover.web.BrowserLauncher;
@@ -10,7 +9,9 @@ import java.net.URI;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "serve", description = "See, fix and run the migration in a browser, and keep its schedules.")
+@Command(
+    name = "serve",
+    description = "See, fix and run the migration in a browser, and keep its schedules.")
 public final class ServeCommand extends Subcommand {
   @Option(
       names = "--port",
@@ -29,8 +30,7 @@ public final class ServeCommand extends Subcommand {
       throw new RefusedException("--port takes a number from 1 to 65535.");
     }
     try (ConsoleServer server =
-        new ConsoleServer(
-            layover(), parent.folder(), port, new ConsoleCommands(parent))) {
+        new ConsoleServer(layover(), parent.folder(), port, new ConsoleCommands(parent))) {
       print(
           new Urls(server.url(), server.watchingUrl()),
           (urls, out) -> {

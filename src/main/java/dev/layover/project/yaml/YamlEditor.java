@@ -1,10 +1,5 @@
 package dev.layover.project.yaml;
 
-import java.util.NavigableMap;
-import org.yaml.snakeyaml.DumperOptions;
-import org.yaml.snakeyaml.nodes.SequenceNode;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -12,11 +7,16 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.SequenceNode;
 
 /**
  * Changes some entries of a YAML text, and leaves the rest as it is, with its comments. A map in
@@ -40,7 +40,9 @@ public final class YamlEditor {
     final NavigableMap<Integer, String> items = new TreeMap<>();
 
     boolean adds() {
-      return value != null || !proposals.isEmpty() || !items.isEmpty()
+      return value != null
+          || !proposals.isEmpty()
+          || !items.isEmpty()
           || children.values().stream().anyMatch(Change::adds);
     }
   }
@@ -67,7 +69,10 @@ public final class YamlEditor {
     changeAt(path).removes = true;
   }
 
-  /** Gives an item of a list a value on one line, or for an empty text removes it. A position past the end adds one. */
+  /**
+   * Gives an item of a list a value on one line, or for an empty text removes it. A position past
+   * the end adds one.
+   */
   public void setItem(List<String> path, int position, String value) {
     changeAt(path).items.put(position, value);
   }
@@ -159,8 +164,12 @@ public final class YamlEditor {
           && !own.removes
           && source.isBlock(entry.getValueNode())) {
         edit((MappingNode) entry.getValueNode(), own, replacements);
-      } else if (own != null && !own.items.isEmpty() && entry.getValueNode() instanceof SequenceNode list && list.getFlowStyle() == DumperOptions.FlowStyle.BLOCK) {
-        own.items.forEach((position, value) -> replacements.add(rewrittenItem(list, position, value)));
+      } else if (own != null
+          && !own.items.isEmpty()
+          && entry.getValueNode() instanceof SequenceNode list
+          && list.getFlowStyle() == DumperOptions.FlowStyle.BLOCK) {
+        own.items.forEach(
+            (position, value) -> replacements.add(rewrittenItem(list, position, value)));
       } else if (own != null) {
         replacements.add(rewritten(entry, own, indent));
       }
@@ -177,8 +186,12 @@ public final class YamlEditor {
     int end = source.nextLine(source.end(item) - 1);
     int start = isNew ? end : source.dashLine(item);
     return new Replacement(
-        start, end,
-        source.comments(start, end).stream().map(comment -> indent + comment + "\n").collect(joining()) + (value.isEmpty() ? "" : indent + "- " + value + "\n"));
+        start,
+        end,
+        source.comments(start, end).stream()
+                .map(comment -> indent + comment + "\n")
+                .collect(joining())
+            + (value.isEmpty() ? "" : indent + "- " + value + "\n"));
   }
 
   private String listed(@Nullable Node old, Change change, String indent) {
@@ -187,7 +200,10 @@ public final class YamlEditor {
       list.getValue().forEach(item -> items.put(items.size(), source.withoutComments(item)));
     }
     items.putAll(change.items);
-    return items.values().stream().filter(item -> !item.isEmpty()).map(item -> indent + "- " + item + "\n").collect(joining());
+    return items.values().stream()
+        .filter(item -> !item.isEmpty())
+        .map(item -> indent + "- " + item + "\n")
+        .collect(joining());
   }
 
   /**

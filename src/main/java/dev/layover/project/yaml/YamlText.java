@@ -36,12 +36,16 @@ public final class YamlText {
   /** Returns a node on one line. Its numbers stay as they were spelt. */
   public static String inOneLine(YamlNode node) {
     if (node.isMap()) {
-      return node.entries().stream().map(entry -> scalar(entry.name()) + ": " + inOneLine(entry)).collect(joining(", ", "{", "}"));
+      return node.entries().stream()
+          .map(entry -> scalar(entry.name()) + ": " + inOneLine(entry))
+          .collect(joining(", ", "{", "}"));
     }
     if (node.json().isArray()) {
       return node.asItems().stream().map(YamlText::inOneLine).collect(joining(", ", "[", "]"));
     }
-    return node.isEmpty() ? "null" : node.json().isTextual() ? scalar(node.textOrEmpty()) : node.textOrEmpty();
+    return node.isEmpty()
+        ? "null"
+        : node.json().isTextual() ? scalar(node.textOrEmpty()) : node.textOrEmpty();
   }
 
   /** Returns a list of scalars in brackets. */

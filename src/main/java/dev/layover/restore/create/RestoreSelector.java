@@ -95,7 +95,11 @@ public final class RestoreSelector {
    * get another result.
    */
   public RestoreSelection ofFailures(
-      MappedTables tables, @Nullable Integer batch, Function<StagedTable, String> among, boolean resend, int threads) {
+      MappedTables tables,
+      @Nullable Integer batch,
+      Function<StagedTable, String> among,
+      boolean resend,
+      int threads) {
     prepare(tables);
     Map<String, Selection> rows =
         select(
@@ -104,7 +108,12 @@ public final class RestoreSelector {
                 ? "(" + RowConditions.SENDABLE + " or " + RowConditions.IN_DOUBT + ")"
                 : RowConditions.SENDABLE,
             table ->
-                RowConditions.inBatch(batch) + " and " + among.apply(table) + " and " + RowState.among( RowState.FAILED, RowState.BLOCKED, RowState.SKIPPED, RowState.IN_DOUBT));
+                RowConditions.inBatch(batch)
+                    + " and "
+                    + among.apply(table)
+                    + " and "
+                    + RowState.among(
+                        RowState.FAILED, RowState.BLOCKED, RowState.SKIPPED, RowState.IN_DOUBT));
     return requireWritable(new RestoreSelection(tables, rows, Map.of(), batch, resend), threads);
   }
 

@@ -1,12 +1,12 @@
 package dev.layover.restore.create;
 
-import dev.layover.staging.table.StagedTable;
-import java.util.function.Function;
 import dev.layover.restore.MappedTables;
 import dev.layover.restore.tweak.TweakSelection;
 import dev.layover.restore.tweak.TweakService;
 import dev.layover.staging.ledger.Run;
+import dev.layover.staging.table.StagedTable;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +29,19 @@ public final class RetryService {
   /** The rows to create again, and the updates to send again. */
   public record Retries(RestoreSelection creations, TweakSelection updates) {}
 
-  /** Selects among the rows that meet their table's condition. With {@code resend}, rows in doubt are included. */
-  public Retries select(MappedTables tables, @Nullable Integer batch, Function<StagedTable, String> among, boolean resend, int threads) {
-    return new Retries(selector.ofFailures(tables, batch, among, resend, threads), TweakSelection.ofFailures(tables, batch, among));
+  /**
+   * Selects among the rows that meet their table's condition. With {@code resend}, rows in doubt
+   * are included.
+   */
+  public Retries select(
+      MappedTables tables,
+      @Nullable Integer batch,
+      Function<StagedTable, String> among,
+      boolean resend,
+      int threads) {
+    return new Retries(
+        selector.ofFailures(tables, batch, among, resend, threads),
+        TweakSelection.ofFailures(tables, batch, among));
   }
 
   /** Counts the updates that would be sent again. */

@@ -140,7 +140,10 @@ public final class ChunkPipeline {
             new Scheduler(byCalls ? threadsForCalls(concurrency) : concurrency, context.stop())) {
       ChunksInFlight inFlight = new ChunksInFlight();
       meter.describeBy(inFlight::describe);
-      BiConsumer<List<R>, Scheduler.Turn> send = (chunk, turn) -> { if (!chunk.isEmpty()) { inFlight.during(chunk, () -> sender.send(path, chunk, turn));
+      BiConsumer<List<R>, Scheduler.Turn> send =
+          (chunk, turn) -> {
+            if (!chunk.isEmpty()) {
+              inFlight.during(chunk, () -> sender.send(path, chunk, turn));
               meter.advance(chunk.size());
             }
           };

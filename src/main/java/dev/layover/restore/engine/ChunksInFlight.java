@@ -1,15 +1,18 @@
 package dev.layover.restore.engine;
 
-import java.util.List;
 import dev.layover.restore.plan.OutgoingRow;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.LinkedHashMap;
 import dev.layover.restore.plan.PlannedRow;
-import java.util.stream.Stream;
 import dev.layover.run.InFlight;
-/** The chunks that threads are writing. It looks at their rows only when it is asked. Thread-safe. */
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The chunks that threads are writing. It looks at their rows only when it is asked. Thread-safe.
+ */
 final class ChunksInFlight {
   private static final int NAMED_PARENTS = 6;
 
@@ -28,18 +31,24 @@ final class ChunksInFlight {
   /** Returns null between chunks. */
   @Nullable InFlight describe() {
     List<OutgoingRow> all = byThread.values().stream().<OutgoingRow>flatMap(List::stream).toList();
-    List<PlannedRow> rows = all.stream().filter(PlannedRow.class::isInstance).map(PlannedRow.class::cast).toList();
+    List<PlannedRow> rows =
+        all.stream().filter(PlannedRow.class::isInstance).map(PlannedRow.class::cast).toList();
     if (rows.isEmpty()) {
       return all.isEmpty() ? null : new InFlight(all.size(), null, null, 0, List.of());
     }
     Map<String, PlannedRow> byParent = new LinkedHashMap<>();
-    rows.stream().filter(row -> row.parent() != null && !row.mapping().parent().isEmpty()).forEach(row -> byParent.putIfAbsent(row.parent(), row));
+    rows.stream()
+        .filter(row -> row.parent() != null && !row.mapping().parent().isEmpty())
+        .forEach(row -> byParent.putIfAbsent(row.parent(), row));
     return new InFlight(
         rows.size(),
         rows.get(0).batch(),
         rows.get(0).batchGroup(),
         byParent.size(),
-        byParent.values().stream().flatMap(ChunksInFlight::parentName).limit(NAMED_PARENTS).toList());
+        byParent.values().stream()
+            .flatMap(ChunksInFlight::parentName)
+            .limit(NAMED_PARENTS)
+            .toList());
   }
 
   /** A parent that is only a column's value has no name, as the value may be sensitive. */
@@ -47,6 +56,9 @@ final class ChunksInFlight {
     int reference = row.mapping().parentReference();
     return reference < 0 || row.target(reference) <= 0
         ? Stream.empty()
-        : Stream.of(row.mapping().references().get(reference).table().name() + " #" + row.target(reference));
+        : Stream.of(
+            row.mapping().references().get(reference).table().name()
+                + " #"
+                + row.target(reference));
   }
 }

@@ -24,7 +24,6 @@ public record Selection(String condition, long rows, boolean oneGroup, Lowest lo
     this(condition, rows, oneGroup, new Lowest(0, 0));
   }
 
-
   /** Selects the rows with these ids. */
   public static Selection of(Collection<Long> rowIds) {
     return new Selection(
@@ -42,7 +41,14 @@ public record Selection(String condition, long rows, boolean oneGroup, Lowest lo
                    min(batch_number), min(batch_group)
             from {stage} where {condition}""",
             Map.of("stage", table.stage(), "condition", condition));
-    return sql.list(query, row -> new Selection(condition, row.getLong(1), row.getBoolean(2), new Lowest(row.getInt(3), row.getInt(4))))
+    return sql.list(
+            query,
+            row ->
+                new Selection(
+                    condition,
+                    row.getLong(1),
+                    row.getBoolean(2),
+                    new Lowest(row.getInt(3), row.getInt(4))))
         .get(0);
   }
 }

@@ -34,11 +34,13 @@ public record TweakSelection(
    * Selects the updates that failed or were skipped. A deferred reference is left for a restore to
    * set.
    */
-  public static TweakSelection ofFailures(MappedTables tables, @Nullable Integer batch, Function<StagedTable, String> among) {
+  public static TweakSelection ofFailures(
+      MappedTables tables, @Nullable Integer batch, Function<StagedTable, String> among) {
     return new TweakSelection(
         tables,
         table ->
-            among.apply(table) + " and status_referencecode <> '' and result_action is distinct from 'unlinked' and (status_referencecode = 'SKIPPED' or "
+            among.apply(table)
+                + " and status_referencecode <> '' and result_action is distinct from 'unlinked' and (status_referencecode = 'SKIPPED' or "
                 + RowState.among(RowState.FAILED, RowState.BLOCKED)
                 + ")",
         batch,

@@ -1,8 +1,9 @@
 package dev.layover.review.rows;
 
-import dev.layover.value.ValueKind;
-import dev.layover.staging.table.RowState;
 import dev.layover.project.StagedNames;
+import dev.layover.staging.table.RowState;
+import dev.layover.value.ValueKind;
+
 /**
  * One column of the grid: one of the data, one of Layover's, or the row's state.
  *
@@ -10,7 +11,13 @@ import dev.layover.project.StagedNames;
  * @param isAdded whether it is a data column that the original lacks
  * @param isMasked whether its values are withheld
  */
-public record GridColumn(String name, String type, boolean isOwn, boolean isEditable, boolean isAdded, boolean isMasked) {
+public record GridColumn(
+    String name,
+    String type,
+    boolean isOwn,
+    boolean isEditable,
+    boolean isAdded,
+    boolean isMasked) {
   /** No staged column can have this name without quotes. */
   public static final String STATE = "row state";
 

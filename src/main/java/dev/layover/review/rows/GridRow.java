@@ -3,6 +3,7 @@ package dev.layover.review.rows;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One row of the grid.
  *
@@ -11,4 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param originals what was backed up, by the position of each value that is now another
  * @param isAdded whether no backup read the row
  */
-public record GridRow(long rowId, long version, List<@Nullable String> values, Map<Integer, @Nullable String> originals, boolean isAdded) {}
+public record GridRow(
+    long rowId,
+    long version,
+    List<@Nullable String> values,
+    Map<Integer, @Nullable String> originals,
+    boolean isAdded) {}

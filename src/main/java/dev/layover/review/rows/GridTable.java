@@ -1,18 +1,21 @@
 package dev.layover.review.rows;
 
-import dev.layover.run.RefusedException;
-import java.util.List;
-import dev.layover.staging.table.StagedTable;
-import dev.layover.project.StagedNames;
-import dev.layover.sql.UserCondition;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import dev.layover.sql.Sql;
 import static java.util.stream.Collectors.joining;
+
+import dev.layover.project.StagedNames;
+import dev.layover.run.RefusedException;
+import dev.layover.sql.Sql;
+import dev.layover.sql.UserCondition;
+import dev.layover.staging.table.StagedTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
 /** A staged table as the grid shows it: its columns, and the SQL for a choice of its rows. */
 public final class GridTable {
-  private static final List<GridColumn> LEADING = List.of(own("row_id", "int8", false), own(GridColumn.STATE, "text", false));
+  private static final List<GridColumn> LEADING =
+      List.of(own("row_id", "int8", false), own(GridColumn.STATE, "text", false));
   private static final List<GridColumn> TRAILING =
       List.of(
           own("batch_number", "int4", true),
@@ -32,7 +35,16 @@ public final class GridTable {
     this.staged = staged;
     original = StagedTable.columnsOf(sql, staged.original());
     Stream<GridColumn> data =
-        staged.columns().entrySet().stream().map(column -> new GridColumn(column.getKey(), column.getValue(), false, true, !original.containsKey(column.getKey()), false));
+        staged.columns().entrySet().stream()
+            .map(
+                column ->
+                    new GridColumn(
+                        column.getKey(),
+                        column.getValue(),
+                        false,
+                        true,
+                        !original.containsKey(column.getKey()),
+                        false));
     columns = Stream.of(LEADING.stream(), data, TRAILING.stream()).flatMap(part -> part).toList();
   }
 
@@ -45,8 +57,16 @@ public final class GridTable {
   }
 
   GridColumn column(String name) {
-    return columns.stream().filter(column -> column.name().equals(name)).findFirst()
-        .orElseThrow(() -> new RefusedException(staged.name() + " has no column \"" + name + "\". Load the page again, without that filter."));
+    return columns.stream()
+        .filter(column -> column.name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new RefusedException(
+                    staged.name()
+                        + " has no column \""
+                        + name
+                        + "\". Load the page again, without that filter."));
   }
 
   String name() {
@@ -57,17 +77,32 @@ public final class GridTable {
   String condition(RowQuery query) {
     List<String> parts = new ArrayList<>();
     if (!query.rowIds().isEmpty()) {
-      parts.add(query.rowIds().stream().map(String::valueOf).collect(joining(", ", "row_id in (", ")")));
+      parts.add(
+          query.rowIds().stream().map(String::valueOf).collect(joining(", ", "row_id in (", ")")));
     }
-    query.filters().forEach((name, filter) -> parts.add(filter.isBlank() ? "" : RowFilter.sql(column(name), filter)));
+    query
+        .filters()
+        .forEach(
+            (name, filter) ->
+                parts.add(filter.isBlank() ? "" : RowFilter.sql(column(name), filter)));
     if (!query.where().isEmpty()) {
-      String checked = UserCondition.parse(query.where(), "Give one condition, with no semicolon, as it would follow WHERE.").sql();
+      String checked =
+          UserCondition.parse(
+                  query.where(), "Give one condition, with no semicolon, as it would follow WHERE.")
+              .sql();
       parts.add(query.where().contains("--") ? checked : "(" + query.where() + ")");
     }
     if (query.changedOnly()) {
       parts.add(
-          "not exists (select from original." + name() + " o where o.row_id = " + name() + ".row_id"
-              + compared().map(column -> " and not (" + differs(column, name()) + ")").collect(joining()) + ")");
+          "not exists (select from original."
+              + name()
+              + " o where o.row_id = "
+              + name()
+              + ".row_id"
+              + compared()
+                  .map(column -> " and not (" + differs(column, name()) + ")")
+                  .collect(joining())
+              + ")");
     }
     parts.removeIf(String::isEmpty);
     return parts.isEmpty() ? "true" : String.join(" and ", parts);
@@ -87,7 +122,11 @@ public final class GridTable {
 
   /** Returns SQL for whether a row's value is another than that of original {@code o}. */
   String differs(GridColumn column, String row) {
-    String cast = column.type().matches("text|int[248]|bool|date|timestamp(tz)?|uuid|bytea") && column.type().equals(original.get(column.name())) ? "" : "::text";
+    String cast =
+        column.type().matches("text|int[248]|bool|date|timestamp(tz)?|uuid|bytea")
+                && column.type().equals(original.get(column.name()))
+            ? ""
+            : "::text";
     return row + "." + column.sql() + cast + " is distinct from o." + column.sql() + cast;
   }
 }

@@ -1,29 +1,31 @@
 package dev.layover.review.rows;
 
-import java.sql.SQLException;
-import java.util.Map;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
-import org.apache.commons.lang3.StringUtils;
-import dev.layover.mapping.zone.StatementZones;
-import java.sql.ResultSet;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.HashMap;
-import java.util.stream.Stream;
-import java.util.Arrays;
-import dev.layover.sql.Sql;
-import java.util.function.Function;
-import dev.layover.run.RefusedException;
-import dev.layover.text.SqlTemplate;
-import dev.layover.staging.table.RowConditions;
-import java.util.Set;
-import dev.layover.text.Messages;
-import java.util.List;
-import java.util.stream.Collectors;
-import dev.layover.sql.UserCondition;
-import dev.layover.project.Project;
 import static java.util.stream.Collectors.joining;
+
+import dev.layover.mapping.zone.StatementZones;
+import dev.layover.project.Project;
+import dev.layover.run.RefusedException;
+import dev.layover.sql.Sql;
+import dev.layover.sql.UserCondition;
+import dev.layover.staging.table.RowConditions;
+import dev.layover.text.Messages;
+import dev.layover.text.SqlTemplate;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Reads a staged table for the grid. Filtering and sorting scan the table once for thousands of row
  * ids, and each page of those is then read by its key.
@@ -59,16 +61,39 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
 
   public Ids ids(RowQuery query, long offset) {
     String condition = table.condition(query);
-    String rest = " from " + table.name() + (condition.equals("true") ? "" : " where " + condition) + " order by " + table.order(query);
-    List<Long> ids = select(query, "select row_id" + rest + " offset " + Math.max(0, offset) + " limit " + (IDS_IN_A_SCAN + 1), row -> row.getLong(1));
-    return new Ids(ids.subList(0, Math.min(ids.size(), IDS_IN_A_SCAN)), ids.size() > IDS_IN_A_SCAN, condition, "select *" + rest);
+    String rest =
+        " from "
+            + table.name()
+            + (condition.equals("true") ? "" : " where " + condition)
+            + " order by "
+            + table.order(query);
+    List<Long> ids =
+        select(
+            query,
+            "select row_id"
+                + rest
+                + " offset "
+                + Math.max(0, offset)
+                + " limit "
+                + (IDS_IN_A_SCAN + 1),
+            row -> row.getLong(1));
+    return new Ids(
+        ids.subList(0, Math.min(ids.size(), IDS_IN_A_SCAN)),
+        ids.size() > IDS_IN_A_SCAN,
+        condition,
+        "select *" + rest);
   }
 
   public Count count(RowQuery query, boolean withVersion) {
     String condition = table.condition(query);
     return select(
             query,
-            "select count(*), " + (withVersion ? "sum(xmin::text::bigint)" : "0") + " from " + table.staged.stage() + " where " + condition,
+            "select count(*), "
+                + (withVersion ? "sum(xmin::text::bigint)" : "0")
+                + " from "
+                + table.staged.stage()
+                + " where "
+                + condition,
             row -> new Count(row.getLong(1), row.getLong(2), condition))
         .get(0);
   }
@@ -84,10 +109,18 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
   /** Reads one whole value, as a row with just that column. */
   public GridRow cell(long rowId, String column) {
     GridRow cell =
-        read(List.of(rowId), List.of(table.column(column)), MOST_CHARACTERS).stream().findFirst()
-            .orElseThrow(() -> new RefusedException("Row " + rowId + " has been deleted. Load the rows again."));
-    if (Stream.concat(cell.values().stream(), cell.originals().values().stream()).anyMatch(value -> StringUtils.length(value) > MOST_CHARACTERS)) {
-      throw new RefusedException("This value has more than " + Messages.count(MOST_CHARACTERS, "character") + ". Read or change it with SQL.");
+        read(List.of(rowId), List.of(table.column(column)), MOST_CHARACTERS).stream()
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new RefusedException(
+                        "Row " + rowId + " has been deleted. Load the rows again."));
+    if (Stream.concat(cell.values().stream(), cell.originals().values().stream())
+        .anyMatch(value -> StringUtils.length(value) > MOST_CHARACTERS)) {
+      throw new RefusedException(
+          "This value has more than "
+              + Messages.count(MOST_CHARACTERS, "character")
+              + ". Read or change it with SQL.");
     }
     return cell;
   }
@@ -97,7 +130,16 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
     String value = table.column(name).sql();
     Map<String, Long> counts = new LinkedHashMap<>();
     sql.list(
-            "select " + value + "::text, count(*) from " + table.staged.stage() + " where " + value + " is not null and " + RowConditions.WANTED + " group by 1 order by 2 desc, 1 limit " + MOST_VALUES,
+            "select "
+                + value
+                + "::text, count(*) from "
+                + table.staged.stage()
+                + " where "
+                + value
+                + " is not null and "
+                + RowConditions.WANTED
+                + " group by 1 order by 2 desc, 1 limit "
+                + MOST_VALUES,
             row -> Map.entry(row.getString(1), row.getLong(2)))
         .forEach(count -> counts.put(count.getKey(), count.getValue()));
     return counts;
@@ -105,7 +147,8 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
 
   private List<GridRow> read(List<Long> rowIds, List<GridColumn> columns, int characters) {
     Set<GridColumn> compared = table.compared().collect(Collectors.toSet());
-    Function<Function<GridColumn, String>, String> each = part -> columns.stream().map(part).collect(joining(", "));
+    Function<Function<GridColumn, String>, String> each =
+        part -> columns.stream().map(part).collect(joining(", "));
     String query =
         SqlTemplate.fill(
             PAGE,
@@ -113,22 +156,43 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
                 "stage", table.staged.stage(),
                 "original", table.staged.original(),
                 "values", each.apply(column -> start(column, column.sql(), characters)),
-                "changed", each.apply(column -> compared.contains(column) ? "o.row_id is not null and " + table.differs(column, "t") : "false"),
-                "originals", each.apply(column -> compared.contains(column) ? "left(o." + column.sql() + "::text, " + (characters + 1) + ")" : "null")));
+                "changed",
+                    each.apply(
+                        column ->
+                            compared.contains(column)
+                                ? "o.row_id is not null and " + table.differs(column, "t")
+                                : "false"),
+                "originals",
+                    each.apply(
+                        column ->
+                            compared.contains(column)
+                                ? "left(o." + column.sql() + "::text, " + (characters + 1) + ")"
+                                : "null")));
     return sql.list(query, RowBrowser::rowOf, rowIds.stream().map(String::valueOf).toList());
   }
 
   /** Returns SQL for a value's first characters, and one more to show that it goes on. */
   private static String start(GridColumn column, String value, int characters) {
-    return "left(" + (column.type().equals("bytea") ? "substr(" + value + ", 1, " + characters + ")" : value) + "::text, " + (characters + 1) + ")";
+    return "left("
+        + (column.type().equals("bytea") ? "substr(" + value + ", 1, " + characters + ")" : value)
+        + "::text, "
+        + (characters + 1)
+        + ")";
   }
 
   private static GridRow rowOf(ResultSet row) throws SQLException {
     Boolean[] changed = (Boolean[]) row.getArray(5).getArray();
     String[] backedUp = (String[]) row.getArray(6).getArray();
     Map<Integer, @Nullable String> originals = new HashMap<>();
-    IntStream.range(0, changed.length).filter(i -> changed[i]).forEach(i -> originals.put(i, backedUp[i]));
-    return new GridRow(row.getLong(1), row.getLong(2), Arrays.asList((String[]) row.getArray(4).getArray()), originals, row.getBoolean(3));
+    IntStream.range(0, changed.length)
+        .filter(i -> changed[i])
+        .forEach(i -> originals.put(i, backedUp[i]));
+    return new GridRow(
+        row.getLong(1),
+        row.getLong(2),
+        Arrays.asList((String[]) row.getArray(4).getArray()),
+        originals,
+        row.getBoolean(3));
   }
 
   /** A condition may call a function that writes, so its transaction is rolled back. */
@@ -142,7 +206,11 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
                 query.table(),
                 "",
                 () -> {
-                  new StatementZones(project, sql).runAndShow(statement, text -> rows.addAll(sql.list(text, reader)), RefusedException::new);
+                  new StatementZones(project, sql)
+                      .runAndShow(
+                          statement,
+                          text -> rows.addAll(sql.list(text, reader)),
+                          RefusedException::new);
                   return rows;
                 }));
   }

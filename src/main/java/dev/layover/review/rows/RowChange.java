@@ -1,6 +1,7 @@
 package dev.layover.review.rows;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * Asks for one column of some rows to be set, as an edit by hand.
  *
@@ -8,4 +9,5 @@ import org.jspecify.annotations.Nullable;
  * @param version the sum of their versions then
  * @param value as PostgreSQL would read it from a literal; null for none
  */
-public record RowChange(RowQuery query, long rows, long version, String column, @Nullable String value) {}
+public record RowChange(
+    RowQuery query, long rows, long version, String column, @Nullable String value) {}

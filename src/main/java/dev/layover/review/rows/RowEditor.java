@@ -1,16 +1,18 @@
 package dev.layover.review.rows;
 
-import dev.layover.run.RefusedException;
-import java.util.Optional;
-import dev.layover.mapping.zone.StatementZones;
-import dev.layover.sql.DatabaseErrors;
-import java.util.function.UnaryOperator;
-import java.util.List;
-import dev.layover.sql.SqlFailure;
-import java.util.function.Function;
-import dev.layover.sql.Sql;
-import dev.layover.project.Project;
 import static dev.layover.sql.Quoting.literal;
+
+import dev.layover.mapping.zone.StatementZones;
+import dev.layover.project.Project;
+import dev.layover.run.RefusedException;
+import dev.layover.sql.DatabaseErrors;
+import dev.layover.sql.Sql;
+import dev.layover.sql.SqlFailure;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
 /**
  * Edits staged rows, unless any has been written to since the user saw it.
  *
@@ -26,19 +28,35 @@ public record RowEditor(Project project, Sql sql, GridTable table) {
   public Done apply(RowChange change) {
     GridColumn column = table.column(change.column());
     if (!column.isEditable()) {
-      throw new RefusedException("Layover keeps " + column.name() + " itself. Choose another column.");
+      throw new RefusedException(
+          "Layover keeps " + column.name() + " itself. Choose another column.");
     }
-    Optional.ofNullable(change.value()).ifPresent(value -> RowFilter.requireUnambiguous(column, value));
+    Optional.ofNullable(change.value())
+        .ifPresent(value -> RowFilter.requireUnambiguous(column, value));
     String condition = table.condition(change.query());
-    String statement = "update " + table.name() + " set " + column.sql() + " = " + literal(change.value()) + " where " + condition;
+    String statement =
+        "update "
+            + table.name()
+            + " set "
+            + column.sql()
+            + " = "
+            + literal(change.value())
+            + " where "
+            + condition;
     String stale = (change.rows() == 1 ? "This row has" : "Some of these rows have") + STALE;
     try {
       return sql.inTransaction(
           () -> {
-            // The count and the update see one snapshot, and the update fails on a row that has changed since.
-            sql.execute("set transaction isolation level repeatable read; set local lock_timeout = '5s'");
+            // The count and the update see one snapshot, and the update fails on a row that has
+            // changed since.
+            sql.execute(
+                "set transaction isolation level repeatable read; set local lock_timeout = '5s'");
             StatementZones zones = new StatementZones(project, sql);
-            String now = "select count(*) || ' ' || coalesce(sum(xmin::text::bigint), 0) from " + table.name() + " where " + condition;
+            String now =
+                "select count(*) || ' ' || coalesce(sum(xmin::text::bigint), 0) from "
+                    + table.name()
+                    + " where "
+                    + condition;
             if (!run(zones, now, sql::texts).equals(List.of(change.rows() + " " + change.version()))
                 || run(zones, statement, sql::execute) != change.rows()) {
               throw new RefusedException(stale);
@@ -50,7 +68,11 @@ public record RowEditor(Project project, Sql sql, GridTable table) {
         throw e;
       }
       throw new RefusedException(
-          e.is("40") ? stale : e.is("55P03") ? "A run or another session is writing to these rows, so nothing was saved. Try again in a moment." : DatabaseErrors.inFull(e.reason()) + "\nNothing was saved.",
+          e.is("40")
+              ? stale
+              : e.is("55P03")
+                  ? "A run or another session is writing to these rows, so nothing was saved. Try again in a moment."
+                  : DatabaseErrors.inFull(e.reason()) + "\nNothing was saved.",
           e);
     }
   }

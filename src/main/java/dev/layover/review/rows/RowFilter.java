@@ -1,11 +1,13 @@
 package dev.layover.review.rows;
 
-import java.util.regex.Matcher;
-import dev.layover.run.RefusedException;
-import java.util.Map;
-import java.util.Locale;
-import java.util.regex.Pattern;
 import static dev.layover.sql.Quoting.literal;
+
+import dev.layover.run.RefusedException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * Turns what a user types above a column into SQL, in which the value is always a literal. It is
  * {@code null}, {@code not null}, a comparison such as {@code >= 5}, or else a value: a number or a
@@ -23,17 +25,26 @@ final class RowFilter {
       return column.sql() + (filter.matches("(?i).*not.*") ? " is not null" : " is null");
     }
     if (comparison.matches()) {
-      String operator = comparison.group(1).matches("<>|!=") ? "is distinct from" : comparison.group(1);
+      String operator =
+          comparison.group(1).matches("<>|!=") ? "is distinct from" : comparison.group(1);
       return compared(column, operator, comparison.group(2));
     }
-    return column.kind().isNumber() || column.type().equals("bool") || column.name().equals(GridColumn.STATE)
+    return column.kind().isNumber()
+            || column.type().equals("bool")
+            || column.name().equals(GridColumn.STATE)
         ? compared(column, "=", filter)
-        : column.sql() + "::text ilike " + literal("%" + filter.replaceAll("[\\\\%_]", "\\\\$0") + "%");
+        : column.sql()
+            + "::text ilike "
+            + literal("%" + filter.replaceAll("[\\\\%_]", "\\\\$0") + "%");
   }
 
   private static String compared(GridColumn column, String operator, String value) {
     requireUnambiguous(column, value);
-    return column.orderedSql() + " " + operator + " " + literal(column.name().equals(GridColumn.STATE) ? value.toLowerCase(Locale.ROOT) : value);
+    return column.orderedSql()
+        + " "
+        + operator
+        + " "
+        + literal(column.name().equals(GridColumn.STATE) ? value.toLowerCase(Locale.ROOT) : value);
   }
 
   /**
@@ -48,11 +59,13 @@ final class RowFilter {
           case "date" -> Map.entry(date, "2027-01-31");
           case "time" -> Map.entry(time, "14:30:00");
           case "timestamp" -> Map.entry(date + "([ T]" + time + ")?", "2027-01-31 14:30:00");
-          case "timestamptz" -> Map.entry(date + "([ T]" + time + " ?(Z|[+-][\\d:]+)?)?", "2027-01-31 14:30:00+01");
+          case "timestamptz" ->
+              Map.entry(date + "([ T]" + time + " ?(Z|[+-][\\d:]+)?)?", "2027-01-31 14:30:00+01");
           default -> null;
         };
     if (form != null && !value.strip().matches("-?infinity|" + form.getKey() + "( BC)?")) {
-      throw new RefusedException("Write a value of " + column.name() + " in this form: " + form.getValue());
+      throw new RefusedException(
+          "Write a value of " + column.name() + " in this form: " + form.getValue());
     }
   }
 }

@@ -1,8 +1,10 @@
 package dev.layover.review.rows;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNullElse;
+
 /**
  * Which rows of a staged table to take, and in what order. A row must fit every part that is given.
  *
@@ -13,7 +15,13 @@ import static java.util.Objects.requireNonNullElse;
  * @param sort a column; empty for the order read
  */
 public record RowQuery(
-    String table, Map<String, String> filters, String where, boolean changedOnly, List<Long> rowIds, String sort, boolean descending) {
+    String table,
+    Map<String, String> filters,
+    String where,
+    boolean changedOnly,
+    List<Long> rowIds,
+    String sort,
+    boolean descending) {
   /** Defaults the parts that a front end's JSON leaves out. */
   public RowQuery {
     filters = requireNonNullElse(filters, Map.of());

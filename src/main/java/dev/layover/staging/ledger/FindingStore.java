@@ -1,10 +1,10 @@
 package dev.layover.staging.ledger;
 
-import java.util.Optional;
 import static dev.layover.staging.schema.ReviewTables.FINDING;
 
 import dev.layover.sql.Sql;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Stores the rows that the last {@code layover check} found at fault, in {@code layover.finding},
@@ -43,7 +43,7 @@ public final class FindingStore {
         () -> {
           sql.execute("lock table layover.finding in exclusive mode");
           sql.dsl().deleteFrom(FINDING).execute();
- sql.execute(SET_CAUSES, causes);
+          sql.execute(SET_CAUSES, causes);
           findings.forEach(
               rows ->
                   sql.execute(ADD, rows.cause(), rows.table(), rows.rowIds(), rows.isBlocked()));
@@ -51,7 +51,12 @@ public final class FindingStore {
   }
 
   public Optional<LastCheck> last() {
-    return sql.list("select to_char(checked_at, 'YYYY-MM-DD\"T\"HH24:MI:SS\"Z\"'), findings, exists (select from layover.run where started_at > checked_at) from layover.last_check", row -> new LastCheck(row.getString(1), row.getString(2), row.getBoolean(3))).stream().findFirst();
+    return sql
+        .list(
+            "select to_char(checked_at, 'YYYY-MM-DD\"T\"HH24:MI:SS\"Z\"'), findings, exists (select from layover.run where started_at > checked_at) from layover.last_check",
+            row -> new LastCheck(row.getString(1), row.getString(2), row.getBoolean(3)))
+        .stream()
+        .findFirst();
   }
 
   /**

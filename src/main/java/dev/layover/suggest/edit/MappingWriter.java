@@ -1,23 +1,28 @@
 package dev.layover.suggest.edit;
 
-import dev.layover.text.Names;
-import dev.layover.project.yaml.YamlNode;
-import dev.layover.project.yaml.Yaml;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.List;
-import dev.layover.staging.table.StagedTable;
-import dev.layover.project.yaml.YamlText;
-import dev.layover.project.yaml.YamlEditor;
-import java.util.Objects;
-import dev.layover.setup.DraftComments;
-import java.util.stream.Stream;
-import java.util.function.Function;
-import dev.layover.project.TableSpec;
-import static java.util.stream.Collectors.joining;
 import static dev.layover.project.yaml.YamlEditor.append;
-/** Applies a {@link MappingEdit} to the text of {@code layover.yml}. It rewrites only the keys that change. */
+import static java.util.stream.Collectors.joining;
+
+import dev.layover.project.TableSpec;
+import dev.layover.project.yaml.Yaml;
+import dev.layover.project.yaml.YamlEditor;
+import dev.layover.project.yaml.YamlNode;
+import dev.layover.project.yaml.YamlText;
+import dev.layover.setup.DraftComments;
+import dev.layover.staging.table.StagedTable;
+import dev.layover.text.Names;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies a {@link MappingEdit} to the text of {@code layover.yml}. It rewrites only the keys that
+ * change.
+ */
 public final class MappingWriter {
   private static final String FIELDS = "fields";
   private static final String OMIT = "omit";
@@ -36,7 +41,10 @@ public final class MappingWriter {
 
   /** Returns a table's own entry, which is empty for one that only a model names. */
   static YamlNode entryOf(String text, TableSpec spec) {
-    return Yaml.read(text).find("tables").flatMap(tables -> tables.find(spec.name())).orElse(YamlNode.ofEntries(spec.name(), spec.location(), List.of()));
+    return Yaml.read(text)
+        .find("tables")
+        .flatMap(tables -> tables.find(spec.name()))
+        .orElse(YamlNode.ofEntries(spec.name(), spec.location(), List.of()));
   }
 
   /** Returns the text with the change made. */
@@ -49,12 +57,16 @@ public final class MappingWriter {
         editor.set(path("to"), YamlText.scalar(edit.subject()));
         editor.remove(path("restore"));
       }
-      case RULE -> editor.setItem(path("rules"), Integer.parseInt(edit.subject()), rule(edit.rule()));
+      case RULE ->
+          editor.setItem(path("rules"), Integer.parseInt(edit.subject()), rule(edit.rule()));
     }
     return editor.text();
   }
 
-  /** Returns the text with stand-ins for what is still to be decided, so that the rest can be previewed. */
+  /**
+   * Returns the text with stand-ins for what is still to be decided, so that the rest can be
+   * previewed.
+   */
   public String withStandIns(List<String> unplaced, List<String> unfilled) {
     setOmitted(unplaced, List.of());
     unfilled.forEach(column -> editor.set(path(FIELDS, column), "{constant: null}"));
@@ -88,20 +100,32 @@ public final class MappingWriter {
       }
       return;
     }
-    old.entries().stream().filter(key -> wanted.find(key.name()).isEmpty()).forEach(key -> editor.remove(append(path, key.name())));
-    wanted.entries().forEach(key -> change(append(path, key.name()), old.find(key.name()).orElse(null), key));
+    old.entries().stream()
+        .filter(key -> wanted.find(key.name()).isEmpty())
+        .forEach(key -> editor.remove(append(path, key.name())));
+    wanted
+        .entries()
+        .forEach(key -> change(append(path, key.name()), old.find(key.name()).orElse(null), key));
   }
 
   /** A form gives every scalar as text, and 5 means what "5" does. */
   private static boolean isSame(YamlNode one, YamlNode other) {
-    return one.json().isValueNode() && other.json().isValueNode() ? Objects.equals(one.textOrNull(), other.textOrNull()) : one.json().equals(other.json());
+    return (one.json().isValueNode() && other.json().isValueNode()) ? Objects.equals(one.textOrNull(), other.textOrNull())
+        : one.json().equals(other.json());
   }
 
   private void setOmitted(List<String> added, List<String> removed) {
     Function<String, String> resolved = name -> staged.resolveColumn(name).orElse(name);
     List<String> before = entry.namesOf(OMIT);
     List<String> after =
-        Stream.concat(before.stream().filter(name -> removed.stream().map(resolved).noneMatch(resolved.apply(name)::equals)), added.stream()).distinct().toList();
+        Stream.concat(
+                before.stream()
+                    .filter(
+                        name ->
+                            removed.stream().map(resolved).noneMatch(resolved.apply(name)::equals)),
+                added.stream())
+            .distinct()
+            .toList();
     if (after.isEmpty() && !before.isEmpty()) {
       editor.remove(path(OMIT));
     } else if (!after.equals(before)) {
@@ -110,7 +134,12 @@ public final class MappingWriter {
   }
 
   private static String rule(@Nullable Map<String, String> keys) {
-    return keys == null ? "" : keys.entrySet().stream().filter(key -> !key.getValue().isBlank()).map(key -> YamlText.scalar(key.getKey()) + ": " + YamlText.scalar(key.getValue())).collect(joining(", ", "{", "}"));
+    return keys == null
+        ? ""
+        : keys.entrySet().stream()
+            .filter(key -> !key.getValue().isBlank())
+            .map(key -> YamlText.scalar(key.getKey()) + ": " + YamlText.scalar(key.getValue()))
+            .collect(joining(", ", "{", "}"));
   }
 
   private List<String> path(String... keys) {

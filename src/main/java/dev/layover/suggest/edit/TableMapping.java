@@ -3,9 +3,10 @@ package dev.layover.suggest.edit;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /**
- * One table's staged columns beside its destination's. Unlike a {@code Mapping}, it can be made of a
- * project that is unfinished or wrong.
+ * One table's staged columns beside its destination's. Unlike a {@code Mapping}, it can be made of
+ * a project that is unfinished or wrong.
  *
  * @param version that of {@code layover.yml}, for a {@link MappingEdit}
  * @param to the destination's table; null if there is none yet
@@ -14,7 +15,14 @@ import org.jspecify.annotations.Nullable;
  * @param problem why there are no destination columns to show, or null
  */
 public record TableMapping(
-    String table, String version, @Nullable String to, List<String> choices, List<Target> targets, List<Source> sources, List<Map<String, String>> rules, @Nullable String problem) {
+    String table,
+    String version,
+    @Nullable String to,
+    List<String> choices,
+    List<Target> targets,
+    List<Source> sources,
+    List<Map<String, String>> rules,
+    @Nullable String problem) {
 
   /** What gives a destination column its value. */
   public enum Filling {
@@ -37,7 +45,13 @@ public record TableMapping(
    * @param field null unless a field or a namesake fills it
    * @param allowed the values that it takes, if it has a list
    */
-  public record Target(String name, String type, boolean isRequired, Filling filling, @Nullable FieldForm field, List<String> allowed) {}
+  public record Target(
+      String name,
+      String type,
+      boolean isRequired,
+      Filling filling,
+      @Nullable FieldForm field,
+      List<String> allowed) {}
 
   /** What becomes of a staged column. */
   public enum Use {
@@ -55,10 +69,16 @@ public record TableMapping(
   public record Source(String name, String type, Use use) {}
 
   public List<String> unplaced() {
-    return sources.stream().filter(source -> source.use() == Use.UNPLACED).map(Source::name).toList();
+    return sources.stream()
+        .filter(source -> source.use() == Use.UNPLACED)
+        .map(Source::name)
+        .toList();
   }
 
   public List<String> unfilled() {
-    return targets.stream().filter(target -> target.filling() == Filling.MISSING).map(Target::name).toList();
+    return targets.stream()
+        .filter(target -> target.filling() == Filling.MISSING)
+        .map(Target::name)
+        .toList();
   }
 }

@@ -1,28 +1,31 @@
 package dev.layover.suggest.edit;
 
-import dev.layover.run.RefusedException;
-import dev.layover.text.Names;
-import dev.layover.project.yaml.YamlNode;
+import dev.layover.mapping.Mapper;
+import dev.layover.mapping.column.ColumnLayout;
+import dev.layover.mapping.column.ColumnPairing;
+import dev.layover.project.TableSpec;
 import dev.layover.project.yaml.Yaml;
-import dev.layover.text.Digest;
-import java.util.Map;
-import java.util.Optional;
+import dev.layover.project.yaml.YamlNode;
+import dev.layover.run.RefusedException;
+import dev.layover.spi.Capability;
 import dev.layover.spi.schema.Column;
 import dev.layover.spi.schema.Table;
-import dev.layover.mapping.column.ColumnPairing;
-import java.util.List;
 import dev.layover.staging.table.StagedTable;
-import java.util.stream.Collectors;
-import dev.layover.suggest.ReadWords;
-import dev.layover.mapping.column.ColumnLayout;
-import dev.layover.spi.Capability;
-import java.util.Objects;
-import dev.layover.mapping.Mapper;
-import java.util.stream.Stream;
 import dev.layover.suggest.DestinationReader;
+import dev.layover.suggest.ReadWords;
+import dev.layover.text.Digest;
+import dev.layover.text.Names;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
-import dev.layover.project.TableSpec;
-/** Describes one table's mapping from the project's text, staging and the destination's catalogue. */
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Describes one table's mapping from the project's text, staging and the destination's catalogue.
+ */
 public final class TableMappingReader {
   private final TableSpec spec;
   private final StagedTable staged;
@@ -30,7 +33,11 @@ public final class TableMappingReader {
   private final YamlNode entry;
   private final Function<String, DestinationReader> destinations;
 
-  public TableMappingReader(String text, TableSpec spec, StagedTable staged, Function<String, DestinationReader> destinations) {
+  public TableMappingReader(
+      String text,
+      TableSpec spec,
+      StagedTable staged,
+      Function<String, DestinationReader> destinations) {
     this.text = text;
     this.spec = spec;
     this.staged = staged;
@@ -39,16 +46,27 @@ public final class TableMappingReader {
   }
 
   public TableMapping read() {
-    String connection = Stream.of(spec.destination(), entry.textOf("destination"), Yaml.read(text).textOf("destination")).filter(Objects::nonNull).findFirst().orElse(null);
+    String connection =
+        Stream.of(
+                spec.destination(),
+                entry.textOf("destination"),
+                Yaml.read(text).textOf("destination"))
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
     if (connection == null || spec.isAttachmentTable()) {
       return withoutTable(
           List.of(),
-          connection == null ? "The project has no destination. Add one under \"connections:\" in layover.yml, and name it with \"destination:\"." : "Files go with their records, and have no fields to map.");
+          connection == null
+              ? "The project has no destination. Add one under \"connections:\" in layover.yml, and name it with \"destination:\"."
+              : "Files go with their records, and have no fields to map.");
     }
     DestinationReader reader = destinations.apply(connection);
     List<String> choices = reader.destination().catalog().names();
     if (spec.destination() == null) {
-      return withoutTable(choices, "This table is only backed up. To restore it, choose the table that it goes to.");
+      return withoutTable(
+          choices,
+          "This table is only backed up. To restore it, choose the table that it goes to.");
     }
     try {
       return describe(reader, Mapper.destinationTable(spec, reader.destination()), choices);
@@ -58,29 +76,52 @@ public final class TableMappingReader {
   }
 
   private TableMapping withoutTable(List<String> choices, String problem) {
-    return new TableMapping(spec.name(), Digest.of(text), null, choices, List.of(), sources(name -> TableMapping.Use.OMITTED), rules(), problem);
+    return new TableMapping(
+        spec.name(),
+        Digest.of(text),
+        null,
+        choices,
+        List.of(),
+        sources(name -> TableMapping.Use.OMITTED),
+        rules(),
+        problem);
   }
 
   private TableMapping describe(DestinationReader reader, Table found, List<String> choices) {
-    Table table = reader.destination().has(Capability.ANY_COLUMN) ? ColumnPairing.withSentColumns(spec, staged, found) : found;
+    Table table =
+        reader.destination().has(Capability.ANY_COLUMN)
+            ? ColumnPairing.withSentColumns(spec, staged, found)
+            : found;
     ColumnLayout layout = new ColumnLayout(spec, staged, table);
     List<String> read =
-        Stream.concat(ReadWords.of(entry), spec.fields().stream().flatMap(field -> field.value().column().stream())).flatMap(word -> staged.resolveColumn(word).stream()).toList();
+        Stream.concat(
+                ReadWords.of(entry),
+                spec.fields().stream().flatMap(field -> field.value().column().stream()))
+            .flatMap(word -> staged.resolveColumn(word).stream())
+            .toList();
     List<String> lost = layout.lost(read);
     Function<String, TableMapping.Use> use =
         name -> {
           if (layout.sent().containsValue(name) || read.contains(name)) {
             return TableMapping.Use.SENT;
           } else if (lost.contains(name)) {
-            
+
             return spec.model() == null ? TableMapping.Use.UNPLACED : TableMapping.Use.LEFT_BEHIND;
           }
-          return spec.omit().stream().anyMatch(omitted -> staged.resolveColumn(omitted).equals(Optional.of(name))) ? TableMapping.Use.OMITTED : TableMapping.Use.REPLACED;
+          return spec.omit().stream()
+                  .anyMatch(omitted -> staged.resolveColumn(omitted).equals(Optional.of(name)))
+              ? TableMapping.Use.OMITTED
+              : TableMapping.Use.REPLACED;
         };
     return new TableMapping(
-        spec.name(), Digest.of(text), table.shortName(), choices,
+        spec.name(),
+        Digest.of(text),
+        table.shortName(),
+        choices,
         table.columns().stream().map(column -> target(reader, layout, column)).toList(),
-        sources(use), rules(), null);
+        sources(use),
+        rules(),
+        null);
   }
 
   private TableMapping.Target target(DestinationReader reader, ColumnLayout layout, Column column) {
@@ -88,16 +129,32 @@ public final class TableMappingReader {
     Optional<YamlNode> own = Names.find(name, entry.entriesOf("fields"), YamlNode::name);
     Optional<TableSpec.Field> stated = Names.find(name, spec.fields(), TableSpec.Field::name);
     TableMapping.Filling filling =
-        own.isPresent() ? TableMapping.Filling.FIELD
-            : stated.isPresent() ? TableMapping.Filling.INHERITED
-            : layout.sent().containsKey(name) ? TableMapping.Filling.NAMESAKE : unfilled(layout, column);
+        own.isPresent()
+            ? TableMapping.Filling.FIELD
+            : stated.isPresent()
+                ? TableMapping.Filling.INHERITED
+                : layout.sent().containsKey(name)
+                    ? TableMapping.Filling.NAMESAKE
+                    : unfilled(layout, column);
     FieldForm form =
         own.map(FieldForm::of)
-            .or(() -> stated.flatMap(field -> field.value().column()).or(() -> Optional.ofNullable(layout.sent().get(name))).map(FieldForm::ofColumn))
+            .or(
+                () ->
+                    stated
+                        .flatMap(field -> field.value().column())
+                        .or(() -> Optional.ofNullable(layout.sent().get(name)))
+                        .map(FieldForm::ofColumn))
             .orElse(null);
     return new TableMapping.Target(
-        name, column.type().declared(), !column.nullable(), filling, form,
-        reader.listedValues(layout.table(), column).map(allowed -> List.copyOf(allowed.labels().keySet())).orElse(List.of()));
+        name,
+        column.type().declared(),
+        !column.nullable(),
+        filling,
+        form,
+        reader
+            .listedValues(layout.table(), column)
+            .map(allowed -> List.copyOf(allowed.labels().keySet()))
+            .orElse(List.of()));
   }
 
   private static TableMapping.Filling unfilled(ColumnLayout layout, Column column) {
@@ -110,10 +167,20 @@ public final class TableMappingReader {
   }
 
   private List<TableMapping.Source> sources(Function<String, TableMapping.Use> use) {
-    return staged.columns().entrySet().stream().map(column -> new TableMapping.Source(column.getKey(), column.getValue(), use.apply(column.getKey()))).toList();
+    return staged.columns().entrySet().stream()
+        .map(
+            column ->
+                new TableMapping.Source(
+                    column.getKey(), column.getValue(), use.apply(column.getKey())))
+        .toList();
   }
 
   private List<Map<String, String>> rules() {
-    return entry.itemsOf("rules").stream().map(rule -> rule.entries().stream().collect(Collectors.toMap(YamlNode::name, YamlNode::textOrEmpty))).toList();
+    return entry.itemsOf("rules").stream()
+        .map(
+            rule ->
+                rule.entries().stream()
+                    .collect(Collectors.toMap(YamlNode::name, YamlNode::textOrEmpty)))
+        .toList();
   }
 }

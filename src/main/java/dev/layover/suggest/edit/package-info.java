@@ -1,2 +1,4 @@
-/** Shows one table's mapping as a form, and writes a user's changes to it into {@code layover.yml}. */
+/**
+ * Shows one table's mapping as a form, and writes a user's changes to it into {@code layover.yml}.
+ */
 package dev.layover.suggest.edit;

@@ -1,14 +1,16 @@
 package dev.layover.web.http;
 
-import java.nio.file.Path;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.layover.run.RefusedException;
-import java.nio.file.Files;
 import dev.layover.text.SecretMask;
+import io.javalin.http.Context;
 import java.io.IOException;
 import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.javalin.http.Context;
+
 /**
  * A file for the browser to save. It is never shown, whatever it holds.
  *
@@ -23,10 +25,17 @@ public record Download(String name, Path file, boolean isTemporary) {
   void send(Context request) {
     try {
       request
-          .result(Files.newInputStream(file, isTemporary ? StandardOpenOption.DELETE_ON_CLOSE : StandardOpenOption.READ))
+          .result(
+              Files.newInputStream(
+                  file, isTemporary ? StandardOpenOption.DELETE_ON_CLOSE : StandardOpenOption.READ))
           .contentType("application/octet-stream")
           .header("Content-Security-Policy", "default-src 'none'; sandbox")
-          .header("Content-Disposition", "attachment; filename*=UTF-8''" + URLEncoder.encode(SecretMask.current().apply(name), UTF_8).replace("+", "%20").replace("*", "%2A"));
+          .header(
+              "Content-Disposition",
+              "attachment; filename*=UTF-8''"
+                  + URLEncoder.encode(SecretMask.current().apply(name), UTF_8)
+                      .replace("+", "%20")
+                      .replace("*", "%2A"));
     } catch (IOException e) {
       throw new RefusedException(name + " cannot be read. Check that it is still there.", e);
     }

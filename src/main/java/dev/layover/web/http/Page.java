@@ -2,6 +2,7 @@ package dev.layover.web.http;
 
 import java.util.List;
 import java.util.Map;
+
 /**
  * What a page shows.
  *

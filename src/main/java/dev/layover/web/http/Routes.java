@@ -1,36 +1,40 @@
 package dev.layover.web.http;
 
-import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.function.UnaryOperator;
-import dev.layover.text.Json;
-import dev.layover.api.ProjectView;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import org.slf4j.LoggerFactory;
-import dev.layover.api.StopMessage;
-import dev.layover.text.SecretMask;
-import java.util.HashMap;
-import dev.layover.run.RefusedException;
-import java.util.function.Consumer;
-import dev.layover.text.Messages;
-import java.util.List;
-import java.io.IOException;
-import java.util.function.Function;
-import static java.util.stream.Collectors.joining;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.javalin.http.Context;
-import io.javalin.config.JavalinConfig;
-import java.util.concurrent.Semaphore;
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import dev.layover.api.ProjectView;
+import dev.layover.api.StopMessage;
+import dev.layover.run.RefusedException;
+import dev.layover.text.Json;
+import dev.layover.text.Messages;
+import dev.layover.text.SecretMask;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.Context;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.slf4j.LoggerFactory;
+
 /**
  * Adds the routes under one of the console's two addresses. A failure becomes a message in the form
  * that was asked for.
  */
 public final class Routes {
-  /** The header with which a page says that nobody asked for this: it is only keeping up to date. */
+  /**
+   * The header with which a page says that nobody asked for this: it is only keeping up to date.
+   */
   private static final String REFRESH = "Layover-Refresh";
 
   private static final ObjectMapper MASKING =
@@ -41,7 +45,9 @@ public final class Routes {
                       String.class,
                       new JsonSerializer<String>() {
                         @Override
-                        public void serialize(String text, JsonGenerator out, SerializerProvider provider) throws IOException {
+                        public void serialize(
+                            String text, JsonGenerator out, SerializerProvider provider)
+                            throws IOException {
                           out.writeString(SecretMask.current().apply(text));
                         }
                       }))
@@ -74,7 +80,8 @@ public final class Routes {
     this.site = site;
     this.view = view;
     turns = new Semaphore(site.isOwner() ? Integer.MAX_VALUE : 2, true);
-    config.routes.get(site.root() + "assets/<path>", request -> Assets.send(request, request.pathParam("path")));
+    config.routes.get(
+        site.root() + "assets/<path>", request -> Assets.send(request, request.pathParam("path")));
   }
 
   public Site site() {
@@ -89,12 +96,18 @@ public final class Routes {
           if (site.isOwner() && view.hasProject() == template.equals("setup")) {
             request.redirect(site.root() + (view.hasProject() ? "" : "setup"));
           } else {
-            answer(request, () -> show(request, template, page.apply(request)), problem -> showProblem(request, problem));
+            answer(
+                request,
+                () -> show(request, template, page.apply(request)),
+                problem -> showProblem(request, problem));
           }
         });
   }
 
-  /** Adds a part of a page, which the page loads later or again. Doing so again never starts staging. */
+  /**
+   * Adds a part of a page, which the page loads later or again. Doing so again never starts
+   * staging.
+   */
   public void part(String path, String template, Function<Context, Map<String, ?>> values) {
     config.routes.get(
         site.root() + path,
@@ -103,7 +116,8 @@ public final class Routes {
                 request,
                 () -> {
                   if (request.header(REFRESH) != null && view.isStagingStopped()) {
-                    throw new RefusedException("Staging has been stopped, so this page may be out of date. Load it again to start staging.");
+                    throw new RefusedException(
+                        "Staging has been stopped, so this page may be out of date. Load it again to start staging.");
                   }
                   fill(request, template, values.apply(request));
                 },
@@ -116,7 +130,13 @@ public final class Routes {
   }
 
   public void download(String path, Function<Context, Download> file) {
-    config.routes.get(site.root() + path, request -> answer(request, () -> file.apply(request).send(request), problem -> showProblem(request, problem)));
+    config.routes.get(
+        site.root() + path,
+        request ->
+            answer(
+                request,
+                () -> file.apply(request).send(request),
+                problem -> showProblem(request, problem)));
   }
 
   /** Adds a call whose answer is a file. */
@@ -124,7 +144,10 @@ public final class Routes {
     post(path, request -> file.apply(bodyOf(request, type)).send(request));
   }
 
-  /** Returns whether a value reaches a page as it is. One that does not must never be saved from there. */
+  /**
+   * Returns whether a value reaches a page as it is. One that does not must never be saved from
+   * there.
+   */
   public static boolean isShownWhole(Object value) {
     return MASKING.valueToTree(value).toString().equals(Json.write(value));
   }
@@ -138,7 +161,13 @@ public final class Routes {
   }
 
   private void post(String path, Consumer<Context> work) {
-    config.routes.post(site.root() + path, request -> answer(request, () -> work.accept(request), problem -> sendJson(request, Map.of("problem", problem))));
+    config.routes.post(
+        site.root() + path,
+        request ->
+            answer(
+                request,
+                () -> work.accept(request),
+                problem -> sendJson(request, Map.of("problem", problem))));
   }
 
   private static <Q> Q bodyOf(Context request, Class<Q> type) {
@@ -166,22 +195,37 @@ public final class Routes {
   }
 
   private void showProblem(Context request, String problem) {
-    show(request, "problem", new Page("", "This cannot be shown", List.of(), Map.of("problem", problem)));
+    show(
+        request,
+        "problem",
+        new Page("", "This cannot be shown", List.of(), Map.of("problem", problem)));
   }
 
   private void show(Context request, String template, Page page) {
     Map<String, Object> values = new HashMap<>(page.values());
-    values.putAll(Map.of("screen", page.screen(), "title", page.title(), "command", page.command().isEmpty() ? "" : site.typed(page.command())));
+    values.putAll(
+        Map.of(
+            "screen",
+            page.screen(),
+            "title",
+            page.title(),
+            "command",
+            page.command().isEmpty() ? "" : site.typed(page.command())));
     fill(request, template, values);
   }
 
   private void fill(Context request, String template, Map<String, ?> given) {
     Map<String, Object> values = new HashMap<>(given);
-    values.putAll(Map.of("root", site.root(), "project", site.project(), "isOwner", site.isOwner()));
-    request.contentType("text/html; charset=utf-8").result(templates.fill(template, values).getBytes(UTF_8));
+    values.putAll(
+        Map.of("root", site.root(), "project", site.project(), "isOwner", site.isOwner()));
+    request
+        .contentType("text/html; charset=utf-8")
+        .result(templates.fill(template, values).getBytes(UTF_8));
   }
 
   private static void sendJson(Context request, Object value) {
-    request.contentType("application/json").result(MASKING.valueToTree(value).toString().getBytes(UTF_8));
+    request
+        .contentType("application/json")
+        .result(MASKING.valueToTree(value).toString().getBytes(UTF_8));
   }
 }

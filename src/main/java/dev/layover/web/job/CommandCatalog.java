@@ -3,6 +3,7 @@ package dev.layover.web.job;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** What the console knows of the command line. */
 public interface CommandCatalog {
   /**
@@ -12,7 +13,13 @@ public interface CommandCatalog {
    * @param label what its value is; empty for an option that takes none
    * @param choices its only values, or empty
    */
-  record Input(String option, String label, String description, boolean isRequired, boolean takesMany, List<String> choices) {}
+  record Input(
+      String option,
+      String label,
+      String description,
+      boolean isRequired,
+      boolean takesMany,
+      List<String> choices) {}
 
   /** A command that the console can start. */
   record Form(String name, String description, List<Input> inputs) {}
@@ -27,11 +34,21 @@ public interface CommandCatalog {
    * @param procedure the one that it runs, or null
    * @param output the file that it writes for the user, or null
    */
-  record Call(List<String> words, List<String> trial, List<String> agreed, boolean asksFirst, boolean writesToDestination, @Nullable String procedure, @Nullable Path output) {}
+  record Call(
+      List<String> words,
+      List<String> trial,
+      List<String> agreed,
+      boolean asksFirst,
+      boolean readsSource,
+      boolean writesToDestination,
+      @Nullable String procedure,
+      @Nullable Path output) {}
 
   List<Form> forms();
 
-  /** Checks the words after {@code layover}, and refuses a command that the console does not start. */
+  /**
+   * Checks the words after {@code layover}, and refuses a command that the console does not start.
+   */
   Call parse(List<String> words);
 
   /** Returns the arguments with which {@code java} starts Layover, as it started this process. */

@@ -1,21 +1,26 @@
 package dev.layover.web.job;
 
-import java.nio.file.Path;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.layover.run.RefusedException;
 import dev.layover.text.PrivateFiles;
-import java.nio.file.Files;
-import org.jspecify.annotations.Nullable;
-import org.apache.commons.lang3.StringUtils;
-import java.util.List;
-import java.io.InputStream;
-import org.apache.commons.io.FileUtils;
-import java.nio.charset.Charset;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.stream.Stream;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import static java.nio.charset.StandardCharsets.UTF_8;
-/** One command in a process of its own, which goes on whatever becomes of the browser or the console. */
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One command in a process of its own, which goes on whatever becomes of the browser or the
+ * console.
+ */
 public final class CommandProcess {
   private static final int SHOWN_BYTES = 100_000;
 
@@ -36,20 +41,44 @@ public final class CommandProcess {
       Path arguments = Files.createTempFile(logs, "command", ".arguments");
       Files.write(
           arguments,
-          Stream.concat(javaArguments.stream(), words.stream()).map(CommandProcess::inArgumentFile).toList(),
+          Stream.concat(javaArguments.stream(), words.stream())
+              .map(CommandProcess::inArgumentFile)
+              .toList(),
           Charset.forName(System.getProperty("native.encoding")));
-      List<String> command = new ArrayList<>(Files.isExecutable(SETSID) ? List.of(SETSID.toString()) : List.of());
-      command.addAll(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "@" + arguments));
-      process = new ProcessBuilder(command).directory(project.toFile()).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+      List<String> command =
+          new ArrayList<>(Files.isExecutable(SETSID) ? List.of(SETSID.toString()) : List.of());
+      command.addAll(
+          List.of(
+              Path.of(System.getProperty("java.home"), "bin", "java").toString(), "@" + arguments));
+      process =
+          new ProcessBuilder(command)
+              .directory(project.toFile())
+              .redirectErrorStream(true)
+              .redirectOutput(log.toFile())
+              .start();
       process.getOutputStream().close();
-      ended = process.onExit().whenComplete((same, failure) -> FileUtils.deleteQuietly(arguments.toFile()));
+      ended =
+          process
+              .onExit()
+              .whenComplete((same, failure) -> FileUtils.deleteQuietly(arguments.toFile()));
     } catch (IOException e) {
-      throw new RefusedException("The command cannot be started (" + e + ").\nCheck that you may write to " + logs + ", or run it in a terminal.", e);
+      throw new RefusedException(
+          "The command cannot be started ("
+              + e
+              + ").\nCheck that you may write to "
+              + logs
+              + ", or run it in a terminal.",
+          e);
     }
   }
 
   private static String inArgumentFile(String word) {
-    return '"' + StringUtils.replaceEach(word, new String[] {"\\", "\"", "\n", "\r"}, new String[] {"\\\\", "\\\"", "\\n", "\\r"}) + '"';
+    return '"'
+        + StringUtils.replaceEach(
+            word,
+            new String[] {"\\", "\"", "\n", "\r"},
+            new String[] {"\\\\", "\\\"", "\\n", "\\r"})
+        + '"';
   }
 
   /** Returns the exit status, or null while it runs. */
@@ -63,17 +92,23 @@ public final class CommandProcess {
       long skipped = Math.max(0, Files.size(log) - SHOWN_BYTES);
       in.skipNBytes(skipped);
       String text = new String(in.readAllBytes(), UTF_8);
-      return skipped == 0 ? text : "The start is in " + log + "\n" + StringUtils.substringAfter(text, '\n');
+      return skipped == 0
+          ? text
+          : "The start is in " + log + "\n" + StringUtils.substringAfter(text, '\n');
     } catch (IOException e) {
       return "Its output has been removed.";
     }
   }
 
-  int awaitEnd() {
-    return ended.join().exitValue();
+  /** Gives the exit status once it has ended. */
+  CompletableFuture<Integer> end() {
+    return ended.thenApply(Process::exitValue);
   }
 
-  /** Does what Ctrl-C does. Windows has no such signal, and ends the process, which a run survives too. */
+  /**
+   * Does what Ctrl-C does. Windows has no such signal, and ends the process, which a run survives
+   * too.
+   */
   void stop() {
     process.destroy();
   }

@@ -1,21 +1,26 @@
 package dev.layover.web.job;
 
-import java.nio.file.Path;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.api.Layover;
+import dev.layover.project.Project;
 import dev.layover.run.RefusedException;
-import java.time.Duration;
-import org.apache.commons.lang3.StringUtils;
 import dev.layover.schedule.ScheduleKeeper;
 import dev.layover.text.Messages;
-import java.util.List;
 import java.io.File;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
-import org.apache.commons.io.FileUtils;
+import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
-import dev.layover.project.Project;
-import dev.layover.api.Layover;
-import static java.util.Objects.requireNonNullElse;
-/** Starts commands for the console and its schedules, and remembers those of the console. Thread-safe. */
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.StringUtils;
+
+/**
+ * Starts commands for the console and its schedules, and remembers those of the console.
+ * Thread-safe.
+ */
 public final class Jobs {
   private static final Duration LOGS_ARE_KEPT = Duration.ofDays(14);
   private static final int REFUSED = 2;
@@ -33,12 +38,17 @@ public final class Jobs {
     logs = folder.resolve(Project.WORK_FOLDER).resolve("console");
   }
 
-  /** Makes a job of the words after {@code layover}. Nothing is written before {@link Job#agree}. */
+  /**
+   * Makes a job of the words after {@code layover}. Nothing is written before {@link Job#agree}.
+   */
   public synchronized Job add(List<String> words) {
     CommandCatalog.Call call = commands.parse(words);
-    Job job = new Job(jobs.size() + 1, call, layover.writeTargets(), this::start);
+    Job job = new Job(jobs.size() + 1, call, layover::writeTargets, this::start);
     if (call.procedure() != null && job.procedure() == null) {
-      throw new RefusedException("layover.yml has no procedure \"" + call.procedure() + "\". Choose one on the Runs screen.");
+      throw new RefusedException(
+          "layover.yml has no procedure \""
+              + call.procedure()
+              + "\". Choose one on the Runs screen.");
     }
     jobs.add(job);
     return job;
@@ -59,9 +69,12 @@ public final class Jobs {
   /** Runs a procedure whose time has come. Its schedule is the user's agreement. */
   public ScheduleKeeper.Outcome runScheduled(String procedure) {
     CommandProcess process = start(List.of("run", "--", procedure));
-    int status = process.awaitEnd();
-    String error = StringUtils.normalizeSpace(StringUtils.substringAfterLast("\n" + process.output(), "\nerror: "));
-    return new ScheduleKeeper.Outcome(status == REFUSED, (inWords(status) + ". " + Messages.brief(error, 500)).strip());
+    int status = process.end().join();
+    String error =
+        StringUtils.normalizeSpace(
+            StringUtils.substringAfterLast("\n" + process.output(), "\nerror: "));
+    return new ScheduleKeeper.Outcome(
+        status == REFUSED, (inWords(status) + ". " + Messages.brief(error, 500)).strip());
   }
 
   /** Says what an exit status means. */
@@ -76,7 +89,9 @@ public final class Jobs {
 
   private CommandProcess start(List<String> words) {
     Instant oldest = Instant.now().minus(LOGS_ARE_KEPT);
-    Stream.of(requireNonNullElse(logs.toFile().listFiles(), new File[0])).filter(file -> file.lastModified() < oldest.toEpochMilli()).forEach(FileUtils::deleteQuietly);
+    Stream.of(requireNonNullElse(logs.toFile().listFiles(), new File[0]))
+        .filter(file -> file.lastModified() < oldest.toEpochMilli())
+        .forEach(FileUtils::deleteQuietly);
     return new CommandProcess(folder, logs, commands.javaArguments(), words);
   }
 }

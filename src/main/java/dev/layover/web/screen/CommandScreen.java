@@ -1,24 +1,26 @@
 package dev.layover.web.screen;
 
-import dev.layover.run.RefusedException;
-import dev.layover.web.job.CommandProcess;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.apache.commons.lang3.StringUtils;
-import dev.layover.web.http.Page;
-import dev.layover.web.job.Job;
-import java.util.function.Consumer;
-import dev.layover.web.http.Routes;
-import java.util.List;
-import dev.layover.web.job.CommandCatalog;
-import dev.layover.api.Layover;
-import java.util.HashMap;
-import dev.layover.web.http.Download;
-import dev.layover.web.job.Jobs;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.api.Layover;
+import dev.layover.run.RefusedException;
+import dev.layover.web.http.Download;
+import dev.layover.web.http.Page;
+import dev.layover.web.http.Routes;
+import dev.layover.web.job.CommandCatalog;
+import dev.layover.web.job.CommandProcess;
+import dev.layover.web.job.Job;
+import dev.layover.web.job.Jobs;
 import io.javalin.http.Context;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
 /** Starts commands and procedures, shows what each would do and then does, and stops them. */
 public record CommandScreen(Layover layover, CommandCatalog commands, Jobs jobs) {
   private static final int LISTED_JOBS = 5;
@@ -39,20 +41,55 @@ public record CommandScreen(Layover layover, CommandCatalog commands, Jobs jobs)
           return Map.of(
               "forms", commands.forms(),
               "procedures", layover.writeTargets().procedures(),
-              "jobs", all.stream().skip(Math.max(0, all.size() - LISTED_JOBS)).map(job -> new Listed(job.id(), routes.site().typed(job.call().words()), stateOf(job))).toList());
+              "jobs",
+                  all.stream()
+                      .skip(Math.max(0, all.size() - LISTED_JOBS))
+                      .map(
+                          job ->
+                              new Listed(
+                                  job.id(), routes.site().typed(job.call().words()), stateOf(job)))
+                      .toList());
         });
-    routes.page("command", "command", request -> form(requireNonNullElse(request.queryParam("name"), "")));
+    routes.page(
+        "command", "command", request -> form(requireNonNullElse(request.queryParam("name"), "")));
     routes.call("jobs", Start.class, asked -> Map.of("job", jobs.add(asked.words()).id()));
-    routes.page("jobs/{number}", "job", request -> new Page("Runs", StringUtils.capitalize(jobOf(request).call().words().get(0)), jobOf(request).call().words(), values(jobOf(request))));
+    routes.page(
+        "jobs/{number}",
+        "job",
+        request ->
+            new Page(
+                "Runs",
+                StringUtils.capitalize(jobOf(request).call().words().get(0)),
+                jobOf(request).call().words(),
+                values(jobOf(request))));
     routes.part("jobs/{number}/state", "job-state", request -> values(jobOf(request)));
-    routes.download("jobs/{number}/file", request -> Download.of(Optional.ofNullable(jobOf(request).file()).orElseThrow(() -> new RefusedException("This command has written no file. Start it again."))));
-    routes.call("jobs/agree", Answer.class, answer -> change(answer, job -> job.agree(layover.writeTargets())));
+    routes.download(
+        "jobs/{number}/file",
+        request ->
+            Download.of(
+                Optional.ofNullable(jobOf(request).file())
+                    .orElseThrow(
+                        () ->
+                            new RefusedException(
+                                "This command has written no file. Start it again."))));
+    routes.call("jobs/agree", Answer.class, answer -> change(answer, Job::agree));
+    routes.call("jobs/skip", Answer.class, answer -> change(answer, Job::skipTrial));
     routes.call("jobs/stop", Answer.class, answer -> change(answer, Job::stop));
-    routes.call("jobs/again", Answer.class, answer -> Map.of("job", jobs.add(jobs.get(answer.job()).call().words()).id()));
+    routes.call(
+        "jobs/again",
+        Answer.class,
+        answer -> Map.of("job", jobs.add(jobs.get(answer.job()).call().words()).id()));
   }
 
   private Page form(String name) {
-    CommandCatalog.Form form = commands.forms().stream().filter(each -> each.name().equals(name)).findFirst().orElseThrow(() -> new RefusedException("The console has no such command. Choose one on the Runs screen."));
+    CommandCatalog.Form form =
+        commands.forms().stream()
+            .filter(each -> each.name().equals(name))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new RefusedException(
+                        "The console has no such command. Choose one on the Runs screen."));
     return new Page("Runs", StringUtils.capitalize(name), List.of(name), Map.of("form", form));
   }
 
@@ -68,13 +105,27 @@ public record CommandScreen(Layover layover, CommandCatalog commands, Jobs jobs)
 
   /** The stage is read before the output, so that a job which shows as ended has all of that. */
   private static Map<String, ?> values(Job job) {
-    Map<String, @Nullable Object> values = new HashMap<>(Map.of("stage", job.stage().name(), "state", stateOf(job)));
+    Map<String, @Nullable Object> values =
+        new HashMap<>(Map.of("stage", job.stage().name(), "state", stateOf(job)));
     CommandProcess trial = job.trial();
     CommandProcess run = job.run();
-    values.putAll(Map.of("id", job.id(), "name", job.call().words().get(0), "destinations", job.destinations()));
+    values.putAll(
+        Map.of(
+            "id",
+            job.id(),
+            "name",
+            job.call().words().get(0),
+            "sources",
+            job.sources(),
+            "destinations",
+            job.destinations()));
     values.put("status", run == null ? null : run.status());
     values.put("procedure", job.procedure());
-    values.put("file", Optional.ofNullable(job.file()).map(file -> String.valueOf(file.getFileName())).orElse(null));
+    values.put(
+        "file",
+        Optional.ofNullable(job.file())
+            .map(file -> String.valueOf(file.getFileName()))
+            .orElse(null));
     values.put("trial", trial == null ? null : trial.output());
     values.put("output", run == null ? null : run.output());
     return values;

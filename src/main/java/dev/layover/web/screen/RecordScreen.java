@@ -1,23 +1,25 @@
 package dev.layover.web.screen;
 
-import dev.layover.web.http.Routes;
-import dev.layover.run.RefusedException;
-import java.util.List;
-import dev.layover.review.RowFile;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.layover.spi.UnavailableException;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.layover.api.ProjectView;
+import dev.layover.project.StagedNames;
+import dev.layover.review.RowFile;
+import dev.layover.review.Trace;
+import dev.layover.run.RefusedException;
+import dev.layover.spi.UnavailableException;
+import dev.layover.text.Json;
+import dev.layover.web.http.Page;
+import dev.layover.web.http.Routes;
+import io.javalin.http.Context;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import dev.layover.web.http.Page;
-import dev.layover.review.Trace;
-import dev.layover.text.Json;
-import dev.layover.project.StagedNames;
-import static java.util.Objects.requireNonNullElse;
-import io.javalin.http.Context;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.jspecify.annotations.Nullable;
+
 /** One record from the source to the destination. */
 public record RecordScreen(ProjectView view) {
   /** One column of a row, as it was backed up and as it is staged. */
@@ -38,11 +40,20 @@ public record RecordScreen(ProjectView view) {
     List<Row> rows = List.of();
     String problem = "";
     try {
-      rows = key.isEmpty() ? rows : view.trace(choice.table(), key, Map.of(), false).rows().stream().map(RecordScreen::rowOf).toList();
+      rows =
+          key.isEmpty()
+              ? rows
+              : view.trace(choice.table(), key, Map.of(), false).rows().stream()
+                  .map(RecordScreen::rowOf)
+                  .toList();
     } catch (RefusedException e) {
       problem = Routes.inWords(e);
     }
-    return new Page("Record", "Record", List.of("trace", choice.table(), key.isEmpty() ? "KEY" : key), choice.with(Map.of("key", key, "rows", rows, "problem", problem)));
+    return new Page(
+        "Record",
+        "Record",
+        List.of("trace", choice.table(), key.isEmpty() ? "KEY" : key),
+        choice.with(Map.of("key", key, "rows", rows, "problem", problem)));
   }
 
   /** The files are still worth showing when the destination cannot be reached. */
@@ -51,7 +62,8 @@ public record RecordScreen(ProjectView view) {
     long rowId = NumberUtils.toLong(request.queryParam("row"));
     List<RowFile> files = view.filesOf(table, rowId);
     try {
-      return Map.of("files", files, "trace", view.trace(table, "#" + rowId, Map.of(), true).rows().get(0));
+      return Map.of(
+          "files", files, "trace", view.trace(table, "#" + rowId, Map.of(), true).rows().get(0));
     } catch (RefusedException | UnavailableException e) {
       return Map.of("files", files, "problem", Routes.inWords(e));
     }

@@ -1,15 +1,16 @@
 package dev.layover.web.screen;
 
+import dev.layover.api.ProjectView;
+import dev.layover.review.rows.GridRow;
+import dev.layover.review.rows.RowBrowser;
+import dev.layover.review.rows.RowQuery;
+import dev.layover.staging.table.RowState;
+import dev.layover.web.http.Page;
 import dev.layover.web.http.Routes;
 import java.util.List;
-import dev.layover.review.rows.RowBrowser;
 import java.util.Map;
-import dev.layover.review.rows.GridRow;
-import dev.layover.staging.table.RowState;
 import java.util.stream.Stream;
-import dev.layover.web.http.Page;
-import dev.layover.api.ProjectView;
-import dev.layover.review.rows.RowQuery;
+
 /** The grid of a table's rows. Its script asks for them a page at a time. */
 public record RowsScreen(ProjectView view) {
   private record Columns(String table) {}
@@ -23,14 +24,31 @@ public record RowsScreen(ProjectView view) {
   private record Cell(String table, long rowId, String column) {}
 
   public void addTo(Routes routes) {
-    routes.page("rows", "rows", request -> new Page("Rows", "Rows", List.of(), TableChoice.of(view, request).with(Map.of("states", Stream.of(RowState.values()).map(RowState::word).toList()))));
+    routes.page(
+        "rows",
+        "rows",
+        request ->
+            new Page(
+                "Rows",
+                "Rows",
+                List.of(),
+                TableChoice.of(view, request)
+                    .with(
+                        Map.of(
+                            "states", Stream.of(RowState.values()).map(RowState::word).toList()))));
     routes.call("rows/columns", Columns.class, asked -> view.gridColumns(asked.table()));
     routes.call(
         "rows/ids",
         Search.class,
         asked -> {
           RowBrowser.Ids ids = view.rowIds(asked.query(), asked.offset());
-          return Map.of("rowIds", ids.rowIds(), "hasMore", ids.hasMore(), "command", routes.site().typed(List.of("sql", ids.statement())));
+          return Map.of(
+              "rowIds",
+              ids.rowIds(),
+              "hasMore",
+              ids.hasMore(),
+              "command",
+              routes.site().typed(List.of("sql", ids.statement())));
         });
     routes.call(
         "rows/count",
@@ -38,7 +56,13 @@ public record RowsScreen(ProjectView view) {
         asked -> {
           RowBrowser.Count count = view.countRows(asked.query(), asked.withVersion());
           // A script's numbers lose digits beyond 2 to the 53rd.
-          return Map.of("rows", count.rows(), "version", Long.toString(count.version()), "condition", count.condition());
+          return Map.of(
+              "rows",
+              count.rows(),
+              "version",
+              Long.toString(count.version()),
+              "condition",
+              count.condition());
         });
     routes.call("rows/page", Reading.class, asked -> view.rows(asked.table(), asked.rowIds()));
     routes.call(

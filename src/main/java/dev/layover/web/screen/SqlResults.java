@@ -1,25 +1,34 @@
 package dev.layover.web.screen;
 
+import static dev.layover.text.Messages.count;
+
+import dev.layover.api.callback.SqlListener;
+import dev.layover.api.result.ResultRows;
+import dev.layover.api.result.StatementResult;
 import dev.layover.run.RefusedException;
 import dev.layover.value.ValueKind;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
-import org.apache.commons.lang3.StringUtils;
-import java.util.function.Consumer;
-import java.util.List;
-import dev.layover.api.result.ResultRows;
 import java.util.ArrayList;
-import dev.layover.api.callback.SqlListener;
-import dev.layover.api.result.StatementResult;
-import static dev.layover.text.Messages.count;
-/** Gathers the start of what each statement of a script gives, and lets another thread cancel the script. */
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers the start of what each statement of a script gives, and lets another thread cancel the
+ * script.
+ */
 final class SqlResults implements SqlListener {
   private static final int MOST_ROWS = 1_000;
   private static final int MOST_CHARACTERS = 2_000;
   private static final int MOST_STATEMENTS_WITH_ROWS = 20;
 
   /** A query's first rows, or else a message. */
-  record Result(String message, List<String> columns, List<Boolean> numeric, List<List<@Nullable String>> rows) {}
+  record Result(
+      String message,
+      List<String> columns,
+      List<Boolean> numeric,
+      List<List<@Nullable String>> rows) {}
 
   private final List<Result> results = new ArrayList<>();
   private final @Nullable Consumer<ResultRows> exporter;
@@ -75,16 +84,25 @@ final class SqlResults implements SqlListener {
 
   private void keep(ResultRows rows) {
     List<List<@Nullable String>> kept = new ArrayList<>();
-    int most = results.stream().filter(result -> !result.columns().isEmpty()).count() < MOST_STATEMENTS_WITH_ROWS ? MOST_ROWS : 10;
+    int most =
+        results.stream().filter(result -> !result.columns().isEmpty()).count()
+                < MOST_STATEMENTS_WITH_ROWS
+            ? MOST_ROWS
+            : 10;
     boolean hasMore = rows.next();
     for (; hasMore && kept.size() < most; hasMore = rows.next()) {
       List<@Nullable String> row = new ArrayList<>();
-      IntStream.range(0, rows.names().size()).forEach(i -> row.add(StringUtils.abbreviate(rows.value(i), "…", MOST_CHARACTERS)));
+      IntStream.range(0, rows.names().size())
+          .forEach(i -> row.add(StringUtils.abbreviate(rows.value(i), "…", MOST_CHARACTERS)));
       kept.add(row);
     }
     results.add(
         new Result(
-            hasMore ? "The first " + count(kept.size(), "row") + ". The rest were not read: export them to get them all." : count(kept.size(), "row"),
+            hasMore
+                ? "The first "
+                    + count(kept.size(), "row")
+                    + ". The rest were not read: export them to get them all."
+                : count(kept.size(), "row"),
             rows.names(),
             rows.kinds().stream().map(ValueKind::isNumber).toList(),
             kept));
@@ -96,7 +114,8 @@ final class SqlResults implements SqlListener {
 
   private void checkCancelled() {
     if (isCancelled) {
-      throw new RefusedException("Cancelled. Whatever the script had not committed was rolled back.");
+      throw new RefusedException(
+          "Cancelled. Whatever the script had not committed was rolled back.");
     }
   }
 }

@@ -1,24 +1,26 @@
 package dev.layover.web.screen;
 
-import java.nio.file.Path;
-import dev.layover.api.request.SqlRequest;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
-import java.util.Locale;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.layover.api.Layover;
 import dev.layover.api.export.ExportFormat;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.layover.api.request.SqlRequest;
+import dev.layover.project.Project;
+import dev.layover.project.StagedNames;
 import dev.layover.text.OutputFiles;
+import dev.layover.web.http.Download;
 import dev.layover.web.http.Page;
 import dev.layover.web.http.Routes;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.io.FileUtils;
-import dev.layover.web.http.Download;
-import dev.layover.project.StagedNames;
-import dev.layover.project.Project;
-import dev.layover.api.Layover;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
+
 /** The SQL editor. A script runs as {@code layover sql} runs it. */
 public final class SqlScreen {
   /** A script, under a name of the page's choice by which it can be cancelled. */
@@ -38,12 +40,32 @@ public final class SqlScreen {
   }
 
   public void addTo(Routes routes) {
-    routes.page("sql", "sql", request -> new Page("SQL", "SQL", List.of("sql"), Map.of("recipes", layover.recipes().recipes(), "tables", layover.stagedTables(), "ownColumns", StagedNames.OWN_COLUMNS)));
+    routes.page(
+        "sql",
+        "sql",
+        request ->
+            new Page(
+                "SQL",
+                "SQL",
+                List.of("sql"),
+                Map.of(
+                    "recipes",
+                    layover.recipes().recipes(),
+                    "tables",
+                    layover.stagedTables(),
+                    "ownColumns",
+                    StagedNames.OWN_COLUMNS)));
     routes.call("sql/run", Script.class, this::run);
     routes.download("sql/export", Script.class, this::export);
     routes.call("sql/cancel", Script.class, script -> cancel(script.id()));
-    routes.call("sql/recipe", Filling.class, asked -> Map.of("text", layover.recipe(asked.recipe()).filled(asked.values())));
-    routes.call("sql/playbook", Addition.class, asked -> Map.of("file", layover.addToPlaybook(asked.name(), asked.text())));
+    routes.call(
+        "sql/recipe",
+        Filling.class,
+        asked -> Map.of("text", layover.recipe(asked.recipe()).filled(asked.values())));
+    routes.call(
+        "sql/playbook",
+        Addition.class,
+        asked -> Map.of("file", layover.addToPlaybook(asked.name(), asked.text())));
   }
 
   private List<SqlResults.Result> run(Script script) {
@@ -52,12 +74,18 @@ public final class SqlScreen {
     return results.all();
   }
 
-  /** The rows go to a file first, so that a query which fails half way gives a message and no half of a file. */
+  /**
+   * The rows go to a file first, so that a query which fails half way gives a message and no half
+   * of a file.
+   */
   private Download export(Script script) {
     ExportFormat format = requireNonNullElse(script.format(), ExportFormat.CSV);
     Path file = folder.resolve(Project.WORK_FOLDER).resolve("export-" + UUID.randomUUID());
     try {
-      execute(script, new SqlResults(rows -> OutputFiles.replace(file, out -> format.write(rows, out))), true);
+      execute(
+          script,
+          new SqlResults(rows -> OutputFiles.replace(file, out -> format.write(rows, out))),
+          true);
     } catch (RuntimeException e) {
       FileUtils.deleteQuietly(file.toFile());
       throw e;

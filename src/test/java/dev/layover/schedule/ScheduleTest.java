@@ -1,0 +1,208 @@
+package dev.layover.schedule;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.layover.testing.Database;
+import dev.layover.testing.Extended;
+import dev.layover.testing.Scratch;
+import dev.layover.testing.ServedConsole;
+import dev.layover.testing.TestProject;
+import dev.layover.value.CronTimes;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ScheduleTest {
+  private static final String EVERY_SECOND = "{cron: '* * * * * *', time_zone: UTC}";
+
+  private final Database destination =
+      Database.postgres(
+          "create table t (id int primary key); create table fired (name text, began timestamptz, ended timestamptz)");
+
+  /** Each procedure notes when it began and ended. */
+  private TestProject projectWith(String schedule, String... procedures) {
+    return TestProject.of(
+        Database.sqlite("create table t (id integer primary key)"),
+        destination,
+        Stream.of(procedures)
+            .map(
+                name ->
+                    "  %s: {schedule: %s, steps: [{connection: new, sql: \"insert into fired select '%s', now(), clock_timestamp() from pg_sleep(1)\"}]}\n"
+                        .formatted(name, schedule, name))
+            .collect(joining("", "tables: {t: {}}\nprocedures:\n", "")));
+  }
+
+  private static ConditionFactory patiently() {
+    return await().atMost(Duration.ofMinutes(3)).pollInterval(Duration.ofMillis(300));
+  }
+
+  private static String outcomeOf(TestProject project) {
+    return project.ok("schedules", "--json").json().at("/schedules/0/outcome").asText();
+  }
+
+  /** Makes the one schedule due so long ago, once a console has taken it up. */
+  private static void makeDue(TestProject project, String ago) {
+    patiently()
+        .ignoreExceptions()
+        .until(
+            () ->
+                project
+                        .staging()
+                        .number("select count(*) from layover.scheduled_task where not picked")
+                    == 1);
+    project
+        .staging()
+        .run(
+            "update layover.scheduled_task set version = version + 1, execution_time = now() - interval '"
+                + ago
+                + "'");
+  }
+
+  @Test
+  @Extended
+  void twoConsolesOnOneStagingFireATimeOnce() {
+    TestProject project = projectWith("{cron: '0 3 29 2 *', time_zone: UTC}", "rare").backedUp();
+    try (ServedConsole one = new ServedConsole(project);
+        ServedConsole other = new ServedConsole(project)) {
+      patiently()
+          .until(
+              () ->
+                  Stream.of(one, other)
+                      .allMatch(
+                          console ->
+                              console
+                                  .server
+                                  .errorsSoFar()
+                                  .contains("Keeping the schedules of: rare")));
+
+      makeDue(project, "0 s");
+
+      patiently().until(() -> outcomeOf(project).equals("Done."));
+      patiently()
+          .during(Duration.ofSeconds(7))
+          .until(() -> destination.number("select count(*) from fired") == 1);
+    }
+    assertThat(project.staging().rows("select command from layover.run order by id"))
+        .containsExactly("backup", "run rare");
+  }
+
+  @Test
+  @Extended
+  void runsNeverOverlapAndAPauseOutlivesARestart() {
+    TestProject project = projectWith(EVERY_SECOND, "a", "b").backedUp();
+    try (ServedConsole one = new ServedConsole(project);
+        ServedConsole other = new ServedConsole(project)) {
+      patiently()
+          .until(
+              () ->
+                  destination.rows("select name from fired group by 1 having count(*) > 1").size()
+                      == 2);
+      Stream.of("a", "b").forEach(name -> project.ok("schedules", "--pause", name));
+      patiently()
+          .until(
+              () ->
+                  project
+                          .staging()
+                          .number(
+                              "select count(*) from layover.schedule where last_outcome ~ '^(Started|Waiting)'")
+                      == 0);
+      assertThat(Stream.of(one, other)).allMatch(console -> console.server.process.isAlive());
+    }
+    assertThat(
+            destination.rows(
+                "select 1 from fired x join fired y on x.began < y.began and y.began < x.ended"))
+        .isEmpty();
+    long ofA = destination.number("select count(*) from fired where name = 'a'");
+    long ofB = destination.number("select count(*) from fired where name = 'b'");
+
+    project.ok("schedules", "--resume", "b");
+    ServedConsole again = new ServedConsole(project);
+    try (again) {
+      patiently()
+          .until(() -> destination.number("select count(*) from fired where name = 'b'") > ofB + 1);
+      project.ok("schedules", "--pause", "b");
+    }
+    assertThat(destination.number("select count(*) from fired where name = 'a'")).isEqualTo(ofA);
+  }
+
+  @Test
+  @Extended
+  void aTimeIsMadeUpForAfterAShortRestartAndNotAfterALongOne() {
+    TestProject project = projectWith("{cron: '0 3 29 2 *', time_zone: UTC}", "rare").backedUp();
+    ServedConsole first = new ServedConsole(project);
+    try (first) {
+      makeDue(project, "8 hours");
+      patiently().until(() -> outcomeOf(project).startsWith("Missed"));
+      patiently()
+          .until(
+              () ->
+                  project
+                          .staging()
+                          .number("select count(*) from layover.scheduled_task where not picked")
+                      == 1);
+    }
+    assertThat(destination.rows("select name from fired")).isEmpty();
+
+    makeDue(project, "1 minute");
+    ServedConsole second = new ServedConsole(project);
+    try (second) {
+      patiently().until(() -> outcomeOf(project).equals("Done."));
+    }
+    assertThat(destination.rows("select name from fired")).containsExactly("rare");
+
+    TestProject copy = new TestProject(Scratch.folder());
+    project.ok("pack", "all.layover");
+    try {
+      assertThat(copy.ok("unpack", project.folder.resolve("all.layover").toString(), ".").err())
+          .contains("Paused here");
+    } finally {
+      copy.run("db", "stop");
+    }
+  }
+
+  @Test
+  void theNextTimeIsInTheSchedulesZone() {
+    TestProject project = projectWith("{cron: '30 2 * * *', time_zone: Asia/Kolkata}", "nightly");
+
+    assertThat(project.ok("schedules", "--json").json().at("/schedules/0/next").asText())
+        .endsWith("T02:30:00+05:30");
+    assertThat(project.ok("schedules", "--pause", "Nightly").out()).contains("paused");
+    project.run("schedules", "--pause", "weekly").refused("weekly");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "30 2 * * *, 2027-03-27T12:00:00Z, 2027-03-28T01:00:00Z",
+    "30 2 * * *, 2027-10-31T00:30:01Z, 2027-11-01T01:30:00Z",
+    "0 * * * *, 2027-10-31T00:00:01Z, 2027-10-31T01:00:00Z",
+    "0 9 * * 0, 2027-01-01T00:00:00Z, 2027-01-03T08:00:00Z",
+    "0 9 15 * mon, 2027-01-01T00:00:00Z, 2027-01-04T08:00:00Z"
+  })
+  void aDailyTimeComesOnceADayWhenTheClocksChange(String cron, Instant after, Instant next) {
+    assertThat(new CronTimes(cron, ZoneId.of("Europe/Berlin")).after(after)).contains(next);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "'0 2 * * *' | needs its times and their zone",
+        "{cron: '0 2 * * *'} | needs its times and their zone",
+        "{cron: '0 2 * * *', zone: UTC} | time_zone",
+        "{cron: '0 2 * * *', time_zone: CET} | is no time zone",
+        "{cron: '0 25 * * *', time_zone: UTC} | is no cron expression",
+        "{cron: '-', time_zone: UTC} | is no cron expression",
+        "{cron: '0 2 30 2 *', time_zone: UTC} | never comes"
+      })
+  void aWrongScheduleIsRefusedWithItsLine(String schedule, String message) {
+    projectWith(schedule, "nightly").run("status").refused("layover.yml:", message);
+  }
+}
