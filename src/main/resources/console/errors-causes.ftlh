@@ -23,9 +23,9 @@
   <#if groups?size gt 100><p class="quiet">And ${ui.plural(groups?size - 100, "rarer cause")}. <code>layover errors --json</code> lists them all.</p></#if>
 </#macro>
 <#if causes?has_content || blocked?has_content>
-<div class="step"><p class="quiet">Fix the causes first. A retry of everything then takes the rows that they block too.</p><@ui.start ["retry"] + tables "primary">Retry everything</@ui.start></div>
+<div class="step"><p class="quiet">Fix the causes first. A retry of everything then takes the rows that they block too. It leaves parked rows alone.</p><@ui.start ["retry"] + tables "primary">Retry everything</@ui.start></div>
 <#else>
 <section class="notice good"><h2>No row is in error</h2><p>Rows that fail, are blocked, are in conflict or are in doubt show here, by cause.</p></section>
 </#if>
 <@cards "Causes" causes/>
-<@cards "Blocked by those" blocked/>
+<@cards "Rows that wait for others" blocked/>

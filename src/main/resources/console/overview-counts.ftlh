@@ -9,12 +9,14 @@
 <section class="notice ${status.states.allDone?then('good', '')}" id="next">
   <h2>What to do next</h2>
   <#if status.unfinishedBackup?has_content><div class="step"><p>A backup of ${status.unfinishedBackup?join(", ")} was interrupted.</p><@ui.start ["backup"]>Resume it</@ui.start></div></#if>
+  <#assign isUnsent = isOwner && !status.states.allDone && !total.shares?filter(share -> ["created", "matched", "failed"]?seq_contains(share.state.word()))?has_content>
+  <#if isUnsent><div class="step"><p>Nothing has been sent yet. See where each column goes, and find what would fail.</p><a class="button" href="${root}mapping">Mapping</a><@ui.start ["check"] "primary">Check</@ui.start></div></#if>
   <#list advice as line>
   <div class="step"><p>${line.text}</p>
     <#list line.commands as words>
     <#if words[0] == "errors" || words[0] == "conflicts"><a class="button" href="${root}errors">See the ${words[0]}</a>
     <#elseif words[0] == "sql"><a class="button" href="${root}rows">See the rows</a>
-    <#else><@ui.start words line?is_first?then("primary", "")>${words?join(" ")?cap_first}</@ui.start></#if>
+    <#else><@ui.start words=words class=(line?is_first && !isUnsent)?then("primary", "")>${words?join(" ")?cap_first}</@ui.start></#if>
     </#list>
   </div>
   </#list>

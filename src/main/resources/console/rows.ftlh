@@ -11,15 +11,16 @@
 <#if isOwner>
 <div class="toolbar" role="group" aria-label="Selected rows">
   <span id="selection" class="quiet"></span>
-  <#list {"set": "Set a value", "exclude": "Exclude", "include": "Take back", "park": "Park", "group": "Group", "merge": "Merge", "retry": "Retry"} as action, name><button type="button" class="small" data-action="${action}">${name}</button></#list>
+  <#list {"set": "Set a value", "exclude": "Exclude", "include": "Take back", "park": "Park", "unpark": "Unpark", "group": "Group", "merge": "Merge", "retry": "Retry"} as action, name><button type="button" class="small" data-action="${action}">${name}</button></#list>
 </div>
 </#if>
+<button type="button" class="skip" id="to-rows">Skip to the rows</button>
 <div id="problem"></div>
 <div id="grid" class="fill"><p class="loading">Reading the rows…</p></div>
 <div class="toolbar">
   <button type="button" class="small" id="previous">Previous</button><button type="button" class="small" id="next">Next</button>
   <span id="position" role="status"></span>
-  <span class="quiet hint">Enter opens a cell, and Shift with the arrows selects. Filter by a text, <code>= x</code>, <code>&gt; 5</code>, <code>null</code> or <code>not null</code>.</span>
+  <span class="quiet hint">Enter opens a cell, Shift selects, Esc leaves the grid. Filter by a text, <code>= x</code>, <code>&gt; 5</code>, <code>null</code> or <code>not null</code>, and Enter.</span>
 </div>
 </@ui.page>
 </#if>

@@ -7,6 +7,18 @@ export const field = (label, control) => element("label", {}, label, control);
 /** @type {(label: string, control: HTMLElement) => HTMLElement} */
 export const tick = (label, control) => element("label", { className: "check" }, control, label);
 
+/**
+ * Fills a box, and returns a function that gives its text. A box drops or changes line ends, so a text that was not edited is given as it came.
+ * @param {HTMLInputElement | HTMLTextAreaElement} box
+ * @param {string} given
+ * @returns {() => string}
+ */
+export function holding(box, given) {
+  box.value = given;
+  const shown = box.value;
+  return () => (box.value === shown ? given : given.includes("\r\n") ? box.value.replaceAll("\n", "\r\n") : box.value);
+}
+
 /** @type {(options: Record<string, string>, chosen?: string) => HTMLSelectElement} */
 export const choice = (options, chosen) =>
   element("select", {}, Object.entries(options).map(([key, text]) => element("option", { value: key, selected: key === chosen }, text)));
@@ -24,15 +36,22 @@ export function openDialog(title, content, { action = "Save", submit, others = [
   const closer = button(submit ? "Cancel" : "Close", () => dialog.close(), { className: "" });
   const form = element("form", { className: "stack" }, element("h2", { id: "dialog-title" }, title), content, outcome, element("p", { className: "actions" }, submitter, closer, others));
   const dialog = element("dialog", { "aria-labelledby": "dialog-title", className: isWide ? "wide" : "", onclose: () => dialog.remove() }, form);
+  // What has been sent cannot be called off, so the dialog stays to show how it went.
+  dialog.oncancel = () => !closer.disabled;
   form.onsubmit = async (event) => {
     event.preventDefault();
-    submitter.disabled = true;
+    submitter.disabled = closer.disabled = true;
+    outcome.replaceChildren();
     try {
       await submit();
       dialog.close();
     } catch (error) {
       outcome.replaceChildren(problem(error.message));
-      submitter.disabled = false;
+      submitter.disabled = closer.disabled = false;
+      // A second Escape closes a dialog whatever its script says.
+      if (!dialog.open) {
+        openDialog("That was not done", [problem(error.message)]);
+      }
       submitter.focus();
     }
   };

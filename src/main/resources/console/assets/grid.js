@@ -8,10 +8,17 @@ const COLUMNS_AT_A_TIME = 40;
  * @property {string} name
  * @property {boolean} [isNumber]
  * @property {boolean} [isPinned] whether it shows whichever other columns do
+ * @property {number} [width] in pixels; by default to fit its texts
  * @property {() => HTMLElement} [header]
- * @property {(row: any) => Node} cell
+ * @property {(row: any) => HTMLElement} cell
  * @property {(row: any) => string | null} text what a copy has
  */
+
+/** @type {(content: HTMLElement) => HTMLElement} */
+function onOneLine(content) {
+  [content, ...findAll(".value", content)].filter((each) => each.matches(".value")).forEach((each) => (each.textContent = each.textContent.replace(/\r\n|[\r\n]/g, " ↵ ")));
+  return content;
+}
 
 export class Grid {
   /**
@@ -58,7 +65,7 @@ export class Grid {
       const row = newer(line.getData().row);
       if (row) {
         line.update({ row });
-        line.getCells().forEach((cell) => cell.getElement().replaceChildren(this.columnOf(cell).cell(row)));
+        line.getCells().forEach((cell) => cell.getElement().replaceChildren(onOneLine(this.columnOf(cell).cell(row))));
       }
     }
   }
@@ -68,7 +75,13 @@ export class Grid {
     return [...new Set(this.rows.length === 0 ? [] : this.table.getRanges().flatMap((range) => range.getRows().map((line) => line.getData().row)))];
   }
 
-  /** @param {any} cell Tabulator's */
+  /** @returns {string | undefined} the name of the first column that is selected */
+  selectedColumn() {
+    const [column] = this.rows.length === 0 ? [] : this.table.getRanges()[0].getColumns();
+    return column && this.columnOf(column).name;
+  }
+
+  /** @param {any} cell Tabulator's cell or column */
   columnOf(cell) {
     return this.columns[Number(cell.getField().slice(1))];
   }
@@ -104,6 +117,7 @@ export class Grid {
     table.on("rangeChanged", () => this.options.onSelect?.());
     table.on("renderComplete", () => this.describe());
     await new Promise((resolve) => table.on("tableBuilt", resolve));
+    this.options.onSelect?.();
     this.describe();
   }
 
@@ -117,10 +131,10 @@ export class Grid {
       field: `c${this.columns.indexOf(column)}`,
       title: "",
       titleFormatter: () => column.header?.() ?? element("span", {}, column.name),
-      formatter: (cell) => column.cell(cell.getData().row),
+      formatter: (cell) => onOneLine(column.cell(cell.getData().row)),
       hozAlign: column.isNumber ? "right" : "left",
       headerSort: false,
-      width: Math.min(320, Math.max(92, 24 + 7.4 * longest)),
+      width: column.width ?? Math.min(320, Math.max(92, 24 + 7.4 * longest)),
     };
   }
 

@@ -6,7 +6,7 @@ import { applyFinders, badge, button, call, count, element, find, latestOnly, lo
 const table = find("#mapping").dataset.table;
 
 const FILLINGS = { GENERATED: "Made by the destination", DEFAULT: "Its default", EMPTY: "Left empty" };
-const USES = { SENT: ["sent", "good"], REPLACED: ["replaced", "skipped"], OMITTED: ["omitted", "skipped"], LEFT_BEHIND: ["not sent", "skipped"], UNPLACED: ["unplaced", "bad"] };
+const USES = { SENT: ["sent", "good"], IN_FIELD: ["in a field", "good"], REPLACED: ["replaced", "skipped"], OMITTED: ["omitted", "skipped"], LEFT_BEHIND: ["not sent", "skipped"], UNPLACED: ["unplaced", "bad"] };
 
 let mapping;
 let preview = { rows: [], problem: null };
@@ -18,7 +18,7 @@ const editing = {
   table,
   sources: () => mapping.sources.map((source) => source.name),
   version: () => mapping.version,
-  preview: (edit) => call("mapping/preview", { table, edit: edit && { table, ...edit }, where: find("#where").value }),
+  preview: (edit, where = find("#where").value) => call("mapping/preview", { table, edit: edit && { table, ...edit }, where }),
   async save(edit) {
     try {
       mapping = await call("mapping/save", { table, version: mapping.version, ...edit });
@@ -64,7 +64,7 @@ function targetRow(target) {
 /** @param {any} source */
 function sourceRow(source) {
   const toggle = (text, kind) => button(text, () => attempt(() => editing.save({ kind, subject: source.name })), { "aria-label": `${text} ${source.name}` });
-  const action = source.use === "OMITTED" ? toggle("Include", "UNOMIT") : toggle("Omit", "OMIT");
+  const action = source.use === "OMITTED" ? toggle("Include", "UNOMIT") : source.use !== "IN_FIELD" && toggle("Omit", "OMIT");
   const [word, tone] = USES[source.use];
   return { name: source.name, cells: [[source.name, element("small", {}, source.type)], mapping.to && badge(word, tone), mapping.to && action] };
 }
@@ -147,7 +147,9 @@ async function suggest() {
       ...found.references.map((each) => `${each.columns.join(", ")} may refer to ${each.table}: ${each.reason}.`),
       mapping.to && (open > 0 ? `${count(open, "suggestion")} ${open === 1 ? "stands" : "stand"} beside the columns below.` : "Nothing new is proposed for its columns."),
     ];
-    place.replaceChildren(element("div", { className: "notice step", role: "status" }, element("p", {}, lines.filter(Boolean).join(" ")), accept("Accept the sure ones"), accept("Accept the likely ones too", "--likely")));
+    const pair = () => attempt(() => editing.save({ kind: "TO", subject: found.to }).then(suggest));
+    const buttons = mapping.to ? [accept("Accept the sure ones"), accept("Accept the likely ones too", "--likely")] : [found.to !== "" && button(`Send it to ${found.to}`, pair)];
+    place.replaceChildren(element("div", { className: "notice step", role: "status" }, element("p", {}, lines.filter(Boolean).join(" ")), buttons));
   } catch (error) {
     place.replaceChildren(problem(error.message));
   }

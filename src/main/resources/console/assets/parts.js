@@ -59,7 +59,7 @@ async function load(part, isRefresh) {
         replace(part, html);
       }
       find("#offline").hidden = true;
-      if (isRefresh && runIn(part) !== before) {
+      if (isRefresh && (runIn(part) !== before || find("[data-final]", part))) {
         reloadParts(part);
       }
     } catch (error) {

@@ -1,5 +1,5 @@
 // The dialogs that edit one cell, or act on a selection of rows.
-import { attempt, choice, field, openDialog, tick } from "./dialog.js";
+import { attempt, choice, field, holding, openDialog, tick } from "./dialog.js";
 import { button, call, count, element, isOwner, root, startCommand, toast, value } from "./page.js";
 
 const PARKED = "1000";
@@ -7,7 +7,9 @@ const PARKED = "1000";
 /**
  * @typedef {object} Selection
  * @property {any} query what the grid shows
- * @property {any[]} selected the rows that are selected in it
+ * @property {any[]} shown the rows of its page
+ * @property {any[]} selected those that are selected
+ * @property {string} [column] the name of the first selected column
  * @property {any[]} columns
  * @property {() => Promise<void>} refresh
  */
@@ -20,20 +22,13 @@ const PARKED = "1000";
 function valueInputs(label, text) {
   const box = element("textarea", { rows: text?.includes("\n") || text?.length > 150 ? 10 : 3, className: "code", spellcheck: false });
   const isNull = element("input", { type: "checkbox" });
-  let given = text;
+  let typedText;
   box.oninput = () => (isNull.checked = false);
   const set = (other) => {
-    [given, box.value, isNull.checked] = [other, other ?? "", other === null];
+    typedText = holding(box, other ?? "");
+    isNull.checked = other === null;
   };
-  // A browser gives every line end as \n, whatever the value had.
-  const get = () => {
-    if (isNull.checked) {
-      return null;
-    } else if (given?.replace(/\r\n?/g, "\n") === box.value) {
-      return given;
-    }
-    return given?.includes("\r\n") ? box.value.replaceAll("\n", "\r\n") : box.value;
-  };
+  const get = () => (isNull.checked ? null : typedText());
   set(text);
   return { box, set, get, controls: [field(label, box), tick("Null", isNull)] };
 }
@@ -80,22 +75,52 @@ export function openCell(table, row, column, refresh) {
 }
 
 /**
+ * Refuses rows that have been written to since the grid read them.
+ * @param {Selection} selection
+ * @param {any[]} rows
+ */
+async function requireUnchanged({ query, refresh }, rows) {
+  const now = await call("rows/page", { table: query.table, rowIds: rows.map((row) => row.rowId) });
+  if (now.map((row) => row.version).join() !== rows.map((row) => row.version).join()) {
+    await refresh();
+    throw new Error("Some of these rows have changed since they were shown, so nothing was done.\nLook at what is there now, and start again.");
+  }
+}
+
+/**
  * Lets the user choose between the selected rows and all that fit the filters.
  * @param {Selection} selection
  */
-function scopeOf({ query, selected }) {
+function scopeOf(selection) {
+  const { query, shown, selected } = selection;
   const rowIds = selected.map((row) => row.rowId);
   const some = { query: { table: query.table, rowIds }, rows: rowIds.length, version: selected.reduce((sum, row) => sum + row.version, 0), condition: `row_id in (${rowIds.join(", ")})` };
   const [few, every] = [true, false].map((checked) => element("input", { type: "radio", name: "scope", checked }));
   const everyLabel = element("span", {}, "All the rows that fit the filters");
-  let all;
-  every.onchange = () => {
-    all ??= call("rows/count", { query, withVersion: true });
-    all.then((counted) => (everyLabel.textContent = `All ${count(counted.rows, "row")} that fit the filters`), () => {});
+  let all = null;
+  let obstacle = "The rows are still being counted. Wait for their number.";
+  every.onchange = async () => {
+    every.onchange = null;
+    everyLabel.className = "loading";
+    try {
+      all = { query, ...(await call("rows/count", { query, withVersion: true })) };
+      everyLabel.textContent = `All ${count(all.rows, "row")} that fit the filters`;
+    } catch (error) {
+      obstacle = error.message;
+    }
+    everyLabel.className = "";
   };
+  const named = `The ${count(rowIds.length, "selected row")}: row_id ${rowIds.slice(0, 6).join(", ")}${rowIds.length > 6 ? ", …" : ""}`;
   return {
-    controls: element("fieldset", {}, element("legend", {}, "Which rows"), tick(`The ${count(rowIds.length, "selected row")}`, few), element("label", { className: "check" }, every, everyLabel)),
-    chosen: async () => (few.checked ? some : { query, ...(await all) }),
+    controls: element("fieldset", {}, element("legend", {}, "Which rows"), tick(named, few), element("label", { className: "check" }, every, everyLabel)),
+    async chosen() {
+      const rows = few.checked ? some : all;
+      if (!rows) {
+        throw new Error(obstacle);
+      }
+      await requireUnchanged(selection, rows === some ? selected : shown);
+      return rows;
+    },
   };
 }
 
@@ -121,13 +146,18 @@ export function act(action, selection) {
   const note = (text) => element("p", { className: "quiet" }, text);
   const actions = {
     set() {
-      const column = choice(Object.fromEntries(columns.filter((each) => each.isEditable).map((each) => [each.name, each.name])));
+      const names = ["", ...columns.filter((each) => each.isEditable).map((each) => each.name)];
+      const column = Object.assign(choice(Object.fromEntries(names.map((name) => [name, name])), selection.column), { required: true });
       const inputs = valueInputs("Value", "");
       ask("Set a value", [field("Column", column), ...inputs.controls], "Set it", () => set(column.value, inputs.get()));
     },
     park() {
       const batch = number(PARKED);
-      ask("Park rows", [field("Batch", batch), note("No command takes a batch of 1000 or more unless it is named. To bring rows back, move them to batch 0.")], "Move them", () => set("batch_number", batch.value));
+      ask("Park rows", [field("Batch", batch), note("No command takes a batch of 1000 or more unless it is named.")], "Move them", () => set("batch_number", batch.value));
+    },
+    unpark() {
+      const batch = number("0");
+      ask("Unpark rows", [field("Batch", batch), note("A restore takes each table's lowest batch. Rows start in batch 0, and restored ones are in 10.")], "Move them", () => set("batch_number", batch.value));
     },
     group() {
       const group = number("1");
@@ -139,7 +169,7 @@ export function act(action, selection) {
     },
     include: () => ask("Take excluded rows back", [], "Go on", async () => startCommand(["exclude", await rows(), "--reverse"])),
     retry: () => ask("Retry rows", [note("Those that are failed, blocked or skipped are sent again.")], "Go on", async () => startCommand(["retry", "--only", await rows()])),
-    merge: () => attempt(() => startCommand(["duplicates", query.table, "--merge", "--rows", selected.map((row) => row.rowId).join(",")])),
+    merge: () => attempt(() => requireUnchanged(selection, selected).then(() => startCommand(["duplicates", query.table, "--merge", "--rows", selected.map((row) => row.rowId).join(",")]))),
   };
   actions[action]();
 }

@@ -4,7 +4,7 @@ import { badge, call, count, element, find, findAll, latestOnly, problem, root, 
 import { act, openCell } from "./row-edits.js";
 
 const PAGE = 100;
-const SHOWN_CHARACTERS = 200;
+const PARKED = 1000;
 const STATE = "row state";
 const table = find("#rows").dataset.table;
 
@@ -25,7 +25,11 @@ function query() {
 function change(changes) {
   const next = settings();
   Object.entries(changes).forEach(([key, text]) => (text ? next.set(key, text) : next.delete(key)));
-  location.hash = next.toString();
+  if (next.toString() !== settings().toString()) {
+    // The search starts only with the next event, and a click may come first.
+    setBusy(true);
+    location.hash = next.toString();
+  }
 }
 
 function showSettings() {
@@ -43,10 +47,9 @@ function showSettings() {
 
 /** @param {any} column as the console describes it */
 function headerOf(column) {
-  const label = column.name === STATE ? "state" : column.name;
   const sort = () => change({ sort: column.name, descending: query().sort === column.name && !query().descending ? "1" : "" });
-  const sorter = element("button", { type: "button", className: column.isOwn ? "own" : "", title: column.type, disabled: column.isMasked, "data-sort": column.name, onclick: sort }, label);
-  const filter = element("input", { "aria-label": `Filter ${label}`, "data-filter": column.name, disabled: column.isMasked, onchange: () => change({ [`.${column.name}`]: filter.value }) });
+  const sorter = element("button", { type: "button", className: column.isOwn ? "own" : "", title: column.type, disabled: column.isMasked, "data-sort": column.name, onclick: sort }, column.name);
+  const filter = element("input", { "aria-label": `Filter ${column.name}`, "data-filter": column.name, disabled: column.isMasked, onchange: () => change({ [`.${column.name}`]: filter.value }) });
   queueMicrotask(showSettings);
   // The grid would take the arrow keys and the clicks for its own.
   return element("div", { className: "heading-cell", onkeydown: (event) => event.stopPropagation(), onmousedown: (event) => event.stopPropagation() }, sorter, filter);
@@ -58,9 +61,10 @@ function cellOf(row, column, position) {
   if (column.name === "row_id") {
     return element("a", { href: `${root}record?table=${encodeURIComponent(table)}&key=%23${row.rowId}`, tabIndex: -1 }, text, row.isAdded && " (added)");
   } else if (column.name === STATE) {
-    return badge(text);
+    const isParked = row.values[columns.findIndex((each) => each.name === "batch_number")] >= PARKED;
+    return element("span", {}, badge(text), isParked && " parked");
   }
-  const shown = value(text?.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text);
+  const shown = value(text);
   return position in row.originals ? element("mark", { title: `As backed up: ${row.originals[position] ?? "null"}` }, shown) : shown;
 }
 
@@ -86,15 +90,27 @@ const grid = new Grid(find("#grid"), {
 
 /** Reads the rows on show again, and leaves them where they are. */
 async function refresh() {
-  const rows = await call("rows/page", { table, rowIds: ids.slice(offset, offset + PAGE) });
-  grid.rows = rows;
-  grid.replaceRows((old) => rows.find((row) => row.rowId === old.rowId));
+  const shown = grid.rows;
+  const rows = await call("rows/page", { table, rowIds: shown.map((row) => row.rowId) });
+  if (grid.rows === shown) {
+    grid.rows = rows;
+    grid.replaceRows((old) => rows.find((row) => row.rowId === old.rowId));
+  }
 }
+
+/** @param {boolean} isBusy whether the rows on show are about to be replaced, so that nothing may start from them */
+function setBusy(isBusy) {
+  find("#grid").ariaBusy = String(isBusy);
+  findAll("[data-action], #previous, #next").forEach((each) => (each.ariaDisabled = isBusy ? "true" : null));
+}
+
+/** @type {(work: () => any) => (event: any) => any} */
+const whenReady = (work) => (event) => event.currentTarget.ariaDisabled || work();
 
 /** Shows the page that starts at a position. For 0 with no ids, the search starts anew. */
 const showPage = latestOnly(async (isLatest, start, known) => {
   const asked = query();
-  find("#grid").ariaBusy = "true";
+  setBusy(true);
   find("#position").textContent = "Looking…";
   try {
     const isFirst = columns.length === 0;
@@ -119,11 +135,18 @@ const showPage = latestOnly(async (isLatest, start, known) => {
       countAll(asked);
     }
   } catch (error) {
+    if (!isLatest()) {
+      return;
+    }
     findAll("#grid > .loading").forEach((each) => each.remove());
-    find("#position").textContent = "";
+    [ids, hasMore, offset] = [[], false, 0];
+    await (grid.table && grid.setRows([]));
+    showPosition();
     find("#problem").replaceChildren(problem(error.message));
   } finally {
-    find("#grid").ariaBusy = String(!isLatest());
+    if (isLatest()) {
+      setBusy(false);
+    }
   }
 });
 
@@ -141,6 +164,7 @@ function gridColumnOf(column, position) {
     name: column.name,
     isNumber: /^(int|float|numeric)/.test(column.type),
     isPinned: position < 2,
+    width: column.name === STATE ? 132 : undefined,
     header: () => headerOf(column),
     cell: (row) => cellOf(row, column, position),
     text: (row) => row.values[position],
@@ -157,10 +181,12 @@ find("#state").onchange = (event) => change({ [`.${STATE}`]: event.target.value 
 find("#changed").onchange = (event) => change({ changed: event.target.checked ? "1" : "" });
 findAll("#where").forEach((input) => (input.onchange = () => change({ where: input.value.trim() })));
 find("#clear").onclick = () => (location.hash ? (location.hash = "") : search());
-find("#previous").onclick = () => showPage(offset - PAGE, ids);
-find("#next").onclick = () => showPage(offset + PAGE, ids);
+find("#previous").onclick = whenReady(() => showPage(offset - PAGE, ids));
+find("#next").onclick = whenReady(() => showPage(offset + PAGE, ids));
 for (const action of findAll("[data-action]")) {
-  action.onclick = () => act(action.dataset.action, { query: query(), selected: grid.selectedRows(), columns, refresh });
+  action.onclick = whenReady(() => act(action.dataset.action, { query: query(), shown: grid.rows, selected: grid.selectedRows(), column: grid.selectedColumn(), columns, refresh }));
 }
+find("#to-rows").onclick = () => find(".tabulator-tableholder")?.focus();
+find("#grid").addEventListener("keydown", (event) => event.key === "Escape" && (find("[data-action]") ?? find("#state")).focus(), { capture: true });
 addEventListener("hashchange", search);
 search();

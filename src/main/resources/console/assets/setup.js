@@ -71,7 +71,7 @@ async function create() {
     find("#setup").remove();
     result.replaceChildren(
       element("section", { className: "notice good" }, element("h2", {}, "The project is written"), element("p", {}, `layover.yml has ${count(made.tables.length, "table")}${paired}.`),
-        element("ul", {}, made.notes.map((note) => element("li", {}, note))), element("p", { className: "actions" }, onward)),
+        element("ul", {}, made.notes.map((note) => element("li", {}, note))), element("p", {}, "Back up next. The Mapping screen can then settle the tables and columns that are not paired."), element("p", { className: "actions" }, onward)),
     );
     onward.focus();
   } catch (error) {
@@ -88,6 +88,13 @@ for (const each of findAll("[data-ticks]")) {
   };
 }
 find("#setup").oninput = showInit;
+// The tables on show are those of the source as it was tested.
+const untested = [...find("#tables").childNodes];
+find("#source").oninput = () => {
+  find("#tables").replaceChildren(...untested);
+  find("#source .outcome").replaceChildren();
+  find("#choosing").hidden = true;
+};
 find("#setup").onsubmit = (event) => {
   event.preventDefault();
   create();

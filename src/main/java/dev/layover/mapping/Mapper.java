@@ -357,7 +357,15 @@ public final class Mapper {
   private static Stream<String> leftBehind(TableSpec spec, StagedTable table, ExtraMembers extra) {
     return Stream.of(
             ExtraMembers.omittedColumns(spec, table).stream()
-                .filter(name -> !(name.equals(ModelSpec.EXTRA) && extra.isTakenApart())),
+                .filter(name -> !(name.equals(ModelSpec.EXTRA) && extra.isTakenApart()))
+                // A field that takes a column whole sends it, even if "omit:" lists it.
+                .filter(
+                    name ->
+                        spec.fields().stream()
+                            .flatMap(
+                                field ->
+                                    field.value().column().flatMap(table::resolveColumn).stream())
+                            .noneMatch(name::equals)),
             table.schema().names().stream().filter(name -> !table.columns().containsKey(name)),
             spec.losses() == null ? extra.unread().stream() : Stream.<String>empty())
         .flatMap(names -> names)

@@ -24,9 +24,11 @@ import dev.layover.text.Json;
 import dev.layover.text.Messages;
 import dev.layover.text.Names;
 import dev.layover.value.TypedValue;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -172,7 +174,7 @@ public final class Procedure {
    * @param afresh whether to run even the steps that an earlier attempt finished
    */
   private void runSteps(ProcedureSpec procedure, String prefix, boolean afresh) {
-    RuntimeException failure = null;
+    List<RuntimeException> failures = new ArrayList<>();
     Set<String> renewed = new HashSet<>();
     try {
       for (int i = 0; i < procedure.steps().size(); i++) {
@@ -180,25 +182,33 @@ public final class Procedure {
         step(procedure, procedure.steps().get(i), prefix + (i + 1), afresh, renewed);
       }
     } catch (RuntimeException e) {
-      failure = e;
+      failures.add(e);
     }
-    boolean interrupted = stop.lower();
+    stop.despiteStop(() -> runFinally(procedure, prefix, renewed, failures));
+    if (!failures.isEmpty()) {
+      failures.stream()
+          .skip(1)
+          .forEach(
+              later ->
+                  failures
+                      .get(0)
+                      .addSuppressed(
+                          new RefusedException(String.valueOf(later.getMessage()), later)));
+      throw failures.get(0);
+    }
+  }
+
+  private void runFinally(
+      ProcedureSpec procedure,
+      String prefix,
+      Set<String> renewed,
+      List<RuntimeException> failures) {
     for (int i = 0; i < procedure.last().size(); i++) {
       try {
         step(procedure, procedure.last().get(i), prefix + "f" + (i + 1), true, renewed);
       } catch (RuntimeException e) {
-        if (failure == null) {
-          failure = e;
-        } else {
-          failure.addSuppressed(new RefusedException(String.valueOf(e.getMessage()), e));
-        }
+        failures.add(e);
       }
-    }
-    if (interrupted) {
-      stop.raise();
-    }
-    if (failure != null) {
-      throw failure;
     }
   }
 

@@ -80,7 +80,7 @@ public final class ProjectFile {
    * Replaces {@code layover.yml} with an edited text, unless that is no valid project or someone
    * has saved the file meanwhile.
    */
-  public static void replace(Path folder, String before, String after) {
+  public static synchronized void replace(Path folder, String before, String after) {
     read(folder, after);
     if (!text(folder).equals(before)) {
       throw new RefusedException(NAME + " was saved while this command ran. Run it again.");

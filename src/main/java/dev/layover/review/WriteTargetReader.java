@@ -7,9 +7,11 @@ import dev.layover.project.Project;
 import dev.layover.project.ProjectFile;
 import dev.layover.project.TableSpec;
 import dev.layover.project.ValueSpec;
+import dev.layover.project.yaml.TextFiles;
 import dev.layover.run.Problems;
 import dev.layover.sql.Sql;
 import dev.layover.staging.WriteLock;
+import dev.layover.staging.journal.JournalStore;
 import dev.layover.staging.ledger.PlaybookState;
 import dev.layover.staging.ledger.RunStore;
 import dev.layover.staging.table.HandEditStore;
@@ -17,12 +19,14 @@ import dev.layover.text.Digest;
 import dev.layover.text.Json;
 import dev.layover.text.Names;
 import dev.layover.text.UrlSecrets;
+import java.io.File;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -59,8 +63,32 @@ public record WriteTargetReader(Project project, Sql sql) {
                     destinations,
                     procedures,
                     runs,
-                    PlaybookState.fileChecksums(project)))),
-        new HandEditStore(sql).editCount());
+                    PlaybookState.fileChecksums(project),
+                    scriptChecksums()))),
+        new HandEditStore(sql).editCount(),
+        new JournalStore(sql).unsettledRows() > 0);
+  }
+
+  /** Returns a digest of each script and SQL file that the project names. */
+  private List<String> scriptChecksums() {
+    return Stream.concat(
+            project.tables().stream()
+                .map(TableSpec::logic)
+                .flatMap(logic -> Stream.of(logic.script(), logic.preInsert(), logic.postInsert())),
+            project.procedures().stream()
+                .flatMap(procedure -> procedure.allSteps().stream())
+                .map(ProcedureSpec.Step::subject))
+        .filter(Objects::nonNull)
+        .map(
+            name ->
+                new File(name).isAbsolute()
+                    ? new File(name)
+                    : new File(project.folder().toFile(), name))
+        .filter(File::isFile)
+        .map(
+            file ->
+                new Problems().attempt(() -> Digest.of(TextFiles.read(file.toPath()))).orElse(""))
+        .toList();
   }
 
   /** A secret that is not set yet is the command's to report. */

@@ -15,7 +15,8 @@ public record WriteTargets(
     List<Target> destinations,
     List<Procedure> procedures,
     String version,
-    long edits) {
+    long edits,
+    boolean hasUnsettledWrites) {
   /** A connection and its address, without credentials. */
   public record Target(String name, String address) {}
 

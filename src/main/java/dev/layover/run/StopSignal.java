@@ -11,19 +11,41 @@ import java.util.concurrent.TimeUnit;
 public final class StopSignal {
   private volatile CountDownLatch raised = new CountDownLatch(1);
 
-  public void raise() {
-    raised.countDown();
+  private boolean isLowered;
+
+  public synchronized void raise() {
+    if (!isLowered) {
+      raised.countDown();
+    }
   }
 
   /**
-   * Clears the signal so that work which must follow a stop can run. Returns whether it was raised.
+   * Does work that must follow a stop. If a stop has been requested, neither that request nor
+   * another reaches the work, and the signal is raised again afterwards.
    */
-  public boolean lower() {
+  public void despiteStop(Runnable work) {
+    boolean was = lower();
+    try {
+      work.run();
+    } finally {
+      if (was) {
+        raiseAgain();
+      }
+    }
+  }
+
+  private synchronized boolean lower() {
     boolean was = isRaised();
     if (was) {
+      isLowered = true;
       raised = new CountDownLatch(1);
     }
     return was;
+  }
+
+  private synchronized void raiseAgain() {
+    isLowered = false;
+    raise();
   }
 
   public boolean isRaised() {

@@ -20,11 +20,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,10 +58,21 @@ public final class ScheduleKeeper implements AutoCloseable {
   private final Progress progress;
   private final StopSignal closed = new StopSignal();
   private final Thread follower = new Thread(this::follow, "schedules");
+  private final Lock turn = new ReentrantLock(true);
+
+  /** Schedulers that start nothing more, but may still have a run. */
+  private final List<Scheduler> retired = new ArrayList<>();
+
   private String keptText = "";
-  private Map<String, CronTimes> kept = Map.of();
-  private @Nullable String keptStaging;
-  private @Nullable Scheduler scheduler;
+  private @Nullable Kept kept;
+
+  /** A scheduler and what it keeps. {@code staging} is the URL of an external one. */
+  private record Kept(
+      Scheduler scheduler,
+      Map<String, CronTimes> schedules,
+      @Nullable String staging,
+      ScheduledRun.Context context,
+      List<String> tasks) {}
 
   /** Starts keeping the schedules of the project that {@code reader} reads from the folder. */
   public ScheduleKeeper(Path folder, Supplier<Project> reader, Runner runner, Progress progress) {
@@ -76,13 +89,15 @@ public final class ScheduleKeeper implements AutoCloseable {
     try {
       while (true) {
         try {
+          stopIdleSchedulers();
           takeUpChanges();
+          checkTasks();
           lastProblem = "";
         } catch (RuntimeException e) {
           String problem = Messages.withoutPasswords(String.valueOf(e.getMessage()));
           if (!problem.equals(lastProblem)) {
             LOG.warn("Schedules cannot be read", e);
-            progress.note("No new or changed schedule is taken up: " + problem);
+            progress.note("No schedule can run: " + problem);
           }
           lastProblem = problem;
         }
@@ -91,66 +106,96 @@ public final class ScheduleKeeper implements AutoCloseable {
     } catch (StoppedException e) {
       LOG.debug("No more schedules are kept", e);
     } finally {
-      stopScheduler();
+      retire();
+      retired.forEach(Scheduler::stop);
     }
   }
 
   private void takeUpChanges() {
     String text = Files.exists(folder.resolve(ProjectFile.NAME)) ? ProjectFile.text(folder) : "";
-    if (text.equals(keptText)
-        || (scheduler != null && !scheduler.getCurrentlyExecuting().isEmpty())) {
+    if (text.equals(keptText)) {
       return;
     }
     Project project = text.contains("schedule") ? reader.get() : null;
     Map<String, CronTimes> wanted = project == null ? Map.of() : ScheduleStore.schedulesOf(project);
-    String staging =
-        project == null || project.staging() == null
-            ? null
-            : project.endpoint(project.staging()).url();
-    if (!wanted.equals(kept) || !Objects.equals(staging, keptStaging)) {
-      stopScheduler();
-      if (project != null && !wanted.isEmpty()) {
-        start(project, wanted);
+    if (project == null || wanted.isEmpty()) {
+      retire();
+    } else {
+      String staging = project.staging() == null ? null : project.endpoint(project.staging()).url();
+      if (kept == null
+          || !wanted.equals(kept.schedules())
+          || !Objects.equals(staging, kept.staging())) {
+        retire();
+        start(
+            wanted,
+            staging,
+            new ScheduledRun.Context(
+                Staging.lastingSource(project, progress), reader, runner, turn, closed));
       }
-      kept = wanted;
-      keptStaging = staging;
     }
     keptText = text;
   }
 
-  private void start(Project project, Map<String, CronTimes> schedules) {
-    DataSource staging = Staging.lastingSource(project, progress);
-    Instant since = Instant.now();
-    List<RecurringTask<Void>> tasks =
+  /**
+   * Starts again if staging lacks the next times. If it does not know the schedules either, it has
+   * been made anew, and a run could send everything a second time, so they are paused.
+   */
+  private void checkTasks() {
+    Kept old = kept;
+    if (old == null || old.context().ask(sql -> new ScheduleStore(sql).hasTasks(old.tasks()))) {
+      return;
+    }
+    if (old.context()
+        .ask(
+            sql ->
+                sql.inTransaction(
+                    () ->
+                        new ScheduleStore(sql).register(old.schedules().keySet()) > 0
+                            && !new ScheduleStore(sql).pauseAll().isEmpty()))) {
+      progress.note(
+          "Staging has been made anew, so the schedules are paused. See: layover schedules");
+    }
+    retire();
+    keptText = "";
+    takeUpChanges();
+  }
+
+  private void start(
+      Map<String, CronTimes> schedules, @Nullable String staging, ScheduledRun.Context context) {
+    context.ask(sql -> new ScheduleStore(sql).register(schedules.keySet()));
+    List<ScheduledRun> runs =
         schedules.entrySet().stream()
-            .map(
-                each ->
-                    task(
-                        new ScheduledRun(each.getKey(), staging, runner, since, closed),
-                        each.getValue()))
+            .map(each -> new ScheduledRun(each.getKey(), each.getValue(), context))
             .toList();
-    scheduler =
-        Scheduler.create(staging)
-            .startTasks(tasks)
+    Scheduler scheduler =
+        Scheduler.create(context.staging())
+            .startTasks(runs.stream().map(ScheduleKeeper::taskOf).toList())
             .tableName(ScheduleStore.TASKS)
             .jdbcCustomization(new PostgreSqlJdbcCustomization(false, false))
             .schedulerName(new SchedulerName.Fixed(Operator.current()))
-            .threads(1)
+            .threads(runs.size())
             .pollingInterval(INTERVAL)
             .heartbeatInterval(HEARTBEAT)
             .missedHeartbeatsLimit(4)
             .shutdownMaxWait(Duration.ofSeconds(1))
             .build();
     scheduler.start();
+    kept =
+        new Kept(
+            scheduler,
+            schedules,
+            staging,
+            context,
+            runs.stream().map(ScheduledRun::taskName).toList());
     progress.note("Keeping the schedules of: " + Messages.list(schedules.keySet()) + ".");
   }
 
-  private static RecurringTask<Void> task(ScheduledRun run, CronTimes schedule) {
+  private static RecurringTask<Void> taskOf(ScheduledRun run) {
     Schedule times =
         new Schedule() {
           @Override
           public Instant getNextExecutionTime(ExecutionComplete last) {
-            return schedule.after(last.getTimeDone()).orElse(NEVER);
+            return run.times().after(last.getTimeDone()).orElse(NEVER);
           }
 
           @Override
@@ -158,18 +203,28 @@ public final class ScheduleKeeper implements AutoCloseable {
             return true;
           }
         };
-    return Tasks.recurring(run.procedure(), times)
+    return Tasks.recurring(run.taskName(), times)
         .onDeadExecution(
-            (dead, operations) -> operations.reschedule(dead, times.getNextExecutionTime(dead)))
-        .execute((instance, context) -> run.fire(context.getExecution().getExecutionTime()));
+            (dead, operations) -> {
+              operations.reschedule(dead, times.getNextExecutionTime(dead));
+              run.recordCutOff(dead.getExecution().getExecutionTime());
+            })
+        .execute((instance, execution) -> run.fire(execution.getExecution().getExecutionTime()));
   }
 
-  private void stopScheduler() {
-    if (scheduler != null) {
-      scheduler.stop();
+  private void retire() {
+    if (kept != null) {
+      kept.scheduler().pause();
+      retired.add(kept.scheduler());
     }
-    scheduler = null;
-    kept = Map.of();
+    kept = null;
+  }
+
+  private void stopIdleSchedulers() {
+    List<Scheduler> idle =
+        retired.stream().filter(scheduler -> scheduler.getCurrentlyExecuting().isEmpty()).toList();
+    idle.forEach(Scheduler::stop);
+    retired.removeAll(idle);
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.layover.value.CronTimes;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,7 @@ import java.util.function.Function;
 
 /** Stores which schedules are paused and what came of each last, in {@code layover.schedule}. */
 public record ScheduleStore(Sql sql) {
-  /** The table in which db-scheduler keeps the next times. A task has its procedure's name. */
+  /** The table in which db-scheduler keeps the next times. */
   static final String TASKS = "layover.scheduled_task";
 
   private static final String PAUSE =
@@ -51,17 +52,30 @@ public record ScheduleStore(Sql sql) {
 
   /** Pauses every schedule that a console has taken up, and returns their procedures. */
   public List<String> pauseAll() {
-    List<String> procedures = sql.texts("select task_name from " + TASKS + " order by 1");
-    procedures.forEach(procedure -> setPaused(procedure, true));
-    return procedures;
+    return sql.texts("update layover.schedule set is_paused = true returning procedure").stream()
+        .sorted()
+        .toList();
+  }
+
+  /** Records that a console keeps these procedures' schedules, and returns how many were new. */
+  long register(Collection<String> procedures) {
+    return sql.execute(
+        "insert into layover.schedule (procedure) select unnest(?::text[]) on conflict do nothing",
+        List.copyOf(procedures));
+  }
+
+  /** Returns whether db-scheduler has a next time for each of these tasks. */
+  boolean hasTasks(List<String> names) {
+    return sql.number("select count(*) from " + TASKS + " where task_name = any (?::text[])", names)
+        == names.size();
   }
 
   boolean isPaused(String procedure) {
     return sql.exists("select from layover.schedule where is_paused and procedure = ?", procedure);
   }
 
-  void record(String procedure, Instant due, String outcome) {
-    sql.execute(RECORD, procedure, due.toString(), Messages.withoutPasswords(outcome));
+  long record(String procedure, Instant due, String outcome) {
+    return sql.execute(RECORD, procedure, due.toString(), Messages.withoutPasswords(outcome));
   }
 
   private ScheduleStatus status(String procedure, CronTimes schedule) {

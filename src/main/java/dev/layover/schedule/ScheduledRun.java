@@ -1,85 +1,115 @@
 package dev.layover.schedule;
 
+import dev.layover.project.Project;
 import dev.layover.run.RefusedException;
 import dev.layover.run.StopSignal;
 import dev.layover.sql.Sql;
 import dev.layover.sql.SqlFailure;
 import dev.layover.staging.WriteLock;
+import dev.layover.value.CronTimes;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.function.Predicate;
+import java.util.Optional;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.apache.commons.lang3.ObjectUtils;
 
 /**
  * What happens when a procedure's time comes. db-scheduler gives each time to one machine, and none
  * to any while this lasts.
- *
- * @param runner runs a procedure to its end, and says in words how that went
- * @param since when this console began to keep the schedule
  */
-record ScheduledRun(
-    String procedure,
-    DataSource staging,
-    ScheduleKeeper.Runner runner,
-    Instant since,
-    StopSignal stop) {
+record ScheduledRun(String procedure, CronTimes times, Context context) {
   /**
    * A time that passed in so short a restart is made up for. An older one could fall in anyone's
    * working hours.
    */
-  private static final Duration LONGEST_RESTART = Duration.ofMinutes(10);
+  private static final Duration MOST_LATE = Duration.ofMinutes(10);
 
   private static final Duration LOCK_INTERVAL = Duration.ofSeconds(1);
 
-  void fire(Instant due) {
-    if (ask(sql -> new ScheduleStore(sql).isPaused(procedure))) {
-      return;
+  /**
+   * What one console's scheduled runs share.
+   *
+   * @param reader reads the project as it is now
+   * @param turn is held from a run's wait for the write lock to its end
+   */
+  record Context(
+      DataSource staging,
+      Supplier<Project> reader,
+      ScheduleKeeper.Runner runner,
+      Lock turn,
+      StopSignal stop) {
+    <T> T ask(Function<Sql, T> question) {
+      try (Sql sql = new Sql(staging.getConnection())) {
+        return question.apply(sql);
+      } catch (SQLException e) {
+        throw new SqlFailure(e);
+      }
     }
-    if (due.isBefore(since.minus(LONGEST_RESTART))) {
-      record(due, "Missed, as no console was running.");
+  }
+
+  /** A changed schedule is another task, so that it never runs at a time of the old one. */
+  String taskName() {
+    return procedure + " " + times.cron() + " " + times.zone();
+  }
+
+  /**
+   * Runs the procedure if one of its times has just come. {@code first} is the first that has not
+   * had its turn.
+   */
+  void fire(Instant first) {
+    Instant now = Instant.now();
+    Optional<Instant> due =
+        times
+            .after(ObjectUtils.max(first, now.minus(MOST_LATE)).minusSeconds(1))
+            .filter(time -> !time.isAfter(now));
+    if (isPaused()) {
       return;
     }
     try {
-      record(due, runWhenFree(due));
+      record(
+          due.orElse(first), due.map(this::runInTurn).orElse("Missed, as no console was running."));
     } catch (RefusedException e) {
-      record(due, "Not started. " + e.getMessage());
+      record(due.orElse(first), "Not started. " + e.getMessage());
     }
   }
 
-  private String runWhenFree(Instant due) {
-    while (true) {
-      if (ask(WriteLock::isHeld)) {
-        record(due, "Waiting for another command to end.");
+  void recordCutOff(Instant due) {
+    record(due, "Its console stopped. If the run had started, it went on: see the runs.");
+  }
+
+  private String runInTurn(Instant due) {
+    record(due, "Waiting for any other command to end.");
+    context.turn().lock();
+    try {
+      while (true) {
+        while (context.ask(WriteLock::isHeld)) {
+          context.stop().pause(LOCK_INTERVAL);
+        }
+        if (isPaused()
+            || !times.equals(ScheduleStore.schedulesOf(context.reader().get()).get(procedure))) {
+          return "Not started, as its schedule was paused or changed while it waited.";
+        }
+        record(due, "Started.");
+        ScheduleKeeper.Outcome outcome = context.runner().run(procedure);
+        // Another command may have taken the lock while this one was starting.
+        if (!outcome.isRefused() || !context.ask(WriteLock::isHeld)) {
+          return outcome.words();
+        }
       }
-      while (ask(WriteLock::isHeld)) {
-        stop.pause(LOCK_INTERVAL);
-      }
-      if (ask(sql -> new ScheduleStore(sql).isPaused(procedure))) {
-        return "Not started, as it was paused while it waited.";
-      }
-      record(due, "Started.");
-      ScheduleKeeper.Outcome outcome = runner.run(procedure);
-      // Another command may have taken the lock while this one was starting.
-      if (!outcome.isRefused() || !ask(WriteLock::isHeld)) {
-        return outcome.words();
-      }
+    } finally {
+      context.turn().unlock();
     }
+  }
+
+  private boolean isPaused() {
+    return context.ask(sql -> new ScheduleStore(sql).isPaused(procedure));
   }
 
   private void record(Instant due, String outcome) {
-    ask(
-        sql -> {
-          new ScheduleStore(sql).record(procedure, due, outcome);
-          return true;
-        });
-  }
-
-  private boolean ask(Predicate<Sql> question) {
-    try (Sql sql = new Sql(staging.getConnection())) {
-      return question.test(sql);
-    } catch (SQLException e) {
-      throw new SqlFailure(e);
-    }
+    context.ask(sql -> new ScheduleStore(sql).record(procedure, due, outcome));
   }
 }

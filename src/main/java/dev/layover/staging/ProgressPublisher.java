@@ -22,6 +22,7 @@ public final class ProgressPublisher implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(
           BasicThreadFactory.builder().namingPattern("progress").daemon(true).build());
   private final Future<?> publishing;
+  private boolean isStopping;
 
   public ProgressPublisher(WriteLock lock, RecordedProgress progress, StopSignal stop) {
     store = new ProgressStore(lock.connection());
@@ -32,9 +33,8 @@ public final class ProgressPublisher implements AutoCloseable {
 
   private synchronized void publish(RecordedProgress progress, StopSignal stop) {
     try {
-      if (!timer.isShutdown() && store.publish(progress.tasks())) {
-        // Once only, as a procedure lowers the signal to run its last steps.
-        store.clear();
+      if (!timer.isShutdown() && store.publish(progress.tasks()) && !isStopping) {
+        isStopping = true;
         progress.note("Asked to stop. Stopping once the chunks in flight are written...");
         stop.raise();
       }

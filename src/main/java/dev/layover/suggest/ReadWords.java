@@ -11,8 +11,13 @@ public final class ReadWords {
   public static Stream<String> of(YamlNode entry) {
     return Stream.of("fields", "variables")
         .flatMap(key -> entry.entriesOf(key).stream())
-        .flatMap(
-            value -> Stream.of("sql", "formula", "from").flatMap(key -> value.find(key).stream()))
+        .flatMap(ReadWords::ofValue);
+  }
+
+  /** Returns the words of one field or variable that has keys. */
+  public static Stream<String> ofValue(YamlNode value) {
+    return Stream.of("sql", "formula", "from")
+        .flatMap(key -> value.find(key).stream())
         .flatMap(
             text ->
                 Stream.of(text.text().replaceAll("'[^']*'", " ").split("[^\\p{L}\\p{N}_]+", -1)));

@@ -25,6 +25,9 @@ public final class SecretMask {
   /** From this length a secret is masked even inside a longer word. */
   private static final int DISTINCTIVE_LENGTH = 8;
 
+  private static final String CUT = "…";
+  private static final int SHORTEST_START = 4;
+
   private static final Pattern ORDINARY =
       Pattern.compile(
           "(?is).{1,3}|\\d{1,5}|true|false|null|none|password|secret|token|user|admin|root|test|demo"
@@ -88,7 +91,22 @@ public final class SecretMask {
         safe = rule.place().matcher(safe).replaceAll("$1" + Matcher.quoteReplacement(replacement));
       }
     }
-    return safe;
+    return safe.endsWith(CUT) ? withoutCutSecret(safe, replacement) : safe;
+  }
+
+  /** A text that was cut short may end in the start of a secret. */
+  private String withoutCutSecret(String text, String replacement) {
+    int end = text.length() - CUT.length();
+    for (Rule rule : rules) {
+      for (int length = rule.spelling().length();
+          length >= SHORTEST_START && rule.spelling().length() >= DISTINCTIVE_LENGTH;
+          length--) {
+        if (text.regionMatches(end - length, rule.spelling(), 0, length)) {
+          return text.substring(0, end - length) + replacement + CUT;
+        }
+      }
+    }
+    return text;
   }
 
   private static Rule rule(String spelling, String label) {

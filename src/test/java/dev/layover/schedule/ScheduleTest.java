@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.layover.sql.Sql;
 import dev.layover.testing.Database;
 import dev.layover.testing.Extended;
 import dev.layover.testing.Scratch;
@@ -13,6 +14,9 @@ import dev.layover.value.CronTimes;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Test;
@@ -47,8 +51,14 @@ class ScheduleTest {
     return project.ok("schedules", "--json").json().at("/schedules/0/outcome").asText();
   }
 
-  /** Makes the one schedule due so long ago, once a console has taken it up. */
-  private static void makeDue(TestProject project, String ago) {
+  /** Returns a yearly schedule whose time was so long ago. */
+  private static String passed(Duration ago) {
+    return DateTimeFormatter.ofPattern("'{cron: \"'s m H d M *'\", time_zone: UTC}'", Locale.ROOT)
+        .format(Instant.now().minus(ago).atZone(ZoneOffset.UTC));
+  }
+
+  /** Has staging say that the one schedule last ran long ago, once a console has taken it up. */
+  private static void makeOverdue(TestProject project) {
     patiently()
         .ignoreExceptions()
         .until(
@@ -60,15 +70,13 @@ class ScheduleTest {
     project
         .staging()
         .run(
-            "update layover.scheduled_task set version = version + 1, execution_time = now() - interval '"
-                + ago
-                + "'");
+            "update layover.scheduled_task set version = version + 1, execution_time = now() - interval '400 days'");
   }
 
   @Test
   @Extended
   void twoConsolesOnOneStagingFireATimeOnce() {
-    TestProject project = projectWith("{cron: '0 3 29 2 *', time_zone: UTC}", "rare").backedUp();
+    TestProject project = projectWith(passed(Duration.ofMinutes(1)), "rare").backedUp();
     try (ServedConsole one = new ServedConsole(project);
         ServedConsole other = new ServedConsole(project)) {
       patiently()
@@ -82,7 +90,7 @@ class ScheduleTest {
                                   .errorsSoFar()
                                   .contains("Keeping the schedules of: rare")));
 
-      makeDue(project, "0 s");
+      makeOverdue(project);
 
       patiently().until(() -> outcomeOf(project).equals("Done."));
       patiently()
@@ -134,28 +142,14 @@ class ScheduleTest {
 
   @Test
   @Extended
-  void aTimeIsMadeUpForAfterAShortRestartAndNotAfterALongOne() {
-    TestProject project = projectWith("{cron: '0 3 29 2 *', time_zone: UTC}", "rare").backedUp();
-    ServedConsole first = new ServedConsole(project);
-    try (first) {
-      makeDue(project, "8 hours");
+  void aTimeThatIsHoursOldIsMissedAndAnUnpackedCopyIsPaused() {
+    TestProject project = projectWith(passed(Duration.ofHours(8)), "rare").backedUp();
+    ServedConsole console = new ServedConsole(project);
+    try (console) {
+      makeOverdue(project);
       patiently().until(() -> outcomeOf(project).startsWith("Missed"));
-      patiently()
-          .until(
-              () ->
-                  project
-                          .staging()
-                          .number("select count(*) from layover.scheduled_task where not picked")
-                      == 1);
     }
     assertThat(destination.rows("select name from fired")).isEmpty();
-
-    makeDue(project, "1 minute");
-    ServedConsole second = new ServedConsole(project);
-    try (second) {
-      patiently().until(() -> outcomeOf(project).equals("Done."));
-    }
-    assertThat(destination.rows("select name from fired")).containsExactly("rare");
 
     TestProject copy = new TestProject(Scratch.folder());
     project.ok("pack", "all.layover");
@@ -164,6 +158,43 @@ class ScheduleTest {
           .contains("Paused here");
     } finally {
       copy.run("db", "stop");
+    }
+  }
+
+  @Test
+  @Extended
+  void aScheduleThatIsChangedWhileItWaitsDoesNotRun() {
+    TestProject project = projectWith(EVERY_SECOND, "often").backedUp();
+    ServedConsole console;
+    try (Sql holder = project.staging().connector().get()) {
+      holder.execute("select pg_advisory_lock(" + 0x4c6179 + ", " + 0x6f766572 + ")");
+      console = new ServedConsole(project);
+      patiently().until(() -> outcomeOf(project).startsWith("Waiting"));
+      project.edit(EVERY_SECOND, passed(Duration.ofDays(30)));
+    }
+    try (console) {
+      patiently().until(() -> outcomeOf(project).startsWith("Not started"));
+      patiently()
+          .during(Duration.ofSeconds(7))
+          .until(() -> destination.rows("select name from fired").isEmpty());
+    }
+  }
+
+  @Test
+  @Extended
+  void aStagingThatIsMadeAnewPausesItsSchedules() {
+    TestProject project = projectWith(passed(Duration.ofDays(30)), "rare").backedUp();
+    try (ServedConsole console = new ServedConsole(project)) {
+      patiently().until(() -> console.server.errorsSoFar().contains("Keeping"));
+      project.ok("purge", "--yes");
+      project.ok("backup");
+
+      patiently()
+          .until(
+              () -> project.ok("schedules", "--json").json().at("/schedules/0/paused").asBoolean());
+      patiently()
+          .until(
+              () -> project.staging().number("select count(*) from layover.scheduled_task") == 1);
     }
   }
 

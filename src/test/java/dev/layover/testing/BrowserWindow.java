@@ -87,7 +87,7 @@ public final class BrowserWindow implements AutoCloseable {
    */
   public BrowserWindow press(String name) {
     String wanted =
-        "//*[self::button or self::a][normalize-space()=\"%s\" or @aria-label=\"%s\"]"
+        "//*[self::button or self::a][normalize-space()=\"%s\" or @aria-label=\"%s\"][not(@aria-disabled or @disabled)]"
             .formatted(name, name);
     return click(By.xpath("//dialog" + wanted + " | //body[not(.//dialog)]" + wanted));
   }

@@ -23,6 +23,7 @@ class ErrorsScreenTest extends ScreenTestBase {
         .choose("email")
         .fill("dialog textarea", "new@example.org")
         .click("dialog fieldset label:last-child")
+        .settled()
         .press("Set it")
         .lacks("dialog");
     window.press("Retry").press("Go on").shows("layover retry --only", "client 1");

@@ -102,6 +102,53 @@ class MappingScreenTest extends ScreenTestBase {
   }
 
   @Test
+  void aSaveChangesNothingThatWasNotEditedAndWhatIsSentIsNotCalledOmitted() {
+    serve(
+        "create table t (id int primary key, name text, code text, total text, note text); insert into t values (1, 'Ann', 'A', '1.5', 'secret')",
+        "create table t (id serial primary key, name text, label text, code text, amount numeric, note text, copy text)",
+        """
+        tables:
+          t:
+            omit: [total, note]
+            fields:
+              code: {from: code, map: {A: "one\\ntwo", B: ""}, default: "x\\r\\ny"}
+              copy: {from: code, map: {}, default: new}
+        """);
+
+    open("mapping")
+        .press("Edit code")
+        .press("Save")
+        .lacks("dialog")
+        .press("Edit copy")
+        .press("Save")
+        .lacks("dialog");
+    assertThat(project.read("layover.yml"))
+        .contains(
+            "{from: code, map: {A: \"one\\ntwo\", B: \"\"}, default: \"x\\r\\ny\"}",
+            "{from: code, map: {}, default: new}");
+    window
+        .press("Edit label")
+        .choose("name")
+        .press("Save")
+        .lacks("dialog")
+        .press("Edit amount")
+        .choose("SQL")
+        .fill("dialog textarea", "total::numeric")
+        .press("Save")
+        .lacks("dialog")
+        .lacks("[aria-label='Omit total']");
+    window.press("Edit copy").choose("note").choose("Fails its row").press("Save").lacks("dialog");
+
+    assertThat(project.read("layover.yml")).contains("omit: [note]");
+    project.ok("restore");
+    assertThat(destination.rows("select concat_ws('/', name, label, amount, note, copy) from t"))
+        .containsExactly("Ann/Ann/1.5/secret");
+    project.ok("verify");
+    project.ok("report");
+    assertThat(project.read("report.html")).containsPattern("Columns left behind</th>\\s*<td>None");
+  }
+
+  @Test
   void aWrongKeyIsRefusedAndTheFileStaysValid() {
     servePeople();
     String before = project.read("layover.yml");

@@ -77,7 +77,7 @@ class RowsScreenTest extends ScreenTestBase {
     window
         .type(Keys.chord(Keys.CONTROL, Keys.END), " & O'Neil", Keys.chord(Keys.CONTROL, Keys.ENTER))
         .lacks("dialog")
-        .showsIn(cell(2, 3), "O'Neil");
+        .showsIn(cell(2, 3), "Bo ↵ Ltd & O'Neil");
     window
         .type(Keys.ARROW_RIGHT, Keys.ARROW_RIGHT, Keys.ENTER)
         .showsIn("dialog", "since of row 2")
@@ -120,6 +120,14 @@ class RowsScreenTest extends ScreenTestBase {
         .showsIn("dialog", "Some of these rows have changed")
         .press("Cancel");
     assertThat(staged("select distinct batch_number from client")).containsExactly("0");
+    project.staging().run("update client set name = 'Diana' where id = 4");
+    window
+        .press("Group")
+        .click("dialog fieldset label:last-child")
+        .settled()
+        .press("Move them")
+        .showsIn("dialog", "Some of these rows have changed")
+        .press("Cancel");
     window
         .click(cell(1, 3))
         .type(Keys.ENTER)
@@ -135,7 +143,12 @@ class RowsScreenTest extends ScreenTestBase {
     serveFirm();
     open("rows?table=matter");
     select(2, 2);
-    window.press("Park").isAccessible().press("Move them").lacks("dialog");
+    window
+        .press("Park")
+        .isAccessible()
+        .press("Move them")
+        .lacks("dialog")
+        .showsIn(cell(2, 1), "parked");
     window
         .fill("[data-filter=client_id]", ">2", Keys.ENTER)
         .showsIn("#position", "of 4")

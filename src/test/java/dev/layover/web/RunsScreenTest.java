@@ -72,6 +72,25 @@ class RunsScreenTest extends ScreenTestBase {
   }
 
   @Test
+  void aDeltaDeletesNoMoreThanWasAgreedTo() {
+    serve(TABLES.formatted("") + ROWS, TABLES.formatted(""), "tables: {client: {}, matter: {}}");
+    project.ok("restore");
+    open("command?name=delta")
+        .click("[name='--delete']")
+        .press("Go on")
+        .showsIn("dialog", "with --at-most")
+        .press("Close")
+        .fill("[name='--at-most']", "1")
+        .press("Go on")
+        .shows("Go ahead?");
+    source.run("delete from matter where id > 6");
+
+    window.press("Yes, write to new").shows("more than --at-most 1 allows");
+
+    assertThat(destination.number("select count(*) from matter")).isEqualTo(8);
+  }
+
+  @Test
   void aRunFromATerminalShowsLiveAndCanBeStopped() {
     serve(TABLES.formatted("") + ROWS, HELD_UP, SMALL_CHUNKS);
     project.staging().run("update matter set batch_number = 5, batch_group = 7");
@@ -146,6 +165,13 @@ class RunsScreenTest extends ScreenTestBase {
         .fill("[data-prefix='Who=']", who)
         .press("Run cutover")
         .shows("Its steps restore script: note.py");
+    project.write("note.py", project.read("note.py") + "# changed\n");
+    window
+        .press("Yes, write to new")
+        .showsIn("dialog", "have changed since this was shown")
+        .press("Close")
+        .press("Look again")
+        .lacks("#stage [data-body*='1']");
     agreeToWrite();
     open("runs/2").shows("restore done", "noted").isAccessible().click("a[href*=artifact]");
     assertThat(window.downloaded("who.html")).isEqualTo(who);

@@ -51,6 +51,21 @@ class SqlScreenTest extends ScreenTestBase {
   }
 
   @Test
+  void aQueryThatWritesRunsForEveryRowThoughFewAreShown() {
+    serveFirm();
+    project
+        .staging()
+        .run(
+            "create table public.seen (n int); create function public.see(n int) returns int language sql as 'insert into public.seen values (n) returning n'");
+
+    open("sql")
+        .type("select see(i) from generate_series(1, 3000) i", RUN)
+        .showsIn("#messages", "The first 1,000 rows");
+
+    assertThat(staged("select count(*) from public.seen")).containsExactly("3000");
+  }
+
+  @Test
   void aCancelledOrFailedScriptChangesNothing() {
     serveFirm();
     open("sql");

@@ -13,12 +13,17 @@ public interface SqlListener {
    */
   default void started(Runnable cancel) {}
 
+  /**
+   * Is called before each statement, the last commit too, and between rows that were left unread.
+   */
+  default void checkCancelled() {}
+
   /** A notice or warning from the database. */
   void notice(String text);
 
   /**
-   * A query's rows, which can be read only until this returns. The database computes no row that is
-   * not read.
+   * A query's rows, which can be read only until this returns. Those that it leaves unread are
+   * computed only if that could change what the script does.
    */
   void rows(ResultRows rows, boolean isLast);
 

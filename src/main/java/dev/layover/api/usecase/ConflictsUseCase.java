@@ -55,7 +55,9 @@ public record ConflictsUseCase(Workspace workspace) {
           RunResult result =
               new RunResults(workspace)
                   .run(
-                      RunName.of(RunRequest.Kind.CONFLICTS, request.tables()).with("--take", side),
+                      RunName.of(RunRequest.Kind.CONFLICTS, request.tables())
+                          .with("--take", side)
+                          .with(request.where() != null, "(some rows)"),
                       workspace.namesOf(request.tables()),
                       run -> engine.settlement.settle(disputed, side, run, request.threads()));
           if (new ConflictStore(workspace.sql()).any(ConflictStore.isHeldForKey())) {
@@ -87,6 +89,7 @@ public record ConflictsUseCase(Workspace workspace) {
               .run(
                   RunName.of(RunRequest.Kind.CONFLICTS, request.tables())
                       .with("--as", answer)
+                      .with(request.where() != null, "(some rows)")
                       .request(),
                   run -> {
                     give.run();

@@ -19,6 +19,7 @@ import dev.layover.restore.tweak.TweakService;
 import dev.layover.restore.tweak.ValueChanges;
 import dev.layover.review.Redactor;
 import dev.layover.review.SensitiveColumns;
+import dev.layover.run.RefusedException;
 import dev.layover.sql.Sql;
 import dev.layover.staging.journal.RunLifecycle;
 import dev.layover.staging.ledger.Run;
@@ -81,6 +82,7 @@ public record DeltaUseCase(Workspace workspace) {
                                 delta ->
                                     confirmDeletions(
                                         request.delete() ? delta.deletions().rows() : Map.of(),
+                                        request.mostDeleted(),
                                         confirmation));
                         outcome.set(sent);
                       });
@@ -110,7 +112,7 @@ public record DeltaUseCase(Workspace workspace) {
     return delete ? counts.add(Measure.TO_DELETE, delta.deletions().rows()) : counts;
   }
 
-  private void confirmDeletions(Map<String, Long> rows, Confirmation confirmation) {
+  private void confirmDeletions(Map<String, Long> rows, long most, Confirmation confirmation) {
     long total = rows.values().stream().mapToLong(Long::longValue).sum();
     if (total > 0) {
       List<String> byTable =
@@ -124,6 +126,12 @@ public record DeltaUseCase(Workspace workspace) {
               + " ("
               + Messages.list(byTable)
               + "). Any that was edited, has children or is shared stays.");
+      if (total > most) {
+        throw new RefusedException(
+            "That is more than --at-most "
+                + most
+                + " allows. Check that the source is whole, and give a higher number if it is.");
+      }
       confirmation.require("Delete them?");
     }
   }

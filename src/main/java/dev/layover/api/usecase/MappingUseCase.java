@@ -66,11 +66,8 @@ public record MappingUseCase(Workspace workspace) {
   }
 
   private List<PreviewService.Row> previewOfRest(String text, String table, String rows) {
-    TableMapping mapping = describe(text, table);
-    return mapping.unplaced().isEmpty() && mapping.unfilled().isEmpty()
-        ? List.of()
-        : previewOf(
-            writer(text, table).withStandIns(mapping.unplaced(), mapping.unfilled()), table, rows);
+    String completed = writer(text, table).withStandIns();
+    return completed.equals(text) ? List.of() : previewOf(completed, table, rows);
   }
 
   private List<PreviewService.Row> previewOf(String text, String table, String rows) {
@@ -108,7 +105,8 @@ public record MappingUseCase(Workspace workspace) {
 
   private MappingWriter writer(String text, String table) {
     StagedTable staged = workspace.staged(table);
-    return new MappingWriter(text, workspace.project().table(table).orElseThrow(), staged);
+    return new MappingWriter(
+        text, projectOf(text).table(table).orElseThrow(), staged, describe(text, table));
   }
 
   private Project projectOf(String text) {

@@ -69,7 +69,7 @@ public final class SqlUseCase {
             new SqlScript.Part("commit", statements.get(statements.size() - 1).line()),
             false,
             true);
-      } else if (sql.exists("select where txid_current_if_assigned() is not null")) {
+      } else if (hasWritten(sql)) {
         throw new RefusedException(
             "The script ends inside a transaction, which was rolled back. End it with COMMIT.");
       }
@@ -85,7 +85,7 @@ public final class SqlUseCase {
               sql.with(
                   connection -> {
                     try (Statement statement = connection.createStatement()) {
-                      execute(statement, new SqlScript.Part(text, part.line()), isLast);
+                      execute(sql, statement, new SqlScript.Part(text, part.line()), isLast);
                       return true;
                     }
                   }),
@@ -95,8 +95,9 @@ public final class SqlUseCase {
     }
   }
 
-  private void execute(Statement statement, SqlScript.Part part, boolean isLast)
+  private void execute(Sql sql, Statement statement, SqlScript.Part part, boolean isLast)
       throws SQLException {
+    listener.checkCancelled();
     statement.setEscapeProcessing(false);
     statement.setFetchSize(FETCH_ROWS);
     boolean hasRows = statement.execute(part.text());
@@ -106,7 +107,15 @@ public final class SqlUseCase {
       listener.notice(String.valueOf(notice.getMessage()));
     }
     if (hasRows) {
-      listener.rows(new ResultRows(statement.getResultSet()), isLast);
+      ResultRows rows = new ResultRows(statement.getResultSet());
+      listener.rows(rows, isLast);
+      // A row that is never computed would neither do what its functions do, nor fail the script.
+      if (rows.next()
+          && (!isLast || hasWritten(sql) || StatementZones.mayWrite(sql, part.text()))) {
+        while (rows.next()) {
+          listener.checkCancelled();
+        }
+      }
       return;
     }
     long rows = Math.max(0, statement.getLargeUpdateCount());
@@ -115,6 +124,10 @@ public final class SqlUseCase {
         rows > 0 || part.text().matches("(?is)(insert|update|delete|merge|with)\\b.*");
     listener.done(
         new StatementResult(changed, countsRows ? rows : null, part.controlsTransaction()), isLast);
+  }
+
+  private static boolean hasWritten(Sql sql) {
+    return sql.exists("select where txid_current_if_assigned() is not null");
   }
 
   private RefusedException refusal(SqlFailure failure, SqlScript.Part part, boolean atomic) {

@@ -75,7 +75,7 @@ public record StatusUseCase(Workspace workspace) {
         running.orElse(null));
   }
 
-  /** Returns a table's sensitive columns, and those that refer to a sensitive one. */
+  /** Returns a table's sensitive columns, and those at the other end of a reference from one. */
   public Set<String> sensitiveColumns(String name) {
     Map<String, StagedTable> staged = StagedTable.all(workspace.sql());
     Map<String, Set<String>> columns = new HashMap<>();
@@ -87,16 +87,34 @@ public record StatusUseCase(Workspace workspace) {
     for (boolean grows = true; grows; ) {
       grows = false;
       for (StagedReference reference : references) {
-        if (!Collections.disjoint(
-            reference.referred(), columns.getOrDefault(reference.parent().name(), Set.of()))) {
-          grows |=
-              columns
-                  .computeIfAbsent(reference.child().name(), table -> new HashSet<>())
-                  .addAll(reference.columns());
-        }
+        grows |=
+            spread(
+                columns,
+                reference.parent(),
+                reference.referred(),
+                reference.child(),
+                reference.columns());
+        grows |=
+            spread(
+                columns,
+                reference.child(),
+                reference.columns(),
+                reference.parent(),
+                reference.referred());
       }
     }
     return columns.getOrDefault(workspace.staged(name).name(), Set.of());
+  }
+
+  /** Makes one end of a reference sensitive if the other is, and returns whether that is new. */
+  private static boolean spread(
+      Map<String, Set<String>> sensitive,
+      StagedTable from,
+      List<String> columns,
+      StagedTable to,
+      List<String> others) {
+    return !Collections.disjoint(columns, sensitive.getOrDefault(from.name(), Set.of()))
+        && sensitive.computeIfAbsent(to.name(), table -> new HashSet<>()).addAll(others);
   }
 
   public Optional<StatusResult.ActiveRun> runUnderWay() {

@@ -28,6 +28,13 @@ public final class DeltaCommand extends TablesCommand {
       description = "Also delete the records that Layover created and the source has lost.")
   boolean delete;
 
+  @Option(
+      names = "--at-most",
+      paramLabel = "N",
+      description =
+          "With --delete: stop before anything is sent if more records than this would be deleted.")
+  long mostDeleted = Long.MAX_VALUE;
+
   @Option(names = "--yes", description = "Delete without asking.")
   boolean yes;
 
@@ -45,7 +52,8 @@ public final class DeltaCommand extends TablesCommand {
     return print(
         layover()
             .delta(
-                new DeltaRequest(options, since.time(), delete, values.rows(writes.dryRun())),
+                new DeltaRequest(
+                    options, since.time(), delete, mostDeleted, values.rows(writes.dryRun())),
                 confirmation(yes)));
   }
 }

@@ -129,6 +129,11 @@ public final class SqlCommand extends Subcommand {
     }
 
     @Override
+    public void checkCancelled() {
+      console().stop().check();
+    }
+
+    @Override
     public void notice(String text) {
       console().progress().note(TextTable.printable(text));
     }
@@ -139,11 +144,6 @@ public final class SqlCommand extends Subcommand {
         RowPrinter.print(rows, console().out());
       } else if (isLast) {
         export.write(parent, format, rows);
-      } else {
-        // The rows are not shown, but computing them may have effects.
-        while (rows.next()) {
-          console().stop().check();
-        }
       }
     }
 

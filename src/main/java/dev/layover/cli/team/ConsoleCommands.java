@@ -81,6 +81,10 @@ final class ConsoleCommands implements CommandCatalog {
           "The console tries a command and asks by itself. Leave out: "
               + Messages.list(new TreeSet<>(OWN_OPTIONS)));
     }
+    if (parsed.hasMatchedOption("--delete") && !parsed.hasMatchedOption("--at-most")) {
+      throw new RefusedException(
+          "A delta reads the source again after you have agreed, and may then find more to delete. Say how many records it may delete, with --at-most.");
+    }
     Predicate<String> takes = option -> parsed.commandSpec().findOption(option) != null;
     boolean onlyLists =
         Map.of(
@@ -97,7 +101,11 @@ final class ConsoleCommands implements CommandCatalog {
                     each.getKey().equals(name)
                         && each.getValue().stream().noneMatch(parsed::hasMatchedOption));
     boolean asksFirst =
-        !onlyLists && (SENDING.contains(name) || takes.test(DRY_RUN) || takes.test(YES));
+        !onlyLists
+            && (SENDING.contains(name)
+                || takes.test(DRY_RUN)
+                || takes.test(YES)
+                || parsed.hasMatchedOption("--load"));
     return new Call(
         words,
         // A backup's dry run would read the whole source once more, only to count it.
@@ -106,6 +114,7 @@ final class ConsoleCommands implements CommandCatalog {
             : List.of(),
         asksFirst && takes.test(YES) ? with(words, List.of(YES)) : words,
         asksFirst,
+        name.equals("playbook") || name.equals("delta"),
         name.equals("backup") || name.equals("delta"),
         asksFirst && SENDING.contains(name),
         name.equals("run") ? parsed.matchedPositionalValue(0, "") : null,

@@ -92,6 +92,12 @@ public final class StatementZones {
     staged = StagedTable.all(sql);
   }
 
+  /** Returns false for a query that names no routine of the user's that could write. */
+  public static boolean mayWrite(Sql sql, String statement) {
+    return !READS.matcher(statement.replaceAll("'[^']*'", "''")).matches()
+        || StatementTrial.callsWritingRoutine(sql, statement);
+  }
+
   /**
    * Returns whether any statement so far could have had a different result under other zone
    * settings.
@@ -194,10 +200,7 @@ public final class StatementZones {
         settings, tables.stream().anyMatch(table -> utcTables.contains(table.name())))) {
       return execute.apply(statement);
     }
-    boolean onlyShows =
-        isShown
-            && READS.matcher(statement.replaceAll("'[^']*'", "''")).matches()
-            && !StatementTrial.callsWritingRoutine(sql, statement);
+    boolean onlyShows = isShown && !mayWrite(sql, statement);
     if (NamedZones.areNamed(settings)
         && settings.stream().map(ZoneSetting::zone).distinct().count() == 1) {
       ZoneSetting setting =

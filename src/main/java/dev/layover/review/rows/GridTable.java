@@ -28,12 +28,12 @@ public final class GridTable {
           own("row_source", "text", false));
 
   final StagedTable staged;
-  private final Map<String, String> original;
+  private final Map<String, String> originalTypes;
   private final List<GridColumn> columns;
 
   public GridTable(Sql sql, StagedTable staged) {
     this.staged = staged;
-    original = StagedTable.columnsOf(sql, staged.original());
+    originalTypes = StagedTable.columnsOf(sql, staged.original());
     Stream<GridColumn> data =
         staged.columns().entrySet().stream()
             .map(
@@ -43,7 +43,7 @@ public final class GridTable {
                         column.getValue(),
                         false,
                         true,
-                        !original.containsKey(column.getKey()),
+                        !originalTypes.containsKey(column.getKey()),
                         false));
     columns = Stream.of(LEADING.stream(), data, TRAILING.stream()).flatMap(part -> part).toList();
   }
@@ -93,14 +93,19 @@ public final class GridTable {
       parts.add(query.where().contains("--") ? checked : "(" + query.where() + ")");
     }
     if (query.changedOnly()) {
+      String original = staged.name().equals("o") ? "original" : "o";
       parts.add(
           "not exists (select from original."
               + name()
-              + " o where o.row_id = "
+              + " "
+              + original
+              + " where "
+              + original
+              + ".row_id = "
               + name()
               + ".row_id"
               + compared()
-                  .map(column -> " and not (" + differs(column, name()) + ")")
+                  .map(column -> " and not (" + differs(column, name(), original) + ")")
                   .collect(joining())
               + ")");
     }
@@ -120,13 +125,24 @@ public final class GridTable {
     return columns.stream().filter(column -> !column.isOwn() && !column.isAdded());
   }
 
-  /** Returns SQL for whether a row's value is another than that of original {@code o}. */
-  String differs(GridColumn column, String row) {
+  /**
+   * Returns SQL for whether a row's value differs from its original's. Both rows are given by their
+   * aliases.
+   */
+  String differs(GridColumn column, String row, String backedUp) {
     String cast =
         column.type().matches("text|int[248]|bool|date|timestamp(tz)?|uuid|bytea")
-                && column.type().equals(original.get(column.name()))
+                && column.type().equals(originalTypes.get(column.name()))
             ? ""
             : "::text";
-    return row + "." + column.sql() + cast + " is distinct from o." + column.sql() + cast;
+    return row
+        + "."
+        + column.sql()
+        + cast
+        + " is distinct from "
+        + backedUp
+        + "."
+        + column.sql()
+        + cast;
   }
 }

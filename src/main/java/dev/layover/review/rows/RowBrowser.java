@@ -13,13 +13,13 @@ import dev.layover.text.SqlTemplate;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -41,8 +41,8 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
       """
       select s.row_id, s.version::text::bigint, o.row_id is null, s.shown, array[{changed}]::bool[], array[{originals}]::text[]
       from unnest(?::bigint[]) with ordinality wanted(id, place)
-      join lateral (select xmin as version, row_id, array[{values}] as shown from {stage} where row_id = wanted.id) s on true
-      join {stage} t on t.row_id = s.row_id left join {original} o on o.row_id = s.row_id order by place""";
+      join lateral (select r.xmin as version, r.row_id, array[{values}] as shown from {stage} r where r.row_id = wanted.id) s on true
+      join {stage} t on t.row_id = s.row_id left join {original} o on o.row_id = s.row_id order by wanted.place""";
 
   /**
    * The ids of some of a query's rows, in its order.
@@ -116,11 +116,11 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
                     new RefusedException(
                         "Row " + rowId + " has been deleted. Load the rows again."));
     if (Stream.concat(cell.values().stream(), cell.originals().values().stream())
-        .anyMatch(value -> StringUtils.length(value) > MOST_CHARACTERS)) {
+        .anyMatch(value -> StringUtils.length(value) >= MOST_CHARACTERS)) {
       throw new RefusedException(
-          "This value has more than "
+          "This value has "
               + Messages.count(MOST_CHARACTERS, "character")
-              + ". Read or change it with SQL.");
+              + " or more. Read or change it with SQL.");
     }
     return cell;
   }
@@ -160,7 +160,7 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
                     each.apply(
                         column ->
                             compared.contains(column)
-                                ? "o.row_id is not null and " + table.differs(column, "t")
+                                ? "o.row_id is not null and " + table.differs(column, "t", "o")
                                 : "false"),
                 "originals",
                     each.apply(
@@ -168,7 +168,8 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
                             compared.contains(column)
                                 ? "left(o." + column.sql() + "::text, " + (characters + 1) + ")"
                                 : "null")));
-    return sql.list(query, RowBrowser::rowOf, rowIds.stream().map(String::valueOf).toList());
+    return sql.list(
+        query, row -> rowOf(row, characters), rowIds.stream().map(String::valueOf).toList());
   }
 
   /** Returns SQL for a value's first characters, and one more to show that it goes on. */
@@ -180,17 +181,22 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
         + ")";
   }
 
-  private static GridRow rowOf(ResultSet row) throws SQLException {
+  private static GridRow rowOf(ResultSet row, int characters) throws SQLException {
     Boolean[] changed = (Boolean[]) row.getArray(5).getArray();
     String[] backedUp = (String[]) row.getArray(6).getArray();
+    UnaryOperator<@Nullable String> brief =
+        text ->
+            text == null || text.length() <= characters
+                ? text
+                : Messages.brief(text + "…", characters + 1);
     Map<Integer, @Nullable String> originals = new HashMap<>();
     IntStream.range(0, changed.length)
         .filter(i -> changed[i])
-        .forEach(i -> originals.put(i, backedUp[i]));
+        .forEach(i -> originals.put(i, brief.apply(backedUp[i])));
     return new GridRow(
         row.getLong(1),
         row.getLong(2),
-        Arrays.asList((String[]) row.getArray(4).getArray()),
+        Stream.of((String[]) row.getArray(4).getArray()).map(brief).toList(),
         originals,
         row.getBoolean(3));
   }
@@ -210,7 +216,9 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
                       .runAndShow(
                           statement,
                           text -> rows.addAll(sql.list(text, reader)),
-                          RefusedException::new);
+                          problem ->
+                              new RefusedException(
+                                  "The condition cannot choose rows, as " + problem));
                   return rows;
                 }));
   }

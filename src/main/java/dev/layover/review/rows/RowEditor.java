@@ -22,6 +22,9 @@ public record RowEditor(Project project, Sql sql, GridTable table) {
   private static final String STALE =
       " changed since you loaded the page, so nothing was saved.\nLook at what is there now, and make your change again.";
 
+  private static final String LIMITED_TYPE =
+      "select format_type(atttypid, atttypmod), format_type(atttypid, -1) from pg_attribute where attrelid = ?::regclass and attname = ? and atttypmod >= 0";
+
   /** What an edit did, and the SQL that does the same. */
   public record Done(long rows, String statement) {}
 
@@ -31,8 +34,7 @@ public record RowEditor(Project project, Sql sql, GridTable table) {
       throw new RefusedException(
           "Layover keeps " + column.name() + " itself. Choose another column.");
     }
-    Optional.ofNullable(change.value())
-        .ifPresent(value -> RowFilter.requireUnambiguous(column, value));
+
     String condition = table.condition(change.query());
     String statement =
         "update "
@@ -51,6 +53,7 @@ public record RowEditor(Project project, Sql sql, GridTable table) {
             // changed since.
             sql.execute(
                 "set transaction isolation level repeatable read; set local lock_timeout = '5s'");
+            Optional.ofNullable(change.value()).ifPresent(value -> requireExact(column, value));
             StatementZones zones = new StatementZones(project, sql);
             String now =
                 "select count(*) || ' ' || coalesce(sum(xmin::text::bigint), 0) from "
@@ -77,7 +80,45 @@ public record RowEditor(Project project, Sql sql, GridTable table) {
     }
   }
 
+  /**
+   * Refuses a value that would be guessed at, or rounded to a precision that a DBA has given the
+   * column.
+   */
+  private void requireExact(GridColumn column, String value) {
+    RowFilter.requireUnambiguous(column, value);
+    if (column.type().equals("timestamptz") && !RowFilter.hasOffset(value)) {
+      throw new RefusedException(
+          "Give a value of " + column.name() + " its offset, as in: 2027-01-31 14:30:00+00");
+    }
+    for (String[] types :
+        sql.list(
+            LIMITED_TYPE,
+            row -> new String[] {row.getString(1), row.getString(2)},
+            table.staged.stage(),
+            column.name())) {
+      if (sql.exists(
+          "select where "
+              + literal(value)
+              + "::"
+              + types[0]
+              + " <> "
+              + literal(value)
+              + "::"
+              + types[1])) {
+        throw new RefusedException(
+            column.name()
+                + " is "
+                + types[0]
+                + ", and would round or cut this value. Give one that fits.");
+      }
+    }
+  }
+
   private static <T> T run(StatementZones zones, String statement, Function<String, T> execute) {
-    return zones.run(statement, UnaryOperator.identity(), execute, RefusedException::new);
+    return zones.run(
+        statement,
+        UnaryOperator.identity(),
+        execute,
+        problem -> new RefusedException("Nothing was saved, as " + problem));
   }
 }

@@ -33,18 +33,31 @@ final class RowFilter {
             || column.type().equals("bool")
             || column.name().equals(GridColumn.STATE)
         ? compared(column, "=", filter)
-        : column.sql()
+        : asShown(column)
             + "::text ilike "
             + literal("%" + filter.replaceAll("[\\\\%_]", "\\\\$0") + "%");
   }
 
   private static String compared(GridColumn column, String operator, String value) {
     requireUnambiguous(column, value);
-    return column.orderedSql()
+    return (column.type().equals("timestamptz") && !hasOffset(value)
+            ? asShown(column)
+            : column.orderedSql())
         + " "
         + operator
         + " "
         + literal(column.name().equals(GridColumn.STATE) ? value.toLowerCase(Locale.ROOT) : value);
+  }
+
+  /** The grid shows instants in UTC, whatever zone the project names for SQL. */
+  private static String asShown(GridColumn column) {
+    return column.type().equals("timestamptz")
+        ? "(" + column.sql() + " at time zone 'UTC')"
+        : column.sql();
+  }
+
+  static boolean hasOffset(String time) {
+    return time.strip().matches(".*:\\d\\d(\\.\\d+)? ?(Z|[+-][\\d:]+)( BC)?|-?infinity");
   }
 
   /**

@@ -85,7 +85,7 @@ public record FieldForm(
           "Give the value, the map and its default in their own boxes, and not among the other keys.");
     }
     StringJoiner keys = new StringJoiner(", ", "{", "}").add(origin + ": " + scalar(text));
-    if (!map.isEmpty()) {
+    if (!map.isEmpty() || otherwise != null) {
       keys.add(
           MAP
               + ": "

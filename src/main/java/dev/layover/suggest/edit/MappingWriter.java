@@ -1,6 +1,7 @@
 package dev.layover.suggest.edit;
 
 import static dev.layover.project.yaml.YamlEditor.append;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.project.TableSpec;
@@ -8,8 +9,10 @@ import dev.layover.project.yaml.Yaml;
 import dev.layover.project.yaml.YamlEditor;
 import dev.layover.project.yaml.YamlNode;
 import dev.layover.project.yaml.YamlText;
+import dev.layover.run.RefusedException;
 import dev.layover.setup.DraftComments;
 import dev.layover.staging.table.StagedTable;
+import dev.layover.suggest.ReadWords;
 import dev.layover.text.Names;
 import java.util.List;
 import java.util.Map;
@@ -29,10 +32,13 @@ public final class MappingWriter {
 
   private final TableSpec spec;
   private final StagedTable staged;
+  private final TableMapping mapping;
   private final YamlEditor editor;
   private final YamlNode entry;
 
-  public MappingWriter(String text, TableSpec spec, StagedTable staged) {
+  /** {@code mapping} must be that of the text. */
+  public MappingWriter(String text, TableSpec spec, StagedTable staged, TableMapping mapping) {
+    this.mapping = mapping;
     this.spec = spec;
     this.staged = staged;
     editor = new YamlEditor(text, DraftComments::isMark);
@@ -51,7 +57,7 @@ public final class MappingWriter {
   public String apply(MappingEdit edit) {
     switch (edit.kind()) {
       case FIELD -> setField(edit.subject(), edit.field());
-      case OMIT -> setOmitted(List.of(edit.subject()), List.of());
+      case OMIT -> omit(edit.subject());
       case UNOMIT -> setOmitted(List.of(), List.of(edit.subject()));
       case TO -> {
         editor.set(path("to"), YamlText.scalar(edit.subject()));
@@ -67,9 +73,9 @@ public final class MappingWriter {
    * Returns the text with stand-ins for what is still to be decided, so that the rest can be
    * previewed.
    */
-  public String withStandIns(List<String> unplaced, List<String> unfilled) {
-    setOmitted(unplaced, List.of());
-    unfilled.forEach(column -> editor.set(path(FIELDS, column), "{constant: null}"));
+  public String withStandIns() {
+    setOmitted(mapping.unplaced(), List.of());
+    mapping.unfilled().forEach(column -> editor.set(path(FIELDS, column), "{constant: null}"));
     return editor.text();
   }
 
@@ -87,9 +93,51 @@ public final class MappingWriter {
       change(path, old.orElse(null), wanted);
     }
     editor.clearProposals(path(), proposal -> proposal.startsWith(YamlText.scalar(column) + ": "));
-    if (form.origin().equals(FieldForm.FROM)) {
-      setOmitted(List.of(), Stream.ofNullable(form.text()).toList());
+    editor.clearProposals(
+        path,
+        proposal ->
+            form.map().stream()
+                .anyMatch(pair -> proposal.startsWith(YamlText.scalar(pair.from()) + ": ")));
+    List<String> read =
+        ReadWords.ofValue(wanted).flatMap(word -> staged.resolveColumn(word).stream()).toList();
+    // A column that has a namesake stays omitted, or it would go there too.
+    setOmitted(
+        List.of(),
+        mapping.sources().stream()
+            .filter(source -> !source.hasNamesake())
+            .map(TableMapping.Source::name)
+            .filter(read::contains)
+            .toList());
+    if (form.origin().equals(FieldForm.FROM) && form.map().isEmpty()) {
+      keepNamesake(column, form.text());
     }
+  }
+
+  /**
+   * A staged column that a field sends as it is no longer goes to its namesake, unless a field says
+   * that too.
+   */
+  private void keepNamesake(String filled, @Nullable String source) {
+    mapping.targets().stream()
+        .filter(
+            target ->
+                target.filling() == TableMapping.Filling.NAMESAKE && !target.name().equals(filled))
+        .filter(target -> source != null && FieldForm.ofColumn(source).equals(target.field()))
+        .forEach(
+            target ->
+                editor.set(path(FIELDS, target.name()), YamlText.scalar(requireNonNull(source))));
+  }
+
+  private void omit(String column) {
+    if (mapping.sources().stream()
+        .anyMatch(
+            source -> source.name().equals(column) && source.use() == TableMapping.Use.IN_FIELD)) {
+      throw new RefusedException(
+          "A field reads "
+              + column
+              + ", and would still send it. Change or remove that field first.");
+    }
+    setOmitted(List.of(column), List.of());
   }
 
   /** A map that has a line for each key keeps those lines, and so their comments. */
@@ -110,7 +158,8 @@ public final class MappingWriter {
 
   /** A form gives every scalar as text, and 5 means what "5" does. */
   private static boolean isSame(YamlNode one, YamlNode other) {
-    return (one.json().isValueNode() && other.json().isValueNode()) ? Objects.equals(one.textOrNull(), other.textOrNull())
+    return (one.json().isValueNode() && other.json().isValueNode())
+        ? Objects.equals(one.textOrNull(), other.textOrNull())
         : one.json().equals(other.json());
   }
 

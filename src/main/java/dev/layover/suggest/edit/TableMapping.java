@@ -55,18 +55,24 @@ public record TableMapping(
 
   /** What becomes of a staged column. */
   public enum Use {
+    /** It goes to its namesake. */
     SENT,
+    /** A field reads it, so it cannot be omitted. */
+    IN_FIELD,
     /** The destination makes a value of its own in its place. */
     REPLACED,
     OMITTED,
-    /** A model's column that has no place in the destination. */
+    /** A model's column that has no place in the destination, or that a definition omits. */
     LEFT_BEHIND,
     /** It has nowhere to go, and so the project is refused. */
     UNPLACED
   }
 
-  /** A staged column. */
-  public record Source(String name, String type, Use use) {}
+  /**
+   * A staged column. With a namesake in the destination it goes there, unless the project says
+   * otherwise.
+   */
+  public record Source(String name, String type, Use use, boolean hasNamesake) {}
 
   public List<String> unplaced() {
     return sources.stream()

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -82,7 +83,7 @@ public final class TableMappingReader {
         null,
         choices,
         List.of(),
-        sources(name -> TableMapping.Use.OMITTED),
+        sources(name -> TableMapping.Use.LEFT_BEHIND, Set.of()),
         rules(),
         problem);
   }
@@ -102,16 +103,19 @@ public final class TableMappingReader {
     List<String> lost = layout.lost(read);
     Function<String, TableMapping.Use> use =
         name -> {
-          if (layout.sent().containsValue(name) || read.contains(name)) {
+          if (read.contains(name)) {
+            return TableMapping.Use.IN_FIELD;
+          } else if (layout.sent().containsValue(name)) {
             return TableMapping.Use.SENT;
           } else if (lost.contains(name)) {
 
             return spec.model() == null ? TableMapping.Use.UNPLACED : TableMapping.Use.LEFT_BEHIND;
           }
-          return spec.omit().stream()
-                  .anyMatch(omitted -> staged.resolveColumn(omitted).equals(Optional.of(name)))
+          return isAmong(name, entry.namesOf("omit"))
               ? TableMapping.Use.OMITTED
-              : TableMapping.Use.REPLACED;
+              : isAmong(name, spec.omit())
+                  ? TableMapping.Use.LEFT_BEHIND
+                  : TableMapping.Use.REPLACED;
         };
     return new TableMapping(
         spec.name(),
@@ -119,7 +123,13 @@ public final class TableMappingReader {
         table.shortName(),
         choices,
         table.columns().stream().map(column -> target(reader, layout, column)).toList(),
-        sources(use),
+        sources(
+            use,
+            reader.destination().has(Capability.ANY_COLUMN)
+                ? staged.columns().keySet()
+                : ColumnPairing.namesakes(
+                        staged.schema(), staged.columns().keySet(), table.columns())
+                    .keySet()),
         rules(),
         null);
   }
@@ -166,13 +176,21 @@ public final class TableMappingReader {
     return column.nullable() ? TableMapping.Filling.EMPTY : TableMapping.Filling.MISSING;
   }
 
-  private List<TableMapping.Source> sources(Function<String, TableMapping.Use> use) {
+  private List<TableMapping.Source> sources(
+      Function<String, TableMapping.Use> use, Set<String> withNamesakes) {
     return staged.columns().entrySet().stream()
         .map(
             column ->
                 new TableMapping.Source(
-                    column.getKey(), column.getValue(), use.apply(column.getKey())))
+                    column.getKey(),
+                    column.getValue(),
+                    use.apply(column.getKey()),
+                    withNamesakes.contains(column.getKey())))
         .toList();
+  }
+
+  private boolean isAmong(String column, List<String> names) {
+    return names.stream().anyMatch(name -> staged.resolveColumn(name).equals(Optional.of(column)));
   }
 
   private List<Map<String, String>> rules() {

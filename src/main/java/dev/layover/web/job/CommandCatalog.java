@@ -39,6 +39,7 @@ public interface CommandCatalog {
       List<String> trial,
       List<String> agreed,
       boolean asksFirst,
+      boolean replaysPlaybook,
       boolean readsSource,
       boolean writesToDestination,
       @Nullable String procedure,

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.StringUtils;
@@ -57,6 +58,9 @@ public final class CommandProcess {
               .redirectOutput(log.toFile())
               .start();
       process.getOutputStream().close();
+      // Java has long read them by then, and this process may not live to see the command end.
+      CompletableFuture.delayedExecutor(30, TimeUnit.SECONDS)
+          .execute(() -> FileUtils.deleteQuietly(arguments.toFile()));
       ended =
           process
               .onExit()

@@ -1,6 +1,5 @@
 package dev.layover.web.job;
 
-import dev.layover.procedure.Procedure;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.review.WriteTargets;
@@ -39,7 +38,7 @@ public final class Job {
   private final Supplier<WriteTargets> project;
   private final WriteTargets targets;
 
-  /** The count of edits when the user could first be asked, as a trial may add to it. */
+  /** The count of edits that the user's answer rests on. A trial of the playbook adds to it. */
   private final CompletableFuture<Long> edits;
 
   private final Function<List<String>, CommandProcess> starter;
@@ -63,7 +62,10 @@ public final class Job {
     edits =
         trial == null
             ? CompletableFuture.completedFuture(targets.edits())
-            : trial.end().thenApplyAsync(status -> project.get().edits());
+            : trial
+                .end()
+                .thenApplyAsync(
+                    status -> (call.replaysPlaybook() ? project.get() : targets).edits());
     run = call.asksFirst() ? null : starter.apply(call.agreed());
   }
 
@@ -110,10 +112,15 @@ public final class Job {
     return call.readsSource() ? targets.sources() : List.of();
   }
 
-  /** Returns the connections that it may write to. */
+  /**
+   * Returns the connections that it may write to. Any command that takes the lock finishes the
+   * writes of a killed run.
+   */
   public List<WriteTargets.Target> destinations() {
     return Stream.concat(
-            call.writesToDestination() ? targets.destinations().stream() : Stream.empty(),
+            (call.writesToDestination() || targets.hasUnsettledWrites())
+                ? targets.destinations().stream()
+                : Stream.empty(),
             Stream.ofNullable(procedure())
                 .flatMap(procedure -> procedure.sqlConnections().stream()))
         .distinct()

@@ -4,6 +4,7 @@ import dev.layover.api.ProjectView;
 import dev.layover.review.rows.GridRow;
 import dev.layover.review.rows.RowBrowser;
 import dev.layover.review.rows.RowQuery;
+import dev.layover.run.RefusedException;
 import dev.layover.staging.table.RowState;
 import dev.layover.web.http.Page;
 import dev.layover.web.http.Routes;
@@ -55,6 +56,10 @@ public record RowsScreen(ProjectView view) {
         Counting.class,
         asked -> {
           RowBrowser.Count count = view.countRows(asked.query(), asked.withVersion());
+          if (asked.withVersion() && !Routes.isShownWhole(count)) {
+            throw new RefusedException(
+                "A filter has one of the project's secrets in it, which the console does not pass on. Select the rows instead.");
+          }
           // A script's numbers lose digits beyond 2 to the 53rd.
           return Map.of(
               "rows",

@@ -52,7 +52,6 @@ final class SqlResults implements SqlListener {
   @Override
   public void started(Runnable cancel) {
     cancelStatement = cancel;
-    checkCancelled();
   }
 
   @Override
@@ -67,14 +66,11 @@ final class SqlResults implements SqlListener {
     } else {
       keep(rows);
     }
-    checkCancelled();
   }
 
   @Override
   public void done(StatementResult result, boolean isLast) {
-    // What has been committed is not cancelled.
     if (!result.controlsTransaction()) {
-      checkCancelled();
       say(result.rows() == null ? "Done" : count(result.rows(), "row") + " changed");
     }
     if (exporter != null && isLast) {
@@ -99,9 +95,7 @@ final class SqlResults implements SqlListener {
     results.add(
         new Result(
             hasMore
-                ? "The first "
-                    + count(kept.size(), "row")
-                    + ". The rest were not read: export them to get them all."
+                ? "The first " + count(kept.size(), "row") + ". Export them to get them all."
                 : count(kept.size(), "row"),
             rows.names(),
             rows.kinds().stream().map(ValueKind::isNumber).toList(),
@@ -112,7 +106,8 @@ final class SqlResults implements SqlListener {
     results.add(new Result(message, List.of(), List.of(), List.of()));
   }
 
-  private void checkCancelled() {
+  @Override
+  public void checkCancelled() {
     if (isCancelled) {
       throw new RefusedException(
           "Cancelled. Whatever the script had not committed was rolled back.");

@@ -34,6 +34,9 @@ public final class SqlScreen {
   private final Path folder;
   private final Map<String, SqlResults> running = new ConcurrentHashMap<>();
 
+  /** The last script that was cancelled, as that request may overtake the script's own. */
+  private volatile String cancelledEarly = "";
+
   public SqlScreen(Layover layover, Path folder) {
     this.layover = layover;
     this.folder = folder;
@@ -95,6 +98,9 @@ public final class SqlScreen {
 
   private void execute(Script script, SqlResults results, boolean onlyReads) {
     running.put(script.id(), results);
+    if (script.id().equals(cancelledEarly)) {
+      results.cancel();
+    }
     try {
       layover.sql(new SqlRequest(script::text, null, onlyReads), results);
     } finally {
@@ -103,6 +109,7 @@ public final class SqlScreen {
   }
 
   private Map<String, Boolean> cancel(String id) {
+    cancelledEarly = id;
     Optional<SqlResults> script = Optional.ofNullable(running.get(id));
     script.ifPresent(SqlResults::cancel);
     return Map.of("found", script.isPresent());
