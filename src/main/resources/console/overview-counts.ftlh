@@ -4,8 +4,8 @@
     <#list line.shares as share><rect class="${ui.tone(share.state.word())}" x="${x?c}" width="${share.rows?c}" height="1"/><#local x += share.rows></#list>
   </svg>
 </#macro>
-<#if !underWay?? && !tables?has_content><@ui.nothingStaged/>
-<#elseif !underWay??>
+<#if !status.running && !tables?has_content><@ui.nothingStaged/>
+<#elseif !status.running>
 <section class="notice ${status.states.allDone?then('good', '')}" id="next">
   <h2>What to do next</h2>
   <#if status.unfinishedBackup?has_content><div class="step"><p>A backup of ${status.unfinishedBackup?join(", ")} was interrupted.</p><@ui.start ["backup"]>Resume it</@ui.start></div></#if>

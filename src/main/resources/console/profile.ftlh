@@ -3,7 +3,11 @@
 <#if !tables?has_content><@ui.nothingStaged/>
 <#elseif isChosen>
 <div class="toolbar"><@ui.tablePicker "profile"/><@ui.finder "columns"/><a class="button" href="${root}profile">All tables</a></div>
-<@ui.part path="profile/table?table=${table?url}" loading="Reading every row of ${table}…"/>
+<@ui.part path="profile/table?table=${table?url}" loading="Reading every row of ${table}…">
+<#assign chosen = tables?filter(each -> each.table == table)?first>
+<dl class="figures"><div><dt>Rows read</dt><dd>${chosen.read}</dd></div><div><dt>Columns</dt><dd>${chosen.columns?size}</dd></div></dl>
+<div class="cards" data-found="columns"><#list chosen.columns as column><article class="card" data-name="${column}"><h2>${column}</h2></article></#list></div>
+</@ui.part>
 <#else>
 <#assign bySize = tables?sort_by("read")?reverse>
 <div class="step"><p class="quiet">Choose a table to see what its columns hold, with its keys, orphans, duplicates and dirty values.</p><@ui.start ["profile", "--output", "profile.html"]>Write the whole profile</@ui.start></div>

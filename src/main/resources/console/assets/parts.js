@@ -1,9 +1,12 @@
 // Loads the parts of a page that come later, and keeps live ones up to date.
 import { applyFinders, button, find, findAll, problem, request } from "./page.js";
 
-/** A part is asked for again only after so many times its own making. One that counts rows waits longest during a run. */
+/** A part that scans every row is asked for again only after so many times its own making, so that watching costs a run little. */
+const PAUSE_PER_MILLISECOND_OF_SCAN = 80;
 const PAUSE_PER_MILLISECOND = 8;
-const PAUSE_PER_MILLISECOND_OF_COUNTING = 60;
+
+/** A console that has just started is slow, so its first scan may say little about the next. */
+const FIRST_PAUSE = 10_000;
 
 const timers = new Map();
 const shown = new Map();
@@ -49,6 +52,7 @@ function replace(part, html) {
 async function load(part, isRefresh) {
   clearTimeout(timers.get(part));
   const started = performance.now();
+  const isFirst = !shown.has(part);
   const isSelected = !getSelection().isCollapsed && part.contains(getSelection().anchorNode);
   if (!isRefresh || !(document.hidden || isSelected)) {
     try {
@@ -59,7 +63,8 @@ async function load(part, isRefresh) {
         replace(part, html);
       }
       find("#offline").hidden = true;
-      if (isRefresh && (runIn(part) !== before || find("[data-final]", part))) {
+      const hasEnded = (before !== "" && runIn(part) !== before) || find("[data-final]", part);
+      if (isRefresh && hasEnded) {
         reloadParts(part);
       }
     } catch (error) {
@@ -67,7 +72,7 @@ async function load(part, isRefresh) {
     }
     delete part.dataset.pending;
   }
-  schedule(part, performance.now() - started);
+  schedule(part, performance.now() - started, isFirst);
 }
 
 /** @type {(part: HTMLElement, message: string, isRefresh: boolean) => void} */
@@ -81,31 +86,31 @@ function fail(part, message, isRefresh) {
   }
 }
 
-/** @type {(part: HTMLElement, took: number) => void} */
-function schedule(part, took) {
-  clearTimeout(timers.get(part));
-  if (part.dataset.every && !find("[data-final]", part)) {
-    const pause = took * ("scans" in part.dataset && runIn(document.body) ? PAUSE_PER_MILLISECOND_OF_COUNTING : PAUSE_PER_MILLISECOND);
-    timers.set(part, setTimeout(() => load(part, true), Math.max(Number(part.dataset.every), pause)));
+/** @type {(part: HTMLElement, took: number, isFirst: boolean) => void} */
+function schedule(part, took, isFirst) {
+  const later = (pause, work) => {
+    clearTimeout(timers.get(part));
+    timers.set(part, setTimeout(work, pause));
+  };
+  const refresh = () => load(part, true);
+  const pause = Math.max(Number(part.dataset.every), took * ("scans" in part.dataset ? PAUSE_PER_MILLISECOND_OF_SCAN : PAUSE_PER_MILLISECOND));
+  if (!part.dataset.every || find("[data-final]", part)) {
+    clearTimeout(timers.get(part));
+  } else if (isFirst && pause > FIRST_PAUSE) {
+    later(FIRST_PAUSE, () => (runIn(document.body) ? later(pause - FIRST_PAUSE, refresh) : refresh()));
+  } else {
+    later(pause, refresh);
   }
 }
 
 /**
- * Loads the live parts again now, as after a run has started or ended.
+ * Loads the live parts again now, as after a run has ended.
  * @param {HTMLElement} [except]
  */
 export function reloadParts(except) {
   findAll("[data-every], [data-part$=diagram]").filter((part) => part !== except).forEach((part) => load(part, false));
 }
 
-/** Starts loading. A scan that came with the page took about as long as the page did. */
 export function startParts() {
-  const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  for (const part of findAll("[data-part]")) {
-    if ("pending" in part.dataset) {
-      load(part, false);
-    } else {
-      schedule(part, "scans" in part.dataset ? navigation.responseStart - navigation.requestStart : 0);
-    }
-  }
+  findAll("[data-part]").forEach((part) => ("pending" in part.dataset ? load(part, false) : schedule(part, 0, true)));
 }

@@ -21,8 +21,13 @@ import dev.layover.web.screen.SqlScreen;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.util.JavalinBindException;
+import java.io.IOException;
+import java.net.Proxy;
 import java.net.URI;
+import java.net.URLConnection;
 import java.nio.file.Path;
+import java.util.concurrent.ForkJoinPool;
+import org.slf4j.LoggerFactory;
 
 /**
  * Serves one project's console on loopback, and keeps its schedules. It opens staging for each
@@ -77,6 +82,23 @@ public final class ConsoleServer implements AutoCloseable {
           "Cannot listen on port " + port + ". Name another with --port, or leave that out.", e);
     }
     schedules = layover.keepSchedules(jobs::runScheduled);
+    ForkJoinPool.commonPool().execute(this::warmUp);
+  }
+
+  /**
+   * Loads most of what a page needs while the browser is starting. As a refresh, it starts no
+   * staging.
+   */
+  private void warmUp() {
+    try {
+      URLConnection request = url().resolve("live").toURL().openConnection(Proxy.NO_PROXY);
+      request.setRequestProperty(Routes.REFRESH, "true");
+      request.getInputStream().close();
+    } catch (IOException e) {
+      // Its message has the URL, and so the token.
+      LoggerFactory.getLogger(ConsoleServer.class)
+          .debug("There is nothing to warm up on: {}", e.getClass().getName());
+    }
   }
 
   /** Adds the screens that only show. Those who watch have no other route. */

@@ -207,7 +207,7 @@ class ConsoleAccessTest {
     TestProject embedded =
         new TestProject(Scratch.folder()).write("layover.yml", "connections: {}\n");
     try (ServedConsole other = new ServedConsole(embedded)) {
-      assertThat(get(other.url)).contains("Nothing is staged yet");
+      assertThat(get(other.url.resolve("overview/counts"))).contains("Nothing is staged yet");
       assertThat(embedded.ok("db", "stop", "--json").json().get("stopped").asBoolean()).isTrue();
 
       assertThat(get(other.url.resolve("live"), "Layover-Refresh: true"))

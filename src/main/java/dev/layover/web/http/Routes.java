@@ -35,7 +35,7 @@ public final class Routes {
   /**
    * The header with which a page says that nobody asked for this: it is only keeping up to date.
    */
-  private static final String REFRESH = "Layover-Refresh";
+  public static final String REFRESH = "Layover-Refresh";
 
   private static final ObjectMapper MASKING =
       JsonMapper.builder()

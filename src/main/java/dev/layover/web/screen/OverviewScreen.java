@@ -10,7 +10,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -43,14 +42,24 @@ public record OverviewScreen(ProjectView view) {
 
   public void addTo(Routes routes) {
     routes.page(
-        "", "overview", request -> new Page("Overview", "Overview", List.of("status"), counts()));
+        "",
+        "overview",
+        request ->
+            new Page(
+                "Overview",
+                "Overview",
+                List.of("status"),
+                withRun(Map.of("tables", view.stagedTables()))));
     routes.part("overview/counts", "overview-counts", request -> counts());
     routes.part(
         "overview/diagram", "overview-diagram", request -> Map.of("diagram", view.diagram()));
-    routes.part(
-        "live",
-        "live",
-        request -> view.runUnderWay().map(run -> Map.of("underWay", run)).orElse(Map.of()));
+    routes.part("live", "live", request -> withRun(Map.of()));
+  }
+
+  private Map<String, ?> withRun(Map<String, ?> others) {
+    Map<String, Object> values = new HashMap<>(others);
+    view.runUnderWay().ifPresent(run -> values.put("underWay", run));
+    return values;
   }
 
   private Map<String, ?> counts() {
@@ -68,25 +77,21 @@ public record OverviewScreen(ProjectView view) {
     boolean isMany =
         status.states().tables().stream().filter(table -> !table.unused()).count()
             > SEEN_AT_A_GLANCE;
-    Map<String, Object> values =
-        new HashMap<>(
-            Map.of(
-                "status",
-                status,
-                "isMany",
-                isMany,
-                "advice",
-                status.states().next().stream().map(OverviewScreen::adviceOf).toList(),
-                "total",
-                line.apply("", status.states().total()),
-                "tables",
-                status.states().tables().stream()
-                    .filter(table -> !table.unused())
-                    .map(table -> line.apply(table.table(), table.counts()))
-                    .sorted(Comparator.comparing(table -> isMany && !table.needsAttention()))
-                    .toList()));
-    Optional.ofNullable(status.runUnderWay()).ifPresent(run -> values.put("underWay", run));
-    return values;
+    return Map.of(
+        "status",
+        status,
+        "isMany",
+        isMany,
+        "advice",
+        status.states().next().stream().map(OverviewScreen::adviceOf).toList(),
+        "total",
+        line.apply("", status.states().total()),
+        "tables",
+        status.states().tables().stream()
+            .filter(table -> !table.unused())
+            .map(table -> line.apply(table.table(), table.counts()))
+            .sorted(Comparator.comparing(table -> isMany && !table.needsAttention()))
+            .toList());
   }
 
   private static Advice adviceOf(String text) {
