@@ -28,6 +28,7 @@
   <div><dt>Rows in ${ui.plural(tables?size, "table")}</dt><dd>${total.rows}</dd></div>
   <#list total.shares as share><div><dt><span class="dot ${ui.tone(share.state.word())}"></span>${share.state.word()?cap_first}</dt><dd>${share.rows}</dd></div></#list>
 </dl>
+<p class="quiet during-run">These counts are taken seldom during a run, so as not to slow it.</p>
 <#if status.unsettled != 0><p class="quiet">The results of ${ui.plural(status.unsettled, "row")} are still on their way to staging.</p></#if>
 <#if isMany><div class="toolbar"><@ui.finder "tables"/><span class="quiet hint">Tables with rows that need attention come first.</span></div></#if>
 <div class="scroller" tabindex="0" role="region" aria-label="Tables by state" data-found="tables">

@@ -57,6 +57,10 @@ async function load(part, isRefresh) {
   if (!isRefresh || !(document.hidden || isSelected)) {
     try {
       const html = await (await request(part.dataset.part, { headers: isRefresh ? { "Layover-Refresh": "true" } : {} })).text();
+      // A click is lost if its button is replaced while it is held down.
+      while (isRefresh && part.matches(":active")) {
+        await new Promise((resolve) => setTimeout(resolve, 100));
+      }
       const before = runIn(part);
       if (html !== shown.get(part)) {
         shown.set(part, html);

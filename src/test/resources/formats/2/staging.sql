@@ -723,6 +723,12 @@ CREATE TABLE layover.kept_value (
     field text NOT NULL,
     digest text NOT NULL
 );
+CREATE TABLE layover.last_check (
+    is_only boolean DEFAULT true NOT NULL,
+    checked_at timestamp with time zone DEFAULT now() NOT NULL,
+    findings text NOT NULL,
+    CONSTRAINT last_check_is_only_check CHECK (is_only)
+);
 CREATE TABLE layover.lookup_record (
     id bigint NOT NULL,
     run_id integer NOT NULL,
@@ -784,6 +790,12 @@ CREATE TABLE layover.prior_record (
     table_id integer NOT NULL,
     result_id text NOT NULL
 );
+CREATE TABLE layover.progress (
+    is_only boolean DEFAULT true NOT NULL,
+    tasks text DEFAULT '[]'::text NOT NULL,
+    is_stop_asked boolean DEFAULT false NOT NULL,
+    CONSTRAINT progress_is_only_check CHECK (is_only)
+);
 CREATE TABLE layover.question (
     ref text NOT NULL,
     question text NOT NULL
@@ -844,6 +856,25 @@ CREATE TABLE layover.run_step (
     message text,
     variables json,
     CONSTRAINT run_step_state_check CHECK ((state = ANY (ARRAY['running'::text, 'done'::text, 'failed'::text])))
+);
+CREATE TABLE layover.schedule (
+    procedure text NOT NULL,
+    is_paused boolean DEFAULT false NOT NULL,
+    last_due timestamp with time zone,
+    last_outcome text
+);
+CREATE TABLE layover.scheduled_task (
+    task_name text NOT NULL,
+    task_instance text NOT NULL,
+    task_data bytea,
+    execution_time timestamp with time zone NOT NULL,
+    picked boolean NOT NULL,
+    picked_by text,
+    last_success timestamp with time zone,
+    last_failure timestamp with time zone,
+    consecutive_failures integer,
+    last_heartbeat timestamp with time zone,
+    version bigint NOT NULL
 );
 CREATE TABLE layover.side_effect (
     entry_id bigint,
@@ -1021,20 +1052,20 @@ ALTER TABLE stage.matters ALTER COLUMN row_id ADD GENERATED ALWAYS AS IDENTITY (
     CACHE 1
 );
 INSERT INTO layover.deleted_row VALUES (2, 6, '{"id":15,"contact_id":1,"title":"DELETED","row_id":6,"batch_number":0,"batch_group":0,"result_id":null,"result_referencecode":null,"result_raw_content":null,"status_referencecode":null,"status_subject":null,"status_description":null,"row_exclusion":null,"row_gone":null,"row_merged_into":null,"row_source":"old","row_stamp":null,"result_action":null,"result_entry":null,"batch_first":null,"batch_last":null}');
-INSERT INTO layover.flyway_schema_history VALUES (0, NULL, '<< Flyway Schema Creation >>', 'SCHEMA', '"layover"', NULL, 'layover', '2027-01-02 10:31:57.856266', 0, true);
-INSERT INTO layover.flyway_schema_history VALUES (1, '1', 'staging', 'SQL', 'V1__staging.sql', -251492645, 'layover', '2027-01-02 10:31:57.883429', 40, true);
-INSERT INTO layover.flyway_schema_history VALUES (2, '2', 'accounts', 'SQL', 'V2__accounts.sql', -915823945, 'layover', '2027-01-02 10:31:57.955656', 51, true);
-INSERT INTO layover.home VALUES (7726156183326928492);
-INSERT INTO layover.journal OVERRIDING SYSTEM VALUE VALUES (1, 3, 1, 'create', 'recorded', '2027-01-02 10:32:00.600818+00', 'new', 'contacts', '', NULL, NULL, '099800efc93ff1a9', '{name,email}', '{name,email}', '{"failed": 1, "created": 2}', '{1,2,3}', '{created,created,failed}', NULL, '{1,2,NULL}', NULL, '{"{\"id\":1,\"name\":\"Ann\",\"email\":\"ann@example.org\"}","{\"id\":2,\"name\":\"Bo\",\"email\":\"bo@example.org\"}",NULL}', NULL, NULL, NULL, '{NULL,NULL,SQLITE_CONSTRAINT_NOTNULL}', '{NULL,NULL,"NOT NULL constraint failed: contacts.email"}', '{NULL,NULL,""}', NULL, '785', 'b5161750f25513f9', '787');
-INSERT INTO layover.journal OVERRIDING SYSTEM VALUE VALUES (2, 3, 2, 'create', 'recorded', '2027-01-02 10:32:00.673926+00', 'new', 'matters', '', NULL, NULL, 'e0608e7031361b3c', '{contact_id,title}', '{contact_id,title}', '{"blocked": 1, "created": 3}', '{1,3,2,4}', '{created,created,created,blocked}', NULL, '{1,2,3,NULL}', '{"1	FIRST	1	\\N","1	THIRD	1	\\N","2	SECOND	2	\\N",NULL}', '{"{\"id\":1,\"contact_id\":1,\"title\":\"FIRST\"}","{\"id\":2,\"contact_id\":1,\"title\":\"THIRD\"}","{\"id\":3,\"contact_id\":2,\"title\":\"SECOND\"}",NULL}', NULL, NULL, NULL, '{NULL,NULL,NULL,PARENT_NOT_RESTORED}', '{NULL,NULL,NULL,"contact_id refers to a row of contacts that is not restored: \"3\""}', '{NULL,NULL,NULL,""}', NULL, '788', '71152717cdd92260', '790');
-INSERT INTO layover.owner VALUES (true, '{"folder":"/project","token":"1f4e3b55-0362-4c71-8b86-943fdd4669d7","tables":{"contacts":{"source":"f0ff030d9e46c1eb3473612f72758ea9aaab3d645caf4644718bc5912d322659","from":"aa5af4084f3746bb29a29fd6ccc017a7dd49ca3b79dbeb2ec8fdbcd1ca3c50ce","destination":"3a94527ed3748ff13e01f2df5e5a2dee7f29378d7d299abf0b19d7736f80e087"},"matters":{"source":"f0ff030d9e46c1eb3473612f72758ea9aaab3d645caf4644718bc5912d322659","from":"3e9ae4c1660ed4dafa30e34a82c634880cbe263c06c7dd26e4e68742ee413aa5","destination":"855b29167e0f8dcc690f3d20ac443b52b15dcfee4fdd12aa8478c38d12730cba"}},"files":{}}', '1f4e3b55-0362-4c71-8b86-943fdd4669d7 /project');
+INSERT INTO layover.flyway_schema_history VALUES (0, NULL, '<< Flyway Schema Creation >>', 'SCHEMA', '"layover"', NULL, 'layover', '2027-01-02 17:04:38.572712', 0, true);
+INSERT INTO layover.flyway_schema_history VALUES (1, '1', 'staging', 'SQL', 'V1__staging.sql', -251492645, 'layover', '2027-01-02 17:04:38.615238', 106, true);
+INSERT INTO layover.flyway_schema_history VALUES (2, '2', 'accounts', 'SQL', 'V2__accounts.sql', -644480285, 'layover', '2027-01-02 17:04:38.781231', 98, true);
+INSERT INTO layover.home VALUES (7726257374088734368);
+INSERT INTO layover.journal OVERRIDING SYSTEM VALUE VALUES (1, 3, 1, 'create', 'recorded', '2027-01-02 17:04:42.888658+00', 'new', 'contacts', '', NULL, NULL, '099800efc93ff1a9', '{name,email}', '{name,email}', '{"failed": 1, "created": 2}', '{1,2,3}', '{created,created,failed}', NULL, '{1,2,NULL}', NULL, '{"{\"id\":1,\"name\":\"Ann\",\"email\":\"ann@example.org\"}","{\"id\":2,\"name\":\"Bo\",\"email\":\"bo@example.org\"}",NULL}', NULL, NULL, NULL, '{NULL,NULL,SQLITE_CONSTRAINT_NOTNULL}', '{NULL,NULL,"NOT NULL constraint failed: contacts.email"}', '{NULL,NULL,""}', NULL, '785', '11ef50afa9a1e8c0', '787');
+INSERT INTO layover.journal OVERRIDING SYSTEM VALUE VALUES (2, 3, 2, 'create', 'recorded', '2027-01-02 17:04:42.959001+00', 'new', 'matters', '', NULL, NULL, 'e0608e7031361b3c', '{contact_id,title}', '{contact_id,title}', '{"blocked": 1, "created": 3}', '{1,3,2,4}', '{created,created,created,blocked}', NULL, '{1,2,3,NULL}', '{"1	FIRST	1	\\N","1	THIRD	1	\\N","2	SECOND	2	\\N",NULL}', '{"{\"id\":1,\"contact_id\":1,\"title\":\"FIRST\"}","{\"id\":2,\"contact_id\":1,\"title\":\"THIRD\"}","{\"id\":3,\"contact_id\":2,\"title\":\"SECOND\"}",NULL}', NULL, NULL, NULL, '{NULL,NULL,NULL,PARENT_NOT_RESTORED}', '{NULL,NULL,NULL,"contact_id refers to a row of contacts that is not restored: \"3\""}', '{NULL,NULL,NULL,""}', NULL, '788', '2132f5424d9aa4a7', '790');
+INSERT INTO layover.owner VALUES (true, '{"folder":"/project","token":"e9a2852f-408f-42e3-995f-7eefda2fb143","tables":{"contacts":{"source":"f0ff030d9e46c1eb3473612f72758ea9aaab3d645caf4644718bc5912d322659","from":"aa5af4084f3746bb29a29fd6ccc017a7dd49ca3b79dbeb2ec8fdbcd1ca3c50ce","destination":"3a94527ed3748ff13e01f2df5e5a2dee7f29378d7d299abf0b19d7736f80e087"},"matters":{"source":"f0ff030d9e46c1eb3473612f72758ea9aaab3d645caf4644718bc5912d322659","from":"3e9ae4c1660ed4dafa30e34a82c634880cbe263c06c7dd26e4e68742ee413aa5","destination":"855b29167e0f8dcc690f3d20ac443b52b15dcfee4fdd12aa8478c38d12730cba"}},"files":{}}', 'e9a2852f-408f-42e3-995f-7eefda2fb143 /project');
 INSERT INTO layover.playbook_file VALUES ('playbook/10-titles.sql', '961694d4647da45ad9fcf2c3b2e9c84ba1833828187c2fe1c19c20f0d69934df');
 INSERT INTO layover.playbook_file VALUES ('inputs', 'cd5c203d0ca02e0c6d28ac6d8a83d4bc486b797eb9dc00de424600ae92cbc8af');
-INSERT INTO layover.run OVERRIDING SYSTEM VALUE VALUES (1, 'backup', 'done', '2027-01-02 10:31:58.188016+00', '2027-01-02 10:31:58.43357+00', NULL, NULL, '{"read": 9}', NULL, 0, '{tests@vm}');
-INSERT INTO layover.run OVERRIDING SYSTEM VALUE VALUES (2, 'playbook', 'done', '2027-01-02 10:31:58.93275+00', '2027-01-02 10:31:59.140195+00', NULL, NULL, '{"changed": 6}', NULL, 0, '{tests@vm}');
-INSERT INTO layover.run OVERRIDING SYSTEM VALUE VALUES (3, 'restore', 'done', '2027-01-02 10:32:00.526173+00', '2027-01-02 10:32:00.707234+00', NULL, NULL, '{}', NULL, 0, '{tests@vm}');
-INSERT INTO layover.source_read VALUES (1, '2027-01-02 10:31:58.191558+00', NULL, 0, false, '968e2886f91c38fbbfbfc88592527d7554841a7932533fa34cfbdd878c083e3e', 'aa5598c670c7f9c9ab8594d942390dad96b52631bfb78d060476b9a719365947', '{id,name,email}', 'a96ee7e3ca6219adbd156dc93d7b36b57c642629ea0be68eab1682f149dc8c4f');
-INSERT INTO layover.source_read VALUES (2, '2027-01-02 10:31:58.191558+00', NULL, 0, false, 'd19361dc2e3e32ada3b89102fbe9ab5bad8693bd19f4168ec76b1182d447df36', 'aa5598c670c7f9c9ab8594d942390dad96b52631bfb78d060476b9a719365947', '{id,contact_id,title}', 'b4f9a79a4dd140b9b8e7e15753ccaf93bf67cc523b30da7fc213d9be3f75483f');
+INSERT INTO layover.run OVERRIDING SYSTEM VALUE VALUES (1, 'backup', 'done', '2027-01-02 17:04:39.247775+00', '2027-01-02 17:04:39.754984+00', NULL, NULL, '{"read": 9}', NULL, 0, '{tests@vm}');
+INSERT INTO layover.run OVERRIDING SYSTEM VALUE VALUES (2, 'playbook', 'done', '2027-01-02 17:04:40.607569+00', '2027-01-02 17:04:40.912081+00', NULL, NULL, '{"changed": 6}', NULL, 0, '{tests@vm}');
+INSERT INTO layover.run OVERRIDING SYSTEM VALUE VALUES (3, 'restore', 'done', '2027-01-02 17:04:42.797769+00', '2027-01-02 17:04:42.993416+00', NULL, NULL, '{}', NULL, 0, '{tests@vm}');
+INSERT INTO layover.source_read VALUES (1, '2027-01-02 17:04:39.261207+00', NULL, 0, false, '968e2886f91c38fbbfbfc88592527d7554841a7932533fa34cfbdd878c083e3e', 'aa5598c670c7f9c9ab8594d942390dad96b52631bfb78d060476b9a719365947', '{id,name,email}', 'a96ee7e3ca6219adbd156dc93d7b36b57c642629ea0be68eab1682f149dc8c4f');
+INSERT INTO layover.source_read VALUES (2, '2027-01-02 17:04:39.261207+00', NULL, 0, false, 'd19361dc2e3e32ada3b89102fbe9ab5bad8693bd19f4168ec76b1182d447df36', 'aa5598c670c7f9c9ab8594d942390dad96b52631bfb78d060476b9a719365947', '{id,contact_id,title}', 'b4f9a79a4dd140b9b8e7e15753ccaf93bf67cc523b30da7fc213d9be3f75483f');
 INSERT INTO layover.staged_table OVERRIDING SYSTEM VALUE VALUES (1, 'contacts', '{"key": ["id"], "origin": "DATABASE", "columns": [{"name": "id", "type": "int8", "folds": [], "declared": "INTEGER", "sourceName": "id"}, {"name": "name", "type": "text", "folds": [], "declared": "TEXT", "sourceName": "name"}, {"name": "email", "type": "text", "folds": [], "declared": "TEXT", "sourceName": "email"}], "emptied": [], "sources": ["old"], "foreignKeys": [], "sourceTable": "contacts"}', '{id,name,email}', 3, '{/project/old.db/contacts}', NULL, NULL, 'sqlite new.db/contacts', 0, NULL, NULL, NULL);
 INSERT INTO layover.staged_table OVERRIDING SYSTEM VALUE VALUES (2, 'matters', '{"key": ["id"], "origin": "DATABASE", "columns": [{"name": "id", "type": "int8", "folds": [], "declared": "INTEGER", "sourceName": "id"}, {"name": "contact_id", "type": "int8", "folds": [], "declared": "INTEGER", "sourceName": "contact_id"}, {"name": "title", "type": "text", "folds": [], "declared": "TEXT", "sourceName": "title"}], "emptied": [], "sources": ["old"], "foreignKeys": [{"columns": ["contact_id"], "referred": ["id"], "sourceTable": "contacts"}], "sourceTable": "matters"}', '{id,contact_id,title}', 6, '{/project/old.db/matters}', NULL, NULL, 'sqlite new.db/matters', 0, NULL, NULL, NULL);
 INSERT INTO layover_shaped.contacts VALUES (1, 'Ann', 'ann@example.org', 1, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'old', NULL, NULL, NULL, NULL, NULL);
@@ -1055,14 +1086,14 @@ INSERT INTO original.matters VALUES (12, 1, 'third', 3, 'old', NULL);
 INSERT INTO original.matters VALUES (13, 3, 'blocked', 4, 'old', NULL);
 INSERT INTO original.matters VALUES (14, 2, 'parked', 5, 'old', NULL);
 INSERT INTO original.matters VALUES (15, 1, 'deleted', 6, 'old', NULL);
-INSERT INTO stage.contacts OVERRIDING SYSTEM VALUE VALUES (1, 'Ann', 'ann@example.org', 1, 10, 0, '1', '1', '{"id":1,"name":"Ann","email":"ann@example.org"}', NULL, NULL, '2027-01-02 10:32:00Z run 3: created 1', NULL, NULL, NULL, 'old', '787', 'created', 1, 0, 10);
-INSERT INTO stage.contacts OVERRIDING SYSTEM VALUE VALUES (3, 'Cy', NULL, 3, 1, 0, NULL, NULL, NULL, 'SQLITE_CONSTRAINT_NOTNULL', 'NOT NULL constraint failed: contacts.email', '2027-01-02 10:32:00Z run 3: failed: SQLITE_CONSTRAINT_NOTNULL NOT NULL constraint failed: contacts.email', NULL, NULL, NULL, 'old', '787', NULL, NULL, 0, 1);
-INSERT INTO stage.contacts OVERRIDING SYSTEM VALUE VALUES (2, 'Bo, edited', 'bo@example.org', 2, 10, 0, '2', '2', '{"id":2,"name":"Bo","email":"bo@example.org"}', NULL, NULL, '2027-01-02 10:32:00Z run 3: created 2', NULL, NULL, NULL, 'old', '787', 'created', 1, 0, 10);
+INSERT INTO stage.contacts OVERRIDING SYSTEM VALUE VALUES (1, 'Ann', 'ann@example.org', 1, 10, 0, '1', '1', '{"id":1,"name":"Ann","email":"ann@example.org"}', NULL, NULL, '2027-01-02 17:04:42Z run 3: created 1', NULL, NULL, NULL, 'old', '787', 'created', 1, 0, 10);
+INSERT INTO stage.contacts OVERRIDING SYSTEM VALUE VALUES (3, 'Cy', NULL, 3, 1, 0, NULL, NULL, NULL, 'SQLITE_CONSTRAINT_NOTNULL', 'NOT NULL constraint failed: contacts.email', '2027-01-02 17:04:42Z run 3: failed: SQLITE_CONSTRAINT_NOTNULL NOT NULL constraint failed: contacts.email', NULL, NULL, NULL, 'old', '787', NULL, NULL, 0, 1);
+INSERT INTO stage.contacts OVERRIDING SYSTEM VALUE VALUES (2, 'Bo, edited', 'bo@example.org', 2, 10, 0, '2', '2', '{"id":2,"name":"Bo","email":"bo@example.org"}', NULL, NULL, '2027-01-02 17:04:42Z run 3: created 2', NULL, NULL, NULL, 'old', '787', 'created', 1, 0, 10);
 INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (14, 2, 'PARKED', 5, 1000, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 'old', NULL, NULL, NULL, NULL, NULL);
-INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (10, 1, 'FIRST', 1, 10, 0, '1', '1', '{"id":1,"contact_id":1,"title":"FIRST"}', NULL, NULL, '2027-01-02 10:32:00Z run 3: created 1', NULL, NULL, NULL, 'old', '775', 'created', 2, 0, 10);
-INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (11, 2, 'SECOND', 2, 10, 0, '3', '3', '{"id":3,"contact_id":2,"title":"SECOND"}', NULL, NULL, '2027-01-02 10:32:00Z run 3: created 3', NULL, NULL, NULL, 'old', '775', 'created', 2, 0, 10);
-INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (12, 1, 'THIRD', 3, 10, 0, '2', '2', '{"id":2,"contact_id":1,"title":"THIRD"}', NULL, NULL, '2027-01-02 10:32:00Z run 3: created 2', NULL, NULL, NULL, 'old', '775', 'created', 2, 0, 10);
-INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (13, 3, 'BLOCKED', 4, 1, 0, NULL, NULL, NULL, 'PARENT_NOT_RESTORED', 'contact_id refers to a row of contacts that is not restored: "3"', '2027-01-02 10:32:00Z run 3: blocked: PARENT_NOT_RESTORED contact_id refers to a row of contacts that is not restored: "3"', NULL, NULL, NULL, 'old', '775', NULL, NULL, 0, 1);
+INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (10, 1, 'FIRST', 1, 10, 0, '1', '1', '{"id":1,"contact_id":1,"title":"FIRST"}', NULL, NULL, '2027-01-02 17:04:42Z run 3: created 1', NULL, NULL, NULL, 'old', '775', 'created', 2, 0, 10);
+INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (11, 2, 'SECOND', 2, 10, 0, '3', '3', '{"id":3,"contact_id":2,"title":"SECOND"}', NULL, NULL, '2027-01-02 17:04:42Z run 3: created 3', NULL, NULL, NULL, 'old', '775', 'created', 2, 0, 10);
+INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (12, 1, 'THIRD', 3, 10, 0, '2', '2', '{"id":2,"contact_id":1,"title":"THIRD"}', NULL, NULL, '2027-01-02 17:04:42Z run 3: created 2', NULL, NULL, NULL, 'old', '775', 'created', 2, 0, 10);
+INSERT INTO stage.matters OVERRIDING SYSTEM VALUE VALUES (13, 3, 'BLOCKED', 4, 1, 0, NULL, NULL, NULL, 'PARENT_NOT_RESTORED', 'contact_id refers to a row of contacts that is not restored: "3"', '2027-01-02 17:04:42Z run 3: blocked: PARENT_NOT_RESTORED contact_id refers to a row of contacts that is not restored: "3"', NULL, NULL, NULL, 'old', '775', NULL, NULL, 0, 1);
 SELECT pg_catalog.setval('layover.call_id_seq', 1, false);
 SELECT pg_catalog.setval('layover.hand_edits', 5, true);
 SELECT pg_catalog.setval('layover.intake_id_seq', 2, true);
@@ -1107,6 +1138,8 @@ ALTER TABLE ONLY layover.journal
     ADD CONSTRAINT journal_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY layover.kept_value
     ADD CONSTRAINT kept_value_pkey PRIMARY KEY (table_id, row_id, field);
+ALTER TABLE ONLY layover.last_check
+    ADD CONSTRAINT last_check_pkey PRIMARY KEY (is_only);
 ALTER TABLE ONLY layover.lookup_record
     ADD CONSTRAINT lookup_record_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY layover.owner
@@ -1121,6 +1154,8 @@ ALTER TABLE ONLY layover.playbook_object
     ADD CONSTRAINT playbook_object_pkey PRIMARY KEY ("position");
 ALTER TABLE ONLY layover.playbook_row
     ADD CONSTRAINT playbook_row_pkey PRIMARY KEY (table_id, key);
+ALTER TABLE ONLY layover.progress
+    ADD CONSTRAINT progress_pkey PRIMARY KEY (is_only);
 ALTER TABLE ONLY layover.question
     ADD CONSTRAINT question_pkey PRIMARY KEY (ref);
 ALTER TABLE ONLY layover.resent_row
@@ -1131,6 +1166,10 @@ ALTER TABLE ONLY layover.run
     ADD CONSTRAINT run_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY layover.run_step
     ADD CONSTRAINT run_step_pkey PRIMARY KEY (run_id, number);
+ALTER TABLE ONLY layover.schedule
+    ADD CONSTRAINT schedule_pkey PRIMARY KEY (procedure);
+ALTER TABLE ONLY layover.scheduled_task
+    ADD CONSTRAINT scheduled_task_pkey PRIMARY KEY (task_name, task_instance);
 ALTER TABLE ONLY layover.source_check
     ADD CONSTRAINT source_check_pkey PRIMARY KEY (table_id);
 ALTER TABLE ONLY layover.source_read
@@ -1149,14 +1188,14 @@ ALTER TABLE ONLY layover.verification
     ADD CONSTRAINT verification_pkey PRIMARY KEY (table_id);
 ALTER TABLE ONLY layover.withheld
     ADD CONSTRAINT withheld_pkey PRIMARY KEY (table_id, what);
-ALTER TABLE ONLY original.matters
-    ADD CONSTRAINT layover_0c120e877f16_key PRIMARY KEY (row_id);
 ALTER TABLE ONLY original.contacts
-    ADD CONSTRAINT layover_308d1fafb169_key PRIMARY KEY (row_id);
-ALTER TABLE ONLY stage.matters
-    ADD CONSTRAINT layover_0c120e877f16_stage_key PRIMARY KEY (row_id);
+    ADD CONSTRAINT layover_2462c7efb788_key PRIMARY KEY (row_id);
+ALTER TABLE ONLY original.matters
+    ADD CONSTRAINT layover_873dd3a9e981_key PRIMARY KEY (row_id);
 ALTER TABLE ONLY stage.contacts
-    ADD CONSTRAINT layover_308d1fafb169_stage_key PRIMARY KEY (row_id);
+    ADD CONSTRAINT layover_2462c7efb788_stage_key PRIMARY KEY (row_id);
+ALTER TABLE ONLY stage.matters
+    ADD CONSTRAINT layover_873dd3a9e981_stage_key PRIMARY KEY (row_id);
 CREATE INDEX flyway_schema_history_s_idx ON layover.flyway_schema_history USING btree (success);
 CREATE INDEX journal_run_id_table_id_idx ON layover.journal USING btree (run_id, table_id);
 CREATE INDEX journal_state_idx ON layover.journal USING btree (state) WHERE (state = ANY (ARRAY['open'::text, 'committed'::text]));
@@ -1166,8 +1205,8 @@ CREATE INDEX record_owner_result_id_idx ON layover.record_owner USING hash (resu
 CREATE INDEX run_log_run_id_idx ON layover.run_log USING btree (run_id);
 CREATE INDEX side_effect_destination_destination_table_result_id_idx ON layover.side_effect USING btree (destination, destination_table, result_id);
 CREATE INDEX side_effect_entry_id_idx ON layover.side_effect USING btree (entry_id);
-CREATE INDEX layover_0c120e877f16_merged ON stage.matters USING btree (row_merged_into) WHERE (row_merged_into IS NOT NULL);
-CREATE INDEX layover_308d1fafb169_merged ON stage.contacts USING btree (row_merged_into) WHERE (row_merged_into IS NOT NULL);
+CREATE INDEX layover_2462c7efb788_merged ON stage.contacts USING btree (row_merged_into) WHERE (row_merged_into IS NOT NULL);
+CREATE INDEX layover_873dd3a9e981_merged ON stage.matters USING btree (row_merged_into) WHERE (row_merged_into IS NOT NULL);
 CREATE TRIGGER layover_edit BEFORE INSERT OR DELETE OR UPDATE OR TRUNCATE ON original.contacts FOR EACH STATEMENT WHEN (layover.by_hand()) EXECUTE FUNCTION layover.refuse_edit();
 CREATE TRIGGER layover_edit BEFORE INSERT OR DELETE OR UPDATE OR TRUNCATE ON original.matters FOR EACH STATEMENT WHEN (layover.by_hand()) EXECUTE FUNCTION layover.refuse_edit();
 CREATE TRIGGER layover_count AFTER DELETE OR UPDATE ON stage.contacts FOR EACH STATEMENT WHEN (layover.by_hand()) EXECUTE FUNCTION layover.count_edit();

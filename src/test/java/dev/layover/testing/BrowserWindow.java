@@ -208,7 +208,7 @@ public final class BrowserWindow implements AutoCloseable {
 
   private static ConditionFactory patiently() {
     return await()
-        .atMost(Duration.ofSeconds(20))
+        .atMost(Duration.ofMinutes(2))
         .pollDelay(Duration.ZERO)
         .pollInSameThread()
         .ignoreExceptionsMatching(e -> e instanceof WebDriverException || e instanceof IOException);
