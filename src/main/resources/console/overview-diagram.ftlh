@@ -6,7 +6,7 @@
   <#items as box>
   <#if box.parentBottom != 0><path d="M${(box.x - 12)?c} ${box.parentBottom?c}V${(box.y + 15)?c}h12"/></#if>
   <g transform="translate(${box.x?c} ${box.y?c})">
-    <a href="${root}rows?table=${box.name?url}"><rect width="300" height="30" rx="5"/><text x="10" y="20" class="name">${box.name?truncate_c(26, "…")}</text><text x="290" y="20" text-anchor="end">${box.rows}</text></a>
+    <a href="${root}rows?table=${box.name?url}"><title>${box.name}</title><rect width="300" height="30" rx="5"/><text x="10" y="20" class="name"><#if box.name?length gt 26>${box.name[0..*16]}…${box.name[box.name?length - 9..]}<#else>${box.name}</#if></text><text x="290" y="20" text-anchor="end">${box.rows}</text></a>
     <#list box.references as reference><text x="312" y="${((box.references?size == 1)?then(19, 12) + 14 * reference?index)?c}">${reference}</text></#list>
   </g>
   </#items>

@@ -17,7 +17,7 @@ function hint() {
   const named = [...new Set(editor.getValue().toLowerCase().split(/[^\p{L}\p{N}_]+/u))].filter((word) => Object.hasOwn(tables, word));
   const columns = [...new Set(named.flatMap((name) => tables[name]))].filter((column) => column.startsWith(typedSoFar));
   // The mode's keywords are in capitals.
-  const others = found.list.map((item) => (item.text === item.text?.toUpperCase() ? item.text.toLowerCase() : item));
+  const others = found.list.map((item) => (/^[A-Z_]+$/.test(item.text ?? "") ? item.text.toLowerCase() : item));
   return { ...found, list: [...columns, ...others] };
 }
 

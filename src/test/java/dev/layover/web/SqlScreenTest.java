@@ -33,6 +33,9 @@ class SqlScreenTest extends ScreenTestBase {
         .isAccessible()
         .tabTo(".tabulator-tableholder")
         .tabTo(EDITOR);
+    write("select * from matter m where m.")
+        .showsIn(".CodeMirror-hints", "m.client_id")
+        .type(Keys.ESCAPE);
     write("select '=1+' || i as formula from generate_series(1, 1500) i")
         .press("Run")
         .showsIn("#messages", "The first 1,000 rows")

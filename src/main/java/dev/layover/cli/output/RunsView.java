@@ -56,7 +56,7 @@ public final class RunsView {
           each.timeZone(),
           requireNonNullElse(each.next(), "paused"),
           requireNonNullElse(each.last(), ""),
-          TextTable.cell(requireNonNullElse(each.outcome(), ""), 100));
+          Messages.brief(requireNonNullElse(each.outcome(), ""), 200));
     }
     table.print(out);
     out.println("They run only while layover serve does.");
