@@ -1,6 +1,6 @@
 <#import "layout.ftlh" as ui>
 <@ui.page>
-<@ui.part path="live" every=2000><#include "live.ftlh"></@ui.part>
+<@ui.part path="live" every=3000><#include "live.ftlh"></@ui.part>
 <#-- Counting by state reads every row, so the tables first show as they were read. -->
 <@ui.part path="overview/counts" every=3000 scans=true loading="Counting the rows by state…">
 <#list tables>

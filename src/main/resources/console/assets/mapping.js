@@ -64,9 +64,9 @@ function targetRow(target) {
 /** @param {any} source */
 function sourceRow(source) {
   const toggle = (text, kind) => button(text, () => attempt(() => editing.save({ kind, subject: source.name })), { "aria-label": `${text} ${source.name}` });
-  const action = source.use === "OMITTED" ? toggle("Include", "UNOMIT") : source.use !== "IN_FIELD" && toggle("Omit", "OMIT");
+  const action = source.use === "OMITTED" ? toggle("Include", "UNOMIT") : toggle("Omit", "OMIT");
   const [word, tone] = USES[source.use];
-  return { name: source.name, cells: [[source.name, element("small", {}, source.type)], mapping.to && badge(word, tone), mapping.to && action] };
+  return { name: source.name, cells: [[source.name, element("small", {}, source.type)], mapping.to && [badge(word, tone), source.isRead && source.use !== "IN_FIELD" && element("small", {}, "and in a field")], mapping.to && action] };
 }
 
 /** @type {(rule: Record<string, string>, position: number) => any} */

@@ -1,15 +1,17 @@
 // Loads the parts of a page that come later, and keeps live ones up to date.
 import { applyFinders, button, find, findAll, problem, request } from "./page.js";
 
-/** A part that scans every row is asked for again only after so many times its own making, so that watching costs a run little. */
-const PAUSE_PER_MILLISECOND_OF_SCAN = 80;
-const PAUSE_PER_MILLISECOND = 8;
+/** A part is asked for again only after so many times its own making, so that watching costs a run little. */
+const PAUSE_PER_MILLISECOND = { idle: 8, duringRun: 30, ofScan: 80 };
 
 /** A console that has just started is slow, so its first scan may say little about the next. */
 const FIRST_PAUSE = 10_000;
 
 const timers = new Map();
 const shown = new Map();
+
+/** When each part was last asked for. The answer to an earlier request is dropped. */
+const latest = new Map();
 
 /** @type {(part: HTMLElement) => string} */
 const runIn = (part) => find("[data-run]", part)?.dataset.run ?? "";
@@ -54,29 +56,37 @@ async function load(part, isRefresh) {
   const started = performance.now();
   const isFirst = !shown.has(part);
   const isSelected = !getSelection().isCollapsed && part.contains(getSelection().anchorNode);
-  if (!isRefresh || !(document.hidden || isSelected)) {
-    try {
-      const html = await (await request(part.dataset.part, { headers: isRefresh ? { "Layover-Refresh": "true" } : {} })).text();
-      // A click is lost if its button is replaced while it is held down.
-      while (isRefresh && part.matches(":active")) {
-        await new Promise((resolve) => setTimeout(resolve, 100));
-      }
-      const before = runIn(part);
-      if (html !== shown.get(part)) {
-        shown.set(part, html);
-        replace(part, html);
-      }
-      find("#offline").hidden = true;
-      const hasEnded = (before !== "" && runIn(part) !== before) || find("[data-final]", part);
-      if (isRefresh && hasEnded) {
-        reloadParts(part);
-      }
-    } catch (error) {
-      fail(part, error.message, isRefresh);
-    }
-    delete part.dataset.pending;
+  latest.set(part, started);
+  if (isRefresh && (document.hidden || isSelected)) {
+    schedule(part, 0, isFirst);
+    return;
   }
-  schedule(part, performance.now() - started, isFirst);
+  const reply = await request(part.dataset.part, { headers: isRefresh ? { "Layover-Refresh": "true" } : {} })
+    .then(async (answer) => ({ html: await answer.text(), problem: "" }))
+    .catch((error) => ({ html: "", problem: error.message }));
+  const took = performance.now() - started;
+  // A click is lost if its button is replaced while it is held down.
+  while (isRefresh && part.matches(":active")) {
+    await new Promise((resolve) => setTimeout(resolve, 100));
+  }
+  if (latest.get(part) === started) {
+    (reply.problem ? fail : show)(part, reply.problem || reply.html, isRefresh);
+    schedule(part, took, isFirst);
+  }
+}
+
+/** @type {(part: HTMLElement, html: string, isRefresh: boolean) => void} */
+function show(part, html, isRefresh) {
+  const before = runIn(part);
+  if (html !== shown.get(part)) {
+    shown.set(part, html);
+    replace(part, html);
+  }
+  find("#offline").hidden = true;
+  const hasEnded = (before !== "" && runIn(part) !== before) || find("[data-final]", part);
+  if (isRefresh && hasEnded) {
+    reloadParts(part);
+  }
 }
 
 /** @type {(part: HTMLElement, message: string, isRefresh: boolean) => void} */
@@ -97,7 +107,8 @@ function schedule(part, took, isFirst) {
     timers.set(part, setTimeout(work, pause));
   };
   const refresh = () => load(part, true);
-  const pause = Math.max(Number(part.dataset.every), took * ("scans" in part.dataset ? PAUSE_PER_MILLISECOND_OF_SCAN : PAUSE_PER_MILLISECOND));
+  const kind = "scans" in part.dataset ? "ofScan" : runIn(document.body) ? "duringRun" : "idle";
+  const pause = Math.max(Number(part.dataset.every), took * PAUSE_PER_MILLISECOND[kind]);
   if (!part.dataset.every || find("[data-final]", part)) {
     clearTimeout(timers.get(part));
   } else if (isFirst && pause > FIRST_PAUSE) {

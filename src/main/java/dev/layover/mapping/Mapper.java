@@ -20,6 +20,7 @@ import dev.layover.mapping.reference.StagedKeyValues;
 import dev.layover.project.ModelSpec;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
+import dev.layover.project.ValueSpec;
 import dev.layover.run.Problems;
 import dev.layover.run.RefusedException;
 import dev.layover.script.RunContext;
@@ -362,6 +363,7 @@ public final class Mapper {
                 .filter(
                     name ->
                         spec.fields().stream()
+                            .filter(field -> field.value() instanceof ValueSpec.Name)
                             .flatMap(
                                 field ->
                                     field.value().column().flatMap(table::resolveColumn).stream())

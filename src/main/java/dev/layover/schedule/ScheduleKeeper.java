@@ -13,6 +13,7 @@ import dev.layover.run.Operator;
 import dev.layover.run.Progress;
 import dev.layover.run.StopSignal;
 import dev.layover.run.StoppedException;
+import dev.layover.sql.Sql;
 import dev.layover.staging.Staging;
 import dev.layover.text.Messages;
 import dev.layover.value.CronTimes;
@@ -21,9 +22,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -63,6 +66,7 @@ public final class ScheduleKeeper implements AutoCloseable {
   /** Schedulers that start nothing more, but may still have a run. */
   private final List<Scheduler> retired = new ArrayList<>();
 
+  private final Set<String> everKept = new HashSet<>();
   private String keptText = "";
   private @Nullable Kept kept;
 
@@ -136,33 +140,37 @@ public final class ScheduleKeeper implements AutoCloseable {
     keptText = text;
   }
 
-  /**
-   * Starts again if staging lacks the next times. If it does not know the schedules either, it has
-   * been made anew, and a run could send everything a second time, so they are paused.
-   */
+  /** Starts again if staging lacks the next times. */
   private void checkTasks() {
     Kept old = kept;
-    if (old == null || old.context().ask(sql -> new ScheduleStore(sql).hasTasks(old.tasks()))) {
-      return;
+    if (old != null && !old.context().ask(sql -> new ScheduleStore(sql).hasTasks(old.tasks()))) {
+      retire();
+      takeUpChanges();
     }
-    if (old.context()
-        .ask(
-            sql ->
-                sql.inTransaction(
-                    () ->
-                        new ScheduleStore(sql).register(old.schedules().keySet()) > 0
-                            && !new ScheduleStore(sql).pauseAll().isEmpty()))) {
-      progress.note(
-          "Staging has been made anew, so the schedules are paused. See: layover schedules");
-    }
-    retire();
-    keptText = "";
-    takeUpChanges();
+  }
+
+  /**
+   * A staging that does not know a schedule which was kept before is a new one, from which a run
+   * could send everything a second time.
+   */
+  private boolean registerAndPauseIfNew(Sql sql, Set<String> procedures) {
+    ScheduleStore store = new ScheduleStore(sql);
+    return sql.inTransaction(
+        () -> {
+          boolean isNew =
+              store.register(procedures.stream().filter(everKept::contains).toList()) > 0;
+          store.register(procedures);
+          return isNew && !store.pauseAll().isEmpty();
+        });
   }
 
   private void start(
       Map<String, CronTimes> schedules, @Nullable String staging, ScheduledRun.Context context) {
-    context.ask(sql -> new ScheduleStore(sql).register(schedules.keySet()));
+    if (context.ask(sql -> registerAndPauseIfNew(sql, schedules.keySet()))) {
+      progress.note(
+          "Staging has been made anew, so the schedules are paused. See: layover schedules");
+    }
+    everKept.addAll(schedules.keySet());
     List<ScheduledRun> runs =
         schedules.entrySet().stream()
             .map(each -> new ScheduledRun(each.getKey(), each.getValue(), context))
@@ -218,6 +226,7 @@ public final class ScheduleKeeper implements AutoCloseable {
       retired.add(kept.scheduler());
     }
     kept = null;
+    keptText = "";
   }
 
   private void stopIdleSchedulers() {

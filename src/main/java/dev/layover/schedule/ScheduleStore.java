@@ -70,6 +70,16 @@ public record ScheduleStore(Sql sql) {
         == names.size();
   }
 
+  Optional<Instant> lastDue(String procedure) {
+    return sql
+        .list(
+            "select last_due from layover.schedule where last_due is not null and procedure = ?",
+            row -> row.getObject(1, OffsetDateTime.class).toInstant(),
+            procedure)
+        .stream()
+        .findFirst();
+  }
+
   boolean isPaused(String procedure) {
     return sql.exists("select from layover.schedule where is_paused and procedure = ?", procedure);
   }

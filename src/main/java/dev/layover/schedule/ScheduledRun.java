@@ -57,21 +57,29 @@ record ScheduledRun(String procedure, CronTimes times, Context context) {
   }
 
   /**
-   * Runs the procedure if one of its times has just come. {@code first} is the first that has not
-   * had its turn.
+   * Runs the procedure if one of its times has just come, and has not had its turn under another
+   * schedule.
    */
-  void fire(Instant first) {
+  void fire(Instant planned) {
     Instant now = Instant.now();
+    Instant first =
+        ObjectUtils.max(
+            planned,
+            context
+                .ask(sql -> new ScheduleStore(sql).lastDue(procedure))
+                .flatMap(times::after)
+                .orElse(planned));
     Optional<Instant> due =
         times
             .after(ObjectUtils.max(first, now.minus(MOST_LATE)).minusSeconds(1))
             .filter(time -> !time.isAfter(now));
-    if (isPaused()) {
+    if (first.isAfter(now) || isPaused()) {
       return;
     }
     try {
       record(
-          due.orElse(first), due.map(this::runInTurn).orElse("Missed, as no console was running."));
+          due.orElse(first),
+          due.map(this::runInTurn).orElse("Missed, as no console was keeping it."));
     } catch (RefusedException e) {
       record(due.orElse(first), "Not started. " + e.getMessage());
     }

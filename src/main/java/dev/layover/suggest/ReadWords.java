@@ -20,6 +20,9 @@ public final class ReadWords {
         .flatMap(key -> value.find(key).stream())
         .flatMap(
             text ->
-                Stream.of(text.text().replaceAll("'[^']*'", " ").split("[^\\p{L}\\p{N}_]+", -1)));
+                Stream.of(
+                    text.text()
+                        .replaceAll("'[^']*'|::\\s*\\w+", " ")
+                        .split("[^\\p{L}\\p{N}_]+", -1)));
   }
 }

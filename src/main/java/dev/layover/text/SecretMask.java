@@ -37,7 +37,7 @@ public final class SecretMask {
   private static volatile SecretMask current = NONE;
 
   /** A secret's spelling, and where it counts. The pattern's first group is kept. */
-  private record Rule(String spelling, Pattern place) {}
+  private record Rule(String spelling, Pattern place, boolean isDistinctive) {}
 
   private final List<Rule> rules;
 
@@ -99,7 +99,7 @@ public final class SecretMask {
     int end = text.length() - CUT.length();
     for (Rule rule : rules) {
       for (int length = rule.spelling().length();
-          length >= SHORTEST_START && rule.spelling().length() >= DISTINCTIVE_LENGTH;
+          rule.isDistinctive() && length >= SHORTEST_START;
           length--) {
         if (text.regionMatches(end - length, rule.spelling(), 0, length)) {
           return text.substring(0, end - length) + replacement + CUT;
@@ -119,7 +119,10 @@ public final class SecretMask {
     } else {
       place = "()" + quoted;
     }
-    return new Rule(spelling, Pattern.compile(place));
+    return new Rule(
+        spelling,
+        Pattern.compile(place),
+        label.isEmpty() && spelling.length() >= DISTINCTIVE_LENGTH);
   }
 
   private static Stream<String> spellings(String secret) {

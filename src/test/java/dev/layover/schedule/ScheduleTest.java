@@ -93,6 +93,8 @@ class ScheduleTest {
       makeOverdue(project);
 
       patiently().until(() -> outcomeOf(project).equals("Done."));
+      // Not even if staging has the time as still to come, as after a change of schedule and back.
+      makeOverdue(project);
       patiently()
           .during(Duration.ofSeconds(7))
           .until(() -> destination.number("select count(*) from fired") == 1);

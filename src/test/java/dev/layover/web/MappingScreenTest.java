@@ -136,7 +136,9 @@ class MappingScreenTest extends ScreenTestBase {
         .fill("dialog textarea", "total::numeric")
         .press("Save")
         .lacks("dialog")
-        .lacks("[aria-label='Omit total']");
+        .press("Omit name")
+        .showsIn("dialog", "would still send it")
+        .press("Close");
     window.press("Edit copy").choose("note").choose("Fails its row").press("Save").lacks("dialog");
 
     assertThat(project.read("layover.yml")).contains("omit: [note]");
@@ -146,6 +148,27 @@ class MappingScreenTest extends ScreenTestBase {
     project.ok("verify");
     project.ok("report");
     assertThat(project.read("report.html")).containsPattern("Columns left behind</th>\\s*<td>None");
+  }
+
+  @Test
+  void aColumnThatAFieldOnlyReadsDoesNotStartToGoToItsNamesakeAndCanBeOmitted() {
+    serve(
+        "create table t (id int primary key, ssn text, card text); insert into t values (1, '123456', '654321')",
+        "create table t (id serial primary key, ssn text, card text, a text, b text)",
+        "tables: {t: {fields: {a: ssn, b: {sql: 'right(card, 2)'}}}}");
+
+    open("mapping")
+        .press("Edit a")
+        .choose("SQL")
+        .fill("dialog textarea", "right(ssn, 2)")
+        .press("Save")
+        .lacks("dialog")
+        .press("Omit card")
+        .showsIn("[data-name=card]", "omitted and in a field");
+
+    project.ok("restore");
+    assertThat(destination.rows("select concat_ws('/', ssn, card, a, b) from t"))
+        .containsExactly("56/21");
   }
 
   @Test

@@ -78,7 +78,7 @@ public final class StatementZones {
 
   private static final Pattern READS =
       Pattern.compile(
-          "(?is)(?!.*\\b(insert|update|delete|merge|into)\\b)(\\(|(select|with|values)\\b).*");
+          "(?is)(?!.*\\b(insert|update|delete|merge|into)\\b)(\\(|(select|with|values|table)\\b).*");
 
   private final Project project;
   private final Sql sql;

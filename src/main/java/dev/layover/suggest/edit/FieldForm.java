@@ -76,6 +76,14 @@ public record FieldForm(
         form.more);
   }
 
+  /** Returns whether it sends a staged column as it is. */
+  boolean isPlain() {
+    return origin.equals(FROM)
+        && map.isEmpty()
+        && otherwise == null
+        && !more.matches("(?s)(.*, )?(lookup|references):.*");
+  }
+
   /** Returns its keys as {@code layover.yml} would have them. Refuses what is no field. */
   YamlNode asEntry() {
     YamlNode others = Yaml.read("{" + more + "\n}", "Other keys");

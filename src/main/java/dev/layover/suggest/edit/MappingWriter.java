@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -82,8 +83,17 @@ public final class MappingWriter {
   private void setField(String column, @Nullable FieldForm form) {
     Optional<YamlNode> old = Names.find(column, entry.entriesOf(FIELDS), YamlNode::name);
     List<String> path = path(FIELDS, old.map(YamlNode::name).orElse(column));
+    List<String> freed =
+        old.map(FieldForm::of).stream()
+            .filter(FieldForm::isPlain)
+            .filter(
+                was -> form == null || !form.isPlain() || !Objects.equals(form.text(), was.text()))
+            .flatMap(was -> staged.resolveColumn(requireNonNull(was.text())).stream())
+            .filter(source -> wouldReachNamesake(source, column))
+            .toList();
     if (form == null) {
       editor.remove(path);
+      setOmitted(freed, List.of());
       return;
     }
     YamlNode wanted = form.asEntry();
@@ -102,15 +112,54 @@ public final class MappingWriter {
         ReadWords.ofValue(wanted).flatMap(word -> staged.resolveColumn(word).stream()).toList();
     // A column that has a namesake stays omitted, or it would go there too.
     setOmitted(
-        List.of(),
+        freed,
         mapping.sources().stream()
-            .filter(source -> !source.hasNamesake())
+            .filter(source -> source.namesake() == null)
             .map(TableMapping.Source::name)
             .filter(read::contains)
             .toList());
-    if (form.origin().equals(FieldForm.FROM) && form.map().isEmpty()) {
+    if (form.isPlain()) {
       keepNamesake(column, form.text());
     }
+  }
+
+  /**
+   * Returns whether a staged column would start to go to its namesake, once the field of {@code
+   * edited} no longer sends it as it is.
+   */
+  private boolean wouldReachNamesake(String source, String edited) {
+    Set<TableMapping.Filling> open =
+        Set.of(
+            TableMapping.Filling.EMPTY, TableMapping.Filling.DEFAULT, TableMapping.Filling.MISSING);
+    boolean hasOpenNamesake =
+        mapping.sources().stream()
+            .filter(each -> each.name().equals(source))
+            .flatMap(each -> Stream.ofNullable(each.namesake()))
+            .anyMatch(
+                namesake ->
+                    mapping.targets().stream()
+                        .noneMatch(
+                            target ->
+                                target.name().equals(namesake)
+                                    && !open.contains(target.filling())));
+    return hasOpenNamesake
+        && takers(source)
+            .allMatch(
+                target ->
+                    target.name().equals(edited) || !requireNonNull(target.field()).isPlain());
+  }
+
+  /** Returns the columns whose fields start from a staged column. */
+  private Stream<TableMapping.Target> takers(String source) {
+    return mapping.targets().stream()
+        .filter(target -> target.filling() != TableMapping.Filling.NAMESAKE)
+        .filter(
+            target ->
+                Optional.ofNullable(target.field())
+                    .filter(field -> field.origin().equals(FieldForm.FROM))
+                    .map(FieldForm::text)
+                    .flatMap(staged::resolveColumn)
+                    .equals(Optional.of(source)));
   }
 
   /**
@@ -129,11 +178,9 @@ public final class MappingWriter {
   }
 
   private void omit(String column) {
-    if (mapping.sources().stream()
-        .anyMatch(
-            source -> source.name().equals(column) && source.use() == TableMapping.Use.IN_FIELD)) {
+    if (takers(column).anyMatch(target -> requireNonNull(target.field()).isPlain())) {
       throw new RefusedException(
-          "A field reads "
+          "A field takes "
               + column
               + ", and would still send it. Change or remove that field first.");
     }

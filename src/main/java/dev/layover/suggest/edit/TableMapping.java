@@ -57,7 +57,7 @@ public record TableMapping(
   public enum Use {
     /** It goes to its namesake. */
     SENT,
-    /** A field reads it, so it cannot be omitted. */
+    /** Only a field takes it. */
     IN_FIELD,
     /** The destination makes a value of its own in its place. */
     REPLACED,
@@ -69,10 +69,13 @@ public record TableMapping(
   }
 
   /**
-   * A staged column. With a namesake in the destination it goes there, unless the project says
-   * otherwise.
+   * A staged column.
+   *
+   * @param isRead whether a field names it, whatever else becomes of it
+   * @param namesake the column that it goes to unless the project says otherwise; null for none
    */
-  public record Source(String name, String type, Use use, boolean hasNamesake) {}
+  public record Source(
+      String name, String type, Use use, boolean isRead, @Nullable String namesake) {}
 
   public List<String> unplaced() {
     return sources.stream()

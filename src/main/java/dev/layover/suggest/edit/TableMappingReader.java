@@ -1,5 +1,7 @@
 package dev.layover.suggest.edit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.mapping.Mapper;
 import dev.layover.mapping.column.ColumnLayout;
 import dev.layover.mapping.column.ColumnPairing;
@@ -15,11 +17,13 @@ import dev.layover.suggest.DestinationReader;
 import dev.layover.suggest.ReadWords;
 import dev.layover.text.Digest;
 import dev.layover.text.Names;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -83,55 +87,69 @@ public final class TableMappingReader {
         null,
         choices,
         List.of(),
-        sources(name -> TableMapping.Use.LEFT_BEHIND, Set.of()),
+        staged.columns().keySet().stream()
+            .map(
+                name ->
+                    new TableMapping.Source(
+                        name, staged.type(name), TableMapping.Use.LEFT_BEHIND, false, null))
+            .toList(),
         rules(),
         problem);
   }
 
   private TableMapping describe(DestinationReader reader, Table found, List<String> choices) {
-    Table table =
-        reader.destination().has(Capability.ANY_COLUMN)
-            ? ColumnPairing.withSentColumns(spec, staged, found)
-            : found;
+    boolean takesAny = reader.destination().has(Capability.ANY_COLUMN);
+    Table table = takesAny ? ColumnPairing.withSentColumns(spec, staged, found) : found;
     ColumnLayout layout = new ColumnLayout(spec, staged, table);
+    List<TableMapping.Target> targets =
+        table.columns().stream().map(column -> target(reader, layout, column)).toList();
     List<String> read =
         Stream.concat(
                 ReadWords.of(entry),
                 spec.fields().stream().flatMap(field -> field.value().column().stream()))
             .flatMap(word -> staged.resolveColumn(word).stream())
             .toList();
-    List<String> lost = layout.lost(read);
-    Function<String, TableMapping.Use> use =
-        name -> {
-          if (read.contains(name)) {
-            return TableMapping.Use.IN_FIELD;
-          } else if (layout.sent().containsValue(name)) {
-            return TableMapping.Use.SENT;
-          } else if (lost.contains(name)) {
-
-            return spec.model() == null ? TableMapping.Use.UNPLACED : TableMapping.Use.LEFT_BEHIND;
-          }
-          return isAmong(name, entry.namesOf("omit"))
-              ? TableMapping.Use.OMITTED
-              : isAmong(name, spec.omit())
-                  ? TableMapping.Use.LEFT_BEHIND
-                  : TableMapping.Use.REPLACED;
-        };
+    Map<String, TableMapping.Use> uses = uses(layout, targets, read);
+    Map<String, Column> namesakes =
+        ColumnPairing.namesakes(staged.schema(), staged.columns().keySet(), table.columns());
+    List<TableMapping.Source> sources =
+        staged.columns().keySet().stream()
+            .map(
+                name ->
+                    new TableMapping.Source(
+                        name,
+                        staged.type(name),
+                        uses.getOrDefault(name, TableMapping.Use.REPLACED),
+                        read.contains(name),
+                        Optional.ofNullable(namesakes.get(name))
+                            .map(Column::name)
+                            .orElse(takesAny ? name : null)))
+            .toList();
     return new TableMapping(
-        spec.name(),
-        Digest.of(text),
-        table.shortName(),
-        choices,
-        table.columns().stream().map(column -> target(reader, layout, column)).toList(),
-        sources(
-            use,
-            reader.destination().has(Capability.ANY_COLUMN)
-                ? staged.columns().keySet()
-                : ColumnPairing.namesakes(
-                        staged.schema(), staged.columns().keySet(), table.columns())
-                    .keySet()),
-        rules(),
-        null);
+        spec.name(), Digest.of(text), table.shortName(), choices, targets, sources, rules(), null);
+  }
+
+  /** A later use takes the place of an earlier one. */
+  private Map<String, TableMapping.Use> uses(
+      ColumnLayout layout, List<TableMapping.Target> targets, List<String> read) {
+    Map<String, TableMapping.Use> uses = new HashMap<>();
+    BiConsumer<Collection<String>, TableMapping.Use> mark =
+        (names, use) ->
+            names.forEach(
+                name -> staged.resolveColumn(name).ifPresent(column -> uses.put(column, use)));
+    mark.accept(
+        layout.lost(read),
+        spec.model() == null ? TableMapping.Use.UNPLACED : TableMapping.Use.LEFT_BEHIND);
+    mark.accept(spec.omit(), TableMapping.Use.LEFT_BEHIND);
+    mark.accept(read, TableMapping.Use.IN_FIELD);
+    mark.accept(entry.namesOf("omit"), TableMapping.Use.OMITTED);
+    mark.accept(
+        targets.stream()
+            .filter(target -> target.filling() == TableMapping.Filling.NAMESAKE)
+            .map(target -> requireNonNull(layout.sent().get(target.name())))
+            .toList(),
+        TableMapping.Use.SENT);
+    return uses;
   }
 
   private TableMapping.Target target(DestinationReader reader, ColumnLayout layout, Column column) {
@@ -174,23 +192,6 @@ public final class TableMappingReader {
       return TableMapping.Filling.DEFAULT;
     }
     return column.nullable() ? TableMapping.Filling.EMPTY : TableMapping.Filling.MISSING;
-  }
-
-  private List<TableMapping.Source> sources(
-      Function<String, TableMapping.Use> use, Set<String> withNamesakes) {
-    return staged.columns().entrySet().stream()
-        .map(
-            column ->
-                new TableMapping.Source(
-                    column.getKey(),
-                    column.getValue(),
-                    use.apply(column.getKey()),
-                    withNamesakes.contains(column.getKey())))
-        .toList();
-  }
-
-  private boolean isAmong(String column, List<String> names) {
-    return names.stream().anyMatch(name -> staged.resolveColumn(name).equals(Optional.of(column)));
   }
 
   private List<Map<String, String>> rules() {
