@@ -18,7 +18,6 @@ import dev.layover.spi.schema.Table;
 import dev.layover.sql.Sql;
 import dev.layover.staging.ledger.FindingStore;
 import dev.layover.staging.table.RowConditions;
-import dev.layover.text.Json;
 import dev.layover.text.SqlTemplate;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,7 +60,11 @@ public final class RowInspector {
 
     /** Stores the rows of each cause, for the findings' queries to select. */
     public void save(Sql sql) {
-      new FindingStore(sql).replaceAll(marks, Json.write(findings));
+      sql.transaction(
+          () -> {
+            new FindingStore(sql).replaceAll(marks);
+            new LastCheckStore(sql).set(findings);
+          });
     }
   }
 

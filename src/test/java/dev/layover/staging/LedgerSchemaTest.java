@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.layover.sql.JooqContexts;
 import dev.layover.staging.schema.BackupTables;
+import dev.layover.staging.schema.ConsoleTables;
 import dev.layover.staging.schema.JournalTables;
 import dev.layover.staging.schema.LedgerTable;
 import dev.layover.staging.schema.PlaybookStateTables;
@@ -26,6 +27,7 @@ class LedgerSchemaTest {
     for (Class<?> group :
         List.of(
             BackupTables.class,
+            ConsoleTables.class,
             JournalTables.class,
             PlaybookStateTables.class,
             ProjectTables.class,

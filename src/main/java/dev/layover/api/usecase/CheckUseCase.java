@@ -9,6 +9,7 @@ import dev.layover.api.result.Listings;
 import dev.layover.api.result.RowExample;
 import dev.layover.backup.read.IncrementalWindow;
 import dev.layover.check.Finding;
+import dev.layover.check.LastCheckStore;
 import dev.layover.check.RowInspector;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
@@ -16,9 +17,7 @@ import dev.layover.run.Problems;
 import dev.layover.run.RefusedException;
 import dev.layover.sql.Sql;
 import dev.layover.sql.UserCondition;
-import dev.layover.staging.ledger.FindingStore;
 import dev.layover.staging.table.StagedTable;
-import dev.layover.text.Json;
 import dev.layover.text.Messages;
 import java.util.List;
 import java.util.Optional;
@@ -105,14 +104,11 @@ public record CheckUseCase(Workspace workspace) {
   }
 
   public Optional<Listings.LastCheck> last() {
-    return new FindingStore(workspace.sql())
-        .last()
+    return new LastCheckStore(workspace.sql())
+        .find()
         .map(
             check ->
-                new Listings.LastCheck(
-                    check.checkedAt(),
-                    check.precedesRun(),
-                    List.of(Json.read(check.causes(), Finding[].class))));
+                new Listings.LastCheck(check.checkedAt(), check.precedesRun(), check.findings()));
   }
 
   public Listings.PreviewRows preview(PreviewRequest request) {

@@ -4,7 +4,6 @@ import static dev.layover.staging.schema.ReviewTables.FINDING;
 
 import dev.layover.sql.Sql;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Stores the rows that the last {@code layover check} found at fault, in {@code layover.finding},
@@ -22,12 +21,6 @@ public final class FindingStore {
   private static final String ADD =
       "insert into layover.finding select ?, ?, unnest(?::bigint[]), ?";
 
-  private static final String SET_CAUSES =
-      "insert into layover.last_check (findings) values (?) on conflict (is_only) do update set findings = excluded.findings, checked_at = now()";
-
-  /** When the last check ended, its causes as JSON, and whether a run has started since. */
-  public record LastCheck(String checkedAt, String causes, boolean precedesRun) {}
-
   private final Sql sql;
 
   public FindingStore(Sql sql) {
@@ -38,25 +31,15 @@ public final class FindingStore {
    * Replaces all findings in one transaction. A check takes no write lock, so this locks the table
    * against another check.
    */
-  public void replaceAll(List<Rows> findings, String causes) {
+  public void replaceAll(List<Rows> findings) {
     sql.transaction(
         () -> {
           sql.execute("lock table layover.finding in exclusive mode");
           sql.dsl().deleteFrom(FINDING).execute();
-          sql.execute(SET_CAUSES, causes);
           findings.forEach(
               rows ->
                   sql.execute(ADD, rows.cause(), rows.table(), rows.rowIds(), rows.isBlocked()));
         });
-  }
-
-  public Optional<LastCheck> last() {
-    return sql
-        .list(
-            "select to_char(checked_at, 'YYYY-MM-DD\"T\"HH24:MI:SS\"Z\"'), findings, exists (select from layover.run where started_at > checked_at) from layover.last_check",
-            row -> new LastCheck(row.getString(1), row.getString(2), row.getBoolean(3)))
-        .stream()
-        .findFirst();
   }
 
   /**
