@@ -11,6 +11,7 @@ import java.time.OffsetDateTime;
 import org.jooq.Field;
 
 /** The tables through which commands and consoles share progress, findings and schedules. */
+@SuppressWarnings("serial") // Tables are never serialised.
 public final class ConsoleTables {
   public static final LastCheckTable LAST_CHECK = new LastCheckTable();
   public static final ProgressTable PROGRESS = new ProgressTable();
