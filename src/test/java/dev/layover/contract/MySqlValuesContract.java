@@ -2,8 +2,10 @@ package dev.layover.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.layover.spi.Connectors;
 import dev.layover.testing.Database;
 import dev.layover.testing.TestProject;
+import dev.layover.testing.Watched;
 import org.junit.jupiter.api.Test;
 
 /** Values of MariaDB and MySQL that mean more than their digits or bytes. */
@@ -103,6 +105,31 @@ interface MySqlValuesContract extends OnEngine {
         .containsExactly("Café|Köln", "Café|Straße", "Á”😀|∅");
     assertThat(project.staging().rows("select name from k where row_gone is null"))
         .containsExactlyInAnyOrder("Café", "Á”😀");
+  }
+
+  @Test
+  default void aRefusalIsReportedThoughAnotherTableWaitsForTheConnection() {
+    Database source =
+        engine()
+            .make(
+                """
+        create table t (name varchar(20)) character set latin1;
+        insert into t with recursive n (i) as (select 1 union all select i + 1 from n where i < 400) select 'Ann' from n a, n b;
+        insert into t values (_latin1 x'436166C3A9');
+        create table k like t;
+        insert into k select * from t""");
+    // After a write, no second connection can join the snapshot.
+    Connectors inUse =
+        Watched.everyConnector(
+            made -> {
+              source.run("insert into k values ('Bo')");
+              return made;
+            });
+    TestProject.reading(source.url(), "t: {}\n  k: {}")
+        .set("chunk_rows: 200000")
+        .through(inUse)
+        .run("backup")
+        .refused("decodeUtf8=");
   }
 
   @Test

@@ -41,7 +41,7 @@ public final class Watched {
   }
 
   /** Returns the real connectors, with every result of theirs passed through a function. */
-  static Connectors everyConnector(UnaryOperator<Object> change) {
+  public static Connectors everyConnector(UnaryOperator<Object> change) {
     Connectors real = Main.standardConnectors();
     return new Connectors(
         folder ->

@@ -4,6 +4,7 @@ import dev.layover.project.Project;
 import dev.layover.run.Progress;
 import dev.layover.run.StopSignal;
 import dev.layover.run.StoppedException;
+import dev.layover.spi.UnavailableException;
 import dev.layover.sql.Sql;
 import dev.layover.staging.Staging;
 import java.util.Comparator;
@@ -83,8 +84,26 @@ final class ParallelLoader {
       throw error;
     }
     if (loader.failure.get() instanceof RuntimeException exception) {
+      if (isLostSource(exception)) {
+        stop.check();
+      }
       throw exception;
     }
+  }
+
+  /**
+   * Chooses the failure to report. A thread that fails closes its connection to the source, and
+   * another thread that shares it may be the first to say so.
+   */
+  private static Throwable cause(@Nullable Throwable first, Throwable next) {
+    return first == null || (isLostSource(first) && !(next instanceof StoppedException))
+        ? next
+        : first;
+  }
+
+  private static boolean isLostSource(Throwable failure) {
+    return failure instanceof StoppedException
+        && failure.getCause() instanceof UnavailableException;
   }
 
   private static long estimate(LandingTable landing) {
@@ -120,7 +139,7 @@ final class ParallelLoader {
         next.prepare(sql, staging);
       }
     } catch (RuntimeException | Error e) {
-      failure.compareAndSet(null, e);
+      failure.accumulateAndGet(e, ParallelLoader::cause);
       largestRead.complete(false);
     }
   }

@@ -1,6 +1,7 @@
 package dev.layover.connector.jdbc;
 
 import dev.layover.run.StoppedException;
+import dev.layover.spi.UnavailableException;
 import dev.layover.sql.Sql;
 import dev.layover.sql.SqlFailure;
 import java.sql.Connection;
@@ -33,6 +34,10 @@ public final class SnapshotConnections implements AutoCloseable {
   public void with(Consumer<Sql> work) {
     Sql reader = take();
     try {
+      // Another thread's failure may have closed it, and drivers word that in different ways.
+      if (reader.with(Connection::isClosed)) {
+        throw new UnavailableException("The connection is closed.");
+      }
       work.accept(reader);
     } finally {
       give(reader);
