@@ -66,16 +66,19 @@ import dev.layover.api.usecase.UndoUseCase;
 import dev.layover.api.usecase.VerifyUseCase;
 import dev.layover.api.usecase.Workspace;
 import dev.layover.backup.merge.IdentityAnswers;
+import dev.layover.check.LastCheck;
 import dev.layover.profile.Profile;
 import dev.layover.project.ProjectFile;
 import dev.layover.restore.tweak.ConflictSettlement;
 import dev.layover.review.Recipe;
 import dev.layover.review.RowFile;
 import dev.layover.review.RunDetail;
+import dev.layover.review.SensitiveColumns;
 import dev.layover.review.WriteTargets;
 import dev.layover.review.report.Diagram;
 import dev.layover.review.rows.GridColumn;
 import dev.layover.review.rows.GridRow;
+import dev.layover.review.rows.MaskedRows;
 import dev.layover.review.rows.RowBrowser;
 import dev.layover.review.rows.RowChange;
 import dev.layover.review.rows.RowEditor;
@@ -90,7 +93,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -278,7 +280,7 @@ public final class Layover implements ProjectView {
   }
 
   @Override
-  public Optional<Listings.LastCheck> lastCheck() {
+  public Optional<LastCheck> lastCheck() {
     return with(workspace -> new CheckUseCase(workspace).last());
   }
 
@@ -534,12 +536,11 @@ public final class Layover implements ProjectView {
 
   /** It does not open staging. */
   boolean hasSensitiveColumns() {
-    return ProjectFile.read(folder).tables().stream()
-        .anyMatch(spec -> !spec.verification().sensitive().isEmpty());
+    return SensitiveColumns.areNamedIn(ProjectFile.read(folder));
   }
 
-  Set<String> sensitiveColumns(String table) {
-    return with(List.of(table), workspace -> new StatusUseCase(workspace).sensitiveColumns(table));
+  <T> T watching(String table, Function<MaskedRows, T> work) {
+    return with(workspace -> work.apply(new RowsUseCase(workspace).masked(table)));
   }
 
   private StagingUseCase staging() {

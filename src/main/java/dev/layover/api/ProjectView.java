@@ -3,6 +3,7 @@ package dev.layover.api;
 import dev.layover.api.result.ErrorsResult;
 import dev.layover.api.result.Listings;
 import dev.layover.api.result.StatusResult;
+import dev.layover.check.LastCheck;
 import dev.layover.profile.Profile;
 import dev.layover.review.RowFile;
 import dev.layover.review.RunDetail;
@@ -57,7 +58,7 @@ public interface ProjectView {
   ErrorsResult errors(List<String> tables, Map<String, String> variables, boolean traces);
 
   /** Shows what the last check found. */
-  Optional<Listings.LastCheck> lastCheck();
+  Optional<LastCheck> lastCheck();
 
   /**
    * Shows the rows that have a source key, a result or a reference code. With {@code inFull} it

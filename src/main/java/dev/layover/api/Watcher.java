@@ -3,6 +3,7 @@ package dev.layover.api;
 import dev.layover.api.result.ErrorsResult;
 import dev.layover.api.result.Listings;
 import dev.layover.api.result.StatusResult;
+import dev.layover.check.LastCheck;
 import dev.layover.profile.Profile;
 import dev.layover.review.Redactor;
 import dev.layover.review.RowFile;
@@ -10,23 +11,25 @@ import dev.layover.review.RunDetail;
 import dev.layover.review.report.Diagram;
 import dev.layover.review.rows.GridColumn;
 import dev.layover.review.rows.GridRow;
+import dev.layover.review.rows.MaskedRows;
 import dev.layover.review.rows.RowBrowser;
 import dev.layover.review.rows.RowQuery;
 import dev.layover.run.Problems;
 import dev.layover.run.RefusedException;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /**
  * What someone who only watches a migration may see of it. No SQL of theirs is run. The values of
  * {@code sensitive:} columns are masked. In a project that has any, so is every text that could
- * quote one: messages, logs, options, columns that were added in staging, and records as they were
- * sent.
+ * quote one: messages, logs, options, values that were added or changed in staging, and records as
+ * they were sent.
  */
 final class Watcher implements ProjectView {
   private final Layover layover;
@@ -47,7 +50,7 @@ final class Watcher implements ProjectView {
 
   @Override
   public List<Listings.StagedName> stagedTables() {
-    return shown(layover::stagedTables, all -> all);
+    return withholdingFailure(layover::stagedTables);
   }
 
   @Override
@@ -62,45 +65,32 @@ final class Watcher implements ProjectView {
 
   @Override
   public Diagram diagram() {
-    return shown(layover::diagram, all -> all);
+    return withholdingFailure(layover::diagram);
   }
 
   @Override
   public List<GridColumn> gridColumns(String table) {
-    return shown(
-        () -> layover.gridColumns(table),
-        all -> {
-          Set<String> sensitive = layover.sensitiveColumns(table);
-          return all.stream().map(column -> WatcherMasks.masked(column, sensitive)).toList();
-        });
+    return read(table, MaskedRows::columns);
   }
 
   @Override
   public RowBrowser.Ids rowIds(RowQuery query, long offset) {
-    requireAllowed(query);
-    return shown(() -> layover.rowIds(query, offset), all -> all);
+    return read(query.table(), rows -> rows.ids(query, offset));
   }
 
   @Override
   public RowBrowser.Count countRows(RowQuery query, boolean withVersion) {
-    requireAllowed(query);
-    return shown(() -> layover.countRows(query, false), all -> all);
+    return read(query.table(), rows -> rows.count(query));
   }
 
   @Override
   public List<GridRow> rows(String table, List<Long> rowIds) {
-    return shown(
-        () -> layover.rows(table, rowIds),
-        all -> {
-          List<GridColumn> columns = gridColumns(table);
-          return all.stream().map(row -> WatcherMasks.masked(row, columns)).toList();
-        });
+    return read(table, rows -> rows.rows(rowIds));
   }
 
   @Override
   public GridRow cell(String table, long rowId, String column) {
-    requireUnmasked(table, Set.of(column));
-    return shown(() -> layover.cell(table, rowId, column), all -> all);
+    return read(table, rows -> rows.cell(rowId, column));
   }
 
   @Override
@@ -109,7 +99,7 @@ final class Watcher implements ProjectView {
   }
 
   @Override
-  public Optional<Listings.LastCheck> lastCheck() {
+  public Optional<LastCheck> lastCheck() {
     return shown(layover::lastCheck, check -> check.map(WatcherMasks::masked));
   }
 
@@ -127,7 +117,11 @@ final class Watcher implements ProjectView {
     return shown(
         () -> layover.trace(table, key, variables, inFull),
         all -> {
-          Set<String> sensitive = layover.sensitiveColumns(table);
+          Set<String> sensitive =
+              layover.watching(table, MaskedRows::columns).stream()
+                  .filter(GridColumn::isMasked)
+                  .map(GridColumn::name)
+                  .collect(Collectors.toSet());
           return new Listings.TracedRows(
               all.rows().stream().map(row -> WatcherMasks.masked(row, sensitive)).toList());
         });
@@ -150,7 +144,10 @@ final class Watcher implements ProjectView {
                 all.project(),
                 all.madeAt(),
                 all.tables().stream()
-                    .map(table -> WatcherMasks.masked(table, gridColumns(table.table())))
+                    .map(
+                        table ->
+                            WatcherMasks.masked(
+                                table, layover.watching(table.table(), MaskedRows::whollyShown)))
                     .toList(),
                 List.of()));
   }
@@ -174,32 +171,25 @@ final class Watcher implements ProjectView {
         all -> new Listings.Schedules(all.schedules().stream().map(WatcherMasks::masked).toList()));
   }
 
-  /** A filter or an order would give a masked value away bit by bit. */
-  private void requireAllowed(RowQuery query) {
-    if (!query.where().isEmpty()) {
-      throw new RefusedException(
-          "This address only watches, and runs no SQL. Filter in the boxes above the columns.");
-    }
-    Set<String> used = new HashSet<>(query.filters().keySet());
-    used.add(query.sort());
-    requireUnmasked(query.table(), used);
+  private <T> T read(String table, Function<MaskedRows, T> work) {
+    return withholdingFailure(() -> layover.watching(table, work));
   }
 
-  private void requireUnmasked(String table, Set<String> columns) {
-    if (gridColumns(table).stream()
-        .anyMatch(column -> column.isMasked() && columns.contains(column.name()))) {
-      throw new RefusedException("That column is masked for those who watch. Choose another.");
-    }
-  }
-
-  /**
-   * Returns a call's result, masked if the project has sensitive columns. Its failure may quote a
-   * value too.
-   */
+  /** Returns a call's result, masked if the project has sensitive columns. */
   private <T> T shown(Supplier<T> call, UnaryOperator<T> mask) {
+    return withholdingFailure(
+        () -> {
+          T result = call.get();
+          return layover.hasSensitiveColumns() ? mask.apply(result) : result;
+        });
+  }
+
+  /** A failure may quote a value too. */
+  private <T> T withholdingFailure(Supplier<T> call) {
     try {
-      T result = call.get();
-      return layover.hasSensitiveColumns() ? mask.apply(result) : result;
+      return call.get();
+    } catch (MaskedRows.Refusal quotesNothing) {
+      throw new RefusedException(String.valueOf(quotesNothing.getMessage()), quotesNothing);
     } catch (RuntimeException e) {
       if (new Problems().attempt(layover::hasSensitiveColumns).orElse(true)) {
         throw new RefusedException(

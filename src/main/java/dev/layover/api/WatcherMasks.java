@@ -3,30 +3,24 @@ package dev.layover.api;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.layover.api.result.ErrorsResult;
-import dev.layover.api.result.Listings;
 import dev.layover.api.result.RowExample;
 import dev.layover.api.result.StatusResult;
 import dev.layover.check.Finding;
+import dev.layover.check.LastCheck;
 import dev.layover.profile.Profile;
 import dev.layover.project.StagedNames;
 import dev.layover.review.Redactor;
 import dev.layover.review.RunDetail;
 import dev.layover.review.RunRecord;
 import dev.layover.review.Trace;
-import dev.layover.review.rows.GridColumn;
-import dev.layover.review.rows.GridRow;
-import dev.layover.run.RefusedException;
 import dev.layover.schedule.ScheduleStatus;
 import dev.layover.text.Json;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
-import org.jspecify.annotations.Nullable;
 
 /** Takes out of each result what could show a sensitive value to someone who only watches. */
 final class WatcherMasks {
@@ -49,32 +43,8 @@ final class WatcherMasks {
     return new StatusResult.ActiveRun(run.run(), nameOf(run.command()), run.tasks());
   }
 
-  /** Layover's own texts, such as a result or a message, may have any value in them. */
-  static GridColumn masked(GridColumn column, Set<String> sensitive) {
-    boolean hides =
-        column.isOwn()
-            ? column.name().matches("result_id|status_subject|row_exclusion")
-            : column.isAdded() || sensitive.contains(column.name());
-    return hides ? column.masked() : column;
-  }
-
-  static GridRow masked(GridRow row, List<GridColumn> columns) {
-    if (row.values().size() != columns.size()) {
-      throw new RefusedException("The table's columns have just changed. Load the page again.");
-    }
-    List<@Nullable String> values = new ArrayList<>(row.values());
-    Map<Integer, @Nullable String> originals = new HashMap<>(row.originals());
-    for (int i = 0; i < columns.size(); i++) {
-      if (columns.get(i).isMasked() && !(columns.get(i).isOwn() && values.get(i) == null)) {
-        values.set(i, Redactor.MASK);
-        originals.remove(i);
-      }
-    }
-    return new GridRow(row.rowId(), row.version(), values, originals, row.isAdded());
-  }
-
-  static Listings.LastCheck masked(Listings.LastCheck check) {
-    return new Listings.LastCheck(
+  static LastCheck masked(LastCheck check) {
+    return new LastCheck(
         check.checkedAt(),
         check.precedesRun(),
         check.findings().stream()
@@ -95,12 +65,7 @@ final class WatcherMasks {
             .toList());
   }
 
-  static Profile.TableProfile masked(Profile.TableProfile table, List<GridColumn> columns) {
-    Set<String> shown =
-        columns.stream()
-            .filter(column -> !column.isMasked())
-            .map(GridColumn::name)
-            .collect(Collectors.toSet());
+  static Profile.TableProfile masked(Profile.TableProfile table, Set<String> shown) {
     return new Profile.TableProfile(
         table.table(),
         table.rows(),
@@ -163,20 +128,11 @@ final class WatcherMasks {
         .toList();
   }
 
+  /**
+   * A column that was renamed or dropped in staging may have been sensitive, and a changed value
+   * may be a copy of a sensitive one.
+   */
   static Trace masked(Trace row, Set<String> columns) {
-    UnaryOperator<JsonNode> values =
-        json -> {
-          ObjectNode copy = json.<ObjectNode>deepCopy().without(StagedNames.OWN_COLUMNS);
-          // A column that was added, renamed or dropped in staging may have a sensitive column's
-          // values.
-          copy.propertyStream().map(Map.Entry::getKey).toList().stream()
-              .filter(
-                  column ->
-                      columns.contains(column)
-                          || !(row.original().has(column) && row.staged().has(column)))
-              .forEach(column -> copy.put(column, Redactor.MASK));
-          return copy;
-        };
     UnaryOperator<List<Trace.RelatedRows>> byId =
         groups ->
             groups.stream()
@@ -200,13 +156,27 @@ final class WatcherMasks {
         row.table(),
         row.rowId(),
         row.state(),
-        values.apply(row.original()),
-        values.apply(row.staged()),
+        masked(row.original(), column -> columns.contains(column) || !row.staged().has(column)),
+        masked(
+            row.staged(),
+            column ->
+                columns.contains(column)
+                    || !row.staged().get(column).equals(row.original().get(column))),
         Map.of(),
         Json.object(),
         List.of(),
         byId.apply(row.parents()),
         byId.apply(row.children()));
+  }
+
+  private static JsonNode masked(JsonNode row, Predicate<String> isMasked) {
+    ObjectNode copy = row.<ObjectNode>deepCopy().without(StagedNames.OWN_COLUMNS);
+    copy.propertyStream()
+        .map(Map.Entry::getKey)
+        .filter(isMasked)
+        .toList()
+        .forEach(column -> copy.put(column, Redactor.MASK));
+    return copy;
   }
 
   static RunRecord masked(RunRecord run) {

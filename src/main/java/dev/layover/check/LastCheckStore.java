@@ -14,9 +14,6 @@ public record LastCheckStore(Sql sql) {
       select to_char(checked_at, 'YYYY-MM-DD"T"HH24:MI:SS"Z"'), exists (select from layover.run where started_at > checked_at), findings
       from layover.last_check""";
 
-  /** When the last check ended, whether a run has started since, and what it found. */
-  public record LastCheck(String checkedAt, boolean precedesRun, List<Finding> findings) {}
-
   public Optional<LastCheck> find() {
     return sql
         .list(

@@ -25,7 +25,9 @@ public final class SecretMask {
   /** From this length a secret is masked even inside a longer word. */
   private static final int DISTINCTIVE_LENGTH = 8;
 
-  private static final String CUT = "…";
+  /** Ends a text that was cut short. */
+  public static final String CUT = "…";
+
   private static final int SHORTEST_START = 4;
 
   private static final Pattern ORDINARY =

@@ -1,7 +1,6 @@
 package dev.layover.api.result;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.layover.check.Finding;
 import dev.layover.check.PreviewService;
 import dev.layover.profile.DuplicateGroup;
 import dev.layover.restore.tweak.ConflictListing;
@@ -31,9 +30,6 @@ public final class Listings {
 
   /** A staged table, with the rows that backups have read and its data columns. */
   public record StagedName(String table, long read, List<String> columns) {}
-
-  /** What the last check found and when, and whether a run has started since. */
-  public record LastCheck(String checkedAt, boolean precedesRun, List<Finding> findings) {}
 
   /** Every run, oldest first. */
   public record Runs(List<RunRecord> runs) implements CommandResult {}

@@ -9,6 +9,7 @@ import dev.layover.api.result.Listings;
 import dev.layover.api.result.RowExample;
 import dev.layover.backup.read.IncrementalWindow;
 import dev.layover.check.Finding;
+import dev.layover.check.LastCheck;
 import dev.layover.check.LastCheckStore;
 import dev.layover.check.RowInspector;
 import dev.layover.project.Project;
@@ -103,12 +104,8 @@ public record CheckUseCase(Workspace workspace) {
         });
   }
 
-  public Optional<Listings.LastCheck> last() {
-    return new LastCheckStore(workspace.sql())
-        .find()
-        .map(
-            check ->
-                new Listings.LastCheck(check.checkedAt(), check.precedesRun(), check.findings()));
+  public Optional<LastCheck> last() {
+    return new LastCheckStore(workspace.sql()).find();
   }
 
   public Listings.PreviewRows preview(PreviewRequest request) {

@@ -17,7 +17,6 @@ import dev.layover.restore.RowChoice;
 import dev.layover.restore.RowMerger;
 import dev.layover.run.RefusedException;
 import dev.layover.sql.Sql;
-import dev.layover.sql.UserCondition;
 import dev.layover.staging.journal.RunLifecycle;
 import dev.layover.staging.ledger.PlaybookState;
 import dev.layover.staging.ledger.Run;
@@ -67,8 +66,7 @@ public record RowEditUseCase(Workspace workspace) {
         () -> {
           Project project = workspace.project();
           Map<String, StagedTable> staged = workspace.staged();
-          StagedTable table =
-              new RowChoice(request.table(), UserCondition.ALL_ROWS).staged(project, staged);
+          StagedTable table = workspace.staged(request.table());
           DuplicateFinder finder = new DuplicateFinder(project, workspace.sql(), staged);
           DuplicateMerge merge =
               request.rowIds().isEmpty()

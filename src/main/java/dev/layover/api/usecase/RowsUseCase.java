@@ -4,9 +4,11 @@ import dev.layover.api.result.Listings;
 import dev.layover.mapping.reference.StagedReferences;
 import dev.layover.project.TableSpec;
 import dev.layover.review.RowFile;
+import dev.layover.review.SensitiveColumns;
 import dev.layover.review.report.Diagram;
 import dev.layover.review.rows.GridColumn;
 import dev.layover.review.rows.GridTable;
+import dev.layover.review.rows.MaskedRows;
 import dev.layover.review.rows.RowBrowser;
 import dev.layover.review.rows.RowChange;
 import dev.layover.review.rows.RowEditor;
@@ -19,6 +21,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -31,6 +34,17 @@ public record RowsUseCase(Workspace workspace) {
   /** Does work with a reader of one table. */
   public <T> T reading(String table, Function<RowBrowser, T> work) {
     return work.apply(new RowBrowser(workspace.project(), workspace.sql(), grid(table)));
+  }
+
+  /** Returns a reader of one table for someone who only watches. */
+  public MaskedRows masked(String table) {
+    GridTable grid = grid(table);
+    return new MaskedRows(
+        new RowBrowser(workspace.project(), workspace.sql(), grid),
+        SensitiveColumns.areNamedIn(workspace.project())
+            ? SensitiveColumns.withReferences(workspace.project(), workspace.sql())
+                .getOrDefault(workspace.staged(table).name(), Set.of())
+            : null);
   }
 
   public RowEditor.Done change(RowChange change) {

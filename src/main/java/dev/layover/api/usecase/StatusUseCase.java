@@ -3,13 +3,10 @@ package dev.layover.api.usecase;
 import dev.layover.api.result.Listings;
 import dev.layover.api.result.RowStates;
 import dev.layover.api.result.StatusResult;
-import dev.layover.mapping.reference.StagedReference;
-import dev.layover.mapping.reference.StagedReferences;
 import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.review.RunDetail;
 import dev.layover.review.RunRecord;
-import dev.layover.review.SensitiveColumns;
 import dev.layover.review.Status;
 import dev.layover.review.SurplusRecords;
 import dev.layover.review.Trace;
@@ -29,9 +26,6 @@ import dev.layover.staging.table.StagedTableStore;
 import dev.layover.staging.table.StateCounts;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -73,48 +67,6 @@ public record StatusUseCase(Workspace workspace) {
         unfinished,
         stale.orElse(null),
         running.orElse(null));
-  }
-
-  /** Returns a table's sensitive columns, and those at the other end of a reference from one. */
-  public Set<String> sensitiveColumns(String name) {
-    Map<String, StagedTable> staged = StagedTable.all(workspace.sql());
-    Map<String, Set<String>> columns = new HashMap<>();
-
-    SensitiveColumns.of(workspace.project(), staged)
-        .forEach((table, names) -> columns.put(table, new HashSet<>(names)));
-    List<StagedReference> references =
-        new StagedReferences(workspace.project(), workspace.sql(), staged, Map.of()).declared();
-    for (boolean grows = true; grows; ) {
-      grows = false;
-      for (StagedReference reference : references) {
-        grows |=
-            spread(
-                columns,
-                reference.parent(),
-                reference.referred(),
-                reference.child(),
-                reference.columns());
-        grows |=
-            spread(
-                columns,
-                reference.child(),
-                reference.columns(),
-                reference.parent(),
-                reference.referred());
-      }
-    }
-    return columns.getOrDefault(workspace.staged(name).name(), Set.of());
-  }
-
-  /** Makes one end of a reference sensitive if the other is, and returns whether that is new. */
-  private static boolean spread(
-      Map<String, Set<String>> sensitive,
-      StagedTable from,
-      List<String> columns,
-      StagedTable to,
-      List<String> others) {
-    return !Collections.disjoint(columns, sensitive.getOrDefault(from.name(), Set.of()))
-        && sensitive.computeIfAbsent(to.name(), table -> new HashSet<>()).addAll(others);
   }
 
   public Optional<StatusResult.ActiveRun> runUnderWay() {

@@ -21,7 +21,7 @@ public record GridColumn(
   /** No staged column can have this name without quotes. */
   public static final String STATE = "row state";
 
-  public GridColumn masked() {
+  GridColumn masked() {
     return new GridColumn(name, type, isOwn, false, isAdded, true);
   }
 

@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * ids, and each page of those is then read by its key.
  */
 public record RowBrowser(Project project, Sql sql, GridTable table) {
-  private static final int IDS_IN_A_SCAN = 5_000;
+  static final int IDS_IN_A_SCAN = 5_000;
   private static final int ROWS_IN_A_PAGE = 500;
   private static final int SHOWN_CHARACTERS = 200;
   private static final int MOST_CHARACTERS = 1_000_000;
@@ -60,33 +61,43 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
   public record Count(long rows, long version, String condition) {}
 
   public Ids ids(RowQuery query, long offset) {
-    String condition = table.condition(query);
-    String rest =
-        " from "
-            + table.name()
-            + (condition.equals("true") ? "" : " where " + condition)
-            + " order by "
-            + table.order(query);
-    List<Long> ids =
-        select(
+    return idsOf(
+        query,
+        list(
             query,
             "select row_id"
-                + rest
+                + rowsOf(query)
                 + " offset "
                 + Math.max(0, offset)
                 + " limit "
                 + (IDS_IN_A_SCAN + 1),
-            row -> row.getLong(1));
+            row -> row.getLong(1)));
+  }
+
+  /**
+   * Describes the ids that a scan found, of which one beyond {@link #IDS_IN_A_SCAN} shows that
+   * there are more.
+   */
+  Ids idsOf(RowQuery query, List<Long> ids) {
     return new Ids(
         ids.subList(0, Math.min(ids.size(), IDS_IN_A_SCAN)),
         ids.size() > IDS_IN_A_SCAN,
-        condition,
-        "select *" + rest);
+        table.condition(query),
+        "select *" + rowsOf(query));
+  }
+
+  private String rowsOf(RowQuery query) {
+    String condition = table.condition(query);
+    return " from "
+        + table.name()
+        + (condition.equals("true") ? "" : " where " + condition)
+        + " order by "
+        + table.order(query);
   }
 
   public Count count(RowQuery query, boolean withVersion) {
     String condition = table.condition(query);
-    return select(
+    return list(
             query,
             "select count(*), "
                 + (withVersion ? "sum(xmin::text::bigint)" : "0")
@@ -201,10 +212,15 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
         row.getBoolean(3));
   }
 
-  /** A condition may call a function that writes, so its transaction is rolled back. */
-  private <T> List<T> select(RowQuery query, String statement, Sql.RowReader<T> reader) {
+  private <T> List<T> list(RowQuery query, String statement, Sql.RowReader<T> reader) {
     List<T> rows = new ArrayList<>();
-    return sql.inTransaction(
+    select(query, statement, text -> rows.addAll(sql.list(text, reader)));
+    return rows;
+  }
+
+  /** A condition may call a function that writes, so its transaction is rolled back. */
+  void select(RowQuery query, String statement, Consumer<String> execute) {
+    sql.inTransaction(
         true,
         () ->
             UserCondition.explainingFailure(
@@ -215,11 +231,11 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
                   new StatementZones(project, sql)
                       .runAndShow(
                           statement,
-                          text -> rows.addAll(sql.list(text, reader)),
+                          execute,
                           problem ->
                               new RefusedException(
                                   "The condition cannot choose rows, as " + problem));
-                  return rows;
+                  return true;
                 }));
   }
 }

@@ -3,21 +3,14 @@ package dev.layover.web.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.databind.JsonSerializer;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.SerializerProvider;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.api.ProjectView;
 import dev.layover.api.StopMessage;
 import dev.layover.run.RefusedException;
-import dev.layover.text.Json;
 import dev.layover.text.Messages;
 import dev.layover.text.SecretMask;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,22 +29,6 @@ public final class Routes {
    * The header with which a page says that nobody asked for this: it is only keeping up to date.
    */
   public static final String REFRESH = "Layover-Refresh";
-
-  private static final ObjectMapper MASKING =
-      JsonMapper.builder()
-          .addModule(
-              new SimpleModule()
-                  .addSerializer(
-                      String.class,
-                      new JsonSerializer<String>() {
-                        @Override
-                        public void serialize(
-                            String text, JsonGenerator out, SerializerProvider provider)
-                            throws IOException {
-                          out.writeString(SecretMask.current().apply(text));
-                        }
-                      }))
-          .build();
 
   /**
    * What every page under an address shares.
@@ -121,12 +98,12 @@ public final class Routes {
                   }
                   fill(request, template, values.apply(request));
                 },
-                problem -> sendJson(request, Map.of("problem", problem))));
+                problem -> MaskedJson.send(request, Map.of("problem", problem))));
   }
 
   /** Adds a call from a page's script, with JSON both ways. */
   public <Q> void call(String path, Class<Q> type, Function<Q, Object> call) {
-    post(path, request -> sendJson(request, call.apply(bodyOf(request, type))));
+    post(path, request -> MaskedJson.send(request, call.apply(MaskedJson.bodyOf(request, type))));
   }
 
   public void download(String path, Function<Context, Download> file) {
@@ -141,15 +118,7 @@ public final class Routes {
 
   /** Adds a call whose answer is a file. */
   public <Q> void download(String path, Class<Q> type, Function<Q, Download> file) {
-    post(path, request -> file.apply(bodyOf(request, type)).send(request));
-  }
-
-  /**
-   * Returns whether a value reaches a page as it is. One that does not must never be saved from
-   * there.
-   */
-  public static boolean isShownWhole(Object value) {
-    return MASKING.valueToTree(value).toString().equals(Json.write(value));
+    post(path, request -> file.apply(MaskedJson.bodyOf(request, type)).send(request));
   }
 
   /** Returns the words for a failure, without secrets. */
@@ -167,20 +136,15 @@ public final class Routes {
             answer(
                 request,
                 () -> work.accept(request),
-                problem -> sendJson(request, Map.of("problem", problem))));
-  }
-
-  private static <Q> Q bodyOf(Context request, Class<Q> type) {
-    try {
-      return MASKING.readValue(request.bodyAsBytes(), type);
-    } catch (IOException e) {
-      throw new RefusedException("The console cannot read this request. Load the page again.", e);
-    }
+                problem -> MaskedJson.send(request, Map.of("problem", problem))));
   }
 
   private void answer(Context request, Runnable work, Consumer<String> onFailure) {
     turns.acquireUninterruptibly();
     try {
+      if (!site.isOwner()) {
+        requireNothingCut(request);
+      }
       work.run();
     } catch (RuntimeException e) {
       boolean isRefusal = e instanceof RefusedException;
@@ -191,6 +155,22 @@ public final class Routes {
       onFailure.accept(inWords(e));
     } finally {
       turns.release();
+    }
+  }
+
+  /**
+   * The start of a secret is masked where a text ends in "…". A page that repeated such a request
+   * would show whether a guess is the start of one.
+   */
+  private static void requireNothingCut(Context request) {
+    List<Object> parts =
+        List.of(
+            request.queryParamMap(),
+            request.pathParamMap(),
+            request.bodyAsBytes().length == 0 ? "" : MaskedJson.bodyOf(request, JsonNode.class));
+    if (parts.toString().contains(SecretMask.CUT)) {
+      throw new RefusedException(
+          "This address cannot look for the sign " + SecretMask.CUT + ". Leave it out.");
     }
   }
 
@@ -221,11 +201,5 @@ public final class Routes {
     request
         .contentType("text/html; charset=utf-8")
         .result(templates.fill(template, values).getBytes(UTF_8));
-  }
-
-  private static void sendJson(Context request, Object value) {
-    request
-        .contentType("application/json")
-        .result(MASKING.valueToTree(value).toString().getBytes(UTF_8));
   }
 }

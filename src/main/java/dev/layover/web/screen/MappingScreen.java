@@ -11,6 +11,7 @@ import dev.layover.suggest.Suggestion;
 import dev.layover.suggest.edit.FieldForm;
 import dev.layover.suggest.edit.MappingEdit;
 import dev.layover.suggest.edit.TableMapping;
+import dev.layover.web.http.MaskedJson;
 import dev.layover.web.http.Page;
 import dev.layover.web.http.Routes;
 import java.util.List;
@@ -62,7 +63,7 @@ public record MappingScreen(Layover layover) {
             : now.targets().stream()
                 .filter(target -> target.name().equals(edit.subject()))
                 .toList();
-    if ((edit.field() != null || edit.rule() != null) && !Routes.isShownWhole(shown)) {
+    if ((edit.field() != null || edit.rule() != null) && !MaskedJson.isShownWhole(shown)) {
       throw new RefusedException(
           "This has one of the project's secrets in it, which the console does not show. Change it in layover.yml.");
     }

@@ -6,6 +6,7 @@ import dev.layover.review.rows.RowBrowser;
 import dev.layover.review.rows.RowQuery;
 import dev.layover.run.RefusedException;
 import dev.layover.staging.table.RowState;
+import dev.layover.web.http.MaskedJson;
 import dev.layover.web.http.Page;
 import dev.layover.web.http.Routes;
 import java.util.List;
@@ -56,7 +57,7 @@ public record RowsScreen(ProjectView view) {
         Counting.class,
         asked -> {
           RowBrowser.Count count = view.countRows(asked.query(), asked.withVersion());
-          if (asked.withVersion() && !Routes.isShownWhole(count)) {
+          if (asked.withVersion() && !MaskedJson.isShownWhole(count)) {
             throw new RefusedException(
                 "A filter has one of the project's secrets in it, which the console does not pass on. Select the rows instead.");
           }
@@ -75,7 +76,7 @@ public record RowsScreen(ProjectView view) {
         Cell.class,
         asked -> {
           GridRow cell = view.cell(asked.table(), asked.rowId(), asked.column());
-          return Map.of("cell", cell, "hasSecret", !Routes.isShownWhole(cell));
+          return Map.of("cell", cell, "hasSecret", !MaskedJson.isShownWhole(cell));
         });
   }
 }
