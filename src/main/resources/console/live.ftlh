@@ -13,7 +13,8 @@
       <div><dt>Rate</dt><dd>${task.rate()} a second</dd></div>
       <div><dt>Time left for this table</dt><dd><#if task.secondsLeft()??>${ui.duration(task.secondsLeft())}<#else>Not known yet</#if></dd></div>
       <#if task.sending??>
-      <#if task.sending.batch??><div><dt>Batch</dt><dd>${task.sending.batch?c}</dd></div><div><dt>Group</dt><dd>${task.sending.group?c}</dd></div></#if>
+      <#if task.sending.batch??><div><dt>Batch</dt><dd>${task.sending.batch?c}</dd></div></#if>
+      <#if task.sending.group??><div><dt>Group</dt><dd>${task.sending.group?c}</dd></div></#if>
       <div><dt>In flight</dt><dd>${ui.plural(task.sending.rows, "row")}<#if task.sending.parents != 0> of ${ui.plural(task.sending.parents, "parent")}</#if></dd></div>
       </#if>
     </dl>

@@ -4,7 +4,7 @@
   <#list groups as group>
     <p>${ui.plural(group.rows, "row")} of <b>${group.table}</b>, by ${group.by}</p>
     <ul><#list group.first as other><li><@ui.rowLink group.table other.rowId>${other.key?has_content?then(other.key, "row " + other.rowId?c)}</@ui.rowLink> <@ui.badge other.state/></li></#list></ul>
-  <#else><p class="quiet">None among the tables that are restored.</p>
+  <#else><p class="quiet"><#if isOwner>None among the tables that are restored.<#else>None is shown. They are withheld in a project that has sensitive columns.</#if></p>
   </#list></section>
 </#macro>
 <#if trace??><@ui.pairs "Last sent" trace.sent/><#else><@ui.problem "What was sent, the parents and the children cannot be shown. " + problem/></#if>

@@ -5,7 +5,8 @@
   <@ui.tablePicker "rows"/>
   <label>State <select id="state"><option value="">Any</option><#list states as state><option>${state}</option></#list></select></label>
   <#if isOwner><label class="grow">SQL condition <input id="where" class="code" placeholder="As it would follow WHERE. Press Enter" spellcheck="false"></label></#if>
-  <label class="check"><input type="checkbox" id="changed"> Differs from the backup</label>
+  <label class="check" id="changed-choice"><input type="checkbox" id="changed"> Differs from the backup</label>
+  <span class="quiet" id="as-backed-up" hidden>The project has sensitive columns, so values are shown as they were backed up.</span>
   <button type="button" id="clear">Clear filters</button>
 </div>
 <#if isOwner>

@@ -125,6 +125,9 @@ const showPage = latestOnly(async (isLatest, start, known) => {
     }
     [columns, ids, hasMore, offset] = [described, all, found.hasMore, start];
     find("#problem").replaceChildren(...(found.error ? [problem(found.error.message)] : []));
+    const isAsBackedUp = columns.some((column) => column.isMasked);
+    find("#as-backed-up").hidden = !isAsBackedUp;
+    find("#changed-choice").hidden = isAsBackedUp;
     if (found.command) {
       showCommand(found.command);
     }

@@ -13,13 +13,14 @@ import dev.layover.review.Redactor;
 import dev.layover.review.RunDetail;
 import dev.layover.review.RunRecord;
 import dev.layover.review.Trace;
+import dev.layover.run.InFlight;
+import dev.layover.run.TaskProgress;
 import dev.layover.schedule.ScheduleStatus;
 import dev.layover.text.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.StringUtils;
 
 /** Takes out of each result what could show a sensitive value to someone who only watches. */
@@ -40,7 +41,21 @@ final class WatcherMasks {
   }
 
   static StatusResult.ActiveRun masked(StatusResult.ActiveRun run) {
-    return new StatusResult.ActiveRun(run.run(), nameOf(run.command()), run.tasks());
+    return new StatusResult.ActiveRun(
+        run.run(), nameOf(run.command()), run.tasks().stream().map(WatcherMasks::masked).toList());
+  }
+
+  /** SQL may have made a sensitive value the batch group. */
+  private static TaskProgress masked(TaskProgress task) {
+    InFlight all = task.sending();
+    return new TaskProgress(
+        task.name(),
+        task.done(),
+        task.total(),
+        task.millis(),
+        all == null
+            ? null
+            : new InFlight(all.rows(), all.batch(), null, all.parents(), all.firstParents()));
   }
 
   static LastCheck masked(LastCheck check) {
@@ -129,44 +144,21 @@ final class WatcherMasks {
   }
 
   /**
-   * A column that was renamed or dropped in staging may have been sensitive, and a changed value
-   * may be a copy of a sensitive one.
+   * A column that was renamed or dropped in staging may have been sensitive. A staged value may be
+   * a copy of a sensitive one, and a parent or a child shows what a reference holds.
    */
   static Trace masked(Trace row, Set<String> columns) {
-    UnaryOperator<List<Trace.RelatedRows>> byId =
-        groups ->
-            groups.stream()
-                .map(
-                    group ->
-                        new Trace.RelatedRows(
-                            group.table(),
-                            group.by(),
-                            group.rows(),
-                            group.first().stream()
-                                .map(
-                                    other ->
-                                        new Trace.RelatedRow(
-                                            other.rowId(),
-                                            "#" + other.rowId(),
-                                            other.state(),
-                                            null))
-                                .toList()))
-                .toList();
     return new Trace(
         row.table(),
         row.rowId(),
         row.state(),
         masked(row.original(), column -> columns.contains(column) || !row.staged().has(column)),
-        masked(
-            row.staged(),
-            column ->
-                columns.contains(column)
-                    || !row.staged().get(column).equals(row.original().get(column))),
+        masked(row.staged(), column -> true),
         Map.of(),
         Json.object(),
         List.of(),
-        byId.apply(row.parents()),
-        byId.apply(row.children()));
+        List.of(),
+        List.of());
   }
 
   private static JsonNode masked(JsonNode row, Predicate<String> isMasked) {

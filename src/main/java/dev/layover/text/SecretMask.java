@@ -93,7 +93,11 @@ public final class SecretMask {
         safe = rule.place().matcher(safe).replaceAll("$1" + Matcher.quoteReplacement(replacement));
       }
     }
-    return safe.endsWith(CUT) ? withoutCutSecret(safe, replacement) : safe;
+    return safe.contains(CUT)
+        ? Stream.of(safe.split("(?<=" + CUT + ")"))
+            .map(part -> part.endsWith(CUT) ? withoutCutSecret(part, replacement) : part)
+            .collect(joining())
+        : safe;
   }
 
   /** A text that was cut short may end in the start of a secret. */

@@ -29,16 +29,24 @@ class WatcherLeaksTest {
 
   @BeforeAll
   void serve() {
+    String tables =
+        """
+        create table client (id int primary key, name text, town text, zip text, note text);
+        create table setting (id int primary key, v text);
+        create table link (id int primary key, client_id int references client, url text);""";
     Database source =
         Database.postgres(
-            """
-        create table client (id int primary key, name text, town text, zip text, note text);
+            tables
+                + """
         insert into client values (1, 'Zelda', 'Leeds', 'L1', 'b'), (2, 'Ann', 'York', 'L1', 'pw %s'), (3, 'Mo', 'Bath', 'B1', 'z');
-        create table setting (id int primary key, v text);
-        insert into setting select i, case when i %% 3 = 0 then 'x' else 'x%<s' end from generate_series(1, 18000) i"""
-                .formatted(SECRET));
+        insert into setting select i, case when i %% 3 = 0 then 'x' else 'x%<s' end from generate_series(1, 18000) i;
+        insert into link select i, 2, repeat('x', 70) || '%<s' from generate_series(1, 2) i"""
+                    .formatted(SECRET));
     project =
-        TestProject.reading(source.url(), "client: {sensitive: [name]}\n  setting: {}")
+        TestProject.of(
+                source,
+                Database.postgres(tables),
+                "tables: {client: {sensitive: [name]}, setting: {}, link: {references: {client_id: client}}}")
             .edit(
                 "connections:\n",
                 "connections:\n  other: {url: \"postgresql://db/other\", password: "
@@ -47,7 +55,8 @@ class WatcherLeaksTest {
             .backedUp();
     project
         .staging()
-        .run("update client set town = (select name from client where id = 1) where id < 3");
+        .run(
+            "update client set town = (select name from client where id = 1), batch_group = 4711 where id < 3");
     console = new ServedConsole(project);
   }
 
@@ -63,19 +72,18 @@ class WatcherLeaksTest {
   }
 
   private String filtered(String column, String filter) {
-    Map<String, ?> search =
-        Map.of("query", Map.of("table", "client", "filters", Map.of(column, filter)));
+    return found(Map.of("table", "client", "filters", Map.of(column, filter)));
+  }
+
+  private String found(Map<String, ?> query) {
+    Map<String, ?> search = Map.of("query", query);
     JsonNode ids = ask("rows/ids", search).get("rowIds");
     assertThat(ask("rows/count", search).get("rows").asInt()).isEqualTo(ids.size());
     return ids.toString();
   }
 
   private String sorted(String column, boolean descending) {
-    return ask(
-            "rows/ids",
-            Map.of("query", Map.of("table", "client", "sort", column, "descending", descending)))
-        .get("rowIds")
-        .toString();
+    return found(Map.of("table", "client", "sort", column, "descending", descending));
   }
 
   @Test
@@ -122,24 +130,66 @@ class WatcherLeaksTest {
   }
 
   @Test
+  void aReplyDoesNotPickASecretOutOfGuesses() {
+    Map<String, ?> search =
+        Map.of("query", Map.of("table", "client", "filters", Map.of("zip", "one " + SECRET)));
+    assertThat(ask("rows/ids", search).toString() + ask("rows/count", search))
+        .doesNotContain("***");
+    assertThat(
+            get(
+                console.watching.resolve(
+                    "record?table=client&key=" + "guess,".repeat(100) + SECRET)))
+        .contains("at most 400 characters")
+        .doesNotContain("***");
+  }
+
+  @Test
+  void aSecretThatTheProfileCutsShortIsStillMasked() {
+    assertThat(get(console.url.resolve("profile/table?table=link")))
+        .contains("x***…")
+        .doesNotContain("hunter");
+  }
+
+  @Test
+  void aParentDoesNotShowWhatAMaskedReferenceHolds() {
+    assertThat(get(console.url.resolve("record/relatives?table=link&row=1")))
+        .contains("record?table=client");
+    assertThat(get(console.watching.resolve("record/relatives?table=link&row=1")))
+        .contains("withheld")
+        .doesNotContain("record?table=client");
+  }
+
+  @Test
+  void numbersAreSortedAsNumbers() {
+    assertThat(
+            ask(
+                    "rows/ids",
+                    Map.of("query", Map.of("table", "setting", "sort", "id", "descending", true)))
+                .at("/rowIds/0")
+                .asInt())
+        .isEqualTo(18_000);
+  }
+
+  @Test
   void aSensitiveValueThatSqlCopiedIsMaskedEverywhere() {
     assertThat(ask("rows/page", Map.of("table", "client", "rowIds", List.of(1, 2, 3))).toString())
-        .contains("Leeds", "Bath")
-        .doesNotContain("Zelda", "Ann");
+        .contains("Leeds", "York", "Bath")
+        .doesNotContain("Zelda", "Ann", "4711", "\"originals\":{\"");
     assertThat(ask("rows/cell", Map.of("table", "client", "rowId", 1, "column", "town")).toString())
-        .contains("•••")
+        .contains("Leeds")
         .doesNotContain("Zelda");
     assertThat(get(console.watching.resolve("record?table=client&key=%231")))
         .contains("Leeds", "L1")
-        .doesNotContain("Zelda");
+        .doesNotContain("Zelda", "badge edited");
     assertThat(get(console.url.resolve("profile/table?table=client"))).contains("Zelda");
     assertThat(get(console.watching.resolve("profile/table?table=client")))
         .contains("L1")
         .doesNotContain("Zelda");
 
     assertThat(filtered("town", "Zel")).isEqualTo("[]");
-    assertThat(filtered("town", "not null")).isEqualTo("[3]");
-    assertThat(List.of(sorted("town", false), sorted("town", true))).containsOnly("[3,1,2]");
+    assertThat(filtered("town", "Leeds")).isEqualTo("[1]");
+    assertThat(sorted("town", true)).isEqualTo("[2,1,3]");
+    assertThat(found(Map.of("table", "client", "changedOnly", true))).isEqualTo("[]");
   }
 
   @Test
@@ -150,7 +200,9 @@ class WatcherLeaksTest {
             "insert into client (zip) select name from client, generate_series(1, 2) where id = 1");
     String id = project.staging().one("select max(row_id) from client");
     try {
-      assertThat(ask("rows/page", Map.of("table", "client", "rowIds", List.of(id))).toString())
+      assertThat(
+              ask("rows/page", Map.of("table", "client", "rowIds", List.of(Long.valueOf(id))))
+                  .toString())
           .contains("pending")
           .doesNotContain("Zelda");
       assertThat(get(console.watching.resolve("record?table=client&key=%23" + id)))

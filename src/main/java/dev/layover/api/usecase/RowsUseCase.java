@@ -2,6 +2,7 @@ package dev.layover.api.usecase;
 
 import dev.layover.api.result.Listings;
 import dev.layover.mapping.reference.StagedReferences;
+import dev.layover.project.Project;
 import dev.layover.project.TableSpec;
 import dev.layover.review.RowFile;
 import dev.layover.review.SensitiveColumns;
@@ -38,12 +39,14 @@ public record RowsUseCase(Workspace workspace) {
 
   /** Returns a reader of one table for someone who only watches. */
   public MaskedRows masked(String table) {
-    GridTable grid = grid(table);
+    Project project = workspace.project();
+    Sql sql = workspace.sql();
+    StagedTable staged = workspace.staged(table);
+    boolean masks = SensitiveColumns.areNamedIn(project);
     return new MaskedRows(
-        new RowBrowser(workspace.project(), workspace.sql(), grid),
-        SensitiveColumns.areNamedIn(workspace.project())
-            ? SensitiveColumns.withReferences(workspace.project(), workspace.sql())
-                .getOrDefault(workspace.staged(table).name(), Set.of())
+        new RowBrowser(project, sql, new GridTable(sql, staged, masks)),
+        masks
+            ? SensitiveColumns.withReferences(project, sql).getOrDefault(staged.name(), Set.of())
             : null);
   }
 

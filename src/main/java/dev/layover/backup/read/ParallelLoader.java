@@ -1,5 +1,7 @@
 package dev.layover.backup.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.layover.project.Project;
 import dev.layover.run.Progress;
 import dev.layover.run.StopSignal;
@@ -96,7 +98,12 @@ final class ParallelLoader {
    * another thread that shares it may be the first to say so.
    */
   private static Throwable cause(@Nullable Throwable first, Throwable next) {
-    return first == null || (isLostSource(first) && !(next instanceof StoppedException))
+    if (first == null) {
+      return next;
+    }
+    boolean givesNoReason =
+        isLostSource(first) && requireNonNull(first.getCause()).getCause() == null;
+    return givesNoReason && (isLostSource(next) || !(next instanceof StoppedException))
         ? next
         : first;
   }

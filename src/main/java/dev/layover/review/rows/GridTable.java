@@ -28,10 +28,23 @@ public final class GridTable {
           own("row_source", "text", false));
 
   final StagedTable staged;
+
+  /** SQL for the rows, which may be a subquery and so needs an alias. */
+  final String relation;
+
+  private final boolean asBackedUp;
   private final Map<String, String> originalTypes;
   private final List<GridColumn> columns;
 
   public GridTable(Sql sql, StagedTable staged) {
+    this(sql, staged, false);
+  }
+
+  /**
+   * With {@code asBackedUp}, each row has its state as it is now and its data as it was backed up,
+   * so that nothing shows what SQL has done to it.
+   */
+  public GridTable(Sql sql, StagedTable staged, boolean asBackedUp) {
     this.staged = staged;
     originalTypes = StagedTable.columnsOf(sql, staged.original());
     Stream<GridColumn> data =
@@ -40,12 +53,33 @@ public final class GridTable {
                 column ->
                     new GridColumn(
                         column.getKey(),
-                        column.getValue(),
+                        asBackedUp
+                            ? originalTypes.getOrDefault(column.getKey(), "text")
+                            : column.getValue(),
                         false,
                         true,
                         !originalTypes.containsKey(column.getKey()),
                         false));
     columns = Stream.of(LEADING.stream(), data, TRAILING.stream()).flatMap(part -> part).toList();
+    this.asBackedUp = asBackedUp;
+    relation = asBackedUp ? backedUpRows() : staged.stage();
+  }
+
+  private String backedUpRows() {
+    return Stream.concat(
+            StagedNames.OWN_COLUMNS.stream().map(name -> "t." + name),
+            columns.stream()
+                .filter(column -> !column.isOwn())
+                .map(column -> (column.isAdded() ? "null::text as " : "o.") + column.sql()))
+        .collect(
+            joining(
+                ", ",
+                "(select '0'::xid as xmin, ",
+                " from "
+                    + staged.stage()
+                    + " t left join "
+                    + staged.original()
+                    + " o on o.row_id = t.row_id)"));
   }
 
   private static GridColumn own(String name, String type, boolean isEditable) {
@@ -71,6 +105,17 @@ public final class GridTable {
 
   String name() {
     return StagedNames.inSql(staged.name());
+  }
+
+  /**
+   * Returns what follows {@code select ...} in the query for these rows, as a user would write it.
+   */
+  String fromWhere(RowQuery query) {
+    String condition = condition(query);
+    return " from "
+        + (asBackedUp ? relation + " " : "")
+        + name()
+        + (condition.equals("true") ? "" : " where " + condition);
   }
 
   /** Returns the condition for a query's rows, as it could be typed after {@code TABLE:}. */

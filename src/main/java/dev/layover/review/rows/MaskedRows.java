@@ -1,22 +1,24 @@
 package dev.layover.review.rows;
 
 import static dev.layover.sql.Quoting.literal;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.review.Redactor;
 import dev.layover.text.SqlTemplate;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a staged table for someone who may see neither sensitive values nor the project's secrets.
  *
- * <p>SQL may have copied a sensitive value anywhere. So in a project that has sensitive columns, a
- * value is shown only if it is as it was backed up.
+ * <p>SQL may have copied a sensitive value anywhere. So in a project that has sensitive columns,
+ * the browser must show the values as they were backed up. To mask just the changed ones would not
+ * do: which of them have changed can give a copied value away.
  *
  * @param sensitive the table's sensitive columns; null if the project has none in any table
  */
@@ -54,9 +56,12 @@ public record MaskedRows(RowBrowser browser, @Nullable Set<String> sensitive) {
     return masked(browser.cell(rowId, column), List.of(unmasked(column)));
   }
 
-  /** Returns the columns of which every value may be shown. It scans the table. */
+  /**
+   * Returns the columns that are not masked, and are staged just as they were backed up. It scans
+   * the table.
+   */
   public Set<String> whollyShown() {
-    GridTable table = browser.table();
+    GridTable table = new GridTable(browser.sql(), browser.table().staged);
     List<GridColumn> shown = table.compared().filter(column -> !isMasked(column)).toList();
     String names =
         shown.stream()
@@ -85,11 +90,11 @@ public record MaskedRows(RowBrowser browser, @Nullable Set<String> sensitive) {
                         table.staged.original()))));
   }
 
-  /** Layover's own texts, such as a result or a message, may have any value in them. */
+  /** A result, a message or a group that SQL has set may have any value in it. */
   private boolean isMasked(GridColumn column) {
     return sensitive != null
         && (column.isOwn()
-            ? column.name().matches("result_id|status_subject|row_exclusion")
+            ? column.name().matches("batch_group|result_id|status_subject|row_exclusion")
             : column.isAdded() || sensitive.contains(column.name()));
   }
 
@@ -106,31 +111,33 @@ public record MaskedRows(RowBrowser browser, @Nullable Set<String> sensitive) {
       throw new Refusal(
           "This address only watches, and runs no SQL. Filter in the boxes above the columns.");
     }
-    return new MaskedSearch(
-        browser,
-        query,
-        query.filters().entrySet().stream()
-            .filter(filter -> !filter.getValue().isBlank())
-            .map(filter -> unmasked(filter.getKey()))
-            .toList(),
-        unmasked(query.sort().isEmpty() ? "row_id" : query.sort()),
-        sensitive != null);
+    List<GridColumn> checked =
+        Stream.concat(
+                query.filters().keySet().stream()
+                    .filter(name -> !requireNonNull(query.filters().get(name)).isBlank()),
+                Stream.of(query.sort()))
+            .filter(name -> !name.isEmpty())
+            .map(this::unmasked)
+            .filter(
+                column ->
+                    !column.isOwn()
+                        || !(column.kind().isNumber() || column.name().equals(GridColumn.STATE)))
+            .toList();
+    return new MaskedSearch(browser, query, checked);
   }
 
   private GridRow masked(GridRow row, List<GridColumn> columns) {
     List<@Nullable String> values = new ArrayList<>(row.values());
-    Map<Integer, @Nullable String> originals = new HashMap<>(row.originals());
+
     for (int i = 0; sensitive != null && i < columns.size(); i++) {
       GridColumn column = columns.get(i);
-      if (isMasked(column)) {
-        originals.remove(i);
-      }
+
       if (column.isOwn()
           ? isMasked(column) && values.get(i) != null
-          : isMasked(column) || row.isAdded() || originals.containsKey(i)) {
+          : isMasked(column) || row.isAdded()) {
         values.set(i, Redactor.MASK);
       }
     }
-    return new GridRow(row.rowId(), row.version(), values, originals, row.isAdded());
+    return new GridRow(row.rowId(), row.version(), values, row.originals(), row.isAdded());
   }
 }

@@ -86,13 +86,8 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
         "select *" + rowsOf(query));
   }
 
-  private String rowsOf(RowQuery query) {
-    String condition = table.condition(query);
-    return " from "
-        + table.name()
-        + (condition.equals("true") ? "" : " where " + condition)
-        + " order by "
-        + table.order(query);
+  String rowsOf(RowQuery query) {
+    return table.fromWhere(query) + " order by " + table.order(query);
   }
 
   public Count count(RowQuery query, boolean withVersion) {
@@ -101,10 +96,7 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
             query,
             "select count(*), "
                 + (withVersion ? "sum(xmin::text::bigint)" : "0")
-                + " from "
-                + table.staged.stage()
-                + " where "
-                + condition,
+                + table.fromWhere(query),
             row -> new Count(row.getLong(1), row.getLong(2), condition))
         .get(0);
   }
@@ -164,7 +156,7 @@ public record RowBrowser(Project project, Sql sql, GridTable table) {
         SqlTemplate.fill(
             PAGE,
             Map.of(
-                "stage", table.staged.stage(),
+                "stage", table.relation,
                 "original", table.staged.original(),
                 "values", each.apply(column -> start(column, column.sql(), characters)),
                 "changed",

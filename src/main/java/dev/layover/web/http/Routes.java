@@ -3,12 +3,10 @@ package dev.layover.web.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.layover.api.ProjectView;
 import dev.layover.api.StopMessage;
 import dev.layover.run.RefusedException;
 import dev.layover.text.Messages;
-import dev.layover.text.SecretMask;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
 import java.util.HashMap;
@@ -143,7 +141,7 @@ public final class Routes {
     turns.acquireUninterruptibly();
     try {
       if (!site.isOwner()) {
-        requireNothingCut(request);
+        WatcherRequests.check(request);
       }
       work.run();
     } catch (RuntimeException e) {
@@ -155,22 +153,6 @@ public final class Routes {
       onFailure.accept(inWords(e));
     } finally {
       turns.release();
-    }
-  }
-
-  /**
-   * The start of a secret is masked where a text ends in "…". A page that repeated such a request
-   * would show whether a guess is the start of one.
-   */
-  private static void requireNothingCut(Context request) {
-    List<Object> parts =
-        List.of(
-            request.queryParamMap(),
-            request.pathParamMap(),
-            request.bodyAsBytes().length == 0 ? "" : MaskedJson.bodyOf(request, JsonNode.class));
-    if (parts.toString().contains(SecretMask.CUT)) {
-      throw new RefusedException(
-          "This address cannot look for the sign " + SecretMask.CUT + ". Leave it out.");
     }
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.layover.api.ProjectView;
 import dev.layover.project.StagedNames;
+import dev.layover.review.Redactor;
 import dev.layover.review.RowFile;
 import dev.layover.review.Trace;
 import dev.layover.run.RefusedException;
@@ -84,7 +85,11 @@ public record RecordScreen(ProjectView view) {
                 name -> {
                   String original = Json.text(trace.original().get(name));
                   String staged = Json.text(trace.staged().get(name));
-                  return new Field(name, original, staged, !Objects.equals(original, staged));
+                  return new Field(
+                      name,
+                      original,
+                      staged,
+                      !Objects.equals(original, staged) && !Redactor.MASK.equals(staged));
                 })
             .toList();
     return new Row(trace, fields, result);

@@ -50,7 +50,7 @@ public record RowsScreen(ProjectView view) {
               "hasMore",
               ids.hasMore(),
               "command",
-              routes.site().typed(List.of("sql", ids.statement())));
+              routes.site().isOwner() ? routes.site().typed(List.of("sql", ids.statement())) : "");
         });
     routes.call(
         "rows/count",
@@ -68,7 +68,7 @@ public record RowsScreen(ProjectView view) {
               "version",
               Long.toString(count.version()),
               "condition",
-              count.condition());
+              routes.site().isOwner() ? count.condition() : "");
         });
     routes.call("rows/page", Reading.class, asked -> view.rows(asked.table(), asked.rowIds()));
     routes.call(
