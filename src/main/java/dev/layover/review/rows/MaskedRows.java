@@ -128,10 +128,8 @@ public record MaskedRows(RowBrowser browser, @Nullable Set<String> sensitive) {
 
   private GridRow masked(GridRow row, List<GridColumn> columns) {
     List<@Nullable String> values = new ArrayList<>(row.values());
-
     for (int i = 0; sensitive != null && i < columns.size(); i++) {
       GridColumn column = columns.get(i);
-
       if (column.isOwn()
           ? isMasked(column) && values.get(i) != null
           : isMasked(column) || row.isAdded()) {
