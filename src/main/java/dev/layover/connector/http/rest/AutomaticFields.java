@@ -14,9 +14,10 @@ import java.util.stream.Stream;
  * time of change or a count of comments may be all that shows of a comment. Thread-safe.
  */
 final class AutomaticFields {
+  private static final String COMMENT_COUNT = "(?i)(comments?|notes?|reply|replies)_?count";
   private static final Pattern ACTIVITY =
       Pattern.compile(
-          "(?i)_?(date_?|last_?)?(updated|modified)(_?(at|on|time|date))?|(comments?|notes?|reply|replies)_?count");
+          "(?i)_?(date_?|last_?)?(updated|modified)(_?(at|on|time|date))?|" + COMMENT_COUNT);
   private static final Pattern BOOKKEEPING = Pattern.compile("(?i)_?etag|_rev|_?links|.*_count");
 
   private final List<String> declared;
@@ -88,6 +89,10 @@ final class AutomaticFields {
                 !declared.contains(name)
                     && (derived.contains(name) || ACTIVITY.matcher(name).matches()))
         .toList();
+  }
+
+  List<String> commentCountsIn(JsonNode record) {
+    return activityIn(record).stream().filter(name -> name.matches(COMMENT_COUNT)).toList();
   }
 
   /**

@@ -9,6 +9,7 @@ import dev.layover.spi.app.Operation;
 import dev.layover.spi.record.ReferringColumns;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.StatusCodes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -46,12 +47,25 @@ final class UsualComments {
     if (table.isDescribed() || read.isEmpty() || !hasMoved) {
       return;
     }
+    int listed = 0;
     for (String name : NAMES) {
       // The name goes before an ending such as ".json".
       String path = read.get().path().replaceFirst("(\\.\\w+)?(\\?.*)?$", "/" + name + "$0");
-      if (list(path, record).stream()
+      List<ObjectNode> comments = list(path, record);
+      if (comments.stream()
           .anyMatch(comment -> Collections.disjoint(CreationTime.textsIn(comment), created))) {
         throw new RejectedException(ReferringColumns.referredBy(path));
+      }
+      listed += comments.size();
+    }
+    // Layover has deleted its own comments by now.
+    for (String count : automaticFields.commentCountsIn(record)) {
+      if (record.path(count).asLong() > listed) {
+        throw new RejectedException(
+            new Rejection(
+                StatusCodes.HAS_CHILDREN,
+                "its record counts comments that Layover cannot list: \"" + count + "\"",
+                "Look at the record. If that field counts nobody's work, list it under \"volatile:\"."));
       }
     }
   }

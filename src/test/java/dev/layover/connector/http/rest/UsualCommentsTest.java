@@ -9,14 +9,18 @@ import dev.layover.testing.api.RestSimulator;
 import dev.layover.testing.api.Simulator;
 import dev.layover.text.Json;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Fault 107, for a comment that arrives while Layover writes the ticket's other children. */
 class UsualCommentsTest {
-  /** With 403, Layover may not read the comment. */
+  /** With 403, Layover may not read the comment. Under /remarks, only the count shows it. */
   @ParameterizedTest
-  @ValueSource(ints = {200, 403})
-  void undoLeavesOnlyTheTicketThatHasAComment(int status) {
+  @CsvSource({
+    "comments, 200, /comments",
+    "comments, 403, /comments",
+    "remarks, 200, comments_count"
+  })
+  void undoLeavesOnlyTheTicketThatHasAComment(String list, int status, String reason) {
     try (RestSimulator api = new RestSimulator()) {
       Database source =
           Database.sqlite(
@@ -34,7 +38,8 @@ class UsualCommentsTest {
       api.before =
           asked -> {
             if (asked.method().equals("POST") && asked.path().equals("/tickets")) {
-              ObjectNode ticket = ((ObjectNode) asked.json()).put("updated_at", "1");
+              ObjectNode ticket =
+                  ((ObjectNode) asked.json()).put("updated_at", "1").put("comments_count", 0);
               return Simulator.Answer.of(201, api.add("/tickets", ticket));
             }
             if (status != 200 && asked.path().equals("/tickets/501/comments")) {
@@ -42,16 +47,17 @@ class UsualCommentsTest {
             }
             if (asked.method().equals("POST")) {
               int id = asked.json().get("ticket_id").asInt();
-              api.all("/tickets").get(id - 501).put("updated_at", "2");
+              ObjectNode ticket = api.all("/tickets").get(id - 501).put("updated_at", "2");
               if (id == 501) {
-                api.add("/tickets/501/comments", Json.object().put("text", "Theirs"));
+                api.add("/tickets/501/" + list, Json.object().put("text", "Theirs"));
+                ticket.put("comments_count", 1);
               }
             }
             return null;
           };
       project.ok("restore", "--threads", "1");
 
-      assertThat(project.run("undo", "--yes").expect(1).out()).contains("/comments");
+      assertThat(project.run("undo", "--yes").expect(1).out()).contains(reason);
 
       assertThat(api.all("/tickets"))
           .extracting(each -> each.get("title").asText())
