@@ -39,6 +39,21 @@ class VerifyTest {
   }
 
   @Test
+  void pointsToTheReportOnlyWhenNoRowIsLeftToRestore() {
+    destination.run("alter table matters add constraint picky check (title <> 'matter 1')");
+    project.run("restore").expect(1);
+
+    assertThat(project.ok("verify").out())
+        .contains("1 row failed or blocked")
+        .doesNotContain("layover report");
+
+    destination.run("alter table matters drop constraint picky");
+    project.ok("retry");
+
+    assertThat(project.ok("verify").out()).contains("Next: layover report");
+  }
+
+  @Test
   void aSampleRunsAfterEachRestoreAndAFieldCanOptOut() {
     addTrigger();
     project.edit("  contacts:\n", "  contacts:\n    verify_sample: 100\n");

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param sourceChanges the discrepancies that follow from those differences
  * @param missed the discrepancies of the tables that were read incrementally
  * @param discrepancies by table, those to show beside its own figures
+ * @param unfinished what to do about rows that are not restored, a line each
  */
 public record VerifyResult(
     long faults,
@@ -23,7 +24,8 @@ public record VerifyResult(
     List<Incremental> incremental,
     @JsonIgnore List<DiscrepancyStatus> sourceChanges,
     @JsonIgnore List<DiscrepancyStatus> missed,
-    @JsonIgnore Map<String, List<DiscrepancyStatus>> discrepancies)
+    @JsonIgnore Map<String, List<DiscrepancyStatus>> discrepancies,
+    @JsonIgnore List<String> unfinished)
     implements CommandResult {
   /** How one table's source differs from its backup, with the keys of a few rows of each kind. */
   public record SourceDifference(

@@ -4,10 +4,12 @@ import dev.layover.api.request.AcceptRequest;
 import dev.layover.api.request.VerifyRequest;
 import dev.layover.api.result.DiscrepancyStatus;
 import dev.layover.api.result.Listings;
+import dev.layover.api.result.RowStates;
 import dev.layover.api.result.VerifyResult;
 import dev.layover.backup.BackupService;
 import dev.layover.project.TableSpec;
 import dev.layover.project.VerificationSpec;
+import dev.layover.review.Status;
 import dev.layover.review.report.AcceptanceService;
 import dev.layover.review.report.Discrepancies;
 import dev.layover.run.RefusedException;
@@ -54,6 +56,9 @@ public record VerifyUseCase(Workspace workspace) {
     List<Verification> tables =
         engine.verifier.verify(
             engine.resolver.forVerifying(request.tables()), percent, request.threads());
+    RowStates states =
+        StatusUseCase.states(
+            workspace.project(), Status.of(sql, tables.stream().map(Verification::table).toList()));
     return new VerifyResult(
         tables.stream().mapToLong(table -> VerifyService.openFaults(sql, table)).sum(),
         tables,
@@ -64,7 +69,8 @@ public record VerifyUseCase(Workspace workspace) {
             .flatMap(last -> last.discrepancies().stream())
             .map(this::status)
             .toList(),
-        tables.stream().collect(Collectors.toMap(Verification::table, this::discrepanciesToShow)));
+        tables.stream().collect(Collectors.toMap(Verification::table, this::discrepanciesToShow)),
+        states.allDone() ? List.of() : states.next());
   }
 
   public Listings.DiscrepancyList accept(AcceptRequest request) {

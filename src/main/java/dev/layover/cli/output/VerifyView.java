@@ -57,9 +57,20 @@ public final class VerifyView {
         + (result.tables().stream().anyMatch(table -> table.faults() > 0)
             ? ", but for what has been accepted"
             : "")
-        + (result.backupMayBeStale()
-            ? ". The backup may not be what the source holds: see above."
-            : ". Next: layover " + (result.sourceMoved() ? "delta" : "report"));
+        + "."
+        + nextStep(result);
+  }
+
+  private static String nextStep(VerifyResult result) {
+    if (result.backupMayBeStale()) {
+      return " The backup may not be what the source holds: see above.";
+    }
+    if (result.sourceMoved()) {
+      return " Next: layover delta";
+    }
+    return result.unfinished().isEmpty()
+        ? " Next: layover report"
+        : "\n" + String.join("\n", result.unfinished());
   }
 
   private static void printChangedSince(VerifyResult.Incremental last, PrintWriter out) {
