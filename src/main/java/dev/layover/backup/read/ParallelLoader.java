@@ -103,7 +103,7 @@ final class ParallelLoader {
     }
     boolean givesNoReason =
         isLostSource(first) && requireNonNull(first.getCause()).getCause() == null;
-    return givesNoReason && (isLostSource(next) || !(next instanceof StoppedException))
+    return givesNoReason && (!(next instanceof StoppedException) || next.getCause() != null)
         ? next
         : first;
   }
