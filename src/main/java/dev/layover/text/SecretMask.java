@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Masks known secrets in messages, also in their URL-encoded and JSON-escaped spellings. It is
- * never applied to the values of rows.
+ * Masks known secrets in what is shown to people, also in their URL-encoded and JSON-escaped
+ * spellings. It is never applied to values that are stored or sent.
  *
  * <p>A secret such as {@code postgres} or {@code 1} is also an ordinary word. Masking it everywhere
  * would garble messages, and the gaps would give it away. So it is masked only where it is shown as
@@ -39,7 +39,7 @@ public final class SecretMask {
   private static volatile SecretMask current = NONE;
 
   /** A secret's spelling, and where it counts. The pattern's first group is kept. */
-  private record Rule(String spelling, Pattern place, boolean isDistinctive) {}
+  private record Rule(String spelling, Pattern place, boolean needsLabel) {}
 
   private final List<Rule> rules;
 
@@ -105,7 +105,7 @@ public final class SecretMask {
     int end = text.length() - CUT.length();
     for (Rule rule : rules) {
       for (int length = rule.spelling().length();
-          rule.isDistinctive() && length >= SHORTEST_START;
+          !rule.needsLabel() && length >= SHORTEST_START;
           length--) {
         if (text.regionMatches(end - length, rule.spelling(), 0, length)) {
           return text.substring(0, end - length) + replacement + CUT;
@@ -125,10 +125,7 @@ public final class SecretMask {
     } else {
       place = "()" + quoted;
     }
-    return new Rule(
-        spelling,
-        Pattern.compile(place),
-        label.isEmpty() && spelling.length() >= DISTINCTIVE_LENGTH);
+    return new Rule(spelling, Pattern.compile(place), !label.isEmpty());
   }
 
   private static Stream<String> spellings(String secret) {

@@ -24,6 +24,12 @@ class ProjectSecretsTest {
   }
 
   @Test
+  void masksTheStartOfAShortSecretInATextThatWasCut() {
+    assertThat(maskOf("{url: 'postgresql://db/crm', password: hunter7}", "").apply("is hunte…"))
+        .isEqualTo("is ***…");
+  }
+
+  @Test
   void masksAnOrdinaryWordOnlyAsACredential() {
     assertThat(
             maskOf("{url: 'postgresql://db/crm', user: ann, password: '1'}", "")
