@@ -24,6 +24,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.slf4j.LoggerFactory;
 
 /**
  * What someone who only watches a migration may see of it. No SQL of theirs is run. The values of
@@ -115,7 +116,7 @@ final class Watcher implements ProjectView {
           "This project has sensitive columns, so name the row by its row_id, as in #12.");
     }
     return shown(
-        () -> layover.trace(table, key, variables, inFull),
+        () -> layover.trace(table, key, variables, inFull && !layover.hasSensitiveColumns()),
         all -> {
           Set<String> sensitive =
               layover.watching(table, MaskedRows::columns).stream()
@@ -149,7 +150,7 @@ final class Watcher implements ProjectView {
                             WatcherMasks.masked(
                                 table, layover.watching(table.table(), MaskedRows::whollyShown)))
                     .toList(),
-                List.of()));
+                all.documents().stream().map(WatcherMasks::masked).toList()));
   }
 
   @Override
@@ -192,8 +193,9 @@ final class Watcher implements ProjectView {
       throw new RefusedException(String.valueOf(quotesNothing.getMessage()), quotesNothing);
     } catch (RuntimeException e) {
       if (new Problems().attempt(layover::hasSensitiveColumns).orElse(true)) {
+        LoggerFactory.getLogger(Watcher.class).info("Withheld from someone who watches", e);
         throw new RefusedException(
-            "This is not there, or cannot be read. The reason is withheld, as it may quote a sensitive value. Ask whoever runs the console.",
+            "This is not there, or cannot be read. The reason is withheld, as it may quote a sensitive value. Whoever runs the console finds it in the log.",
             e);
       }
       throw e;

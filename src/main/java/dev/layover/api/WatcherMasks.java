@@ -103,6 +103,18 @@ final class WatcherMasks {
             .toList());
   }
 
+  static Profile.Documents masked(Profile.Documents all) {
+    return new Profile.Documents(
+        all.table(),
+        all.of(),
+        all.files(),
+        all.bytes(),
+        all.largest(),
+        all.missing(),
+        all.unclaimed(),
+        List.of());
+  }
+
   static RunDetail masked(RunDetail all) {
     return new RunDetail(
         masked(all.run()),

@@ -33,7 +33,7 @@ class WatcherLeaksTest {
         """
         create table client (id int primary key, name text, town text, zip text, note text);
         create table setting (id int primary key, v text);
-        create table link (id int primary key, client_id int references client, url text);""";
+        create table link (id int primary key, client_id int references client, url text, seen date);""";
     Database source =
         Database.postgres(
             tables
@@ -157,6 +157,19 @@ class WatcherLeaksTest {
     assertThat(get(console.watching.resolve("record/relatives?table=link&row=1")))
         .contains("withheld")
         .doesNotContain("record?table=client");
+  }
+
+  @Test
+  void aFailureIsWithheldAndLoggedUnlessItIsAMistypedFilter() {
+    assertThat(
+            post(
+                console.watching.resolve("rows/ids"),
+                Map.of("query", Map.of("table", "link", "filters", Map.of("seen", "> 1/2/20")))))
+        .contains("in this form: 2027-01-31");
+    assertThat(
+            post(console.watching.resolve("rows/ids"), Map.of("query", Map.of("table", "nowhere"))))
+        .contains("The reason is withheld");
+    assertThat(project.read(".layover/layover.log")).contains("nowhere");
   }
 
   @Test

@@ -46,7 +46,8 @@ public record RowsUseCase(Workspace workspace) {
     return new MaskedRows(
         new RowBrowser(project, sql, new GridTable(sql, staged, masks)),
         masks
-            ? SensitiveColumns.withReferences(project, sql).getOrDefault(staged.name(), Set.of())
+            ? SensitiveColumns.withPossibleCopies(project, sql)
+                .getOrDefault(staged.name(), Set.of())
             : null);
   }
 

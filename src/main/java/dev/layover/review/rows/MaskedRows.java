@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.layover.review.Redactor;
+import dev.layover.run.RefusedException;
 import dev.layover.text.SqlTemplate;
 import java.util.ArrayList;
 import java.util.List;
@@ -123,6 +124,11 @@ public record MaskedRows(RowBrowser browser, @Nullable Set<String> sensitive) {
                     !column.isOwn()
                         || !(column.kind().isNumber() || column.name().equals(GridColumn.STATE)))
             .toList();
+    try {
+      browser.table().condition(query);
+    } catch (RefusedException mistyped) {
+      throw new Refusal(String.valueOf(mistyped.getMessage()));
+    }
     return new MaskedSearch(browser, query, checked);
   }
 
