@@ -62,13 +62,7 @@ record ScheduledRun(String procedure, CronTimes times, Context context) {
    */
   void fire(Instant planned) {
     Instant now = Instant.now();
-    Instant first =
-        ObjectUtils.max(
-            planned,
-            context
-                .ask(sql -> new ScheduleStore(sql).lastDue(procedure))
-                .flatMap(times::after)
-                .orElse(planned));
+    Instant first = ObjectUtils.max(planned, lastDue().flatMap(times::after).orElse(planned));
     Optional<Instant> due =
         times
             .after(ObjectUtils.max(first, now.minus(MOST_LATE)).minusSeconds(1))
@@ -85,8 +79,11 @@ record ScheduledRun(String procedure, CronTimes times, Context context) {
     }
   }
 
-  void recordCutOff(Instant due) {
-    record(due, "Its console stopped. If the run had started, it went on: see the runs.");
+  /** The time that was cut off is later than the planned one if it made up for that. */
+  void recordCutOff(Instant planned) {
+    record(
+        ObjectUtils.max(planned, lastDue().orElse(planned)),
+        "Its console stopped. If the run had started, it went on: see the runs.");
   }
 
   private String runInTurn(Instant due) {
@@ -111,6 +108,10 @@ record ScheduledRun(String procedure, CronTimes times, Context context) {
     } finally {
       context.turn().unlock();
     }
+  }
+
+  private Optional<Instant> lastDue() {
+    return context.ask(sql -> new ScheduleStore(sql).lastDue(procedure));
   }
 
   private boolean isPaused() {

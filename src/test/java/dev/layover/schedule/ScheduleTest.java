@@ -51,6 +51,10 @@ class ScheduleTest {
     return project.ok("schedules", "--json").json().at("/schedules/0/outcome").asText();
   }
 
+  private static void holdWriteLock(Sql holder) {
+    holder.execute("select pg_advisory_lock(" + 0x4c6179 + ", " + 0x6f766572 + ")");
+  }
+
   /** Returns a yearly schedule whose time was so long ago. */
   private static String passed(Duration ago) {
     return DateTimeFormatter.ofPattern("'{cron: \"'s m H d M *'\", time_zone: UTC}'", Locale.ROOT)
@@ -169,7 +173,7 @@ class ScheduleTest {
     TestProject project = projectWith(EVERY_SECOND, "often").backedUp();
     ServedConsole console;
     try (Sql holder = project.staging().connector().get()) {
-      holder.execute("select pg_advisory_lock(" + 0x4c6179 + ", " + 0x6f766572 + ")");
+      holdWriteLock(holder);
       console = new ServedConsole(project);
       patiently().until(() -> outcomeOf(project).startsWith("Waiting"));
       project.edit(EVERY_SECOND, passed(Duration.ofDays(30)));
@@ -180,6 +184,41 @@ class ScheduleTest {
           .during(Duration.ofSeconds(7))
           .until(() -> destination.rows("select name from fired").isEmpty());
     }
+  }
+
+  @Test
+  @Extended
+  void aTimeWhoseConsoleWasKilledIsRecordedAndTheScheduleGoesOn() {
+    TestProject project = projectWith(passed(Duration.ofMinutes(1)), "rare").backedUp();
+    try (Sql holder = project.staging().connector().get()) {
+      holdWriteLock(holder);
+      ServedConsole killed = new ServedConsole(project);
+      try (killed) {
+        makeOverdue(project);
+        patiently().until(() -> outcomeOf(project).startsWith("Waiting"));
+      }
+    }
+    project
+        .staging()
+        .run("update layover.scheduled_task set last_heartbeat = now() - interval '1 hour'");
+
+    ServedConsole next = new ServedConsole(project);
+    try (next) {
+      patiently().until(() -> outcomeOf(project).startsWith("Its console stopped"));
+    }
+    assertThat(
+            project
+                .staging()
+                .rows(
+                    "select 'free' from layover.scheduled_task where not picked and execution_time > now()"))
+        .containsExactly("free");
+    assertThat(
+            project
+                .staging()
+                .rows(
+                    "select 'recent' from layover.schedule where last_due > now() - interval '1 hour'"))
+        .containsExactly("recent");
+    assertThat(destination.rows("select name from fired")).isEmpty();
   }
 
   @Test
