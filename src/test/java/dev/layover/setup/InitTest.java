@@ -55,6 +55,7 @@ class InitTest {
     project.withSharedStaging().backedUp().ok("restore");
     assertThat(destination.rows("select * from clientfile")).containsExactly("1|x|NZ");
     assertThat(project.staging().rows("select code from country")).containsExactly("NZ");
+    assertThat(project.ok("status").out()).contains("tables that are only backed up: country.");
     here.run("init", "my project", "--source", source.url()).refused("is there already");
   }
 

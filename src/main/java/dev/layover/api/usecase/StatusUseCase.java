@@ -24,6 +24,7 @@ import dev.layover.staging.table.RowState;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.staging.table.StagedTableStore;
 import dev.layover.staging.table.StateCounts;
+import dev.layover.text.Messages;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -141,8 +142,24 @@ public record StatusUseCase(Workspace workspace) {
         status.waiting().stream()
             .map(each -> new RowStates.Waiting(each.table(), each.batch(), each.rows()))
             .toList(),
-        advice.isEmpty() ? List.of("Nothing is left to restore.") : advice,
+        advice.isEmpty() ? List.of(nothingLeft(status, restored)) : advice,
         advice.isEmpty());
+  }
+
+  /** The rows of a table that has no destination stay pending, which needs explaining. */
+  private static String nothingLeft(Status status, Set<String> restored) {
+    List<String> onlyBackedUp =
+        status.tables().stream()
+            .filter(counts -> counts.rows(RowState.PENDING) > 0)
+            .map(counts -> counts.table().name())
+            .filter(table -> !restored.contains(table))
+            .toList();
+    return "Nothing is left to restore."
+        + (onlyBackedUp.isEmpty()
+            ? ""
+            : " The pending rows are of tables that are only backed up: "
+                + Messages.list(onlyBackedUp)
+                + ".");
   }
 
   private static RowStates.TableStates states(StateCounts counts) {
