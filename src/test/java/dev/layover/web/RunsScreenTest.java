@@ -52,6 +52,22 @@ class RunsScreenTest extends ScreenTestBase {
   }
 
   @Test
+  void aDryRunThatIsSkippedStillLeadsToTheQuestion() {
+    serve(TABLES.formatted("") + ROWS, TABLES.formatted(""), "tables: {client: {}, matter: {}}");
+    open("command?name=restore");
+    try (Sql holder = project.staging().connector().get()) {
+      holder.execute("begin; lock table stage.matter");
+      window.press("Go on").press("Skip the dry run").shows("Go ahead?");
+    }
+    assertThat(window.text("main")).doesNotContain("What it would do");
+    assertThat(destination.number("select count(*) from client")).isZero();
+
+    agreeToWrite();
+
+    assertThat(destination.number("select count(*) from matter")).isEqualTo(8);
+  }
+
+  @Test
   void anAgreementLapsesWhenARunOrAnEditComesBetween() {
     serveFirm();
     project.run("restore", "client").expect(1);
