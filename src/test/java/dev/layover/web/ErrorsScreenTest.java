@@ -62,7 +62,8 @@ class ErrorsScreenTest extends ScreenTestBase {
     open("errors")
         .shows("client row 1 name Ann Ours Take staging Theirs Take destination")
         .isAccessible()
-        .press("Take staging");
+        .press("Take staging")
+        .shows("The values in staging would replace those in the destination.");
     agreeToWrite();
 
     assertThat(destination.rows("select name from client order by 1"))

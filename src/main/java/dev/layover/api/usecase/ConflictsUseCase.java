@@ -49,6 +49,7 @@ public record ConflictsUseCase(Workspace workspace) {
         request,
         (engine, disputed) -> {
           if (request.dryRun()) {
+            workspace.note(effectOf(side));
             return new WriteResult.DryRun(
                 new Counts().add(Measure.SETTLED, engine.settlement.preview(disputed, side)));
           }
@@ -67,6 +68,17 @@ public record ConflictsUseCase(Workspace workspace) {
           }
           return result;
         });
+  }
+
+  private static String effectOf(ConflictSettlement.Side side) {
+    return switch (side) {
+          case SOURCE ->
+              "The source's values would replace those in staging and in the destination.";
+          case STAGING -> "The values in staging would replace those in the destination.";
+          case DESTINATION ->
+              "The destination would keep its values, and those in staging would count as sent.";
+        }
+        + " Any other edits of these rows would be sent too.";
   }
 
   public WriteResult answer(ConflictsRequest request, IdentityAnswers.Answer answer) {
