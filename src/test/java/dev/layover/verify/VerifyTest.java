@@ -79,7 +79,7 @@ class VerifyTest {
     project.run("verify").expect(1);
     project.run("verify", "--sample", "0.0001");
     project.ok("sql", "update matters set title = 'edited' where row_id = 9");
-    assertThat(project.ok("report").out()).contains("1 row edited in staging");
+    assertThat(project.ok("report").out()).contains("1 row changed in staging");
     project.ok("tweak");
 
     assertThat(project.ok("report").out())

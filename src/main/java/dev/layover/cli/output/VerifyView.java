@@ -154,7 +154,7 @@ public final class VerifyView {
           table.table()
               + ": "
               + count(table.unsent(), "row")
-              + " edited in staging and not sent since. Next: layover tweak");
+              + " changed in staging and not sent since. Next: layover tweak");
     }
   }
 

@@ -218,7 +218,7 @@ public record Report(
       sentences.add("A run is under way or was cut off, and its last writes are not settled.");
     }
     if (unsent > 0) {
-      sentences.add(Messages.count(unsent, "row") + " edited in staging and not sent since.");
+      sentences.add(Messages.count(unsent, "row") + " changed in staging and not sent since.");
     }
     return sentences;
   }
