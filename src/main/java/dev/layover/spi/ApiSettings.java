@@ -55,6 +55,7 @@ public record ApiSettings(
           "marker",
           "idempotency_keys",
           "volatile",
+          "assume_no_comments",
           "paging",
           "page_parameter",
           "size_parameter",

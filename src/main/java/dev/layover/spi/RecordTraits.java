@@ -1,5 +1,7 @@
 package dev.layover.spi;
 
+import dev.layover.spi.record.ReferringColumns;
+import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StoredRecord;
 import dev.layover.spi.schema.Table;
 import java.util.List;
@@ -42,6 +44,18 @@ public interface RecordTraits {
    */
   default List<String> activityFields(Table table, String record) {
     return List.of();
+  }
+
+  /**
+   * Returns why a record must not be deleted, given that Layover's writes to other records have
+   * moved its {@link #activityFields}. A comment that came during those writes shows in none of
+   * them, so the record is safe to delete only if its comments can be looked for.
+   *
+   * @param children the tables in which Layover looks for the record's children itself
+   */
+  default Optional<Rejection> hiddenComments(
+      Table table, StoredRecord record, List<ReferringColumns> children) {
+    return Optional.empty();
   }
 
   /** Returns false if the table's records are known to have no {@link #activityFields}. */

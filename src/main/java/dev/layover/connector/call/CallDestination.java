@@ -10,6 +10,9 @@ import dev.layover.spi.RecordTraits;
 import dev.layover.spi.Session;
 import dev.layover.spi.WriteLimits;
 import dev.layover.spi.WriteRules;
+import dev.layover.spi.record.ReferringColumns;
+import dev.layover.spi.record.Rejection;
+import dev.layover.spi.record.StoredRecord;
 import dev.layover.spi.schema.Catalog;
 import dev.layover.spi.schema.Table;
 import java.util.List;
@@ -126,6 +129,12 @@ public abstract class CallDestination
   @Override
   public List<String> activityFields(Table table, String record) {
     return resource(table).activityFields(record);
+  }
+
+  @Override
+  public Optional<Rejection> hiddenComments(
+      Table table, StoredRecord record, List<ReferringColumns> children) {
+    return resource(table).hiddenComments(record, children);
   }
 
   @Override

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.layover.spi.record.LostReply;
 import dev.layover.spi.record.RecordRevert;
+import dev.layover.spi.record.ReferringColumns;
 import dev.layover.spi.record.RejectedException;
 import dev.layover.spi.record.Rejection;
 import dev.layover.spi.record.StatusCodes;
@@ -135,6 +136,11 @@ public interface Resource {
   /** See {@code RecordTraits#activityFields}. */
   default List<String> activityFields(String record) {
     return List.of();
+  }
+
+  /** See {@code RecordTraits#hiddenComments}. */
+  default Optional<Rejection> hiddenComments(StoredRecord record, List<ReferringColumns> children) {
+    return Optional.empty();
   }
 
   /** See {@code RecordTraits#mayShowActivity}. */

@@ -31,7 +31,8 @@ public final class RestKeys {
 
   private static String text(YamlNode value) {
     return switch (value.name()) {
-      case "idempotency_keys", "trace", Call.SINGLE, Call.WHOLE -> Boolean.toString(value.flag());
+      case "idempotency_keys", "assume_no_comments", "trace", Call.SINGLE, Call.WHOLE ->
+          Boolean.toString(value.flag());
       case "volatile" -> String.join(",", value.names());
       case "fields" -> String.join("\n", value.names());
       case "page_size" -> Long.toString(value.positive(100_000));

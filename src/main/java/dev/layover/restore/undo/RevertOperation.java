@@ -17,6 +17,7 @@ import dev.layover.restore.plan.Baseline;
 import dev.layover.spi.Capability;
 import dev.layover.spi.Destination;
 import dev.layover.spi.RecordAccess;
+import dev.layover.spi.RecordTraits;
 import dev.layover.spi.record.Deletion;
 import dev.layover.spi.record.RecordRevert;
 import dev.layover.spi.record.ReferringColumns;
@@ -33,11 +34,13 @@ import dev.layover.staging.ledger.SideEffectStore;
 import dev.layover.staging.table.StagedTable;
 import dev.layover.text.Json;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -263,7 +266,9 @@ final class RevertOperation implements Operation<JournalledWrite> {
       } else if (row.created() && parentsOfLeft.contains(now.resultId())) {
         results.put(row, rejected(row, ReferringColumns.referredBy(table.shortName())));
       } else if (row.created()) {
-        deletions.put(row, now);
+        hiddenComments(row, now)
+            .ifPresentOrElse(
+                reason -> results.put(row, rejected(row, reason)), () -> deletions.put(row, now));
       } else if (!revertedFields.isEmpty()
           && !identity.isSame(session, expected, now, revertedFields)) {
         results.put(
@@ -294,6 +299,17 @@ final class RevertOperation implements Operation<JournalledWrite> {
                   : rejected(row, (Rejection) outcome));
         });
     return deletions;
+  }
+
+  /** Asks only about a record whose activity fields have moved since Layover last wrote it. */
+  private Optional<Rejection> hiddenComments(JournalledWrite row, StoredRecord now) {
+    RecordTraits traits = destination.recordTraits();
+    List<String> activity = traits.activityFields(table, now.json());
+    return activity.isEmpty()
+            || Collections.disjoint(
+                activity, StoredRecord.differences(requireNonNull(row.record()).json(), now.json()))
+        ? Optional.empty()
+        : traits.hiddenComments(table, now, referringColumns);
   }
 
   /** Returns whether an undo that stopped between its calls may have reverted this field. */

@@ -199,6 +199,11 @@ final class RestRecords implements Resource {
   }
 
   @Override
+  public Optional<Rejection> hiddenComments(StoredRecord record, List<ReferringColumns> children) {
+    return comments.ifHidden(table.withId(record.resultId(), Json.read(record.json())), children);
+  }
+
+  @Override
   public boolean mayShowActivity() {
     return reader.automaticFields().mayShowActivity();
   }

@@ -40,7 +40,9 @@ class UnevenApiTest {
     return TestProject.between(
             Json.write(source.url()),
             api.connection(
-                "settle_time: 0s, resources: {/issues.json: {wrap: issue, " + keys + "}}"),
+                "settle_time: 0s, assume_no_comments: true, resources: {/issues.json: {wrap: issue, "
+                    + keys
+                    + "}}"),
             "tables: {t: {to: /issues.json, " + tableKeys + "}}")
         .backedUp();
   }
@@ -199,6 +201,33 @@ class UnevenApiTest {
     project.run("undo", "--run", "2", "--yes").expect(1);
 
     assertThat(stored("subject")).containsExactly("parent", "child");
+  }
+
+  @Test
+  void undoLeavesByDefaultAnIssueThatWasCommentedOnWhileItsChildWasWritten() {
+    TestProject project =
+        project(
+                ", parent_issue_id int references t",
+                "(1, 'parent', null), (2, 'child', 1), (3, 'alone', null)",
+                ITEM + ", update_method: PUT",
+                "")
+            .edit("assume_no_comments: true, ", "");
+    api.before =
+        asked -> {
+          if (asked.is("POST", "/issues.json")
+              && asked.json().at("/issue/parent_issue_id").asInt() > 0) {
+            api.comment(asked.json().at("/issue/parent_issue_id").asInt());
+          }
+          return null;
+        };
+    project.ok("restore");
+    project.staging().run("update t set subject = 'tweaked' where id = 3");
+    project.ok("tweak");
+    project.ok("undo", "--yes");
+
+    project.run("undo", "--yes").expect(1);
+
+    assertThat(stored("subject")).containsExactly("parent");
   }
 
   @Test

@@ -64,4 +64,52 @@ class UsualCommentsTest {
           .containsExactly("discussed");
     }
   }
+
+  @ParameterizedTest
+  @CsvSource({"/hours, false, true", "/hours, true, false", "/comments, false, false"})
+  void undoLeavesAParentThatItsChildMovedUnlessItCanLookForComments(
+      String children, boolean listsComments, boolean isLeft) {
+    try (RestSimulator api = new RestSimulator()) {
+      Database source =
+          Database.sqlite(
+              """
+              create table tickets (id integer primary key, title text);
+              create table child (id integer primary key, ticket_id int not null references tickets);
+              insert into tickets values (1, 'parent'), (2, 'alone');
+              insert into child values (1, 1)""");
+      TestProject project =
+          TestProject.between(
+                  Json.write(source.url()),
+                  api.connection("settle_time: 0s"),
+                  "tables: {tickets: {to: /tickets}, child: {to: " + children + "}}")
+              .backedUp();
+      api.before =
+          asked -> {
+            if (asked.is("POST", "/tickets")) {
+              return Simulator.Answer.of(
+                  201, api.add("/tickets", ((ObjectNode) asked.json()).put("updated_at", "1")));
+            }
+            if (asked.is("POST", children)) {
+              api.all("/tickets").get(0).put("updated_at", "2");
+            }
+            return asked.path().matches("/tickets/\\d+/.*")
+                ? listsComments ? Simulator.Answer.of(200, "[]") : Simulator.Answer.of(404, "")
+                : null;
+          };
+      project.ok("restore", "--threads", "1");
+
+      String out = project.run("undo", "--yes").expect(isLeft ? 1 : 0).out();
+
+      if (isLeft) {
+        assertThat(out).contains("assume_no_comments: true");
+        assertThat(api.all("/tickets"))
+            .extracting(each -> each.get("title").asText())
+            .containsExactly("parent");
+        project
+            .edit("settle_time: 0s", "settle_time: 0s, assume_no_comments: true")
+            .ok("undo", "--run", "2", "--yes");
+      }
+      assertThat(api.all("/tickets")).isEmpty();
+    }
+  }
 }
